@@ -1,0 +1,48 @@
+LUA ?= lua5.4
+BUILD ?= build/release
+CFLAGS ?= -O2
+LUA_CFLAGS ?= $(shell pkg-config --cflags lua5.4)
+BLAS_CFLAGS ?= $(shell pkg-config --cflags openblas)
+BLAS_LIBS ?= -lopenblas
+LIBFLAG ?= -shared
+WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla
+
+# Unloading OpenBLAS while one of its threads lives crashes the host, so the module stays mapped.
+ifneq ($(shell uname -s),Darwin)
+KEEP_LOADED = -Wl,-z,nodelete
+endif
+
+SOURCES := $(sort $(shell find src -name '*.c'))
+OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
+MODULE = $(BUILD)/pacile/core.so
+C_DIALECT = -std=c11 -D_DEFAULT_SOURCE -Isrc -Iinclude $(LUA_CFLAGS) $(BLAS_CFLAGS)
+COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) -fPIC -fvisibility=hidden -fno-math-errno $(CFLAGS)
+
+# Runs Lua on this checkout. Installed modules still resolve through the closing ";;".
+CHECKOUT = LUA_PATH_5_4='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;$(CURDIR)/?.lua;;' \
+	LUA_CPATH_5_4='$(CURDIR)/$(BUILD)/?.so;;'
+RUN = $(CHECKOUT) $(LUA)
+
+.PHONY: build test clean
+
+build: $(MODULE)
+
+$(MODULE): $(OBJECTS)
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LIBFLAG) $(KEEP_LOADED) -o $@ $(OBJECTS) $(BLAS_LIBS) -lm
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE) -MMD -MP -c $< -o $@
+
+SPECS ?= tests
+BUSTED = "$$(command -v busted)" --output=tests/support/report.lua
+test: build
+	@$(RUN) $(BUSTED) $(SPECS)
+
+clean:
+	rm -rf build
+
+include $(wildcard make/*.mk)
+-include $(OBJECTS:.o=.d)

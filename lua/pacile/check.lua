@@ -1,0 +1,256 @@
+-- Checks of arguments and settings. Every error points at the nearest line outside the library.
+local core = require "pacile.core"
+
+core.mark_library()
+
+local check = {}
+
+---What a setting must be.
+---@class pacile.Rule
+---@field expects string completes "delta must be ..."
+---@field accepts fun(value: any): boolean
+---@field convert? fun(value: any, what: string): any
+---@field default? any
+---@field required? boolean
+
+---Raises an error for misuse. Pass fractions through `core.format_number` or `check.show`, which ignore the locale.
+---@param format string
+---@param ... any
+function check.fail(format, ...)
+  core.raise(format:format(...))
+end
+
+---A short description of any value, for messages. It runs none of the value's metamethods.
+---@param value any
+---@return string
+function check.show(value)
+  local kind = type(value)
+  if kind == "number" then
+    return core.format_number(value)
+  elseif kind == "string" then
+    return '"' .. (#value > 60 and value:sub(1, 57) .. "..." or value) .. '"'
+  elseif kind == "nil" or kind == "boolean" then
+    return tostring(value)
+  end
+  return "a " .. kind
+end
+
+---Ends a message about an unknown name with the nearest known one, or else with all of them.
+---@param name any
+---@param known string[]
+---@return string
+function check.suggest(name, known)
+  return core.suggest(type(name) == "string" and name or "", known)
+end
+
+---@generic K
+---@param map table<K, any>
+---@return K[]
+function check.sorted_keys(map)
+  local keys = {}
+  for key in next, map do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys, core.precedes)
+  return keys
+end
+
+---@param expects string
+---@param accepts fun(value: any): boolean
+---@param convert? fun(value: any, what: string): any
+---@return pacile.Rule
+function check.rule(expects, accepts, convert)
+  return { expects = expects, accepts = accepts, convert = convert }
+end
+
+---@param rule pacile.Rule
+---@return pacile.Rule
+function check.required(rule)
+  return { expects = rule.expects, accepts = rule.accepts, convert = rule.convert, required = true }
+end
+
+---@param rule pacile.Rule
+---@param default any
+---@return pacile.Rule
+function check.default(rule, default)
+  return { expects = rule.expects, accepts = rule.accepts, convert = rule.convert, default = default }
+end
+
+---Checks one value, and returns it as the rule converts it.
+---@param what string
+---@param value any
+---@param rule pacile.Rule
+---@return any
+function check.value(what, value, rule)
+  if not rule.accepts(value) then
+    check.fail("%s must be %s, not %s", what, rule.expects, check.show(value))
+  end
+  if rule.convert then
+    return rule.convert(value, what)
+  end
+  return value
+end
+
+---Checks a table of settings, and returns a new one with the defaults filled in.
+---@param what string the function that takes them
+---@param given any
+---@param rules table<string, pacile.Rule>
+---@return table<string, any>
+function check.settings(what, given, rules)
+  if given == nil then
+    given = {}
+  elseif type(given) ~= "table" then
+    check.fail("%s takes a table of settings, not %s", what, check.show(given))
+  end
+  local names = check.sorted_keys(rules)
+  for key in next, given do
+    if not rules[key] then
+      check.fail("%s has no setting %s%s", what, check.show(key), check.suggest(key, names))
+    end
+  end
+  local settings = {}
+  for _, name in ipairs(names) do
+    local rule, value = rules[name], rawget(given, name)
+    if value ~= nil then
+      settings[name] = check.value(what .. ": " .. name, value, rule)
+    elseif rule.required then
+      check.fail("%s needs the setting %s, %s", what, name, rule.expects)
+    else
+      settings[name] = rule.default
+    end
+  end
+  return settings
+end
+
+---A new table with the entries of all the given ones; later ones win.
+---@param ... table
+---@return table
+function check.merge(...)
+  local merged = {}
+  for _, part in ipairs { ... } do
+    for key, value in next, part do
+      merged[key] = value
+    end
+  end
+  return merged
+end
+
+---A rule for finite numbers that pass a test.
+---@param expects string
+---@param test fun(value: number): boolean
+---@return pacile.Rule
+function check.number_where(expects, test)
+  return check.rule(expects, function(value)
+    return type(value) == "number" and value - value == 0 and test(value)
+  end)
+end
+
+---@param low integer
+---@param high? integer 2^31 - 1 by default
+---@return pacile.Rule
+function check.whole(low, high)
+  local expects = high and ("a whole number from %d to %d"):format(low, high)
+    or ("a whole number of at least %d, below 2^31"):format(low)
+  return check.rule(expects, function(value)
+    return type(value) == "number" and math.tointeger(value) ~= nil and value >= low and value <= (high or 0x7fffffff)
+  end, math.tointeger)
+end
+
+---@param ... string
+---@return pacile.Rule
+function check.one_of(...)
+  local allowed = {}
+  for _, choice in ipairs { ... } do
+    allowed[choice] = true
+  end
+  return check.rule('one of "' .. table.concat({ ... }, '", "') .. '"', function(value)
+    return value ~= nil and allowed[value] == true
+  end)
+end
+
+---Whether a value is a table whose keys are exactly 1 to n.
+---@param value any
+---@return boolean
+function check.is_list(value)
+  if type(value) ~= "table" then
+    return false
+  end
+  local count, length = 0, rawlen(value)
+  for key in next, value do
+    if math.type(key) ~= "integer" or key < 1 or key > length then
+      return false
+    end
+    count = count + 1
+  end
+  return count == length
+end
+
+---A rule for lists, which it copies.
+---@param item pacile.Rule
+---@return pacile.Rule
+function check.list_of(item)
+  return check.rule("a list, each item " .. item.expects, check.is_list, function(list, what)
+    local copy = {}
+    for index = 1, rawlen(list) do
+      copy[index] = check.value(("%s[%d]"):format(what, index), rawget(list, index), item)
+    end
+    return copy
+  end)
+end
+
+---@param first pacile.Rule
+---@param second pacile.Rule
+---@return pacile.Rule
+function check.either(first, second)
+  return check.rule(first.expects .. ", or " .. second.expects, function(value)
+    return first.accepts(value) or second.accepts(value)
+  end, function(value, what)
+    return check.value(what, value, first.accepts(value) and first or second)
+  end)
+end
+
+---@param kind type
+---@param expects string
+---@return pacile.Rule
+local function of_type(kind, expects)
+  return check.rule(expects, function(value)
+    return type(value) == kind
+  end)
+end
+
+check.boolean = of_type("boolean", "true or false")
+check.string = of_type("string", "a string")
+check.table = of_type("table", "a table")
+check.callback = of_type("function", "a function")
+check.number = check.number_where("a finite number", function()
+  return true
+end)
+check.positive = check.number_where("a number above 0", function(value)
+  return value > 0
+end)
+check.non_negative = check.number_where("a number of at least 0", function(value)
+  return value >= 0
+end)
+check.probability = check.number_where("a number strictly between 0 and 1", function(value)
+  return value > 0 and value < 1
+end)
+check.count = check.whole(1)
+-- A seed survives a trip through JSON.
+check.seed = check.default(check.whole(-(1 << 53), 1 << 53), 1)
+check.rng = check.rule("a generator from pacile.rng", core.rng.is_rng)
+check.matrix = check.rule("a matrix or a table of rows", function(value)
+  return type(value) == "table" or core.matrix.is_matrix(value)
+end, core.matrix.from)
+
+---The values that a loss can take: `high` for [0, high], or `{ low, high }`. It converts to the second form.
+check.range = check.rule("a number above 0, or a pair { low, high } with low < high", function(range)
+  if check.is_list(range) and rawlen(range) == 2 then
+    local low, high = rawget(range, 1), rawget(range, 2)
+    return check.number.accepts(low) and check.number.accepts(high) and check.positive.accepts(high + 0.0 - low)
+  end
+  return check.positive.accepts(range)
+end, function(range)
+  return type(range) == "table" and { rawget(range, 1), rawget(range, 2) } or { 0, range }
+end)
+
+return check

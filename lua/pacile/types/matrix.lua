@@ -1,0 +1,60 @@
+---@meta
+
+---A matrix of doubles, dense or sparse. A row is an example, and indices start at 1.
+---@class pacile.Matrix
+---@operator add(pacile.Matrix|number): pacile.Matrix
+---@operator sub(pacile.Matrix|number): pacile.Matrix
+---@operator mul(pacile.Matrix|number): pacile.Matrix
+---@operator div(number): pacile.Matrix
+---@operator unm: pacile.Matrix
+---@field shape fun(self: pacile.Matrix): integer, integer
+---@field is_sparse fun(self: pacile.Matrix): boolean
+---@field get fun(self: pacile.Matrix, row: integer, column: integer): number
+---@field row fun(self: pacile.Matrix, row: integer): number[]
+---@field column fun(self: pacile.Matrix, column: integer): number[]
+---@field to_table fun(self: pacile.Matrix): number[][]
+---@field pack fun(self: pacile.Matrix): string every cell, row by row, as little-endian doubles
+---@field copy fun(self: pacile.Matrix): pacile.Matrix
+---@field to_dense fun(self: pacile.Matrix): pacile.Matrix
+---@field to_sparse fun(self: pacile.Matrix): pacile.Matrix
+---@field transpose fun(self: pacile.Matrix): pacile.Matrix
+---@field select_rows fun(self: pacile.Matrix, rows: integer[]): pacile.Matrix
+---@field select_columns fun(self: pacile.Matrix, columns: integer[]): pacile.Matrix
+---@field sum fun(self: pacile.Matrix): number
+---@field mean fun(self: pacile.Matrix): number
+---@field min fun(self: pacile.Matrix): number
+---@field max fun(self: pacile.Matrix): number
+---@field norm fun(self: pacile.Matrix): number the Frobenius norm
+---@field count_nonzero fun(self: pacile.Matrix): integer
+---@field dot fun(self: pacile.Matrix, other: pacile.Rows): number the sum of the products of matching cells
+---@field column_sums fun(self: pacile.Matrix): pacile.Matrix one row
+---@field column_means fun(self: pacile.Matrix): pacile.Matrix one row
+---@field row_sums fun(self: pacile.Matrix): pacile.Matrix one column
+---@field row_norms fun(self: pacile.Matrix): pacile.Matrix one column
+---@field solve fun(self: pacile.Matrix, right: pacile.Rows): pacile.Matrix the x for which self * x is right
+---@field set fun(self: pacile.Matrix, row: integer, column: integer, value: number): pacile.Matrix in place
+---@field scale fun(self: pacile.Matrix, factor: number): pacile.Matrix in place
+---@field add_scaled fun(self: pacile.Matrix, other: pacile.Rows, factor?: number): pacile.Matrix in place
+
+---@alias pacile.Rows pacile.Matrix|number[][]
+
+---@class pacile.core.matrix
+---@field missing number the NaN that marks a missing cell
+---@field new fun(rows: pacile.Rows): pacile.Matrix
+---@field zeros fun(rows: integer, columns: integer): pacile.Matrix
+---@field identity fun(size: integer): pacile.Matrix
+---@field sparse fun(rows: table<integer, number>[], columns: integer): pacile.Matrix
+---@field unpack fun(bytes: string, rows: integer, columns: integer): pacile.Matrix
+---@field stack fun(parts: pacile.Rows[]): pacile.Matrix one below another; sparse if any part is
+---@field join fun(parts: pacile.Rows[]): pacile.Matrix side by side; sparse if any part is
+---@field is_matrix fun(value: any): boolean
+---@field from fun(rows: pacile.Rows, what?: string): pacile.Matrix the matrix itself, or a table converted
+---@field column fun(values: number[], what?: string): pacile.Matrix
+---@field slice fun(x: pacile.Matrix, first: integer, last: integer): pacile.Matrix a copy of these rows
+---@field frozen fun(x: pacile.Rows): pacile.Matrix x if it is read-only, or else a read-only copy
+---@field freeze fun(x: pacile.Matrix): pacile.Matrix makes x itself read-only
+---@field assign fun(target: pacile.Matrix, source: pacile.Matrix): pacile.Matrix copies cells in place
+---@field check_cells fun(x: pacile.Matrix, what: string, allow_missing?: boolean): integer the missing cells
+---@field product fun(a: pacile.Rows, b: pacile.Rows, transposed?: "a"|"b"): pacile.Matrix
+---@field add_row fun(x: pacile.Matrix, row: pacile.Matrix): pacile.Matrix adds it to each row, in place
+---@field scale_rows fun(x: pacile.Matrix, factors: pacile.Matrix): pacile.Matrix a copy; factors is one column

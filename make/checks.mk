@@ -1,0 +1,27 @@
+# Linters, the type checker and the sanitizers.
+
+C_FILES = $(shell find src include examples tests -name '*.[ch]' 2>/dev/null)
+LUA_LANGUAGE_SERVER ?= lua-language-server
+SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+SANITIZED = LD_PRELOAD="$$($(CC) -print-file-name=libasan.so)" ASAN_OPTIONS=allocator_may_return_null=1
+
+.PHONY: format lint lint-c lint-lua typecheck sanitize
+
+format:
+	clang-format -i $(C_FILES)
+
+lint: lint-c lint-lua typecheck
+
+lint-c:
+	clang-format --dry-run --Werror $(C_FILES)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P 2 -n 8 sh -c 'clang-tidy --quiet "$$@" -- $(C_DIALECT) $(WARNINGS)' tidy
+
+lint-lua:
+	luacheck --quiet --no-color .
+
+typecheck:
+	$(LUA_LANGUAGE_SERVER) --check=lua --checklevel=Warning --configpath=$(CURDIR)/.luarc.json --logpath=$(CURDIR)/build/luals
+
+sanitize:
+	@$(MAKE) --no-print-directory build BUILD=build/sanitize CFLAGS='$(SANITIZE)'
+	@$(MAKE) --no-print-directory test BUILD=build/sanitize LUA='$(SANITIZED) $(LUA)'

@@ -1,0 +1,20 @@
+/* The parts of pacile.core. Each function registers its types and pushes its table of functions. */
+#ifndef PACILE_BINDING_PARTS_H
+#define PACILE_BINDING_PARTS_H
+
+#include "binding/binding.h"
+
+void bind_open_bound(lua_State *L);
+void bind_open_file(lua_State *L);
+void bind_open_gaussian(lua_State *L);
+void bind_open_loss(lua_State *L);
+void bind_open_matrix(lua_State *L);
+void bind_open_metrics(lua_State *L);
+void bind_open_objective(lua_State *L);
+void bind_open_read(lua_State *L);
+void bind_open_rng(lua_State *L);
+
+/* These add to the table on top of the stack. */
+void bind_add_error_functions(lua_State *L);
+
+#endif

@@ -1,0 +1,17 @@
+/* Matrix products. Each picks OpenBLAS or, for the thin shapes where threads lose, the vector kernels. */
+#ifndef PACILE_CORE_PRODUCT_H
+#define PACILE_CORE_PRODUCT_H
+
+#include "core/matrix.h"
+
+/* How pc_multiply reads its arguments; combine with |. */
+enum { PC_PLAIN = 0, PC_TRANSPOSE_A = 1, PC_TRANSPOSE_B = 2, PC_ACCUMULATE = 4 };
+
+/*
+ * out = a b, or out += a b. out is dense, has the product's shape and shares no memory with a or b.
+ * One of a and b may be sparse; with both sparse, b must not be transposed. Beside a sparse a, a dense b
+ * is fastest untransposed. Empty shapes are fine.
+ */
+void pc_multiply(const pc_matrix *a, const pc_matrix *b, int how, pc_matrix *out);
+
+#endif

@@ -1,0 +1,23 @@
+/* xoshiro256++, with a ziggurat for normal deviates. */
+#ifndef PACILE_CORE_RNG_H
+#define PACILE_CORE_RNG_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { PC_ZIGGURAT_LAYERS = 256 };
+
+typedef struct {
+  uint64_t state[4];
+  /* The layers' edges live here because the core keeps no global state. All zero until first needed. */
+  double edge[PC_ZIGGURAT_LAYERS + 1];
+} pc_rng;
+
+void pc_rng_seed(pc_rng *rng, uint64_t seed);
+/* Uniform on [0, 1). */
+double pc_rng_uniform(pc_rng *rng);
+/* Uniform on 0 .. limit - 1, without bias. limit is at least 1. */
+uint64_t pc_rng_below(pc_rng *rng, uint64_t limit);
+void pc_rng_normals(pc_rng *rng, double *out, size_t count);
+
+#endif

@@ -1,0 +1,34 @@
+/* Kernels compiled once for each instruction set, and chosen at run time. */
+#ifndef PACILE_CORE_VECTOR_H
+#define PACILE_CORE_VECTOR_H
+
+#include "core/matrix.h"
+
+/* Cell (i, j) is values[i * row_step + j * column_step]. */
+typedef struct {
+  const double *values;
+  size_t row_step, column_step;
+} pc_strided;
+
+typedef struct {
+  const char *name;
+  /* out += a b for an a with `inner` columns. Fastest when the rows of b are long and contiguous. */
+  void (*multiply_add)(pc_strided a, pc_strided b, size_t inner, pc_matrix *out);
+  /* out += Σ_k row.values[k] · (row k's column, as a row of b), for a sparse or dense row. */
+  void (*combine_rows)(pc_row row, const pc_matrix *b, double *out);
+  double (*dot)(const double *a, const double *b, size_t count);
+  void (*add_scaled)(double *target, const double *source, double factor, size_t count);
+  /* These work in place. exp takes arguments up to 709, and flushes results below 1e-307 to zero. */
+  void (*exp)(double *values, size_t count);
+  void (*sqrt)(double *values, size_t count);
+  /* Replaces each value z by Φ(z), and writes the normal density at z unless density is NULL. */
+  void (*normal_cdf)(double *values, double *density, size_t count);
+} pc_vector_kernels;
+
+/* The fastest kernels that this processor runs. */
+const pc_vector_kernels *pc_vector(void);
+
+/* The kernels that this processor runs, from the fastest at 0 to the portable ones. NULL past the end. */
+const pc_vector_kernels *pc_vector_path(size_t index);
+
+#endif
