@@ -12,11 +12,14 @@ ifneq ($(shell uname -s),Darwin)
 KEEP_LOADED = -Wl,-z,nodelete
 endif
 
+# At -O2, GCC leaves most loops scalar unless asked.
+VECTORIZE = -ftree-vectorize
+
 SOURCES := $(sort $(shell find src -name '*.c'))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
 MODULE = $(BUILD)/pacile/core.so
 C_DIALECT = -std=c11 -D_DEFAULT_SOURCE -Isrc -Iinclude $(LUA_CFLAGS) $(BLAS_CFLAGS)
-COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) -fPIC -fvisibility=hidden -fno-math-errno $(CFLAGS)
+COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) -fPIC -fvisibility=hidden -fno-math-errno $(VECTORIZE) $(CFLAGS)
 
 # Runs Lua on this checkout. Installed modules still resolve through the closing ";;".
 CHECKOUT = LUA_PATH_5_4='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;$(CURDIR)/?.lua;;' \

@@ -3,7 +3,8 @@
  *
  * All memory is userdata, so a raised error leaks nothing. Tables are read raw, so no script runs in the
  * middle of a call, except a finalizer at an allocation or a hook in bind_poll. Those can change the cells
- * of a matrix but never its shape or its sparse pattern: an index made from a cell is checked where it is used.
+ * of a matrix but never its shape or its sparse pattern: an index made from a cell is checked where it is
+ * used.
  */
 #ifndef PACILE_BINDING_BINDING_H
 #define PACILE_BINDING_BINDING_H
@@ -17,7 +18,8 @@
 
 /* Errors (errors.c) */
 
-/* Raises at the nearest line outside the library. The format is printf's; pass numbers by bind_number_text. */
+/* Raises at the nearest line outside the library. The format is printf's; pass numbers by bind_number_text.
+ */
 _Noreturn void bind_error(lua_State *L, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Pushes a number as text that is the same in every locale. */
 const char *bind_number_text(lua_State *L, double value);
@@ -34,15 +36,19 @@ void bind_poll(lua_State *L);
 void bind_check_room(lua_State *L, double bytes, const char *what);
 /* Pushes a userdata, and returns uninitialised room in it for count items, aligned for vector code. */
 void *bind_scratch(lua_State *L, size_t count, size_t item_size);
+/* The same after a header, which is the userdata's address. The caller has checked the room. */
+void *bind_new_block(lua_State *L, size_t header_size, size_t bytes);
 /* Pushes a zeroed userdata of a registered type. Its user values keep its buffers and matrices alive. */
 void *bind_new_object(lua_State *L, size_t size, int user_values, const char *type);
-/* Registers a type. Names that start with "__" are metamethods; the rest are methods. */
+/* Registers a type. Names that start with "__" are metamethods. The rest are methods, which an "__index"
+ * function finds in its first upvalue. */
 void bind_register_type(lua_State *L, const char *type, const luaL_Reg *functions);
 
 /* Arguments (arguments.c). `what` names the argument in errors. */
 
 /* A number, not a string that looks like one, and finite. */
 double bind_check_finite(lua_State *L, int index, const char *what);
+lua_Integer bind_check_integer(lua_State *L, int index, const char *what);
 /* A whole number from low to high. */
 size_t bind_check_size(lua_State *L, int index, size_t low, size_t high, const char *what);
 /* Reads a list of whole numbers from 1 to limit, and pushes it as scratch, counted from 0. */
@@ -68,6 +74,8 @@ void bind_check_shape(lua_State *L, const pc_matrix *x, size_t rows, size_t colu
 void bind_check_cells(lua_State *L, int index, const char *what);
 /* Pushes the matrix at index if it is read-only, or else a read-only copy. */
 const pc_matrix *bind_push_frozen(lua_State *L, int index);
+/* Makes the matrix at index itself read-only. */
+void bind_freeze(lua_State *L, int index);
 
 /* Generators (rng.c) */
 

@@ -157,6 +157,11 @@ void pc_column_sums(const pc_matrix *x, double *out) {
     pc_add_row(pc_row_at(x, i), 1, out);
 }
 
+void pc_scale(double *values, double factor, size_t count) {
+  for (size_t k = 0; k < count; k++)
+    values[k] *= factor;
+}
+
 /* Summing halves keeps the rounding error logarithmic in the count. */
 double pc_sum(const double *values, size_t count) { /* NOLINT(misc-no-recursion) */
   enum { SHORT_RUN = 64 };

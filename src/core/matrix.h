@@ -80,6 +80,7 @@ void pc_copy_row(const pc_matrix *x, size_t from, pc_matrix *out, size_t to);
 /* out += factor · row, for a dense out. */
 void pc_add_row(pc_row row, double factor, double *out);
 double pc_row_dot(pc_row row, const double *dense);
+void pc_scale(double *values, double factor, size_t count);
 double pc_sum(const double *values, size_t count);
 /* The Euclidean norm, safe from overflow and underflow. */
 double pc_norm(const double *values, size_t count);

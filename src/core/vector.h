@@ -25,6 +25,8 @@ typedef struct {
   void (*normal_cdf)(double *values, double *density, size_t count);
 } pc_vector_kernels;
 
+extern const pc_vector_kernels pc_vector_avx512, pc_vector_avx2, pc_vector_portable;
+
 /* The fastest kernels that this processor runs. */
 const pc_vector_kernels *pc_vector(void);
 

@@ -1,0 +1,21 @@
+/* What the files of the matrix type share. */
+#ifndef PACILE_BINDING_MATRIX_H
+#define PACILE_BINDING_MATRIX_H
+
+#include "binding/binding.h"
+
+#define BIND_MATRIX "pacile.matrix"
+
+/* Pushes a copy of x, dense or sparse. */
+pc_matrix *bind_push_copy(lua_State *L, const pc_matrix *x, bool sparse);
+pc_matrix *bind_push_transpose(lua_State *L, const pc_matrix *x);
+/* Pushes the matrix for a table of rows. */
+pc_matrix *bind_push_from_table(lua_State *L, int index, const char *what);
+
+/* Each registers its methods, and adds its functions to the table on top of the stack. */
+void bind_add_matrix_arithmetic(lua_State *L);
+void bind_add_matrix_conversions(lua_State *L);
+void bind_add_matrix_reductions(lua_State *L);
+void bind_add_matrix_selection(lua_State *L);
+
+#endif

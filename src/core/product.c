@@ -1,0 +1,88 @@
+#include "core/product.h"
+
+#include <cblas.h>
+#include <string.h>
+
+#include "core/vector.h"
+
+static pc_strided strided(const pc_matrix *x, bool transposed) {
+  return transposed ? (pc_strided){x->values, 1, x->columns} : (pc_strided){x->values, x->columns, 1};
+}
+
+/* Threads and packing pay only when every side is long. */
+static bool suits_blas(size_t rows, size_t inner, size_t columns) {
+  enum { THIN = 32, SMALL = 1 << 22 };
+  if (pc_vector() == &pc_vector_portable)
+    return true;
+  return rows > THIN && inner > THIN && columns > THIN &&
+         (double)rows * (double)inner * (double)columns > SMALL;
+}
+
+/* out += a bᵀ, one dot product a cell. One of a and b is dense. */
+static void add_dots(const pc_matrix *a, const pc_matrix *b, pc_matrix *out) {
+  for (size_t i = 0; i < a->rows; i++)
+    for (size_t j = 0; j < b->rows; j++)
+      out->values[i * b->rows + j] += pc_is_sparse(b) ? pc_row_dot(pc_row_at(b, j), pc_row_at(a, i).values)
+                                                      : pc_row_dot(pc_row_at(a, i), pc_row_at(b, j).values);
+}
+
+static void add_dense(const pc_matrix *a, bool transpose_a, const pc_matrix *b, bool transpose_b,
+                      pc_matrix *out) {
+  size_t inner = transpose_a ? a->rows : a->columns;
+  if (!transpose_a && out->columns == 1) {
+    pc_matrix row = pc_dense(1, inner, b->values);
+    add_dots(a, &row, out);
+  } else if (!transpose_a && transpose_b && out->rows <= 2) {
+    add_dots(a, b, out);
+  } else if (suits_blas(out->rows, inner, out->columns)) {
+    cblas_dgemm(CblasRowMajor, transpose_a ? CblasTrans : CblasNoTrans,
+                transpose_b ? CblasTrans : CblasNoTrans, (int)out->rows, (int)out->columns, (int)inner, 1,
+                a->values, (int)a->columns, b->values, (int)b->columns, 1, out->values, (int)out->columns);
+  } else {
+    pc_vector()->multiply_add(strided(a, transpose_a), strided(b, transpose_b), inner, out);
+  }
+}
+
+/* out += a b or aᵀ b: each cell of a adds one row of b to one row of out. */
+static void add_rows(const pc_matrix *a, bool transpose_a, const pc_matrix *b, pc_matrix *out) {
+  for (size_t i = 0; i < a->rows; i++) {
+    pc_row row = pc_row_at(a, i);
+    if (!transpose_a && !pc_is_sparse(b)) {
+      pc_vector()->combine_rows(row, b, out->values + i * out->columns);
+      continue;
+    }
+    for (size_t k = 0; k < row.count; k++) {
+      size_t j = pc_column_of(row, k);
+      if (row.values[k] != 0)
+        pc_add_row(pc_row_at(b, transpose_a ? i : j), row.values[k],
+                   out->values + (transpose_a ? j : i) * out->columns);
+    }
+  }
+}
+
+static void add_both_transposed(const pc_matrix *a, const pc_matrix *b, pc_matrix *out) {
+  for (size_t j = 0; j < b->rows; j++) {
+    pc_row right = pc_row_at(b, j);
+    for (size_t k = 0; k < right.count; k++) {
+      pc_row left = pc_row_at(a, pc_column_of(right, k));
+      for (size_t l = 0; l < left.count; l++)
+        out->values[pc_column_of(left, l) * out->columns + j] += left.values[l] * right.values[k];
+    }
+  }
+}
+
+void pc_multiply(const pc_matrix *a, const pc_matrix *b, int how, pc_matrix *out) {
+  bool transpose_a = how & PC_TRANSPOSE_A, transpose_b = how & PC_TRANSPOSE_B;
+  if (!(how & PC_ACCUMULATE))
+    memset(out->values, 0, pc_stored(out) * sizeof(double));
+  if (a->rows == 0 || a->columns == 0 || pc_stored(out) == 0)
+    return;
+  if (!pc_is_sparse(a) && !pc_is_sparse(b))
+    add_dense(a, transpose_a, b, transpose_b, out);
+  else if (!transpose_b)
+    add_rows(a, transpose_a, b, out);
+  else if (!transpose_a)
+    add_dots(a, b, out);
+  else
+    add_both_transposed(a, b, out);
+}

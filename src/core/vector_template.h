@@ -1,0 +1,243 @@
+/*
+ * The vector kernels, written once for any width. The file that includes this one defines:
+ *   LANES, TILE_ROWS   doubles in a vector, and rows of a product kept in registers
+ *   TARGET             the attribute that enables the instruction set
+ *   FUSED(a, b, c)     a * b + c
+ *   SQUARE_ROOT(a), LOAD_FIRST(from, count), STORE_FIRST(to, a, count), for a count below LANES
+ *   KERNELS, NAME      the table to define, and its name
+ */
+#include <string.h>
+
+#include "core/vector.h"
+
+typedef double lanes __attribute__((vector_size(LANES * sizeof(double))));
+typedef uint64_t lane_bits __attribute__((vector_size(LANES * sizeof(double))));
+
+#define INLINE static inline __attribute__((always_inline)) TARGET
+#define UNROLL _Pragma("GCC unroll 24")
+
+enum { PAIR = 2 * LANES, QUAD = 4 * LANES, INNER_BLOCK = 128, ROW_BLOCK = 24 * TILE_ROWS };
+
+INLINE lanes splat(double value) {
+  return value - (lanes){0};
+}
+
+INLINE lanes load(const double *from) {
+  lanes value;
+  memcpy(&value, from, sizeof value);
+  return value;
+}
+
+INLINE void store(double *to, lanes value) {
+  memcpy(to, &value, sizeof value);
+}
+
+/* These two touch at most count cells. */
+INLINE lanes load_some(const double *from, size_t count) {
+  return count >= LANES ? load(from) : (lanes)LOAD_FIRST(from, count);
+}
+
+INLINE void store_some(double *to, lanes value, size_t count) {
+  if (count >= LANES)
+    store(to, value);
+  else
+    STORE_FIRST(to, value, count);
+}
+
+INLINE lanes choose(lane_bits mask, lanes if_set, lanes otherwise) {
+  return (lanes)((mask & (lane_bits)if_set) | (~mask & (lane_bits)otherwise));
+}
+
+/* Products */
+
+typedef struct {
+  pc_strided a;
+  const double *panel; /* inner rows of b, each with whole vectors to read */
+  size_t panel_step, inner;
+  double *out;
+  size_t out_step, width;
+} tile;
+
+/* rows and vectors are constants at each call, so the sums stay in registers. */
+INLINE void multiply_tile(const tile *t, size_t rows, size_t vectors) {
+  lanes sum[TILE_ROWS][2];
+  UNROLL for (size_t i = 0; i < TILE_ROWS; i++) sum[i][0] = sum[i][1] = splat(0);
+  const double *a = t->a.values, *b = t->panel;
+  for (size_t k = 0; k < t->inner; k++) {
+    lanes left = load(b + k * t->panel_step),
+          right = vectors > 1 ? load(b + k * t->panel_step + LANES) : left;
+    UNROLL for (size_t i = 0; i < rows; i++) {
+      lanes factor = splat(a[i * t->a.row_step + k * t->a.column_step]);
+      sum[i][0] = FUSED(factor, left, sum[i][0]);
+      if (vectors > 1)
+        sum[i][1] = FUSED(factor, right, sum[i][1]);
+    }
+  }
+  UNROLL for (size_t i = 0; i < rows; i++) {
+    UNROLL for (size_t v = 0; v < vectors; v++) {
+      double *out = t->out + i * t->out_step + v * LANES;
+      store_some(out, load_some(out, t->width - v * LANES) + sum[i][v], t->width - v * LANES);
+    }
+  }
+}
+
+static TARGET void multiply_any_tile(const tile *t, size_t rows) {
+  UNROLL for (size_t fixed = 1; fixed <= TILE_ROWS; fixed++) {
+    if (rows == fixed && t->width > LANES)
+      multiply_tile(t, fixed, 2);
+    else if (rows == fixed)
+      multiply_tile(t, fixed, 1);
+  }
+}
+
+static TARGET void pack_panel(pc_strided b, size_t inner, size_t width, double *panel) {
+  for (size_t k = 0; k < inner; k++) {
+    const double *row = b.values + k * b.row_step;
+    bool contiguous = b.column_step == 1;
+    store(panel + k * PAIR, contiguous ? load_some(row, width) : splat(0));
+    store(panel + k * PAIR + LANES,
+          contiguous && width > LANES ? load_some(row + LANES, width - LANES) : splat(0));
+    for (size_t j = 0; j < width && !contiguous; j++)
+      panel[k * PAIR + j] = row[j * b.column_step];
+  }
+}
+
+static pc_strided from_cell(pc_strided x, size_t i, size_t j) {
+  return (pc_strided){x.values + i * x.row_step + j * x.column_step, x.row_step, x.column_step};
+}
+
+static TARGET void multiply_block(pc_strided a, pc_strided b, size_t inner, pc_matrix out) {
+  _Alignas(64) double packed[INNER_BLOCK * PAIR];
+  for (size_t j = 0; j < out.columns; j += PAIR) {
+    tile t = {a,           from_cell(b, 0, j).values,         b.row_step, inner, NULL,
+              out.columns, pc_min_size(PAIR, out.columns - j)};
+    if (b.column_step != 1 || t.width % LANES != 0) {
+      pack_panel(from_cell(b, 0, j), inner, t.width, packed);
+      t.panel = packed;
+      t.panel_step = PAIR;
+    }
+    for (size_t i = 0; i < out.rows; i += TILE_ROWS) {
+      t.a = from_cell(a, i, 0);
+      t.out = out.values + i * out.columns + j;
+      multiply_any_tile(&t, pc_min_size(TILE_ROWS, out.rows - i));
+    }
+  }
+}
+
+static TARGET void multiply_add(pc_strided a, pc_strided b, size_t inner, pc_matrix *out) {
+  for (size_t i = 0; i < out->rows; i += ROW_BLOCK)
+    for (size_t k = 0; k < inner; k += INNER_BLOCK)
+      multiply_block(from_cell(a, i, k), from_cell(b, k, 0), pc_min_size(INNER_BLOCK, inner - k),
+                     pc_row_range(out, i, pc_min_size(ROW_BLOCK, out->rows - i)));
+}
+
+INLINE void combine_columns(pc_row row, const pc_matrix *b, size_t j, size_t vectors, double *out) {
+  size_t last = b->columns - j - (vectors - 1) * LANES;
+  lanes sum[4];
+  UNROLL for (size_t v = 0; v < vectors; v++) sum[v] = splat(0);
+  for (size_t k = 0; k < row.count; k++) {
+    const double *source = b->values + pc_column_of(row, k) * b->columns + j;
+    UNROLL for (size_t v = 0; v < vectors; v++) sum[v] =
+        FUSED(splat(row.values[k]), load_some(source + v * LANES, v + 1 < vectors ? LANES : last), sum[v]);
+  }
+  UNROLL for (size_t v = 0; v < vectors; v++) {
+    size_t count = v + 1 < vectors ? LANES : last;
+    store_some(out + j + v * LANES, load_some(out + j + v * LANES, count) + sum[v], count);
+  }
+}
+
+static TARGET void combine_rows(pc_row row, const pc_matrix *b, double *out) {
+  for (size_t j = 0; j < b->columns; j += QUAD) {
+    size_t vectors = pc_min_size(4, (b->columns - j + LANES - 1) / LANES);
+    UNROLL for (size_t fixed = 1; fixed <= 4; fixed++) {
+      if (vectors == fixed)
+        combine_columns(row, b, j, fixed, out);
+    }
+  }
+}
+
+static TARGET double dot(const double *a, const double *b, size_t count) {
+  lanes sum[4] = {splat(0), splat(0), splat(0), splat(0)};
+  size_t k = 0;
+  for (; k + QUAD <= count; k += QUAD) {
+    UNROLL for (size_t v = 0; v < 4; v++) sum[v] =
+        FUSED(load(a + k + v * LANES), load(b + k + v * LANES), sum[v]);
+  }
+  for (; k < count; k += LANES)
+    sum[0] = FUSED(load_some(a + k, count - k), load_some(b + k, count - k), sum[0]);
+  lanes all = (sum[0] + sum[1]) + (sum[2] + sum[3]);
+  double total = 0;
+  UNROLL for (size_t lane = 0; lane < LANES; lane++) total += all[lane];
+  return total;
+}
+
+static TARGET void add_scaled(double *target, const double *source, double factor, size_t count) {
+  for (size_t k = 0; k < count; k += LANES)
+    store_some(target + k,
+               FUSED(splat(factor), load_some(source + k, count - k), load_some(target + k, count - k)),
+               count - k);
+}
+
+/* Functions of each cell */
+
+/* The coefficients run from the highest power down. */
+INLINE lanes polynomial(lanes x, const double *coefficients, size_t count) {
+  lanes value = splat(coefficients[0]);
+  UNROLL for (size_t k = 1; k < count; k++) value = FUSED(value, x, splat(coefficients[k]));
+  return value;
+}
+
+/* x = n ln 2 + r with |r| <= (ln 2)/2; e^r by its Taylor series, and 2^n by its bits. */
+INLINE lanes exp_lanes(lanes x) {
+  static const double TAYLOR[] = {
+      1. / 6227020800, 1. / 479001600, 1. / 39916800, 1. / 3628800, 1. / 362880, 1. / 40320, 1. / 5040,
+      1. / 720,        1. / 120,       1. / 24,       1. / 6,       1. / 2,      1,          1};
+  const double log2_e = 0x1.71547652b82fep0, ln2_high = 0x1.62e42feep-1, ln2_low = 0x1.a39ef35793c76p-33;
+  const double rounder = 0x1.8p52;
+  lane_bits underflows = (lane_bits)(x < splat(-707));
+  x = choose(underflows, splat(0), x);
+  lanes shifted = FUSED(x, splat(log2_e), splat(rounder)), n = shifted - rounder;
+  lanes r = FUSED(n, splat(-ln2_low), FUSED(n, splat(-ln2_high), x));
+  lanes power_of_two = (lanes)(((lane_bits)shifted + 1023) << 52);
+  return choose(underflows, splat(0), polynomial(r, TAYLOR, sizeof TAYLOR / sizeof *TAYLOR) * power_of_two);
+}
+
+static TARGET void exp_cells(double *values, size_t count) {
+  for (size_t k = 0; k < count; k += LANES)
+    store_some(values + k, exp_lanes(load_some(values + k, count - k)), count - k);
+}
+
+static TARGET void sqrt_cells(double *values, size_t count) {
+  for (size_t k = 0; k < count; k += LANES)
+    store_some(values + k, SQUARE_ROOT(load_some(values + k, count - k)), count - k);
+}
+
+/*
+ * For a >= 0, Φ(−a) = exp(−a²/2) P(t)/(a + 4) with t = (a − 4)/(a + 4). P is smooth on [−1, 1]; this is its
+ * Chebyshev series to degree 23, in powers of t. Past a = 37 the tail counts as zero, so nothing is
+ * subnormal.
+ */
+static TARGET void normal_cdf(double *values, double *density, size_t count) {
+  static const double TAIL[] = {
+      -7.772905519232154e-11, -1.7163965821964667e-09, -8.201950549846515e-10,  1.6219113604165613e-08,
+      1.83986207957787e-08,   -7.914107243323087e-08,  -1.60517342806088e-07,   2.6520798195406314e-07,
+      1.0254042119584028e-06, -6.25343901944575e-07,   -5.921942141057457e-06,  7.14805540887653e-07,
+      3.514522586414692e-05,  -1.9077437199856993e-06, -0.00023109504207750176, 0.00013334422300575866,
+      0.0016308184706589014,  -0.003479692358264212,   -0.00754018896763604,    0.060396574890453074,
+      -0.18652185795962528,   0.3871374007422246,      -0.6078966419718925,     0.7552851304157515};
+  const double peak = 0.3989422804014327;
+  for (size_t k = 0; k < count; k += LANES) {
+    lanes z = load_some(values + k, count - k);
+    lane_bits negative = (lane_bits)(z < splat(0));
+    lanes a = choose(negative, -z, z);
+    a = choose((lane_bits)(a > splat(37)), splat(40), a);
+    lanes bell = exp_lanes(-0.5 * a * a), reciprocal = 1 / (a + 4);
+    lanes tail = bell * (reciprocal * polynomial((a - 4) * reciprocal, TAIL, sizeof TAIL / sizeof *TAIL));
+    store_some(values + k, choose(negative, tail, 1 - tail), count - k);
+    if (density)
+      store_some(density + k, bell * peak, count - k);
+  }
+}
+
+const pc_vector_kernels KERNELS = {NAME,       multiply_add, combine_rows, dot,
+                                   add_scaled, exp_cells,    sqrt_cells,   normal_cdf};
