@@ -1,0 +1,246 @@
+-- Data sets: features, answers and their names.
+local check = require "pacile.check"
+local core = require "pacile.core"
+local layout = require "pacile.data.layout"
+
+local dataset = {}
+
+---@class pacile.Data
+---@field x pacile.Matrix
+---@field y any a dense matrix; a list, for answers that are not rows of numbers; or nil
+---@field feature_names string[]
+---@field label_names string[]
+---@field class_names? string[] when y is one column of classes counted from 1
+---@field parents? integer[] each label's parent, 0 for the root
+---@field warnings string[]
+local Data = {}
+
+-- Each data set's schema, and the lists that it was given. A list that a script replaces overrides the schema.
+local origins = setmetatable({}, { __mode = "k" })
+
+local LISTS = {
+  feature_names = layout.feature_names,
+  label_names = layout.label_names,
+  class_names = layout.class_names,
+  parents = function(schema)
+    return schema.parents and table.move(schema.parents, 1, #schema.parents, 1, {})
+  end,
+}
+
+local metatable = { __name = "pacile.data" }
+
+-- The lists are made on first use: a sparse file may have millions of columns.
+function metatable.__index(data, key)
+  local origin = origins[data]
+  if origin and LISTS[key] then
+    origin[key] = LISTS[key](origin.schema)
+    rawset(data, key, origin[key])
+    return origin[key]
+  end
+  return Data[key]
+end
+
+---@param x pacile.Matrix
+---@param y any
+---@param schema pacile.Schema
+---@param warnings? string[]
+---@return pacile.Data
+function dataset.wrap(x, y, schema, warnings)
+  local data = { x = x, y = y, warnings = warnings and table.move(warnings, 1, #warnings, 1, {}) or {} }
+  origins[data] = { schema = schema }
+  return setmetatable(data, metatable)
+end
+
+---@param value any
+---@return boolean
+function dataset.is(value)
+  return origins[value] ~= nil
+end
+
+local function are_numbers(list)
+  for _, item in next, list do
+    if type(item) ~= "number" then
+      return false
+    end
+  end
+  return true
+end
+
+local function are_numeric_rows(list)
+  for _, row in ipairs(list) do
+    if not check.is_list(row) or rawlen(row) == 0 or rawlen(row) ~= rawlen(list[1]) or not are_numbers(row) then
+      return false
+    end
+  end
+  return true
+end
+
+local function checked_features(x, what)
+  if not check.matrix.accepts(x) then
+    check.fail("%s: x must be %s, not %s", what, check.matrix.expects, check.show(x))
+  elseif type(x) == "table" and next(x) == nil then
+    check.fail("%s is empty: x has no rows", what)
+  end
+  x = core.matrix.from(x, what .. ": x")
+  local rows, columns = x:shape()
+  if rows == 0 or columns == 0 then
+    check.fail("%s is empty: x has no %s", what, rows == 0 and "rows" or "columns")
+  end
+  core.matrix.check_cells(x, what .. ": x", true)
+  return x
+end
+
+local function checked_answers(y, rows, what)
+  if check.is_list(y) then
+    y = table.move(y, 1, rawlen(y), 1, {})
+    if #y > 0 and are_numbers(y) then
+      y = core.matrix.column(y, what .. ": y")
+    elseif #y > 0 and are_numeric_rows(y) then
+      y = core.matrix.from(y, what .. ": y")
+    end
+  elseif not core.matrix.is_matrix(y) then
+    check.fail("%s: y must be a matrix or a list with an answer for each row, not %s", what, check.show(y))
+  end
+  local answers = type(y) == "table" and #y or y:shape()
+  if answers ~= rows then
+    check.fail("%s: x has %d rows but y has %d", what, rows, answers)
+  elseif type(y) == "table" then
+    return y
+  elseif select(2, y:shape()) == 0 then
+    check.fail("%s is empty: y has no columns", what)
+  end
+  core.matrix.check_cells(y, what .. ": y")
+  return y:is_sparse() and y:to_dense() or y
+end
+
+local function checked_names(names, count, field, what)
+  if names ~= nil and not layout.are_names(names, count) then
+    check.fail("%s: %s must be a list of %sdifferent strings", what, field, count and count .. " " or "")
+  end
+  return names and table.move(names, 1, rawlen(names), 1, {})
+end
+
+local function check_classes(y, classes, what)
+  if type(y) == "table" or select(2, y:shape()) ~= 1 then
+    check.fail("%s: class_names needs y to be one column of class numbers", what)
+  end
+  for row, class in ipairs(y:column(1)) do
+    if not classes[class] then
+      check.fail("%s: y is %s in row %d, but class_names has classes 1 to %d", what, check.show(class), row, #classes)
+    end
+  end
+end
+
+---A list that the script set, as opposed to one that came from the schema.
+local function own_list(value, field)
+  local list = rawget(value, field)
+  return list ~= (origins[value] or {})[field] and list or nil
+end
+
+local function describe_features(schema, value, columns, what)
+  local names = checked_names(own_list(value, "feature_names"), columns, "feature_names", what)
+  if names or not schema.width or layout.x_columns(schema) ~= columns then
+    schema.width, schema.names, schema.categories, schema.base = columns, names, {}, nil
+  end
+end
+
+local function describe_answers(schema, value, y, what)
+  local outputs = core.matrix.is_matrix(y) and select(2, y:shape()) or y and 1 or schema.outputs or 0
+  local names = checked_names(own_list(value, "label_names"), y and outputs, "label_names", what)
+  if outputs ~= schema.outputs then
+    schema.labels, schema.classes, schema.parents, schema.tags, schema.target, schema.label_side = nil, nil, nil, nil,
+      nil, nil
+  end
+  schema.outputs, schema.labels = names and #names or outputs, names or schema.labels
+  local classes = checked_names(own_list(value, "class_names"), nil, "class_names", what)
+  if classes and y then
+    check_classes(y, classes, what)
+    schema.classes, schema.tags = classes, nil
+  end
+  local parents = own_list(value, "parents")
+  if parents and not layout.are_parents(parents, schema.outputs) then
+    check.fail("%s: parents must give each of the %d labels a parent's number, or 0", what, schema.outputs)
+  end
+  schema.parents = parents and table.move(parents, 1, schema.outputs, 1, {}) or schema.parents
+end
+
+---A checked data set, with or without answers, from a data set or a plain table. It copies no matrix.
+---@param value any
+---@param what string
+---@return pacile.Data
+function dataset.from(value, what)
+  if type(value) ~= "table" or rawget(value, "x") == nil then
+    check.fail("%s must be a data set or a table { x = ..., y = ... }, not %s", what, check.show(value))
+  end
+  local x, y = checked_features(rawget(value, "x"), what), rawget(value, "y")
+  local rows, columns = x:shape()
+  if y ~= nil then
+    y = checked_answers(y, rows, what)
+  end
+  local schema = check.merge(origins[value] and origins[value].schema or {})
+  describe_features(schema, value, columns, what)
+  describe_answers(schema, value, y, what)
+  local warnings = rawget(value, "warnings")
+  return dataset.wrap(x, y, schema, check.is_list(warnings) and warnings or nil)
+end
+
+---The same, but it must have answers.
+---@param value any
+---@param what string
+---@return pacile.Data
+function dataset.check(value, what)
+  local data = dataset.from(value, what)
+  if data.y == nil then
+    check.fail("%s has no labels: give y, or read the file with the option labels, tags, target or xml", what)
+  end
+  return data
+end
+
+---The schema of a data set that `from` or `check` has just returned.
+---@param data pacile.Data
+---@return pacile.Schema
+function dataset.schema(data)
+  return origins[data].schema
+end
+
+local function checked_self(data)
+  if not dataset.is(data) then
+    check.fail("expected a data set, not %s (call methods with a colon)", check.show(data))
+  end
+  return dataset.from(data, "the data set")
+end
+
+---The number of rows.
+---@return integer
+function Data:size()
+  local x = dataset.is(self) and rawget(self, "x")
+  return ((core.matrix.is_matrix(x) and x or checked_self(self).x):shape())
+end
+
+---A new data set of these rows, in this order.
+---@param rows integer[]
+---@return pacile.Data
+function Data:select(rows)
+  local data = checked_self(self)
+  local x, y = data.x:select_rows(rows), data.y
+  if type(y) == "table" then
+    y = {}
+    for index = 1, x:shape() do
+      y[index] = data.y[rawget(rows, index)]
+    end
+  elseif y then
+    y = y:select_rows(rows)
+  end
+  return dataset.wrap(x, y, dataset.schema(data), data.warnings)
+end
+
+function metatable.__tostring(value)
+  local data = checked_self(value)
+  local schema, rows, columns = dataset.schema(data), data.x:shape()
+  local answers = data.y == nil and "no labels"
+    or schema.classes and #schema.classes .. " classes"
+    or schema.outputs .. " labels"
+  return ("data set: %d rows, %d features, %s"):format(rows, columns, answers)
+end
+
+return dataset

@@ -1,0 +1,228 @@
+-- What a schema holds, and what follows from it alone.
+local check = require "pacile.check"
+local core = require "pacile.core"
+
+local layout = {}
+
+---A source column that becomes one indicator column for each of its values.
+---@class pacile.Categories
+---@field column integer its place among the source features
+---@field values string[]
+---@field inferred? boolean the values came from the rows, not from a header
+
+---Says how source columns become x and y. It is never changed, and it survives JSON.
+---@class pacile.Schema
+---@field width integer the source features
+---@field names? string[] theirs, when the source had names
+---@field categories pacile.Categories[] in column order
+---@field outputs integer the columns of y
+---@field labels? string[] their names
+---@field parents? integer[]
+---@field tags? string the source column that lists each row's labels
+---@field target? string the source column that holds each row's class
+---@field classes? string[]
+---@field ignored? string[] source columns that were left out
+---@field base? integer the index of the first feature in a LIBSVM file
+---@field label_side? integer where the answers stood: so many columns from the left or, if negative, the right
+
+---@param schema pacile.Schema
+---@return integer
+function layout.x_columns(schema)
+  local count = schema.width
+  for _, categories in ipairs(schema.categories) do
+    count = count + #categories.values - 1
+  end
+  return count
+end
+
+---@param list any[]
+---@return table<any, integer>
+function layout.positions(list)
+  local positions = {}
+  for index, item in ipairs(list) do
+    positions[item] = index
+  end
+  return positions
+end
+
+---Visits each source feature: its place, its name, its first column in x, and its categories if it has any.
+---@param schema pacile.Schema
+---@return fun(): integer?, string, integer, pacile.Categories?
+function layout.features(schema)
+  local column, next_x, next_categories = 0, 1, 1
+  return function()
+    column = column + 1
+    local first, categories = next_x, schema.categories[next_categories] --[[@as pacile.Categories?]]
+    if categories and categories.column == column then
+      next_x, next_categories = next_x + #categories.values, next_categories + 1
+    else
+      next_x, categories = next_x + 1, nil
+    end
+    return column <= schema.width and column or nil, schema.names and schema.names[column] or "x" .. column, first,
+      categories
+  end
+end
+
+---@param schema pacile.Schema
+---@return string[]
+function layout.feature_names(schema)
+  local names = {}
+  for _, name, first, categories in layout.features(schema) do
+    if categories then
+      for offset, value in ipairs(categories.values) do
+        names[first + offset - 1] = name .. "=" .. value
+      end
+    else
+      names[first] = name
+    end
+  end
+  return names
+end
+
+---@param schema pacile.Schema
+---@return string[]
+function layout.label_names(schema)
+  local names = {}
+  for index = 1, schema.outputs do
+    names[index] = schema.labels and schema.labels[index] or "y" .. index
+  end
+  return names
+end
+
+---@param schema pacile.Schema
+---@return string[]?
+function layout.class_names(schema)
+  return schema.classes and table.move(schema.classes, 1, #schema.classes, 1, {})
+end
+
+---The columns of x that exist only because of what the rows held.
+---@param schema pacile.Schema
+---@return integer[]
+function layout.inferred_features(schema)
+  local columns, shift = {}, 0
+  for _, categories in ipairs(schema.categories) do
+    for offset = 0, categories.inferred and #categories.values - 1 or -1 do
+      columns[#columns + 1] = categories.column + shift + offset
+    end
+    shift = shift + #categories.values - 1
+  end
+  return columns
+end
+
+-- A missing cell marks every indicator of a declared category. With more of them, that would not be linear.
+local MAX_MARKED = 256
+
+---Whether a missing cell is missing in each indicator column. Otherwise it is zero in each.
+---@param categories pacile.Categories
+---@return boolean
+function layout.marks_missing(categories)
+  return not categories.inferred and #categories.values <= MAX_MARKED
+end
+
+---Sorts the names of classes or tags in place: by value if all are numbers, and otherwise by bytes.
+---@param names string[]
+---@return string[]
+function layout.sort_answers(names)
+  local values = {}
+  for _, name in ipairs(names) do
+    values[name] = core.read.number(name, ".")
+    if not values[name] then
+      table.sort(names, core.precedes)
+      return names
+    end
+  end
+  table.sort(names, function(a, b)
+    return values[a] < values[b] or (values[a] == values[b] and core.precedes(a, b))
+  end)
+  return names
+end
+
+local function is_whole(value, low, high)
+  return math.type(value) == "integer" and value >= low and value <= high
+end
+
+---Whether a value is a list of different strings, and of that many if a count is given.
+---@param list any
+---@param count? integer
+---@return boolean
+function layout.are_names(list, count)
+  if not check.is_list(list) or (count and rawlen(list) ~= count) then
+    return false
+  end
+  local seen = {}
+  for _, name in next, list do
+    if type(name) ~= "string" or seen[name] then
+      return false
+    end
+    seen[name] = true
+  end
+  return true
+end
+
+local function are_categories(list, width)
+  if not check.is_list(list) then
+    return false
+  end
+  local previous = 0
+  for _, entry in ipairs(list) do
+    if type(entry) ~= "table" or not is_whole(entry.column, previous + 1, width) then
+      return false
+    elseif not layout.are_names(entry.values) or #entry.values == 0 or (entry.inferred or true) ~= true then
+      return false
+    end
+    previous = entry.column
+  end
+  return true
+end
+
+---@param list any
+---@param count integer
+---@return boolean
+function layout.are_parents(list, count)
+  if not check.is_list(list) or rawlen(list) ~= count then
+    return false
+  end
+  for _, parent in next, list do
+    if not is_whole(parent, 0, count) then
+      return false
+    end
+  end
+  return true
+end
+
+local MAX_SIDE = 0x7fffffff
+
+-- In order: a test may rely on the fields above it.
+local FIELDS = {
+  { "width", function(value) return is_whole(value, 1, MAX_SIDE) end, required = true },
+  { "outputs", function(value) return is_whole(value, 0, MAX_SIDE) end, required = true },
+  { "names", function(value, schema) return layout.are_names(value, schema.width) end },
+  { "categories", function(value, schema) return are_categories(value, schema.width) end, required = true },
+  { "labels", function(value, schema) return layout.are_names(value, schema.outputs) end },
+  { "parents", function(value, schema) return layout.are_parents(value, schema.outputs) end },
+  { "classes", function(value, schema) return layout.are_names(value) and #value > 0 and schema.outputs == 1 end },
+  { "tags", function(value, schema) return type(value) == "string" and schema.labels and not schema.classes end },
+  { "target", function(value, schema) return type(value) == "string" and schema.classes end },
+  { "ignored", function(value) return layout.are_names(value) end },
+  { "base", function(value, schema) return is_whole(value, 0, 1) and #schema.categories == 0 end },
+  { "label_side", function(value) return is_whole(value, -MAX_SIDE, MAX_SIDE) and value ~= 0 end },
+}
+
+---Checks a schema that came from an untrusted file.
+---@param schema any
+---@return boolean? valid
+---@return string? problem
+function layout.validate(schema)
+  if type(schema) ~= "table" then
+    return nil, "the description of the columns is missing"
+  end
+  for _, field in ipairs(FIELDS) do
+    local name, accepts = field[1], field[2]
+    if (field.required or schema[name] ~= nil) and not accepts(schema[name], schema) then
+      return nil, ('the description of the columns has a bad "%s"'):format(name)
+    end
+  end
+  return true
+end
+
+return layout

@@ -1,0 +1,97 @@
+-- What models need to remember their columns and to find them again in other data.
+local align = require "pacile.data.align"
+local check = require "pacile.check"
+local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
+local layout = require "pacile.data.layout"
+local words = require "pacile.data.words"
+
+local schema = {
+  align = align.to,
+  validate = layout.validate,
+  feature_names = layout.feature_names,
+  label_names = layout.label_names,
+  class_names = layout.class_names,
+  inferred_features = layout.inferred_features,
+  x_columns = layout.x_columns,
+}
+
+local attached = setmetatable({}, { __mode = "k" })
+
+---Lets the option `like` take this model.
+---@param model any
+---@param columns pacile.Schema
+function schema.attach(model, columns)
+  attached[model] = columns
+end
+
+schema.rule = check.rule("a data set or a model", function(value)
+  return attached[value] ~= nil or dataset.is(value)
+end)
+
+---@param value any a data set or a model
+---@return pacile.Schema
+function schema.of(value)
+  return attached[value] or dataset.schema(dataset.from(value, "the data"))
+end
+
+local function encode_number(value, name)
+  if type(value) == "boolean" then
+    return value and 1 or 0
+  elseif type(value) == "number" then
+    return value
+  end
+  return type(value) == "string" and words.truth(value)
+    or check.fail("the feature %s must be a number, not %s", check.show(name), check.show(value))
+end
+
+local function encode_category(cells, feature, value, name)
+  if value ~= value then
+    return
+  elseif type(value) ~= "string" and type(value) ~= "number" and type(value) ~= "boolean" then
+    check.fail("the feature %s must be a category's name, not %s", check.show(name), check.show(value))
+  end
+  local place = feature.find(type(value) == "string" and words.clean(value) or check.show(value))
+  for offset = 1, feature.count do
+    cells[feature.first + offset - 1] = offset == place and 1 or 0
+  end
+end
+
+-- For each schema, its features by name and a row in which all are missing.
+local encoders = setmetatable({}, { __mode = "k" })
+
+local function new_encoder(columns)
+  local features, blank = {}, {}
+  for _, name, first, categories in layout.features(columns) do
+    local count = categories and #categories.values or 1
+    features[name] = { first = first, count = count, find = categories and words.finder(categories.values) }
+    for index = first, first + count - 1 do
+      blank[index] = (not categories or layout.marks_missing(categories)) and core.matrix.missing or 0
+    end
+  end
+  encoders[columns] = { features = features, blank = blank, ignored = layout.positions(columns.ignored or {}) }
+  return encoders[columns]
+end
+
+---A flat row from one that is keyed by the names of the source features. An absent feature is missing.
+---@param columns pacile.Schema
+---@param row table<string, number|string|boolean>
+---@return number[]
+function schema.encode_row(columns, row)
+  local encoder = encoders[columns] or new_encoder(columns)
+  local cells = table.move(encoder.blank, 1, #encoder.blank, 1, {})
+  for name, value in next, row do
+    local feature = encoder.features[name]
+    if feature and feature.find then
+      encode_category(cells, feature, value, name)
+    elseif feature then
+      cells[feature.first] = encode_number(value, name)
+    elseif not encoder.ignored[name] then
+      local known = check.sorted_keys(encoder.features)
+      check.fail("there is no feature %s%s", check.show(name), check.suggest(name, known))
+    end
+  end
+  return cells
+end
+
+return schema

@@ -1,0 +1,77 @@
+-- Words with a meaning of their own in a cell, and text as people save it.
+local core = require "pacile.core"
+
+local words = {}
+
+local LOWER = {}
+for byte = ("A"):byte(), ("Z"):byte() do
+  LOWER[string.char(byte)] = string.char(byte + 32)
+end
+
+---Lower case for ASCII letters only. `string.lower` follows the locale.
+---@param text string
+---@return string
+function words.lower(text)
+  return (text:gsub("[A-Z]", LOWER))
+end
+
+---@param text string
+---@return string
+function words.trim(text)
+  local first = text:find("[^ \t\n]")
+  return first and text:match(".*[^ \t\n]", first) or ""
+end
+
+---Text in UTF-8, without the spaces around it. Bytes that are not UTF-8 are taken as Windows-1252.
+---@param text string
+---@return string
+function words.clean(text)
+  if text:find("[\128-\255]") then
+    text = utf8.len(text) and text or core.read.from_windows_1252(text)
+    text = text:gsub("\u{A0}", " "):gsub("\u{202F}", " "):gsub("\u{200B}", ""):gsub("\u{FEFF}", "")
+  end
+  return words.trim(text)
+end
+
+local TRUTH = { ["true"] = 1, ["false"] = 0, yes = 1, no = 0 }
+local INITIALS = { t = 1, f = 0, y = 1, n = 0 }
+
+---1 or 0 for yes, no, true, false and their initials, in any case.
+---@param text string
+---@return integer?
+function words.truth(text)
+  local lower = #text <= 5 and words.lower(text)
+  return TRUTH[lower] or INITIALS[lower]
+end
+
+---The name of an inferred category. Spreadsheets change the case of truth values, so those are folded.
+---@param text string
+---@return string
+function words.category(text)
+  local lower = #text <= 5 and words.lower(text)
+  return TRUTH[lower] and lower or text
+end
+
+---Finds a value among categories or classes: as written, or else as the same truth value or number.
+---@param values string[]
+---@return fun(text: string): integer?
+function words.finder(values)
+  local function meaning(text)
+    return core.read.number(text, ".") or words.category(text)
+  end
+  local exact, loose = {}, nil
+  for index, value in ipairs(values) do
+    exact[value] = index
+  end
+  return function(text)
+    if not exact[text] and not loose then
+      loose = {}
+      for index = #values, 1, -1 do
+        loose[meaning(values[index])] = index
+      end
+    end
+    return exact[text] or loose[meaning(text)]
+  end
+end
+
+return words
