@@ -4,6 +4,7 @@ require "pacile.check"
 
 ---@class pacile
 local pacile = {
+  data = require "pacile.data",
   matrix = require "pacile.matrix",
   rng = core.rng.new,
 }
