@@ -1,0 +1,54 @@
+-- The built-in losses. To add one, write its module and list it here.
+local check = require "pacile.check"
+local protocol = require "pacile.loss.protocol"
+
+---@type pacile.LossKind[]
+local KINDS = {
+  (require "pacile.loss.hamming"),
+  (require "pacile.loss.zero_one"),
+  (require "pacile.loss.multiclass"),
+  (require "pacile.loss.ordinal"),
+  (require "pacile.loss.f1"),
+  (require "pacile.loss.top_k"),
+  (require "pacile.loss.hierarchy"),
+  (require "pacile.loss.ndcg"),
+  (require "pacile.loss.permutation"),
+}
+
+local catalog = {
+  names = {}, ---@type string[]
+  flags = {}, ---@type table<string, string> help for each setting that the command offers
+  constructors = {}, ---@type table<string, fun(settings: table): pacile.Loss>
+}
+
+local by_name = {}
+
+for index, kind in ipairs(KINDS) do
+  catalog.names[index], by_name[kind.name] = kind.name, kind
+  for setting, help in next, kind.flags or {} do
+    catalog.flags[setting] = catalog.flags[setting] and catalog.flags[setting] .. "; " .. help or help
+  end
+  catalog.constructors[kind.name] = function(given)
+    local settings = check.settings("pacile.loss." .. kind.name, given, kind.rules)
+    return protocol.new(check.merge({ name = kind.name, settings = settings }, kind.define(settings)))
+  end
+end
+
+---A built-in loss by name, with the settings that are not given taken from a data set.
+---@param name string
+---@param settings table?
+---@param data table
+---@return pacile.Loss
+function catalog.for_data(name, settings, data)
+  local kind = by_name[name]
+    or check.fail("there is no built-in loss %s%s", check.show(name), check.suggest(name, catalog.names))
+  return catalog.constructors[name](check.merge(kind.from_data(data), settings or {}))
+end
+
+---@param data table
+---@return pacile.Loss
+function catalog.default(data)
+  return catalog.for_data(data.class_names and "multiclass" or "hamming", nil, data)
+end
+
+return catalog

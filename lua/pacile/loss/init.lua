@@ -1,0 +1,7 @@
+-- The public ways to make a loss.
+local catalog = require "pacile.loss.catalog"
+local check = require "pacile.check"
+local scripted = require "pacile.loss.scripted"
+
+---@type table<string, fun(settings: table): pacile.Loss>
+return check.merge(catalog.constructors, { custom = scripted.custom, define = scripted.define })

@@ -1,0 +1,28 @@
+-- 1 − NDCG: the answer gives each item's relevance, and the output is a ranking.
+local check = require "pacile.check"
+local native = require "pacile.loss.native"
+
+local ndcg = {
+  name = "ndcg",
+  rules = { items = native.size, k = check.count },
+  from_data = native.width_as("items"),
+  flags = { k = "ndcg: how many positions count (default: all)" },
+}
+
+function ndcg.define(settings)
+  local items = settings.items
+  local k = check.value("pacile.loss.ndcg: k", settings.k or items, check.whole(1, items))
+  local discounts, squares = {}, 1
+  for position = 1, items do
+    discounts[position] = position <= k and 1 / math.log(position + 1, 2) or 0
+    squares = squares + discounts[position] ^ 2
+  end
+  return native.define("ndcg", items, { discounts }, {
+    title = k < items and ("NDCG loss at %d"):format(k) or "NDCG loss",
+    output = "ranking",
+    dimension = items + 1,
+    c_delta = math.sqrt(squares),
+  })
+end
+
+return ndcg

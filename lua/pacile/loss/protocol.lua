@@ -1,0 +1,127 @@
+-- What a loss is: a sealed object for users, and behind it a definition that the library works with.
+local check = require "pacile.check"
+local core = require "pacile.core"
+local sealed = require "pacile.sealed"
+
+---Its functions work on whole batches, and raise on an answer, output or score that the loss does not take.
+---@class pacile.LossDefinition
+---@field name string
+---@field title string words for a certificate
+---@field dimension integer nil while there is `adapt`
+---@field c_delta number?
+---@field range number[]
+---@field output "labels"|"class"|"ranking"|"value"
+---@field check fun(y: pacile.Answers)
+---@field embed fun(y: pacile.Answers): pacile.Matrix
+---@field embed_output fun(z: pacile.Answers): pacile.Matrix
+---@field decode fun(scores: pacile.Matrix): pacile.Answers
+---@field values fun(z: pacile.Answers, y: pacile.Answers): pacile.Matrix one column
+---@field plain fun(z: pacile.Answers, row: integer): any
+---Targets, basis and offset, with embed(y) = targets · basis + offset. A nil basis is the identity.
+---@field coordinates fun(y: pacile.Answers): pacile.Matrix, pacile.Matrix?, pacile.Matrix?
+---@field label_scores? fun(scores: pacile.Matrix): pacile.Matrix
+---@field binary boolean every value is 0 or 1 by definition
+---@field labelwise? pacile.Labelwise
+---@field counts_errors boolean the loss is labelwise, and is the share of wrong labels
+---@field adapt? fun(y: pacile.Answers): pacile.Loss for a loss that must see training answers before it embeds
+---@field settings? table what rebuilds a built-in loss
+---@field candidates? any[] the outputs of a custom loss
+---@field with_dimension? fun(dimension: integer): pacile.Loss for a user's loss that did not state one
+
+---A sum over labels with the Hamming φ, where label j is predicted exactly when
+---false_positive[j] · g_j0 − false_negative[j] · g_j1 > 0.
+---@class pacile.Labelwise
+---@field weights number[] they sum to 1
+---@field false_positive number[]
+---@field false_negative number[]
+
+local protocol = {}
+
+local class ---@type pacile.Class
+
+---@param value any
+---@return boolean
+local function is_flat(value)
+  return type(value) == "table" and type(rawget(value, 1)) == "number"
+end
+
+---Answers or outputs as the definition takes them. A flat list is one row, or a column of classes.
+---@param definition pacile.LossDefinition
+---@param given any
+---@param what string
+---@return pacile.Answers
+local function batch_of(definition, given, what)
+  if definition.output == "value" then
+    return given
+  elseif definition.output == "class" and (type(given) == "number" or is_flat(given)) then
+    return core.matrix.column(type(given) == "number" and { given } or given, what)
+  end
+  return core.matrix.from(is_flat(given) and { given } or given, what)
+end
+
+local methods = {}
+
+function methods:value(z, y)
+  local definition = class.state(self)
+  if definition.output == "value" then
+    z, y = { z }, { y }
+  end
+  local values = definition.values(batch_of(definition, z, "z"), batch_of(definition, y, "y"))
+  local rows = values:shape()
+  if rows ~= 1 then
+    check.fail("loss:value takes one output and one answer, not %d of each", rows)
+  end
+  return values:get(1, 1)
+end
+
+function methods:embed(y)
+  local definition = class.state(self)
+  return definition.embed(batch_of(definition, y, "y"))
+end
+
+function methods:embed_output(z)
+  local definition = class.state(self)
+  return definition.embed_output(batch_of(definition, z, "z"))
+end
+
+function methods:decode(scores)
+  return class.state(self).decode(core.matrix.from(is_flat(scores) and { scores } or scores, "the scores"))
+end
+
+class = sealed.class {
+  name = "loss",
+  fields = { "name", "dimension", "c_delta", "range" },
+  methods = methods,
+  advice = "make a new one",
+  describe = function(definition)
+    return definition.title .. (definition.dimension and (" (dimension %d)"):format(definition.dimension) or "")
+  end,
+}
+
+protocol.rule = check.rule("a loss from pacile.loss", class.rule.accepts)
+
+---@type fun(loss: pacile.Loss): pacile.LossDefinition
+protocol.of = class.state
+
+---Seals a definition. Where it says nothing, its range is [0, 1] and it declares no shortcut.
+---@param definition table
+---@return pacile.Loss
+function protocol.new(definition)
+  return class.new(check.merge({ range = { 0, 1 }, binary = false, counts_errors = false }, definition))
+end
+
+---Raises, stating the size, unless one row of an embedding fits in a matrix and in memory.
+---@param dimension number a float, where an integer could wrap
+---@param whose string
+---@return integer dimension
+function protocol.check_dimension(dimension, whose)
+  local what = ("one row of the embedding of %s, with %s dimensions,"):format(whose, core.format_number(dimension))
+  if dimension > 0x7fffffff then
+    check.fail("%s would take %s GiB, and a matrix has fewer than 2^31 columns", what,
+      core.format_number(dimension / 2 ^ 27, "g", 4))
+  end
+  core.check_room(8 * dimension, what)
+  return math.floor(dimension)
+end
+
+return protocol

@@ -1,0 +1,114 @@
+-- A loss in a saved model: a built-in one by its settings, and a user's by its probes.
+local attempt = require "pacile.loss.attempt"
+local catalog = require "pacile.loss.catalog"
+local check = require "pacile.check"
+local json = require "pacile.json"
+local probes = require "pacile.loss.probes"
+local protocol = require "pacile.loss.protocol"
+local sealed = require "pacile.sealed"
+
+local store = {}
+
+---A table that survives JSON.
+---@param loss pacile.Loss
+---@param y pacile.Answers the training answers
+---@return table description
+function store.describe(loss, y)
+  local definition = protocol.of(loss)
+  if definition.settings then
+    return { name = definition.name, settings = sealed.copy(definition.settings) }
+  end
+  return {
+    name = definition.name,
+    dimension = definition.dimension,
+    range = sealed.copy(definition.range),
+    probes = probes.record(definition, y),
+  }
+end
+
+---@param given pacile.LossDefinition
+---@param saved pacile.LossDefinition
+---@return boolean
+local function is_same_builtin(given, saved)
+  if given.name ~= saved.name or not given.settings then
+    return false
+  end
+  -- What a loss would take from the training answers, the saved one has taken already.
+  local settings = given.settings --[[@as table]]
+  if given.adapt and type(saved.settings.outputs) == "table" then
+    settings = check.merge(settings, { outputs = saved.settings.outputs })
+  end
+  return json.encode(settings) == json.encode(saved.settings)
+end
+
+---A loss that differs from the saved one can still decode the model's scores, if it has their dimension.
+---@param given pacile.Loss
+---@param dimension integer
+---@return pacile.Loss? loss
+---@return string? problem
+local function fitting(given, dimension)
+  local definition = protocol.of(given)
+  if definition.with_dimension then
+    return definition.with_dimension(dimension)
+  elseif definition.dimension ~= dimension then
+    return nil, ("the model's loss has dimension %d, and the given %s does not"):format(dimension, definition.title)
+  end
+  return given
+end
+
+---@param description table
+---@param given pacile.Loss?
+---@return pacile.Loss?, boolean|string
+local function restore_builtin(description, given)
+  local construct = catalog.constructors[description.name]
+  if not construct then
+    return nil, ("its loss, %s, is not one that this version has"):format(check.show(description.name))
+  end
+  local made, loss = attempt(construct, description.settings)
+  if not made then
+    return nil, "its loss is damaged: " .. tostring(loss):gsub("^.-:%d+: ", "")
+  end
+  local saved = protocol.of(loss)
+  if saved.adapt then
+    return nil, "its loss is damaged: it lacks its outputs"
+  elseif not given or is_same_builtin(protocol.of(given), saved) then
+    return loss, true
+  end
+  local other, problem = fitting(given, saved.dimension)
+  return other, problem or false
+end
+
+---@param description table
+---@param given pacile.Loss?
+---@return pacile.Loss?, boolean|string
+local function restore_scripted(description, given)
+  local range = description.range
+  if not (check.count.accepts(description.dimension) and type(range) == "table" and check.range.accepts(range)) then
+    return nil, "its loss is damaged: it lacks a dimension or a range"
+  elseif not given then
+    return nil, ("its loss, %s, is written in Lua and is not saved: pass it again, as { loss = ... }"):format(
+      check.show(description.name))
+  end
+  local loss, problem = fitting(given, math.floor(description.dimension))
+  if not loss then
+    return nil, problem --[[@as string]]
+  end
+  local definition = protocol.of(loss)
+  local same_range = definition.range[1] == range[1] and definition.range[2] == range[2]
+  return loss, same_range and not definition.settings and probes.match(definition, description.probes)
+end
+
+---@param description any from an untrusted file
+---@param given pacile.Loss?
+---@return pacile.Loss? loss
+---@return boolean|string same whether it is the loss that was saved; or, without a loss, the problem
+function store.restore(description, given)
+  if type(description) ~= "table" or type(description.name) ~= "string" then
+    return nil, "its loss is damaged: it has no name"
+  elseif type(description.probes) == "table" then
+    return restore_scripted(description, given)
+  end
+  return restore_builtin(description, given)
+end
+
+return store
