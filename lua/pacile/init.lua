@@ -5,6 +5,7 @@ require "pacile.check"
 ---@class pacile
 local pacile = {
   data = require "pacile.data",
+  loss = require "pacile.loss",
   matrix = require "pacile.matrix",
   rng = core.rng.new,
 }
