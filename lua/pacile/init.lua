@@ -4,10 +4,15 @@ require "pacile.check"
 
 ---@class pacile
 local pacile = {
+  bound = require "pacile.bound",
   data = require "pacile.data",
+  gaussian = require "pacile.gaussian",
   loss = require "pacile.loss",
   matrix = require "pacile.matrix",
+  optimize = require "pacile.optimize",
+  prior = require("pacile.prior").new,
   rng = core.rng.new,
+  schedule = require "pacile.schedule",
 }
 
 return pacile

@@ -1,0 +1,35 @@
+-- Kernel dependency estimation (Equations 45 to 47), with the loss's embedding as the output features Y.
+-- It minimises the repaired Theorem 24, which is ridge with λ = 1 / (4 s² m).
+local base = require "pacile.learner.base"
+local check = require "pacile.check"
+local core = require "pacile.core"
+local estimator = require "pacile.estimator"
+
+local RULES = { variance = check.positive, lambda = check.positive }
+
+local NORM_SLACK = 1e-12
+
+---Theorem 24 needs ‖x‖ = 1, the loss ½‖Y(z) − Y(y)‖², and a decoder that picks the nearest Y(z).
+local function meets_theorem_24(task)
+  local norms, labelwise = task.x:row_norms(), task.loss.labelwise
+  return labelwise and labelwise.counts_errors and norms:min() >= 1 - NORM_SLACK and norms:max() <= 1 + NORM_SLACK
+end
+
+return base.define("kde", RULES, function(task, settings)
+  local m = task.x:shape()
+  -- The default is Theorem 25's.
+  local lambda = settings.lambda or settings.variance and 1 / (4 * settings.variance * m) or 1 / math.sqrt(m)
+  local variance = settings.variance or 1 / (4 * lambda * m)
+  local targets = task.loss.embed(task.y):to_dense()
+  local weights = estimator.ridge({ x = task.x, targets = targets, lambda = lambda, intercept = false }).weights
+  local residuals = core.matrix.product(task.x, weights, "b"):add_scaled(targets, -1)
+  local squared_risk, squared_norm = residuals:dot(residuals) / m, weights:dot(weights)
+  local objective = squared_risk + lambda * squared_norm
+  local report = { converged = true, steps = 1, objective = objective, history = { objective } }
+  report.lambda, report.variance = lambda, variance
+  if meets_theorem_24(task) then
+    report.evidence =
+      { squared_risk = squared_risk, squared_norm = squared_norm, m = m, dimension = task.loss.dimension }
+  end
+  return { weights = weights, std = math.sqrt(variance), report = report }
+end)

@@ -1,0 +1,43 @@
+-- Defines a learner that descends sampled gradients of Equation 31.
+local base = require "pacile.learner.base"
+local check = require "pacile.check"
+local descent = require "pacile.optimize.descent"
+local loop = require "pacile.optimize.loop"
+local objectives = require "pacile.estimator.objectives"
+local pac_bayes = require "pacile.learner.pac_bayes"
+local schedule = require "pacile.schedule"
+
+local RUN_RULES = {
+  steps = check.default(loop.RULES.steps, 5000),
+  -- The objective's excess goes with the square of the gradient, so this leaves about 1% of it.
+  tolerance = check.default(loop.RULES.tolerance, 0.1),
+  average = check.boolean,
+}
+
+local SAMPLING_RULES = { samples = check.count, seed = check.seed, rng = check.rng }
+
+---@param name string
+---@param make_objective fun(settings: table): pacile.Objective
+---@param rules table<string, pacile.Rule> the objective's own settings
+return function(name, make_objective, rules)
+  local objective_rules = check.merge(SAMPLING_RULES, rules)
+
+  local function make_plan(problem, settings)
+    local objective_settings = check.merge(problem)
+    for key in pairs(objective_rules) do
+      objective_settings[key] = settings[key]
+    end
+    return {
+      objective = make_objective(objective_settings),
+      stepper = descent,
+      judge = objectives.exact(problem),
+      schedule = schedule.adaptive(),
+      -- With a schedule, the run is the paper's: it returns the last point.
+      average = settings.schedule == nil,
+    }
+  end
+
+  return base.define(name, check.merge(pac_bayes.RULES, RUN_RULES, objective_rules), function(task, settings)
+    return pac_bayes.fit(task, settings, make_plan)
+  end)
+end
