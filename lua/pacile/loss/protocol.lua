@@ -117,8 +117,8 @@ end
 function protocol.check_dimension(dimension, whose)
   local what = ("one row of the embedding of %s, with %s dimensions,"):format(whose, core.format_number(dimension))
   if dimension > 0x7fffffff then
-    check.fail("%s would take %s GiB, and a matrix has fewer than 2^31 columns", what,
-      core.format_number(dimension / 2 ^ 27, "g", 4))
+    check.fail("%s would take %s GB, and a matrix has fewer than 2^31 columns", what,
+      core.format_number(8 * dimension / 1e9, "g", 4))
   end
   core.check_room(8 * dimension, what)
   return math.floor(dimension)
