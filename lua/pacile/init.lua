@@ -9,10 +9,14 @@ local pacile = {
   gaussian = require "pacile.gaussian",
   loss = require "pacile.loss",
   matrix = require "pacile.matrix",
+  metrics = require "pacile.metrics",
   optimize = require "pacile.optimize",
   prior = require("pacile.prior").new,
   rng = core.rng.new,
   schedule = require "pacile.schedule",
+  split = require "pacile.split",
+  cross_validate = require("pacile.selection").cross_validate,
+  grid_search = require("pacile.selection").grid_search,
 }
 
 return pacile
