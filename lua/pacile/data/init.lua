@@ -3,8 +3,15 @@ local align = require "pacile.data.align"
 local check = require "pacile.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local read = require "pacile.data.read"
 
-local data = { concat = align.concat, missing = core.matrix.missing }
+local data = {
+  read = read.file,
+  parse = read.text,
+  batches = read.batches,
+  concat = align.concat,
+  missing = core.matrix.missing,
+}
 
 local FIELDS = {
   x = check.required(check.rule(check.matrix.expects, check.matrix.accepts)),

@@ -1,4 +1,7 @@
 -- Lists of pieces, which tell `core.read.assemble` where each source column goes.
+local check = require "pacile.check"
+local words = require "pacile.data.words"
+
 local pieces = {}
 
 ---Adds a plain column, as part of the last run if it continues that.
@@ -11,6 +14,48 @@ function pieces.add_column(list, from, to)
     last.count = last.count + 1
   else
     list[#list + 1] = { from = from, to = to, count = 1 }
+  end
+end
+
+---Adds a column of a file that holds numbers, or declared values that stand for numbers.
+---@param list pacile.Piece[]
+---@param reading pacile.Reading
+---@param column pacile.Column
+---@param to integer
+function pieces.add_numbers(list, reading, column, to)
+  if not column.values then
+    return pieces.add_column(list, column.index, to)
+  elseif reading.sparse and column.values[1] ~= 0 then
+    reading.source:warn({ column = column }, "a sparse row that omits this cell has %s, the first declared value",
+      check.show(column.declared[1]))
+  end
+  list[#list + 1] = { from = column.index, to = to, count = 1, values = column.values }
+end
+
+---The different texts that the codes of a column stand for.
+---@param entries (string|false)[]
+---@return string[]
+function pieces.distinct(entries)
+  local list, seen = {}, { [false] = true }
+  for _, entry in ipairs(entries) do
+    list[#list + 1] = not seen[entry] and entry or nil
+    seen[entry] = true
+  end
+  return list
+end
+
+---@param reading pacile.Reading
+---@param column pacile.Column
+---@param names string[] categories, classes or tags
+function pieces.warn_of_case(reading, column, names)
+  local seen = {}
+  for _, name in ipairs(names) do
+    local lower = words.lower(name)
+    if seen[lower] then
+      return reading.source:warn({ column = column }, "%s and %s differ only in case, and are kept apart",
+        check.show(seen[lower]), check.show(name))
+    end
+    seen[lower] = name
   end
 end
 

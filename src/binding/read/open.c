@@ -1,5 +1,9 @@
 #include "binding/parts.h"
+#include "binding/read/read.h"
 
 void bind_open_read(lua_State *L) {
   lua_newtable(L);
+  bind_add_text_functions(L);
+  bind_add_scanner(L);
+  bind_add_assemble(L);
 }

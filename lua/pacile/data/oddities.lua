@@ -1,0 +1,69 @@
+-- What the scanner can meet in a line besides cells. Each is a warning or a refusal.
+local check = require "pacile.check"
+local markers = require "pacile.data.markers"
+
+---@type table<string, fun(reading: pacile.Reading, place: pacile.Place, text: string, number: integer)>
+local oddities = {}
+
+local function count_advice(reading)
+  return reading.header.dialect == "csv" and "; check separator, skip and the quotes" or ""
+end
+
+function oddities.short_row(reading, place, _, count)
+  place.column = reading.header.columns[count + 1]
+  reading.source:refuse(place, "the row ends before this column, with %d of %d cells%s", count,
+    #reading.header.columns, count_advice(reading))
+end
+
+function oddities.extra_cell(reading, place, text)
+  if text == "" then
+    reading.source:warn(place, "empty cells after the last column are ignored")
+  elseif reading.header.dialect == "arff" and text:find("^{[^{}]*}") then
+    reading.source:warn(place, "the weights of rows are ignored")
+  else
+    reading.source:refuse(place, "%s comes after the last of the %d columns%s", check.show(text),
+      #reading.header.columns, count_advice(reading))
+  end
+end
+
+function oddities.comment(reading, place)
+  reading.source:warn(place, "short lines that start with # are skipped as comments")
+end
+
+function oddities.query(reading, place)
+  reading.source:warn(place, "qid is ignored")
+end
+
+function oddities.open_quote(reading, place, text)
+  reading.source:refuse(place, "a quote is never closed in %s", check.show(text))
+end
+
+function oddities.after_quote(reading, place, text)
+  reading.source:refuse(place, "there is text after a closing quote in %s; %s", check.show(text),
+    reading.header.dialect == "csv" and "double a quote that is inside a cell" or "escape inner quotes with \\")
+end
+
+function oddities.open_brace(reading, place)
+  reading.source:refuse(place, "the sparse row has no closing brace")
+end
+
+function oddities.bad_pair(reading, place, text)
+  local form = reading.header.dialect == "libsvm" and "index:value" or "an index and a value"
+  reading.source:refuse(place, "expected %s, not %s", form, check.show(text))
+end
+
+function oddities.large_index(reading, place, text, highest)
+  reading.source:refuse(place, "the index %s is above the highest there can be, %d", text:sub(1, 40), highest)
+end
+
+function oddities.repeated_index(reading, place, _, index)
+  reading.source:refuse(place, "the index %d occurs twice", index)
+end
+
+function oddities.not_a_number(reading, place, text, index)
+  if text == "" or not markers.test(reading.settings)(text) then
+    reading.source:refuse(place, "feature %d is %s, which is not a finite number", index, check.show(text))
+  end
+end
+
+return oddities

@@ -1,0 +1,72 @@
+---@meta
+
+---Where a run of `count` source columns goes, or one source column of codes from 0. With `codes`, code c is 1 in
+---the column or columns codes[c + 1] (0 for none). With `values`, it is values[c + 1] in column `to`.
+---A missing code makes `count` columns missing.
+---@class pacile.Piece
+---@field from integer
+---@field to integer
+---@field count integer
+---@field codes? (integer|integer[])[]
+---@field values? number[]
+
+---@alias pacile.ScanMode "number"|"binary"|"text"|"skip"
+
+---Turns whole lines into a matrix with a column for each column of the file.
+---@class pacile.Scanner
+local Scanner = {}
+
+---@param column integer
+---@param mode pacile.ScanMode
+function Scanner:set_mode(column, mode) end
+
+---Until the decimal mark is set, the scanner reads only whole numbers by itself.
+---@param mark string
+function Scanner:set_mark(mark) end
+
+---@return integer? lowest LIBSVM index so far
+---@return integer? highest
+function Scanner:index_range() end
+
+---@param text string
+---@param position integer
+---@param line integer
+---@param most integer
+---@return pacile.Matrix? rows
+---@return integer position
+---@return integer line
+function Scanner:scan(text, position, line, most) end
+
+---@class pacile.core.read
+---@field unify_line_ends fun(text: string): string
+---@field from_windows_1252 fun(text: string): string
+---@field from_utf16 fun(text: string, big_endian: boolean): string
+---@field number fun(text: string, mark: string): number? correctly rounded; nil unless it is all one finite number
+---@field count_lines fun(text: string): integer
+---@field word fun(line: string, position: integer): string?, integer an ARFF word, and the position after it
+---@field assemble fun(parts: pacile.Matrix[], pieces: pacile.Piece[], columns: integer, sparse: boolean): pacile.Matrix
+local read = {}
+
+---Splits one record. Returns nothing if it has no end or its quotes are wrong.
+---@param text string
+---@param position integer
+---@param separator string
+---@param format "csv"|"arff"|"braced"
+---@param most integer the cells to return
+---@return string[]? cells
+---@return integer stop the position of the line feed or brace that ends it
+---@return integer count
+---@return integer filled the cells that are not empty
+function read.record(text, position, separator, format, most) end
+
+---@param separator string
+---@param format "csv"|"arff"|"libsvm"
+---@param width integer
+---@param known table<integer, table<string, number>> for each column, the values of texts
+---@param resolve fun(text: string, column: integer, line: integer, literal: boolean): number for all other texts
+---@param report fun(kind: string, line: integer, text: string, number: integer)
+---@return pacile.Scanner
+function read.scanner(separator, format, width, known, resolve, report) end
+
+---@class pacile.core
+---@field read pacile.core.read

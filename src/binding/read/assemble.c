@@ -1,0 +1,193 @@
+/* assemble(parts, pieces, columns, sparse): the rows of all the parts, with their columns moved and decoded.
+ */
+#include "core/read/assemble.h"
+
+#include <string.h>
+
+#include "binding/read/read.h"
+
+enum { PARTS = 1, PIECES, COLUMNS, SPARSE, KEPT, ROWS_PER_POLL = 4096 };
+
+/* Moves the value on top of the stack to where it outlives the call's other work. */
+static void keep(lua_State *L) {
+  lua_rawseti(L, KEPT, (lua_Integer)lua_rawlen(L, KEPT) + 1);
+}
+
+static void *kept_scratch(lua_State *L, size_t count, size_t item_size) {
+  void *room = bind_scratch(L, count, item_size);
+  keep(L);
+  return room;
+}
+
+static int push_field(lua_State *L, int table, const char *name) {
+  lua_pushstring(L, name);
+  return lua_rawget(L, table);
+}
+
+static size_t pop_size(lua_State *L, size_t low, size_t high, const char *what) {
+  size_t size = bind_check_size(L, lua_gettop(L), low, high, what);
+  lua_pop(L, 1);
+  return size;
+}
+
+static size_t size_field(lua_State *L, int table, const char *name, size_t low, size_t high) {
+  push_field(L, table, name);
+  return pop_size(L, low, high, name);
+}
+
+/* A code is one cell, or a list of them. */
+static size_t count_cells(lua_State *L, int list, size_t codes) {
+  size_t cells = 0;
+  for (size_t code = 0; code < codes; code++) {
+    cells += lua_rawgeti(L, list, (lua_Integer)code + 1) == LUA_TTABLE ? lua_rawlen(L, -1) : 1;
+    lua_pop(L, 1);
+  }
+  return cells;
+}
+
+/* Pops a code's entry, a column or 0 or a list of columns, into `column`. Returns how many it wrote. */
+static size_t pop_columns(lua_State *L, size_t columns, uint32_t *column, size_t room) {
+  bool is_list = lua_istable(L, -1);
+  size_t count = is_list ? lua_rawlen(L, -1) : 1, written = 0;
+  for (size_t k = 0; k < pc_min_size(count, room); k++) {
+    if (is_list)
+      lua_rawgeti(L, -1, (lua_Integer)k + 1);
+    else
+      lua_pushvalue(L, -1);
+    size_t place = pop_size(L, 0, columns, "a code's column");
+    if (place > 0)
+      column[written++] = (uint32_t)(place - 1);
+  }
+  lua_pop(L, 1);
+  return written;
+}
+
+/* The list on top of the stack gives each code the columns where it is 1, or else its value in column `to`.
+ */
+static void read_codes(lua_State *L, pc_piece *piece, size_t columns, bool are_values) {
+  int list = lua_gettop(L);
+  piece->codes = lua_rawlen(L, list);
+  luaL_argcheck(L, piece->codes > 0 && (!are_values || piece->to < columns), PIECES, "bad codes");
+  size_t cells = count_cells(L, list, piece->codes), next = 0;
+  size_t *start = kept_scratch(L, piece->codes + 1, sizeof *start);
+  uint32_t *column = kept_scratch(L, cells, sizeof *column);
+  double *value = kept_scratch(L, cells, sizeof *value);
+  for (size_t k = 0; k < cells; k++)
+    value[k] = 1;
+  for (size_t code = 0; code < piece->codes; code++) {
+    start[code] = next;
+    lua_rawgeti(L, list, (lua_Integer)code + 1);
+    if (!are_values) {
+      next += pop_columns(L, columns, column + next, cells - next);
+      continue;
+    }
+    if (next < cells && lua_tonumber(L, -1) != 0) {
+      column[next] = (uint32_t)piece->to;
+      value[next++] = lua_tonumber(L, -1);
+    }
+    lua_pop(L, 1);
+  }
+  start[piece->codes] = next;
+  piece->code_start = start;
+  piece->column = column;
+  piece->value = value;
+}
+
+/* Reads the piece on top of the stack. *reach is the first source column that no piece has used. */
+static pc_piece pop_piece(lua_State *L, size_t columns, size_t *reach) {
+  int table = lua_gettop(L);
+  luaL_argcheck(L, lua_istable(L, table), PIECES, "a list of tables expected");
+  pc_piece piece = {.from = size_field(L, table, "from", *reach + 1, PC_MAX_SIDE) - 1,
+                    .to = size_field(L, table, "to", 1, columns + 1) - 1};
+  piece.count = size_field(L, table, "count", 0, columns - piece.to);
+  if (push_field(L, table, "codes") == LUA_TTABLE)
+    read_codes(L, &piece, columns, false);
+  else if (push_field(L, table, "values") == LUA_TTABLE)
+    read_codes(L, &piece, columns, true);
+  *reach = piece.from + (piece.codes ? 1 : piece.count);
+  lua_settop(L, table - 1);
+  return piece;
+}
+
+static pc_assembly read_assembly(lua_State *L, size_t columns, size_t *reach) {
+  size_t count = lua_rawlen(L, PIECES), implied_count = 0;
+  pc_piece *pieces = kept_scratch(L, count, sizeof *pieces);
+  size_t *implied = kept_scratch(L, count, sizeof *implied);
+  for (size_t k = 0; k < count; k++) {
+    lua_rawgeti(L, PIECES, (lua_Integer)k + 1);
+    pieces[k] = pop_piece(L, columns, reach);
+    if (pieces[k].codes && pieces[k].code_start[1] > 0)
+      implied[implied_count++] = k;
+  }
+  return (pc_assembly){pieces, count, implied, implied_count};
+}
+
+typedef struct {
+  pc_assembly assembly;
+  pc_matrix *parts;
+  size_t part_count, rows;
+} job;
+
+static void read_parts(lua_State *L, job *work, size_t reach) {
+  work->part_count = lua_rawlen(L, PARTS);
+  work->parts = kept_scratch(L, work->part_count, sizeof *work->parts);
+  for (size_t k = 0; k < work->part_count; k++) {
+    lua_rawgeti(L, PARTS, (lua_Integer)k + 1);
+    const pc_matrix *part = bind_test_matrix(L, lua_gettop(L));
+    if (!part || part->columns < reach || part->rows > PC_MAX_SIDE - work->rows)
+      bind_error(L, "assemble takes matrices with every column that the pieces name");
+    work->parts[k] = *part;
+    work->rows += part->rows;
+    keep(L);
+  }
+}
+
+static bool write_row(const job *work, pc_row row, pc_matrix *out, size_t i, pc_sink *sink) {
+  if (!out)
+    return pc_assemble_row(&work->assembly, row, sink);
+  if (!pc_is_sparse(out)) {
+    sink->values = memset(out->values + i * out->columns, 0, out->columns * sizeof(double));
+    return pc_assemble_row(&work->assembly, row, sink);
+  }
+  size_t first = sink->count, repeated;
+  bool fits = pc_assemble_row(&work->assembly, row, sink) &&
+              pc_sort_row(out->column + first, out->values + first, sink->count - first, &repeated);
+  out->row_start[i + 1] = sink->count;
+  return fits;
+}
+
+/* Without `out`, it only counts the cells that are not zero. */
+static size_t write_rows(lua_State *L, const job *work, pc_matrix *out, size_t capacity) {
+  pc_sink sink = {out ? out->values : NULL, out ? out->column : NULL, 0, capacity};
+  for (size_t k = 0, written = 0; k < work->part_count; k++) {
+    for (size_t i = 0; i < work->parts[k].rows; i++) {
+      if (!write_row(work, pc_row_at(work->parts + k, i), out, written++, &sink))
+        bind_error(L, "row %zu does not fit the pieces", written);
+      if (written % ROWS_PER_POLL == 0)
+        bind_poll(L);
+    }
+  }
+  return sink.count;
+}
+
+static int assemble(lua_State *L) {
+  luaL_checktype(L, PARTS, LUA_TTABLE);
+  luaL_checktype(L, PIECES, LUA_TTABLE);
+  size_t columns = bind_check_size(L, COLUMNS, 0, PC_MAX_SIDE, "the count of columns"), reach = 0;
+  lua_settop(L, SPARSE);
+  lua_newtable(L);
+  job work = {.assembly = read_assembly(L, columns, &reach)};
+  read_parts(L, &work, reach);
+  if (lua_toboolean(L, SPARSE)) {
+    size_t stored = write_rows(L, &work, NULL, 0);
+    write_rows(L, &work, bind_new_sparse(L, work.rows, columns, stored), stored);
+  } else {
+    write_rows(L, &work, bind_new_dense(L, work.rows, columns), 0);
+  }
+  return 1;
+}
+
+void bind_add_assemble(lua_State *L) {
+  lua_pushcfunction(L, assemble);
+  lua_setfield(L, -2, "assemble");
+}

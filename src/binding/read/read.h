@@ -1,0 +1,64 @@
+/*
+ * Scanners turn lines of text into matrices with one column for each column of the file. They read plain
+ * numbers themselves. Every other cell is looked up in a table, or else given to Lua, which decides what it
+ * means.
+ */
+#ifndef PACILE_BINDING_READ_READ_H
+#define PACILE_BINDING_READ_READ_H
+
+#include "binding/binding.h"
+#include "core/read/cell.h"
+
+/* Until the decimal mark is known only whole numbers are read: a digit is never met where a mark would be. */
+enum { BIND_NO_MARK = '0' };
+
+typedef struct {
+  pc_dialect dialect;
+  bool libsvm;
+  bool sparse;            /* the matrices are sparse from here on */
+  bool extra_cells_seen;  /* empty cells past the last column are reported once */
+  char mark;              /* the decimal mark, or BIND_NO_MARK */
+  size_t width;           /* the columns of the matrices */
+  size_t lowest, highest; /* among the LIBSVM indices so far */
+  char modes[];           /* a pc_mode for each column; LIBSVM has one, for its labels */
+} bind_scanner;
+
+/* One call of scan. */
+typedef struct {
+  lua_State *L;
+  bind_scanner *scanner;
+  const char *p, *end; /* end follows a line feed */
+  lua_Integer line;
+  pc_matrix *out;
+  size_t rows, stored, capacity; /* of out, so far */
+} bind_scan;
+
+/* The stack during a scan. */
+enum { BIND_KNOWN = 6, BIND_RESOLVE, BIND_REPORT };
+
+/* Tells Lua of something odd in the current line. Lua raises if the file can't be read. */
+void bind_report(bind_scan *scan, const char *kind, const char *text, size_t length, size_t number);
+/* The same for what can never be read. */
+_Noreturn void bind_refuse(bind_scan *scan, const char *kind, const char *text, size_t length, size_t number);
+/* The number or code that a cell stands for. */
+double bind_cell_value(bind_scan *scan, size_t column, const pc_cell *cell);
+/* Reads the cell at scan->p and moves on. False if a quote runs past the text, so that more is needed. */
+bool bind_next_cell(bind_scan *scan, pc_dialect dialect, pc_cell *cell);
+/* Reads a row of separated cells, up to and past its line feed. False as above. */
+bool bind_scan_row(bind_scan *scan, double *row);
+/* Each reads the line at scan->p as the next row of a sparse scan->out. */
+void bind_scan_sparse_arff(bind_scan *scan, double *spare_row);
+void bind_scan_libsvm(bind_scan *scan);
+
+/* Reads text and a position from two arguments. *end follows the last line feed, or equals the result. */
+const char *bind_check_lines(lua_State *L, int index, const char **end);
+/* Reads a separator and a format's name from two arguments. */
+pc_dialect bind_check_dialect(lua_State *L, int index);
+void bind_push_cell(lua_State *L, pc_dialect dialect, const pc_cell *cell);
+
+/* These add to the table on top of the stack. */
+void bind_add_text_functions(lua_State *L);
+void bind_add_scanner(lua_State *L);
+void bind_add_assemble(lua_State *L);
+
+#endif

@@ -1,0 +1,174 @@
+/* The scanner type, and its loop over lines. */
+#include <string.h>
+
+#include "binding/read/read.h"
+
+static const char SCANNER[] = "pacile.scanner";
+enum { USER_VALUES = 3 }; /* known, resolve and report */
+
+/* scanner(separator, format, width, known, resolve, report). Every column starts as text. */
+static int scanner_new(lua_State *L) {
+  pc_dialect dialect = bind_check_dialect(L, 1);
+  bool libsvm = strcmp(lua_tostring(L, 2), "libsvm") == 0;
+  size_t width = bind_check_size(L, 3, 1, PC_MAX_SIDE, "the width"), modes = libsvm ? 1 : width;
+  luaL_argcheck(L, !dialect.braced, 2, "the format of a file expected");
+  luaL_checktype(L, 4, LUA_TTABLE);
+  luaL_checktype(L, 5, LUA_TFUNCTION);
+  luaL_checktype(L, 6, LUA_TFUNCTION);
+  bind_scanner *scanner = bind_new_object(L, sizeof *scanner + modes, USER_VALUES, SCANNER);
+  scanner->dialect = dialect;
+  scanner->libsvm = scanner->sparse = libsvm;
+  scanner->mark = BIND_NO_MARK;
+  scanner->width = scanner->lowest = width;
+  memset(scanner->modes, PC_MODE_TEXT, modes);
+  for (int k = 1; k <= USER_VALUES; k++) {
+    lua_pushvalue(L, 3 + k);
+    lua_setiuservalue(L, -2, k);
+  }
+  return 1;
+}
+
+static int scanner_set_mode(lua_State *L) {
+  static const char *const MODES[] = {"number", "binary", "text", "skip", NULL};
+  bind_scanner *scanner = luaL_checkudata(L, 1, SCANNER);
+  size_t column = bind_check_size(L, 2, 1, scanner->libsvm ? 1 : scanner->width, "the column");
+  scanner->modes[column - 1] = MODES[luaL_checkoption(L, 3, NULL, MODES)][0];
+  return 0;
+}
+
+static int scanner_set_mark(lua_State *L) {
+  static const char *const MARKS[] = {".", ",", NULL};
+  bind_scanner *scanner = luaL_checkudata(L, 1, SCANNER);
+  scanner->mark = MARKS[luaL_checkoption(L, 2, NULL, MARKS)][0];
+  return 0;
+}
+
+static int scanner_index_range(lua_State *L) {
+  const bind_scanner *scanner = luaL_checkudata(L, 1, SCANNER);
+  if (scanner->lowest > scanner->highest)
+    return 0;
+  lua_pushinteger(L, (lua_Integer)scanner->lowest);
+  lua_pushinteger(L, (lua_Integer)scanner->highest);
+  return 2;
+}
+
+/* In CSV a line that starts with # is a row all the same, if it has a row's cells. */
+static bool is_csv_comment(const bind_scan *scan) {
+  const char *line_end = pc_line_end(scan->p, scan->end);
+  return pc_count_byte(scan->p, line_end, scan->scanner->dialect.separator) + 1 < scan->scanner->width;
+}
+
+/* Spreadsheets save an empty row as separators, and some writers quote each empty cell. */
+static const char *skip_empty_cells(const bind_scanner *scanner, const char *p) {
+  for (;; p++) {
+    if (p[0] == '"' && p[1] == '"' && scanner->width > 1)
+      p++;
+    else if (!pc_is_blank(*p) && *p != scanner->dialect.separator)
+      return p;
+  }
+}
+
+static bool holds_no_row(bind_scan *scan) {
+  const bind_scanner *scanner = scan->scanner;
+  char first = *pc_skip_blanks(scan->p);
+  if (scanner->libsvm || scanner->dialect.arff)
+    return first == '\n' || first == (scanner->libsvm ? '#' : '%');
+  if (first == '#' && is_csv_comment(scan)) {
+    bind_report(scan, "comment", "", 0, 0);
+    return true;
+  }
+  return *skip_empty_cells(scanner, scan->p) == '\n';
+}
+
+/* Moves to the next row. False at the end of the text. */
+static bool find_row(bind_scan *scan) {
+  for (; scan->p < scan->end && holds_no_row(scan); scan->line++)
+    scan->p = pc_line_end(scan->p, scan->end) + 1;
+  return scan->p < scan->end;
+}
+
+static bool at_braced_row(const bind_scan *scan) {
+  return scan->scanner->dialect.arff && *pc_skip_blanks(scan->p) == '{';
+}
+
+/* Counts up to `most` lines, and sets *stop after them. */
+static size_t count_lines(const bind_scan *scan, size_t most, const char **stop) {
+  size_t lines = 0;
+  for (*stop = scan->p; *stop < scan->end && lines < most; lines++)
+    *stop = pc_line_end(*stop, scan->end) + 1;
+  return lines;
+}
+
+static void scan_dense(bind_scan *scan, size_t most) {
+  const char *stop;
+  size_t width = scan->scanner->width;
+  /* A whole row has a byte for each cell, so blank lines can't inflate the matrix. */
+  size_t room = count_lines(scan, pc_min_size(most, (size_t)(scan->end - scan->p) / width + 1), &stop);
+  scan->out = bind_new_dense(scan->L, room, width);
+  for (; scan->rows < room && find_row(scan) && !at_braced_row(scan); scan->rows++) {
+    bind_scan before = *scan;
+    if (!bind_scan_row(scan, scan->out->values + scan->rows * width)) {
+      *scan = before;
+      return;
+    }
+  }
+}
+
+/* Each cell but a row's first comes with one of these bytes. */
+static size_t count_sparse_cells(const bind_scan *scan) {
+  if (scan->scanner->libsvm)
+    return pc_count_byte(scan->p, scan->end, ':');
+  size_t count = pc_count_byte(scan->p, scan->end, ',');
+  if (scan->scanner->dialect.separator != ',')
+    count += pc_count_byte(scan->p, scan->end, ' ') + pc_count_byte(scan->p, scan->end, '\t');
+  return count;
+}
+
+static void scan_sparse(bind_scan *scan, size_t most) {
+  const bind_scanner *scanner = scan->scanner;
+  const char *stop;
+  size_t room = count_lines(scan, most, &stop);
+  scan->end = stop;
+  scan->capacity = count_sparse_cells(scan) + room;
+  double *spare_row = bind_scratch(scan->L, scanner->libsvm ? 1 : scanner->width, sizeof(double));
+  scan->out = bind_new_sparse(scan->L, room, scanner->width, scan->capacity);
+  for (; scan->rows < room && find_row(scan); scan->rows++) {
+    if (scanner->libsvm)
+      bind_scan_libsvm(scan);
+    else
+      bind_scan_sparse_arff(scan, spare_row);
+  }
+}
+
+/* scan(text, position, line, most): up to `most` rows or nil, then the next position and its line. */
+static int scanner_scan(lua_State *L) {
+  bind_scan scan = {.L = L, .scanner = luaL_checkudata(L, 1, SCANNER)};
+  scan.p = bind_check_lines(L, 2, &scan.end);
+  scan.line = (lua_Integer)bind_check_size(L, 4, 1, SIZE_MAX >> 2, "the line");
+  size_t most = bind_check_size(L, 5, 1, PC_MAX_SIDE, "the count of rows");
+  lua_settop(L, BIND_KNOWN - 1);
+  for (int k = 1; k <= USER_VALUES; k++)
+    lua_getiuservalue(L, 1, k);
+  luaL_checktype(L, BIND_KNOWN, LUA_TTABLE);
+  if (find_row(&scan)) {
+    scan.scanner->sparse |= at_braced_row(&scan);
+    (scan.scanner->sparse ? scan_sparse : scan_dense)(&scan, most);
+    scan.out->rows = scan.rows; /* no script has seen this matrix yet */
+  }
+  if (scan.rows == 0)
+    lua_pushnil(L);
+  lua_pushinteger(L, scan.p - lua_tostring(L, 2) + 1);
+  lua_pushinteger(L, scan.line);
+  return 3;
+}
+
+void bind_add_scanner(lua_State *L) {
+  static const luaL_Reg METHODS[] = {{"set_mode", scanner_set_mode},
+                                     {"set_mark", scanner_set_mark},
+                                     {"index_range", scanner_index_range},
+                                     {"scan", scanner_scan},
+                                     {NULL, NULL}};
+  bind_register_type(L, SCANNER, METHODS);
+  lua_pushcfunction(L, scanner_new);
+  lua_setfield(L, -2, "scanner");
+}

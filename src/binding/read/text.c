@@ -1,0 +1,132 @@
+/* Encodings, single numbers and single records, for the Lua that reads headers. */
+#include <string.h>
+
+#include "binding/read/read.h"
+#include "core/read/encoding.h"
+#include "core/read/number.h"
+
+const char *bind_check_lines(lua_State *L, int index, const char **end) {
+  size_t length;
+  const char *text = luaL_checklstring(L, index, &length);
+  const char *start = text + bind_check_size(L, index + 1, 1, length + 1, "the position") - 1;
+  *end = pc_whole_lines_end(start, text + length);
+  return start;
+}
+
+pc_dialect bind_check_dialect(lua_State *L, int index) {
+  static const char *const FORMATS[] = {"csv", "arff", "braced", "libsvm", NULL};
+  enum { ARFF = 1, BRACED };
+  size_t length;
+  const char *separator = luaL_checklstring(L, index, &length);
+  luaL_argcheck(L, length == 1 && *separator != '\n', index, "one byte expected");
+  int format = luaL_checkoption(L, index + 1, NULL, FORMATS);
+  return (pc_dialect){*separator, format == ARFF || format == BRACED, format == BRACED};
+}
+
+/* Replaces the scratch on top of the stack with the text in it. */
+static void replace_room(lua_State *L, const char *room, size_t length) {
+  lua_pushlstring(L, room, length);
+  lua_remove(L, -2);
+}
+
+void bind_push_cell(lua_State *L, pc_dialect dialect, const pc_cell *cell) {
+  if (cell->escaped) {
+    char *room = bind_scratch(L, cell->length, 1);
+    replace_room(L, room, pc_unescape(dialect, cell, room));
+  } else {
+    lua_pushlstring(L, cell->text, cell->length);
+  }
+}
+
+static int unify_line_ends(lua_State *L) {
+  size_t length;
+  const char *text = luaL_checklstring(L, 1, &length);
+  lua_settop(L, 1);
+  if (memchr(text, '\r', length)) {
+    char *room = bind_scratch(L, length, 1);
+    replace_room(L, room, pc_unify_line_ends(text, length, room));
+  }
+  return 1;
+}
+
+static int from_windows_1252(lua_State *L) {
+  size_t length;
+  const char *text = luaL_checklstring(L, 1, &length);
+  char *room = bind_scratch(L, length, PC_MAX_GROWTH);
+  replace_room(L, room, pc_from_windows_1252(text, length, room));
+  return 1;
+}
+
+static int from_utf16(lua_State *L) {
+  size_t length;
+  const char *text = luaL_checklstring(L, 1, &length);
+  bool big_endian = lua_toboolean(L, 2);
+  char *room = bind_scratch(L, length / 2, PC_MAX_GROWTH);
+  replace_room(L, room, pc_from_utf16(text, length, big_endian, room));
+  return 1;
+}
+
+static int number(lua_State *L) {
+  size_t length;
+  const char *text = luaL_checklstring(L, 1, &length), *mark = luaL_checkstring(L, 2);
+  luaL_argcheck(L, *mark == '.' || *mark == ',', 2, "a point or a comma expected");
+  double value;
+  if (pc_scan_number(text, *mark, &value) == text + length)
+    lua_pushnumber(L, value);
+  else
+    lua_pushnil(L);
+  return 1;
+}
+
+static int count_lines(lua_State *L) {
+  size_t length;
+  const char *text = luaL_checklstring(L, 1, &length);
+  lua_pushinteger(L, (lua_Integer)pc_count_byte(text, text + length, '\n'));
+  return 1;
+}
+
+/* record(text, position, separator, format, most): the first `most` cells, where they stop, and two counts.
+ */
+static int record(lua_State *L) {
+  const char *end, *p = bind_check_lines(L, 1, &end);
+  pc_dialect dialect = bind_check_dialect(L, 3);
+  size_t most = bind_check_size(L, 5, 0, PC_MAX_SIDE, "the count of cells"), count = 0, filled = 0;
+  lua_newtable(L);
+  for (pc_cell cell = {.more = true}; cell.more; p = cell.next) {
+    if (p == end || pc_read_cell(dialect, p, end, &cell) != PC_CELL_OK)
+      return 0;
+    filled += cell.length > 0;
+    if (++count <= most) {
+      bind_push_cell(L, dialect, &cell);
+      lua_rawseti(L, -2, (lua_Integer)count);
+    }
+  }
+  lua_pushinteger(L, p - lua_tostring(L, 1) + 1);
+  lua_pushinteger(L, (lua_Integer)count);
+  lua_pushinteger(L, (lua_Integer)filled);
+  return 4;
+}
+
+/* word(line, position): one ARFF word, perhaps quoted, and the position of what follows. */
+static int word(lua_State *L) {
+  const pc_dialect dialect = {' ', true, false};
+  const char *end, *p = bind_check_lines(L, 1, &end);
+  pc_cell cell;
+  if (p == end || pc_read_cell(dialect, p, end, &cell) != PC_CELL_OK)
+    return 0;
+  bind_push_cell(L, dialect, &cell);
+  lua_pushinteger(L, cell.next - lua_tostring(L, 1) + 1);
+  return 2;
+}
+
+void bind_add_text_functions(lua_State *L) {
+  static const luaL_Reg FUNCTIONS[] = {{"unify_line_ends", unify_line_ends},
+                                       {"from_windows_1252", from_windows_1252},
+                                       {"from_utf16", from_utf16},
+                                       {"number", number},
+                                       {"count_lines", count_lines},
+                                       {"record", record},
+                                       {"word", word},
+                                       {NULL, NULL}};
+  luaL_setfuncs(L, FUNCTIONS, 0);
+}

@@ -1,0 +1,125 @@
+#include "core/read/assemble.h"
+
+#include <string.h>
+
+static bool put(pc_sink *sink, size_t column, double value) {
+  if (sink->values && !sink->column) {
+    sink->values[column] = value;
+    return true;
+  }
+  if (value == 0)
+    return true;
+  if (sink->values) {
+    if (sink->count == sink->capacity)
+      return false;
+    sink->column[sink->count] = (uint32_t)column;
+    sink->values[sink->count] = value;
+  }
+  sink->count++;
+  return true;
+}
+
+static bool put_code(pc_sink *sink, const pc_piece *piece, double code) {
+  bool fits = true;
+  if (pc_is_missing(code)) {
+    for (size_t k = 0; k < piece->count; k++)
+      fits &= put(sink, piece->to + k, code);
+    return fits;
+  }
+  if (!(code >= 0 && code < (double)piece->codes))
+    return false;
+  const size_t *start = piece->code_start + (size_t)code;
+  for (size_t k = start[0]; k < start[1]; k++)
+    fits &= put(sink, piece->column[k], piece->value[k]);
+  return fits;
+}
+
+static bool assemble_dense(const pc_assembly *assembly, const double *row, pc_sink *sink) {
+  bool fits = true;
+  for (const pc_piece *piece = assembly->pieces; piece < assembly->pieces + assembly->count; piece++) {
+    if (piece->codes)
+      fits &= put_code(sink, piece, row[piece->from]);
+    else if (sink->values && !sink->column)
+      memcpy(sink->values + piece->to, row + piece->from, piece->count * sizeof *row);
+    else
+      for (size_t k = 0; k < piece->count; k++)
+        fits &= put(sink, piece->to + k, row[piece->from + k]);
+  }
+  return fits;
+}
+
+static const pc_piece *find_piece(const pc_assembly *assembly, size_t column) {
+  size_t low = 0, high = assembly->count;
+  while (low < high) {
+    size_t middle = low + (high - low) / 2;
+    if (assembly->pieces[middle].from <= column)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  if (low == 0)
+    return NULL;
+  const pc_piece *piece = assembly->pieces + low - 1;
+  return column - piece->from < (piece->codes ? 1 : piece->count) ? piece : NULL;
+}
+
+static bool assemble_sparse(const pc_assembly *assembly, pc_row row, pc_sink *sink) {
+  bool fits = true;
+  size_t next = 0;
+  for (size_t k = 0; k <= row.count; k++) {
+    size_t column = k < row.count ? row.column[k] : SIZE_MAX;
+    for (; next < assembly->implied_count && assembly->pieces[assembly->implied[next]].from <= column; next++)
+      if (assembly->pieces[assembly->implied[next]].from < column)
+        fits &= put_code(sink, assembly->pieces + assembly->implied[next], 0);
+    const pc_piece *piece = k < row.count ? find_piece(assembly, column) : NULL;
+    if (piece && piece->codes)
+      fits &= put_code(sink, piece, row.values[k]);
+    else if (piece)
+      fits &= put(sink, piece->to + column - piece->from, row.values[k]);
+  }
+  return fits;
+}
+
+bool pc_assemble_row(const pc_assembly *assembly, pc_row row, pc_sink *sink) {
+  return row.column ? assemble_sparse(assembly, row, sink) : assemble_dense(assembly, row.values, sink);
+}
+
+static void swap_cells(uint32_t *column, double *values, size_t a, size_t b) {
+  uint32_t index = column[a];
+  double value = values[a];
+  column[a] = column[b];
+  values[a] = values[b];
+  column[b] = index;
+  values[b] = value;
+}
+
+static void sift_down(uint32_t *column, double *values, size_t parent, size_t count) {
+  for (size_t child = 2 * parent + 1; child < count; parent = child, child = 2 * child + 1) {
+    child += child + 1 < count && column[child + 1] > column[child];
+    if (column[parent] >= column[child])
+      return;
+    swap_cells(column, values, parent, child);
+  }
+}
+
+static size_t first_not_rising(const uint32_t *column, size_t count) {
+  size_t k = 1;
+  while (k < count && column[k - 1] < column[k])
+    k++;
+  return k;
+}
+
+/* A heap sort: qsort may allocate. */
+bool pc_sort_row(uint32_t *column, double *values, size_t count, size_t *repeated) {
+  if (first_not_rising(column, count) >= count)
+    return true;
+  for (size_t k = count / 2; k > 0; k--)
+    sift_down(column, values, k - 1, count);
+  for (size_t last = count - 1; last > 0; last--) {
+    swap_cells(column, values, 0, last);
+    sift_down(column, values, 0, last);
+  }
+  size_t place = first_not_rising(column, count);
+  *repeated = place < count ? column[place] : 0;
+  return place >= count;
+}

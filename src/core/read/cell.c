@@ -1,0 +1,138 @@
+#include "core/read/cell.h"
+
+#include <string.h>
+
+#include "core/read/number.h"
+
+const char *pc_line_end(const char *p, const char *end) {
+  return memchr(p, '\n', (size_t)(end - p));
+}
+
+const char *pc_whole_lines_end(const char *p, const char *end) {
+  while (end > p && end[-1] != '\n')
+    end--;
+  return end;
+}
+
+size_t pc_count_byte(const char *p, const char *end, char byte) {
+  enum { BLOCK = 64 }; /* a fixed count lets the compiler use vectors */
+  size_t count = 0;
+  for (; end - p >= BLOCK; p += BLOCK) {
+    unsigned char found = 0;
+    for (int k = 0; k < BLOCK; k++)
+      found = (unsigned char)(found + (p[k] == byte));
+    count += found;
+  }
+  for (; p < end; p++)
+    count += *p == byte;
+  return count;
+}
+
+static bool is_separator(pc_dialect dialect, char c) {
+  return c == dialect.separator || (dialect.separator == ' ' && c == '\t');
+}
+
+static const char *skip_padding(pc_dialect dialect, const char *p) {
+  while (pc_is_blank(*p) && (*p != dialect.separator || *p == ' '))
+    p++;
+  return p;
+}
+
+static bool ends_list(pc_dialect dialect, char c) {
+  return c == '\n' || (dialect.braced && c == '}');
+}
+
+/* A percent sign inside a word is part of it. */
+static const char *bare_end(pc_dialect dialect, const char *first) {
+  const char *p = first;
+  for (; !is_separator(dialect, *p) && !ends_list(dialect, *p); p++)
+    if (dialect.arff && *p == '%' && (p == first || pc_is_blank(p[-1])))
+      break;
+  return p;
+}
+
+static const char *closing_quote(pc_dialect dialect, const char *opening, const char *end, bool *escaped) {
+  for (const char *p = opening + 1; p < end && !(dialect.arff && *p == '\n'); p++) {
+    if (dialect.arff ? *p == '\\' && p[1] != '\n' : *p == '"' && p[1] == '"') {
+      *escaped = true;
+      p++;
+    } else if (*p == *opening) {
+      return p;
+    }
+  }
+  return NULL;
+}
+
+static pc_cell_status finish_cell(pc_dialect dialect, const char *p, const char *end, pc_cell *cell) {
+  p = skip_padding(dialect, p);
+  if (dialect.arff && *p == '%')
+    p = pc_line_end(p, end);
+  cell->more = !ends_list(dialect, *p);
+  cell->next = p + (cell->more && *p == dialect.separator);
+  return cell->more && *p != dialect.separator && dialect.separator != ' ' ? PC_CELL_AFTER_QUOTE : PC_CELL_OK;
+}
+
+pc_cell_status pc_read_cell(pc_dialect dialect, const char *p, const char *end, pc_cell *cell) {
+  p = skip_padding(dialect, p);
+  *cell = (pc_cell){.text = p, .quoted = *p == '"' || (dialect.arff && *p == '\'')};
+  if (cell->quoted) {
+    const char *closing = closing_quote(dialect, p, end, &cell->escaped);
+    if (!closing)
+      return PC_CELL_OPEN_QUOTE;
+    cell->text++;
+    cell->length = (size_t)(closing - cell->text);
+    return finish_cell(dialect, closing + 1, end, cell);
+  }
+  const char *stop = bare_end(dialect, p);
+  cell->length = (size_t)(stop - p);
+  while (cell->length > 0 && pc_is_blank(p[cell->length - 1]))
+    cell->length--;
+  return finish_cell(dialect, stop, end, cell);
+}
+
+/* The byte that a backslash and this letter stand for, or 0 if they are no escape. */
+static char escaped_byte(char letter) {
+  static const char LETTERS[] = "nrt\\'\"%", BYTES[] = "\n\r\t\\'\"%";
+  const char *found = strchr(LETTERS, letter);
+  return BYTES[found ? (size_t)(found - LETTERS) : sizeof BYTES - 1];
+}
+
+size_t pc_unescape(pc_dialect dialect, const pc_cell *cell, char *out) {
+  size_t length = 0;
+  for (size_t k = 0; k < cell->length; k++) {
+    char c = cell->text[k];
+    if (dialect.arff && c == '\\' && escaped_byte(cell->text[k + 1]))
+      c = escaped_byte(cell->text[++k]);
+    else if (!dialect.arff && c == '"')
+      k++;
+    out[length++] = c;
+  }
+  return length;
+}
+
+static const char *scan_value(const char *p, char mode, char mark, double *value) {
+  if (mode == PC_MODE_NUMBER)
+    return pc_scan_number(p, mark, value);
+  if (mode != PC_MODE_BINARY || (*p | 1) != '1')
+    return NULL;
+  *value = *p & 1;
+  return p + 1;
+}
+
+bool pc_cell_value(const pc_cell *cell, char mode, char mark, double *value) {
+  return scan_value(cell->text, mode, mark, value) == cell->text + cell->length;
+}
+
+size_t pc_read_numbers(const char **text, char separator, char mark, const char *modes, size_t column,
+                       size_t width, double *row) {
+  const char *p = *text;
+  for (; column < width; column++) {
+    const char *stop = modes[column] == PC_MODE_NUMBER ? pc_scan_number(p, mark, row + column)
+                                                       : scan_value(p, modes[column], mark, row + column);
+    if (!stop || *stop != (column + 1 < width ? separator : '\n'))
+      break;
+    p = stop + 1;
+  }
+  *text = p;
+  return column;
+}
