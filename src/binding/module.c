@@ -40,9 +40,22 @@ __attribute__((visibility("default"))) int luaopen_pacile_core(lua_State *L) {
     const char *name;
     void (*open)(lua_State *L);
   } parts[] = {
-      {"matrix", bind_open_matrix},       {"bound", bind_open_bound}, {"file", bind_open_file},
-      {"gaussian", bind_open_gaussian},   {"loss", bind_open_loss},   {"metrics", bind_open_metrics},
-      {"objective", bind_open_objective}, {"read", bind_open_read},   {"rng", bind_open_rng},
+      {"matrix", bind_open_matrix},
+      {"bound", bind_open_bound},
+      {"file", bind_open_file},
+      {"gaussian", bind_open_gaussian},
+      {"loss", bind_open_loss},
+      {"metrics", bind_open_metrics},
+      {"objective", bind_open_objective},
+      {"read", bind_open_read},
+      {"rng", bind_open_rng},
+      {"codec", bind_open_codec},
+      {"estimator", bind_open_estimator},
+      {"features", bind_open_features},
+      {"gibbs", bind_open_gibbs},
+      {"linear", bind_open_linear},
+      {"row_predictor", bind_open_row_predictor},
+      {"runtime", bind_open_runtime},
   };
   luaL_newlib(L, functions);
   bind_add_error_functions(L);

@@ -5,14 +5,21 @@
 #include "binding/binding.h"
 
 void bind_open_bound(lua_State *L);
+void bind_open_codec(lua_State *L);
+void bind_open_estimator(lua_State *L);
+void bind_open_features(lua_State *L);
 void bind_open_file(lua_State *L);
 void bind_open_gaussian(lua_State *L);
+void bind_open_gibbs(lua_State *L);
+void bind_open_linear(lua_State *L);
 void bind_open_loss(lua_State *L);
 void bind_open_matrix(lua_State *L);
 void bind_open_metrics(lua_State *L);
 void bind_open_objective(lua_State *L);
 void bind_open_read(lua_State *L);
 void bind_open_rng(lua_State *L);
+void bind_open_row_predictor(lua_State *L);
+void bind_open_runtime(lua_State *L);
 
 /* These add to the table on top of the stack. */
 void bind_add_error_functions(lua_State *L);

@@ -30,6 +30,13 @@ bool pc_all_finite(const double *values, size_t count) {
   return true;
 }
 
+bool pc_lower_triangle_is_finite(const pc_matrix *square) {
+  for (size_t i = 0; i < square->rows; i++)
+    if (!pc_all_finite(square->values + i * square->columns, i + 1))
+      return false;
+  return true;
+}
+
 double pc_get(const pc_matrix *x, size_t i, size_t j) {
   pc_row row = pc_row_at(x, i);
   if (!row.column)

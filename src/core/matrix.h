@@ -67,6 +67,7 @@ double pc_missing(void);
 bool pc_is_missing(double value);
 
 bool pc_all_finite(const double *values, size_t count);
+bool pc_lower_triangle_is_finite(const pc_matrix *square);
 double pc_get(const pc_matrix *x, size_t i, size_t j);
 size_t pc_count_nonzero(const pc_matrix *x);
 

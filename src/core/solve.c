@@ -50,9 +50,8 @@ pc_status pc_cholesky(pc_matrix *a) {
   const double least_pivot_share = 1e-13;
   size_t n = a->rows;
   /* dpotrf reports success on NaN. */
-  for (size_t i = 0; i < n; i++)
-    if (!pc_all_finite(a->values + i * n, i + 1))
-      return PC_NOT_FINITE;
+  if (!pc_lower_triangle_is_finite(a))
+    return PC_NOT_FINITE;
   int size = (int)n, info = 0;
   if (n > 0)
     dpotrf_("U", &size, a->values, &size, &info, 1);

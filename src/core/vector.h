@@ -18,6 +18,9 @@ typedef struct {
   void (*combine_rows)(pc_row row, const pc_matrix *b, double *out);
   double (*dot)(const double *a, const double *b, size_t count);
   void (*add_scaled)(double *target, const double *source, double factor, size_t count);
+  /* state = decay · state + input, then sums += weight · state². */
+  void (*recur_and_square)(double *state, double decay, const double *input, double *sums, double weight,
+                           size_t count);
   /* These work in place. exp takes arguments up to 709, and flushes results below 1e-307 to zero. */
   void (*exp)(double *values, size_t count);
   void (*sqrt)(double *values, size_t count);

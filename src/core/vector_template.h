@@ -178,6 +178,15 @@ static TARGET void add_scaled(double *target, const double *source, double facto
                count - k);
 }
 
+static TARGET void recur_and_square(double *state, double decay, const double *input, double *sums,
+                                    double weight, size_t count) {
+  for (size_t k = 0; k < count; k += LANES) {
+    lanes next = FUSED(splat(decay), load_some(state + k, count - k), load_some(input + k, count - k));
+    store_some(state + k, next, count - k);
+    store_some(sums + k, FUSED(next * weight, next, load_some(sums + k, count - k)), count - k);
+  }
+}
+
 /* Functions of each cell */
 
 /* The coefficients run from the highest power down. */
@@ -239,5 +248,5 @@ static TARGET void normal_cdf(double *values, double *density, size_t count) {
   }
 }
 
-const pc_vector_kernels KERNELS = {NAME,       multiply_add, combine_rows, dot,
-                                   add_scaled, exp_cells,    sqrt_cells,   normal_cdf};
+const pc_vector_kernels KERNELS = {NAME,      multiply_add, combine_rows, dot, add_scaled, recur_and_square,
+                                   exp_cells, sqrt_cells,   normal_cdf};

@@ -1,0 +1,67 @@
+/* What the module runs on: the BLAS, its threads, and the vector paths. */
+#include <cblas.h>
+
+#include "binding/matrix.h"
+#include "binding/parts.h"
+#include "core/vector.h"
+
+static void set_text(lua_State *L, const char *key, const char *text) {
+  lua_pushstring(L, text);
+  lua_setfield(L, -2, key);
+}
+
+static int info(lua_State *L) {
+  lua_newtable(L);
+  set_text(L, "blas", openblas_get_config());
+  set_text(L, "kernel", openblas_get_corename());
+  set_text(L, "vector", pc_vector()->name);
+  lua_pushinteger(L, openblas_get_num_threads());
+  lua_setfield(L, -2, "threads");
+  return 1;
+}
+
+static int set_threads(lua_State *L) {
+  enum { MOST_THREADS = 1024 };
+  openblas_set_num_threads((int)bind_check_size(L, 1, 1, MOST_THREADS, "the number of threads"));
+  return 0;
+}
+
+/* Pushes a copy of x, stored as a field of the table below it. */
+static pc_matrix *result_from(lua_State *L, const pc_matrix *x, const char *key) {
+  pc_matrix *copy = bind_push_copy(L, x, false);
+  lua_setfield(L, -2, key);
+  return copy;
+}
+
+/* Runs every kernel of one path on a and b, so that the paths can be compared. */
+static int run_vector_path(lua_State *L) {
+  const pc_vector_kernels *path = pc_vector_path(bind_check_size(L, 1, 1, PC_MAX_SIDE, "the path") - 1);
+  const pc_matrix *a = bind_check_dense(L, 2, "a"), *b = bind_check_dense(L, 3, "b");
+  bind_check_shape(L, b, a->columns, b->columns, "b");
+  if (!path)
+    return 0;
+  size_t count = pc_stored(a);
+  const pc_matrix *zeros = bind_new_zeros(L, a->rows, b->columns);
+  lua_newtable(L);
+  set_text(L, "name", path->name);
+  path->multiply_add((pc_strided){a->values, a->columns, 1}, (pc_strided){b->values, b->columns, 1},
+                     a->columns, result_from(L, zeros, "product"));
+  pc_matrix *combined = result_from(L, zeros, "combined");
+  for (size_t i = 0; i < a->rows; i++)
+    path->combine_rows(pc_row_at(a, i), b, combined->values + i * b->columns);
+  path->add_scaled(result_from(L, a, "tripled")->values, a->values, 2, count);
+  path->recur_and_square(result_from(L, a, "doubled")->values, 1, a->values,
+                         result_from(L, a, "plus_square")->values, 0.25, count);
+  path->exp(result_from(L, a, "exp")->values, count);
+  path->sqrt(result_from(L, a, "sqrt")->values, count);
+  path->normal_cdf(result_from(L, a, "cdf")->values, result_from(L, a, "density")->values, count);
+  lua_pushnumber(L, path->dot(a->values, a->values, count));
+  lua_setfield(L, -2, "squares");
+  return 1;
+}
+
+void bind_open_runtime(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"info", info}, {"set_threads", set_threads}, {"run_vector_path", run_vector_path}, {NULL, NULL}};
+  luaL_newlib(L, functions);
+}

@@ -1,0 +1,88 @@
+#include "core/columns.h"
+
+#include <math.h>
+
+typedef struct {
+  double *low, *high, *stored, *missing;
+} tallies;
+
+static void tally(const pc_matrix *x, pc_column_summary summary, tallies seen) {
+  for (size_t j = 0; j < x->columns; j++) {
+    summary.mean[j] = summary.spread[j] = summary.nonzero[j] = seen.stored[j] = seen.missing[j] = 0;
+    seen.low[j] = INFINITY;
+    seen.high[j] = -INFINITY;
+  }
+  for (size_t i = 0; i < x->rows; i++) {
+    pc_row row = pc_row_at(x, i);
+    for (size_t k = 0; k < row.count; k++) {
+      size_t j = pc_column_of(row, k);
+      double value = row.values[k];
+      if (isnan(value)) {
+        seen.missing[j]++;
+      } else if (value != 0) {
+        summary.mean[j] += value;
+        summary.nonzero[j]++;
+        seen.low[j] = value < seen.low[j] ? value : seen.low[j];
+        seen.high[j] = value > seen.high[j] ? value : seen.high[j];
+      }
+    }
+  }
+}
+
+/* Zeros are counted rather than visited, so dense and sparse storage give the same bits. Deviations are
+ * measured in units of the column's range, where their squares neither overflow nor vanish. */
+void pc_summarize_columns(const pc_matrix *x, pc_column_summary summary, double *work) {
+  tallies seen = {work, work + x->columns, work + 2 * x->columns, work + 3 * x->columns};
+  tally(x, summary, seen);
+  double *range = seen.high, *known = seen.stored;
+  for (size_t j = 0; j < x->columns; j++) {
+    known[j] = (double)x->rows - seen.missing[j];
+    double zeros = known[j] - summary.nonzero[j];
+    bool spans_zero = zeros > 0 || known[j] == 0;
+    double low = spans_zero ? fmin(seen.low[j], 0) : seen.low[j];
+    range[j] = (spans_zero ? fmax(seen.high[j], 0) : seen.high[j]) - low;
+    summary.mean[j] = range[j] > 0 ? summary.mean[j] / known[j] : low;
+    if (range[j] > 0 && zeros > 0)
+      summary.spread[j] = zeros * (summary.mean[j] / range[j]) * (summary.mean[j] / range[j]);
+  }
+  for (size_t i = 0; i < x->rows; i++) {
+    pc_row row = pc_row_at(x, i);
+    for (size_t k = 0; k < row.count; k++) {
+      size_t j = pc_column_of(row, k);
+      if (range[j] > 0 && row.values[k] != 0 && !isnan(row.values[k])) {
+        double deviation = (row.values[k] - summary.mean[j]) / range[j];
+        summary.spread[j] += deviation * deviation;
+      }
+    }
+  }
+  for (size_t j = 0; j < x->columns; j++)
+    summary.spread[j] = range[j] > 0 ? range[j] * sqrt(summary.spread[j] / known[j]) : 0;
+}
+
+void pc_rescale_columns(pc_matrix *x, const double *shift, const double *divisor) {
+  for (size_t i = 0; i < x->rows; i++) {
+    pc_row row = pc_row_at(x, i);
+    for (size_t k = 0; shift && k < row.count; k++)
+      row.values[k] -= shift[pc_column_of(row, k)];
+    for (size_t k = 0; divisor && k < row.count; k++)
+      row.values[k] /= divisor[pc_column_of(row, k)];
+  }
+}
+
+void pc_fill_missing(pc_matrix *x, const double *fill) {
+  for (size_t i = 0; i < x->rows; i++) {
+    pc_row row = pc_row_at(x, i);
+    for (size_t k = 0; k < row.count; k++)
+      if (pc_is_missing(row.values[k]))
+        row.values[k] = fill[pc_column_of(row, k)];
+  }
+}
+
+void pc_normalize_rows(pc_matrix *x) {
+  for (size_t i = 0; i < x->rows; i++) {
+    pc_row row = pc_row_at(x, i);
+    double norm = pc_norm(row.values, row.count);
+    for (size_t k = 0; norm > 0 && k < row.count; k++)
+      row.values[k] /= norm;
+  }
+}

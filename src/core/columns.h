@@ -1,0 +1,25 @@
+/* Statistics and maps that treat each column on its own. */
+#ifndef PACILE_CORE_COLUMNS_H
+#define PACILE_CORE_COLUMNS_H
+
+#include "core/matrix.h"
+
+/* One entry for each column. Missing cells are left out; a column with no other cell has zeros. */
+typedef struct {
+  double *mean;
+  double *spread;  /* the standard deviation, with divisor m; exactly 0 for a constant column */
+  double *nonzero; /* a count */
+} pc_column_summary;
+
+/* work holds 4 rows. */
+void pc_summarize_columns(const pc_matrix *x, pc_column_summary summary, double *work);
+
+/* Each stored cell becomes (cell − shift) / divisor, by its column. Either list may be NULL. */
+void pc_rescale_columns(pc_matrix *x, const double *shift, const double *divisor);
+
+void pc_fill_missing(pc_matrix *x, const double *fill);
+
+/* Divides each row by its norm. A zero row stays. */
+void pc_normalize_rows(pc_matrix *x);
+
+#endif

@@ -1,0 +1,50 @@
+#include "core/gram.h"
+
+#include <cblas.h>
+#include <string.h>
+
+void pc_add_gram(const pc_matrix *x, bool by_columns, pc_matrix *out) {
+  if (pc_stored(x) > 0)
+    cblas_dsyrk(CblasRowMajor, CblasLower, by_columns ? CblasTrans : CblasNoTrans, (int)out->rows,
+                (int)(by_columns ? x->rows : x->columns), 1, x->values, (int)x->columns, 1, out->values,
+                (int)out->rows);
+}
+
+/* One row of out is finished at a time, so the scattered writes stay in the cache. */
+void pc_add_sparse_gram(const pc_matrix *x, const pc_matrix *transposed, pc_matrix *out) {
+  for (size_t i = 0; i < x->rows; i++) {
+    pc_row row = pc_row_at(x, i);
+    double *sums = out->values + i * out->columns;
+    for (size_t k = 0; k < row.count; k++) {
+      pc_row sharing = pc_row_at(transposed, row.column[k]);
+      double value = row.values[k];
+      for (size_t l = 0; l < sharing.count && sharing.column[l] <= i; l++)
+        sums[sharing.column[l]] += value * sharing.values[l];
+    }
+  }
+}
+
+void pc_find_origin(const pc_matrix *x, double *origin, double *work) {
+  /* A mean within 32 spreads of zero costs three digits at most. */
+  const double harmless_squared_ratio = 1024;
+  enum { DENSE_SAMPLE = 256 };
+  double *squares = work, *present = work + x->columns;
+  memset(work, 0, 2 * x->columns * sizeof *work);
+  memset(origin, 0, x->columns * sizeof *origin);
+  if (x->rows == 0)
+    return;
+  pc_add_row(pc_row_at(x, 0), 1, origin);
+  size_t stride = pc_is_sparse(x) ? 1 : (x->rows + DENSE_SAMPLE - 1) / DENSE_SAMPLE;
+  double sampled = 0;
+  for (size_t i = 0; i < x->rows; i += stride, sampled++) {
+    pc_row row = pc_row_at(x, i);
+    for (size_t k = 0; k < row.count; k++) {
+      size_t j = pc_column_of(row, k);
+      squares[j] += (row.values[k] - origin[j]) * (row.values[k] - origin[j]);
+      present[j]++;
+    }
+  }
+  for (size_t j = 0; j < x->columns; j++)
+    if (present[j] < sampled || origin[j] * origin[j] <= harmless_squared_ratio * (squares[j] / sampled))
+      origin[j] = 0;
+}

@@ -1,0 +1,40 @@
+#include "core/kernel.h"
+
+#include <math.h>
+
+#include "core/vector.h"
+
+void pc_rbf_kernel(pc_matrix *dots, const double *row_squares, const double *column_squares, double gamma,
+                   bool lower) {
+  /* Values this small change no sum, and their products would be subnormal, which is slow. */
+  const double negligible_exponent = 230;
+  for (size_t i = 0; i < dots->rows; i++) {
+    double *row = dots->values + i * dots->columns;
+    size_t count = lower ? pc_min_size(i + 1, dots->columns) : dots->columns;
+    for (size_t j = 0; j < count; j++) {
+      double exponent = gamma * (row_squares[i] + column_squares[j] - 2 * row[j]);
+      /* A NaN is a distance that overflowed. A negative one is rounding. */
+      exponent = exponent < negligible_exponent ? exponent : INFINITY;
+      row[j] = exponent > 0 ? -exponent : 0;
+    }
+    if (lower && i < count)
+      row[i] = 0;
+    pc_vector()->exp(row, count);
+  }
+}
+
+static double whole_power(double base, size_t degree) {
+  double power = 1;
+  for (; degree > 0; degree /= 2, base *= base)
+    if (degree % 2 == 1)
+      power *= base;
+  return power;
+}
+
+void pc_polynomial_kernel(pc_matrix *dots, double gamma, double offset, size_t degree, bool lower) {
+  for (size_t i = 0; i < dots->rows; i++) {
+    double *row = dots->values + i * dots->columns;
+    for (size_t j = 0; j < (lower ? pc_min_size(i + 1, dots->columns) : dots->columns); j++)
+      row[j] = whole_power(gamma * row[j] + offset, degree);
+  }
+}
