@@ -198,6 +198,24 @@ function check.list_of(item)
   end)
 end
 
+---A rule for a table with these fields and no others, which it copies.
+---@param rules table<string, pacile.Rule>
+---@return pacile.Rule
+function check.record(rules)
+  return check.rule("a table", check.table.accepts, function(value, what)
+    return check.settings(what, value, rules)
+  end)
+end
+
+---@param x pacile.Matrix
+---@param rows integer
+---@param columns integer
+---@return boolean
+function check.has_shape(x, rows, columns)
+  local actual_rows, actual_columns = x:shape()
+  return actual_rows == rows and actual_columns == columns
+end
+
 ---@param first pacile.Rule
 ---@param second pacile.Rule
 ---@return pacile.Rule

@@ -1,5 +1,6 @@
 -- JSON that is exact and canonical. lua-cjson reads it, but its writer keeps only 14 digits, orders keys
 -- differently in each run and follows the locale, so here it writes only the strings.
+local attempt = require "pacile.loss.attempt"
 local check = require "pacile.check"
 local cjson = require "cjson"
 local core = require "pacile.core"
@@ -8,6 +9,13 @@ local json = {}
 
 local MAX_DEPTH = 64
 local quote = cjson.new().encode
+
+---JSON has one kind of number. Versions of lua-cjson differ on whether 1 is an integer; here it always is.
+---@param value number
+---@return number
+local function canonical(value)
+  return value >= -2 ^ 53 and value <= 2 ^ 53 and math.tointeger(value) or value + 0.0
+end
 
 ---@param value any
 ---@param depth integer
@@ -19,7 +27,7 @@ local function encode(value, depth)
   elseif kind == "boolean" then
     return tostring(value)
   elseif kind == "number" and value - value == 0 then
-    return core.format_number(value)
+    return core.format_number(canonical(value))
   elseif kind ~= "table" then
     check.fail("JSON can't hold %s", check.show(value))
   elseif depth > MAX_DEPTH then
@@ -48,7 +56,7 @@ function json.encode(value)
   return encode(value, 1)
 end
 
----Versions of lua-cjson differ on whether 1 is an integer. Here it always is, and null is nil.
+---Makes numbers canonical, and null nil.
 ---@param value any
 ---@return any
 local function normalize(value)
@@ -57,7 +65,7 @@ local function normalize(value)
       value[key] = normalize(item)
     end
   elseif type(value) == "number" then
-    return math.abs(value) <= 2 ^ 53 and math.tointeger(value) or value
+    return canonical(value)
   elseif value == cjson.null then
     return nil
   end
@@ -72,7 +80,7 @@ function json.decode(text)
   local reader = cjson.new()
   reader.decode_invalid_numbers(false)
   reader.decode_max_depth(MAX_DEPTH)
-  local decoded, value = pcall(reader.decode, text)
+  local decoded, value = attempt(reader.decode, text)
   if not decoded then
     return nil, value
   end

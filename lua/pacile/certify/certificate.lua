@@ -1,0 +1,169 @@
+-- Certificates: a bound, what it covers, and the numbers from which a reader can compute it again.
+local bounds = require "pacile.bound"
+local check = require "pacile.check"
+local core = require "pacile.core"
+local json = require "pacile.json"
+local sealed = require "pacile.sealed"
+
+local certificate = {}
+
+---pacile.bound[name](settings)(evidence), on a loss rescaled to [0, 1].
+---@class pacile.Inequality
+---@field name string
+---@field settings table
+---@field evidence table
+
+---@class pacile.LabelCertificate
+---@field name string
+---@field bound number on the chance that this label is wrong
+---@field empirical_risk number
+---@field inequality pacile.Inequality
+
+---@class pacile.Certificate
+---@field bound number
+---@field delta number
+---@field loss string its name
+---@field loss_title string
+---@field range number[] the least and greatest loss
+---@field method "holdout"|"pac_bayes"
+---@field predictor "mean"|"gibbs"
+---@field empirical_risk number
+---@field m integer the rows that the bound was computed on
+---@field kl number
+---@field baseline? number the best constant prediction's loss
+---@field seed? integer
+---@field assumptions string[]
+---@field mean_bound? number on the mean predictor's risk
+---@field labels? pacile.LabelCertificate[]
+---@field inequality pacile.Inequality
+---@field sampling? pacile.Inequality how a sampled Gibbs risk was bounded
+local Certificate = {}
+
+local required = check.required
+local inequality = check.record { name = required(check.string), settings = required(check.table), evidence = required(check.table) }
+
+local FIELDS = {
+  bound = required(check.number),
+  delta = required(check.probability),
+  loss = required(check.string),
+  loss_title = required(check.string),
+  range = required(check.range),
+  method = required(check.one_of("holdout", "pac_bayes")),
+  predictor = required(check.one_of("mean", "gibbs")),
+  empirical_risk = required(check.number),
+  m = required(check.count),
+  kl = required(check.non_negative),
+  baseline = check.number,
+  seed = check.whole(-(1 << 53), 1 << 53),
+  assumptions = required(check.list_of(check.string)),
+  mean_bound = check.number,
+  labels = check.list_of(check.record {
+    name = required(check.string),
+    bound = required(check.number),
+    empirical_risk = required(check.number),
+    inequality = required(inequality),
+  }),
+  inequality = required(inequality),
+  sampling = inequality,
+}
+
+---@param given pacile.Inequality
+---@return number
+function certificate.evaluate(given)
+  return bounds[given.name](given.settings)(given.evidence)
+end
+
+---A bound on [0, 1] in the loss's own units.
+---@param bound number
+---@param range number[]
+---@return number
+function certificate.rescale(bound, range)
+  local low, high = range[1] + 0.0, range[2] + 0.0
+  -- The product and the sum each round to nearest, and a bound must round up.
+  local rounding = (low ~= 0 or high ~= 1) and 2 ^ -51 * math.max(math.abs(low), math.abs(high)) or 0
+  return math.min(high, low + (high - low) * bound + rounding)
+end
+
+local function short(value)
+  return core.format_number(value, "g", 4)
+end
+
+---Four digits, rounded so that the printed claim is never stronger than the proven one.
+local function at_most(value)
+  local unit = value ~= 0 and 10 ^ (math.floor(math.log(math.abs(value), 10)) - 3) or 0
+  return short(unit > 1e-300 and math.ceil(value / unit) * unit or value)
+end
+
+local function confidence(delta)
+  local percent = math.floor((1 - delta) * 1e12 + 1e-3) / 1e10
+  return core.format_number(math.min(percent, 100 - 1e-10), "g", 12) .. "%"
+end
+
+local COVERS = {
+  mean = "the deterministic predictor that `predict` runs",
+  gibbs = "the Gibbs predictor, which draws its weights from the posterior (`sample`)",
+}
+
+local function describe(fields)
+  local lines = {}
+  local function say(format, ...)
+    lines[#lines + 1] = format:format(...)
+  end
+  say("Expected %s on new data is at most %s, with %s confidence.", fields.loss_title, at_most(fields.bound), confidence(fields.delta))
+  say("  Covers:    %s", fields.loss == "given" and "the predictor that made these losses" or COVERS[fields.predictor])
+  if fields.predictor == "gibbs" then
+    say("  `predict`: %s", fields.mean_bound and "at most " .. at_most(fields.mean_bound) .. ", twice that bound" or "not covered")
+    say("  Measured:  %s on %d rows, with a KL divergence of %s from the prior", short(fields.empirical_risk), fields.m, short(fields.kl))
+  else
+    say("  Measured:  %s on %d rows that it did not learn from", short(fields.empirical_risk), fields.m)
+  end
+  if fields.baseline then
+    say("  Baseline:  the best constant prediction has a loss of %s", short(fields.baseline))
+  end
+  for index, assumption in ipairs(fields.assumptions) do
+    say("  %-10s %s", index == 1 and "Assumes:" or "", assumption)
+  end
+  for index, label in ipairs(fields.labels or {}) do
+    say("  %-10s %s is wrong with a chance of at most %s (measured %s)", index == 1 and "Labels:" or "", (label.name:gsub("%c", " ")),
+      at_most(label.bound), short(label.empirical_risk))
+  end
+  if fields.baseline and fields.bound >= fields.baseline then
+    say("The bound is no better than that constant prediction, so it does not show that the model has learnt anything.")
+  end
+  return table.concat(lines, "\n")
+end
+
+local class = sealed.class {
+  name = "certificate",
+  fields = check.sorted_keys(FIELDS),
+  methods = Certificate,
+  describe = describe,
+}
+
+---@type fun(certificate: pacile.Certificate): table
+certificate.fields = class.state
+
+---Takes a certificate from a saved file.
+certificate.saved = check.rule("a certificate", check.table.accepts, function(fields, what)
+  return class.new(check.settings(what, fields, FIELDS))
+end)
+
+---The bound is not given but derived, so it always matches the recorded inequality.
+---@param fields table
+---@return pacile.Certificate
+function certificate.new(fields)
+  local bound = certificate.rescale(certificate.evaluate(fields.inequality), fields.range)
+  local derived = { bound = bound }
+  if fields.predictor == "mean" then
+    derived.mean_bound = bound
+  end
+  return class.new(check.settings("the certificate", check.merge(fields, derived), FIELDS))
+end
+
+---The fields as one line of JSON.
+---@return string
+function Certificate:to_json()
+  return json.encode(class.state(self))
+end
+
+return certificate

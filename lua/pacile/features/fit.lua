@@ -1,0 +1,55 @@
+-- How each feature step learns from rows.
+local core = require "pacile.core"
+local kernel = require "pacile.kernel"
+
+local fit = {}
+
+---A constant column keeps its scale.
+---@param spread pacile.Matrix
+---@return pacile.Matrix
+function fit.divisors(spread)
+  local divisors = spread:row(1)
+  for column, divisor in ipairs(divisors) do
+    divisors[column] = divisor > 0 and divisor or 1
+  end
+  return core.matrix.new { divisors }
+end
+
+---@param x pacile.Matrix
+---@param settings { center?: boolean } by default, only dense rows are centred
+---@return pacile.Step
+function fit.standardize(x, settings)
+  local mean, spread = core.features.summarize(x)
+  local center = settings.center
+  if center == nil then
+    center = not x:is_sparse()
+  end
+  return { kind = "standardize", shift = center and mean or nil, divisor = fit.divisors(spread) }
+end
+
+---@param settings { value: number }
+---@return pacile.Step
+function fit.bias(_, settings)
+  return { kind = "bias", value = settings.value }
+end
+
+---@return pacile.Step
+function fit.normalize()
+  return { kind = "normalize" }
+end
+
+---@param x pacile.Matrix
+---@param settings { kernel: pacile.KernelSettings, landmarks: integer, seed: integer }
+---@return pacile.Step
+function fit.nystrom(x, settings)
+  local rows = x:shape()
+  local count = math.min(settings.landmarks, rows)
+  local centers = x:select_rows(table.move(core.rng.new(settings.seed):permutation(rows), 1, count, 1, {}))
+  local gram = kernel.gram(settings.kernel, centers)
+  -- Landmarks may repeat. The jitter keeps their matrix positive definite.
+  local trace = core.linear.trace(gram)
+  local factor = core.linear.cholesky(gram, trace > 0 and 1e-10 * trace or 1)
+  return { kind = "nystrom", kernel = settings.kernel, centers = centers, factor = factor }
+end
+
+return fit

@@ -1,0 +1,30 @@
+-- ILE by ridge or kernel ridge regression (Eq. 7, 9 and 10). Leave-one-out picks λ by the task's own loss.
+local base = require "pacile.learner.base"
+local check = require "pacile.check"
+local core = require "pacile.core"
+local head = require "pacile.model.head"
+local kernel = require "pacile.kernel"
+local ridge = require "pacile.ridge"
+
+---@param task pacile.Task
+---@param settings table
+---@return pacile.Fit
+local function fit(task, settings)
+  local coordinates = head.coordinates(task.loss, task.y, settings.intercept)
+  local problem = check.merge(settings, { x = task.x, targets = coordinates.targets })
+  local solution, lambda, trials = ridge.fit(problem, settings.lambda, function(predicted)
+    return head.losses(task.loss, coordinates, predicted, task.y):mean()
+  end)
+  return check.merge(head.new(solution, coordinates), {
+    means = solution.means,
+    steps = settings.kernel and { { kind = "sections", kernel = settings.kernel, centers = core.matrix.frozen(task.x) } },
+    report = { converged = true, steps = 0, lambda = lambda, leave_one_out = trials },
+  })
+end
+
+return {
+  ridge = base.define("ridge", ridge.rules, fit),
+  kernel_ridge = base.define("kernel_ridge", check.merge(ridge.rules, {
+    kernel = check.default(kernel.rule, { name = "rbf" }),
+  }), fit),
+}

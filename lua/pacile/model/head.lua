@@ -1,0 +1,120 @@
+-- The linear part of a model: g(x) = (W x + b) · basis + offset.
+-- The basis lets ridge regress on the few coordinates of an embedding that vary.
+local answers = require "pacile.answers"
+local check = require "pacile.check"
+local container = require "pacile.container"
+local core = require "pacile.core"
+
+local matrix = core.matrix
+
+local head = {}
+
+---@class pacile.Head
+---@field weights pacile.Matrix
+---@field intercept? pacile.Matrix
+---@field basis? pacile.Matrix the identity when nil
+---@field offset? pacile.Matrix
+
+---@class pacile.Coordinates
+---@field targets pacile.Matrix
+---@field basis? pacile.Matrix
+---@field offset? pacile.Matrix
+
+---What to regress on so that the result equals a regression on the whole embedding.
+---@param loss pacile.LossDefinition
+---@param y pacile.Answers
+---@param intercept boolean without one, the constant offset has to be regressed too
+---@return pacile.Coordinates
+function head.coordinates(loss, y, intercept)
+  local targets, basis, offset = loss.coordinates(y)
+  if intercept or not offset then
+    return { targets = targets, basis = basis, offset = offset }
+  end
+  local rows, width = targets:shape()
+  return {
+    targets = matrix.join { targets, matrix.zeros(rows, 1) + 1 },
+    basis = matrix.stack { basis or matrix.identity(width):to_sparse(), offset },
+  }
+end
+
+---@param fit pacile.RidgeFit
+---@param coordinates pacile.Coordinates
+---@return pacile.Head
+function head.new(fit, coordinates)
+  return { weights = fit.weights, intercept = fit.intercept, basis = coordinates.basis, offset = coordinates.offset }
+end
+
+---Predicted targets as scores. Without a basis it works in place.
+---@param coordinates pacile.Coordinates|pacile.Head
+---@param targets pacile.Matrix
+---@return pacile.Matrix
+function head.expand(coordinates, targets)
+  local scores = coordinates.basis and targets * coordinates.basis or targets
+  return coordinates.offset and matrix.add_row(scores, coordinates.offset) or scores
+end
+
+---Each row's loss when predicted targets are decoded.
+---@param loss pacile.LossDefinition
+---@param coordinates pacile.Coordinates
+---@param predicted pacile.Matrix for the first rows of y; it may be overwritten
+---@param y pacile.Answers
+---@return pacile.Matrix
+function head.losses(loss, coordinates, predicted, y)
+  return answers.in_blocks(predicted:shape(), loss.dimension, function(first, last)
+    local scores = head.expand(coordinates, answers.slice(predicted, first, last))
+    return loss.values(loss.decode(scores), answers.slice(y, first, last))
+  end)
+end
+
+---@param given pacile.Head
+---@param features pacile.Matrix
+---@return pacile.Matrix
+function head.scores(given, features)
+  local targets = matrix.product(features, given.weights, "b")
+  return head.expand(given, given.intercept and matrix.add_row(targets, given.intercept) or targets)
+end
+
+---W, with a row for each coordinate of the embedding.
+---@param given pacile.Head
+---@return pacile.Matrix
+function head.full_weights(given)
+  return given.basis and matrix.product(given.basis, given.weights, "a") or given.weights
+end
+
+---g at zero features.
+---@param given pacile.Head
+---@return pacile.Matrix
+function head.full_intercept(given)
+  return head.expand(given, given.intercept and given.intercept:copy() or matrix.zeros(1, (given.weights:shape())))
+end
+
+---Raises unless the parts are finite and fit together, then makes them read-only.
+---@param given pacile.Head
+---@param width integer features after the steps
+---@param dimension integer
+function head.seal(given, width, dimension)
+  local rank = given.basis and given.basis:shape() or dimension
+  local shapes = {
+    weights = { rank, width },
+    intercept = { 1, rank },
+    basis = { rank, dimension },
+    offset = { 1, dimension },
+  }
+  for _, name in ipairs(check.sorted_keys(given)) do
+    local part, rows, columns = given[name], table.unpack(shapes[name])
+    if not check.has_shape(part, rows, columns) then
+      check.fail("the model's %s must have the shape %d x %d, not %d x %d", name, rows, columns, part:shape())
+    end
+    matrix.check_cells(part, "the model's " .. name .. " matrix")
+    matrix.freeze(part)
+  end
+end
+
+head.saved = check.record {
+  weights = check.required(container.dense),
+  intercept = container.dense,
+  basis = container.matrix,
+  offset = container.matrix,
+}
+
+return head

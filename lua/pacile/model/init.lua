@@ -1,0 +1,304 @@
+-- Models. One never changes, so a certificate can only describe the predictor that it was made for.
+local answers = require "pacile.answers"
+local certificate = require "pacile.certify.certificate"
+local check = require "pacile.check"
+local container = require "pacile.container"
+local core = require "pacile.core"
+local fresh = require "pacile.certify.fresh"
+local gaussian = require "pacile.gaussian"
+local gibbs = require "pacile.model.gibbs"
+local head = require "pacile.model.head"
+local predict = require "pacile.model.predict"
+local protocol = require "pacile.loss.protocol"
+local schema = require "pacile.data.schema"
+local sealed = require "pacile.sealed"
+local steps = require "pacile.features.steps"
+local store = require "pacile.loss.store"
+
+local model = {}
+
+---@class pacile.ModelState
+---@field schema pacile.Schema
+---@field fill pacile.Matrix what a missing cell of each column becomes
+---@field steps pacile.Step[]
+---@field head pacile.Head
+---@field loss pacile.Loss
+---@field loss_record table what a file keeps of the loss
+---@field std? number the posterior's; its head is the weights alone
+---@field report pacile.Report
+---@field certificate? pacile.Certificate
+---@field widths integer[] of raw rows, and after each step
+---@field trained_on? table a weak set that holds the matrix it learnt from
+
+---@class pacile.Model
+---@field loss pacile.Loss
+---@field weights pacile.Matrix W, read-only: a row for each coordinate of the embedding
+---@field intercept pacile.Matrix one row, read-only
+---@field posterior? pacile.Gaussian
+---@field certificate? pacile.Certificate
+---@field report table
+---@field feature_names string[]
+---@field label_names string[]
+---@field class_names? string[]
+local Model = {}
+
+local function from_schema(names)
+  return function(state)
+    return names(state.schema)
+  end
+end
+
+local function describe(state)
+  local text = ("model for the %s, on %d features"):format(protocol.of(state.loss).title, state.widths[1])
+  return text .. (state.certificate and ", certified" or ", not certified")
+end
+
+local class = sealed.class {
+  name = "model",
+  fields = { "loss", "certificate", "report" },
+  computed = {
+    weights = function(state)
+      return core.matrix.freeze(head.full_weights(state.head))
+    end,
+    intercept = function(state)
+      return core.matrix.freeze(head.full_intercept(state.head))
+    end,
+    posterior = function(state)
+      return state.std and gaussian { mean = state.head.weights, std = state.std }
+    end,
+    feature_names = from_schema(schema.feature_names),
+    label_names = from_schema(schema.label_names),
+    class_names = from_schema(schema.class_names),
+  },
+  methods = Model,
+  describe = describe,
+  advice = "model:with{...} makes a changed one, without the certificate",
+}
+
+local state_of = class.state
+
+---@type fun(model: pacile.Model): pacile.ModelState
+model.state = class.state
+model.rule = class.rule
+
+---Checks that the parts fit together, and takes ownership of their matrices.
+---@param parts table a pacile.ModelState without its widths
+---@return pacile.Model
+function model.new(parts)
+  local state = check.merge(parts)
+  local width = schema.x_columns(state.schema)
+  if not check.has_shape(state.fill, 1, width) then
+    check.fail("the model needs a value to fill each of its %d columns", width)
+  elseif state.std and (state.head.basis or state.head.intercept or state.head.offset) then
+    check.fail("a model with a posterior has no intercept: use features.bias")
+  end
+  core.matrix.check_cells(state.fill, "the row of column means")
+  state.widths = steps.widths(state.steps, width)
+  head.seal(state.head, state.widths[#state.widths], protocol.of(state.loss).dimension)
+  local object = class.new(state)
+  schema.attach(object, state.schema)
+  return object
+end
+
+---@param given pacile.Model
+---@param attached pacile.Certificate
+---@return pacile.Model
+function model.certified(given, attached)
+  return model.new(check.merge(state_of(given), { certificate = attached }))
+end
+
+---The output for each row: a matrix, or a list for a loss on Lua values.
+---@param x pacile.Rows|pacile.Data
+---@return any
+function Model:predict(x)
+  local state = state_of(self)
+  return predict.outputs(state, predict.inputs(state, x))
+end
+
+local shortcuts = setmetatable({}, { __mode = "k" })
+
+---One row's output as plain Lua values.
+---@param row number[]|table<string, any> a list of features, or a table keyed by their names
+---@return any
+function Model:predict_one(row)
+  local shortcut = shortcuts[self]
+  if not shortcut then
+    shortcut = predict.shortcut(state_of(self))
+    shortcuts[self] = shortcut
+  end
+  return shortcut(row) or predict.one(state_of(self), row)
+end
+
+---The rows after the model's feature steps.
+---@param x pacile.Rows|pacile.Data
+---@return pacile.Matrix
+function Model:transform(x)
+  local state = state_of(self)
+  local inputs = predict.inputs(state, x)
+  return #state.steps == 0 and inputs:copy() or steps.apply(state.steps, inputs)
+end
+
+---g(x), a row each.
+---@param x pacile.Rows|pacile.Data
+---@return pacile.Matrix
+function Model:scores(x)
+  local state = state_of(self)
+  return predict.over_features(state, predict.inputs(state, x), function(features)
+    return predict.scores(state, features)
+  end)
+end
+
+---A score in [0, 1] for each label. They rank labels, but are not calibrated probabilities.
+---@param x pacile.Rows|pacile.Data
+---@return pacile.Matrix
+function Model:label_scores(x)
+  local state = state_of(self)
+  local loss = protocol.of(state.loss)
+  local label_scores = loss.label_scores or check.fail("a model for the %s has no label scores", loss.title)
+  return predict.over_features(state, predict.inputs(state, x), function(features)
+    return label_scores(predict.scores(state, features))
+  end)
+end
+
+---The mean loss of `predict`.
+---@param data pacile.Data
+---@return number
+function Model:risk(data)
+  local state = state_of(self)
+  local x, y = predict.examples(state, data)
+  return protocol.of(state.loss).values(predict.outputs(state, x), y):mean()
+end
+
+---@param state pacile.ModelState
+---@param what string
+---@return { mean: pacile.Matrix, std: number }
+local function posterior_of(state, what)
+  if not state.std then
+    check.fail('%s needs a posterior: use one of the paper\'s learners, or certify with method = "pac_bayes"', what)
+  end
+  return { mean = state.head.weights, std = state.std }
+end
+
+---The mean of ‖φ(y) − g(x)‖² (Eq. 8), or with `gibbs` its expectation under the posterior (Prop. 12).
+---@param data pacile.Data
+---@param options? { gibbs?: boolean }
+---@return number
+function Model:surrogate_risk(data, options)
+  local state = state_of(self)
+  local settings = check.settings("surrogate_risk", options, { gibbs = check.boolean })
+  local std = settings.gibbs and posterior_of(state, "surrogate_risk with gibbs").std or 0
+  local loss, x, y = protocol.of(state.loss), predict.examples(state, data)
+  return predict.over_features(state, x, function(features, first, last)
+    local residuals = predict.scores(state, features):add_scaled(loss.embed(answers.slice(y, first, last)), -1)
+    return core.matrix.new { { residuals:norm() ^ 2 + loss.dimension * (std * features:norm()) ^ 2 } }
+  end):sum() / x:shape()
+end
+
+local function sampling(what, options, draws, more)
+  local rules = { draws = check.default(check.count, draws), rng = check.rng, seed = check.seed }
+  local settings = check.settings(what, options, check.merge(rules, more or {}))
+  settings.rng = settings.rng or core.rng.new(settings.seed)
+  return settings
+end
+
+---The mean loss of a predictor drawn from the posterior: exact for Hamming losses, and sampled otherwise.
+---@param data pacile.Data
+---@param options? { draws?: integer, rng?: pacile.Rng, seed?: integer }
+---@return number
+function Model:gibbs_risk(data, options)
+  local state, settings = state_of(self), sampling("gibbs_risk", options, 100)
+  local posterior, loss = posterior_of(state, "gibbs_risk"), protocol.of(state.loss)
+  local x, y = predict.examples(state, data)
+  return predict.over_features(state, x, function(features, first, last)
+    local truth = answers.slice(y, first, last)
+    if not loss.labelwise then
+      return gibbs.sampled_losses(loss, posterior, features, truth, settings.draws, settings.rng):row_sums() / settings.draws
+    end
+    local chances = gibbs.error_chances(loss.labelwise, posterior, features, truth)
+    return core.gibbs.multiply_cells(chances, gibbs.error_costs(loss.labelwise, truth)):row_sums()
+  end):mean()
+end
+
+---Draws predictors from the posterior, and lists each one's outputs for all the rows, or with `scores` its
+---regression. They are never averaged (Remark 26).
+---@param x pacile.Rows|pacile.Data
+---@param options? { draws?: integer, rng?: pacile.Rng, seed?: integer, scores?: boolean }
+---@return any[]
+function Model:sample(x, options)
+  local state, settings = state_of(self), sampling("sample", options, 1, { scores = check.boolean })
+  local posterior, loss = posterior_of(state, "sample"), protocol.of(state.loss)
+  local features = steps.apply(state.steps, predict.inputs(state, x))
+  local to_margins = loss.labelwise and not settings.scores and gibbs.margin_map(loss.labelwise)
+  local samples = {}
+  for draw = 1, settings.draws do
+    local weights = settings.rng:normal(posterior.mean:shape()):scale(posterior.std):add_scaled(posterior.mean)
+    if to_margins then
+      samples[draw] = core.gibbs.threshold(core.matrix.product(features, to_margins * weights, "b"))
+    else
+      local scores = core.matrix.product(features, weights, "b")
+      samples[draw] = settings.scores and scores or loss.decode(scores)
+    end
+    if draw == 1 then
+      local first = samples[1]
+      core.check_room(settings.draws * (128 + 8.0 * features:shape() * (type(first) == "table" and 2 or select(2, first:shape()))), "the samples")
+    end
+  end
+  return samples
+end
+
+---Certifies `predict` on rows that played no part in making or choosing the model.
+---@param data pacile.Data
+---@param options? { delta?: number, per_label?: boolean }
+---@return pacile.Certificate certificate
+---@return pacile.Model certified the same model, carrying that certificate
+function Model:certify(data, options)
+  local issued = fresh.of_model(state_of(self), data, options)
+  return issued, model.certified(self, issued)
+end
+
+---A model with other weights, intercept or loss. It has no certificate.
+---@param changes { weights?: pacile.Rows, intercept?: pacile.Rows, loss?: pacile.Loss }
+---@return pacile.Model
+function Model:with(changes)
+  local state = check.merge(state_of(self))
+  local given = check.settings("model:with", changes, { weights = check.matrix, intercept = check.matrix, loss = protocol.rule })
+  local intercept = given.intercept or not state.std and head.full_intercept(state.head)
+  state.head = {
+    weights = (given.weights or head.full_weights(state.head)):to_dense(),
+    intercept = intercept and intercept:to_dense() or nil,
+  }
+  if given.loss then
+    if protocol.of(given.loss).adapt then
+      check.fail("model:with: that loss has to see training answers first, so fit a model with it instead")
+    end
+    state.loss, state.loss_record = given.loss, store.describe(given.loss)
+  end
+  state.certificate = nil
+  return model.new(state)
+end
+
+---The model as JSON text. The same model always gives the same bytes.
+---@return string
+function Model:encode()
+  local state = state_of(self)
+  return container.encode("model", {
+    schema = state.schema,
+    fill = state.fill,
+    steps = state.steps,
+    head = state.head,
+    loss = state.loss_record,
+    std = state.std,
+    report = state.report,
+    certificate = state.certificate and certificate.fields(state.certificate),
+  })
+end
+
+---Writes the model at once: after any failure, an earlier file of that name is whole.
+---@param path string
+---@return boolean? saved
+---@return string? problem
+function Model:save(path)
+  return container.save("model:save", path, Model.encode(self))
+end
+
+return model

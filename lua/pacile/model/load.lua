@@ -1,0 +1,63 @@
+-- Saved models, back from text. A file is only ever data: nothing in it is run.
+local certificate = require "pacile.certify.certificate"
+local check = require "pacile.check"
+local container = require "pacile.container"
+local head = require "pacile.model.head"
+local model = require "pacile.model"
+local protocol = require "pacile.loss.protocol"
+local schema = require "pacile.data.schema"
+local steps = require "pacile.features.steps"
+local store = require "pacile.loss.store"
+
+local load = {}
+
+---Takes a schema from a saved file.
+load.saved_schema = check.required(check.rule("a table", check.table.accepts, function(value)
+  local valid, problem = schema.validate(value)
+  return valid and value or check.fail("%s", problem)
+end))
+
+load.options = { loss = protocol.rule }
+
+local CONTENT = {
+  schema = load.saved_schema,
+  fill = check.required(container.dense),
+  steps = check.required(steps.saved),
+  head = check.required(head.saved),
+  loss = check.required(check.table),
+  std = check.positive,
+  report = check.required(check.table),
+  certificate = certificate.saved,
+}
+
+---@param text string
+---@param options? { loss?: pacile.Loss } a user's own loss is not in the file, and must be handed back
+---@return pacile.Model?
+---@return string? problem
+function load.decode(text, options)
+  local given = check.settings("pacile.decode", options, load.options).loss
+  return container.decode("model", check.value("the text", text, check.string), function(content)
+    local parts = check.settings("the content", content, CONTENT)
+    local loss, same = store.restore(parts.loss, given)
+    if not loss then
+      return nil, same
+    elseif protocol.of(loss).adapt then
+      check.fail("its loss has no embedding")
+    elseif not same then
+      parts.certificate = nil
+    end
+    parts.loss, parts.loss_record = loss, same and parts.loss or store.describe(loss)
+    return model.new(parts)
+  end)
+end
+
+---@param path string
+---@param options? { loss?: pacile.Loss }
+---@return pacile.Model?
+---@return string? problem
+function load.file(path, options)
+  check.settings("pacile.load", options, load.options)
+  return container.load("pacile.load", path, load.decode, options)
+end
+
+return load
