@@ -40,9 +40,10 @@ end
 ---@param data table
 ---@return pacile.Loss
 function catalog.for_data(name, settings, data)
-  local kind = by_name[name]
-    or check.fail("there is no built-in loss %s%s", check.show(name), check.suggest(name, catalog.names))
-  return catalog.constructors[name](check.merge(kind.from_data(data), settings or {}))
+  if not by_name[name] then
+    check.fail("there is no built-in loss %s%s", check.show(name), check.suggest(name, catalog.names))
+  end
+  return catalog.constructors[name](check.merge(by_name[name].from_data(data), settings or {}))
 end
 
 ---@param data table

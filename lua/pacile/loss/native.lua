@@ -55,8 +55,10 @@ end
 ---@param data table
 ---@return pacile.Matrix
 function native.answers_of(data)
-  return core.matrix.is_matrix(data.y) and data.y
-    or check.fail("the built-in losses need answers that are rows of numbers; for others use pacile.loss.custom")
+  if not core.matrix.is_matrix(data.y) then
+    check.fail("the built-in losses need answers that are rows of numbers; for others use pacile.loss.custom")
+  end
+  return data.y
 end
 
 ---A `from_data` that gives one setting the number of columns of y.

@@ -65,7 +65,7 @@ local function stack_vectors(list, vector_of, dimension, what)
       check_room()
     end
     -- The function may reuse its table.
-    block[#block + 1] = table.move(vector, 1, dimension, 1, {})
+    block[#block + 1] = table.move(vector, 1, rawlen(vector), 1, {})
     if #block * dimension >= BLOCK_CELLS or row == #list then
       blocks[#blocks + 1], block = core.matrix.from(block, "what " .. what .. " returned"), {}
     end
@@ -139,7 +139,11 @@ function scripted.custom(given)
     local outputs = scripted.list_of(z, "z")
     local marks = core.matrix.zeros(#outputs, count)
     for row = 1, #outputs do
-      marks:set(row, portable.find(candidates, outputs[row]) or check.fail("row %d of z is not a candidate", row), 1)
+      local index = portable.find(candidates, outputs[row])
+      if not index then
+        check.fail("row %d of z is not among this loss's outputs", row)
+      end
+      marks:set(row, index --[[@as integer]], 1)
     end
     return marks
   end

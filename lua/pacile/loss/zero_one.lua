@@ -89,12 +89,15 @@ end
 
 function zero_one.define(settings)
   local labels = settings.labels
+  if core.matrix.is_matrix(settings.outputs) then
+    return over_listed(labels, settings.outputs --[[@as pacile.Matrix]])
+  end
   settings.outputs = settings.outputs or labels <= MOST_LABELS_FOR_ALL_SETS and "all" or "seen"
   if settings.outputs == "all" then
     local whose = ('zero_one over all 2^%d label sets (outputs = "seen" needs far less)'):format(labels)
     return over("all_sets", labels, nil, protocol.check_dimension(2 ^ labels, whose))
   end
-  return settings.outputs == "seen" and over_seen(labels) or over_listed(labels, settings.outputs)
+  return over_seen(labels)
 end
 
 return zero_one
