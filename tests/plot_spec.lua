@@ -32,7 +32,7 @@ describe("plots", function()
     assert(plot.lines(path, series, { title = text, x_label = text, y_label = text .. "\nsecond line" }))
     assert.is_true(appearances() >= 4)
     assert(plot.heat_map(path, { { a = text, b = text, v = 0 } }, { x = "a", y = "b", value = "v" }))
-    assert.equal(2, appearances())
+    expect.contains(scratch.read(path), ">" .. text:sub(1, 42) .. "...<")
   end)
 
   it_with_gnuplot("pass on gnuplot's complaint", function()

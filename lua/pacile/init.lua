@@ -9,11 +9,14 @@ local pacile = {
   accumulator = require "pacile.ridge.accumulator",
   bound = require "pacile.bound",
   certify_losses = require("pacile.certify.fresh").of_losses,
+  cross_validate = require("pacile.selection").cross_validate,
   data = require "pacile.data",
   decode = load.decode,
   estimator = require "pacile.estimator",
+  experiment = require "pacile.experiment",
   features = require("pacile.features").constructors,
   gaussian = require "pacile.gaussian",
+  grid_search = require("pacile.selection").grid_search,
   kernel = require("pacile.kernel").constructors,
   learner = require "pacile.learner",
   load = load.file,
@@ -21,12 +24,11 @@ local pacile = {
   matrix = require "pacile.matrix",
   metrics = require "pacile.metrics",
   optimize = require "pacile.optimize",
+  plot = require "pacile.plot",
   prior = require("pacile.prior").new,
   rng = core.rng.new,
   schedule = require "pacile.schedule",
   split = require "pacile.split",
-  cross_validate = require("pacile.selection").cross_validate,
-  grid_search = require("pacile.selection").grid_search,
 }
 
 ---The library's version, the BLAS build, its kernel and thread count, and the vector code in use.

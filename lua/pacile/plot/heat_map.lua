@@ -23,6 +23,8 @@ local RULES = check.merge(gnuplot.RULES, {
 local PALETTE = 'set palette defined (0 "#fffde0", 1 "#c5e8b7", 2 "#6fc6c4", 3 "#5a8fd6")'
 -- With more columns or rows than this, numbers don't fit in the cells.
 local MOST_NUMBERED = 12
+-- gnuplot keeps 49 bytes, which leaves room for one more character and the dots.
+local LONGEST_TIC = 42
 
 ---The distinct values of one cell, in their first order.
 local function categories(list, name)
@@ -39,11 +41,22 @@ local function categories(list, name)
   return position, labels
 end
 
+---gnuplot reads a tic's label as a format, and cuts it short even in the middle of a character.
+local function tic_format(label)
+  local kept = ""
+  for character in label:gmatch(utf8.charpattern) do
+    if #kept > LONGEST_TIC then
+      return kept .. "..."
+    end
+    kept = kept .. (character == "%" and "%%" or character)
+  end
+  return kept
+end
+
 local function axis(name, labels)
   local tics = {}
   for index, label in ipairs(labels) do
-    -- gnuplot reads a tic's label as a format.
-    tics[index] = ("%s %d"):format(gnuplot.quote((label:gsub("%%", "%%%%"))), index)
+    tics[index] = ("%s %d"):format(gnuplot.quote(tic_format(label)), index)
   end
   return ("set %stics scale 0 (%s)\nset %srange [0.5:%d.5]"):format(name, table.concat(tics, ", "), name, #labels)
 end
