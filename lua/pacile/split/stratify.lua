@@ -1,5 +1,5 @@
 -- Iterative stratification, after Sechidis, Tsoumakas and Vlahavas: the rarest label's rows are shared out first,
--- each to the part that is furthest from its share of that label. Here no part takes more rows than it was given.
+-- each to a part that lacks its share of that label. Here a row's other labels count too, and the sizes are exact.
 local check = require "pacile.check"
 local core = require "pacile.core"
 local portable = require "pacile.loss.portable"
@@ -37,19 +37,30 @@ local function strata(y)
   return labels_of, count
 end
 
----The part with room that most wants a label; then the one with the most room; then any of those.
----@param wanted number[]
----@param room integer[]
----@param rng pacile.Rng
+---@class pacile.Tally
+---@field sizes integer[]
+---@field room integer[] by part
+---@field wanted number[][] by label and part: the rows that it still needs for its share
+
+---The part for a row, among those with room. First come the parts that want a whole row of the label being shared,
+---then those that want a fraction. Of these, the one furthest behind on all the row's labels and on its size wins.
+---@param tally pacile.Tally
+---@param label integer?
+---@param labels integer[]
+---@param first integer the part that wins a tie, or the next after it
 ---@return integer
-local function neediest(wanted, room, rng)
-  local best, ties = 0, 0
-  for part, free in ipairs(room) do
-    local lead = best == 0 and 1 or wanted[part] - wanted[best]
-    lead = lead == 0 and free - room[best] or lead
-    if free > 0 and lead >= 0 then
-      ties = lead > 0 and 1 or ties + 1
-      best = (ties == 1 or rng:integer(1, ties) == 1) and part or best
+local function neediest(tally, label, labels, first)
+  local best, best_rank, best_lag = first, -1, 0
+  for step = 0, #tally.sizes - 1 do
+    local part = (first + step - 1) % #tally.sizes + 1
+    local need = label and tally.wanted[label][part] or 0
+    local rank, lag = need >= 1 and 2 or need > 0 and 1 or 0, tally.room[part]
+    for _, own in ipairs(labels) do
+      lag = lag + tally.wanted[own][part]
+    end
+    lag = lag / tally.sizes[part]
+    if tally.room[part] > 0 and (rank > best_rank or rank == best_rank and lag > best_lag) then
+      best, best_rank, best_lag = part, rank, lag
     end
   end
   return best
@@ -86,20 +97,20 @@ return function(data, sizes, rng)
   end
   for label = 1, count do
     left[label], wanted[label] = #rows_of[label], {}
-    -- In units of 1/rows, so that ties are exact.
     for part, size in ipairs(sizes) do
-      wanted[label][part] = left[label] * size
+      wanted[label][part] = left[label] * size / rows
     end
   end
 
   local part_of, room = {}, table.move(sizes, 1, #sizes, 1, {})
-  local function share_out(some_rows, need)
+  local tally = { sizes = sizes, room = room, wanted = wanted }
+  local function share_out(some_rows, shared_label)
     for _, row in ipairs(some_rows) do
       if not part_of[row] then
-        local part = neediest(need, room, rng)
+        local part = neediest(tally, shared_label, labels_of[row], rng:integer(1, #sizes))
         part_of[row], room[part] = part, room[part] - 1
         for _, label in ipairs(labels_of[row]) do
-          left[label], wanted[label][part] = left[label] - 1, wanted[label][part] - rows
+          left[label], wanted[label][part] = left[label] - 1, wanted[label][part] - 1
         end
       end
     end
@@ -107,8 +118,8 @@ return function(data, sizes, rng)
   local open = rng:permutation(count)
   while #open > 0 do
     local label = take_rarest(open, left)
-    share_out(rows_of[label], wanted[label])
+    share_out(rows_of[label], label)
   end
-  share_out(order, room)
+  share_out(order)
   return part_of
 end
