@@ -9,7 +9,7 @@ local probes = {}
 
 local MOST_ANSWERS = 24
 local ROWS_SEARCHED = 1000
-local RANDOM_DECODES = 8
+local MIXTURES = 24
 -- Another machine's math library may round differently.
 local TOLERANCE = 1e-12
 
@@ -59,21 +59,29 @@ local function rebuild_answers(definition, saved)
   return answers
 end
 
----Embeds the answers, decodes them and seeded mixtures of them, and takes each output's loss on each answer.
+---The rows, then seeded mixtures of pairs of them. Lua's arithmetic, unlike BLAS's, has the same bits everywhere.
+---@param rows number[][]
+---@return pacile.Matrix
+local function with_mixtures(rows)
+  local rng, scores = core.rng.new(1), table.move(rows, 1, #rows, 1, {})
+  for _ = 1, MIXTURES do
+    local first, second, share, mixture = rows[rng:integer(1, #rows)], rows[rng:integer(1, #rows)], rng:uniform(), {}
+    for column, cell in ipairs(first) do
+      mixture[column] = share * cell + (1 - share) * second[column]
+    end
+    scores[#scores + 1] = mixture
+  end
+  return core.matrix.new(scores)
+end
+
+---Embeds the answers, decodes them and mixtures of them, and takes each output's loss on each answer.
 ---@param definition pacile.LossDefinition
 ---@param answers any[]
 ---@return number[][] numbers
 ---@return string[] outputs
 local function run(definition, answers)
-  local embedded = definition.embed(answers)
-  local mixtures = core.rng.new(1):uniform(RANDOM_DECODES, #answers)
-  for row, total in ipairs(mixtures:row_sums():column(1)) do
-    for column = 1, #answers do
-      mixtures:set(row, column, mixtures:get(row, column) / total)
-    end
-  end
-  local numbers, outputs = embedded:to_table(), {}
-  local decoded = definition.decode(core.matrix.stack { embedded, mixtures * embedded }) --[[@as any[] ]]
+  local numbers, outputs = definition.embed(answers):to_table(), {}
+  local decoded = definition.decode(with_mixtures(numbers)) --[[@as any[] ]]
   for index = 1, #decoded do
     local repeated = {}
     for row = 1, #answers do
