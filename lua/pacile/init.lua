@@ -8,6 +8,7 @@ local VERSION = "0.1.0"
 local pacile = {
   accumulator = require "pacile.ridge.accumulator",
   bound = require "pacile.bound",
+  certify = require "pacile.certify",
   certify_losses = require("pacile.certify.fresh").of_losses,
   cross_validate = require("pacile.selection").cross_validate,
   data = require "pacile.data",

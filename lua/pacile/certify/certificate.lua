@@ -73,6 +73,23 @@ function certificate.evaluate(given)
   return bounds[given.name](given.settings)(given.evidence)
 end
 
+---@param delta number
+---@param stake number
+---@param log_risk number
+---@param kl number
+---@param m integer
+---@return pacile.Inequality
+function certificate.betting(delta, stake, log_risk, kl, m)
+  return { name = "betting", settings = { delta = delta, stake = stake }, evidence = { log_risk = log_risk, kl = kl, m = m } }
+end
+
+---The fields that say which loss is bounded.
+---@param loss pacile.LossDefinition
+---@return table
+function certificate.about(loss)
+  return { loss = loss.name, loss_title = loss.title, range = loss.range }
+end
+
 ---A bound on [0, 1] in the loss's own units.
 ---@param bound number
 ---@param range number[]

@@ -69,8 +69,7 @@ end
 local function betting(unit, delta, stake)
   local m = unit:shape()
   if stake then
-    local evidence = { log_risk = core.gibbs.log_losses(unit, stake):mean(), kl = 0, m = m }
-    return { name = "betting", settings = { delta = delta, stake = stake }, evidence = evidence }
+    return certificate.betting(delta, stake, core.gibbs.log_losses(unit, stake):mean(), 0, m)
   end
   local log_risks = {}
   for index, mixed in ipairs(MIXED_STAKES) do
@@ -145,11 +144,8 @@ function fresh.certify(measurement, settings, fields)
   local loss, y = measurement.loss, measurement.y
   local delta, losses = fresh.main_delta(loss, settings), loss.values(measurement.outputs, y)
   local unit, m = fresh.unit_losses(losses, loss.range), losses:shape()
-  return certificate.new(check.merge(fields, {
+  return certificate.new(check.merge(fields, certificate.about(loss), {
     delta = settings.delta,
-    loss = loss.name,
-    loss_title = loss.title,
-    range = loss.range,
     method = "holdout",
     predictor = "mean",
     empirical_risk = losses:mean(),

@@ -38,18 +38,25 @@ function fit.normalize()
   return { kind = "normalize" }
 end
 
+---Nyström features on the given landmarks.
+---@param centers pacile.Matrix
+---@param settings pacile.KernelSettings
+---@return pacile.Step
+function fit.landmarks(centers, settings)
+  local gram = kernel.gram(settings, centers)
+  -- Landmarks may repeat. The jitter keeps their matrix positive definite.
+  local trace = core.linear.trace(gram)
+  local factor = core.linear.cholesky(gram, trace > 0 and 1e-10 * trace or 1)
+  return { kind = "nystrom", kernel = settings, centers = centers, factor = factor }
+end
+
 ---@param x pacile.Matrix
 ---@param settings { kernel: pacile.KernelSettings, landmarks: integer, seed: integer }
 ---@return pacile.Step
 function fit.nystrom(x, settings)
   local rows = x:shape()
-  local count = math.min(settings.landmarks, rows)
-  local centers = x:select_rows(table.move(core.rng.new(settings.seed):permutation(rows), 1, count, 1, {}))
-  local gram = kernel.gram(settings.kernel, centers)
-  -- Landmarks may repeat. The jitter keeps their matrix positive definite.
-  local trace = core.linear.trace(gram)
-  local factor = core.linear.cholesky(gram, trace > 0 and 1e-10 * trace or 1)
-  return { kind = "nystrom", kernel = settings.kernel, centers = centers, factor = factor }
+  local chosen = table.move(core.rng.new(settings.seed):permutation(rows), 1, math.min(settings.landmarks, rows), 1, {})
+  return fit.landmarks(x:select_rows(chosen), settings.kernel)
 end
 
 return fit

@@ -58,8 +58,8 @@ function base.model(task, fit)
     loss = task.loss_object,
     loss_record = store.describe(task.loss_object, task.y),
     std = fit.std,
-    report = sealed.copy(fit.report or { converged = true, steps = 0 }),
-    trained_on = setmetatable({ [task.data.x] = true }, { __mode = "k" }),
+    report = sealed.copy(check.merge({ converged = true, steps = 0 }, fit.report or {})),
+    trained_on = model.mark(task.data.x),
   }
 end
 

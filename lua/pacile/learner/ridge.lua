@@ -18,7 +18,7 @@ local function fit(task, settings)
   return check.merge(head.new(solution, coordinates), {
     means = solution.means,
     steps = settings.kernel and { { kind = "sections", kernel = settings.kernel, centers = core.matrix.frozen(task.x) } },
-    report = { converged = true, steps = 0, lambda = lambda, leave_one_out = trials },
+    report = { lambda = lambda, leave_one_out = trials },
   })
 end
 

@@ -100,11 +100,19 @@ function model.new(parts)
   return object
 end
 
+---Lets a model recognise its training matrix without keeping it alive.
+---@param x pacile.Matrix
+---@return table
+function model.mark(x)
+  return setmetatable({ [x] = true }, { __mode = "k" })
+end
+
 ---@param given pacile.Model
 ---@param attached pacile.Certificate
+---@param learnt_from? pacile.Matrix the matrix of which it learnt from a part
 ---@return pacile.Model
-function model.certified(given, attached)
-  return model.new(check.merge(state_of(given), { certificate = attached }))
+function model.certified(given, attached, learnt_from)
+  return model.new(check.merge(state_of(given), { certificate = attached, trained_on = learnt_from and model.mark(learnt_from) }))
 end
 
 ---The output for each row: a matrix, or a list for a loss on Lua values.

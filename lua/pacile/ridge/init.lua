@@ -17,11 +17,15 @@ ridge.rules = {
 ---@field squared_error number by leave-one-out
 
 ---The squared error settles ties, which are common when the risk counts mistakes.
----@param trial pacile.LambdaTrial
----@param best? pacile.LambdaTrial
----@return boolean
-function ridge.improves(trial, best)
-  return not best or trial.risk < best.risk or (trial.risk == best.risk and trial.squared_error < best.squared_error)
+---@generic T: pacile.LambdaTrial
+---@param trial T
+---@param best? T
+---@return T
+function ridge.better(trial, best)
+  if not best or trial.risk < best.risk or (trial.risk == best.risk and trial.squared_error < best.squared_error) then
+    return trial
+  end
+  return best
 end
 
 ---@param problem pacile.RidgeProblem
@@ -46,7 +50,7 @@ function ridge.fit(problem, lambda, risk_of)
     local predicted, squared_error = path.leave_one_out(candidate)
     local risk = risk_of and risk_of(predicted) or squared_error
     trials[index] = { lambda = candidate, risk = risk, squared_error = squared_error }
-    best = ridge.improves(trials[index], best) and trials[index] or best
+    best = ridge.better(trials[index], best)
   end
   return path.fit(best.lambda), best.lambda, trials
 end
