@@ -40,7 +40,11 @@ local certificate = {}
 local Certificate = {}
 
 local required = check.required
-local inequality = check.record { name = required(check.string), settings = required(check.table), evidence = required(check.table) }
+local inequality = check.record {
+  name = required(check.string),
+  settings = required(check.table),
+  evidence = required(check.table),
+}
 
 local FIELDS = {
   bound = required(check.number),
@@ -80,7 +84,17 @@ end
 ---@param m integer
 ---@return pacile.Inequality
 function certificate.betting(delta, stake, log_risk, kl, m)
-  return { name = "betting", settings = { delta = delta, stake = stake }, evidence = { log_risk = log_risk, kl = kl, m = m } }
+  local evidence = { log_risk = log_risk, kl = kl, m = m }
+  return { name = "betting", settings = { delta = delta, stake = stake }, evidence = evidence }
+end
+
+---@param delta number
+---@param risk number
+---@param kl number
+---@param m integer
+---@return pacile.Inequality
+function certificate.kl(delta, risk, kl, m)
+  return { name = "kl", settings = { delta = delta }, evidence = { risk = risk, kl = kl, m = m } }
 end
 
 ---The fields that say which loss is bounded.
@@ -126,11 +140,14 @@ local function describe(fields)
   local function say(format, ...)
     lines[#lines + 1] = format:format(...)
   end
-  say("Expected %s on new data is at most %s, with %s confidence.", fields.loss_title, at_most(fields.bound), confidence(fields.delta))
+  say("Expected %s on new data is at most %s, with %s confidence.", fields.loss_title, at_most(fields.bound),
+    confidence(fields.delta))
   say("  Covers:    %s", fields.loss == "given" and "the predictor that made these losses" or COVERS[fields.predictor])
   if fields.predictor == "gibbs" then
-    say("  `predict`: %s", fields.mean_bound and "at most " .. at_most(fields.mean_bound) .. ", twice that bound" or "not covered")
-    say("  Measured:  %s on %d rows, with a KL divergence of %s from the prior", short(fields.empirical_risk), fields.m, short(fields.kl))
+    local implied = fields.mean_bound and "at most " .. at_most(fields.mean_bound) .. ", by a factor of two"
+    say("  `predict`: %s", implied or "not covered")
+    say("  Measured:  %s on %d rows, with a KL divergence of %s from the prior", short(fields.empirical_risk),
+      fields.m, short(fields.kl))
   else
     say("  Measured:  %s on %d rows that it did not learn from", short(fields.empirical_risk), fields.m)
   end
@@ -141,8 +158,8 @@ local function describe(fields)
     say("  %-10s %s", index == 1 and "Assumes:" or "", assumption)
   end
   for index, label in ipairs(fields.labels or {}) do
-    say("  %-10s %s is wrong with a chance of at most %s (measured %s)", index == 1 and "Labels:" or "", (label.name:gsub("%c", " ")),
-      at_most(label.bound), short(label.empirical_risk))
+    say("  %-10s %s is wrong with a chance of at most %s (measured %s)", index == 1 and "Labels:" or "",
+      (label.name:gsub("[\0-\31\127]", " ")), at_most(label.bound), short(label.empirical_risk))
   end
   if fields.baseline and fields.bound >= fields.baseline then
     say("The bound is no better than that constant prediction, so it does not show that the model has learnt anything.")

@@ -15,6 +15,7 @@ fresh.rules = { delta = check.default(check.probability, 0.05), per_label = chec
 fresh.SAME_SOURCE = "the rows are independent, and new data comes from the same source"
 fresh.ONE_TRY = "this is the only try on these rows, not the best of several seeds or settings"
 fresh.FIXED_NAMES = "the lists of labels and columns were fixed in advance"
+local FIXED_RANGE = "the range was fixed in advance, and no loss can leave it"
 local UNSEEN = "these rows played no part in making or choosing the predictor"
 
 -- Stakes to mix when nothing has been set aside to choose one on. Their odds u/(1 − u) run from 1/128 to 512.
@@ -32,7 +33,8 @@ function fresh.unit_losses(losses, range)
   local low, high = range[1] + 0.0, range[2] + 0.0
   local outside = losses:min() < low and losses:min() or losses:max() > high and losses:max()
   if outside then
-    check.fail("a loss of %s is outside the range from %s to %s", check.show(outside), check.show(low), check.show(high))
+    check.fail("a loss of %s is outside the range from %s to %s", check.show(outside), check.show(low),
+      check.show(high))
   end
   return (losses - low) / (high - low)
 end
@@ -100,7 +102,8 @@ function fresh.labels(names, risks, delta, inequality_for)
   local labels = {}
   for label, risk in ipairs(risks) do
     local inequality = inequality_for(label, delta / #risks)
-    labels[label] = { name = names[label], bound = certificate.evaluate(inequality), empirical_risk = risk, inequality = inequality }
+    local bound = certificate.evaluate(inequality)
+    labels[label] = { name = names[label], bound = bound, empirical_risk = risk, inequality = inequality }
   end
   return labels
 end
@@ -166,7 +169,8 @@ function fresh.of_model(state, data, options)
   if state.trained_on and state.trained_on[rawget(data, "x")] then
     check.fail("model:certify needs fresh rows, but the model learnt from these; pacile.certify splits them for you")
   end
-  local measurement = { loss = loss, outputs = predict.outputs(state, x), y = y, label_names = schema.label_names(state.schema) }
+  local names = schema.label_names(state.schema)
+  local measurement = { loss = loss, outputs = predict.outputs(state, x), y = y, label_names = names }
   return fresh.certify(measurement, settings, {
     baseline = fresh.baseline(loss, y),
     assumptions = { fresh.SAME_SOURCE, UNSEEN, fresh.ONE_TRY, fresh.FIXED_NAMES },
@@ -176,12 +180,12 @@ end
 local LOSSES_RULES = { delta = fresh.rules.delta, range = check.default(check.range, { 0, 1 }) }
 
 ---Certifies any predictor from its loss on each of some fresh rows.
----@param losses number[]|pacile.Matrix a list, or a matrix of one column
+---@param losses any a list of numbers, or a matrix of one column
 ---@param options? { delta?: number, range?: number|number[] }
 ---@return pacile.Certificate
 function fresh.of_losses(losses, options)
   local settings = check.settings("pacile.certify_losses", options, LOSSES_RULES)
-  local column = core.matrix.is_matrix(losses) and losses --[[@as pacile.Matrix]] or core.matrix.column(losses --[[@as number[] ]], "the losses")
+  local column = core.matrix.is_matrix(losses) and losses or core.matrix.column(losses, "the losses")
   local m, width = column:shape()
   if m == 0 then
     check.fail("pacile.certify_losses: the list of losses is empty")
@@ -199,7 +203,7 @@ function fresh.of_losses(losses, options)
     empirical_risk = column:mean(),
     m = m,
     kl = 0,
-    assumptions = { fresh.SAME_SOURCE, UNSEEN, fresh.ONE_TRY, "the range was fixed in advance, and no loss can leave it" },
+    assumptions = { fresh.SAME_SOURCE, UNSEEN, fresh.ONE_TRY, FIXED_RANGE },
   }
 end
 

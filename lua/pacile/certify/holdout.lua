@@ -117,13 +117,11 @@ function holdout.certify(parts, settings, fields)
     table.insert(fields.assumptions, "the learner knew nothing of the rows but those that it was given")
   end
   local outputs = predictor:predict(model.rule.accepts(predictor) and parts.held or parts.held.x)
-  local measurement = {
-    loss = loss,
-    outputs = loss.output == "value" and outputs or dataset.check({ x = parts.held.x, y = outputs }, "the predictions").y,
-    y = parts.held.y,
-    label_names = parts.all.label_names,
-    stake = stake,
-  }
+  if loss.output ~= "value" then
+    outputs = dataset.check({ x = parts.held.x, y = outputs }, "the predictions").y
+  end
+  local names = parts.all.label_names
+  local measurement = { loss = loss, outputs = outputs, y = parts.held.y, label_names = names, stake = stake }
   fields.baseline = fresh.baseline(loss, parts.all.y)
   return predictor, fresh.certify(measurement, settings, fields)
 end

@@ -53,8 +53,7 @@ local function label_certificates(attempt, mean, names)
   local distances = (gibbs.margin_map(labelwise, true) * (mean - attempt.prior_mean) / attempt.std):row_norms()
   local risks = chances:column_means():row(1)
   return fresh.labels(names, risks, attempt.delta, function(label, delta)
-    local evidence = { risk = risks[label], kl = distances:get(label, 1) ^ 2 / 2, m = attempt.m }
-    return { name = "kl", settings = { delta = delta }, evidence = evidence }
+    return certificate.kl(delta, risks[label], distances:get(label, 1) ^ 2 / 2, attempt.m)
   end)
 end
 
@@ -114,7 +113,8 @@ function pac_bayes.certify(parts, settings, fields)
     mean_bound = loss.labelwise and math.min(loss.range[2], 2 * bound),
     labels = settings.per_label and label_certificates(best.attempt, best.mean, parts.all.label_names) or nil,
   }))
-  local fit = { weights = best.mean, std = best.attempt.std, steps = prior.steps, report = check.merge(prior.report, best.report) }
+  local report = check.merge(prior.report, best.report)
+  local fit = { weights = best.mean, std = best.attempt.std, steps = prior.steps, report = report }
   return base.model(prior.task, fit), issued
 end
 

@@ -108,7 +108,7 @@ local label_wise = closed_form({
       return math.min(1, chances:dot(costs) / attempt.m), costs
     end,
     inequality = function(risk, kl)
-      return { name = "kl", settings = { delta = attempt.delta }, evidence = { risk = risk, kl = kl, m = attempt.m } }
+      return certificate.kl(attempt.delta, risk, kl, attempt.m)
     end,
   }
 end)

@@ -1,11 +1,11 @@
 -- The route for a Gibbs risk with no closed form: it is sampled, and the sampling error pays its share of δ.
+local answers = require "pacile.answers"
 local certificate = require "pacile.certify.certificate"
 local core = require "pacile.core"
 local fresh = require "pacile.certify.fresh"
 local gibbs = require "pacile.model.gibbs"
 local report_progress = require "pacile.progress"
 local trade_off = require "pacile.certify.trade_off"
-local answers = require "pacile.answers"
 
 local matrix = core.matrix
 
@@ -41,7 +41,7 @@ local function inequality_of(attempt)
     if attempt.stake then
       return certificate.betting(delta, attempt.stake, risk, kl, attempt.m)
     end
-    return { name = "kl", settings = { delta = delta }, evidence = { risk = risk, kl = kl, m = attempt.m } }
+    return certificate.kl(delta, risk, kl, attempt.m)
   end
 end
 
@@ -56,8 +56,8 @@ local function estimate(attempt, shift, directions, noise)
   local loss, mean = attempt.loss, (shift * attempt.std):add_scaled(attempt.prior_mean)
   local gradient = matrix.zeros(select(2, shift:shape()), loss.dimension)
   local both = answers.in_blocks(attempt.m, loss.dimension, function(first, last)
-    local scores, y = matrix.product(answers.slice(attempt.features, first, last), mean, "b"), answers.slice(attempt.y, first, last)
-    local draw = attempt.rng:normal(scores:shape())
+    local scores = matrix.product(answers.slice(attempt.features, first, last), mean, "b")
+    local y, draw = answers.slice(attempt.y, first, last), attempt.rng:normal(scores:shape())
     local push = matrix.scale_rows(draw, answers.slice(noise, first, last))
     local up = charges(attempt, loss.values(loss.decode(scores + push), y))
     local down = charges(attempt, loss.values(loss.decode(scores:add_scaled(push, -1)), y))
@@ -73,7 +73,8 @@ end
 ---@param rng pacile.Rng
 ---@return pacile.Matrix
 local function draw_losses(attempt, mean, draws, rng)
-  return gibbs.sampled_losses(attempt.loss, { mean = mean, std = attempt.std }, attempt.features, attempt.y, draws, rng, function(draw)
+  local posterior = { mean = mean, std = attempt.std }
+  return gibbs.sampled_losses(attempt.loss, posterior, attempt.features, attempt.y, draws, rng, function(draw)
     report_progress(attempt.progress, "sampling the Gibbs risk", draw, draws)
   end)
 end

@@ -43,7 +43,15 @@ function base.task(data, loss, feature_steps)
     x = core.features.fill_missing(x, fill)
   end
   local fitted, output = features.fit(feature_steps or {}, x)
-  return { data = data, x = output, y = data.y, loss = protocol.of(loss), loss_object = loss, fill = fill, steps = fitted }
+  return {
+    data = data,
+    x = output,
+    y = data.y,
+    loss = protocol.of(loss),
+    loss_object = loss,
+    fill = fill,
+    steps = fitted,
+  }
 end
 
 ---@param task pacile.Task

@@ -15,9 +15,10 @@ local function fit(task, settings)
   local solution, lambda, trials = ridge.fit(problem, settings.lambda, function(predicted)
     return head.losses(task.loss, coordinates, predicted, task.y):mean()
   end)
+  local centers = settings.kernel and core.matrix.frozen(task.x)
   return check.merge(head.new(solution, coordinates), {
     means = solution.means,
-    steps = settings.kernel and { { kind = "sections", kernel = settings.kernel, centers = core.matrix.frozen(task.x) } },
+    steps = centers and { { kind = "sections", kernel = settings.kernel, centers = centers } },
     report = { lambda = lambda, leave_one_out = trials },
   })
 end

@@ -6,13 +6,13 @@ local container = require "pacile.container"
 local core = require "pacile.core"
 local fresh = require "pacile.certify.fresh"
 local gaussian = require "pacile.gaussian"
-local gibbs = require "pacile.model.gibbs"
 local head = require "pacile.model.head"
 local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
 local schema = require "pacile.data.schema"
 local sealed = require "pacile.sealed"
 local steps = require "pacile.features.steps"
+local stochastic = require "pacile.model.stochastic"
 local store = require "pacile.loss.store"
 
 local model = {}
@@ -112,7 +112,8 @@ end
 ---@param learnt_from? pacile.Matrix the matrix of which it learnt from a part
 ---@return pacile.Model
 function model.certified(given, attached, learnt_from)
-  return model.new(check.merge(state_of(given), { certificate = attached, trained_on = learnt_from and model.mark(learnt_from) }))
+  local changes = { certificate = attached, trained_on = learnt_from and model.mark(learnt_from) }
+  return model.new(check.merge(state_of(given), changes))
 end
 
 ---The output for each row: a matrix, or a list for a loss on Lua values.
@@ -177,16 +178,6 @@ function Model:risk(data)
   return protocol.of(state.loss).values(predict.outputs(state, x), y):mean()
 end
 
----@param state pacile.ModelState
----@param what string
----@return { mean: pacile.Matrix, std: number }
-local function posterior_of(state, what)
-  if not state.std then
-    check.fail('%s needs a posterior: use one of the paper\'s learners, or certify with method = "pac_bayes"', what)
-  end
-  return { mean = state.head.weights, std = state.std }
-end
-
 ---The mean of ‖φ(y) − g(x)‖² (Eq. 8), or with `gibbs` its expectation under the posterior (Prop. 12).
 ---@param data pacile.Data
 ---@param options? { gibbs?: boolean }
@@ -194,7 +185,7 @@ end
 function Model:surrogate_risk(data, options)
   local state = state_of(self)
   local settings = check.settings("surrogate_risk", options, { gibbs = check.boolean })
-  local std = settings.gibbs and posterior_of(state, "surrogate_risk with gibbs").std or 0
+  local std = settings.gibbs and stochastic.posterior(state, "surrogate_risk with gibbs").std or 0
   local loss, x, y = protocol.of(state.loss), predict.examples(state, data)
   return predict.over_features(state, x, function(features, first, last)
     local residuals = predict.scores(state, features):add_scaled(loss.embed(answers.slice(y, first, last)), -1)
@@ -202,29 +193,12 @@ function Model:surrogate_risk(data, options)
   end):sum() / x:shape()
 end
 
-local function sampling(what, options, draws, more)
-  local rules = { draws = check.default(check.count, draws), rng = check.rng, seed = check.seed }
-  local settings = check.settings(what, options, check.merge(rules, more or {}))
-  settings.rng = settings.rng or core.rng.new(settings.seed)
-  return settings
-end
-
 ---The mean loss of a predictor drawn from the posterior: exact for Hamming losses, and sampled otherwise.
 ---@param data pacile.Data
 ---@param options? { draws?: integer, rng?: pacile.Rng, seed?: integer }
 ---@return number
 function Model:gibbs_risk(data, options)
-  local state, settings = state_of(self), sampling("gibbs_risk", options, 100)
-  local posterior, loss = posterior_of(state, "gibbs_risk"), protocol.of(state.loss)
-  local x, y = predict.examples(state, data)
-  return predict.over_features(state, x, function(features, first, last)
-    local truth = answers.slice(y, first, last)
-    if not loss.labelwise then
-      return gibbs.sampled_losses(loss, posterior, features, truth, settings.draws, settings.rng):row_sums() / settings.draws
-    end
-    local chances = gibbs.error_chances(loss.labelwise, posterior, features, truth)
-    return core.gibbs.multiply_cells(chances, gibbs.error_costs(loss.labelwise, truth)):row_sums()
-  end):mean()
+  return stochastic.risk(state_of(self), data, options)
 end
 
 ---Draws predictors from the posterior, and lists each one's outputs for all the rows, or with `scores` its
@@ -233,25 +207,7 @@ end
 ---@param options? { draws?: integer, rng?: pacile.Rng, seed?: integer, scores?: boolean }
 ---@return any[]
 function Model:sample(x, options)
-  local state, settings = state_of(self), sampling("sample", options, 1, { scores = check.boolean })
-  local posterior, loss = posterior_of(state, "sample"), protocol.of(state.loss)
-  local features = steps.apply(state.steps, predict.inputs(state, x))
-  local to_margins = loss.labelwise and not settings.scores and gibbs.margin_map(loss.labelwise)
-  local samples = {}
-  for draw = 1, settings.draws do
-    local weights = settings.rng:normal(posterior.mean:shape()):scale(posterior.std):add_scaled(posterior.mean)
-    if to_margins then
-      samples[draw] = core.gibbs.threshold(core.matrix.product(features, to_margins * weights, "b"))
-    else
-      local scores = core.matrix.product(features, weights, "b")
-      samples[draw] = settings.scores and scores or loss.decode(scores)
-    end
-    if draw == 1 then
-      local first = samples[1]
-      core.check_room(settings.draws * (128 + 8.0 * features:shape() * (type(first) == "table" and 2 or select(2, first:shape()))), "the samples")
-    end
-  end
-  return samples
+  return stochastic.sample(state_of(self), x, options)
 end
 
 ---Certifies `predict` on rows that played no part in making or choosing the model.
@@ -264,12 +220,14 @@ function Model:certify(data, options)
   return issued, model.certified(self, issued)
 end
 
+local CHANGES = { weights = check.matrix, intercept = check.matrix, loss = protocol.rule }
+
 ---A model with other weights, intercept or loss. It has no certificate.
 ---@param changes { weights?: pacile.Rows, intercept?: pacile.Rows, loss?: pacile.Loss }
 ---@return pacile.Model
 function Model:with(changes)
   local state = check.merge(state_of(self))
-  local given = check.settings("model:with", changes, { weights = check.matrix, intercept = check.matrix, loss = protocol.rule })
+  local given = check.settings("model:with", changes, CHANGES)
   local intercept = given.intercept or not state.std and head.full_intercept(state.head)
   state.head = {
     weights = (given.weights or head.full_weights(state.head)):to_dense(),

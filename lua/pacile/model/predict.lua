@@ -93,8 +93,11 @@ local function no_shortcut() end
 ---@return fun(row: any): integer[]?
 function predict.shortcut(state)
   local labelwise = protocol.of(state.loss).labelwise
-  local to_margins = labelwise and gibbs.margin_map(labelwise)
-  local weights = to_margins and steps.pull_back(state.steps, to_margins * head.full_weights(state.head), state.widths[1])
+  if not labelwise then
+    return no_shortcut
+  end
+  local to_margins = gibbs.margin_map(labelwise)
+  local weights = steps.pull_back(state.steps, to_margins * head.full_weights(state.head), state.widths[1])
   if not weights then
     return no_shortcut
   end

@@ -24,7 +24,7 @@ local matrix = core.matrix
 ---What a set of rows comes to.
 ---@class pacile.Summary
 ---@field schema pacile.Schema
----@field loss_record table
+---@field loss table what a file keeps of it
 ---@field stand_in pacile.Matrix
 ---@field moments pacile.Moments of the filled rows, and then of their mask if any cell was missing
 
@@ -78,7 +78,8 @@ local function summarize(data, loss)
   end
   local sums = moments.of(x, task.loss.embed(data.y), core.linear.origin(x))
   matrix.check_cells(sums.gram, "the rows are too large: their Gram matrix")
-  return { schema = dataset.schema(data), loss_record = store.describe(loss, data.y), stand_in = stand_in, moments = sums }
+  local loss_record = store.describe(loss, data.y)
+  return { schema = dataset.schema(data), loss = loss_record, stand_in = stand_in, moments = sums }
 end
 
 ---@class pacile.Accumulator
@@ -121,7 +122,7 @@ function Accumulator:merge(other)
     return self
   elseif state.summary and json.encode(state.summary.schema) ~= json.encode(theirs.summary.schema) then
     check.fail("the accumulators have different columns or labels: read every shard `like` one data set")
-  elseif state.loss and select(2, store.restore(theirs.summary.loss_record, state.loss)) ~= true then
+  elseif state.loss and select(2, store.restore(theirs.summary.loss, state.loss)) ~= true then
     check.fail("the accumulators have different losses")
   end
   state.summary, state.loss = combined(state.summary, theirs.summary), state.loss or theirs.loss
@@ -184,16 +185,14 @@ function Accumulator:fit(options)
     steps = steps,
     head = { weights = fit.weights, intercept = fit.intercept },
     loss = class.state(self).loss,
-    loss_record = summary.loss_record,
+    loss_record = summary.loss,
     report = { converged = true, steps = 0, lambda = settings.lambda },
   }
 end
 
 ---@return string
 function Accumulator:encode()
-  local summary = summary_of(self)
-  local content = { schema = summary.schema, loss = summary.loss_record, stand_in = summary.stand_in }
-  return container.encode("accumulator", check.merge(content, { moments = summary.moments }))
+  return container.encode("accumulator", summary_of(self))
 end
 
 ---@param path string
@@ -250,9 +249,8 @@ end
 function accumulator.decode(text, options)
   local given = check.settings("pacile.accumulator.decode", options, load.options).loss
   return container.decode("accumulator", check.value("the text", text, check.string), function(content)
-    local parts = check.settings("the content", content, CONTENT)
-    local summary = { schema = parts.schema, loss_record = parts.loss, stand_in = parts.stand_in, moments = parts.moments }
-    local loss, same = store.restore(parts.loss, given)
+    local summary = check.settings("the content", content, CONTENT)
+    local loss, same = store.restore(summary.loss, given)
     if same ~= true then
       return nil, same or "its rows were summed under another loss than the one given"
     elseif not fits_together(summary, protocol.of(loss).dimension) then

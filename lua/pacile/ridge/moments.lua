@@ -27,8 +27,9 @@ local CHUNK_WORK = 2 ^ 33
 function moments.of(x, targets, origin, progress)
   local rows, width = x:shape()
   local outputs = select(2, targets:shape())
-  local gram, cross, target_sums = matrix.zeros(width, width), matrix.zeros(outputs + 1, width), matrix.zeros(1, outputs)
-  local chunk = x:is_sparse() and rows or math.max(256, math.floor(CHUNK_WORK / ((width + 1.0) * (width + outputs + 1))))
+  local gram, cross = matrix.zeros(width, width), matrix.zeros(outputs + 1, width)
+  local target_sums, row_work = matrix.zeros(1, outputs), (width + 1.0) * (width + outputs + 1)
+  local chunk = x:is_sparse() and rows or math.max(256, math.floor(CHUNK_WORK / row_work))
   for first = 1, rows, chunk do
     report_progress(progress, "summing rows", first - 1, rows)
     linear.accumulate(gram, cross, target_sums, x, targets, origin, first, math.min(first + chunk - 1, rows))
