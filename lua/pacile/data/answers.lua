@@ -80,7 +80,7 @@ end
 function tags.describe(reading, answers)
   local column = answers.columns[1]
   local names = layout.sort_answers(check.sorted_keys(column.tags))
-  pieces.warn_of_case(reading, column, names)
+  pieces.warn_of_lookalikes(reading, column, names)
   names = reading.header.all_tags and reading.header.all_tags(reading, names) or names
   if #names > limits.labels then
     reading.source:refuse({ column = column }, "there are more than %d different labels", limits.labels)
@@ -132,7 +132,7 @@ function target.describe(reading, answers)
   local column = answers.columns[1]
   local classes = pieces.distinct(cells.entries(column) or {})
   if not column.declared then
-    pieces.warn_of_case(reading, column, layout.sort_answers(classes))
+    pieces.warn_of_lookalikes(reading, column, layout.sort_answers(classes))
   end
   local name = reading.header.named and column.name or nil
   return { outputs = 1, labels = name and { name }, target = name, classes = classes }

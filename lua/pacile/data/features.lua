@@ -134,8 +134,21 @@ function features.are_open(reading)
   return open
 end
 
+local TOTALS = layout.positions { "total", "totals", "grand total", "sum" }
+
+local function warn_of_total(reading, column)
+  local last = column.entries[#column.entries]
+  if last and TOTALS[words.lower(last):gsub(":$", "")] then
+    reading.source:warn({ column = column, line = column.lines[#column.entries] },
+      "%s is read as a row like any other; remove it if it sums the rows above", check.show(last))
+  end
+end
+
 ---Leaves out a column that the rows have shown to be an identifier or empty.
 local function judge(reading, column)
+  if column.index == 1 and column.kind.coded then
+    warn_of_total(reading, column)
+  end
   local named_like_one = reading.header.named and (has_identifier_name(column) or words.lower(column.name) == "name")
   if column.kind == cells.identifier and not column.repeats then
     leave_out(reading, column, BY_NAME)
@@ -167,7 +180,7 @@ local function categories_of(reading, column, place)
   local values = pieces.distinct(cells.entries(column))
   if not column.declared then
     table.sort(values, core.precedes)
-    pieces.warn_of_case(reading, column, values)
+    pieces.warn_of_lookalikes(reading, column, values)
   end
   if column.kind == cells.text then
     warn_of_measures(reading, column, values)

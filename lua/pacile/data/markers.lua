@@ -5,19 +5,20 @@ local words = require "pacile.data.words"
 
 local markers = {}
 
--- "none" and "Na" are left out: they are too often categories.
 local USUAL = layout.positions {
   "?", "NA", "na", "N/A", "n/a", "N.A.", "n.a.", "#N/A", "<NA>", "NaN", "nan", "NAN", "-nan", "null", "NULL", "Null",
-  "None", "\\N", "-", "--", ".", "\u{2013}", "\u{2014}",
+  "\\N",
 }
+-- These are also the names of classes.
+local IN_FEATURES = layout.positions { "None", "-", "--", ".", "\u{2013}", "\u{2014}" }
 
 ---A test for the texts that the option `missing` lists, or else for the usual ones.
 ---@param settings table<string, any>
----@return fun(text: string): any
+---@return fun(text: string, is_answer?: boolean): any
 function markers.test(settings)
   if not settings.missing then
-    return function(text)
-      return USUAL[text]
+    return function(text, is_answer)
+      return USUAL[text] or (IN_FEATURES[text] and not is_answer)
     end
   end
   local listed = {}

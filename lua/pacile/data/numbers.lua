@@ -1,18 +1,39 @@
--- Numbers as people write them: with either decimal mark, grouped digits, or an accountant's minus.
+-- Numbers as people write them: with either decimal mark, grouped digits, an accountant's minus or a unit.
 --
--- A cell has one reading, which no other row can change. Other rows can only get the file refused.
+-- The decimal mark belongs to the program that wrote a file. Cells such as 0,5 can only reveal it, so no row
+-- chooses how another is read. A file that shows both marks, or leaves a cell such as 1,234 in doubt, is refused.
 local check = require "pacile.check"
 local core = require "pacile.core"
 local words = require "pacile.data.words"
 
 local numbers = {}
 
+-- So many doubtful cells with the usual mark settle it, which lets the scanner take over.
+local ENOUGH_USUAL_CELLS = 1000
 local OTHER_MARK = { ["."] = ",", [","] = "." }
 local MARK_NAMES = { ["."] = "point", [","] = "comma" }
 
-local function with_plain_sign(text)
-  local size = text:match("^\u{2212}(.+)$") or text:match("^%(([0-9.,][^()]*)%)$") or text:match("^([0-9.,][^-]*)%-$")
-  return size and "-" .. size or text
+local CURRENCIES = { "%$", "\u{20AC}", "\u{A3}", "\u{A5}" }
+
+---Spreadsheets save a cell as they show it. Returns the text without its unit, and the unit.
+local function without_unit(text)
+  for _, currency in ipairs(CURRENCIES) do
+    local sign, unit, size = text:match("^(%-?)(" .. currency .. ") ?(.+)$")
+    if not unit then
+      sign, size, unit = "", text:match("^(.*[^ ]) ?(" .. currency .. ")$")
+    end
+    if unit then
+      return sign .. size, unit
+    end
+  end
+  local size = text:match("^(.*[^ ]) ?%%$")
+  return size or text, size and "%"
+end
+
+local function plain_form(text)
+  text = words.narrow(text)
+  local size = text:match("^\u{2212}(.+)$") or text:match("^%(([^()-]+)%)$") or text:match("^([0-9.,][^-]*)%-$")
+  return without_unit(size and "-" .. size or text)
 end
 
 local function read_grouped(text, mark)
@@ -38,10 +59,12 @@ end
 ---@param text string
 ---@return boolean
 function numbers.is_number(text)
-  if not text:find("^[0-9+.,(\226-]") then
+  if not text:find("^[0-9+.,($\194\226\239-]") then
     return false
+  elseif core.read.number(text, ".") then
+    return true
   end
-  text = with_plain_sign(text)
+  text = plain_form(text)
   return (read(text, ".") or read(text, ",")) ~= nil
 end
 
@@ -61,8 +84,11 @@ end
 ---@field fixed boolean the format or the user gave the mark
 ---@field mark? string
 ---@field announce fun(mark: string) called once the mark is known
+---@field warned? boolean
 ---@field witness? table the cell that showed the mark
----@field doubts table<string, table> the first cell that was read with each mark but would suit the other too
+---@field doubts table<string, table> for each mark, the first cell read with it that would suit the other too
+---@field usual string the mark that goes with the separator
+---@field usual_cells integer those read with it while in doubt
 local Numbers = {}
 Numbers.__index = Numbers
 
@@ -76,7 +102,7 @@ function numbers.new(source, separator, mark, announce)
     announce(mark)
   end
   local self = { source = source, separator = separator, fixed = mark ~= nil, mark = mark, announce = announce }
-  self.doubts = {}
+  self.doubts, self.usual, self.usual_cells = {}, separator == ";" and "," or ".", 0
   return setmetatable(self, Numbers)
 end
 
@@ -96,12 +122,30 @@ local function settle(self, mark, cell)
   end
 end
 
----@param text string
----@param column table
----@param line integer
----@return number? value nil if the text is no number
-function Numbers:read(text, column, line)
-  local plain = with_plain_sign(text)
+---@param self pacile.Numbers
+local function warn_of_thousands(self, cell)
+  self.source:warn({ line = cell.line }, "%s is read as thousands, since %s in line %d has a decimal %s",
+    check.show(cell.text), check.show(self.witness.text), self.witness.line, MARK_NAMES[self.mark])
+end
+
+---The mark for a cell that would suit either, such as 1,234.
+---@param self pacile.Numbers
+local function choose(self, written, cell)
+  if not self.mark then
+    self.doubts[written] = self.doubts[written] or cell
+    self.usual_cells = self.usual_cells + (written == self.usual and 1 or 0)
+    if self.usual_cells >= ENOUGH_USUAL_CELLS then
+      settle(self, written, cell)
+    end
+  elseif self.mark ~= written and not self.warned then
+    self.warned = true
+    warn_of_thousands(self, cell)
+  end
+  return self.mark or written
+end
+
+---@param self pacile.Numbers
+local function read_plain(self, plain, cell)
   if self.fixed then
     return read(plain, self.mark)
   end
@@ -109,26 +153,54 @@ function Numbers:read(text, column, line)
   if values["."] == values[","] then
     return values["."]
   end
-  local cell, mark = { text = text, column = column, line = line }, values["."] and "." or ","
-  if values["."] and values[","] then -- such as 1,234
-    local written = plain:match("[.,]")
-    mark = self.separator == "," and "." or written
-    if written ~= (self.separator == ";" and "," or ".") then
-      self.doubts[mark] = self.doubts[mark] or cell
-      return values[mark]
-    end
+  local mark = values["."] and "." or ","
+  if values["."] and values[","] then
+    mark = choose(self, plain:match("[.,]"), cell)
+  else
+    settle(self, mark, cell)
   end
-  settle(self, mark, cell)
   return values[mark]
 end
 
----Refuses the file unless other cells have confirmed each doubtful reading.
-function Numbers:confirm()
-  local doubt = self.doubts[OTHER_MARK[self.mark]]
-  if doubt then
-    refuse_conflict(self, doubt)
+---@param text string
+---@param column table
+---@param line integer
+---@return number? value nil if the text is no number
+function Numbers:read(text, column, line)
+  local cell, plain, unit = { text = text, column = column, line = line }, plain_form(text)
+  local value = read_plain(self, plain, cell)
+  if value and unit == "%" then
+    self.source:warn(cell, "percentages such as %s are read as fractions", check.show(text))
+    return value / 100
+  elseif value and unit then
+    self.source:warn(cell, "amounts such as %s are read without their currency", check.show(text))
   end
-  doubt = not self.mark and (self.doubts["."] or self.doubts[","])
+  return value
+end
+
+---Whether a cell was read with one mark before the file showed the other, so that it must be read again.
+---@return boolean
+function Numbers:misread()
+  return self.doubts[OTHER_MARK[self.mark]] ~= nil
+end
+
+---The mark for a second pass over the file.
+---@return string?
+function Numbers:for_second_pass()
+  if self:misread() then
+    warn_of_thousands(self, self.doubts[OTHER_MARK[self.mark]])
+  elseif not self.mark then
+    self:confirm()
+  end
+  return self.mark
+end
+
+---Refuses the file if a cell was misread or is still in doubt.
+function Numbers:confirm()
+  if self:misread() then
+    refuse_conflict(self, self.doubts[OTHER_MARK[self.mark]])
+  end
+  local doubt = not self.mark and self.doubts[OTHER_MARK[self.usual]]
   if doubt then
     self.source:refuse(doubt, '%s may be a fraction or thousands; set decimal to "." or ","', check.show(doubt.text))
   end

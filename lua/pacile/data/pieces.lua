@@ -47,12 +47,12 @@ end
 ---@param reading pacile.Reading
 ---@param column pacile.Column
 ---@param names string[] categories, classes or tags
-function pieces.warn_of_case(reading, column, names)
+function pieces.warn_of_lookalikes(reading, column, names)
   local seen = {}
   for _, name in ipairs(names) do
-    local lower = words.lower(name)
+    local lower = words.lower(words.narrow(name)):gsub("%.$", "")
     if seen[lower] then
-      return reading.source:warn({ column = column }, "%s and %s differ only in case, and are kept apart",
+      return reading.source:warn({ column = column }, "%s and %s look alike, but are kept apart",
         check.show(seen[lower]), check.show(name))
     end
     seen[lower] = name

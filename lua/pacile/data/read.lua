@@ -9,9 +9,19 @@ local source = require "pacile.data.source"
 
 local read = {}
 
-local function read_all(input, settings)
+---Opens a reading and scans its first rows, twice if the decimal mark showed itself too late.
+local function start(input, settings, most)
   local reading = open_reading(input, settings)
-  local parts, rows = reading:scan(limits.rows)
+  local parts, rows = reading:scan(most)
+  if reading.numbers:misread() and input.size then
+    input:rewind()
+    return start(input, check.merge(settings, { decimal = reading.numbers:for_second_pass() }), most)
+  end
+  return reading, parts, rows
+end
+
+local function read_all(input, settings)
+  local reading, parts, rows = start(input, settings, limits.rows)
   if rows == limits.rows then
     input:refuse(nil, "there are %d rows or more; read the file in batches", limits.rows)
   end
@@ -55,16 +65,15 @@ local function survey(reading, settings)
     reading:forget(true)
     reading:is_open()
   until select(2, reading:scan(settings.rows)) < settings.rows
-  reading.numbers:confirm()
-  local schema = reading:describe()
+  local fixed = { decimal = reading.numbers:for_second_pass(), like = reading:describe() }
   input:rewind()
-  return open_reading(input, check.merge(settings, { like = schema, decimal = reading.numbers.mark })), schema
+  return open_reading(input, check.merge(settings, fixed)), fixed.like
 end
 
 ---Returns a function that gives the next batch, or nil after the last.
 local function open_batches(input, settings)
-  local reading, schema = open_reading(input, settings), nil
-  local parts, rows = reading:scan(settings.rows)
+  local reading, parts, rows = start(input, settings, settings.rows)
+  local schema
   if rows == settings.rows and reading:is_open() then
     reading, schema = survey(reading, settings)
     parts, rows = reading:scan(settings.rows)

@@ -5,7 +5,7 @@ local refusal = require "pacile.data.refusal"
 
 local source = {}
 
-local CHUNK = 1 << 17
+local CHUNK = 1 << 16
 local MAX_WARNINGS = 100
 
 ---@class pacile.Source

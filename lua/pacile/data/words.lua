@@ -22,6 +22,33 @@ function words.trim(text)
   return first and text:match(".*[^ \t\n]", first) or ""
 end
 
+-- macOS may write an accented letter as the plain one and a combining accent.
+local COMPOSED = {}
+for accent, letters in next, {
+  ["\u{300}"] = { "AEIOUaeiou", "ÀÈÌÒÙàèìòù" },
+  ["\u{301}"] = { "ACEILNORSUYZaceilnorsuyz", "ÁĆÉÍĹŃÓŔŚÚÝŹáćéíĺńóŕśúýź" },
+  ["\u{302}"] = { "ACEGHIJOSUWYaceghijosuwy", "ÂĈÊĜĤÎĴÔŜÛŴŶâĉêĝĥîĵôŝûŵŷ" },
+  ["\u{303}"] = { "AINOUainou", "ÃĨÑÕŨãĩñõũ" },
+  ["\u{308}"] = { "AEIOUYaeiouy", "ÄËÏÖÜŸäëïöüÿ" },
+  ["\u{30A}"] = { "AUau", "ÅŮåů" },
+  ["\u{30C}"] = { "CDELNRSTZcdelnrstz", "ČĎĚĽŇŘŠŤŽčďěľňřšťž" },
+  ["\u{327}"] = { "CGKLNRSTcgklnrst", "ÇĢĶĻŅŖŞŢçģķļņŗşţ" },
+} do
+  for index = 1, #letters[1] do
+    COMPOSED[letters[1]:sub(index, index) .. accent] = letters[2]:sub(2 * index - 1, 2 * index)
+  end
+end
+
+---ASCII in place of its full-width forms.
+---@param text string
+---@return string
+function words.narrow(text)
+  return (text:gsub("\239([\188\189])([\128-\191])", function(block, place)
+    local byte = (block:byte() - 188) * 64 + place:byte() - 96
+    return byte > 32 and byte < 127 and string.char(byte) or nil
+  end))
+end
+
 ---Text in UTF-8, without the spaces around it. Bytes that are not UTF-8 are taken as Windows-1252.
 ---@param text string
 ---@return string
@@ -29,6 +56,7 @@ function words.clean(text)
   if text:find("[\128-\255]") then
     text = utf8.len(text) and text or core.read.from_windows_1252(text)
     text = text:gsub("\u{A0}", " "):gsub("\u{202F}", " "):gsub("\u{200B}", ""):gsub("\u{FEFF}", "")
+    text = text:gsub("[A-Za-z]\204[\128-\167]", COMPOSED)
   end
   return words.trim(text)
 end

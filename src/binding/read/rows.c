@@ -75,7 +75,7 @@ bool bind_scan_row(bind_scan *scan, double *row) {
       /* A bare cell can't hold a decimal mark that is also the separator. */
       char separator = scanner->dialect.separator;
       char mark = (char)(scanner->mark == separator ? BIND_NO_MARK : scanner->mark);
-      column = pc_read_numbers(&scan->p, separator, mark, scanner->modes, column, width, row);
+      column = pc_read_numbers(&scan->p, scan->end, separator, mark, scanner->modes, column, width, row);
       if (column == width) {
         scan->line++;
         return true;

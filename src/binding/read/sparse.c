@@ -111,7 +111,7 @@ static void read_libsvm_pair(bind_scan *scan) {
   if (*scan->p != ':')
     bind_refuse(scan, "bad_pair", first, word_length(first), 0);
   double value;
-  const char *stop = pc_scan_number(scan->p + 1, '.', &value);
+  const char *stop = pc_scan_number(scan->p + 1, scan->end, '.', &value);
   if (!stop || !ends_word(stop)) {
     bind_report(scan, "not_a_number", scan->p + 1, word_length(scan->p + 1), index);
     stop = scan->p + word_length(scan->p);

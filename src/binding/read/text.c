@@ -71,7 +71,7 @@ static int number(lua_State *L) {
   const char *text = luaL_checklstring(L, 1, &length), *mark = luaL_checkstring(L, 2);
   luaL_argcheck(L, *mark == '.' || *mark == ',', 2, "a point or a comma expected");
   double value;
-  if (pc_scan_number(text, *mark, &value) == text + length)
+  if (pc_scan_number(text, text + length, *mark, &value) == text + length)
     lua_pushnumber(L, value);
   else
     lua_pushnil(L);

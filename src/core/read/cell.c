@@ -110,9 +110,10 @@ size_t pc_unescape(pc_dialect dialect, const pc_cell *cell, char *out) {
   return length;
 }
 
-static const char *scan_value(const char *p, char mode, char mark, double *value) {
+__attribute__((always_inline)) static inline const char *scan_value(const char *p, const char *end, char mode,
+                                                                    char mark, double *value) {
   if (mode == PC_MODE_NUMBER)
-    return pc_scan_number(p, mark, value);
+    return pc_scan_number(p, end, mark, value);
   if (mode != PC_MODE_BINARY || (*p | 1) != '1')
     return NULL;
   *value = *p & 1;
@@ -120,15 +121,15 @@ static const char *scan_value(const char *p, char mode, char mark, double *value
 }
 
 bool pc_cell_value(const pc_cell *cell, char mode, char mark, double *value) {
-  return scan_value(cell->text, mode, mark, value) == cell->text + cell->length;
+  const char *end = cell->text + cell->length;
+  return scan_value(cell->text, end, mode, mark, value) == end;
 }
 
-size_t pc_read_numbers(const char **text, char separator, char mark, const char *modes, size_t column,
-                       size_t width, double *row) {
+size_t pc_read_numbers(const char **text, const char *end, char separator, char mark, const char *modes,
+                       size_t column, size_t width, double *row) {
   const char *p = *text;
   for (; column < width; column++) {
-    const char *stop = modes[column] == PC_MODE_NUMBER ? pc_scan_number(p, mark, row + column)
-                                                       : scan_value(p, modes[column], mark, row + column);
+    const char *stop = scan_value(p, end, modes[column], mark, row + column);
     if (!stop || *stop != (column + 1 < width ? separator : '\n'))
       break;
     p = stop + 1;

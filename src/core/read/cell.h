@@ -49,7 +49,7 @@ bool pc_cell_value(const pc_cell *cell, char mode, char mark, double *value);
  * The fast path: reads bare numbers into row from `column` on, and moves *text past them. Returns the first
  * column that needs more care, or `width` once it has passed the line feed.
  */
-size_t pc_read_numbers(const char **text, char separator, char mark, const char *modes, size_t column,
-                       size_t width, double *row);
+size_t pc_read_numbers(const char **text, const char *end, char separator, char mark, const char *modes,
+                       size_t column, size_t width, double *row);
 
 #endif

@@ -4,9 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-const double pc_powers_of_ten[PC_EXACT_POWERS] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                                  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                                  1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+const double pc_powers_of_ten[PC_EXACT_DIGITS + 1] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                      1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
 /* The digits of a number from its first that is not 0, and the power of ten that scales them. */
 typedef struct {
@@ -65,29 +64,54 @@ static double power_of_two(int exponent) {
 }
 
 /* 10^k is 5^k · 2^k, and 5^k fits in 64 bits up to k = 27. So integers give the result with one rounding. */
-static bool convert_by_integers(const decimal *number, double *value) {
-  static const uint64_t FIVES[] = {1,     5,      25,      125,     625,      3125,      15625,
-                                   78125, 390625, 1953125, 9765625, 48828125, 244140625, 1220703125};
-  enum { LAST = sizeof FIVES / sizeof *FIVES - 1, MAX_POWER = 2 * LAST + 1 };
-  if (number->count > PC_WORD_DIGITS || llabs(number->exponent) > MAX_POWER)
+bool pc_scale_digits(uint64_t digits, long long exponent, double *value) {
+  static const uint64_t FIVES[] = {1,
+                                   5,
+                                   25,
+                                   125,
+                                   625,
+                                   3125,
+                                   15625,
+                                   78125,
+                                   390625,
+                                   1953125,
+                                   9765625,
+                                   48828125,
+                                   244140625,
+                                   1220703125,
+                                   6103515625,
+                                   30517578125,
+                                   152587890625,
+                                   762939453125,
+                                   3814697265625,
+                                   19073486328125,
+                                   95367431640625,
+                                   476837158203125,
+                                   2384185791015625,
+                                   11920928955078125,
+                                   59604644775390625,
+                                   298023223876953125,
+                                   1490116119384765625,
+                                   7450580596923828125};
+  if (digits == 0 || llabs(exponent) >= (long long)(sizeof FIVES / sizeof *FIVES))
     return false;
-  int k = (int)llabs(number->exponent);
-  uint64_t five = FIVES[k / 2] * FIVES[k / 2] * FIVES[k % 2];
-  if (number->exponent >= 0) {
-    *value = (double)((uint128)number->digits * five) * power_of_two(k);
+  int k = (int)llabs(exponent);
+  uint64_t five = FIVES[k];
+  if (exponent >= 0) {
+    *value = (double)((uint128)digits * five) * power_of_two(k);
     return true;
   }
   /* The quotient has 62 or 63 bits. Its last one records a remainder, which breaks what looks like a tie. */
-  int up = __builtin_clzll(number->digits), down = __builtin_clzll(five);
-  uint128 dividend = (uint128)(number->digits << up) << 62;
+  int up = __builtin_clzll(digits), down = __builtin_clzll(five);
+  uint128 dividend = (uint128)(digits << up) << 62;
   uint64_t divisor = five << down, quotient = (uint64_t)(dividend / divisor);
   quotient |= (uint128)quotient * divisor != dividend;
   *value = (double)(int64_t)quotient * power_of_two(down - up - 62 - k);
   return true;
 }
 #else
-static bool convert_by_integers(const decimal *number, double *value) {
-  (void)number, (void)value;
+bool pc_scale_digits(uint64_t digits, long long exponent, double *value) {
+  (void)digits, (void)exponent, (void)value;
   return false;
 }
 #endif
@@ -111,7 +135,8 @@ const char *pc_parse_number(const char *text, char mark, double *value) {
     return NULL;
   const char *end = read_exponent(number.end, &number.exponent);
   double size = 0;
-  if (number.count > 0 && !convert_by_integers(&number, &size))
+  if (number.count > PC_WORD_DIGITS ||
+      (number.count > 0 && !pc_scale_digits(number.digits, number.exponent, &size)))
     size = convert_by_strtod(&number);
   *value = copysign(size, (double)(1 - 2 * (*text == '-')));
   return isinf(size) ? NULL : end;

@@ -9,9 +9,9 @@
 #include <string.h>
 
 /* Digits that always fit in 64 bits, and those that always fit in a double. */
-enum { PC_WORD_DIGITS = 19, PC_EXACT_DIGITS = 15, PC_EXACT_POWERS = 23 };
+enum { PC_WORD_DIGITS = 19, PC_EXACT_DIGITS = 15 };
 
-extern const double pc_powers_of_ten[PC_EXACT_POWERS];
+extern const double pc_powers_of_ten[PC_EXACT_DIGITS + 1];
 
 /*
  * Reads [sign] digits [mark digits] [e [sign] digits] and returns where it ends. Returns NULL if no number
@@ -31,20 +31,51 @@ static inline const char *pc_append_digits(const char *p, uint64_t *digits) {
   return p;
 }
 
-/* As pc_parse_number, with short decimals done in line: one division of two exact doubles rounds correctly.
- */
-static inline const char *pc_scan_number(const char *text, char mark, double *value) {
+/* The double nearest to digits · 10^exponent. False for 0, and if the exponent is too large for the quick
+ * way. */
+bool pc_scale_digits(uint64_t digits, long long exponent, double *value);
+
+/* As pc_append_digits, but eight at a time while the text, which stops at `end`, has so many. */
+static inline const char *pc_append_many_digits(const char *p, const char *end, uint64_t *digits) {
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+  const uint64_t ones = 0x0101010101010101;
+  for (; end - p >= 8; p += 8) {
+    uint64_t word;
+    memcpy(&word, p, sizeof word);
+    word ^= ones * '0';
+    if ((word | (word + ones * 6)) & ones * 0xF0)
+      break;
+    /* Neighbours merge into numbers of two, four and eight digits. */
+    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+    *digits = *digits * 100000000 + ((word * 10000 + (word >> 32)) & 0xFFFFFFFF);
+  }
+#else
+  (void)end;
+#endif
+  return pc_append_digits(p, digits);
+}
+
+/* As pc_parse_number, with plain decimals done in line. It may look ahead as far as `end`. */
+__attribute__((always_inline)) static inline const char *pc_scan_number(const char *text, const char *end,
+                                                                        char mark, double *value) {
   uint64_t negative = *text == '-', digits = 0;
   const char *first = text + negative, *p = pc_append_digits(first, &digits);
   size_t count = (size_t)(p - first), decimals = 0;
   if (*p == mark) {
     first = p + 1;
-    p = pc_append_digits(first, &digits);
+    p = pc_append_many_digits(first, end, &digits);
     decimals = (size_t)(p - first);
+    count += decimals;
   }
-  if (count + decimals - 1 >= PC_EXACT_DIGITS || (*p | ' ') == 'e' || FLT_EVAL_METHOD != 0)
+  if (count == 0 || count > PC_WORD_DIGITS || (*p | ' ') == 'e')
     return pc_parse_number(text, mark, value);
-  double size = (double)(int64_t)digits / pc_powers_of_ten[decimals];
+  double size;
+  /* One division of two exact doubles rounds correctly. */
+  if (count <= PC_EXACT_DIGITS && FLT_EVAL_METHOD == 0)
+    size = (double)(int64_t)digits / pc_powers_of_ten[decimals];
+  else if (!pc_scale_digits(digits, -(long long)decimals, &size))
+    return pc_parse_number(text, mark, value);
   /* Signs are unpredictable, so this one is set without a branch. */
   uint64_t bits;
   memcpy(&bits, &size, sizeof bits);

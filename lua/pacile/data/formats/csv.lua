@@ -228,7 +228,7 @@ function csv.open(source, settings, format)
     columns = new_columns(texts, named, table.move(records, place, #records, 1, {})),
     named = named,
     is_missing = function(text, column)
-      return column.kind ~= cells.tags and (text == "" or is_marker(text))
+      return column.kind ~= cells.tags and (text == "" or is_marker(text, column.is_answer))
     end,
   })
 end
