@@ -50,11 +50,25 @@ local function matched_pieces(wanted, present)
   return list
 end
 
+---The schema with each indicator as a feature of its own.
+local function flattened(schema)
+  return { width = layout.x_columns(schema), names = layout.feature_names(schema), categories = {} }
+end
+
+---Whether one side has indicators such as "colour=red" as plain columns, as when it was made from another's names.
+local function holds_indicators(plain, other)
+  local first = #plain.categories == 0 and other.categories[1]
+  return first and plain.names and other.names and not layout.positions(plain.names)[other.names[first.column]]
+end
+
 local function feature_pieces(wanted, present)
   if wanted.base and present.base then
     local first = math.max(wanted.base, present.base)
     local count = math.min(wanted.base + wanted.width, present.base + present.width) - first
     return { count > 0 and { from = first - present.base + 1, to = first - wanted.base + 1, count = count } or nil }
+  end
+  if holds_indicators(wanted, present) or holds_indicators(present, wanted) then
+    return matched_pieces(flattened(wanted), flattened(present))
   end
   local both_categorical = #wanted.categories > 0 and #present.categories > 0 and wanted.width == present.width
   local same = wanted.names == present.names and wanted.categories == present.categories

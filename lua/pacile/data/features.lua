@@ -165,7 +165,7 @@ end
 
 local function warn_of_measures(reading, column, values)
   for _, value in ipairs(values) do
-    if not (value:find("^[^0-9A-Za-z]*[0-9][0-9.,]*[^0-9]*$") and value:find("[^0-9]")) then
+    if #value > 40 or not (value:find("^[^0-9A-Za-z]*[0-9][0-9.,]*[^0-9]*$") and value:find("[^0-9]")) then
       return
     end
   end

@@ -68,6 +68,17 @@ function numbers.is_number(text)
   return (read(text, ".") or read(text, ",")) ~= nil
 end
 
+---@param texts string[]
+---@return boolean
+function numbers.any(texts)
+  for _, text in ipairs(texts) do
+    if numbers.is_number(text) then
+      return true
+    end
+  end
+  return false
+end
+
 ---Whether a text stands for a number that no double holds.
 ---@param text string
 ---@return boolean

@@ -67,15 +67,6 @@ local function new_scanner(self)
   return core.read.scanner(header.separator, header.dialect, header.width or #header.columns, known, resolve, report)
 end
 
-local function has_number(texts)
-  for _, text in ipairs(texts) do
-    if numbers.is_number(text) then
-      return true
-    end
-  end
-  return false
-end
-
 ---Reads the header, and settles what each column is for.
 ---@param source pacile.Source
 ---@param settings table<string, any>
@@ -83,8 +74,10 @@ end
 local function open(source, settings)
   local header = formats.open(source, settings)
   local self = setmetatable({ source = source, settings = settings, like = settings.like, header = header }, Reading)
+  -- Some work on each chunk is per column, which must not outgrow the work per byte.
+  source.chunk = math.max(source.chunk, 16 * #header.columns)
   self.known, self.rows, self.sparse, self.find = {}, 0, false, roles.finder(header.columns)
-  self.numeric_markers, self.scanner = has_number(settings.missing or {}), new_scanner(self)
+  self.numeric_markers, self.scanner = numbers.any(settings.missing or {}), new_scanner(self)
   self.numbers = numbers.new(source, header.separator, header.decimal or settings.decimal, function(mark)
     self.scanner:set_mark(mark)
   end)

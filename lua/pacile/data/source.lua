@@ -16,6 +16,7 @@ local MAX_WARNINGS = 100
 ---@field line integer the number of the line at that position
 ---@field bytes integer taken so far
 ---@field size? integer unknown for a pipe
+---@field chunk integer the bytes to take at a time
 ---@field closed? boolean
 ---@field warnings string[]
 ---@field package warned table<any, boolean>
@@ -118,17 +119,20 @@ local function decode(self, bytes)
 end
 
 ---Drops what has been read and adds more text. The last line always gets its line feed.
+---@param peeked? integer the bytes of whole lines that the caller has looked past
 ---@return boolean added
-function Source:more()
+function Source:more(peeked)
   if self.ended then
     return false
   end
   local rest = self.text:sub(self.position)
-  if #rest > limits.line_bytes then
-    self:refuse({ line = self.line }, "a line is longer than %d bytes, or a quote is never closed", limits.line_bytes)
+  local room = limits.line_bytes - #rest + (peeked or 0)
+  if room < 0 then
+    local line = self.line + core.read.count_lines(rest:sub(1, peeked or 0))
+    self:refuse({ line = line }, "a line is longer than %d bytes, or a quote is never closed", limits.line_bytes)
   end
   -- Doubling keeps the time linear in a long line. The count stays even for UTF-16.
-  local text = rest .. decode(self, take(self, math.max(CHUNK, math.min(#rest, limits.line_bytes - #rest) & ~1)))
+  local text = rest .. decode(self, take(self, math.max(self.chunk, math.min(#rest, room)) & ~1))
   local zero = text:find("\0", 1, true)
   if zero then
     local line = self.line + core.read.count_lines(text:sub(1, zero))
@@ -152,7 +156,7 @@ function Source:peek_line(offset)
     if last then
       return self.text:sub(first, last)
     end
-  until not self:more()
+  until not self:more(offset)
   return nil
 end
 
@@ -183,7 +187,7 @@ end
 
 ---@return pacile.Source
 local function new(fields)
-  fields.bytes, fields.warnings, fields.warned = 0, {}, {}
+  fields.bytes, fields.warnings, fields.warned, fields.chunk = 0, {}, {}, CHUNK
   setmetatable(fields, Source):rewind()
   return fields
 end

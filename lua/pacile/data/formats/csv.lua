@@ -2,6 +2,7 @@
 local cells = require "pacile.data.cells"
 local check = require "pacile.check"
 local core = require "pacile.core"
+local layout = require "pacile.data.layout"
 local markers = require "pacile.data.markers"
 local numbers = require "pacile.data.numbers"
 local tabular = require "pacile.data.formats.tabular"
@@ -75,8 +76,9 @@ local function find_separator(source, preferred)
       best, best_merit = separator, own
     end
   end
-  return best_merit == 0 and preferred == "," and merit(source, " ") >= #sample(source, ",") + 0.5
-    and #sample(source, ",") > 1 and " " or best
+  -- Spaces are common in text, so they separate only if nothing else does and every line agrees.
+  local lines = best_merit == 0 and preferred == "," and #sample(source, ",") or 0
+  return lines > 1 and merit(source, " ") > lines and " " or best
 end
 
 ---Excel writes the separator in a line of its own.
@@ -97,23 +99,14 @@ local function texts_of(source, separator, record)
   return texts
 end
 
-local function has_number(texts)
-  for _, text in ipairs(texts) do
-    if numbers.is_number(text) then
-      return true
-    end
-  end
-  return false
-end
-
 ---The place of the first record after titles, notes and comments, which fill few of the cells that rows do.
-local function first_of_table(source, separator, records)
+local function first_of_table(source, separator, records, only_comments)
   local count, fullest, place = usual_count(records), 0, 1
   for _, record in ipairs(records) do
     fullest = record.count == count and math.max(fullest, record.filled) or fullest
   end
   local function is_title(record)
-    local sparse = record.filled < fullest and record.filled <= math.max(2, fullest // 2)
+    local sparse = not only_comments and record.filled < fullest and record.filled <= math.max(2, fullest // 2)
     return (record.comment and record.count ~= count)
       or (sparse and not (record.count == count and numbers.is_number(texts_of(source, separator, record)[1])))
   end
@@ -123,7 +116,7 @@ local function first_of_table(source, separator, records)
   -- A header may leave cells empty. It is then the last of these records, and numbers follow it.
   local last = records[place - 1]
   if last and last.count == count and (last.filled > 1 or count == 2)
-    and has_number(texts_of(source, separator, records[place])) then
+    and numbers.any(texts_of(source, separator, records[place])) then
     return place - 1
   end
   return place
@@ -150,22 +143,39 @@ local function names_columns(texts, below, is_marker)
   end
   if not numeric or (name_above_number and not row_like) then
     return true
-  elseif name_above_number or (not row_like and (counts_up(texts) or not has_number { texts[1] })) then
+  elseif name_above_number or (not row_like and (counts_up(texts) or not numbers.is_number(texts[1]))) then
     return nil
   end
   return false
 end
 
-local function has_header(source, settings, texts, below)
-  local header = settings.header
-  if header == nil then
-    header = names_columns(texts, below, markers.test(settings))
-    if header == nil then
-      source:refuse({ line = source.line }, "this line may be a header or a row; set header to true or false")
-    elseif not header then
-      source:warn({ line = source.line }, "this line holds numbers, so it is read as a row; if it names the columns, "
-        .. "set header to true")
+---Whether a record has a name that the options expect in the header.
+local function has_expected_name(settings, texts)
+  local present, like = layout.positions(texts), settings.like or {}
+  local labels = type(settings.labels) == "table" and settings.labels or { settings.tags or settings.target }
+  for _, names in ipairs { labels, like.names or {} } do
+    for _, name in ipairs(names) do
+      if present[name] and not numbers.is_number(name) then
+        return true
+      end
     end
+  end
+  return false
+end
+
+---@param title? pacile.Record the last record before this one
+local function has_header(source, settings, texts, below, title)
+  if settings.header ~= nil or has_expected_name(settings, texts) then
+    return settings.header ~= false
+  end
+  local header, place = names_columns(texts, below, markers.test(settings)), { line = source.line }
+  if header == nil then
+    source:refuse(place, "this line may be a header or a row; set header to true or false")
+  elseif not header and title and title.filled > 1 and not title.comment then
+    source:refuse(place, "this row has %d cells, but the line above it has %d; if that is a title, set skip",
+      #texts, title.count)
+  elseif not header then
+    source:warn(place, "this line holds numbers, so it is read as a row; if it names the columns, set header to true")
   end
   return header
 end
@@ -213,12 +223,14 @@ function csv.open(source, settings, format)
     source:refuse(nil, source.text:find('"', source.position, true) and "the quotes in the first row are wrong"
       or "there are no rows")
   end
-  local place = (settings.skip or settings.header == false) and 1 or first_of_table(source, separator, records)
+  local place = settings.skip and 1 or first_of_table(source, separator, records, settings.header == false)
   local first, second = records[place], records[place + 1]
   local texts = texts_of(source, separator, first)
   move_to(source, first)
-  local named = has_header(source, settings, texts, second and texts_of(source, separator, second) or {})
+  local below = second and texts_of(source, separator, second) or {}
+  local named = has_header(source, settings, texts, below, records[place - 1])
   if named then
+    texts[1] = texts[1]:match("^# +(.+)$") or texts[1] -- as NumPy writes a header
     source:advance(first.stop + 1 - source.position)
   end
   local is_marker = markers.test(settings)

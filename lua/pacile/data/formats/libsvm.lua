@@ -16,7 +16,7 @@ function libsvm.recognises(lines)
   for _, line in ipairs(lines) do
     local head = line:match("^[0-9+., \t-]*")
     if line:find("^qid:", #head + 1) or (line:find("^:[0-9+.-]", #head + 1) and (" " .. head):find("[ \t][0-9]+$")) then
-      return not line:find("^[^#]*:[^#]*[,;]")
+      return not line:match("^[^#]*"):find("[,;]", #head + 1)
     elseif not line:find("^[\n#]", #head + 1) then
       return false
     end
