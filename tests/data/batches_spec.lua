@@ -22,7 +22,7 @@ describe("data.batches", function()
     ["tags.csv"] = { lines("id,v,c,t", 25, table_row), { tags = "t" } },
     ["classes.csv"] = { lines("id,v,c,t", 30, table_row), { target = "t" } },
     ["bare.csv"] = { lines(nil, 25, table_row), { target = -1, ignore = 1, header = false } },
-    ["late.csv"] = { lines("v;c;y", 25, function(row) return row < 25 and "1.250;;1" or "0,5;a;0" end), { labels = -1 } },
+    ["late.csv"] = { "v;c;y\n" .. ("1.250;;1\n"):rep(24) .. "0,5;a;0", { labels = -1 } },
     ["wide.svm"] = { lines(nil, 25, function(row) return ("%d %d:1"):format(row // 5, 25 - row) end), {} },
     ["sparse.arff"] = {
       lines("@relation '-C 1'\n@attribute y {0,1}\n@attribute s string\n@data", 25, function(row)

@@ -95,7 +95,8 @@ describe("the public sets", function()
     public_sets.spec(it, pending)("reads " .. name, function()
       local data = public_sets.read(name)
       local count, features = data.x:shape()
-      assert.same({ table.unpack(known, 1, 5) }, { count, features, #data.label_names, data.x:is_sparse(), data.y:sum() })
+      local found = { count, features, #data.label_names, data.x:is_sparse(), data.y:sum() }
+      assert.same({ table.unpack(known, 1, 5) }, found)
       expect.close(known[6], data.x:sum(), 1e-10)
     end)
   end

@@ -138,7 +138,7 @@ function target.describe(reading, answers)
   return { outputs = 1, labels = name and { name }, target = name, classes = classes }
 end
 
-function target.pieces(reading, answers, schema)
+function target.pieces(_, answers, schema)
   local column, values = answers.columns[1], {}
   column.find_class = column.find_class or words.finder(schema.classes)
   for code, entry in ipairs(cells.entries(column) or {}) do

@@ -79,6 +79,7 @@ local function matched_by_name(reading, candidates, like)
     if not column or used[column] then
       reading.source:refuse(nil, "the feature %s is not there%s", check.show(name), roles.suggest(name, candidates))
     end
+    ---@cast column pacile.Column
     matched[index], used[column] = column, true
   end
   local expected = layout.positions(like.ignored or {})
@@ -174,10 +175,11 @@ local function warn_of_measures(reading, column, values)
 end
 
 local function categories_of(reading, column, place)
-  if column.values or column.kind == cells.binary or not cells.entries(column) then
+  local entries = cells.entries(column)
+  if not entries or column.values or column.kind == cells.binary then
     return nil
   end
-  local values = pieces.distinct(cells.entries(column))
+  local values = pieces.distinct(entries)
   if not column.declared then
     table.sort(values, core.precedes)
     pieces.warn_of_lookalikes(reading, column, values)

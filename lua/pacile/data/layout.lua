@@ -193,6 +193,7 @@ end
 local MAX_SIDE = 0x7fffffff
 
 -- In order: a test may rely on the fields above it.
+---@type { [1]: string, [2]: (fun(value: any, schema: table): any), required: boolean? }[]
 local FIELDS = {
   { "width", function(value) return is_whole(value, 1, MAX_SIDE) end, required = true },
   { "outputs", function(value) return is_whole(value, 0, MAX_SIDE) end, required = true },

@@ -36,10 +36,11 @@ end
 ---@param entries (string|false)[]
 ---@return string[]
 function pieces.distinct(entries)
-  local list, seen = {}, { [false] = true }
+  local list, seen = {}, {}
   for _, entry in ipairs(entries) do
-    list[#list + 1] = not seen[entry] and entry or nil
-    seen[entry] = true
+    if entry and not seen[entry] then
+      list[#list + 1], seen[entry] = entry, true
+    end
   end
   return list
 end

@@ -18,13 +18,12 @@ end
 ---@param columns pacile.Column[]
 ---@return fun(name: string): pacile.Column?
 function roles.finder(columns)
-  local exact, alike = {}, nil
+  local exact, alike = {}, {}
   for _, column in ipairs(columns) do
     exact[column.name] = column
   end
   return function(name)
-    if not exact[name] and not alike then
-      alike = {}
+    if not exact[name] and next(alike) == nil then
       for _, column in ipairs(columns) do
         local key = loose(column.name)
         alike[key] = alike[key] == nil and column

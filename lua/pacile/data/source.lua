@@ -39,8 +39,9 @@ Source.__close = Source.close
 ---@param place pacile.Place?
 ---@param format string
 ---@param ... any
+---@return any never
 function Source:refuse(place, format, ...)
-  refusal.throw(refusal.locate(self.name, place, format:format(...)))
+  return refusal.throw(refusal.locate(self.name, place, format:format(...)))
 end
 
 ---Adds a warning, unless one with the same words and column is there.

@@ -87,13 +87,12 @@ function words.finder(values)
   local function meaning(text)
     return core.read.number(text, ".") or words.category(text)
   end
-  local exact, loose = {}, nil
+  local exact, loose = {}, {}
   for index, value in ipairs(values) do
     exact[value] = index
   end
   return function(text)
-    if not exact[text] and not loose then
-      loose = {}
+    if not exact[text] and next(loose) == nil then
       for index = #values, 1, -1 do
         loose[meaning(values[index])] = index
       end

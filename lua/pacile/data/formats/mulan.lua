@@ -73,7 +73,10 @@ function mulan.from_option(reading)
   end
   files.require_access("reading an XML file")
   local xml <close>, problem = source.open(given)
-  return read_labels(reading, xml or refusal.throw(problem --[[@as string]]))
+  if not xml then
+    return refusal.throw(problem --[[@as string]])
+  end
+  return read_labels(reading, xml)
 end
 
 ---The labels in NAME.xml beside NAME.arff, or beside a part of it such as NAME-train.arff.
