@@ -10,6 +10,10 @@ local function from_run(state, fact, what, setting)
   return state and state[fact] or check.fail("%s needs the setting %s, unless a learner runs it", what, setting)
 end
 
+local function safe_rate(state, what)
+  return 1 / from_run(state, "smoothness", what, "rate")
+end
+
 ---The same rate at every step; by default 1/L, for the objective's smoothness L.
 ---@param settings? {rate?: number}
 ---@return pacile.Schedule
@@ -17,7 +21,7 @@ function schedule.constant(settings)
   local what = "schedule.constant"
   local rate = check.settings(what, settings, { rate = check.positive }).rate
   return function(_, state)
-    return rate or 1 / from_run(state, "smoothness", what, "rate")
+    return rate or safe_rate(state, what)
   end
 end
 
@@ -53,13 +57,13 @@ function schedule.cosine(settings)
   local what = "schedule.cosine"
   local given = check.settings(what, settings, COSINE_RULES)
   return function(step, state)
-    local rate = given.rate or 1 / from_run(state, "smoothness", what, "rate")
+    local rate = given.rate or safe_rate(state, what)
     local done = math.min(1, (step - 1) / (given.steps or from_run(state, "steps", what, "steps")))
     return given.final + (rate - given.final) * (1 + math.cos(math.pi * done)) / 2
   end
 end
 
----1 / (√(Σ‖gradient‖²) / radius + μ (step + 1) / 2), for the objective's convexity μ. No step is longer than
+---1 / (√(Σ‖gradient‖²) / radius + μ · step), for the objective's convexity μ. No step is longer than
 ---`radius`, however noisy the gradients, and late steps follow the best rate for a strongly convex objective.
 ---@param settings? {radius?: number}
 ---@return pacile.Schedule
@@ -72,7 +76,7 @@ function schedule.adaptive(settings)
     end
     ---@cast state -nil
     local caution = math.sqrt(state.gradient_squares) / (radius or from_run(state, "radius", what, "radius"))
-      + (state.convexity or 0) * (step + 1) / 2
+      + (state.convexity or 0) * step
     return caution > 0 and 1 / caution or 0
   end
 end

@@ -143,7 +143,7 @@ describe("schedules", function()
     expect.close(1 / 8, schedule.polynomial { offset = 12, power = 0.75 }(4))
     local cosine = schedule.cosine { rate = 3, final = 1, steps = 10 }
     expect.close({ 3, 2, 1, 1 }, { cosine(1), cosine(6), cosine(11), cosine(50) })
-    expect.close(1 / 5, schedule.adaptive { radius = 2 }(3, { gradient_squares = 36, convexity = 1 }))
+    expect.close(1 / 6, schedule.adaptive { radius = 2 }(3, { gradient_squares = 36, convexity = 1 }))
   end)
 
   it("take their defaults from the run", function()

@@ -85,13 +85,13 @@ local function write_tables(output, list, names)
   if written then
     written, problem = files.write(output .. ".csv", records.to_csv(list, columns))
   end
-  return written and list, problem
+  return written and list or nil, problem
 end
 
 ---Calls `trial` with each combination of settings and seed. Each record holds the settings, seed and results.
----@param trial fun(settings: pacile.Record): pacile.Record
+---@param trial fun(settings: pacile.TrialRecord): pacile.TrialRecord
 ---@param settings? pacile.ExperimentSettings
----@return pacile.Record[]? records
+---@return pacile.TrialRecord[]? records
 ---@return string? problem
 function experiment.run(trial, settings)
   check.value("experiment.run: the trial", trial, check.callback)
@@ -134,15 +134,15 @@ local function describe(numbers)
   end
   local column = core.matrix.column(numbers)
   local mean = column:mean()
-  local std = #numbers > 1 and (column - mean):norm() / math.sqrt(#numbers - 1) or 0
-  return { count = #numbers, mean = mean, std = std, min = column:min(), max = column:max() }
+  local deviation = #numbers > 1 and (column - mean):norm() / math.sqrt(#numbers - 1) or 0
+  return { count = #numbers, mean = mean, deviation = deviation, min = column:min(), max = column:max() }
 end
 
----One record for each combination of the cells `by`, in their first order, with the count, mean, std, min and
----max of the cell `value`.
----@param list pacile.Record[]
+---One record for each combination of the cells `by`, in their first order, with the count, mean, deviation,
+---min and max of the cell `value`.
+---@param list pacile.TrialRecord[]
 ---@param settings {value: string, by?: string[]}
----@return pacile.Record[]
+---@return pacile.TrialRecord[]
 function experiment.summarize(list, settings)
   local what = "experiment.summarize"
   list = check.value(what .. ": the records", list, records.LIST)

@@ -34,7 +34,7 @@ function journal.open(path)
   end
   if #whole_lines < #text then
     local written, write_problem = files.write(path, whole_lines)
-    return written and results, write_problem
+    return written and results or nil, write_problem
   end
   return results
 end
@@ -44,7 +44,7 @@ end
 ---@return string? problem
 function journal.clear(path)
   local written, problem = files.write(path, "")
-  return written and {}, problem
+  return written and {} or nil, problem
 end
 
 ---@param path string

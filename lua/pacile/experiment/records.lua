@@ -5,7 +5,7 @@ local csv_line = require "pacile.csv_line"
 local records = {}
 
 ---@alias pacile.Cell number|string|boolean
----@alias pacile.Record table<string, pacile.Cell>
+---@alias pacile.TrialRecord table<string, pacile.Cell>
 
 records.CELL = check.rule("a finite number, a string or a boolean", function(value)
   return check.number.accepts(value) or type(value) == "string" or type(value) == "boolean"
@@ -26,7 +26,7 @@ function records.named(item)
   end)
 end
 
----@param list pacile.Record[]
+---@param list pacile.TrialRecord[]
 ---@param columns string[]
 ---@return string
 function records.to_csv(list, columns)
@@ -43,7 +43,7 @@ end
 
 ---Raises unless some record has this cell. Any one of them may lack it.
 ---@param what string
----@param list pacile.Record[]
+---@param list pacile.TrialRecord[]
 ---@param name string
 function records.check_name(what, list, name)
   local names = {}

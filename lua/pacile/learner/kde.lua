@@ -19,7 +19,7 @@ return base.define("kde", RULES, function(task, settings)
   local m = task.x:shape()
   -- The default is Theorem 25's.
   local lambda = settings.lambda or settings.variance and 1 / (4 * settings.variance * m) or 1 / math.sqrt(m)
-  local variance = settings.variance or 1 / (4 * lambda * m)
+  local variance = settings.variance or (1 / (4 * lambda * m))
   local targets = task.loss.embed(task.y):to_dense()
   local weights = estimator.ridge({ x = task.x, targets = targets, lambda = lambda, intercept = false }).weights
   local residuals = core.matrix.product(task.x, weights, "b"):add_scaled(targets, -1)

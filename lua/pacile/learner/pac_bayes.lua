@@ -111,6 +111,18 @@ end
 ---@field schedule? pacile.Schedule used when the settings have none
 ---@field average? boolean
 
+---What the tolerance is relative to: the gradient at zero, so that the start does not matter. A sampled run's
+---tolerance is loose, and on ill-conditioned data would stop it far from the minimum; there the scale is also
+---small enough to prove that the objective is within tolerance² · J(0) of it.
+local function gradient_scale(plan, problem, zero)
+  local value, gradient = (plan.judge or plan.objective):evaluate(zero)
+  local scale = gradient:norm()
+  if plan.judge and problem.lambda > 0 then
+    scale = math.min(scale, math.sqrt(4 * problem.lambda * value))
+  end
+  return scale > 0 and scale or nil
+end
+
 ---@param task table from pacile.learner.base
 ---@param settings table checked by pac_bayes.RULES, with steps and tolerance
 ---@param make_plan fun(problem: pacile.ObjectiveSettings, settings: table): pacile.Plan
@@ -127,10 +139,11 @@ function pac_bayes.fit(task, settings, make_plan)
     lambda = settings.lambda or chosen_prior.lambda,
   }
   local plan, zero = make_plan(problem, settings), core.matrix.zeros(task.loss.dimension, features)
-  local _, gradient_at_zero = (plan.judge or plan.objective):evaluate(zero)
   local run_settings = check.merge(plan, settings, {
-    scale = gradient_at_zero:norm() > 0 and gradient_at_zero:norm() or nil,
-    smoothness = settings.schedule and smoothness_of(problem, norms),
+    scale = gradient_scale(plan, problem, zero),
+    smoothness = function()
+      return smoothness_of(problem, norms)
+    end,
     convexity = 2 * problem.lambda,
     radius = radius_of(problem),
   })

@@ -8,8 +8,8 @@ local pac_bayes = require "pacile.learner.pac_bayes"
 local schedule = require "pacile.schedule"
 
 local RUN_RULES = {
-  steps = check.default(loop.RULES.steps, 5000),
-  -- The objective's excess goes with the square of the gradient, so this leaves about 1% of it.
+  steps = check.default(loop.RULES.steps, 50000),
+  -- The objective's excess goes with the square of the gradient, so this leaves a few percent of it.
   tolerance = check.default(loop.RULES.tolerance, 0.1),
   average = check.boolean,
 }

@@ -3,7 +3,6 @@ local check = require "pacile.check"
 local objectives = require "pacile.estimator.objectives"
 local sampled = require "pacile.learner.sampled"
 
-return sampled("stochastic_search", objectives.control_variate, {
-  baseline_samples = check.whole(2),
-  coefficient = check.number,
-})
+local RULES = { baseline_samples = check.whole(2), coefficient = check.number }
+
+return sampled("stochastic_search", objectives.control_variate, RULES)

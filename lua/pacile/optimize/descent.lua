@@ -5,8 +5,6 @@ local loop = require "pacile.optimize.loop"
 
 -- A run has diverged once its objective, or a step, is this many times what it started from.
 local RUNAWAY_OBJECTIVE, RUNAWAY_STEP = 1e12, 1e30
--- The average weighs step t by about t^3, so it soon forgets the start, and keeps most of the noise reduction.
-local FORGETTING = 3
 
 local function diverged(step, rate)
   check.fail(
@@ -24,7 +22,7 @@ local function rate_at(schedule, step, state)
   return rate
 end
 
----With `average`, the state's weights are a running mean of the points that the descent visits.
+---With `average`, the state's weights are the mean of the points visited, each weighted by its step.
 ---@type pacile.Stepper
 return function(evaluate, state, settings)
   local point = settings.average and state.weights:copy() or state.weights
@@ -44,7 +42,7 @@ return function(evaluate, state, settings)
       diverged(step, rate)
     end
     if settings.average then
-      local share = (FORGETTING + 1) / (FORGETTING + step)
+      local share = 2 / (step + 1)
       state.weights:scale(1 - share):add_scaled(point, share)
     end
     return true

@@ -49,7 +49,7 @@ loop.RULES = {
 }
 
 -- A sampled run is judged this often, which keeps the judge's share of the time small.
-local JUDGING_INTERVAL = 10
+local JUDGING_INTERVAL = 25
 
 ---@param value any
 ---@return boolean
@@ -97,10 +97,18 @@ local function first_state(what, evaluate, start, settings)
     weights = weights,
     gradient = core.matrix.zeros(weights:shape()),
     gradient_squares = 0,
-    smoothness = settings.smoothness,
     convexity = settings.convexity,
     radius = settings.radius,
   }
+  -- Few schedules ask for the smoothness, and it costs as much as many steps.
+  setmetatable(state, {
+    __index = function(_, key)
+      if key == "smoothness" and settings.smoothness then
+        state.smoothness = settings.smoothness()
+        return state.smoothness
+      end
+    end,
+  })
   state.objective = evaluate(weights, state.gradient)
   state.gradient_norm = state.gradient:norm()
   if not loop.is_finite(state) then
@@ -110,15 +118,33 @@ local function first_state(what, evaluate, start, settings)
 end
 
 ---Makes the function that gives the true objective and gradient norm. A sampled run can't tell them from its
----own estimates, so it asks `judge`; between two verdicts the function returns nothing, unless it is forced.
+---own estimates, so it asks the judge, and between two verdicts the function returns nothing.
+---@return fun(last?: boolean): number?, number?
 local function measurer(state, judge)
   local gradient = judge and state.gradient:copy()
-  return function(forced)
+  return function(last)
     if not judge then
       return state.objective, state.gradient_norm
-    elseif forced or state.step % JUDGING_INTERVAL == 0 then
+    elseif last or state.step % JUDGING_INTERVAL == 0 then
       return judge:evaluate(state.weights, gradient), gradient:norm()
     end
+  end
+end
+
+---Wraps a measurer so that the run ends on the best weights measured, unless it has reached its goal.
+local function keeping_best(measure, state, goal)
+  local best, least, its_norm = state.weights:copy(), measure()
+  return function(last)
+    local value, norm = measure(last)
+    if value and (value < least or norm <= goal) then
+      least, its_norm = value, norm
+      core.matrix.assign(best, state.weights)
+    end
+    if last then
+      state.weights = best
+      return least, its_norm
+    end
+    return value, norm
   end
 end
 
@@ -126,7 +152,7 @@ end
 ---@param stepper pacile.Stepper
 ---@param objective pacile.Evaluate|pacile.Objective
 ---@param start pacile.Rows
----@param settings table checked by loop.RULES, with the stepper's own, and `judge`
+---@param settings table checked by loop.RULES, with the stepper's own and what a learner knows of its problem
 ---@return pacile.Matrix weights
 ---@return pacile.RunReport report
 function loop.run(what, stepper, objective, start, settings)
@@ -135,6 +161,7 @@ function loop.run(what, stepper, objective, start, settings)
   local advance, measure = stepper(evaluate, state, settings), measurer(state, settings.judge)
   local _, norm = measure()
   local goal = settings.tolerance * (settings.scale or norm)
+  measure = settings.average and keeping_best(measure, state, goal) or measure
   local history, stopped = { state.objective }, "steps"
   for step = 1, settings.steps do
     if norm and norm <= goal then

@@ -61,6 +61,24 @@ local function axis(name, labels)
   return ("set %stics scale 0 (%s)\nset %srange [0.5:%d.5]"):format(name, table.concat(tics, ", "), name, #labels)
 end
 
+---Left to itself, gnuplot labels a logarithmic bar only at powers of ten, of which there may be none.
+local function color_bar(low, high, logarithmic)
+  if low == high then
+    high = high + (high == 0 and 1.0 or math.abs(high + 0.0))
+  end
+  local tics = {}
+  for share = 0, 1, 0.25 do
+    local value = logarithmic and low ^ (1 - share) * high ^ share or low * (1 - share) + high * share
+    tics[#tics + 1] = ('"%s" %s'):format(core.format_number(value, "g", 3), gnuplot.number(value))
+  end
+  return ("%s logscale cb\nset cbrange [%s:%s]\nset cbtics (%s)"):format(
+    logarithmic and "set" or "unset",
+    gnuplot.number(low),
+    gnuplot.number(high),
+    table.concat(tics, ", ")
+  )
+end
+
 local function data_block(list, given, column_of, row_of)
   local lines, taken, low, high = { "$cells << END" }, {}, math.huge, -math.huge
   for index, record in ipairs(list) do
@@ -76,14 +94,11 @@ local function data_block(list, given, column_of, row_of)
       low, high = math.min(low, value), math.max(high, value)
     end
   end
-  if low == high then
-    high = high + (high == 0 and 1 or math.abs(high))
-  end
-  return ("%s\nEND\nset cbrange [%s:%s]"):format(table.concat(lines, "\n"), gnuplot.number(low), gnuplot.number(high))
+  return table.concat(lines, "\n") .. "\nEND\n" .. color_bar(low, high, given.log)
 end
 
 ---@param path string
----@param list pacile.Record[]
+---@param list pacile.TrialRecord[]
 ---@param settings pacile.HeatMapSettings
 ---@return boolean? drawn
 ---@return string? problem
@@ -101,7 +116,6 @@ return function(path, list, settings)
     axis("x", columns),
     axis("y", rows),
     PALETTE,
-    given.log and "set logscale cb" or "unset logscale cb",
     "unset key",
     data_block(list, given, column_of, row_of),
     cells .. (math.max(#columns, #rows) <= MOST_NUMBERED and numbers or ""),
