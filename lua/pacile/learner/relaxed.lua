@@ -15,7 +15,7 @@ local RULES = check.merge(pac_bayes.RULES, {
 })
 
 -- About how many rounds reweighting takes, and how many steps L-BFGS takes on an easy problem.
-local TYPICAL_ROUNDS, TYPICAL_STEPS = 10, 30
+local TYPICAL_ROUNDS, TYPICAL_STEPS = 5, 15
 
 ---The number of L-BFGS steps that cost as much as a typical run of reweighted ridge.
 local function break_even(problem)
@@ -29,7 +29,7 @@ local function break_even(problem)
 end
 
 ---L-BFGS wins unless the problem is ill-conditioned, which reweighting does not mind. Changing over once
----L-BFGS has cost what reweighting would, the run takes at most about twice as long as the better one.
+---L-BFGS has cost what reweighting would, the run takes only a small multiple of the better one's time.
 local function fastest(objective, problem)
   if problem.lambda == 0 then
     return quasi_newton

@@ -1,29 +1,18 @@
 #include "core/objective/columns.h"
 
+#include <string.h>
+
+#include "core/vector.h"
+
+void pc_column_squares(const pc_matrix *x, double *shift, double factor, double *out) {
+  const pc_vector_kernels *vector = pc_vector();
+  memset(out, 0, x->columns * sizeof *out);
+  for (size_t at = 0; at < pc_stored(x); at += x->columns)
+    vector->recur_and_square(shift + at, factor, x->values + at, out, 1, x->columns);
+}
+
+/* -O2 vectorises only runs of fixed length. */
 enum { LANES = 8 };
-
-/* Inlined with a constant `lanes`, the inner loops unroll and the sums stay in registers. */
-static inline void sum_squares(const pc_matrix *x, const double *shift, double factor, size_t first,
-                               size_t lanes, double *out) {
-  double sums[LANES] = {0};
-  for (size_t at = first, end = x->rows * x->columns; at < end; at += x->columns) {
-#pragma GCC unroll 8
-    for (size_t k = 0; k < lanes; k++) {
-      double cell = x->values[at + k] + factor * shift[at + k];
-      sums[k] += cell * cell;
-    }
-  }
-  for (size_t k = 0; k < lanes; k++)
-    out[first + k] = sums[k];
-}
-
-void pc_column_squares(const pc_matrix *x, const double *shift, double factor, double *out) {
-  size_t j = 0;
-  for (; j + LANES <= x->columns; j += LANES)
-    sum_squares(x, shift, factor, j, LANES, out);
-  for (; j < x->columns; j++)
-    sum_squares(x, shift, factor, j, 1, out);
-}
 
 static void multiply_cells(double *restrict row, const double *restrict factors, size_t count) {
   size_t j = 0;

@@ -1,11 +1,11 @@
-/* Loops over the columns of a block. They go in runs of fixed length, which -O2 vectorises. */
+/* Work on the columns of a block, each of which belongs to one row of the data. */
 #ifndef PACILE_CORE_OBJECTIVE_COLUMNS_H
 #define PACILE_CORE_OBJECTIVE_COLUMNS_H
 
 #include "core/matrix.h"
 
-/* The squared norm of each column of x + factor · shift, where shift has the shape of x. */
-void pc_column_squares(const pc_matrix *x, const double *shift, double factor, double *out);
+/* Sets shift = x + factor · shift, and writes the squared norm of each of its columns. shift may be x. */
+void pc_column_squares(const pc_matrix *x, double *shift, double factor, double *out);
 void pc_scale_columns(pc_matrix *x, const double *factors);
 
 #endif
