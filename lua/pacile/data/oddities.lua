@@ -2,7 +2,7 @@
 local check = require "pacile.check"
 local markers = require "pacile.data.markers"
 
----@type table<string, fun(reading: pacile.Reading, place: pacile.Place, text: string, number: integer)>
+---@type table<string, fun(reading: pacile.Reading, place: pacile.Place, text: string, number: integer): any>
 local oddities = {}
 
 local function count_advice(reading)
@@ -32,6 +32,14 @@ end
 
 function oddities.query(reading, place)
   reading.source:warn(place, "qid is ignored")
+end
+
+---Writers of LIBSVM give a row without labels or features as one space. True if it counts as a row.
+function oddities.lone_space(reading, place)
+  if not reading.header.rows then
+    reading.source:warn(place, "lines of one space are skipped; write a row without labels or features as 1:0")
+  end
+  return reading.header.rows ~= nil
 end
 
 function oddities.open_quote(reading, place, text)

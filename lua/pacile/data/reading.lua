@@ -62,7 +62,7 @@ local function new_scanner(self)
     return value
   end
   local function report(kind, line, text, number)
-    oddities[kind](self, { line = line }, words.clean(text), number)
+    return oddities[kind](self, { line = line }, words.clean(text), number)
   end
   return core.read.scanner(header.separator, header.dialect, header.width or #header.columns, known, resolve, report)
 end

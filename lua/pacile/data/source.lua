@@ -24,6 +24,7 @@ local MAX_WARNINGS = 100
 ---@field package content? string
 ---@field package held string bytes that can't be decoded until more arrive
 ---@field package utf16? "little"|"big"
+---@field package rewritten? boolean the window may differ from the bytes of the file
 ---@field package ended boolean
 local Source = {}
 Source.__index = Source
@@ -116,7 +117,19 @@ local function decode(self, bytes)
   local held = self.ended and 0 or undecided(bytes, self.utf16)
   self.held = bytes:sub(#bytes - held + 1)
   bytes = held > 0 and bytes:sub(1, -held - 1) or bytes
-  return core.read.unify_line_ends(self.utf16 and core.read.from_utf16(bytes, self.utf16 == "big") or bytes)
+  local text = core.read.unify_line_ends(self.utf16 and core.read.from_utf16(bytes, self.utf16 == "big") or bytes)
+  self.rewritten = self.rewritten or held > 0 or text ~= bytes
+  return text
+end
+
+---The unread text and so many further bytes. Taking the former again saves joining the two, which copies both.
+---@param self pacile.Source
+local function extend(self, rest, count)
+  if self.rewritten or not self.size or (self.file and not self.file:seek("cur", -#rest)) then
+    return rest .. decode(self, take(self, count))
+  end
+  self.bytes = self.bytes - #rest
+  return decode(self, take(self, #rest + count))
 end
 
 ---Drops what has been read and adds more text. The last line always gets its line feed.
@@ -133,7 +146,7 @@ function Source:more(peeked)
     self:refuse({ line = line }, "a line is longer than %d bytes, or a quote is never closed", limits.line_bytes)
   end
   -- Doubling keeps the time linear in a long line. The count stays even for UTF-16.
-  local text = rest .. decode(self, take(self, math.max(self.chunk, math.min(#rest, room)) & ~1))
+  local text = extend(self, rest, math.max(self.chunk, math.min(#rest, room)) & ~1)
   local zero = text:find("\0", 1, true)
   if zero then
     local line = self.line + core.read.count_lines(text:sub(1, zero))

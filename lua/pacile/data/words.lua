@@ -53,7 +53,9 @@ end
 ---@param text string
 ---@return string
 function words.clean(text)
-  if text:find("[\128-\255]") then
+  if not text:find("[^!-~]") then
+    return text
+  elseif text:find("[\128-\255]") then
     text = utf8.len(text) and text or core.read.from_windows_1252(text)
     text = text:gsub("\u{A0}", " "):gsub("\u{202F}", " "):gsub("\u{200B}", ""):gsub("\u{FEFF}", "")
     text = text:gsub("[A-Za-z]\204[\128-\167]", COMPOSED)

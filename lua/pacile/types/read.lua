@@ -64,7 +64,7 @@ function read.record(text, position, separator, format, most) end
 ---@param width integer
 ---@param known table<integer, table<string, number>> for each column, the values of texts
 ---@param resolve fun(text: string, column: integer, line: integer, literal: boolean): number for all other texts
----@param report fun(kind: string, line: integer, text: string, number: integer)
+---@param report fun(kind: string, line: integer, text: string, number: integer): any
 ---@return pacile.Scanner
 function read.scanner(separator, format, width, known, resolve, report) end
 

@@ -36,8 +36,8 @@ typedef struct {
 /* The stack during a scan. */
 enum { BIND_KNOWN = 6, BIND_RESOLVE, BIND_REPORT };
 
-/* Tells Lua of something odd in the current line. Lua raises if the file can't be read. */
-void bind_report(bind_scan *scan, const char *kind, const char *text, size_t length, size_t number);
+/* Tells Lua of something odd in the current line. Lua raises if the file can't be read, or else answers. */
+bool bind_report(bind_scan *scan, const char *kind, const char *text, size_t length, size_t number);
 /* The same for what can never be read. */
 _Noreturn void bind_refuse(bind_scan *scan, const char *kind, const char *text, size_t length, size_t number);
 /* The number or code that a cell stands for. */

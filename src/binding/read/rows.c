@@ -1,14 +1,17 @@
 /* Cells, and rows of separated cells. */
 #include "binding/read/read.h"
 
-void bind_report(bind_scan *scan, const char *kind, const char *text, size_t length, size_t number) {
+bool bind_report(bind_scan *scan, const char *kind, const char *text, size_t length, size_t number) {
   lua_State *L = scan->L;
   lua_pushvalue(L, BIND_REPORT);
   lua_pushstring(L, kind);
   lua_pushinteger(L, scan->line);
   lua_pushlstring(L, text, length);
   lua_pushinteger(L, (lua_Integer)number);
-  lua_call(L, 4, 0);
+  lua_call(L, 4, 1);
+  bool answer = lua_toboolean(L, -1);
+  lua_pop(L, 1);
+  return answer;
 }
 
 void bind_refuse(bind_scan *scan, const char *kind, const char *text, size_t length, size_t number) {

@@ -71,6 +71,8 @@ static const char *skip_empty_cells(const bind_scanner *scanner, const char *p) 
 static bool holds_no_row(bind_scan *scan) {
   const bind_scanner *scanner = scan->scanner;
   char first = *pc_skip_blanks(scan->p);
+  if (scanner->libsvm && scan->p[0] == ' ' && scan->p[1] == '\n')
+    return !bind_report(scan, "lone_space", "", 0, 0);
   if (scanner->libsvm || scanner->dialect.arff)
     return first == '\n' || first == (scanner->libsvm ? '#' : '%');
   if (first == '#' && is_csv_comment(scan)) {

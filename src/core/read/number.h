@@ -35,20 +35,29 @@ static inline const char *pc_append_digits(const char *p, uint64_t *digits) {
  * way. */
 bool pc_scale_digits(uint64_t digits, long long exponent, double *value);
 
+/* The number that eight digits spell, a byte each. Neighbours merge into two, four and eight of them. */
+static inline uint64_t pc_merge_digits(uint64_t word) {
+  word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
+  word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
+  return (word * 10000 + (word >> 32)) & 0xFFFFFFFF;
+}
+
 /* As pc_append_digits, but eight at a time while the text, which stops at `end`, has so many. */
 static inline const char *pc_append_many_digits(const char *p, const char *end, uint64_t *digits) {
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+  static const uint32_t SCALES[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
   const uint64_t ones = 0x0101010101010101;
   for (; end - p >= 8; p += 8) {
     uint64_t word;
     memcpy(&word, p, sizeof word);
     word ^= ones * '0';
-    if ((word | (word + ones * 6)) & ones * 0xF0)
-      break;
-    /* Neighbours merge into numbers of two, four and eight digits. */
-    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
-    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
-    *digits = *digits * 100000000 + ((word * 10000 + (word >> 32)) & 0xFFFFFFFF);
+    uint64_t others = (word | (word + ones * 6)) & ones * 0xF0;
+    if (others) {
+      int count = __builtin_ctzll(others) / 8;
+      *digits = *digits * SCALES[count] + pc_merge_digits(word << 8 << (56 - 8 * count));
+      return p + count;
+    }
+    *digits = *digits * 100000000 + pc_merge_digits(word);
   }
 #else
   (void)end;
