@@ -58,7 +58,8 @@ describe("the paper's examples", function()
       ["10_std_and_lambda"] = "11_text",
     } do
       local command = ("lua5.4 examples/figures/%s.lua %s"):format(script, scratch.quote(folder.root))
-      local _, errors, status = scratch.run(command)
+      -- Under `make sanitize` gnuplot inherits the leak checker, and would fail for leaks of its own.
+      local _, errors, status = scratch.run("ASAN_OPTIONS=detect_leaks=0 " .. command)
       assert(status == 0, errors)
       expect.contains(scratch.read(folder:path("figure_" .. picture .. ".png")), "PNG")
     end

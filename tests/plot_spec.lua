@@ -10,6 +10,17 @@ local SERIES = { { x = { 1, 2, 3 }, y = { 2, 0 / 0, 5 }, low = { 1, 2, 3 }, high
 local RECORDS = { { a = 1, b = "p", v = 3 }, { a = 2, b = "p", v = 40 }, { a = 1, b = "q" } }
 
 describe("plots", function()
+  -- Under `make sanitize` gnuplot inherits the leak checker, and would fail for leaks of its own.
+  local popen = io.popen
+  setup(function()
+    rawset(io, "popen", function(command)
+      return popen("export ASAN_OPTIONS=detect_leaks=0; " .. command)
+    end)
+  end)
+  teardown(function()
+    rawset(io, "popen", popen)
+  end)
+
   it_with_gnuplot("are drawn in each format, with nothing left beside them", function()
     local folder <close> = scratch.folder()
     for extension, signature in pairs { png = "\137PNG", svg = "<svg", pdf = "%PDF" } do
