@@ -21,6 +21,10 @@ MODULE = $(BUILD)/pacile/core.so
 C_DIALECT = -std=c11 -D_DEFAULT_SOURCE -Isrc -Iinclude $(LUA_CFLAGS) $(BLAS_CFLAGS)
 COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) -fPIC -fvisibility=hidden -fno-math-errno $(VECTORIZE) $(CFLAGS)
 
+# `make data` fills ./data unless PACILE_DATA names another folder.
+PACILE_DATA ?= $(wildcard $(CURDIR)/data)
+export PACILE_DATA
+
 # Runs Lua on this checkout. Installed modules still resolve through the closing ";;".
 CHECKOUT = LUA_PATH_5_4='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;$(CURDIR)/?.lua;;' \
 	LUA_CPATH_5_4='$(CURDIR)/$(BUILD)/?.so;;'

@@ -1,4 +1,5 @@
-/* What an atomic save needs beyond Lua's io. Each takes an open file, so a sandbox without io gains nothing.
+/* What saving and the command need beyond Lua's io. Each takes an open file, so a sandbox without io gains
+ * nothing.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -40,6 +41,11 @@ static int regular_target(lua_State *L) {
   return 1;
 }
 
+static int is_terminal(lua_State *L) {
+  lua_pushboolean(L, isatty(fileno(check_open_file(L, 1))));
+  return 1;
+}
+
 /* Differs between processes, between states of one process, and between calls. */
 static int unique_suffix(lua_State *L) {
   struct timespec now = {0};
@@ -52,6 +58,7 @@ void bind_open_file(lua_State *L) {
   static const luaL_Reg functions[] = {{"sync", sync_file},
                                        {"copy_permissions", copy_permissions},
                                        {"regular_target", regular_target},
+                                       {"is_terminal", is_terminal},
                                        {"unique_suffix", unique_suffix},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);

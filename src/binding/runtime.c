@@ -1,5 +1,6 @@
 /* What the module runs on: the BLAS, its threads, and the vector paths. */
 #include <cblas.h>
+#include <time.h>
 
 #include "binding/matrix.h"
 #include "binding/parts.h"
@@ -24,6 +25,14 @@ static int set_threads(lua_State *L) {
   enum { MOST_THREADS = 1024 };
   openblas_set_num_threads((int)bind_check_size(L, 1, 1, MOST_THREADS, "the number of threads"));
   return 0;
+}
+
+/* os.clock adds up the threads' time, and os.time counts whole seconds. */
+static int seconds(lua_State *L) {
+  struct timespec now = {0};
+  (void)clock_gettime(CLOCK_MONOTONIC, &now);
+  lua_pushnumber(L, (double)now.tv_sec + (double)now.tv_nsec / 1e9);
+  return 1;
 }
 
 /* Pushes a copy of x, stored as a field of the table below it. */
@@ -61,7 +70,10 @@ static int run_vector_path(lua_State *L) {
 }
 
 void bind_open_runtime(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"info", info}, {"set_threads", set_threads}, {"run_vector_path", run_vector_path}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"info", info},
+                                       {"seconds", seconds},
+                                       {"set_threads", set_threads},
+                                       {"run_vector_path", run_vector_path},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
 }

@@ -32,9 +32,12 @@ for _, method in next, METHODS do
   RULES = check.merge(RULES, method.rules)
 end
 
+local certify = {}
+
+---Checks the options, and fills in the defaults.
 ---@param options any
 ---@return table
-local function settings_from(options)
+function certify.settings(options)
   local settings, given = check.settings("pacile.certify", options, RULES), check.merge(options or {})
   settings.method = settings.method or given.prior_share and "pac_bayes" or "holdout"
   for _, name in ipairs(check.sorted_keys(given)) do
@@ -65,8 +68,8 @@ end
 ---@param options? pacile.CertifyOptions
 ---@return pacile.Model
 ---@return pacile.Certificate
-return function(data, options)
-  local settings, all = settings_from(options), dataset.check(data, "the data")
+function certify.run(data, options)
+  local settings, all = certify.settings(options), dataset.check(data, "the data")
   -- Checked before the shuffle, so that an error names the row as the user knows it.
   if settings.loss or not settings.learner then
     protocol.of(settings.loss or catalog.default(all)).check(all.y)
@@ -89,3 +92,5 @@ return function(data, options)
   local predictor, issued = method.certify(parts, settings, { seed = settings.seed, assumptions = assumptions })
   return model.rule.accepts(predictor) and model.certified(predictor, issued, all.x) or predictor, issued
 end
+
+return certify

@@ -65,5 +65,6 @@
 
 ---@class pacile.core.runtime
 ---@field info fun(): table
+---@field seconds fun(): number on a monotonic clock
 ---@field set_threads fun(count: integer)
 ---@field run_vector_path fun(path: integer, a: pacile.M, b: pacile.M): table?

@@ -1,0 +1,45 @@
+-- pacile certify FILE
+local catalog = require "pacile.loss.catalog"
+local certify = require "pacile.certify"
+local console = require "pacile.command.console"
+local flags = require "pacile.command.flags"
+local input = require "pacile.command.input"
+
+local OPTIONS = {
+  delta = { help = "the chance that the bound is wrong (default: 0.05)", shape = "number" },
+  seed = { help = "fixes the random split; choose it before you look at a result (default: 1)", shape = "number" },
+  method = { help = "holdout or pac_bayes (default: holdout)" },
+  kernel = { help = "auto, linear or rbf (default: auto)" },
+  held_share = { help = "holdout: the share of rows to measure on (default: from the size)", shape = "number" },
+  prior_share = { help = "pac_bayes: the share of rows to learn the prior from (default: 0.5)", shape = "number" },
+  per_label = { help = "also bound each label's error rate", shape = "switch" },
+}
+
+return {
+  name = "certify",
+  summary = "Learn a predictor from a data file, and bound its loss on new data.",
+  declare = function(command)
+    command:argument("file", "the data, or - for standard input")
+    command:option("--output", "save the model, with its certificate"):argname("<model>")
+    command:flag("--json", "print the certificate's fields as JSON")
+    command:option("--loss", "the loss (default: hamming, or multiclass with --target)"):choices(catalog.names)
+    flags.declare(command, "Certificate", OPTIONS)
+    flags.declare(command, "Settings of the loss (lists as 1,2,3 and matrices as 0,1;1,0)", flags.loss)
+  end,
+  run = function(arguments)
+    local options = flags.options(arguments, OPTIONS)
+    console.checking_usage(certify.settings, options)
+    local data = input.warn(input.read(arguments))
+    if data.y == nil then
+      console.stop(arguments.file .. " has no labels: name them with --labels, --tags, --target or --xml")
+    end
+    local name = arguments.loss or catalog.default(data).name
+    options.loss = console.checking_usage(catalog.for_data, name, flags.options(arguments, flags.loss), data)
+    options.progress = console.progress
+    local model, certificate = certify.run(data, options)
+    console.print(arguments.json and certificate:to_json() or console.printable(tostring(certificate)))
+    if arguments.output then
+      console.expect(model:save(arguments.output))
+    end
+  end,
+}

@@ -1,0 +1,85 @@
+-- pacile evaluate MODEL FILE
+local check = require "pacile.check"
+local console = require "pacile.command.console"
+local input = require "pacile.command.input"
+local json = require "pacile.json"
+local pacile = require "pacile"
+local protocol = require "pacile.loss.protocol"
+
+local LABEL_COLUMNS = { "support", "precision", "recall", "f1", "average_precision" }
+
+---@param model pacile.Model
+---@param data pacile.Data
+---@param per_label boolean
+---@return table
+local function measure(model, data, per_label)
+  local loss, certificate = protocol.of(model.loss), model.certificate
+  local results = {
+    loss = loss.name,
+    rows = data:size(),
+    risk = model:risk(data),
+    gibbs_risk = model.posterior and model:gibbs_risk(data),
+    bound = certificate and certificate.bound,
+    predictor = certificate and certificate.predictor,
+  }
+  if loss.output == "labels" then
+    local outputs, scores = model:predict(data), model:label_scores(data)
+    results.metrics = pacile.metrics.summary(outputs, data.y, { scores = scores })
+    if per_label then
+      results.labels = pacile.metrics.per_label(outputs, data.y, { names = model.label_names, scores = scores })
+    end
+  elseif per_label then
+    console.stop("--per-label needs a model of label sets", 2)
+  end
+  return results
+end
+
+---@param results table
+---@param title string
+local function show(results, title)
+  local rows = { { "rows", console.number(results.rows) }, { title, console.number(results.risk) } }
+  if results.gibbs_risk then
+    rows[#rows + 1] = { "the same, sampled predictor", console.number(results.gibbs_risk) }
+  end
+  if results.bound then
+    rows[#rows + 1] = { ("certified bound (%s)"):format(results.predictor), console.number(results.bound) }
+  end
+  for _, name in ipairs(check.sorted_keys(results.metrics or {})) do
+    rows[#rows + 1] = { name, console.number(results.metrics[name]) }
+  end
+  console.table(rows)
+  if results.labels then
+    rows = { { "label", table.unpack(LABEL_COLUMNS) } }
+    for index, label in ipairs(results.labels) do
+      rows[index + 1] = { label.name }
+      for column, name in ipairs(LABEL_COLUMNS) do
+        rows[index + 1][column + 1] = console.number(label[name])
+      end
+    end
+    console.print("")
+    console.table(rows)
+  end
+end
+
+return {
+  name = "evaluate",
+  summary = "Measure a saved model on a data file with labels.",
+  declare = function(command)
+    command:argument("model", "a saved model")
+    command:argument("file", "the data, or - for standard input")
+    command:flag("--json", "print the results as JSON")
+    command:flag("--per-label", "add a line for each label"):hidden_name("--per_label")
+  end,
+  run = function(arguments)
+    local model = console.expect(pacile.load(arguments.model))
+    local data = input.warn(input.read(arguments, model))
+    if data.y == nil then
+      console.stop(arguments.file .. " lacks the model's label columns, so there is nothing to measure against")
+    end
+    local results = measure(model, data, arguments.per_label)
+    if arguments.json then
+      return console.print(json.encode(results))
+    end
+    show(results, protocol.of(model.loss).title)
+  end,
+}

@@ -1,0 +1,69 @@
+-- The pacile command. It alone needs argparse, and the library never loads it.
+local argparse = require "argparse"
+local console = require "pacile.command.console"
+local flags = require "pacile.command.flags"
+local pacile = require "pacile"
+
+local COMMANDS = {
+  (require "pacile.command.certify"),
+  (require "pacile.command.predict"),
+  (require "pacile.command.evaluate"),
+  (require "pacile.command.describe"),
+}
+
+local function new_parser()
+  local parser = argparse("pacile", "Structured prediction with a guarantee."):command_target("command")
+  parser:help_max_width(100):flag("--version", "Show the version and the BLAS in use."):action(function()
+    local info = pacile.info()
+    console.print(("pacile %s (%s, %d threads)"):format(info.version, info.blas, info.threads))
+    os.exit(0)
+  end)
+  for _, command in ipairs(COMMANDS) do
+    local declared = parser:command(command.name, command.summary)
+    command.declare(declared)
+    flags.declare(declared, "Reading the file", flags.read)
+  end
+  return parser
+end
+
+---argparse would take the -6 of `--labels -6` for a flag.
+---@param words string[]
+---@return string[]
+local function join_negative_numbers(words)
+  local joined = {}
+  for _, word in ipairs(words) do
+    if word:find("^%-%d") and #joined > 0 and joined[#joined]:find("^%-%-[^=]+$") then
+      joined[#joined] = joined[#joined] .. "=" .. word
+    else
+      joined[#joined + 1] = word
+    end
+  end
+  return joined
+end
+
+---@param words string[]
+local function run(words)
+  local parsed, arguments = new_parser():pparse(join_negative_numbers(words))
+  if not parsed then
+    console.stop(arguments .. "\nSee pacile --help, or pacile COMMAND --help.", 2)
+  end
+  for _, command in ipairs(COMMANDS) do
+    if command.name == arguments.command then
+      command.run(arguments)
+    end
+  end
+  console.finish()
+end
+
+---@param words string[] the command line
+---@return integer status 0, 1 on failure, or 2 on bad usage
+return function(words)
+  local succeeded, failure = pcall(run, words)
+  if succeeded then
+    return 0
+  end
+  local stop = type(failure) == "table" and failure or { message = tostring(failure), status = 1 }
+  -- A position in Lua source means nothing to someone at a shell.
+  console.note((stop.message:gsub("^[^\n]-pacile[^\n:]*:%d+: ", "", 1)))
+  return stop.status
+end

@@ -1,0 +1,58 @@
+-- The command's data files. "-" is standard input.
+local check = require "pacile.check"
+local console = require "pacile.command.console"
+local flags = require "pacile.command.flags"
+local pacile = require "pacile"
+local read_options = require "pacile.data.options"
+
+local input = {}
+
+---@param arguments table
+---@param like? pacile.Model
+local function options_from(arguments, like)
+  local options = check.merge(flags.options(arguments, flags.read), { like = like, progress = console.progress })
+  console.checking_usage(read_options.check, "the flags", options)
+  return options
+end
+
+local warned = {}
+
+---@param data pacile.Data
+---@return pacile.Data
+function input.warn(data)
+  for _, warning in ipairs(data.warnings) do
+    if not warned[warning] then
+      warned[warning] = true
+      console.note("warning: " .. warning)
+    end
+  end
+  return data
+end
+
+---@param arguments table
+---@param like? pacile.Model
+---@return pacile.Data
+function input.read(arguments, like)
+  local options = options_from(arguments, like)
+  if arguments.file ~= "-" then
+    return console.expect(pacile.data.read(arguments.file, options))
+  end
+  options.name = "standard input"
+  return console.expect(pacile.data.parse(console.expect(io.stdin:read("a")), options))
+end
+
+---Calls `each` on batches of the file, so that its size does not matter.
+---@param arguments table
+---@param like pacile.Model
+---@param each fun(batch: pacile.Data)
+function input.each_batch(arguments, like, each)
+  if arguments.file == "-" then
+    return each(input.warn(input.read(arguments, like)))
+  end
+  local batches, problem, _, closer = pacile.data.batches(arguments.file, options_from(arguments, like))
+  for batch in console.expect(batches, problem), nil, nil, closer do
+    each(input.warn(batch))
+  end
+end
+
+return input

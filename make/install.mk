@@ -1,0 +1,45 @@
+# Setting a machine up, the rock, the demonstration and the public data sets.
+
+LUAROCKS ?= luarocks --lua-version=5.4
+ROCKSPEC = rockspec/pacile-scm-1.rockspec
+DATA_URL ?= https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label
+DATA_DIGESTS ?= scripts/data.sha256
+
+.PHONY: setup install rock rock-build rock-install test-rock demo data
+
+setup:
+	@sh scripts/setup.sh
+
+# With `make -j setup test`, nothing may compile until the packages are there.
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+$(OBJECTS): | setup
+endif
+
+install:
+	$(LUAROCKS) make $(ROCKSPEC)
+
+# Packs the last commit as build/pacile-scm-1.src.rock.
+rock:
+	@mkdir -p build
+	sed 's|git+file:///path/to/pacile|git+file://$(CURDIR)|' $(ROCKSPEC) > build/$(notdir $(ROCKSPEC))
+	cd build && $(LUAROCKS) pack $(notdir $(ROCKSPEC))
+
+# LuaRocks calls these two. Objects left by other flags or another Lua must not be reused.
+rock-build:
+	rm -rf build/rock
+	@$(MAKE) --no-print-directory -j"$$(getconf _NPROCESSORS_ONLN)" build BUILD=build/rock
+
+rock-install:
+	mkdir -p '$(LIBDIR)/pacile' '$(LUADIR)' '$(PREFIX)/include'
+	cp build/rock/pacile/core.so '$(LIBDIR)/pacile/'
+	cp -R lua/pacile '$(LUADIR)/'
+	cp include/pacile.h '$(PREFIX)/include/'
+
+test-rock:
+	@sh tests/rock.sh
+
+demo: build
+	@$(RUN) examples/demo.lua
+
+data:
+	@sh scripts/fetch_data.sh '$(DATA_URL)' '$(DATA_DIGESTS)' '$(or $(PACILE_DATA),data)'

@@ -1,0 +1,30 @@
+rockspec_format = "3.0"
+package = "pacile"
+version = "scm-1"
+-- `luarocks make` builds the checkout and ignores this. `make rock` packs one that points at the checkout itself.
+source = { url = "git+file:///path/to/pacile" }
+description = {
+  summary = "Structured prediction with a guarantee",
+  detailed = [[
+Learns predictors for label sets, classes, levels, trees and rankings, each with a certificate:
+a bound on its loss on new data that holds with a stated probability.]],
+  license = "MIT",
+}
+dependencies = { "lua >= 5.4, < 5.5", "lua-cjson >= 2.1.0", "argparse >= 0.7.0" }
+-- Naming cblas.h here would fail where headers live in a multiarch folder.
+external_dependencies = { OPENBLAS = { library = "openblas" } }
+build = {
+  type = "make",
+  build_target = "rock-build",
+  build_variables = {
+    CFLAGS = "$(CFLAGS)",
+    LIBFLAG = "$(LIBFLAG)",
+    LUA_CFLAGS = "-I$(LUA_INCDIR)",
+    BLAS_CFLAGS = "-I$(OPENBLAS_INCDIR)/openblas -I$(OPENBLAS_INCDIR)",
+    BLAS_LIBS = "-L$(OPENBLAS_LIBDIR) -lopenblas",
+  },
+  install_target = "rock-install",
+  install_variables = { LIBDIR = "$(LIBDIR)", LUADIR = "$(LUADIR)", PREFIX = "$(PREFIX)" },
+  install = { bin = { pacile = "bin/pacile" } },
+  copy_directories = { "docs" },
+}

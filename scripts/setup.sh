@@ -1,0 +1,31 @@
+#!/bin/sh
+# Usage: setup.sh [PACKAGE...]
+# Installs what building and testing need on Debian or Ubuntu, and any further packages, if they are missing.
+set -eu
+packages="build-essential pkg-config lua5.4 liblua5.4-dev libopenblas-dev lua-cjson lua-argparse lua-busted
+  luarocks gnuplot-nox curl locales $*"
+
+if ! command -v apt-get > /dev/null; then
+  echo "This is not Debian or Ubuntu. Install your system's equivalents of: $packages" >&2
+  exit 1
+fi
+
+as_root() {
+  if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+missing=
+for package in $packages; do
+  dpkg-query -W -f '${Status}' "$package" 2> /dev/null | grep -q 'ok installed' || missing="$missing $package"
+done
+if [ -n "$missing" ]; then
+  echo "Installing:$missing"
+  as_root apt-get update
+  # Unquoted, so that each package is a word.
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing
+fi
+
+# Older releases package these modules for earlier versions of Lua only.
+for pair in cjson:lua-cjson argparse:argparse busted.runner:busted; do
+  lua5.4 -e "require '${pair%:*}'" 2> /dev/null || as_root luarocks --lua-version=5.4 install "${pair#*:}"
+done
