@@ -1,0 +1,58 @@
+local core = require "pacile.core"
+local expect = require "tests.support.expect"
+local pacile = require "pacile"
+
+local function on_each_path(a, b)
+  local results = {}
+  repeat
+    local result = core.runtime.run_vector_path(#results + 1, a, b or pacile.matrix.zeros(select(2, a:shape()), 1))
+    results[#results + 1] = result
+  until not result
+  return results
+end
+
+describe("the vector kernels", function()
+  it("agree with the portable ones at every ragged size", function()
+    local rng = pacile.rng(3)
+    for size = 1, 40 do
+      local inner = size % 2 == 0 and size or 129 + size
+      local results = on_each_path(rng:uniform(size % 19 + 1, inner) * 9, rng:normal(inner, size))
+      local portable = results[#results]
+      assert.equal("portable", portable.name)
+      assert.equal(pacile.info().vector, results[1].name)
+      expect.close(portable.product, portable.combined, 1e-12)
+      for _, result in ipairs(results) do
+        for key, value in pairs(portable) do
+          if key ~= "name" then
+            expect.close(value, result[key], 1e-12)
+          end
+        end
+      end
+    end
+  end)
+
+  it("give exp to the last digits, and zero below its range", function()
+    local x = pacile.rng(1):uniform(1, 2000) * 1400 - 700
+    for _, result in ipairs(on_each_path(x)) do
+      for column, value in ipairs(x:row(1)) do
+        expect.close(1, result.exp:get(1, column) / math.exp(value), 5e-16)
+      end
+    end
+    for _, result in ipairs(on_each_path(pacile.matrix.new { { 0, -800, -math.huge } })) do
+      assert.same({ 1, 0, 0 }, result.exp:row(1))
+    end
+  end)
+
+  it("give the normal distribution function far into its tail", function()
+    -- From scipy.special.ndtr.
+    local z = pacile.matrix.new { { -30, -8, -3, -1, 0, 0.5, 6 } }
+    local known = { 4.906713927147908e-198, 6.22096057427174e-16, 0.0013498980316300933, 0.15865525393145707, 0.5,
+      0.6914624612740131, 0.9999999990134123 }
+    for _, result in ipairs(on_each_path(z)) do
+      for column, value in ipairs(known) do
+        expect.close(1, result.cdf:get(1, column) / value, 1e-13)
+        expect.close(math.exp(-z:get(1, column) ^ 2 / 2) / math.sqrt(2 * math.pi), result.density:get(1, column), 1e-15)
+      end
+    end
+  end)
+end)
