@@ -20,5 +20,4 @@ end
 
 local model, certificate = pacile.certify(generate(2000))
 print(certificate)
-print(("\nCertified: at most %.4f"):format(certificate.bound))
-print(("True risk: %.4f, measured on 200,000 new rows"):format(model:risk(generate(200000))))
+print(("\nThe true risk, measured on 200,000 new rows, is %.4f."):format(model:risk(generate(200000))))

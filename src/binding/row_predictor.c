@@ -1,4 +1,6 @@
 /* One row to its labels in a single call, for hosts that predict each frame. */
+#include <math.h>
+
 #include "binding/parts.h"
 #include "core/vector.h"
 
@@ -7,6 +9,7 @@ enum { WEIGHTS = 1, INTERCEPT, ORIGIN, UPVALUES = ORIGIN };
 typedef struct {
   const pc_matrix *weights, *intercept, *origin;
   double *row;
+  double weights_norm, score_size; /* what rounding errors in a margin are in proportion to */
 } row_predictor;
 
 /* Cells are pushed in runs, as one pop for each would cost as much as the arithmetic. */
@@ -26,8 +29,8 @@ static bool read_row(lua_State *L, const row_predictor *predictor) {
   return true;
 }
 
-/* Returns nothing for a row that is not a full list of finite numbers; the general path then deals with it.
- */
+/* Returns nothing for a row that is not a full list of finite numbers, or that is so near a tie that the
+ * order of the arithmetic could decide it. The general path then deals with that row. */
 static int predict(lua_State *L) {
   const row_predictor *predictor = lua_touserdata(L, lua_upvalueindex(UPVALUES + 1));
   size_t labels = predictor->weights->rows, width = predictor->weights->columns;
@@ -37,10 +40,12 @@ static int predict(lua_State *L) {
   if (!read_row(L, predictor))
     return 0;
   const pc_vector_kernels *vector = pc_vector();
+  double too_close =
+      1e-12 * (predictor->score_size + predictor->weights_norm * pc_norm(predictor->row, width));
   for (size_t j = 0; j < labels; j++) {
     double margin = vector->dot(predictor->weights->values + j * width, predictor->row, width) +
                     predictor->intercept->values[j];
-    if (margin * 0 != 0)
+    if (!(fabs(margin) > too_close) || isinf(margin))
       return 0;
     lua_pushinteger(L, margin > 0);
     lua_rawseti(L, 2, (lua_Integer)j + 1);
@@ -50,10 +55,15 @@ static int predict(lua_State *L) {
 }
 
 static int new_row_predictor(lua_State *L) {
+  double score_size = luaL_checknumber(L, UPVALUES + 1);
   lua_settop(L, UPVALUES);
   row_predictor parts = {bind_check_dense(L, WEIGHTS, "the weights"),
                          bind_check_dense(L, INTERCEPT, "the intercept"),
-                         bind_check_dense(L, ORIGIN, "the origin"), NULL};
+                         bind_check_dense(L, ORIGIN, "the origin"),
+                         NULL,
+                         0,
+                         score_size};
+  parts.weights_norm = pc_norm(parts.weights->values, pc_stored(parts.weights));
   bind_check_shape(L, parts.intercept, 1, parts.weights->rows, "the intercept");
   bind_check_shape(L, parts.origin, 1, parts.weights->columns, "the origin");
   parts.row = bind_new_block(L, sizeof parts, parts.origin->columns * sizeof(double));

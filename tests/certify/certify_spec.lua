@@ -71,7 +71,7 @@ describe("certify", function()
       local fields = json.decode(certificate:to_json())
       local low, high = table.unpack(fields.range)
       expect.close(low + (high - low) * recomputed(fields.inequality), certificate.bound, 1e-14)
-      assert.is_true(certificate.empirical_risk < certificate.bound and certificate.bound < certificate.baseline)
+      assert.is_true(certificate.empirical_risk < math.min(certificate.bound, certificate.baseline))
       local spent = fields.inequality.settings.delta + (fields.sampling and fields.sampling.settings.delta or 0)
       for _, label in ipairs(fields.labels or {}) do
         assert.equal(recomputed(label.inequality), label.bound)

@@ -120,10 +120,14 @@ local function short(value)
 end
 
 ---Four digits, rounded so that the printed claim is never stronger than the proven one.
-local function at_most(value)
+---@param value number
+---@return string
+function certificate.at_most(value)
   local unit = value ~= 0 and 10 ^ (math.floor(math.log(math.abs(value), 10)) - 3) or 0
   return short(unit > 1e-300 and math.ceil(value / unit) * unit or value)
 end
+
+local at_most = certificate.at_most
 
 local function confidence(delta)
   local percent = math.floor((1 - delta) * 1e12 + 1e-3) / 1e10

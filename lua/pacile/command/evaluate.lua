@@ -1,4 +1,5 @@
 -- pacile evaluate MODEL FILE
+local at_most = require("pacile.certify.certificate").at_most
 local check = require "pacile.check"
 local console = require "pacile.command.console"
 local input = require "pacile.command.input"
@@ -42,7 +43,7 @@ local function show(results, title)
     rows[#rows + 1] = { "the same, sampled predictor", console.number(results.gibbs_risk) }
   end
   if results.bound then
-    rows[#rows + 1] = { ("certified bound (%s)"):format(results.predictor), console.number(results.bound) }
+    rows[#rows + 1] = { ("certified bound (%s)"):format(results.predictor), at_most(results.bound) }
   end
   for _, name in ipairs(check.sorted_keys(results.metrics or {})) do
     rows[#rows + 1] = { name, console.number(results.metrics[name]) }

@@ -41,6 +41,7 @@ local SHAPES = {
   ["count or list"] = function(text)
     return tonumber(text) or split(text, ",", as_text)
   end,
+  ["number list"] = as_numbers,
   -- 2, or 1,2,3, or 0,1;1,0
   numbers = function(text)
     return text:find(";") and split(text, ";", as_numbers) or text:find(",") and as_numbers(text) or as_number(text)
@@ -61,6 +62,8 @@ flags.loss = {
 for name, help in next, catalog.flags do
   flags.loss[name] = { help = help, shape = "numbers" }
 end
+-- With one label, these are still lists.
+flags.loss.weights.shape, flags.loss.parents.shape = "number list", "number list"
 
 ---Declares flags. Each can be spelt with hyphens or with underscores.
 ---@param command table an argparse command

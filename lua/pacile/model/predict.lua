@@ -88,7 +88,7 @@ end
 local function no_shortcut() end
 
 ---For labels decided one by one after affine steps, a C function that does it all. It returns nil for a row
----that is not a full list of finite numbers; for any other model it always does.
+---that it leaves to the general path; for any other model it always does.
 ---@param state pacile.ModelState
 ---@return fun(row: any): integer[]?
 function predict.shortcut(state)
@@ -107,7 +107,8 @@ function predict.shortcut(state)
     origin = step.shift and state.fill or origin
   end
   local at_origin = head.scores(state.head, steps.apply(state.steps, origin))
-  return core.row_predictor.new(weights, core.matrix.product(at_origin, to_margins, "b"), origin)
+  local intercept = core.matrix.product(at_origin, to_margins, "b")
+  return core.row_predictor.new(weights, intercept, origin, at_origin:norm() * to_margins:norm())
 end
 
 ---@param state pacile.ModelState

@@ -61,7 +61,7 @@
 ---@field leave_one_out fun(targets: pacile.M, residuals: pacile.M, divisors: pacile.M): pacile.M, number
 
 ---@class pacile.core.row_predictor
----@field new fun(weights: pacile.M, intercept: pacile.M, origin: pacile.M): fun(row: any): integer[]?
+---@field new fun(weights: pacile.M, intercept: pacile.M, origin: pacile.M, size: number): fun(row: any): integer[]?
 
 ---@class pacile.core.runtime
 ---@field info fun(): table

@@ -1,0 +1,26 @@
+# Long runs that report figures. None of them is part of `make test`.
+
+TRIALS ?= 2000
+SEEDS ?= 10
+PYTHON ?= python3
+
+.PHONY: validity validity-1 validity-2 bench bench-certificates bench-scaling
+
+validity: build
+	@$(MAKE) --no-print-directory -j2 validity-1 validity-2
+
+validity-1 validity-2:
+	@$(RUN) tests/validity/run.lua $(TRIALS) $(@:validity-%=%) 2
+
+# PYTHON needs NumPy, SciPy, scikit-learn, pandas and threadpoolctl. ROWS picks rows by name.
+bench: build $(BUILD)/bare_syrk
+	@$(CHECKOUT) $(PYTHON) tests/bench/compare.py '$(LUA)' $(BUILD) $(ROWS)
+
+$(BUILD)/bare_syrk: tests/bench/bare_syrk.c
+	@$(COMPILE) $< -o $@ $(BLAS_LIBS)
+
+bench-certificates: build
+	@$(RUN) tests/bench/certificates.lua $(SEEDS)
+
+bench-scaling: build
+	@$(RUN) tests/bench/scaling.lua
