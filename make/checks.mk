@@ -2,7 +2,8 @@
 
 C_FILES = $(shell find src include examples tests -name '*.[ch]' 2>/dev/null)
 LUA_LANGUAGE_SERVER ?= lua-language-server
-SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
+	-DBIND_ALIGNMENT=8
 SANITIZED = LD_PRELOAD=$(shell $(CC) -print-file-name=libasan.so) ASAN_OPTIONS=allocator_may_return_null=1
 
 .PHONY: format lint lint-c lint-lua typecheck sanitize

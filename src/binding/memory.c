@@ -6,7 +6,12 @@
 #include "binding/binding.h"
 #include "core/number_format.h"
 
-enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
+/* Sanitized builds lower it to that of a double: padding would hide small overruns. */
+#ifndef BIND_ALIGNMENT
+#define BIND_ALIGNMENT 64
+#endif
+
+enum { PADDING = BIND_ALIGNMENT - _Alignof(double), HUGE_PAGE = 2 << 20 };
 
 /* The kernel grants more than it has and kills the host later, so hopeless requests stop here. */
 void bind_check_room(lua_State *L, double bytes, const char *what) {
@@ -41,9 +46,9 @@ static void prefer_huge_pages(char *block, size_t bytes) {
 
 void *bind_new_block(lua_State *L, size_t header_size, size_t bytes) {
   luaL_checkstack(L, LUA_MINSTACK / 2, "too many buffers");
-  char *block = lua_newuserdatauv(L, header_size + ALIGNMENT + bytes, 0);
+  char *block = lua_newuserdatauv(L, header_size + PADDING + bytes, 0);
   prefer_huge_pages(block, bytes);
-  return round_up(block + header_size, ALIGNMENT);
+  return round_up(block + header_size, BIND_ALIGNMENT);
 }
 
 void *bind_scratch(lua_State *L, size_t count, size_t item_size) {
@@ -56,6 +61,20 @@ void *bind_new_object(lua_State *L, size_t size, int user_values, const char *ty
   memset(object, 0, size);
   luaL_setmetatable(L, type);
   return object;
+}
+
+/* Scripts get a copy of the metatable. In the real one they could put a __gc, which would hand them the
+ * half-built objects that an error leaves behind. */
+static void hide_metatable(lua_State *L) {
+  lua_newtable(L);
+  for (lua_pushnil(L); lua_next(L, -3);) {
+    lua_pushvalue(L, -2);
+    lua_insert(L, -2);
+    lua_rawset(L, -4);
+  }
+  lua_pushnil(L);
+  lua_setfield(L, -2, "__metatable");
+  lua_setfield(L, -2, "__metatable");
 }
 
 void bind_register_type(lua_State *L, const char *type, const luaL_Reg *functions) {
@@ -75,5 +94,7 @@ void bind_register_type(lua_State *L, const char *type, const luaL_Reg *function
     lua_pushcclosure(L, functions->func, is_index);
     lua_setfield(L, strncmp(functions->name, "__", 2) == 0 ? -3 : -2, functions->name);
   }
-  lua_pop(L, 2);
+  lua_pop(L, 1);
+  hide_metatable(L);
+  lua_pop(L, 1);
 }
