@@ -1,9 +1,9 @@
 /* Matrices from and to tables, packed strings and text. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "binding/matrix.h"
 #include "core/number_format.h"
+#include "core/read/assemble.h"
 
 /* The number of keys. It differs from the length for a list with holes or named entries. */
 static size_t count_keys(lua_State *L, int index) {
@@ -93,11 +93,6 @@ static int from_column(lua_State *L) {
   return 1;
 }
 
-static int compare_columns(const void *a, const void *b) {
-  uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-  return (left > right) - (left < right);
-}
-
 /* Reads the { [column] = value } table on top of the stack as row i, and pops it. */
 static void read_sparse_row(lua_State *L, pc_matrix *x, size_t i, size_t room) {
   size_t start = x->row_start[i], end = start;
@@ -105,15 +100,12 @@ static void read_sparse_row(lua_State *L, pc_matrix *x, size_t i, size_t room) {
     size_t column = bind_check_size(L, -2, 1, x->columns, "a column of a sparse row");
     if (lua_type(L, -1) != LUA_TNUMBER || end == room)
       bind_error(L, "row %zu, column %zu must hold a number", i + 1, column);
-    if (lua_tonumber(L, -1) != 0)
-      x->column[end++] = (uint32_t)(column - 1);
+    x->column[end] = (uint32_t)(column - 1);
+    x->values[end] = lua_tonumber(L, -1);
+    end += x->values[end] != 0;
   }
-  qsort(x->column + start, end - start, sizeof *x->column, compare_columns);
-  for (size_t k = start; k < end; k++) {
-    lua_rawgeti(L, -1, (lua_Integer)x->column[k] + 1);
-    x->values[k] = lua_tonumber(L, -1);
-    lua_pop(L, 1);
-  }
+  size_t repeated = 0; /* never, among a table's keys */
+  pc_sort_row(x->column + start, x->values + start, end - start, &repeated);
   x->row_start[i + 1] = end;
   lua_pop(L, 1);
 }
