@@ -66,12 +66,11 @@ function files.write(path, text)
   local written, problem
   if target then
     local temporary = ("%s.%s.tmp"):format(target, core.file.unique_suffix())
+    -- Also after an error, such as Ctrl-C. After the rename there is nothing left to remove.
+    local _ <close> = setmetatable({}, { __close = function() os.remove(temporary) end })
     written, problem = write_durably(temporary, text, earlier)
     if written then
       written, problem = os.rename(temporary, target)
-    end
-    if not written then
-      os.remove(temporary)
     end
   else
     -- A device or a pipe must be written to, not replaced.
