@@ -6,7 +6,11 @@ local ridge = require "pacile.ridge"
 
 local estimators = {}
 
-local RULES = check.merge(ridge.rules, { x = check.required(check.matrix), targets = check.matrix })
+local RULES = check.merge(ridge.rules, {
+  x = check.required(check.matrix),
+  targets = check.matrix,
+  progress = check.callback,
+})
 local KERNEL_RULES = check.merge(RULES, { kernel = check.required(kernel.rule) })
 
 ---Without targets, the regression is on the identity, so its scores are the weights α(x) of the training rows.

@@ -21,7 +21,8 @@ return base.define("kde", RULES, function(task, settings)
   local lambda = settings.lambda or settings.variance and 1 / (4 * settings.variance * m) or 1 / math.sqrt(m)
   local variance = settings.variance or (1 / (4 * lambda * m))
   local targets = task.loss.embed(task.y):to_dense()
-  local weights = estimator.ridge({ x = task.x, targets = targets, lambda = lambda, intercept = false }).weights
+  local problem = { x = task.x, targets = targets, lambda = lambda, intercept = false, progress = settings.progress }
+  local weights = estimator.ridge(problem).weights
   local residuals = core.matrix.product(task.x, weights, "b"):add_scaled(targets, -1)
   local squared_risk, squared_norm = residuals:dot(residuals) / m, weights:dot(weights)
   local objective = squared_risk + lambda * squared_norm

@@ -5,6 +5,7 @@
 local core = require "pacile.core"
 local kernel = require "pacile.kernel"
 local moments = require "pacile.ridge.moments"
+local report_progress = require "pacile.progress"
 
 local linear, matrix = core.linear, core.matrix
 
@@ -97,10 +98,15 @@ end
 function system.of(problem)
   local rows, width = problem.x:shape()
   local origin = problem.intercept and not problem.kernel and linear.origin(problem.x) or matrix.zeros(1, width)
+  local equations
   if problem.kernel or width >= rows or width == 0 then
-    return dual(problem, origin)
+    report_progress(problem.progress, "comparing rows", 0)
+    equations = dual(problem, origin)
+  else
+    equations = system.from_moments(moments.of(problem.x, problem.targets, origin, problem.progress), problem.intercept)
   end
-  return system.from_moments(moments.of(problem.x, problem.targets, origin, problem.progress), problem.intercept)
+  report_progress(problem.progress, "solving", 0)
+  return equations
 end
 
 ---Solves by Cholesky. It uses the system up.
