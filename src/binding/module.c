@@ -63,5 +63,6 @@ __attribute__((visibility("default"))) int luaopen_pacile_core(lua_State *L) {
     parts[k].open(L);
     lua_setfield(L, -2, parts[k].name);
   }
+  bind_publish_interface(L);
   return 1;
 }
