@@ -1,0 +1,66 @@
+-- Saved models and accumulators: each is refused with a message, or loads and works.
+local core = require "pacile.core"
+local json = require "pacile.json"
+local mutate = require "tests.fuzz.mutate_json"
+local pacile = require "pacile"
+
+-- Most inputs get the checksum that their content needs, as a forger's would.
+local function prepare(text)
+  local document = #text % 16 ~= 0 and json.decode(text)
+  if type(document) ~= "table" then
+    return text
+  end
+  local sealed, result = pcall(function()
+    document.checksum = nil
+    document.checksum = core.codec.checksum(json.encode(document))
+    return json.encode(document)
+  end)
+  return sealed and result or text
+end
+
+-- Numbers that are each valid may still overflow together, or make a singular system. Both have a named error.
+local function unless_extreme(action, ...)
+  local done, result = xpcall(action, debug.traceback, ...)
+  if done then
+    return result
+  elseif not (result:find("too large") or result:find("not finite") or result:find("singular")
+      or result:find("at most 1e200")) then
+    error(result, 0)
+  end
+end
+
+local function use_model(model)
+  local _ = tostring(model) .. tostring(model.certificate) .. tostring(model.loss)
+  assert(pacile.decode(model:encode()))
+  local width = #model.feature_names
+  local x = pacile.rng(1):normal(2, width):set(2, width, pacile.data.missing)
+  unless_extreme(model.predict, model, x)
+  unless_extreme(model.predict, model, x:to_sparse())
+  unless_extreme(model.predict_one, model, x:row(1))
+  unless_extreme(model.predict_one, model, {})
+  unless_extreme(pairs, model) -- computes every field
+  if model.posterior then
+    unless_extreme(model.sample, model, x)
+  end
+end
+
+local function use_accumulator(accumulator)
+  assert(pacile.accumulator.decode(accumulator:encode()))
+  local model = unless_extreme(accumulator.fit, accumulator, { lambda = 1, standardize = accumulator.rows % 2 == 0 })
+  if model then
+    use_model(model)
+  end
+  unless_extreme(accumulator.merge, accumulator, accumulator)
+end
+
+local function run(text)
+  local is_accumulator = text:find("pacile accumulator", 1, true)
+  local loaded, problem = (is_accumulator and pacile.accumulator.decode or pacile.decode)(text)
+  if loaded then
+    (is_accumulator and use_accumulator or use_model)(loaded)
+  else
+    assert(type(problem) == "string", "a refusal without a message")
+  end
+end
+
+return { prepare = prepare, mutate = mutate, run = run }

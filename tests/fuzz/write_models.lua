@@ -1,0 +1,31 @@
+-- Writes the model target's seeds into a folder: a small saved file for each loss, feature step and kind of certificate.
+local loss_cases = require "tests.support.loss_cases"
+local pacile = require "pacile"
+local scratch = require "tests.support.scratch"
+
+local count = 0
+local function write(saved)
+  count = count + 1
+  scratch.write(("%s/%d.json"):format(assert(arg[1], "name a folder"), count), saved:encode())
+end
+
+local rng, learner, features = pacile.rng(1), pacile.learner, pacile.features
+for _, case in ipairs(loss_cases) do
+  write(learner.ridge({ loss = case.loss, lambda = 1 }):fit { x = rng:normal(#case.answers, 2), y = case.answers })
+end
+
+local CSV = "size,city,a,b\n1.5,Oslo,1,0\n,Rome,0,1\n3,Oslo,1,1\n-2,,0,0\n0,Rome,0,1\n7,Oslo,1,0\n"
+local data = assert(pacile.data.parse(CSV, { labels = -2 }))
+local sparse = assert(pacile.data.parse("0,1 1:1 3:2\n1 2:1\n0 3:-1\n", { format = "libsvm" }))
+local classes = assert(pacile.data.parse(CSV, { target = "a" }))
+local nystrom = features.nystrom { landmarks = 2, kernel = pacile.kernel.polynomial {} }
+
+write(learner.ridge({ features = { features.standardize {}, features.normalize {}, features.bias {} } }):fit(classes))
+write(learner.ridge({ features = { nystrom } }):fit(data))
+write(learner.kernel_ridge({}):fit(sparse))
+write(learner.relaxed({ steps = 2 }):fit(data))
+write((pacile.certify(data, { per_label = true })))
+write((pacile.certify(data, { method = "pac_bayes" })))
+for _, batch in ipairs { data, sparse, classes } do
+  write(pacile.accumulator.new():add(batch))
+end
