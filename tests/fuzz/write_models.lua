@@ -1,4 +1,4 @@
--- Writes the model target's seeds into a folder: a small saved file for each loss, feature step and kind of certificate.
+-- Writes the model target's seeds into a folder: a small file for each loss, feature step and kind of certificate.
 local loss_cases = require "tests.support.loss_cases"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"

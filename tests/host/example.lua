@@ -9,5 +9,6 @@ end
 
 local output = run(arg[1] .. "/host")
 assert(run("LUA_PATH_5_4= LUA_CPATH_5_4= " .. arg[1] .. "/host-static") == output, "the two builds differ")
-assert(tonumber(output:match("over (%d+) frames")) > 2 and tonumber(output:match("([%d.]+)%% of the actions")) < 5, output)
+assert(tonumber(output:match("over (%d+) frames")) > 2, output)
+assert(tonumber(output:match("([%d.]+)%% of the actions")) < 5, output)
 print "example: both builds agree"

@@ -84,7 +84,7 @@ stop("learners", function()
   local steps = { features.standardize {}, features.bias {}, features.normalize {} }
   local sparse = { x = data.x:copy():set(2, 1, pacile.data.missing):set(3, 2, 0):to_sparse(), y = data.y }
   for index, each in ipairs {
-    learner.ridge { features = { features.nystrom { landmarks = 4, kernel = pacile.kernel.polynomial { degree = 2 } } } },
+    learner.ridge { features = { features.nystrom { landmarks = 4, kernel = pacile.kernel.polynomial {} } } },
     learner.ridge { lambda = { 0.1, 1.5 } },
     learner.kernel_ridge { kernel = pacile.kernel.rbf { gamma = 0.5 } },
     learner.kernel_ridge { kernel = pacile.kernel.linear {}, lambda = 0.5 },
@@ -128,7 +128,7 @@ stop("theory", function()
   local p, prior = pacile.gaussian { mean = { { 0, 0 } }, std = 1.5 }, pacile.prior { m = 100, kappa = 1.5 }
   local bound, problem = pacile.bound.kl { delta = 0.05 }, { x = data.x, targets = data.y, std = 0.5, lambda = 0.1 }
   local objective, start = pacile.estimator.exact(problem), matrix.zeros(2, 2)
-  local ridge = pacile.estimator.kernel_ridge { x = data.x, targets = data.y, lambda = 0.5, kernel = pacile.kernel.rbf {} }
+  local ridge = pacile.estimator.kernel_ridge { x = data.x, targets = data.y, kernel = pacile.kernel.rbf {} }
   problem.samples, problem.rng = 2, rng
   return text_of(tostring(p), q:kl(p), q:log_density(q:sample(rng)), q:score(p.mean), prior, prior:std("wide"),
     tostring(bound), bound { risk = 0.1, kl = 2.5, m = 100 }, bound:terms { risk = 0, kl = 0, m = 9 },
