@@ -160,7 +160,11 @@ static int triangular_solve(lua_State *L) {
 static int tridiagonalize(lua_State *L) {
   pc_matrix *a = check_square(L, 1);
   double *work = bind_scratch(L, a->rows, PC_TRIDIAGONAL_WORK_ROWS * sizeof *work);
-  check_solved(L, pc_tridiagonalize(a, bind_new_dense(L, 2, a->rows), work));
+  pc_matrix *bands = bind_new_dense(L, 2, a->rows);
+  for (size_t step = 0; step < pc_tridiagonal_steps(a->rows); step++) {
+    check_solved(L, pc_tridiagonal_step(a, bands, work, step));
+    bind_poll(L);
+  }
   return 1;
 }
 

@@ -1,4 +1,6 @@
 /* Operators, products and solves. */
+#include <math.h>
+
 #include "binding/matrix.h"
 #include "core/product.h"
 #include "core/solve.h"
@@ -48,6 +50,29 @@ static int negate(lua_State *L) {
   return push_scaled(L, 1, -1);
 }
 
+/* A long product goes by blocks of a's rows, each of a fraction of a second. */
+static void multiply_in_blocks(lua_State *L, const pc_matrix *a, const pc_matrix *b, int how,
+                               pc_matrix *out) {
+  const double block_operations = 1e10, least_rows = 512;
+  double blocks = (double)pc_stored(a) * (double)out->columns / block_operations;
+  if (blocks <= 1) {
+    pc_multiply(a, b, how, out);
+    return;
+  }
+  size_t block_rows = (size_t)fmax(least_rows, ceil((double)a->rows / ceil(blocks)));
+  for (size_t first = 0; first < a->rows; first += block_rows) {
+    pc_matrix left = pc_row_range(a, first, pc_min_size(block_rows, a->rows - first));
+    if (how == PC_TRANSPOSE_A) {
+      pc_matrix right = pc_row_range(b, first, left.rows);
+      pc_multiply(&left, &right, first > 0 ? how | PC_ACCUMULATE : how, out);
+    } else {
+      pc_matrix part = pc_row_range(out, first, left.rows);
+      pc_multiply(&left, b, how, &part);
+    }
+    bind_poll(L);
+  }
+}
+
 static int push_product(lua_State *L, int how) {
   const pc_matrix *a = bind_check_matrix(L, 1, "the first factor"),
                   *b = bind_check_matrix(L, 2, "the second factor");
@@ -62,7 +87,7 @@ static int push_product(lua_State *L, int how) {
     b = bind_push_transpose(L, b);
     how = PC_PLAIN;
   }
-  pc_multiply(a, b, how, bind_new_dense(L, rows, columns));
+  multiply_in_blocks(L, a, b, how, bind_new_dense(L, rows, columns));
   return 1;
 }
 

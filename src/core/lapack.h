@@ -17,5 +17,13 @@ void dsytrd_(const char *triangle, const int *n, double *a, const int *step, dou
              double *reflectors, double *work, const int *work_size, int *info, size_t);
 void dorgtr_(const char *triangle, const int *n, double *a, const int *step, const double *reflectors,
              double *work, const int *work_size, int *info, size_t);
+void dlatrd_(const char *triangle, const int *n, const int *panel, double *a, const int *step, double *beside,
+             double *reflectors, double *update, const int *update_step, size_t);
+void dlarft_(const char *order, const char *storage, const int *n, const int *count, const double *v,
+             const int *step, const double *reflectors, double *t, const int *t_step, size_t, size_t);
+void dlarfb_(const char *side, const char *transpose, const char *order, const char *storage, const int *rows,
+             const int *columns, const int *count, const double *v, const int *v_step, const double *t,
+             const int *t_step, double *c, const int *c_step, double *work, const int *work_step, size_t,
+             size_t, size_t, size_t);
 
 #endif

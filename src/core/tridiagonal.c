@@ -1,23 +1,71 @@
 #include "core/tridiagonal.h"
 
+#include <cblas.h>
 #include <math.h>
 #include <string.h>
 
 #include "core/lapack.h"
 #include "core/vector.h"
 
-pc_status pc_tridiagonalize(pc_matrix *a, pc_matrix *bands, double *work) {
-  size_t n = a->rows;
-  if (!pc_lower_triangle_is_finite(a))
+/*
+ * Householder reflections clear the rows from the last up, a panel at a time, until a corner is left for one
+ * call of LAPACK. Q then grows from that corner, a panel at a time. Row j keeps its reflection's vector
+ * until then, and scales[j − 1] that reflection's scale. To LAPACK the rows are columns.
+ */
+enum { PANEL = (PC_TRIDIAGONAL_WORK_ROWS - 1) / 2, CORNER = 128 };
+
+typedef struct {
+  size_t n;
+  double *a, *diagonal, *beside, *scales, *work;
+} reduction;
+
+static void reduce_panel(const reduction *r, size_t first) {
+  int n = (int)r->n, panel = PANEL, end = (int)first + PANEL;
+  dlatrd_("U", &end, &panel, r->a, &n, r->beside, r->scales, r->work, &n, 1);
+  cblas_dsyr2k(CblasColMajor, CblasUpper, CblasNoTrans, (int)first, PANEL, -1, r->a + first * r->n, n,
+               r->work, n, 1, r->a, n);
+  for (size_t j = first; j < first + PANEL; j++)
+    r->diagonal[j] = r->a[j * r->n + j];
+}
+
+static void solve_corner(const reduction *r, size_t corner) {
+  int n = (int)r->n, size = (int)corner, work_size = size * 2 * PANEL, info = 0;
+  dsytrd_("U", &size, r->a, &n, r->diagonal, r->beside, r->scales, r->work, &work_size, &info, 1);
+  dorgtr_("U", &size, r->a, &n, r->scales, r->work, &work_size, &info, 1);
+}
+
+static void grow_rotation(const reduction *r, size_t first) {
+  double *vectors = r->work, triangle[PANEL * PANEL];
+  memcpy(vectors, r->a + first * r->n, PANEL * r->n * sizeof *vectors);
+  for (size_t j = 0; j < first; j++)
+    memset(r->a + j * r->n + first, 0, PANEL * sizeof *r->a);
+  for (size_t j = first; j < first + PANEL; j++) {
+    memset(r->a + j * r->n, 0, (first + PANEL) * sizeof *r->a);
+    r->a[j * r->n + j] = 1;
+  }
+  int n = (int)r->n, panel = PANEL, size = (int)first + PANEL - 1;
+  dlarft_("B", "C", &size, &panel, vectors, &n, r->scales + first - 1, triangle, &panel, 1, 1);
+  dlarfb_("L", "N", "B", "C", &size, &size, &panel, vectors, &n, triangle, &panel, r->a, &n,
+          vectors + PANEL * r->n, &n, 1, 1, 1, 1);
+}
+
+size_t pc_tridiagonal_steps(size_t n) {
+  return n > CORNER ? (n - CORNER) / PANEL * 2 + 1 : n > 0;
+}
+
+pc_status pc_tridiagonal_step(pc_matrix *a, pc_matrix *bands, double *work, size_t step) {
+  size_t n = a->rows, panels = pc_tridiagonal_steps(n) / 2, corner = n - panels * PANEL;
+  reduction r = {n, a->values, bands->values, bands->values + n, work, work + n};
+  if (step == 0 && !pc_lower_triangle_is_finite(a))
     return PC_NOT_FINITE;
-  if (n == 0)
-    return PC_OK;
-  int size = (int)n, work_size = (int)pc_min_size((PC_TRIDIAGONAL_WORK_ROWS - 1) * n, PC_MAX_SIDE), info = 0;
-  bands->values[2 * n - 1] = 0;
-  dsytrd_("U", &size, a->values, &size, bands->values, bands->values + n, work, work + n, &work_size, &info,
-          1);
-  dorgtr_("U", &size, a->values, &size, work, work + n, &work_size, &info, 1);
-  return pc_all_finite(bands->values, 2 * n) ? PC_OK : PC_NOT_FINITE;
+  r.beside[n - 1] = 0;
+  if (step < panels)
+    reduce_panel(&r, n - (step + 1) * PANEL);
+  else if (step == panels)
+    solve_corner(&r, corner);
+  else
+    grow_rotation(&r, corner + (step - panels - 1) * PANEL);
+  return step != panels || pc_all_finite(bands->values, 2 * n) ? PC_OK : PC_NOT_FINITE;
 }
 
 pc_status pc_tridiagonal_factor(pc_matrix *bands, double shift) {

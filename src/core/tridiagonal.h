@@ -11,8 +11,11 @@
 
 enum { PC_TRIDIAGONAL_WORK_ROWS = 65 };
 
-/* Reads the lower triangle of a, and replaces a by Q. work holds PC_TRIDIAGONAL_WORK_ROWS rows of a. */
-pc_status pc_tridiagonalize(pc_matrix *a, pc_matrix *bands, double *work);
+/* The work can take minutes, so it comes in steps, between which the caller can be interrupted. */
+size_t pc_tridiagonal_steps(size_t n);
+/* Taken in order from 0, the steps read the lower triangle of a and replace a by Q. work holds
+ * PC_TRIDIAGONAL_WORK_ROWS rows of a, and lasts from step to step. */
+pc_status pc_tridiagonal_step(pc_matrix *a, pc_matrix *bands, double *work, size_t step);
 
 /* Turns the bands of T into those of T + shift·I = L D Lᵀ: D, then the cells below the diagonal of L. */
 pc_status pc_tridiagonal_factor(pc_matrix *bands, double shift);

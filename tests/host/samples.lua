@@ -63,6 +63,7 @@ local function visit_the_rest()
   pacile.learner.relaxed({ steps = 1 }):fit { x = tall.x:to_sparse(), y = tall.y }
   local wide = core.loss.functions("ordinal", 40000)
   wide.coordinates { { 2 }, { 1 }, { 2 } }
+  core.linear.tridiagonalize(pacile.rng(1):normal(165, 165))
   core.read.word("'a b' c\n", 1)
   core.file.regular_target(open_file, "")
   core.file.copy_permissions(open_file, open_file)
