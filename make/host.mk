@@ -42,7 +42,7 @@ build/locale/de_DE.UTF-8:
 HOST_CHECKS ?= arguments allocations cycles meddling locale header
 HOST_JOBS ?= 2
 
-# PACILE_FULL=1 tries every allocation and every argument, which takes many minutes.
+# PACILE_FULL=1 tries every allocation and every argument.
 test-host:
 	@$(MAKE) --no-print-directory -j$(HOST_JOBS) host-sanitized host-threads host-release
 

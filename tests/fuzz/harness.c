@@ -15,7 +15,7 @@
 int luaopen_pacile_core(lua_State *L);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
-enum { TRACEBACK = 1, TARGET, COUNTERS = 1 << 15, MEMORY_CAP = 128 << 20 };
+enum { TRACEBACK = 1, TARGET, COUNTERS = 1 << 15, MEMORY_CAP = 48 << 20 };
 
 static lua_State *state;
 static budget memory = {.cap = MEMORY_CAP};

@@ -1,12 +1,13 @@
 -- Calls every function with hostile arguments. Each call may return or raise; the sanitizers and an empty stdout
--- judge the rest. Unless PACILE_FULL is set, Lua functions get a seeded share of the calls.
+-- judge the rest.
 local check = require "pacile.check"
 local core = require "pacile.core"
 local hostile_values = require "tests.host.hostile_values"
 local pacile = require "pacile"
 local samples = require "tests.host.samples"
 
-local LUA_SHARE, STEPS, RANDOM_CALLS = os.getenv("PACILE_FULL") and 1 or 0.1, 20000, 200
+local STEPS, RANDOM_CALLS = 20000, 200
+local LUA_SHARE = os.getenv("PACILE_FULL") and 1 or 0.1 -- of the varied calls of Lua functions, which are slower
 local CELLS = { 0, -1, 1, 2.5, 1e308, 5e-324, 1 << 40, math.huge, 0 / 0, pacile.data.missing }
 
 local functions, objects = samples.collect()

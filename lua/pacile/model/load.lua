@@ -3,6 +3,7 @@ local certificate = require "pacile.certify.certificate"
 local check = require "pacile.check"
 local container = require "pacile.container"
 local head = require "pacile.model.head"
+local limits = require "pacile.data.limits"
 local model = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
 local schema = require "pacile.data.schema"
@@ -16,6 +17,16 @@ load.saved_schema = check.required(check.rule("a table", check.table.accepts, fu
   local valid, problem = schema.validate(value)
   return valid and value or check.fail("%s", problem)
 end))
+
+---A few bytes could claim billions of labels, to be given a name each. Some slack is needed: under F1 or a user's
+---loss, a label that was never seen takes no room in the file.
+---@param columns pacile.Schema
+---@param text string
+function load.check_outputs(columns, text)
+  if columns.outputs > #text + limits.labels then
+    check.fail("it claims %d labels, more than it can hold", columns.outputs)
+  end
+end
 
 load.options = { loss = protocol.rule }
 
@@ -38,6 +49,7 @@ function load.decode(text, options)
   local given = check.settings("pacile.decode", options, load.options).loss
   return container.decode("model", check.value("the text", text, check.string), function(content)
     local parts = check.settings("the content", content, CONTENT)
+    load.check_outputs(parts.schema, text)
     local loss, same = store.restore(parts.loss, given)
     if not loss then
       return nil, same

@@ -250,6 +250,7 @@ function accumulator.decode(text, options)
   local given = check.settings("pacile.accumulator.decode", options, load.options).loss
   return container.decode("accumulator", check.value("the text", text, check.string), function(content)
     local summary = check.settings("the content", content, CONTENT)
+    load.check_outputs(summary.schema, text)
     local loss, same = store.restore(summary.loss, given)
     if same ~= true then
       return nil, same or "its rows were summed under another loss than the one given"

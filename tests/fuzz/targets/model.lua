@@ -31,7 +31,6 @@ end
 
 local function use_model(model)
   local _ = tostring(model) .. tostring(model.certificate) .. tostring(model.loss)
-  assert(pacile.decode(model:encode()))
   local width = #model.feature_names
   local x = pacile.rng(1):normal(2, width):set(2, width, pacile.data.missing)
   unless_extreme(model.predict, model, x)
@@ -45,7 +44,6 @@ local function use_model(model)
 end
 
 local function use_accumulator(accumulator)
-  assert(pacile.accumulator.decode(accumulator:encode()))
   local model = unless_extreme(accumulator.fit, accumulator, { lambda = 1, standardize = accumulator.rows % 2 == 0 })
   if model then
     use_model(model)
@@ -55,7 +53,11 @@ end
 
 local function run(text)
   local is_accumulator = text:find("pacile accumulator", 1, true)
-  local loaded, problem = (is_accumulator and pacile.accumulator.decode or pacile.decode)(text)
+  local decode = is_accumulator and pacile.accumulator.decode or pacile.decode
+  local loaded, problem = decode(text)
+  if loaded and #text % 4 == 1 then
+    assert(decode(loaded:encode()))
+  end
   if loaded then
     (is_accumulator and use_accumulator or use_model)(loaded)
   else

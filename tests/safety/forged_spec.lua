@@ -1,0 +1,28 @@
+local container = require "pacile.container"
+local expect = require "tests.support.expect"
+local json = require "pacile.json"
+local pacile = require "pacile"
+local tour = require "tests.support.tour"
+
+describe("a forged file with a right checksum", function()
+  local data = tour.labelled(6, 2)
+
+  local function with_outputs(kind, saved, outputs)
+    local content = json.decode(saved:encode()).content
+    content.schema.outputs = outputs
+    return container.encode(kind, content)
+  end
+
+  it("can't claim more labels than it holds", function()
+    local model, sums = pacile.learner.ridge({}):fit(data), pacile.accumulator.new():add(data)
+    assert(pacile.decode(with_outputs("model", model, 2)))
+    expect.fails("claims 2000000000 labels", pacile.decode(with_outputs("model", model, 2e9)))
+    expect.fails("claims 2000000000 labels", pacile.accumulator.decode(with_outputs("accumulator", sums, 2e9)))
+  end)
+
+  it("is not mistaken for a small model with many labels", function()
+    local wide = { x = { { 1 }, { 2 } }, y = pacile.matrix.zeros(2, 2000):set(1, 5, 1) }
+    local loss = pacile.loss.f1 { labels = 2000 }
+    assert(pacile.decode(pacile.learner.ridge({ loss = loss, lambda = 1 }):fit(wide):encode()))
+  end)
+end)
