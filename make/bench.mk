@@ -14,7 +14,7 @@ validity-1 validity-2:
 
 # PYTHON needs NumPy, SciPy, scikit-learn, pandas and threadpoolctl. ROWS picks rows by name.
 bench: build $(BUILD)/bare_syrk
-	@$(CHECKOUT) $(PYTHON) tests/bench/compare.py '$(LUA)' $(BUILD) $(ROWS)
+	@$(RUN) tests/bench/compare.lua '$(LUA)' '$(PYTHON)' $(BUILD) $(ROWS)
 
 $(BUILD)/bare_syrk: tests/bench/bare_syrk.c
 	@$(COMPILE) $< -o $@ $(BLAS_LIBS)

@@ -22,7 +22,8 @@ end
 describe("a matrix", function()
   local cells = { { 1, 0, -3 }, { 0, 5, 0 } }
 
-  for storage, x in pairs { dense = matrix.new(cells), sparse = matrix.sparse({ { [3] = -3, [1] = 1 }, { [2] = 5 } }, 3) } do
+  for storage, x in pairs { dense = matrix.new(cells),
+    sparse = matrix.sparse({ { [3] = -3, [1] = 1 }, { [2] = 5 } }, 3) } do
     it("answers the reading methods when " .. storage, function()
       assert.same({ 2, 3 }, { x:shape() })
       assert.equal(storage == "sparse", x:is_sparse())
@@ -94,7 +95,8 @@ describe("a matrix", function()
   end)
 
   it("prints a corner of itself", function()
-    assert.equal("matrix 2 x 2\n   1  0.25\n  30     ?", tostring(matrix.new { { 1, 0.25 }, { 30, pacile.data.missing } }))
+    assert.equal("matrix 2 x 2\n   1  0.25\n  30     ?",
+      tostring(matrix.new { { 1, 0.25 }, { 30, pacile.data.missing } }))
     assert.equal(12, select(2, tostring(matrix.zeros(1000, 1000)):gsub("[^\n]+", "")))
   end)
 

@@ -16,7 +16,8 @@ describe("a generator", function()
     local trials = 1000000
     local draws = pacile.rng(5):normal(trials, 1):column(1)
     -- The chance of exceeding each edge; 3.654 is where the ziggurat's tail begins.
-    local above = { [0] = 0.5, [0.2] = 0.42074029, [1] = 0.15865525, [2.5] = 0.00620967, [3.7] = 1.0779973e-4, [4] = 3.167124e-5 }
+    local above =
+      { [0] = 0.5, [0.2] = 0.42074029, [1] = 0.15865525, [2.5] = 0.00620967, [3.7] = 1.0779973e-4, [4] = 3.167124e-5 }
     for edge, chance in pairs(above) do
       local high, low = 0, 0
       for index = 1, trials do

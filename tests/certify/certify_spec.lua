@@ -108,7 +108,8 @@ describe("certify", function()
       expect.contains(text, fragment)
     end
     assert.is_nil(text:find("no better"))
-    expect.contains(pacile.certify({ x = pacile.rng(8):normal(300, 4), y = data.y }).certificate, "no better than that constant")
+    expect.contains(pacile.certify({ x = pacile.rng(8):normal(300, 4), y = data.y }).certificate,
+      "no better than that constant")
   end)
 
   it("names the cause of each refusal", function()
@@ -123,11 +124,14 @@ describe("certify", function()
       expect.raises("delta must be a number strictly between 0 and 1", pacile.certify, data, { delta = delta })
     end
     expect.raises('no setting "detla"; did you mean "delta"?', pacile.certify, data, { detla = 0.1 })
-    expect.raises('prior_share does not go with method = "holdout"', pacile.certify, data, { method = "holdout", prior_share = 0.1 })
+    expect.raises('prior_share does not go with method = "holdout"', pacile.certify, data,
+      { method = "holdout", prior_share = 0.1 })
     expect.raises("bandwidth", pacile.certify, data, { prior_share = 0, kernel = "rbf" })
-    expect.raises("outputs seen", pacile.certify, data, { prior_share = 0, loss = pacile.loss.zero_one { labels = 3, outputs = "seen" } })
+    expect.raises("outputs seen", pacile.certify, data,
+      { prior_share = 0, loss = pacile.loss.zero_one { labels = 3, outputs = "seen" } })
     expect.raises("needs a Hamming loss", pacile.certify, data, { prior_share = 0.1, loss = f1, per_label = true })
-    expect.raises("label sets", pacile.certify, { x = x, y = { 1, 2, 1 } }, { loss = pacile.loss.multiclass { classes = 2 }, per_label = true })
+    expect.raises("label sets", pacile.certify, { x = x, y = { 1, 2, 1 } },
+      { loss = pacile.loss.multiclass { classes = 2 }, per_label = true })
     expect.raises("certify_spec.lua", function()
       pacile.certify({ x = x, y = { { 0 }, { 1 }, { 2 } } })
     end)
@@ -141,7 +145,8 @@ describe("a PAC-Bayes certificate", function()
     local prior = pacile.gaussian { mean = posterior.mean * 0, std = posterior.std }
     expect.close(posterior:kl(prior) / 3, certificate.kl)
     expect.close(model:gibbs_risk(data), certificate.empirical_risk)
-    expect.close(pacile.bound.kl { delta = 0.05 } { risk = certificate.empirical_risk, kl = certificate.kl, m = 300 }, certificate.bound)
+    expect.close(pacile.bound.kl { delta = 0.05 } { risk = certificate.empirical_risk, kl = certificate.kl, m = 300 },
+      certificate.bound)
     assert.same({ "gibbs", 2 * certificate.bound }, { certificate.predictor, certificate.mean_bound })
     expect.contains(certificate, "Gibbs predictor")
   end)
@@ -161,7 +166,8 @@ describe("a PAC-Bayes certificate", function()
   end)
 
   it("pays the whole divergence, and gives no factor two, where the shortcuts do not apply", function()
-    local model, certificate = pacile.certify(data, { prior_share = 0, loss = pacile.loss.hierarchy { parents = { 0, 0, 0 } } })
+    local model, certificate =
+      pacile.certify(data, { prior_share = 0, loss = pacile.loss.hierarchy { parents = { 0, 0, 0 } } })
     expect.close((model.weights:norm() / model.posterior.std) ^ 2 / 2, certificate.kl)
     assert.is_nil(certificate.mean_bound)
     expect.close(model:gibbs_risk(data, { draws = 400 }), certificate.empirical_risk, 0.005)

@@ -88,7 +88,8 @@ describe("changing the held rows of a CSV", function()
   end)
 
   it("can't reach the features at prior_share = 0, where inferred categories are left out", function()
-    local model, certificate = pacile.certify(assert(pacile.data.parse(table_of(true), { labels = -2 })), { prior_share = 0 })
+    local model, certificate =
+      pacile.certify(assert(pacile.data.parse(table_of(true), { labels = -2 })), { prior_share = 0 })
     assert.equal(3, select(2, model.weights:shape()))
     assert.truthy(tostring(certificate):find("columns of text are left out"))
   end)

@@ -63,7 +63,8 @@ describe("the command", function()
       ndcg = "ranks.csv --labels first,second",
       permutation = "ranks.csv --labels=-2",
     } do
-      assert.equal(loss, json.decode(succeed(("PACILE certify --json --output m.json --loss %s %s"):format(loss, rest))).loss)
+      assert.equal(loss,
+        json.decode(succeed(("PACILE certify --json --output m.json --loss %s %s"):format(loss, rest))).loss)
       assert.is_true(json.decode(succeed("PACILE evaluate m.json --json " .. rest:match("%S+"))).risk < 0.6)
       assert.truthy(succeed("PACILE predict m.json " .. rest:match("%S+")):find("\n%d"))
     end
@@ -73,14 +74,17 @@ describe("the command", function()
     folder:write("new.csv", "f3,f1,f2\n0.5,-1,2\n")
     local labels = pacile.certify(data):predict_one { -1, 2, 0.5 }
     assert.equal(("l1,l2,l3\n%d,%d,%d\n"):format(table.unpack(labels)), succeed("PACILE predict model.json new.csv"))
-    assert.equal(('{"l1":%d,"l2":%d,"l3":%d}\n'):format(table.unpack(labels)), succeed("PACILE predict model.json - --json < new.csv"))
-    expect.close(pacile.certify(data):label_scores({ { -1, 2, 0.5 } }):get(1, 2), json.decode(succeed("PACILE predict model.json new.csv --json --scores")).l2)
+    assert.equal(('{"l1":%d,"l2":%d,"l3":%d}\n'):format(table.unpack(labels)),
+      succeed("PACILE predict model.json - --json < new.csv"))
+    expect.close(pacile.certify(data):label_scores({ { -1, 2, 0.5 } }):get(1, 2),
+      json.decode(succeed("PACILE predict model.json new.csv --json --scores")).l2)
   end)
 
   it("writes class names that can't become formulas", function()
     folder:write("evil.csv", 'x,@kind\n' .. ('0,"=HYPERLINK(""a"")"\n9,plain\n'):rep(15))
     succeed("PACILE certify evil.csv --target @kind --output evil.json")
-    assert.equal("'@kind\n\"'=HYPERLINK(\"\"a\"\")\"\nplain\n", succeed("PACILE predict evil.json evil.csv | head -n 3"))
+    assert.equal("'@kind\n\"'=HYPERLINK(\"\"a\"\")\"\nplain\n",
+      succeed("PACILE predict evil.json evil.csv | head -n 3"))
   end)
 
   it("warns when the certificate does not cover the predictor that runs", function()

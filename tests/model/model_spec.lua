@@ -12,7 +12,8 @@ describe("a model", function()
     local far = pacile.data.new { x = data.x + 1e9, y = data.y }
     for _, case in ipairs {
       { learner.ridge {}, data },
-      { learner.ridge { loss = costly, intercept = false, features = { features.standardize {}, features.bias {} } }, far },
+      { learner.ridge { loss = costly, intercept = false, features = { features.standardize {}, features.bias {} } },
+        far },
       { learner.ridge { features = { features.normalize {} } }, data },
       { learner.kernel_ridge { loss = pacile.loss.f1 { labels = 3 } }, data },
     } do
@@ -88,7 +89,8 @@ end)
 describe("a model with a posterior", function()
   local small = pacile.data.new { x = reference.x, y = reference.y }
   local function with_loss(loss)
-    return learner.relaxed { loss = loss, kappa = 4, posterior = reference.std }:fit(small):with { weights = reference.w }
+    return learner.relaxed { loss = loss, kappa = 4,
+      posterior = reference.std }:fit(small):with { weights = reference.w }
   end
   local model = with_loss(pacile.loss.hamming { labels = 2 })
 
@@ -133,7 +135,8 @@ describe("a model with a posterior", function()
 
   it("uses one draw for all rows, and decodes that draw's regression", function()
     local x = pacile.matrix.new { reference.x[1], reference.x[1], reference.x[2] }
-    local outputs, scores = model:sample(x, { draws = 20, seed = 3 }), model:sample(x, { draws = 20, rng = pacile.rng(3), scores = true })
+    local outputs, scores =
+      model:sample(x, { draws = 20, seed = 3 }), model:sample(x, { draws = 20, rng = pacile.rng(3), scores = true })
     for draw = 1, 20 do
       assert.same(scores[draw]:row(1), scores[draw]:row(2))
       assert.equal(model.loss:decode(scores[draw]), outputs[draw])

@@ -51,7 +51,8 @@ describe("an accumulator", function()
       expect.close(single.intercept, pieced.intercept, 1e-9)
       assert.equal(single:predict(data), pieced:predict(data))
       local steps = { pacile.features.standardize { center = true } }
-      single, pieced = pacile.learner.ridge { lambda = 0.01, features = steps }:fit(data), whole:fit { lambda = 0.01, standardize = true }
+      single, pieced = pacile.learner.ridge { lambda = 0.01, features = steps }:fit(data), whole:fit { lambda = 0.01,
+        standardize = true }
       expect.close(single.weights, pieced.weights, 1e-9)
     end)
   end

@@ -43,7 +43,8 @@ local LEARNERS = {
   relaxed = pacile.learner.relaxed { kappa = 1.01, features = normalized },
   stochastic_search = pacile.learner.stochastic_search { kappa = 1.01, features = normalized, steps = 5 },
 }
-local CERTIFIERS = { holdout = certifier {}, pac_bayes = certifier { prior_share = 0.5 }, uninformed = certifier { prior_share = 0 } }
+local CERTIFIERS =
+  { holdout = certifier {}, pac_bayes = certifier { prior_share = 0.5 }, uninformed = certifier { prior_share = 0 } }
 
 local function assert_sound(model, data)
   local total = model:scores(data.x):sum()
@@ -80,7 +81,8 @@ describe("awkward data", function()
   it("gives the same standardized model at any scale", function()
     local learner = pacile.learner.ridge { features = { pacile.features.standardize {} } }
     for _, name in ipairs { "huge", "tiny", "mixed", "constant" } do
-      expect.close(learner:fit(plain):scores(plain.x), learner:fit({ x = AWKWARD[name], y = plain.y }):scores(AWKWARD[name]))
+      expect.close(learner:fit(plain):scores(plain.x),
+        learner:fit({ x = AWKWARD[name], y = plain.y }):scores(AWKWARD[name]))
     end
   end)
 

@@ -26,7 +26,8 @@ describe("ridge regression", function()
     expect.close(reference.ridge_scores, learner.ridge(settings):fit(data):scores(data.x))
     settings.kernel = pacile.kernel.rbf { gamma = reference.gamma }
     expect.close(reference.rbf_ridge_scores, learner.kernel_ridge(settings):fit(data):scores(data.x))
-    local direct = estimator.ridge { x = data.x, targets = reference.embedding, lambda = reference.lambda, intercept = false }
+    local direct =
+      estimator.ridge { x = data.x, targets = reference.embedding, lambda = reference.lambda, intercept = false }
     expect.close(reference.ridge_scores, direct:scores(data.x))
   end)
 
@@ -37,10 +38,12 @@ describe("ridge regression", function()
         local expected = scores_by_normal_equations(x, targets, 0.03, intercept)
         for _, rows in ipairs { x, x:to_sparse() } do
           for _, lambda in ipairs { 0.03, { 0.03 } } do
-            expect.close(expected, estimator.ridge { x = rows, targets = targets, lambda = lambda, intercept = intercept }:scores(rows))
+            expect.close(expected,
+              estimator.ridge { x = rows, targets = targets, lambda = lambda, intercept = intercept }:scores(rows))
           end
         end
-        local by_kernel = { x = x, targets = targets, lambda = 0.03, intercept = intercept, kernel = pacile.kernel.linear {} }
+        local by_kernel =
+          { x = x, targets = targets, lambda = 0.03, intercept = intercept, kernel = pacile.kernel.linear {} }
         if shape[1] < 100 then
           expect.close(expected, estimator.kernel_ridge(by_kernel):scores(x))
         end
@@ -72,10 +75,12 @@ describe("ridge regression", function()
     it("scores leave-one-out as real refits do, on decoded predictions: " .. name, function()
       local rows, make = 21, case.kernel and learner.kernel_ridge or learner.ridge
       local all = generate.labelled(rows, case.width, 3)
-      local report = make { lambda = { 0.001, 0.1, 10 }, intercept = case.intercept, kernel = case.kernel }:fit(all).report
+      local report =
+        make { lambda = { 0.001, 0.1, 10 }, intercept = case.intercept, kernel = case.kernel }:fit(all).report
       local least = math.huge
       for _, trial in ipairs(report.leave_one_out) do
-        local refit, risk = make { lambda = trial.lambda * rows / (rows - 1), intercept = case.intercept, kernel = case.kernel }, 0
+        local refit, risk =
+          make { lambda = trial.lambda * rows / (rows - 1), intercept = case.intercept, kernel = case.kernel }, 0
         for left_out = 1, rows do
           local others = generate.range(1, rows)
           table.remove(others, left_out)
@@ -104,7 +109,8 @@ describe("ridge regression", function()
         local function value(z, y)
           return loss:value(z, y)
         end
-        local by_trick = estimator.loss_trick { alphas = alphas, loss = value, answers = all.y:to_table(), candidates = candidates }
+        local by_trick =
+          estimator.loss_trick { alphas = alphas, loss = value, answers = all.y:to_table(), candidates = candidates }
         assert.same(by_trick, model:predict(new_rows):to_table())
       end
     end

@@ -48,7 +48,8 @@ function generate.arff(folder, name, data)
   end
   lines[#lines + 1] = "@data"
   for row, cells in ipairs(x) do
-    lines[#lines + 1] = ("%.17g,"):rep(#cells):format(table.unpack(cells)) .. ("%d"):rep(#y[row], ","):format(table.unpack(y[row]))
+    lines[#lines + 1] = ("%.17g,"):rep(#cells):format(table.unpack(cells))
+      .. ("%d"):rep(#y[row], ","):format(table.unpack(y[row]))
   end
   folder:write(name .. ".xml", "<labels>" .. table.concat(labels) .. "</labels>")
   return folder:write(name .. ".arff", table.concat(lines, "\n"))

@@ -51,7 +51,8 @@ local function label_fails(model, certificate, everyone, risk_of)
     for other = 1, #certificate.labels do
       weights[other] = other == label and 1 or 0
     end
-    if risk_of(model:with { loss = pacile.loss.hamming { labels = #weights, weights = weights } }, everyone) > entry.bound then
+    if risk_of(model:with { loss = pacile.loss.hamming { labels = #weights, weights = weights } },
+      everyone) > entry.bound then
       return true
     end
   end

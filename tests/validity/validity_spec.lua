@@ -54,7 +54,8 @@ describe("the simulation catches a leak", function()
       local model, certificate = pacile.certify(sample)
       local trials = certificate.m * #sample.label_names
       local errors = math.floor(certificate.empirical_risk * trials + 0.5)
-      return model, { predictor = "mean", bound = pacile.bound.binomial { delta = 0.05 } { errors = errors, m = trials } }
+      return model, { predictor = "mean",
+        bound = pacile.bound.binomial { delta = 0.05 } { errors = errors, m = trials } }
     end)
   end)
 end)

@@ -1,0 +1,155 @@
+-- Usage: work.lua FOLDER ROW, or work.lua FOLDER prepare
+-- pacile's side of each row of the benchmark. Prints the median time, the peak memory and an answer as JSON.
+local json = require "pacile.json"
+local measure = require "tests.bench.measure"
+local pacile = require "pacile"
+local public_sets = require "tests.support.public_sets"
+local scratch = require "tests.support.scratch"
+
+local folder, row = arg[1], arg[2]
+local learner = pacile.learner
+
+local function dense_data()
+  local rng, rows = pacile.rng(1), 200000
+  local x = rng:normal(rows, 200)
+  local leanings = (x * rng:normal(200, 20)):add_scaled(rng:normal(rows, 20), 5)
+  return pacile.data.new { x = x, y = require("pacile.core").gibbs.threshold(leanings - 7) }
+end
+
+local function standard_emotions(bias)
+  local data = public_sets.read("emotions")
+  local x = pacile.features.standardize {}:fit(data.x)(data.x)
+  return pacile.data.new { x = bias and pacile.features.bias {}:fit(x)(x) or x, y = data.y }
+end
+
+local function first_label_scores(model, data)
+  local scores = model:scores(data.x:select_rows { 1, 2, 3, 4, 5 })
+  return (scores * -math.sqrt(#data.label_names)):column(3)
+end
+
+local function fitting(made, data)
+  return function()
+    return made:fit(data)
+  end, function(model)
+    return first_label_scores(model, data)
+  end
+end
+
+local function checksum(data)
+  return { data.x:get(1, 1), data.x:get(2417, 103), data.x:norm(), data.y:sum() }
+end
+
+local PAPER = { alpha = 0.5, t = 0.5, kappa = 22, posterior = "wide" }
+local function paper(settings)
+  return require("pacile.check").merge(PAPER, settings)
+end
+
+-- Each returns the work, and what turns its result into the answer.
+local ROWS = {}
+
+function ROWS.dense_ridge()
+  return fitting(learner.ridge { lambda = 1e-3 }, dense_data())
+end
+
+function ROWS.sparse_ridge()
+  return fitting(learner.ridge { lambda = 1e-3, intercept = false }, public_sets.read("bibtex"))
+end
+
+function ROWS.leave_one_out()
+  local data, lambdas = standard_emotions(), {}
+  for step = 0, 12 do
+    lambdas[step + 1] = 10 ^ (step / 2 - 5)
+  end
+  return function()
+    return pacile.estimator.ridge { x = data.x, targets = data.y, lambda = lambdas }
+  end, function(estimator)
+    return { estimator.lambda, table.unpack(estimator:scores(data.x):row(1)) }
+  end
+end
+
+function ROWS.kernel_ridge()
+  local settings = { kernel = pacile.kernel.rbf { gamma = 0.1 }, lambda = 1e-4, intercept = false }
+  return fitting(learner.kernel_ridge(settings), public_sets.read("scene"))
+end
+
+function ROWS.algorithm_1()
+  local schedule = pacile.schedule.constant { rate = 1e-4 }
+  return fitting(learner.relaxed(paper { schedule = schedule, steps = 2000, tolerance = 0 }), standard_emotions(true))
+end
+
+function ROWS.algorithm_2()
+  local schedule = pacile.schedule.constant { rate = 1e-4 }
+  local settings = paper { schedule = schedule, steps = 50, samples = 20, tolerance = 0, average = false }
+  return fitting(learner.score_function(settings), standard_emotions(true)), function(model)
+    return { model.weights:norm() }
+  end
+end
+
+function ROWS.sampling()
+  local data = standard_emotions(true)
+  local model = learner.relaxed(PAPER):fit(data)
+  return function()
+    return model:sample(data.x, { draws = 1000 })
+  end, function(samples)
+    local wrong = 0
+    for _, sample in ipairs(samples) do
+      wrong = wrong + (sample - data.y):count_nonzero()
+    end
+    return { wrong / (1000 * 593 * 6) }
+  end
+end
+
+-- The time is for 1,000 calls.
+function ROWS.predict_one()
+  local data = public_sets.read("emotions")
+  local model, cells = learner.ridge { lambda = 0.01 }:fit(data), data.x:row(1)
+  return function()
+    local labels
+    for _ = 1, 1000 do
+      labels = model:predict_one(cells)
+    end
+    return labels
+  end, function(labels)
+    return labels
+  end
+end
+
+function ROWS.read_csv()
+  return function()
+    return assert(pacile.data.read(folder .. "/yeast.csv", { labels = -14 }))
+  end, checksum
+end
+
+function ROWS.read_arff()
+  return function()
+    return public_sets.read("yeast")
+  end, checksum
+end
+
+-- The same inputs for the peers: each matrix as its shape and cells, and yeast as CSV.
+local function prepare()
+  local function save(name, x)
+    scratch.write(("%s/%s.bin"):format(folder, name), string.pack("<dd", x:shape()) .. x:pack())
+  end
+  local sets = { dense = dense_data(), standard = standard_emotions(true) }
+  for _, name in ipairs { "bibtex", "emotions", "scene" } do
+    sets[name] = public_sets.read(name)
+  end
+  for name, data in pairs(sets) do
+    save(name .. "_x", data.x)
+    save(name .. "_y", data.y)
+  end
+  save("order", pacile.matrix.new { pacile.rng(1):permutation(593) })
+  save("posterior_mean", learner.relaxed(PAPER):fit(sets.standard).weights)
+  local yeast = public_sets.read("yeast")
+  local header = table.concat(yeast.feature_names, ",") .. "," .. table.concat(yeast.label_names, ",")
+  scratch.write(folder .. "/yeast.csv", header .. scratch.read(public_sets.path("yeast.arff")):match("@data(.*)"))
+end
+
+if row == "prepare" then
+  return prepare()
+end
+local work, answer = ROWS[row]()
+measure.reset_peak()
+local seconds, result = measure.time(work)
+print(json.encode { seconds = seconds, megabytes = measure.memory(), answer = answer(result) })
