@@ -19,7 +19,7 @@ SOURCES := $(sort $(shell find src -name '*.c'))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
 MODULE = $(BUILD)/pacile/core.so
 C_DIALECT = -std=c11 -D_DEFAULT_SOURCE -Isrc -Iinclude $(LUA_CFLAGS) $(BLAS_CFLAGS)
-COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) -fPIC -fvisibility=hidden -fno-math-errno $(VECTORIZE) $(CFLAGS)
+COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) -fPIC -fvisibility=hidden -fno-plt -fno-math-errno $(VECTORIZE) $(CFLAGS)
 
 # `make data` fills ./data unless PACILE_DATA names another folder.
 PACILE_DATA ?= $(wildcard $(CURDIR)/data)

@@ -4,6 +4,7 @@
 #include "binding/matrix.h"
 #include "binding/parts.h"
 #include "core/gibbs.h"
+#include "core/product.h"
 
 static double check_stake(lua_State *L, int index) {
   double stake = bind_check_finite(L, index, "the stake");
@@ -67,19 +68,39 @@ static int multiply_cells(lua_State *L) {
   return 1;
 }
 
-static int threshold(lua_State *L) {
-  pc_matrix *margins = bind_check_writable(L, 1, "the margins");
-  bind_check_status(L, pc_all_finite(margins->values, pc_stored(margins)) ? PC_OK : PC_NOT_FINITE,
-                    "decoding");
-  for (size_t k = 0, count = pc_stored(margins); k < count; k++)
-    margins->values[k] = margins->values[k] > 0 ? 1.0 : 0.0;
-  lua_settop(L, 1);
+/* One block holds every draw's labels: a thousand small allocations would cost more than the products. */
+static int sample_labels(lua_State *L) {
+  enum { MARGIN_CELLS = 1 << 15 };
+  const pc_matrix *x = bind_check_matrix(L, 1, "the features"), *mean = bind_check_dense(L, 2, "the mean");
+  bind_check_shape(L, mean, mean->rows, x->columns, "the mean");
+  double std = bind_check_finite(L, 3, "the std");
+  pc_rng *rng = bind_check_rng(L, 4);
+  size_t draws = bind_check_size(L, 5, 1, PC_MAX_SIDE, "draws"), labels = mean->rows,
+         cells = x->rows * labels;
+  bind_check_room(L, (double)draws * ((double)cells * sizeof(double) + 128), "the samples");
+  size_t batch = pc_min_size(draws, MARGIN_CELLS / (cells + pc_stored(mean) + 1) + 1);
+  const pc_matrix *transposed = bind_push_transpose(L, x);
+  pc_matrix weights = *bind_new_dense(L, batch * labels, x->columns),
+            margins = *bind_new_dense(L, batch * labels, x->rows);
+  double *out = bind_scratch(L, draws * cells, sizeof *out);
+  for (size_t done = 0; done < draws; done += batch) {
+    weights.rows = margins.rows = pc_min_size(batch, draws - done) * labels;
+    pc_draw_around(mean, std, rng, &weights);
+    pc_multiply(&weights, transposed, PC_PLAIN, &margins);
+    bind_check_status(L, pc_labels_from_margins(&margins, labels, out + done * cells), "sampling");
+    bind_poll(L);
+  }
+  lua_createtable(L, (int)draws, 0);
+  for (size_t draw = 0; draw < draws; draw++) {
+    bind_push_view(L, -2, pc_dense(x->rows, labels, out + draw * cells));
+    lua_rawseti(L, -2, (lua_Integer)draw + 1);
+  }
   return 1;
 }
 
 void bind_open_gibbs(lua_State *L) {
   static const luaL_Reg functions[] = {{"error_chances", error_chances}, {"count_log_risk", count_log_risk},
                                        {"log_losses", log_losses},       {"multiply_cells", multiply_cells},
-                                       {"threshold", threshold},         {NULL, NULL}};
+                                       {"sample_labels", sample_labels}, {NULL, NULL}};
   luaL_newlib(L, functions);
 }

@@ -7,7 +7,7 @@
 #include "binding/parts.h"
 
 typedef struct {
-  pc_matrix view; /* into this same userdata */
+  pc_matrix view; /* into this same userdata, or into its user value */
   bool frozen;
   bool known_finite; /* spares repeated scans; cleared by every write */
 } matrix_box;
@@ -25,6 +25,13 @@ static pc_matrix *new_matrix(lua_State *L, size_t rows, size_t columns, double b
 
 pc_matrix *bind_new_dense(lua_State *L, size_t rows, size_t columns) {
   return new_matrix(L, rows, columns, (double)rows * (double)columns * sizeof(double));
+}
+
+void bind_push_view(lua_State *L, int owner, pc_matrix view) {
+  owner = lua_absindex(L, owner);
+  ((matrix_box *)bind_new_object(L, sizeof(matrix_box), 1, BIND_MATRIX))->view = view;
+  lua_pushvalue(L, owner);
+  lua_setiuservalue(L, -2, 1);
 }
 
 pc_matrix *bind_new_zeros(lua_State *L, size_t rows, size_t columns) {

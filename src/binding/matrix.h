@@ -9,6 +9,8 @@
 /* Pushes a copy of x, dense or sparse. */
 pc_matrix *bind_push_copy(lua_State *L, const pc_matrix *x, bool sparse);
 pc_matrix *bind_push_transpose(lua_State *L, const pc_matrix *x);
+/* Pushes a matrix whose cells lie in the scratch at index `owner`, and belong to no other matrix. */
+void bind_push_view(lua_State *L, int owner, pc_matrix view);
 /* Pushes the matrix for a table of rows. */
 pc_matrix *bind_push_from_table(lua_State *L, int index, const char *what);
 

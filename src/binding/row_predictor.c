@@ -4,7 +4,10 @@
 #include "binding/parts.h"
 #include "core/vector.h"
 
-enum { WEIGHTS = 1, INTERCEPT, ORIGIN, UPVALUES = ORIGIN };
+/* The arguments of `new`, which become the method's upvalues. */
+enum { WEIGHTS = 1, INTERCEPT, ORIGIN, SCORE_SIZE, MODEL, GENERAL_METHOD, PREDICTOR };
+/* The method's stack. */
+enum { SELF = 1, ROW, LABELS };
 
 typedef struct {
   const pc_matrix *weights, *intercept, *origin;
@@ -14,14 +17,14 @@ typedef struct {
 
 /* Cells are pushed in runs, as one pop for each would cost as much as the arithmetic. */
 static bool read_row(lua_State *L, const row_predictor *predictor) {
-  enum { RUN = LUA_MINSTACK - 4 };
+  enum { RUN = LUA_MINSTACK - LABELS };
   size_t width = predictor->weights->columns;
-  if (!lua_istable(L, 1) || lua_rawlen(L, 1) != width)
+  if (!lua_istable(L, ROW) || lua_rawlen(L, ROW) != width)
     return false;
   for (size_t start = 0; start < width; start += RUN) {
-    lua_settop(L, 2);
+    lua_settop(L, LABELS);
     for (size_t j = start, end = pc_min_size(start + RUN, width); j < end; j++) {
-      if (lua_rawgeti(L, 1, (lua_Integer)j + 1) != LUA_TNUMBER)
+      if (lua_rawgeti(L, ROW, (lua_Integer)j + 1) != LUA_TNUMBER)
         return false;
       predictor->row[j] = lua_tonumber(L, -1) - predictor->origin->values[j];
     }
@@ -29,16 +32,9 @@ static bool read_row(lua_State *L, const row_predictor *predictor) {
   return true;
 }
 
-/* Returns nothing for a row that is not a full list of finite numbers, or that is so near a tie that the
- * order of the arithmetic could decide it. The general path then deals with that row. */
-static int predict(lua_State *L) {
-  const row_predictor *predictor = lua_touserdata(L, lua_upvalueindex(UPVALUES + 1));
+/* Fails for a row so near a tie that the order of the arithmetic could decide it. */
+static bool write_labels(lua_State *L, const row_predictor *predictor) {
   size_t labels = predictor->weights->rows, width = predictor->weights->columns;
-  /* The only allocation comes first, so no finalizer can reuse the buffer under this call. */
-  lua_settop(L, 1);
-  lua_createtable(L, (int)labels, 0);
-  if (!read_row(L, predictor))
-    return 0;
   const pc_vector_kernels *vector = pc_vector();
   double too_close =
       1e-12 * (predictor->score_size + predictor->weights_norm * pc_norm(predictor->row, width));
@@ -46,17 +42,34 @@ static int predict(lua_State *L) {
     double margin = vector->dot(predictor->weights->values + j * width, predictor->row, width) +
                     predictor->intercept->values[j];
     if (!(fabs(margin) > too_close) || isinf(margin))
-      return 0;
+      return false;
     lua_pushinteger(L, margin > 0);
-    lua_rawseti(L, 2, (lua_Integer)j + 1);
+    lua_rawseti(L, LABELS, (lua_Integer)j + 1);
   }
-  lua_settop(L, 2);
+  return true;
+}
+
+/* Anything but a full list of finite numbers, well clear of a tie, goes to the general method. */
+static int predict_one(lua_State *L) {
+  const row_predictor *predictor = lua_touserdata(L, lua_upvalueindex(PREDICTOR));
+  lua_settop(L, ROW);
+  /* The only allocation comes first, so no finalizer can reuse the buffer under this call. */
+  lua_createtable(L, (int)predictor->weights->rows, 0);
+  if (lua_rawequal(L, SELF, lua_upvalueindex(MODEL)) && read_row(L, predictor) &&
+      write_labels(L, predictor)) {
+    lua_settop(L, LABELS);
+    return 1;
+  }
+  lua_settop(L, ROW);
+  lua_pushvalue(L, lua_upvalueindex(GENERAL_METHOD));
+  lua_insert(L, 1);
+  lua_call(L, ROW, 1);
   return 1;
 }
 
 static int new_row_predictor(lua_State *L) {
-  double score_size = luaL_checknumber(L, UPVALUES + 1);
-  lua_settop(L, UPVALUES);
+  double score_size = luaL_checknumber(L, SCORE_SIZE);
+  lua_settop(L, GENERAL_METHOD);
   row_predictor parts = {bind_check_dense(L, WEIGHTS, "the weights"),
                          bind_check_dense(L, INTERCEPT, "the intercept"),
                          bind_check_dense(L, ORIGIN, "the origin"),
@@ -68,7 +81,7 @@ static int new_row_predictor(lua_State *L) {
   bind_check_shape(L, parts.origin, 1, parts.weights->columns, "the origin");
   parts.row = bind_new_block(L, sizeof parts, parts.origin->columns * sizeof(double));
   *(row_predictor *)lua_touserdata(L, -1) = parts;
-  lua_pushcclosure(L, predict, UPVALUES + 1);
+  lua_pushcclosure(L, predict_one, PREDICTOR);
   return 1;
 }
 

@@ -63,6 +63,7 @@ static int run_vector_path(lua_State *L) {
                          result_from(L, a, "plus_square")->values, 0.25, count);
   path->exp(result_from(L, a, "exp")->values, count);
   path->sqrt(result_from(L, a, "sqrt")->values, count);
+  path->step(result_from(L, b, "step")->values, pc_stored(b));
   path->normal_cdf(result_from(L, a, "cdf")->values, result_from(L, a, "density")->values, count);
   lua_pushnumber(L, path->dot(a->values, a->values, count));
   lua_setfield(L, -2, "squares");

@@ -64,3 +64,22 @@ double pc_poisson_binomial_mean(const double *chances, size_t count, const doubl
   }
   return expected[0];
 }
+
+void pc_draw_around(const pc_matrix *mean, double std, pc_rng *rng, pc_matrix *draws) {
+  pc_rng_normals(rng, draws->values, pc_stored(draws));
+  pc_scale(draws->values, std, pc_stored(draws));
+  for (size_t start = 0; start < pc_stored(draws); start += pc_stored(mean))
+    pc_vector()->add_scaled(draws->values + start, mean->values, 1, pc_stored(mean));
+}
+
+pc_status pc_labels_from_margins(const pc_matrix *margins, size_t labels, double *out) {
+  if (!pc_all_finite(margins->values, pc_stored(margins)))
+    return PC_NOT_FINITE;
+  for (size_t first = 0; first < margins->rows; first += labels) {
+    pc_matrix block = pc_row_range(margins, first, labels);
+    pc_matrix transposed = pc_dense(block.columns, labels, out + first * block.columns);
+    pc_transpose(&block, &transposed);
+    pc_vector()->step(transposed.values, pc_stored(&transposed));
+  }
+  return PC_OK;
+}

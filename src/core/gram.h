@@ -7,8 +7,9 @@
 /* out += x xᵀ for a dense x, or xᵀ x when by_columns. */
 void pc_add_gram(const pc_matrix *x, bool by_columns, pc_matrix *out);
 
-/* out += x xᵀ for a sparse x, given its transpose too. Swap the two for xᵀ x. */
-void pc_add_sparse_gram(const pc_matrix *x, const pc_matrix *transposed, pc_matrix *out);
+/* out += x xᵀ for a sparse x, given its transpose too. Swap the two for xᵀ x. seen has a count for each
+ * column of x. */
+void pc_add_sparse_gram(const pc_matrix *x, const pc_matrix *transposed, size_t *seen, pc_matrix *out);
 
 /*
  * Sums of products lose the digits that a column's mean shares with its cells. This finds a point to measure

@@ -11,7 +11,7 @@ static pc_strided strided(const pc_matrix *x, bool transposed) {
 
 /* Threads and packing pay only when every side is long. */
 static bool suits_blas(size_t rows, size_t inner, size_t columns) {
-  enum { THIN = 32, SMALL = 1 << 22 };
+  enum { THIN = 32, SMALL = 1 << 24 };
   if (pc_vector() == &pc_vector_portable)
     return true;
   return rows > THIN && inner > THIN && columns > THIN &&

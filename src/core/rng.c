@@ -49,13 +49,15 @@ static double bell(double x) {
 }
 
 /* Layer k spans ±edge[k], between the bell's heights at edge[k] and edge[k + 1]. Layer 0 holds the tail. */
-static void build_layers(double *edge) {
+static void build_layers(double *edge, double *height) {
   double area = TAIL_START * bell(TAIL_START) + sqrt(M_PI_2) * erfc(TAIL_START * M_SQRT1_2);
   edge[0] = area / bell(TAIL_START);
   edge[1] = TAIL_START;
   for (size_t k = 2; k < PC_ZIGGURAT_LAYERS; k++)
     edge[k] = sqrt(-2 * log(area / edge[k - 1] + bell(edge[k - 1])));
   edge[PC_ZIGGURAT_LAYERS] = 0;
+  for (size_t k = 0; k <= PC_ZIGGURAT_LAYERS; k++)
+    height[k] = bell(edge[k]);
 }
 
 static double draw_tail(pc_rng *rng) {
@@ -72,13 +74,13 @@ static bool accept_edge(pc_rng *rng, size_t layer, double *x) {
     *x = copysign(draw_tail(rng), *x);
     return true;
   }
-  double low = bell(rng->edge[layer]), high = bell(rng->edge[layer + 1]);
+  double low = rng->height[layer], high = rng->height[layer + 1];
   return low + pc_rng_uniform(rng) * (high - low) < bell(*x);
 }
 
 void pc_rng_normals(pc_rng *rng, double *out, size_t count) {
   if (rng->edge[0] == 0)
-    build_layers(rng->edge);
+    build_layers(rng->edge, rng->height);
   /* A local copy of the state stays in registers. */
   uint64_t state[4];
   memcpy(state, rng->state, sizeof state);

@@ -9,8 +9,8 @@ enum { PC_ZIGGURAT_LAYERS = 256 };
 
 typedef struct {
   uint64_t state[4];
-  /* The layers' edges live here because the core keeps no global state. All zero until first needed. */
-  double edge[PC_ZIGGURAT_LAYERS + 1];
+  /* The layers live here because the core keeps no global state. All zero until first needed. */
+  double edge[PC_ZIGGURAT_LAYERS + 1], height[PC_ZIGGURAT_LAYERS + 1];
 } pc_rng;
 
 void pc_rng_seed(pc_rng *rng, uint64_t seed);

@@ -24,6 +24,8 @@ typedef struct {
   /* These work in place. exp takes arguments up to 709, and flushes results below 1e-307 to zero. */
   void (*exp)(double *values, size_t count);
   void (*sqrt)(double *values, size_t count);
+  /* 1 above zero, and else 0. */
+  void (*step)(double *values, size_t count);
   /* Replaces each value z by Φ(z), and writes the normal density at z unless density is NULL. */
   void (*normal_cdf)(double *values, double *density, size_t count);
 } pc_vector_kernels;

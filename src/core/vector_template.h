@@ -221,6 +221,13 @@ static TARGET void sqrt_cells(double *values, size_t count) {
     store_some(values + k, SQUARE_ROOT(load_some(values + k, count - k)), count - k);
 }
 
+static TARGET void step_cells(double *values, size_t count) {
+  for (size_t k = 0; k < count; k += LANES)
+    store_some(values + k,
+               choose((lane_bits)(load_some(values + k, count - k) > splat(0)), splat(1), splat(0)),
+               count - k);
+}
+
 /*
  * For a >= 0, Φ(−a) = exp(−a²/2) P(t)/(a + 4) with t = (a − 4)/(a + 4). P is smooth on [−1, 1]; this is its
  * Chebyshev series to degree 23, in powers of t. Past a = 37 the tail counts as zero, so nothing is
@@ -248,5 +255,6 @@ static TARGET void normal_cdf(double *values, double *density, size_t count) {
   }
 }
 
-const pc_vector_kernels KERNELS = {NAME,      multiply_add, combine_rows, dot, add_scaled, recur_and_square,
-                                   exp_cells, sqrt_cells,   normal_cdf};
+const pc_vector_kernels KERNELS = {NAME,       multiply_add,     combine_rows, dot,
+                                   add_scaled, recur_and_square, exp_cells,    sqrt_cells,
+                                   step_cells, normal_cdf};

@@ -12,8 +12,8 @@ local learner = pacile.learner
 local function dense_data()
   local rng, rows = pacile.rng(1), 200000
   local x = rng:normal(rows, 200)
-  local leanings = (x * rng:normal(200, 20)):add_scaled(rng:normal(rows, 20), 5)
-  return pacile.data.new { x = x, y = require("pacile.core").gibbs.threshold(leanings - 7) }
+  local loss = pacile.loss.hamming { labels = 20 }
+  return pacile.data.new { x = x, y = loss:decode((x * rng:normal(200, 41)):add_scaled(rng:normal(rows, 41), 5)) }
 end
 
 local function standard_emotions(bias)

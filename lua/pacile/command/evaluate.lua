@@ -4,7 +4,8 @@ local check = require "pacile.check"
 local console = require "pacile.command.console"
 local input = require "pacile.command.input"
 local json = require "pacile.json"
-local pacile = require "pacile"
+local load = require "pacile.model.load"
+local metrics = require "pacile.metrics"
 local protocol = require "pacile.loss.protocol"
 
 local LABEL_COLUMNS = { "support", "precision", "recall", "f1", "average_precision" }
@@ -25,9 +26,9 @@ local function measure(model, data, per_label)
   }
   if loss.output == "labels" then
     local outputs, scores = model:predict(data), model:label_scores(data)
-    results.metrics = pacile.metrics.summary(outputs, data.y, { scores = scores })
+    results.metrics = metrics.summary(outputs, data.y, { scores = scores })
     if per_label then
-      results.labels = pacile.metrics.per_label(outputs, data.y, { names = model.label_names, scores = scores })
+      results.labels = metrics.per_label(outputs, data.y, { names = model.label_names, scores = scores })
     end
   elseif per_label then
     console.stop("--per-label needs a model of label sets", 2)
@@ -72,7 +73,7 @@ return {
     command:flag("--per-label", "add a line for each label"):hidden_name("--per_label")
   end,
   run = function(arguments)
-    local model = console.expect(pacile.load(arguments.model))
+    local model = console.expect(load.file(arguments.model))
     local data = input.warn(input.read(arguments, model))
     if data.y == nil then
       console.stop(arguments.file .. " lacks the model's label columns, so there is nothing to measure against")

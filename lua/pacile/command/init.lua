@@ -2,7 +2,6 @@
 local argparse = require "argparse"
 local console = require "pacile.command.console"
 local flags = require "pacile.command.flags"
-local pacile = require "pacile"
 
 local COMMANDS = {
   (require "pacile.command.certify"),
@@ -14,7 +13,7 @@ local COMMANDS = {
 local function new_parser()
   local parser = argparse("pacile", "Structured prediction with a guarantee."):command_target("command")
   parser:help_max_width(100):flag("--version", "Show the version and the BLAS in use."):action(function()
-    local info = pacile.info()
+    local info = require("pacile").info()
     console.print(("pacile %s (%s, %d threads)"):format(info.version, info.blas, info.threads))
     os.exit(0)
   end)

@@ -2,7 +2,7 @@
 local check = require "pacile.check"
 local console = require "pacile.command.console"
 local flags = require "pacile.command.flags"
-local pacile = require "pacile"
+local read = require "pacile.data.read"
 local read_options = require "pacile.data.options"
 
 local input = {}
@@ -35,10 +35,10 @@ end
 function input.read(arguments, like)
   local options = options_from(arguments, like)
   if arguments.file ~= "-" then
-    return console.expect(pacile.data.read(arguments.file, options))
+    return console.expect(read.file(arguments.file, options))
   end
   options.name = "standard input"
-  return console.expect(pacile.data.parse(console.expect(io.stdin:read("a")), options))
+  return console.expect(read.text(console.expect(io.stdin:read("a")), options))
 end
 
 ---Calls `each` on batches of the file, so that its size does not matter.
@@ -49,7 +49,7 @@ function input.each_batch(arguments, like, each)
   if arguments.file == "-" then
     return each(input.warn(input.read(arguments, like)))
   end
-  local batches, problem, _, closer = pacile.data.batches(arguments.file, options_from(arguments, like))
+  local batches, problem, _, closer = read.batches(arguments.file, options_from(arguments, like))
   for batch in console.expect(batches, problem), nil, nil, closer do
     each(input.warn(batch))
   end

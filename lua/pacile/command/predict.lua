@@ -4,7 +4,7 @@ local console = require "pacile.command.console"
 local csv_line = require "pacile.csv_line"
 local input = require "pacile.command.input"
 local json = require "pacile.json"
-local pacile = require "pacile"
+local load = require "pacile.model.load"
 local protocol = require "pacile.loss.protocol"
 
 ---@param model pacile.Model
@@ -58,7 +58,7 @@ return {
     command:option("--seed", "fixes the draw of --sample", "1")
   end,
   run = function(arguments)
-    local model = console.expect(pacile.load(arguments.model))
+    local model = console.expect(load.file(arguments.model))
     if arguments.sample and not model.posterior then
       console.stop("--sample needs a model with a posterior, such as one from --method pac_bayes")
     end

@@ -124,18 +124,19 @@ function Model:predict(x)
   return predict.outputs(state, predict.inputs(state, x))
 end
 
-local shortcuts = setmetatable({}, { __mode = "k" })
+local function predict_one(self, row)
+  return predict.one(state_of(self), row)
+end
 
 ---One row's output as plain Lua values.
 ---@param row number[]|table<string, any> a list of features, or a table keyed by their names
 ---@return any
 function Model:predict_one(row)
-  local shortcut = shortcuts[self]
-  if not shortcut then
-    shortcut = predict.shortcut(state_of(self))
-    shortcuts[self] = shortcut
-  end
-  return shortcut(row) or predict.one(state_of(self), row)
+  local state = state_of(self)
+  local method = rawget(self, "predict_one") or predict.fastest_method(state, self, predict_one)
+  -- Later calls find it at once, without a trip through the metatable.
+  rawset(self, "predict_one", method)
+  return method(self, row)
 end
 
 ---The rows after the model's feature steps.

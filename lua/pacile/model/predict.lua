@@ -85,21 +85,20 @@ function predict.outputs(state, x)
   end)
 end
 
-local function no_shortcut() end
-
----For labels decided one by one after affine steps, a C function that does it all. It returns nil for a row
----that it leaves to the general path; for any other model it always does.
+---For labels decided one by one after affine steps, a method in C that does it all in one call.
 ---@param state pacile.ModelState
----@return fun(row: any): integer[]?
-function predict.shortcut(state)
+---@param model pacile.Model
+---@param general function the method for other models, and for the rows that C leaves alone
+---@return function
+function predict.fastest_method(state, model, general)
   local labelwise = protocol.of(state.loss).labelwise
   if not labelwise then
-    return no_shortcut
+    return general
   end
   local to_margins = gibbs.margin_map(labelwise)
   local weights = steps.pull_back(state.steps, to_margins * head.full_weights(state.head), state.widths[1])
   if not weights then
-    return no_shortcut
+    return general
   end
   -- Subtract before multiplying wherever the steps do, so that a large mean costs no digits.
   local origin = core.matrix.zeros(1, state.widths[1])
@@ -108,7 +107,7 @@ function predict.shortcut(state)
   end
   local at_origin = head.scores(state.head, steps.apply(state.steps, origin))
   local intercept = core.matrix.product(at_origin, to_margins, "b")
-  return core.row_predictor.new(weights, intercept, origin, at_origin:norm() * to_margins:norm())
+  return core.row_predictor.new(weights, intercept, origin, at_origin:norm() * to_margins:norm(), model, general)
 end
 
 ---@param state pacile.ModelState

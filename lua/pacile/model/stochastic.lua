@@ -41,23 +41,20 @@ function stochastic.risk(state, data, options)
   end):mean()
 end
 
----What drawn weights make of the features.
----@param loss pacile.LossDefinition
----@param features pacile.Matrix
----@param wants_scores boolean
----@return fun(weights: pacile.Matrix): any
-local function outcome_of(loss, features, wants_scores)
-  if loss.labelwise and not wants_scores then
-    local to_margins = gibbs.margin_map(loss.labelwise)
-    return function(weights)
-      return core.gibbs.threshold(core.matrix.product(features, to_margins * weights, "b"))
-    end
+---Normal noise for the weights. With a margin map M, the part that moves the margins comes from `rng`, just as
+---when labels alone are drawn, so one seed gives the same predictors either way.
+---@param mean pacile.Matrix
+---@param to_margins? pacile.Matrix its rows are orthonormal
+---@param rng pacile.Rng
+---@param spare pacile.Rng
+---@return pacile.Matrix
+local function draw_noise(mean, to_margins, rng, spare)
+  local noise = spare:normal(mean:shape())
+  if not to_margins then
+    return noise
   end
-  return function(weights)
-    local scores = core.matrix.product(features, weights, "b")
-    core.matrix.check_cells(scores, "a row is too large for the model: the matrix of scores")
-    return wants_scores and scores or loss.decode(scores)
-  end
+  local own = to_margins * noise
+  return noise:add_scaled(core.matrix.product(to_margins, rng:normal(own:shape()) - own, "a"))
 end
 
 ---@param sample any
@@ -75,9 +72,17 @@ function stochastic.sample(state, x, options)
   local settings = check.settings("sample", options, SAMPLE_RULES)
   local posterior, rng = stochastic.posterior(state, "sample"), settings.rng or core.rng.new(settings.seed)
   local features = steps.apply(state.steps, predict.inputs(state, x))
-  local outcome, samples = outcome_of(protocol.of(state.loss), features, settings.scores), {}
+  local loss, spare = protocol.of(state.loss), core.rng.new(rng:integer(1, math.maxinteger))
+  local to_margins = loss.labelwise and gibbs.margin_map(loss.labelwise, true)
+  if to_margins and not settings.scores then
+    return core.gibbs.sample_labels(features, to_margins * posterior.mean, posterior.std, rng, settings.draws)
+  end
+  local samples = {}
   for draw = 1, settings.draws do
-    samples[draw] = outcome(rng:normal(posterior.mean:shape()):scale(posterior.std):add_scaled(posterior.mean))
+    local weights = draw_noise(posterior.mean, to_margins, rng, spare):scale(posterior.std):add_scaled(posterior.mean)
+    local scores = core.matrix.product(features, weights, "b")
+    core.matrix.check_cells(scores, "a row is too large for the model: the matrix of scores")
+    samples[draw] = settings.scores and scores or loss.decode(scores)
     if draw == 1 then
       core.check_room(settings.draws * bytes_of(samples[1]), "the samples")
     end

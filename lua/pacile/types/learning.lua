@@ -42,7 +42,7 @@
 ---@field count_log_risk fun(chances: pacile.M, stake: number): number, pacile.M the sum over rows, and its slopes
 ---@field log_losses fun(losses: pacile.M, stake: number): pacile.M −ln(1 − stake · loss)
 ---@field multiply_cells fun(x: pacile.M, other: pacile.M): pacile.M in place
----@field threshold fun(margins: pacile.M): pacile.M in place: 1 above zero, and else 0
+---@field sample_labels fun(x: pacile.M, margin_weights: pacile.M, std: number, rng: pacile.Rng, draws: integer): table
 
 ---A Gram matrix here is its lower triangle.
 ---@class pacile.core.linear
@@ -61,7 +61,7 @@
 ---@field leave_one_out fun(targets: pacile.M, residuals: pacile.M, divisors: pacile.M): pacile.M, number
 
 ---@class pacile.core.row_predictor
----@field new fun(weights: pacile.M, intercept: pacile.M, origin: pacile.M, size: number): fun(row: any): integer[]?
+---@field new fun(weights: pacile.M, intercept: pacile.M, origin: pacile.M, size: number, ...: any): function
 
 ---@class pacile.core.runtime
 ---@field info fun(): table
