@@ -1,5 +1,5 @@
 -- The envelope of a saved file: JSON with a format, a version and a checksum, and matrices as base64.
-local attempt = require "pacile.loss.attempt"
+local attempt = require "pacile.attempt"
 local check = require "pacile.check"
 local core = require "pacile.core"
 local files = require "pacile.files"

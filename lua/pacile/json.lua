@@ -1,6 +1,6 @@
 -- JSON that is exact and canonical. lua-cjson reads it, but its writer keeps only 14 digits, orders keys
 -- differently in each run and follows the locale, so here it writes only the strings.
-local attempt = require "pacile.loss.attempt"
+local attempt = require "pacile.attempt"
 local check = require "pacile.check"
 local cjson = require "cjson"
 local core = require "pacile.core"

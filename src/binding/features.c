@@ -58,6 +58,12 @@ static int normalize(lua_State *L) {
   return 1;
 }
 
+static int snap(lua_State *L) {
+  pc_snap_rows(bind_check_writable(L, 1, "the scores"));
+  lua_settop(L, 1);
+  return 1;
+}
+
 static const double *push_squared_norms(lua_State *L, const pc_matrix *x) {
   double *squares = bind_scratch(L, x->rows, sizeof *squares);
   pc_row_squared_norms(x, squares);
@@ -86,12 +92,9 @@ static int polynomial(lua_State *L) {
 }
 
 void bind_open_features(lua_State *L) {
-  static const luaL_Reg functions[] = {{"summarize", summarize},
-                                       {"rescale", rescale},
-                                       {"fill_missing", fill_missing},
-                                       {"normalize", normalize},
-                                       {"rbf", rbf},
-                                       {"polynomial", polynomial},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"summarize", summarize},   {"rescale", rescale}, {"fill_missing", fill_missing},
+      {"normalize", normalize},   {"snap", snap},       {"rbf", rbf},
+      {"polynomial", polynomial}, {NULL, NULL}};
   luaL_newlib(L, functions);
 }

@@ -5,14 +5,14 @@
 #include "core/vector.h"
 
 /* The arguments of `new`, which become the method's upvalues. */
-enum { WEIGHTS = 1, INTERCEPT, ORIGIN, SCORE_SIZE, MODEL, GENERAL_METHOD, PREDICTOR };
+enum { WEIGHTS = 1, INTERCEPT, ORIGIN, SCORE_SIZE, SCORE_SLOPE, MODEL, GENERAL_METHOD, PREDICTOR };
 /* The method's stack. */
 enum { SELF = 1, ROW, LABELS };
 
 typedef struct {
   const pc_matrix *weights, *intercept, *origin;
   double *row;
-  double weights_norm, score_size; /* what rounding errors in a margin are in proportion to */
+  double score_size, score_slope; /* no score exceeds size + slope · ‖row − origin‖ */
 } row_predictor;
 
 /* Cells are pushed in runs, as one pop for each would cost as much as the arithmetic. */
@@ -32,12 +32,12 @@ static bool read_row(lua_State *L, const row_predictor *predictor) {
   return true;
 }
 
-/* Fails for a row so near a tie that the order of the arithmetic could decide it. */
+/* Fails for a row so near a tie that pc_snap_rows could decide it. */
 static bool write_labels(lua_State *L, const row_predictor *predictor) {
   size_t labels = predictor->weights->rows, width = predictor->weights->columns;
   const pc_vector_kernels *vector = pc_vector();
   double too_close =
-      1e-12 * (predictor->score_size + predictor->weights_norm * pc_norm(predictor->row, width));
+      0x1p-22 * (predictor->score_size + predictor->score_slope * pc_norm(predictor->row, width));
   for (size_t j = 0; j < labels; j++) {
     double margin = vector->dot(predictor->weights->values + j * width, predictor->row, width) +
                     predictor->intercept->values[j];
@@ -68,15 +68,14 @@ static int predict_one(lua_State *L) {
 }
 
 static int new_row_predictor(lua_State *L) {
-  double score_size = luaL_checknumber(L, SCORE_SIZE);
+  double score_size = luaL_checknumber(L, SCORE_SIZE), score_slope = luaL_checknumber(L, SCORE_SLOPE);
   lua_settop(L, GENERAL_METHOD);
   row_predictor parts = {bind_check_dense(L, WEIGHTS, "the weights"),
                          bind_check_dense(L, INTERCEPT, "the intercept"),
                          bind_check_dense(L, ORIGIN, "the origin"),
                          NULL,
-                         0,
-                         score_size};
-  parts.weights_norm = pc_norm(parts.weights->values, pc_stored(parts.weights));
+                         score_size,
+                         score_slope};
   bind_check_shape(L, parts.intercept, 1, parts.weights->rows, "the intercept");
   bind_check_shape(L, parts.origin, 1, parts.weights->columns, "the origin");
   parts.row = bind_new_block(L, sizeof parts, parts.origin->columns * sizeof(double));

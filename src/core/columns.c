@@ -1,6 +1,7 @@
 #include "core/columns.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
   double *low, *high, *stored, *missing;
@@ -84,5 +85,26 @@ void pc_normalize_rows(pc_matrix *x) {
     double norm = pc_norm(row.values, row.count);
     for (size_t k = 0; norm > 0 && k < row.count; k++)
       row.values[k] /= norm;
+  }
+}
+
+void pc_snap_rows(pc_matrix *x) {
+  /* The odd factor keeps round scores, such as 1, away from where the exponent changes. */
+  const double headroom = 1.37 * 0x1p28;
+  const uint64_t exponent_bits = 0x7FF0000000000000U;
+  for (size_t i = 0; i < x->rows; i++) {
+    pc_row row = pc_row_at(x, i);
+    double largest = 0;
+    for (size_t k = 0; k < row.count; k++)
+      largest = fabs(row.values[k]) > largest ? fabs(row.values[k]) : largest;
+    /* Adding a large number and taking it away again drops the low bits. */
+    double large = largest * headroom;
+    uint64_t bits;
+    memcpy(&bits, &large, sizeof bits);
+    bits &= exponent_bits;
+    memcpy(&large, &bits, sizeof large);
+    large *= 1.5;
+    for (size_t k = 0; k < row.count && isfinite(large); k++)
+      row.values[k] = (row.values[k] + large) - large;
   }
 }

@@ -1,4 +1,4 @@
-/* Statistics and maps that treat each column on its own. */
+/* Statistics and maps that treat each column, or each row, on its own. */
 #ifndef PACILE_CORE_COLUMNS_H
 #define PACILE_CORE_COLUMNS_H
 
@@ -21,5 +21,11 @@ void pc_fill_missing(pc_matrix *x, const double *fill);
 
 /* Divides each row by its norm. A zero row stays. */
 void pc_normalize_rows(pc_matrix *x);
+
+/*
+ * Rounds each row to about 24 bits of its largest cell. Cells that differ by rounding error alone become
+ * equal, so a tie is settled by the decoder's rule, and not by the batch, the thread count or the processor.
+ */
+void pc_snap_rows(pc_matrix *x);
 
 #endif

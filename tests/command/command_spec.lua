@@ -90,7 +90,7 @@ describe("the command", function()
   it("warns when the certificate does not cover the predictor that runs", function()
     succeed("PACILE certify rows.arff --method pac_bayes --output gibbs.json")
     expect.contains(select(2, run("PACILE predict gibbs.json rows.arff")), "covers sampled predictors")
-    local drawn = assert(pacile.load(folder:path("gibbs.json"))):sample(data, { seed = 5 })[1]
+    local drawn = assert(pacile.load(folder:path("gibbs.json"))):sample(data, { seed = 5, per_row = true })[1]
     assert.equal(drawn, assert(pacile.data.parse(succeed("PACILE predict gibbs.json rows.arff --sample --seed 5"))).x)
     assert_stops(1, "needs a model with a posterior", "PACILE predict model.json rows.arff --sample")
   end)

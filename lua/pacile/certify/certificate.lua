@@ -97,13 +97,6 @@ function certificate.kl(delta, risk, kl, m)
   return { name = "kl", settings = { delta = delta }, evidence = { risk = risk, kl = kl, m = m } }
 end
 
----The fields that say which loss is bounded.
----@param loss pacile.LossDefinition
----@return table
-function certificate.about(loss)
-  return { loss = loss.name, loss_title = loss.title, range = loss.range }
-end
-
 ---A bound on [0, 1] in the loss's own units.
 ---@param bound number
 ---@param range number[]
@@ -136,7 +129,7 @@ end
 
 local COVERS = {
   mean = "the deterministic predictor that `predict` runs",
-  gibbs = "the Gibbs predictor, which draws its weights from the posterior (`sample`)",
+  gibbs = "the Gibbs predictor (`sample`), on average over its draws from the posterior, not any one draw",
 }
 
 local function describe(fields)
@@ -186,16 +179,40 @@ certificate.saved = check.rule("a certificate", check.table.accepts, function(fi
   return class.new(check.settings(what, fields, FIELDS))
 end)
 
----The bound is not given but derived, so it always matches the recorded inequality.
----@param fields table
----@return pacile.Certificate
-function certificate.new(fields)
-  local bound = certificate.rescale(certificate.evaluate(fields.inequality), fields.range)
-  local derived = { bound = bound }
-  if fields.predictor == "mean" then
-    derived.mean_bound = bound
+local OUTPUTS = { labels = "labels", class = "classes", ranking = "items", value = "possible outputs" }
+
+---@param loss table
+---@param further string[]
+---@return string[]
+local function assumptions_for(loss, further)
+  local list = {
+    "the rows are independent, and new data comes from the same source",
+    "this is the only try on these rows, not the best of several seeds or settings",
+  }
+  if loss.output == "value" then
+    list[#list + 1] = ("the loss was fixed in advance, and on no row can it leave the range from %s to %s"):format(
+      check.show(loss.range[1]), check.show(loss.range[2]))
   end
-  return class.new(check.settings("the certificate", check.merge(fields, derived), FIELDS))
+  if loss.decode then
+    list[#list + 1] = ("the lists of columns and of %s were fixed in advance"):format(OUTPUTS[loss.output])
+  end
+  return table.move(further, 1, #further, #list + 1, list)
+end
+
+---The bound is not given but derived, so it always matches the recorded inequality.
+---@param loss table a loss's definition, or its name, title, range and output
+---@param fields table its `assumptions` are those beyond the usual ones
+---@return pacile.Certificate
+function certificate.new(loss, fields)
+  local bound = certificate.rescale(certificate.evaluate(fields.inequality), loss.range)
+  return class.new(check.settings("the certificate", check.merge(fields, {
+    bound = bound,
+    mean_bound = fields.predictor == "mean" and bound or nil,
+    loss = loss.name,
+    loss_title = loss.title,
+    range = loss.range,
+    assumptions = assumptions_for(loss, fields.assumptions),
+  }), FIELDS))
 end
 
 ---The fields as one line of JSON.

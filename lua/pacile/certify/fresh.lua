@@ -12,10 +12,6 @@ local fresh = {}
 
 fresh.rules = { delta = check.default(check.probability, 0.05), per_label = check.default(check.boolean, false) }
 
-fresh.SAME_SOURCE = "the rows are independent, and new data comes from the same source"
-fresh.ONE_TRY = "this is the only try on these rows, not the best of several seeds or settings"
-fresh.FIXED_NAMES = "the lists of labels and columns were fixed in advance"
-local FIXED_RANGE = "the range was fixed in advance, and no loss can leave it"
 local UNSEEN = "these rows played no part in making or choosing the predictor"
 
 -- Stakes to mix when nothing has been set aside to choose one on. Their odds u/(1 − u) run from 1/128 to 512.
@@ -147,7 +143,7 @@ function fresh.certify(measurement, settings, fields)
   local loss, y = measurement.loss, measurement.y
   local delta, losses = fresh.main_delta(loss, settings), loss.values(measurement.outputs, y)
   local unit, m = fresh.unit_losses(losses, loss.range), losses:shape()
-  return certificate.new(check.merge(fields, certificate.about(loss), {
+  return certificate.new(loss, check.merge(fields, {
     delta = settings.delta,
     method = "holdout",
     predictor = "mean",
@@ -170,10 +166,11 @@ function fresh.of_model(state, data, options)
     check.fail("model:certify needs fresh rows, but the model learnt from these; pacile.certify splits them for you")
   end
   local names = schema.label_names(state.schema)
-  local measurement = { loss = loss, outputs = predict.outputs(state, x), y = y, label_names = names }
+  local outputs = predict.outputs(check.merge(state, { certificate = false }), x)
+  local measurement = { loss = loss, outputs = outputs, y = y, label_names = names }
   return fresh.certify(measurement, settings, {
     baseline = fresh.baseline(loss, y),
-    assumptions = { fresh.SAME_SOURCE, UNSEEN, fresh.ONE_TRY, fresh.FIXED_NAMES },
+    assumptions = { UNSEEN },
   })
 end
 
@@ -192,19 +189,17 @@ function fresh.of_losses(losses, options)
   elseif width ~= 1 then
     check.fail("pacile.certify_losses takes one loss for each row, not %d", width)
   end
-  return certificate.new {
+  local given = { name = "given", title = "loss", range = settings.range, output = "value" }
+  return certificate.new(given, {
     delta = settings.delta,
-    loss = "given",
-    loss_title = "loss",
-    range = settings.range,
     method = "holdout",
     predictor = "mean",
     inequality = betting(fresh.unit_losses(column, settings.range), settings.delta),
     empirical_risk = column:mean(),
     m = m,
     kl = 0,
-    assumptions = { fresh.SAME_SOURCE, UNSEEN, fresh.ONE_TRY, FIXED_RANGE },
-  }
+    assumptions = { UNSEEN },
+  })
 end
 
 return fresh

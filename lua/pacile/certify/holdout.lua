@@ -5,11 +5,13 @@ local check = require "pacile.check"
 local columns = require "pacile.certify.columns"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local fit_step = require "pacile.features.fit"
 local fresh = require "pacile.certify.fresh"
 local model = require "pacile.model"
 local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
 local steps = require "pacile.features.steps"
+local store = require "pacile.loss.store"
 local tune = require "pacile.certify.tune"
 
 local holdout = {}
@@ -72,8 +74,12 @@ local function fit_on_supported_columns(first, learner)
   for index, column in ipairs(selection.columns) do
     names[index] = first.feature_names[column]
   end
+  local leading = { selection }
+  if #names == 0 then
+    leading[2], names[1] = fit_step.bias(nil, { value = 1 }), "constant"
+  end
   local inner = learner:fit(dataset.check({
-    x = steps.apply({ selection }, predict.filled(first.x, fill)),
+    x = steps.apply(leading, predict.filled(first.x, fill)),
     y = first.y,
     feature_names = names,
     label_names = first.label_names,
@@ -85,7 +91,7 @@ local function fit_on_supported_columns(first, learner)
       .. "categories come from the rows: declare them, or use pacile.certify_losses")
   end
   local state = model.state(inner)
-  local outer = { schema = dataset.schema(first), fill = fill, steps = steps.chain({ selection }, state.steps) }
+  local outer = { schema = dataset.schema(first), fill = fill, steps = steps.chain(leading, state.steps) }
   return model.new(check.merge(state, outer))
 end
 
@@ -100,8 +106,13 @@ local function fitted_by_user(parts, settings)
     check.fail("the learner's fit must return a model, or anything with a method predict(x), not %s",
       check.show(predictor))
   end
-  local loss = settings.loss or model.rule.accepts(predictor) and predictor.loss or nil
-  local definition = base.task(first, loss).loss
+  local state = model.rule.accepts(predictor) and model.state(predictor)
+  if state and state.trained_on and state.trained_on[parts.all.x] then
+    check.fail("the learner returned a model that had learnt from all the rows, not from those that it was given")
+  elseif state and settings.loss and not store.is_same(settings.loss, state.loss, state.loss_record) then
+    check.fail("pacile.certify: loss differs from the learner's own; give it to the learner, and leave it out here")
+  end
+  local definition = base.task(first, state and state.loss or settings.loss).loss
   definition.check(parts.all.y)
   return predictor, definition
 end
@@ -115,6 +126,9 @@ function holdout.certify(parts, settings, fields)
   local predictor, loss, stake = (settings.learner and fitted_by_user or tuned)(parts, settings)
   if settings.learner then
     table.insert(fields.assumptions, "the learner knew nothing of the rows but those that it was given")
+  end
+  if not model.rule.accepts(predictor) then
+    table.insert(fields.assumptions, "`predict` treats each row on its own, and is not changed afterwards")
   end
   local outputs = predictor:predict(model.rule.accepts(predictor) and parts.held or parts.held.x)
   if loss.output ~= "value" then

@@ -88,8 +88,7 @@ function certify.run(data, options)
     held = all:select(table.move(order, first_rows + 1, rows, 1, {})),
     rng = rng,
   }
-  local assumptions = { fresh.SAME_SOURCE, fresh.ONE_TRY, fresh.FIXED_NAMES }
-  local predictor, issued = method.certify(parts, settings, { seed = settings.seed, assumptions = assumptions })
+  local predictor, issued = method.certify(parts, settings, { seed = settings.seed, assumptions = {} })
   return model.rule.accepts(predictor) and model.certified(predictor, issued, all.x) or predictor, issued
 end
 

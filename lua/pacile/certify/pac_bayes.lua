@@ -103,7 +103,7 @@ function pac_bayes.certify(parts, settings, fields)
   local best = best_posterior(prior, parts.held, settings, parts.rng)
   local evidence = best.route.evidence(best.attempt, best.mean)
   local bound = certificate.rescale(certificate.evaluate(evidence.inequality), loss.range)
-  local issued = certificate.new(check.merge(fields, certificate.about(loss), evidence, {
+  local issued = certificate.new(loss, check.merge(fields, evidence, {
     delta = settings.delta,
     method = "pac_bayes",
     predictor = "gibbs",

@@ -1,6 +1,7 @@
 -- pacile predict MODEL FILE
 local check = require "pacile.check"
 local console = require "pacile.command.console"
+local core = require "pacile.core"
 local csv_line = require "pacile.csv_line"
 local input = require "pacile.command.input"
 local json = require "pacile.json"
@@ -27,10 +28,10 @@ end
 ---@return fun(batch: pacile.Data): pacile.Matrix
 local function predictor_for(model, arguments)
   local seed = console.checking_usage(check.value, "--seed", tonumber(arguments.seed) or arguments.seed, check.seed)
+  local rng = core.rng.new(seed)
   return function(batch)
     if arguments.sample then
-      -- The same seed draws the same predictor for every batch.
-      return model:sample(batch, { seed = seed })[1]
+      return model:sample(batch, { rng = rng, per_row = true })[1]
     end
     return arguments.scores and model:label_scores(batch) or model:predict(batch)
   end
@@ -52,10 +53,10 @@ return {
     command:argument("file", "the data, with or without labels, or - for standard input")
     command:flag("--json", "write JSON Lines instead of CSV")
     command:mutex(
-      command:flag("--sample", "use one predictor drawn from the posterior, as a pac_bayes certificate assumes"),
+      command:flag("--sample", "draw a predictor from the posterior for each row, as a pac_bayes certificate assumes"),
       command:flag("--scores", "write each label's score in [0, 1]; they are not calibrated")
     )
-    command:option("--seed", "fixes the draw of --sample", "1")
+    command:option("--seed", "fixes the draws of --sample; use a new one for each run", "1")
   end,
   run = function(arguments)
     local model = console.expect(load.file(arguments.model))

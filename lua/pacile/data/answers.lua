@@ -11,8 +11,8 @@ local words = require "pacile.data.words"
 ---@field prepare fun(reading: pacile.Reading, column: pacile.Column)
 ---@field follows fun(like: pacile.Schema): any whether these answers can become those of `like`
 ---@field is_open fun(reading: pacile.Reading): boolean whether rows yet to come could change the columns of y
----@field describe fun(reading: pacile.Reading, answers: pacile.Answers): table the answers' part of a schema
----@field pieces fun(reading: pacile.Reading, answers: pacile.Answers, schema: pacile.Schema): pacile.Piece[]
+---@field describe fun(reading: pacile.Reading, answers: pacile.AnswerColumns): table the answers' part of a schema
+---@field pieces fun(reading: pacile.Reading, answers: pacile.AnswerColumns, schema: pacile.Schema): pacile.Piece[]
 
 local labels, tags, target = {}, {}, {}
 

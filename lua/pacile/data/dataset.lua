@@ -18,6 +18,9 @@ local Data = {}
 -- Each data set's schema, and the lists that it was given. A list that a script replaces overrides the schema.
 local origins = setmetatable({}, { __mode = "k" })
 
+-- The lists that data sets hold as y. Part of one stays a list, even if its answers happen to look like a matrix.
+local answer_lists = setmetatable({}, { __mode = "k" })
+
 local LISTS = {
   feature_names = layout.feature_names,
   label_names = layout.label_names,
@@ -48,6 +51,9 @@ end
 function dataset.wrap(x, y, schema, warnings)
   local data = { x = x, y = y, warnings = warnings and table.move(warnings, 1, #warnings, 1, {}) or {} }
   origins[data] = { schema = schema }
+  if type(y) == "table" then
+    answer_lists[y] = true
+  end
   return setmetatable(data, metatable)
 end
 
@@ -92,10 +98,11 @@ end
 
 local function checked_answers(y, rows, what)
   if check.is_list(y) then
+    local may_convert = rawlen(y) > 0 and not answer_lists[y]
     y = table.move(y, 1, rawlen(y), 1, {})
-    if #y > 0 and are_numbers(y) then
+    if may_convert and are_numbers(y) then
       y = core.matrix.column(y, what .. ": y")
-    elseif #y > 0 and are_numeric_rows(y) then
+    elseif may_convert and are_numeric_rows(y) then
       y = core.matrix.from(y, what .. ": y")
     end
   elseif not core.matrix.is_matrix(y) then

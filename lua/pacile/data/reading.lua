@@ -24,8 +24,8 @@ local words = require "pacile.data.words"
 ---@field rows? integer as declared
 ---@field label_count? integer as declared
 ---@field features table makes x: prepare, are_open, describe and pieces
----@field assign_roles fun(reading: pacile.Reading): pacile.Answers?, pacile.Column[]
----@field find_labels fun(reading: pacile.Reading): pacile.Answers? those that the file or its XML names
+---@field assign_roles fun(reading: pacile.Reading): pacile.AnswerColumns?, pacile.Column[]
+---@field find_labels fun(reading: pacile.Reading): pacile.AnswerColumns? those that the file or its XML names
 ---@field is_missing fun(text: string, column: pacile.Column, line: integer): any
 ---@field split_tags fun(text: string, column: pacile.Column, line: integer): string[]
 ---@field all_tags? fun(reading: pacile.Reading, seen: string[]): string[] when labels are numbered
@@ -40,7 +40,7 @@ local words = require "pacile.data.words"
 ---@field known table<integer, table<string, number>>
 ---@field numbers pacile.Numbers
 ---@field numeric_markers boolean
----@field answers? pacile.Answers
+---@field answers? pacile.AnswerColumns
 ---@field features pacile.Column[]
 ---@field rows integer so far
 ---@field sparse boolean some row so far was

@@ -4,7 +4,7 @@ local words = require "pacile.data.words"
 
 local roles = {}
 
----@class pacile.Answers
+---@class pacile.AnswerColumns
 ---@field form "labels"|"tags"|"target"
 ---@field columns pacile.Column[]
 ---@field parents? integer[]
@@ -176,7 +176,7 @@ local function side_of(columns, candidates)
 end
 
 ---@param reading pacile.Reading
----@return pacile.Answers? answers
+---@return pacile.AnswerColumns? answers
 ---@return pacile.Column[] features
 function roles.assign(reading)
   local ignored, like = roles.listed(reading, "ignore"), reading.like

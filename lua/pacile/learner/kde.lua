@@ -11,8 +11,8 @@ local NORM_SLACK = 1e-12
 
 ---Theorem 24 needs ‖x‖ = 1, the loss ½‖Y(z) − Y(y)‖², and a decoder that picks the nearest Y(z).
 local function meets_theorem_24(task)
-  local norms, labelwise = task.x:row_norms(), task.loss.labelwise
-  return labelwise and labelwise.counts_errors and norms:min() >= 1 - NORM_SLACK and norms:max() <= 1 + NORM_SLACK
+  local norms = task.x:row_norms()
+  return task.loss.counts_errors and norms:min() >= 1 - NORM_SLACK and norms:max() <= 1 + NORM_SLACK
 end
 
 return base.define("kde", RULES, function(task, settings)

@@ -94,7 +94,7 @@ function hamming.define(settings)
     c_delta = math.sqrt(is_plain and 2 or (worst / total) ^ 2 + labels * pair_squares),
     range = { 0, is_plain and 1 or worst / total },
     binary = is_plain and labels == 1,
-    labelwise = { weights = shares, false_positive = positive, false_negative = negative, counts_errors = is_plain },
+    labelwise = { weights = shares, false_positive = positive, false_negative = negative },
     counts_errors = is_plain,
   }), labels)
 end

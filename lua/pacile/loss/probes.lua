@@ -1,5 +1,5 @@
 -- A user's loss can't be saved, so a model keeps what it did on a few of the training answers.
-local attempt = require "pacile.loss.attempt"
+local attempt = require "pacile.attempt"
 local check = require "pacile.check"
 local core = require "pacile.core"
 local portable = require "pacile.loss.portable"

@@ -34,7 +34,6 @@ local sealed = require "pacile.sealed"
 ---@field weights number[] they sum to 1
 ---@field false_positive number[]
 ---@field false_negative number[]
----@field counts_errors boolean the loss is the share of wrong labels
 
 local protocol = {}
 

@@ -1,5 +1,5 @@
 -- A loss in a saved model: a built-in one by its settings, and a user's by its probes.
-local attempt = require "pacile.loss.attempt"
+local attempt = require "pacile.attempt"
 local catalog = require "pacile.loss.catalog"
 local check = require "pacile.check"
 local json = require "pacile.json"
@@ -11,7 +11,7 @@ local store = {}
 
 ---A table that survives JSON.
 ---@param loss pacile.Loss
----@param y pacile.Answers the training answers
+---@param y? pacile.Answers the training answers; without them, a custom loss is probed on its candidates
 ---@return table description
 function store.describe(loss, y)
   local definition = protocol.of(loss)
@@ -22,7 +22,7 @@ function store.describe(loss, y)
     name = definition.name,
     dimension = definition.dimension,
     range = sealed.copy(definition.range),
-    probes = probes.record(definition, y),
+    probes = probes.record(definition, y or definition.candidates or {}),
   }
 end
 
@@ -109,6 +109,24 @@ function store.restore(description, given)
     return restore_scripted(description, given)
   end
   return restore_builtin(description, given)
+end
+
+---Whether a loss is the one that a model was fitted with.
+---@param given pacile.Loss
+---@param own pacile.Loss the model's
+---@param description table the model's
+---@return boolean
+function store.is_same(given, own, description)
+  return given == own or select(2, store.restore(description, given)) == true
+end
+
+---Whether a user's loss no longer does what was recorded. A script can change its functions' state, or a candidate.
+---@param loss pacile.Loss
+---@param description table
+---@return boolean
+function store.has_changed(loss, description)
+  local record = description.probes
+  return record ~= nil and record.numbers ~= nil and not probes.match(protocol.of(loss), record)
 end
 
 return store

@@ -45,6 +45,15 @@ function gibbs.error_chances(labelwise, posterior, features, y)
   return (core.gibbs.error_chances(margins, features:row_norms() * posterior.std, y))
 end
 
+---Scores under a draw for each row.
+---@param scores pacile.Matrix of the posterior's mean
+---@param noise pacile.Matrix each row's standard deviation
+---@param rng pacile.Rng
+---@return pacile.Matrix
+function gibbs.perturbed(scores, noise, rng)
+  return matrix.scale_rows(rng:normal(scores:shape()), noise):add_scaled(scores)
+end
+
 ---The loss of each row under `draws` independent draws: a column for each draw.
 ---@param loss pacile.LossDefinition
 ---@param posterior { mean: pacile.Matrix, std: number }
@@ -60,8 +69,7 @@ function gibbs.sampled_losses(loss, posterior, features, y, draws, rng, each_dra
     local rows, truth = answers.slice(features, first, last), answers.slice(y, first, last)
     local scores, noise, columns = matrix.product(rows, posterior.mean, "b"), rows:row_norms() * posterior.std, {}
     for draw = 1, draws do
-      local drawn = matrix.scale_rows(rng:normal(scores:shape()), noise):add_scaled(scores)
-      columns[draw] = loss.values(loss.decode(drawn), truth)
+      columns[draw] = loss.values(loss.decode(gibbs.perturbed(scores, noise, rng)), truth)
       if each_draw then
         each_draw(draw)
       end

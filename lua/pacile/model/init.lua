@@ -48,15 +48,22 @@ local function from_schema(names)
   end
 end
 
+---@param state pacile.ModelState
+---@return pacile.Certificate?
+local function standing_certificate(state)
+  return state.certificate and not store.has_changed(state.loss, state.loss_record) and state.certificate or nil
+end
+
 local function describe(state)
   local text = ("model for the %s, on %d features"):format(protocol.of(state.loss).title, state.widths[1])
-  return text .. (state.certificate and ", certified" or ", not certified")
+  return text .. (standing_certificate(state) and ", certified" or ", not certified")
 end
 
 local class = sealed.class {
   name = "model",
-  fields = { "loss", "certificate", "report" },
+  fields = { "loss", "report" },
   computed = {
+    certificate = standing_certificate,
     weights = function(state)
       return core.matrix.freeze(head.full_weights(state.head))
     end,
@@ -203,9 +210,9 @@ function Model:gibbs_risk(data, options)
 end
 
 ---Draws predictors from the posterior, and lists each one's outputs for all the rows, or with `scores` its
----regression. They are never averaged (Remark 26).
+---regression. They are never averaged (Remark 26). With `per_row`, each row gets a predictor of its own.
 ---@param x pacile.Rows|pacile.Data
----@param options? { draws?: integer, rng?: pacile.Rng, seed?: integer, scores?: boolean }
+---@param options? { draws?: integer, rng?: pacile.Rng, seed?: integer, scores?: boolean, per_row?: boolean }
 ---@return any[]
 function Model:sample(x, options)
   return stochastic.sample(state_of(self), x, options)
@@ -256,7 +263,7 @@ function Model:encode()
     loss = state.loss_record,
     std = state.std,
     report = state.report,
-    certificate = state.certificate and certificate.fields(state.certificate),
+    certificate = standing_certificate(state) and certificate.fields(state.certificate),
   })
 end
 

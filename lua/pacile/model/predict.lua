@@ -75,13 +75,17 @@ function predict.scores(state, features)
   return scores
 end
 
+---Scores are snapped, so that rounding errors can't make a tied row's output depend on how it is computed.
+---A Gibbs certificate's bound for the mean holds however ties fall, but needs the scores' exact signs.
 ---@param state pacile.ModelState
 ---@param x pacile.Matrix from `inputs`
 ---@return any
 function predict.outputs(state, x)
   local decode = protocol.of(state.loss).decode
+  local exact = state.certificate and state.certificate.predictor == "gibbs"
   return predict.over_features(state, x, function(features)
-    return decode(predict.scores(state, features))
+    local scores = predict.scores(state, features)
+    return decode(exact and scores or core.features.snap(scores))
   end)
 end
 
@@ -95,8 +99,7 @@ function predict.fastest_method(state, model, general)
   if not labelwise then
     return general
   end
-  local to_margins = gibbs.margin_map(labelwise)
-  local weights = steps.pull_back(state.steps, to_margins * head.full_weights(state.head), state.widths[1])
+  local weights = steps.pull_back(state.steps, head.full_weights(state.head), state.widths[1])
   if not weights then
     return general
   end
@@ -106,8 +109,10 @@ function predict.fastest_method(state, model, general)
     origin = step.shift and state.fill or origin
   end
   local at_origin = head.scores(state.head, steps.apply(state.steps, origin))
+  local to_margins = gibbs.margin_map(labelwise, true)
   local intercept = core.matrix.product(at_origin, to_margins, "b")
-  return core.row_predictor.new(weights, intercept, origin, at_origin:norm() * to_margins:norm(), model, general)
+  return core.row_predictor.new(to_margins * weights, intercept, origin, at_origin:norm(), weights:norm(), model,
+    general)
 end
 
 ---@param state pacile.ModelState

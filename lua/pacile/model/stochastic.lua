@@ -21,7 +21,11 @@ end
 
 local SOURCE = { rng = check.rng, seed = check.seed }
 local RISK_RULES = check.merge(SOURCE, { draws = check.default(check.count, 100) })
-local SAMPLE_RULES = check.merge(SOURCE, { draws = check.default(check.count, 1), scores = check.boolean })
+local SAMPLE_RULES = check.merge(SOURCE, {
+  draws = check.default(check.count, 1),
+  scores = check.boolean,
+  per_row = check.boolean,
+})
 
 ---@param state pacile.ModelState
 ---@param data pacile.Data
@@ -74,13 +78,18 @@ function stochastic.sample(state, x, options)
   local features = steps.apply(state.steps, predict.inputs(state, x))
   local loss, spare = protocol.of(state.loss), core.rng.new(rng:integer(1, math.maxinteger))
   local to_margins = loss.labelwise and gibbs.margin_map(loss.labelwise, true)
-  if to_margins and not settings.scores then
+  if to_margins and not settings.scores and not settings.per_row then
     return core.gibbs.sample_labels(features, to_margins * posterior.mean, posterior.std, rng, settings.draws)
   end
-  local samples = {}
+  local mean_scores, samples = settings.per_row and predict.scores(state, features), {}
   for draw = 1, settings.draws do
-    local weights = draw_noise(posterior.mean, to_margins, rng, spare):scale(posterior.std):add_scaled(posterior.mean)
-    local scores = core.matrix.product(features, weights, "b")
+    local scores
+    if mean_scores then
+      scores = gibbs.perturbed(mean_scores, features:row_norms() * posterior.std, rng)
+    else
+      local noise = draw_noise(posterior.mean, to_margins, rng, spare)
+      scores = core.matrix.product(features, noise:scale(posterior.std):add_scaled(posterior.mean), "b")
+    end
     core.matrix.check_cells(scores, "a row is too large for the model: the matrix of scores")
     samples[draw] = settings.scores and scores or loss.decode(scores)
     if draw == 1 then

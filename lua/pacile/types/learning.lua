@@ -34,6 +34,7 @@
 ---@field rescale fun(x: pacile.M, shift?: pacile.M, divisor?: pacile.M): pacile.M
 ---@field fill_missing fun(x: pacile.M, fill: pacile.M): pacile.M
 ---@field normalize fun(x: pacile.M): pacile.M
+---@field snap fun(scores: pacile.M): pacile.M in place: rounds each row to 24 bits of its largest cell
 ---@field rbf fun(dots: pacile.M, gamma: number, a: pacile.M, b?: pacile.M): pacile.M in place; no b, lower triangle
 ---@field polynomial fun(dots: pacile.M, gamma: number, offset: number, degree: integer, lower: boolean): pacile.M
 
@@ -61,7 +62,7 @@
 ---@field leave_one_out fun(targets: pacile.M, residuals: pacile.M, divisors: pacile.M): pacile.M, number
 
 ---@class pacile.core.row_predictor
----@field new fun(weights: pacile.M, intercept: pacile.M, origin: pacile.M, size: number, ...: any): function
+---@field new fun(weights: pacile.M, intercept: pacile.M, origin: pacile.M, ...: any): function
 
 ---@class pacile.core.runtime
 ---@field info fun(): table

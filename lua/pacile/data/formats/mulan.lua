@@ -25,7 +25,7 @@ end
 
 ---@param reading pacile.Reading
 ---@param xml pacile.Source
----@return pacile.Answers
+---@return pacile.AnswerColumns
 local function read_labels(reading, xml)
   local columns, parent_of = {}, {}
   walk_xml(xml, whole_text(xml), function(element, attributes, parent)
@@ -63,7 +63,7 @@ end
 
 ---The labels that the option `xml` names, as a path or as the XML itself.
 ---@param reading pacile.Reading
----@return pacile.Answers?
+---@return pacile.AnswerColumns?
 function mulan.from_option(reading)
   local given = reading.settings.xml
   if not given then
@@ -81,7 +81,7 @@ end
 
 ---The labels in NAME.xml beside NAME.arff, or beside a part of it such as NAME-train.arff.
 ---@param reading pacile.Reading
----@return pacile.Answers?
+---@return pacile.AnswerColumns?
 function mulan.from_neighbour(reading)
   local path = reading.settings.xml == nil and reading.source.path
   if not path then
