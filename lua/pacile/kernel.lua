@@ -23,7 +23,7 @@ local KINDS = {
     rules = { gamma = check.positive },
     ignores_shifts = true,
     from_dots = function(settings, dots, a, b)
-      return core.features.rbf(dots, settings.gamma or 1 / select(2, a:shape()), a, b)
+      return core.features.rbf(dots, settings.gamma or (1 / select(2, a:shape())), a, b)
     end,
   },
   polynomial = {
@@ -86,7 +86,7 @@ local class = sealed.class { name = "kernel", fields = { "name" }, methods = Ker
 ---@return pacile.Matrix
 function Kernel:matrix(a, b)
   local left = core.matrix.from(a, "a")
-  local right = b == nil and left or core.matrix.from(b, "b")
+  local right = core.matrix.from(b or left, "b")
   core.matrix.check_cells(left, "a")
   core.matrix.check_cells(right, "b")
   local values = kernel.between(class.state(self), left, right)

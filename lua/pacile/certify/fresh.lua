@@ -41,7 +41,7 @@ end
 ---@param delta number
 ---@return number
 function fresh.best_stake(unit, m, delta)
-  local best, least = nil, math.huge
+  local best, least = 0.5, math.huge
   for half_power = -16, 20 do
     local stake = 1 / (1 + 2 ^ (-half_power / 2))
     local bound = (1 - math.exp(-core.gibbs.log_losses(unit, stake):mean() + math.log(delta) / m)) / stake

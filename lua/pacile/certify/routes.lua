@@ -97,7 +97,7 @@ local label_wise = closed_form({
     return loss.labelwise ~= nil
   end,
 }, function(attempt)
-  local labelwise, largest = attempt.loss.labelwise, attempt.loss.range[2]
+  local labelwise, largest = attempt.loss.labelwise --[[@as pacile.Labelwise]], attempt.loss.range[2]
   local costs, shares = gibbs.error_costs(labelwise, attempt.y) / largest, {}
   for label, weight in ipairs(labelwise.weights) do
     shares[label] = weight * math.max(labelwise.false_positive[label], labelwise.false_negative[label]) / largest

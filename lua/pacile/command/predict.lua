@@ -74,7 +74,7 @@ return {
         header = false
       end
       for row = 1, results:shape() do
-        local cells = results:row(row)
+        local cells = results:row(row) --[[@as any[] ]]
         cells[1] = classes and classes[cells[1]] or cells[1]
         console.print(arguments.json and json_line(names, cells) or csv_line(cells))
       end

@@ -25,7 +25,7 @@ local model = {}
 ---@field loss pacile.Loss
 ---@field loss_record table what a file keeps of the loss
 ---@field std? number the posterior's; its head is the weights alone
----@field report pacile.Report
+---@field report table
 ---@field certificate? pacile.Certificate
 ---@field widths integer[] of raw rows, and after each step
 ---@field trained_on? table a weak set that holds the matrix it learnt from
@@ -194,7 +194,8 @@ function Model:surrogate_risk(data, options)
   local state = state_of(self)
   local settings = check.settings("surrogate_risk", options, { gibbs = check.boolean })
   local std = settings.gibbs and stochastic.posterior(state, "surrogate_risk with gibbs").std or 0
-  local loss, x, y = protocol.of(state.loss), predict.examples(state, data)
+  local loss = protocol.of(state.loss)
+  local x, y = predict.examples(state, data)
   return predict.over_features(state, x, function(features, first, last)
     local residuals = predict.scores(state, features):add_scaled(loss.embed(answers.slice(y, first, last)), -1)
     return core.matrix.new { { residuals:norm() ^ 2 + loss.dimension * (std * features:norm()) ^ 2 } }

@@ -52,7 +52,7 @@ function load.decode(text, options)
     load.check_outputs(parts.schema, text)
     local loss, same = store.restore(parts.loss, given)
     if not loss then
-      return nil, same
+      return nil, same --[[@as string]]
     elseif protocol.of(loss).adapt then
       check.fail("its loss has no embedding")
     elseif not same then

@@ -96,8 +96,13 @@ local class = sealed.class {
   methods = Accumulator,
 }
 
+---@return pacile.Summary
 local function summary_of(accumulator)
-  return class.state(accumulator).summary or check.fail("the accumulator is empty: add rows first")
+  local summary = class.state(accumulator).summary
+  if not summary then
+    check.fail("the accumulator is empty: add rows first")
+  end
+  return summary
 end
 
 ---Adds a batch, in place. The first batch fixes the columns. After an error the accumulator is as it was.
@@ -252,7 +257,7 @@ function accumulator.decode(text, options)
     local summary = check.settings("the content", content, CONTENT)
     load.check_outputs(summary.schema, text)
     local loss, same = store.restore(summary.loss, given)
-    if same ~= true then
+    if not loss or same ~= true then
       return nil, same or "its rows were summed under another loss than the one given"
     elseif not fits_together(summary, protocol.of(loss).dimension) then
       check.fail("its parts do not fit together")

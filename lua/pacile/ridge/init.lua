@@ -17,10 +17,9 @@ ridge.rules = {
 ---@field squared_error number by leave-one-out
 
 ---The squared error settles ties, which are common when the risk counts mistakes.
----@generic T: pacile.LambdaTrial
----@param trial T
----@param best? T
----@return T
+---@param trial pacile.LambdaTrial
+---@param best? pacile.LambdaTrial
+---@return any
 function ridge.better(trial, best)
   if not best or trial.risk < best.risk or (trial.risk == best.risk and trial.squared_error < best.squared_error) then
     return trial
@@ -44,7 +43,7 @@ function ridge.fit(problem, lambda, risk_of)
     return system.solve(system.of(problem), lambda), lambda
   end
   local path = new_path(problem)
-  local lambdas, trials, best = lambda or path.lambdas, {}, nil
+  local lambdas, trials, best = type(lambda) == "table" and lambda or path.lambdas, {}, nil
   for index, candidate in ipairs(lambdas) do
     report_progress(problem.progress, "choosing lambda", index - 1, #lambdas)
     local predicted, squared_error = path.leave_one_out(candidate)
