@@ -40,7 +40,7 @@ describe("the manual", function()
       for words in ("\n" .. blocks_of(text, "sh")):gmatch("\npacile ([^\n#]+)") do
         assert_runs(folder, ("lua5.4 %s %s"):format(scratch.quote(checkout .. "/bin/pacile"), words))
       end
-      for file, anchor in text:gmatch("%]%(([^:#)]*)#?([^:)]*)%)") do
+      for file, anchor in text:gsub("\n```.-\n```", ""):gmatch("%]%(([^:#)]*)#?([^:)]*)%)") do
         local target = file == "" and text or scratch.read(page:match("^(.-)[^/]*$") .. file)
         assert(anchor == "" or has_anchor(target, anchor), ("no heading for %s#%s"):format(file, anchor))
       end
