@@ -23,6 +23,19 @@ function answers.slice(batch, first, last)
   return type(batch) == "table" and table.move(batch, first, last, 1, {}) or core.matrix.slice(batch, first, last)
 end
 
+---@param parts any[] batches of one kind
+---@return any
+function answers.stack(parts)
+  if type(parts[1]) ~= "table" then
+    return core.matrix.stack(parts)
+  end
+  local all = {}
+  for _, part in ipairs(parts) do
+    table.move(part, 1, #part, #all + 1, all)
+  end
+  return all
+end
+
 ---Calls `each(first, last)` on blocks of rows, so that wide intermediate matrices stay small, and stacks the results.
 ---@param rows integer at least 1
 ---@param width integer of the widest matrix that `each` makes
@@ -33,16 +46,7 @@ function answers.in_blocks(rows, width, each)
   for first = 1, rows, size do
     parts[#parts + 1] = each(first, math.min(first + size - 1, rows))
   end
-  if #parts == 1 then
-    return parts[1]
-  elseif type(parts[1]) ~= "table" then
-    return core.matrix.stack(parts)
-  end
-  local all = {}
-  for _, part in ipairs(parts) do
-    table.move(part, 1, #part, #all + 1, all)
-  end
-  return all
+  return #parts == 1 and parts[1] or answers.stack(parts)
 end
 
 return answers

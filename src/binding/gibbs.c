@@ -58,16 +58,6 @@ static int log_losses(lua_State *L) {
   return 1;
 }
 
-static int multiply_cells(lua_State *L) {
-  const pc_matrix *other = bind_check_dense(L, 2, "the other matrix");
-  pc_matrix *x = bind_check_writable(L, 1, "the matrix");
-  bind_check_shape(L, other, x->rows, x->columns, "the other matrix");
-  for (size_t k = 0; k < pc_stored(x); k++)
-    x->values[k] *= other->values[k];
-  lua_settop(L, 1);
-  return 1;
-}
-
 /* One block holds every draw's labels: a thousand small allocations would cost more than the products. */
 static int sample_labels(lua_State *L) {
   enum { MARGIN_CELLS = 1 << 15 };
@@ -99,8 +89,10 @@ static int sample_labels(lua_State *L) {
 }
 
 void bind_open_gibbs(lua_State *L) {
-  static const luaL_Reg functions[] = {{"error_chances", error_chances}, {"count_log_risk", count_log_risk},
-                                       {"log_losses", log_losses},       {"multiply_cells", multiply_cells},
-                                       {"sample_labels", sample_labels}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"error_chances", error_chances},
+                                       {"count_log_risk", count_log_risk},
+                                       {"log_losses", log_losses},
+                                       {"sample_labels", sample_labels},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
 }

@@ -177,6 +177,16 @@ static int scale_rows(lua_State *L) {
   return 1;
 }
 
+static int multiply_cells(lua_State *L) {
+  const pc_matrix *other = bind_check_dense(L, 2, "the other matrix");
+  pc_matrix *x = bind_check_writable(L, 1, "the matrix");
+  bind_check_shape(L, other, x->rows, x->columns, "the other matrix");
+  for (size_t k = 0; k < pc_stored(x); k++)
+    x->values[k] *= other->values[k];
+  lua_settop(L, 1);
+  return 1;
+}
+
 static int transpose(lua_State *L) {
   bind_push_transpose(L, bind_check_matrix(L, 1, "self"));
   return 1;
@@ -204,6 +214,7 @@ void bind_add_matrix_arithmetic(lua_State *L) {
                                        {"assign", assign},
                                        {"add_row", add_row},
                                        {"scale_rows", scale_rows},
+                                       {"multiply_cells", multiply_cells},
                                        {NULL, NULL}};
   bind_register_type(L, BIND_MATRIX, methods);
   luaL_setfuncs(L, functions, 0);

@@ -11,8 +11,6 @@ void dgetrs_(const char *transpose, const int *n, const int *count, const double
 void dgecon_(const char *norm, const int *n, const double *a, const int *step, const double *a_norm,
              double *reciprocal, double *work, int *int_work, int *info, size_t);
 void dpotrf_(const char *triangle, const int *n, double *a, const int *step, int *info, size_t);
-void dtrtri_(const char *triangle, const char *diagonal, const int *n, double *a, const int *step, int *info,
-             size_t, size_t);
 void dsytrd_(const char *triangle, const int *n, double *a, const int *step, double *diagonal, double *beside,
              double *reflectors, double *work, const int *work_size, int *info, size_t);
 void dorgtr_(const char *triangle, const int *n, double *a, const int *step, const double *reflectors,

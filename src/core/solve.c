@@ -69,9 +69,3 @@ void pc_triangular_solve(const pc_matrix *factor, bool transposed, pc_matrix *si
     cblas_dtrsm(CblasRowMajor, CblasRight, CblasLower, transposed ? CblasNoTrans : CblasTrans, CblasNonUnit,
                 (int)sides->rows, n, 1, factor->values, n, sides->values, n);
 }
-
-pc_status pc_cholesky_solve(const pc_matrix *factor, pc_matrix *sides) {
-  pc_triangular_solve(factor, false, sides);
-  pc_triangular_solve(factor, true, sides);
-  return finite_status(sides);
-}

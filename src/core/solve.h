@@ -14,9 +14,6 @@ pc_status pc_solve(pc_matrix *a, pc_matrix *sides, double *work, int *pivots);
 /* Factors a symmetric positive definite a as L Lᵀ. It reads the lower triangle, and writes L there. */
 pc_status pc_cholesky(pc_matrix *a);
 
-/* Replaces each row b of `sides` by (L Lᵀ)⁻¹ b. */
-pc_status pc_cholesky_solve(const pc_matrix *factor, pc_matrix *sides);
-
 /* Replaces each row b of `sides` by L⁻¹ b, or by L⁻ᵀ b when transposed. */
 void pc_triangular_solve(const pc_matrix *factor, bool transposed, pc_matrix *sides);
 

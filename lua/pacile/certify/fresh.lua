@@ -106,7 +106,7 @@ end
 
 local function label_certificates(outputs, y, names, delta)
   local differences, m = outputs - y, y:shape()
-  local errors = core.gibbs.multiply_cells(differences, differences):column_sums()
+  local errors = core.matrix.multiply_cells(differences, differences):column_sums()
   return fresh.labels(names, (errors / m):row(1), delta, function(label, share)
     return binomial(errors:get(1, label), m, share)
   end)

@@ -53,7 +53,7 @@ local function minimize(attempt, form)
     local risk, risk_slopes = form.risk(chances)
     local weighted = matrix.scale_rows(shift, form.kl_weights)
     local bound, by_risk, by_kl = trade_off(form.inequality, risk, weighted:dot(shift) / 2)
-    local gradient = matrix.product(features, core.gibbs.multiply_cells(slopes, risk_slopes), "a"):transpose()
+    local gradient = matrix.product(features, core.matrix.multiply_cells(slopes, risk_slopes), "a"):transpose()
     return bound, matrix.assign(into, gradient):scale(by_risk / attempt.m):add_scaled(weighted, by_kl)
   end
   local shift, report = lbfgs(evaluate, start * 0, { steps = STEPS, tolerance = 1e-3, progress = attempt.progress })

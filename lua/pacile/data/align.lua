@@ -1,4 +1,5 @@
 -- Matches the columns of a data set to a schema, and joins data sets.
+local answers = require "pacile.answers"
 local check = require "pacile.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
@@ -176,17 +177,6 @@ local function merged_schema(schema, other, what)
   return merged
 end
 
-local function stacked_answers(list)
-  if type(list[1]) ~= "table" then
-    return list[1] and core.matrix.stack(list)
-  end
-  local all = {}
-  for _, answers in ipairs(list) do
-    table.move(answers, 1, #answers, #all + 1, all)
-  end
-  return all
-end
-
 ---The rows of several data sets, one after another. Columns are matched by name.
 ---@param list (pacile.Data|table)[]
 ---@return pacile.Data
@@ -210,7 +200,7 @@ function align.concat(list)
     xs[index], ys[index] = aligned.x, aligned.y
     table.move(part.warnings, 1, #part.warnings, #warnings + 1, warnings)
   end
-  return dataset.wrap(core.matrix.stack(xs), stacked_answers(ys), schema, warnings)
+  return dataset.wrap(core.matrix.stack(xs), ys[1] and answers.stack(ys), schema, warnings)
 end
 
 return align

@@ -41,7 +41,7 @@ function stochastic.risk(state, data, options)
       return gibbs.sampled_losses(loss, posterior, features, truth, settings.draws, rng):row_sums() / settings.draws
     end
     local chances = gibbs.error_chances(loss.labelwise, posterior, features, truth)
-    return core.gibbs.multiply_cells(chances, gibbs.error_costs(loss.labelwise, truth)):row_sums()
+    return core.matrix.multiply_cells(chances, gibbs.error_costs(loss.labelwise, truth)):row_sums()
   end):mean()
 end
 

@@ -38,7 +38,7 @@ local function dual_residuals(equations)
     local coefficients, _, for_ones = equations.separate(matrix.product(solutions, equations.gram, "a"))
     local diagonal = linear.tridiagonal_forms(factor, equations.gram)
     if for_ones then
-      diagonal:add_scaled(core.gibbs.multiply_cells(for_ones / for_ones:sum(), for_ones), -1)
+      diagonal:add_scaled(core.matrix.multiply_cells(for_ones / for_ones:sum(), for_ones), -1)
     end
     return coefficients, diagonal
   end

@@ -42,7 +42,6 @@
 ---@field error_chances fun(margins: pacile.M, noise: pacile.M, y: pacile.M): pacile.M, pacile.M in place; the slopes
 ---@field count_log_risk fun(chances: pacile.M, stake: number): number, pacile.M the sum over rows, and its slopes
 ---@field log_losses fun(losses: pacile.M, stake: number): pacile.M −ln(1 − stake · loss)
----@field multiply_cells fun(x: pacile.M, other: pacile.M): pacile.M in place
 ---@field sample_labels fun(x: pacile.M, margin_weights: pacile.M, std: number, rng: pacile.Rng, draws: integer): table
 
 ---A Gram matrix here is its lower triangle.

@@ -58,3 +58,4 @@
 ---@field product fun(a: pacile.Rows, b: pacile.Rows, transposed?: "a"|"b"): pacile.Matrix
 ---@field add_row fun(x: pacile.Matrix, row: pacile.Matrix): pacile.Matrix adds it to each row, in place
 ---@field scale_rows fun(x: pacile.Matrix, factors: pacile.Matrix): pacile.Matrix a copy; factors is one column
+---@field multiply_cells fun(x: pacile.Matrix, other: pacile.Matrix): pacile.Matrix in place

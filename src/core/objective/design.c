@@ -6,9 +6,6 @@
 #include "core/product.h"
 #include "core/vector.h"
 
-/* A strip of the product is thin enough for the vector kernels, which beat BLAS on blocks this small. */
-enum { STRIP_ROWS = 32 };
-
 double *pc_arena_take(pc_arena *arena, double count) {
   double *piece = arena->buffer ? arena->buffer + (size_t)arena->used : NULL;
   arena->used += 8 * ceil(count / 8); /* whole cache lines */
@@ -77,11 +74,8 @@ void pc_design_project(const pc_design *design, size_t block, const pc_matrix *m
     transpose_into(&product, out);
   } else {
     pc_matrix right = transposed_block(design, design->x_transposed, x.columns, block);
-    for (size_t first = 0; first < maps->rows; first += STRIP_ROWS) {
-      pc_matrix strip = pc_row_range(maps, first, pc_min_size(STRIP_ROWS, maps->rows - first));
-      pc_matrix product = pc_dense(strip.rows, x.rows, out + first * x.rows);
-      pc_multiply(&strip, &right, PC_PLAIN, &product);
-    }
+    pc_matrix product = pc_dense(maps->rows, x.rows, out);
+    pc_multiply(maps, &right, PC_PLAIN, &product);
   }
   pc_matrix targets = transposed_block(design, design->targets, design->dimension, block);
   pc_vector()->add_scaled(out, targets.values, -1, pc_stored(&targets));
