@@ -15,7 +15,7 @@ lint: lint-c lint-lua typecheck
 
 lint-c:
 	clang-format --dry-run --Werror $(C_FILES)
-	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P 2 -n 8 sh -c 'clang-tidy --quiet "$$@" -- $(C_DIALECT) $(WARNINGS)' tidy
+	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P 2 -I FILE clang-tidy --quiet FILE -- $(C_DIALECT) $(WARNINGS)
 
 lint-lua:
 	luacheck --quiet --no-color .

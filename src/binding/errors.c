@@ -34,8 +34,7 @@ void bind_error(lua_State *L, const char *format, ...) {
   char message[1024];
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(message, sizeof message, format,
-                  arguments); /* NOLINT(clang-analyzer-valist.Uninitialized) */
+  (void)vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
   luaL_checkstack(L, 4, NULL);
   lua_pushstring(L, message);

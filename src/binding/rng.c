@@ -54,7 +54,8 @@ static int integer(lua_State *L) {
   uint64_t count = (uint64_t)high - (uint64_t)low + 1;
   if (low > high || count == 0)
     bind_error(L, "low must be at most high, and the two must not span every integer");
-  lua_pushinteger(L, (lua_Integer)((uint64_t)low + pc_rng_below(rng, count)));
+  uint64_t drawn = (uint64_t)low + pc_rng_below(rng, count);
+  lua_pushinteger(L, (lua_Integer)drawn);
   return 1;
 }
 

@@ -14,15 +14,14 @@ void pc_add_gram(const pc_matrix *x, bool by_columns, pc_matrix *out) {
 void pc_add_sparse_gram(const pc_matrix *x, const pc_matrix *transposed, size_t *seen, pc_matrix *out) {
   memset(seen, 0, x->columns * sizeof *seen);
   for (size_t i = 0; i < x->rows; i++) {
-    pc_row row = pc_row_at(x, i);
     double *sums = out->values + i * out->columns;
-    for (size_t k = 0; k < row.count; k++) {
-      pc_row sharing = pc_row_at(transposed, row.column[k]);
-      double value = row.values[k];
-      size_t up_to_diagonal = ++seen[row.column[k]];
+    for (size_t k = x->row_start[i]; k < x->row_start[i + 1]; k++) {
+      size_t start = transposed->row_start[x->column[k]], up_to_diagonal = ++seen[x->column[k]];
+      const uint32_t *sharing = transposed->column + start;
+      const double value = x->values[k], *shared = transposed->values + start;
 #pragma GCC unroll 4
       for (size_t l = 0; l < up_to_diagonal; l++)
-        sums[sharing.column[l]] += value * sharing.values[l];
+        sums[sharing[l]] += value * shared[l];
     }
   }
 }

@@ -199,7 +199,7 @@ function Model:surrogate_risk(data, options)
   return predict.over_features(state, x, function(features, first, last)
     local residuals = predict.scores(state, features):add_scaled(loss.embed(answers.slice(y, first, last)), -1)
     return core.matrix.new { { residuals:norm() ^ 2 + loss.dimension * (std * features:norm()) ^ 2 } }
-  end):sum() / x:shape()
+  end):sum() / answers.count(x)
 end
 
 ---The mean loss of a predictor drawn from the posterior: exact for Hamming losses, and sampled otherwise.

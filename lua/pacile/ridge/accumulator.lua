@@ -258,7 +258,7 @@ function accumulator.decode(text, options)
     load.check_outputs(summary.schema, text)
     local loss, same = store.restore(summary.loss, given)
     if not loss or same ~= true then
-      return nil, same or "its rows were summed under another loss than the one given"
+      return nil, not loss and tostring(same) or "its rows were summed under another loss than the one given"
     elseif not fits_together(summary, protocol.of(loss).dimension) then
       check.fail("its parts do not fit together")
     end
