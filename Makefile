@@ -16,6 +16,7 @@ endif
 VECTORIZE = -ftree-vectorize
 
 SOURCES := $(sort $(shell find src -name '*.c'))
+LUA_SOURCES := $(sort $(shell find lua -name '*.lua' -not -path '*/types/*'))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
 MODULE = $(BUILD)/pacile/core.so
 C_DIALECT = -std=c11 -D_DEFAULT_SOURCE -Isrc -Iinclude $(LUA_CFLAGS) $(BLAS_CFLAGS)
@@ -26,13 +27,17 @@ PACILE_DATA ?= $(wildcard $(CURDIR)/data)
 export PACILE_DATA
 
 # Runs Lua on this checkout. Installed modules still resolve through the closing ";;".
-CHECKOUT = LUA_PATH_5_4='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;$(CURDIR)/?.lua;;' \
+CHECKOUT = LUA_PATH_5_4='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;$(CURDIR)/?.lua;$(CURDIR)/$(BUILD)/?.lua;;' \
 	LUA_CPATH_5_4='$(CURDIR)/$(BUILD)/?.so;;'
 RUN = $(CHECKOUT) $(LUA)
 
 .PHONY: build test clean
 
-build: $(MODULE)
+build: $(MODULE) $(BUILD)/pacile/precompiled.lua
+
+$(BUILD)/pacile/precompiled.lua: make/precompile.lua $(LUA_SOURCES)
+	@mkdir -p $(@D)
+	@$(LUA) $< $(LUA_SOURCES) > $@.part && mv $@.part $@
 
 $(MODULE): $(OBJECTS)
 	@mkdir -p $(@D)

@@ -3,7 +3,6 @@
 LUA_LIBS ?= $(shell pkg-config --libs lua5.4)
 CJSON_LIBS ?= -l:liblua5.4-cjson.so.0
 OBJCOPY ?= objcopy
-LUA_SOURCES := $(sort $(shell find lua -name '*.lua' -not -path '*/types/*'))
 HOST_COMPILE = $(CC) -std=c11 -D_DEFAULT_SOURCE -Iinclude $(LUA_CFLAGS) $(WARNINGS) $(CFLAGS)
 
 .PHONY: static host test-host

@@ -12,7 +12,7 @@ setup:
 
 # With `make -j setup test`, nothing may compile until the packages are there.
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
-$(OBJECTS): | setup
+$(OBJECTS) $(BUILD)/pacile/precompiled.lua: | setup
 endif
 
 install:
@@ -33,6 +33,7 @@ rock-install:
 	mkdir -p '$(LIBDIR)/pacile' '$(LUADIR)' '$(PREFIX)/include'
 	cp build/rock/pacile/core.so '$(LIBDIR)/pacile/'
 	cp -R lua/pacile '$(LUADIR)/'
+	cp build/rock/pacile/precompiled.lua '$(LUADIR)/pacile/'
 	cp include/pacile.h '$(PREFIX)/include/'
 
 test-rock:

@@ -17,6 +17,7 @@ build = {
   type = "make",
   build_target = "rock-build",
   build_variables = {
+    LUA = "$(LUA)",
     CFLAGS = "$(CFLAGS)",
     LIBFLAG = "$(LIBFLAG)",
     LUA_CFLAGS = "-I$(LUA_INCDIR)",

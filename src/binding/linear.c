@@ -57,7 +57,7 @@ static void add_cross(const moments *sums, const pc_matrix *block, size_t first,
     double *row = room + i * (width + 1);
     memcpy(row, sums->targets->values + (first + i) * width, width * sizeof *room);
     row[width] = 1;
-    pc_add_row((pc_row){width, row, NULL}, 1, sums->target_sums->values);
+    pc_add_scaled(sums->target_sums->values, row, 1, width);
   }
   pc_multiply(&padded, block, PC_TRANSPOSE_A | PC_ACCUMULATE, sums->cross);
 }

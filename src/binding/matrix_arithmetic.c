@@ -7,7 +7,7 @@
 
 static void add_matrix(pc_matrix *target, const pc_matrix *other, double factor) {
   if (!pc_is_sparse(other)) {
-    pc_add_row((pc_row){pc_stored(other), other->values, NULL}, factor, target->values);
+    pc_add_scaled(target->values, other->values, factor, pc_stored(other));
     return;
   }
   for (size_t i = 0; i < other->rows; i++)

@@ -132,13 +132,8 @@ void pc_transpose(const pc_matrix *x, pc_matrix *out) {
     transpose_dense(x, out);
 }
 
-void pc_add_row(pc_row row, double factor, double *out) {
-  if (!row.column) {
-    pc_vector()->add_scaled(out, row.values, factor, row.count);
-    return;
-  }
-  for (size_t k = 0; k < row.count; k++)
-    out[row.column[k]] += factor * row.values[k];
+void pc_add_scaled(double *target, const double *source, double factor, size_t count) {
+  pc_vector()->add_scaled(target, source, factor, count);
 }
 
 double pc_row_dot(pc_row row, const double *dense) {

@@ -78,8 +78,16 @@ void pc_transpose(const pc_matrix *x, pc_matrix *out);
 /* Writes row `from` of x as row `to` of out. The rows of a sparse out are written in order. */
 void pc_copy_row(const pc_matrix *x, size_t from, pc_matrix *out, size_t to);
 
-/* out += factor · row, for a dense out. */
-void pc_add_row(pc_row row, double factor, double *out);
+void pc_add_scaled(double *target, const double *source, double factor, size_t count);
+
+/* out += factor · row, for a dense out. Inline, as sparse rows are often only a cell or two. */
+static inline void pc_add_row(pc_row row, double factor, double *out) {
+  if (!row.column)
+    pc_add_scaled(out, row.values, factor, row.count);
+  for (size_t k = 0; row.column && k < row.count; k++)
+    out[row.column[k]] += factor * row.values[k];
+}
+
 double pc_row_dot(pc_row row, const double *dense);
 void pc_scale(double *values, double factor, size_t count);
 double pc_sum(const double *values, size_t count);

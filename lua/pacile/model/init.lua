@@ -171,9 +171,11 @@ end
 function Model:label_scores(x)
   local state = state_of(self)
   local loss = protocol.of(state.loss)
-  local label_scores = loss.label_scores or check.fail("a model for the %s has no label scores", loss.title)
+  if not loss.label_scores then
+    check.fail("a model for the %s has no label scores", loss.title)
+  end
   return predict.over_features(state, predict.inputs(state, x), function(features)
-    return label_scores(predict.scores(state, features))
+    return loss.label_scores(predict.scores(state, features))
   end)
 end
 
