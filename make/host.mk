@@ -34,9 +34,9 @@ $(BUILD)/runner: $(wildcard tests/host/*.[ch]) include/pacile.h
 	@mkdir -p $(@D)
 	@$(HOST_COMPILE) -pthread -o $@ $(filter %.c,$^) -Wl,--no-as-needed $(CJSON_LIBS) $(LUA_LIBS)
 
-build/locale/de_DE.UTF-8:
+build/locale/de_DE.ISO-8859-1:
 	@mkdir -p $(@D)
-	@localedef -i de_DE -f UTF-8 $@
+	@localedef -i de_DE -f ISO-8859-1 $@
 
 HOST_CHECKS ?= arguments allocations cycles meddling locale header
 HOST_JOBS ?= 2
@@ -56,7 +56,7 @@ host-threads:
 host-release:
 	@$(MAKE) --no-print-directory host-symbols
 
-host-check-locale: build/locale/de_DE.UTF-8
+host-check-locale: build/locale/de_DE.ISO-8859-1
 
 host-check-%: $(BUILD)/runner $(MODULE)
 	@$(CHECKOUT) LOCPATH=$(CURDIR)/build/locale LSAN_OPTIONS=suppressions=tests/host/leaks.txt:print_suppressions=0 \

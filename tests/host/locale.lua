@@ -17,11 +17,13 @@ local SCRIPT = [[
       return { third = point.rate / 3 }
     end, { grid = { rate = { 0.5, 1e-7 } }, seeds = seeds, output = folder:path("sweep") }))
   end
+  pacile.plot.lines(folder:path("a.svg"), { { x = { 0.5, 1.5 }, y = { 0.25, 2.5 } } }) -- if gnuplot is installed
   local files = scratch.run("cd " .. scratch.quote(folder.root) .. " && cat $(find . -type f | sort)")
   return (tour.run() .. files):gsub("%%z", " ")
 ]]
 
-local COMMA = "de_DE.UTF-8"
+-- In a single-byte locale the letters and blanks above byte 127 differ too.
+local COMMA = "de_DE.ISO-8859-1"
 local expected = host.run_in_threads(1, SCRIPT:format("C", "C"))
 for _, order in ipairs { { COMMA, COMMA }, { "C", COMMA }, { COMMA, "C" } } do
   local actual = host.run_in_threads(1, SCRIPT:format(order[1], order[2]))

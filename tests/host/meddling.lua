@@ -97,10 +97,21 @@ local function call_meddled(target, sample, at, meddler)
   return reached
 end
 
+-- Each sample also starts with its matrices at zero, so that a count of their cells falls short later.
+local function starts_of(target)
+  local starts = {}
+  for _, sample in ipairs(target.is_c and target.samples or {}) do
+    local emptied = samples.copy(sample)
+    each_part(emptied, filling(0), 3)
+    table.move({ sample, emptied }, 1, 2, #starts + 1, starts)
+  end
+  return starts
+end
+
 local functions, meddled = samples.collect(), 0
 collectgarbage("generational")
 for _, target in ipairs(functions) do
-  for _, sample in ipairs(target.is_c and target.samples or {}) do
+  for _, sample in ipairs(starts_of(target)) do
     for kind = 0, #MEDDLERS do
       local at = 1
       while at <= MOST_MOMENTS and call_meddled(target, sample, at, MEDDLERS[kind]) do

@@ -55,7 +55,7 @@ stop("reading", function()
   for index, data in ipairs {
     assert(pacile.data.parse(tour.CSV, { labels = -2 })),
     assert(pacile.data.parse("\255\254" .. ("a;y\r\n1,5;p\r\n2,25;q\r\n"):gsub(".", "%0\0"), { target = "y" })),
-    assert(pacile.data.parse("caf\233,tags\n1.5,a|b\n2,b\n", { tags = "tags" })),
+    assert(pacile.data.parse("Caf\201,tags\n1.5,\228|Z\n2,b\160\n", { tags = "tags" })),
     assert(pacile.data.parse(tour.ARFF, { xml = tour.XML })),
     assert(pacile.data.parse(tour.LIBSVM, { format = "libsvm" })),
   } do
@@ -110,7 +110,8 @@ stop("certificates", function()
     { method = "pac_bayes", kernel = "linear", loss = pacile.loss.zero_one { labels = 2 } },
   } do
     local model, certificate = pacile.certify(data, options)
-    parts[index] = text_of(certificate, assert(pacile.decode(model:encode())):encode(), (model:certify(labelled(9, 2))))
+    parts[index] = text_of(certificate, certificate:to_json(), assert(pacile.decode(model:encode())):encode(),
+      (model:certify(labelled(9, 2))))
   end
   return table.concat(parts) .. tostring(pacile.certify_losses({ 0.25, 0, 1 }, { delta = 0.1 }))
 end)
