@@ -20,6 +20,14 @@ describe("a forged file with a right checksum", function()
     expect.fails("claims 2000000000 labels", pacile.accumulator.decode(with_outputs("accumulator", sums, 2e9)))
   end)
 
+  it("with sums that overflow in the fit names that cause", function()
+    local content = json.decode(pacile.accumulator.new():add(data):encode()).content
+    content.moments.target_sums = pacile.matrix.zeros(1, 5) + 1.7e308
+    content.moments.sums = pacile.matrix.zeros(1, 2) + 1.5
+    local sums = assert(pacile.accumulator.decode(container.encode("accumulator", content)))
+    expect.raises("the sums are too large", sums.fit, sums, { lambda = 1 })
+  end)
+
   it("is not mistaken for a small model with many labels", function()
     local wide = { x = { { 1 }, { 2 } }, y = pacile.matrix.zeros(2, 2000):set(1, 5, 1) }
     local loss = pacile.loss.f1 { labels = 2000 }

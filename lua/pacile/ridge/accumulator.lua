@@ -184,6 +184,9 @@ function Accumulator:fit(options)
     steps[1], sums = standardized(sums)
   end
   local fit = system.solve(system.from_moments(sums, settings.intercept), settings.lambda)
+  for _, part in ipairs { fill, fit.weights, fit.intercept } do
+    matrix.check_cells(part, "the sums are too large: their fit")
+  end
   return model.new {
     schema = summary.schema,
     fill = fill,
