@@ -22,8 +22,8 @@ describe("a forged file with a right checksum", function()
 
   it("with sums that overflow in the fit names that cause", function()
     local content = json.decode(pacile.accumulator.new():add(data):encode()).content
-    content.moments.target_sums = pacile.matrix.zeros(1, 5) + 1.7e308
-    content.moments.sums = pacile.matrix.zeros(1, 2) + 1.5
+    content.moments.target_sums = pacile.matrix.zeros(1, 5) + 1e200
+    content.moments.origin = pacile.matrix.zeros(1, 2) + 1e200
     local sums = assert(pacile.accumulator.decode(container.encode("accumulator", content)))
     expect.raises("the sums are too large", sums.fit, sums, { lambda = 1 })
   end)
