@@ -1,5 +1,6 @@
 -- One pass over a source: its header, then its rows, scanned into parts that are assembled as x and y.
 local answer_forms = require "pacile.data.answers"
+local attempt = require "pacile.attempt"
 local cells = require "pacile.data.cells"
 local check = require "pacile.check"
 local core = require "pacile.core"
@@ -175,7 +176,7 @@ local function check_implied(self, count, what)
   if count > math.max(limits.implied_cells, limits.implied_cells_per_byte * self.source.bytes) then
     self.source:refuse(nil, "%s would take %d cells, more than %d for each byte of the file", what, count,
       limits.implied_cells_per_byte)
-  elseif not pcall(core.check_room, 8 * count, what) then
+  elseif not attempt(core.check_room, 8 * count, what) then
     self.source:refuse(nil, "%s would take %d cells, more than this machine can hold; read it in batches", what, count)
   end
 end

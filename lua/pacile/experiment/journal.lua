@@ -1,5 +1,6 @@
 -- The finished trials of an experiment, a line of JSON each. Appending costs the same however long the run, and
 -- an interruption can damage only the last line.
+local attempt = require "pacile.attempt"
 local check = require "pacile.check"
 local files = require "pacile.files"
 local json = require "pacile.json"
@@ -26,7 +27,7 @@ function journal.open(path)
   for line in whole_lines:gmatch("([^\n]*)\n") do
     number = number + 1
     local entry = json.decode(line)
-    local encoded, key = pcall(json.encode, check.table.accepts(entry) and entry.settings)
+    local encoded, key = attempt(json.encode, check.table.accepts(entry) and entry.settings)
     if not (encoded and check.table.accepts(entry) and check.table.accepts(entry.results)) then
       return nil, ("%s: line %d is not a finished trial; remove it, or pass resume = false"):format(path, number)
     end

@@ -68,8 +68,9 @@ static void read_codes(lua_State *L, pc_piece *piece, size_t columns, bool are_v
   int list = lua_gettop(L);
   piece->codes = lua_rawlen(L, list);
   luaL_argcheck(L, piece->codes > 0 && (!are_values || piece->to < columns), PIECES, "bad codes");
-  size_t cells = count_cells(L, list, piece->codes), next = 0;
+  /* First, since it refuses a length that would take for ever to walk. */
   size_t *start = kept_scratch(L, piece->codes + 1, sizeof *start);
+  size_t cells = count_cells(L, list, piece->codes), next = 0;
   uint32_t *column = kept_scratch(L, cells, sizeof *column);
   double *value = kept_scratch(L, cells, sizeof *value);
   for (size_t k = 0; k < cells; k++)
