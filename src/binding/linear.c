@@ -37,7 +37,7 @@ static int gram(lua_State *L) {
   if (transposed)
     pc_add_sparse_gram(x, transposed, seen, out);
   else
-    pc_add_gram(x, false, out);
+    pc_add_row_gram(x, out);
   return 1;
 }
 
@@ -46,8 +46,6 @@ typedef struct {
   const double *origin; /* NULL for zero */
   pc_matrix *gram, *cross, *target_sums;
 } moments;
-
-enum { BLOCK_ROWS = 2048 };
 
 /* A column of ones beside the targets makes the same product give the column sums of x. */
 static void add_cross(const moments *sums, const pc_matrix *block, size_t first, double *room) {
@@ -65,7 +63,7 @@ static void add_cross(const moments *sums, const pc_matrix *block, size_t first,
 /* Blocks stay in the cache between their two products, and a shift copies one block, never all of x. */
 static void add_moments(lua_State *L, const moments *sums, size_t first, size_t count) {
   pc_matrix rows = pc_row_range(sums->x, first, count);
-  size_t block_rows = pc_min_size(BLOCK_ROWS, count);
+  size_t block_rows = pc_min_size(pc_column_gram_rows(rows.columns), count);
   bool sparse = pc_is_sparse(&rows);
   if (sparse && sums->origin) {
     rows = *bind_push_copy(L, &rows, true);
@@ -84,7 +82,7 @@ static void add_moments(lua_State *L, const moments *sums, size_t first, size_t 
       pc_rescale_columns(&block, sums->origin, NULL);
     }
     if (!sparse)
-      pc_add_gram(&block, true, sums->gram);
+      pc_add_column_gram(&block, sums->gram);
     add_cross(sums, &block, first + start, room);
     bind_poll(L);
   }

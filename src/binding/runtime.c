@@ -50,11 +50,17 @@ static int run_vector_path(lua_State *L) {
   if (!path)
     return 0;
   size_t count = pc_stored(a);
-  const pc_matrix *zeros = bind_new_zeros(L, a->rows, b->columns);
+  const pc_matrix *zeros = bind_new_zeros(L, a->rows, b->columns),
+                  *square = bind_new_zeros(L, b->columns, b->columns);
   lua_newtable(L);
   set_text(L, "name", path->name);
   path->multiply_add((pc_strided){a->values, a->columns, 1}, (pc_strided){b->values, b->columns, 1},
                      a->columns, result_from(L, zeros, "product"));
+  pc_matrix *gram = result_from(L, square, "gram");
+  path->add_gram(b, gram);
+  for (size_t i = 0; i < gram->rows; i++)
+    for (size_t j = i + 1; j < gram->columns; j++)
+      gram->values[i * gram->columns + j] = 0;
   pc_matrix *combined = result_from(L, zeros, "combined");
   for (size_t i = 0; i < a->rows; i++)
     path->combine_rows(pc_row_at(a, i), b, combined->values + i * b->columns);
@@ -63,7 +69,6 @@ static int run_vector_path(lua_State *L) {
                          result_from(L, a, "plus_square")->values, 0.25, count);
   path->exp(result_from(L, a, "exp")->values, count);
   path->sqrt(result_from(L, a, "sqrt")->values, count);
-  path->step(result_from(L, b, "step")->values, pc_stored(b));
   path->normal_cdf(result_from(L, a, "cdf")->values, result_from(L, a, "density")->values, count);
   lua_pushnumber(L, path->dot(a->values, a->values, count));
   lua_setfield(L, -2, "squares");

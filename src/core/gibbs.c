@@ -75,11 +75,11 @@ void pc_draw_around(const pc_matrix *mean, double std, pc_rng *rng, pc_matrix *d
 pc_status pc_labels_from_margins(const pc_matrix *margins, size_t labels, double *out) {
   if (!pc_all_finite(margins->values, pc_stored(margins)))
     return PC_NOT_FINITE;
-  for (size_t first = 0; first < margins->rows; first += labels) {
-    pc_matrix block = pc_row_range(margins, first, labels);
-    pc_matrix transposed = pc_dense(block.columns, labels, out + first * block.columns);
-    pc_transpose(&block, &transposed);
-    pc_vector()->step(transposed.values, pc_stored(&transposed));
-  }
+  static const double LABEL[] = {0, 1}; /* a branch here would be mispredicted half of the time */
+  size_t rows = margins->columns;
+  for (size_t first = 0; first < margins->rows; first += labels)
+    for (size_t i = 0; i < rows; i++)
+      for (size_t j = first; j < first + labels; j++)
+        *out++ = LABEL[margins->values[j * rows + i] > 0];
   return PC_OK;
 }

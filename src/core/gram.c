@@ -3,11 +3,35 @@
 #include <cblas.h>
 #include <string.h>
 
-void pc_add_gram(const pc_matrix *x, bool by_columns, pc_matrix *out) {
+#include "core/vector.h"
+
+static void add_by_blas(const pc_matrix *x, bool by_columns, pc_matrix *out) {
   if (pc_stored(x) > 0)
     cblas_dsyrk(CblasRowMajor, CblasLower, by_columns ? CblasTrans : CblasNoTrans, (int)out->rows,
                 (int)(by_columns ? x->rows : x->columns), 1, x->values, (int)x->columns, 1, out->values,
                 (int)out->rows);
+}
+
+void pc_add_row_gram(const pc_matrix *x, pc_matrix *out) {
+  add_by_blas(x, false, out);
+}
+
+/* On narrow rows dsyrk spends much of its time packing them, and needs more than two threads to catch up with
+ * one of AVX-512 that reads them in place. */
+static bool beats_blas(size_t columns) {
+  enum { NARROW = 256, FEW_THREADS = 2, WIDE_LANES = 8 };
+  return columns <= NARROW && pc_vector()->lanes >= WIDE_LANES && openblas_get_num_threads() <= FEW_THREADS;
+}
+
+void pc_add_column_gram(const pc_matrix *x, pc_matrix *out) {
+  if (beats_blas(x->columns))
+    pc_vector()->add_gram(x, out);
+  else
+    add_by_blas(x, true, out);
+}
+
+size_t pc_column_gram_rows(size_t columns) {
+  return beats_blas(columns) ? 512 : 4096;
 }
 
 /* One row of out is finished at a time, so the scattered writes stay in the cache. */

@@ -1,11 +1,17 @@
-/* Gram matrices, and the sums that ridge regression needs. Only lower triangles are written. */
+/* Gram matrices, and the sums that ridge regression needs. A Gram matrix is its lower triangle. */
 #ifndef PACILE_CORE_GRAM_H
 #define PACILE_CORE_GRAM_H
 
 #include "core/matrix.h"
 
-/* out += x xᵀ for a dense x, or xᵀ x when by_columns. */
-void pc_add_gram(const pc_matrix *x, bool by_columns, pc_matrix *out);
+/* out += x xᵀ for a dense x. */
+void pc_add_row_gram(const pc_matrix *x, pc_matrix *out);
+
+/* out += xᵀ x for a dense x. It may leave junk above the diagonal. */
+void pc_add_column_gram(const pc_matrix *x, pc_matrix *out);
+
+/* How many rows of this width to hand it at a time, so that they are still in the cache afterwards. */
+size_t pc_column_gram_rows(size_t columns);
 
 /* out += x xᵀ for a sparse x, given its transpose too. Swap the two for xᵀ x. seen has a count for each
  * column of x. */

@@ -12,8 +12,11 @@ typedef struct {
 
 typedef struct {
   const char *name;
+  size_t lanes; /* doubles in a vector */
   /* out += a b for an a with `inner` columns. Fastest when the rows of b are long and contiguous. */
   void (*multiply_add)(pc_strided a, pc_strided b, size_t inner, pc_matrix *out);
+  /* The lower triangle of out += xᵀ x, for a dense x. It also adds to some cells just above the diagonal. */
+  void (*add_gram)(const pc_matrix *x, pc_matrix *out);
   /* out += Σ_k row.values[k] · (row k's column, as a row of b), for a sparse or dense row. */
   void (*combine_rows)(pc_row row, const pc_matrix *b, double *out);
   double (*dot)(const double *a, const double *b, size_t count);
@@ -24,8 +27,6 @@ typedef struct {
   /* These work in place. exp takes arguments up to 709, and flushes results below 1e-307 to zero. */
   void (*exp)(double *values, size_t count);
   void (*sqrt)(double *values, size_t count);
-  /* 1 above zero, and else 0. */
-  void (*step)(double *values, size_t count);
   /* Replaces each value z by Φ(z), and writes the normal density at z unless density is NULL. */
   void (*normal_cdf)(double *values, double *density, size_t count);
 } pc_vector_kernels;

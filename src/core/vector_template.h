@@ -56,6 +56,8 @@ typedef struct {
   size_t panel_step, inner;
   double *out;
   size_t out_step, width;
+  const double *ahead; /* where to prefetch, a step for each row of the panel */
+  size_t ahead_step;
 } tile;
 
 /* rows and vectors are constants at each call, so the sums stay in registers. */
@@ -64,6 +66,7 @@ INLINE void multiply_tile(const tile *t, size_t rows, size_t vectors) {
   UNROLL for (size_t i = 0; i < TILE_ROWS; i++) sum[i][0] = sum[i][1] = splat(0);
   const double *a = t->a.values, *b = t->panel;
   for (size_t k = 0; k < t->inner; k++) {
+    __builtin_prefetch(t->ahead + k * t->ahead_step, 0, 2);
     lanes left = load(b + k * t->panel_step),
           right = vectors > 1 ? load(b + k * t->panel_step + LANES) : left;
     UNROLL for (size_t i = 0; i < rows; i++) {
@@ -106,19 +109,29 @@ static pc_strided from_cell(pc_strided x, size_t i, size_t j) {
   return (pc_strided){x.values + i * x.row_step + j * x.column_step, x.row_step, x.column_step};
 }
 
-static TARGET void multiply_block(pc_strided a, pc_strided b, size_t inner, pc_matrix out) {
+/* With `lower`, it leaves out the tiles that lie wholly above the diagonal. It prefetches the cells of
+ * `next`. */
+static TARGET void multiply_block(pc_strided a, pc_strided b, size_t inner, pc_matrix out, bool lower,
+                                  pc_row next) {
+  enum { PREFETCH_STEP = 2 }; /* slow enough for memory to keep up */
   _Alignas(64) double packed[INNER_BLOCK * PAIR];
-  for (size_t j = 0; j < out.columns; j += PAIR) {
-    tile t = {a,           from_cell(b, 0, j).values,         b.row_step, inner, NULL,
-              out.columns, pc_min_size(PAIR, out.columns - j)};
+  for (size_t j = 0, fetched = 0; j < out.columns; j += PAIR) {
+    tile t = {.panel = from_cell(b, 0, j).values,
+              .panel_step = b.row_step,
+              .inner = inner,
+              .out_step = out.columns,
+              .width = pc_min_size(PAIR, out.columns - j)};
     if (b.column_step != 1 || t.width % LANES != 0) {
       pack_panel(from_cell(b, 0, j), inner, t.width, packed);
       t.panel = packed;
       t.panel_step = PAIR;
     }
-    for (size_t i = 0; i < out.rows; i += TILE_ROWS) {
+    for (size_t i = lower ? j : 0; i < out.rows; i += TILE_ROWS) {
       t.a = from_cell(a, i, 0);
       t.out = out.values + i * out.columns + j;
+      t.ahead_step = fetched + inner * PREFETCH_STEP <= next.count ? PREFETCH_STEP : 0;
+      t.ahead = t.ahead_step ? next.values + fetched : t.panel;
+      fetched += inner * t.ahead_step;
       multiply_any_tile(&t, pc_min_size(TILE_ROWS, out.rows - i));
     }
   }
@@ -128,7 +141,17 @@ static TARGET void multiply_add(pc_strided a, pc_strided b, size_t inner, pc_mat
   for (size_t i = 0; i < out->rows; i += ROW_BLOCK)
     for (size_t k = 0; k < inner; k += INNER_BLOCK)
       multiply_block(from_cell(a, i, k), from_cell(b, k, 0), pc_min_size(INNER_BLOCK, inner - k),
-                     pc_row_range(out, i, pc_min_size(ROW_BLOCK, out->rows - i)));
+                     pc_row_range(out, i, pc_min_size(ROW_BLOCK, out->rows - i)), false, (pc_row){0});
+}
+
+static TARGET void add_gram(const pc_matrix *x, pc_matrix *out) {
+  for (size_t k = 0; k < x->rows; k += INNER_BLOCK) {
+    pc_matrix block = pc_row_range(x, k, pc_min_size(INNER_BLOCK, x->rows - k));
+    size_t end = k + block.rows;
+    pc_row next = {pc_min_size(INNER_BLOCK, x->rows - end) * x->columns, x->values + end * x->columns, NULL};
+    multiply_block((pc_strided){block.values, 1, x->columns}, (pc_strided){block.values, x->columns, 1},
+                   block.rows, *out, true, next);
+  }
 }
 
 INLINE void combine_columns(pc_row row, const pc_matrix *b, size_t j, size_t vectors, double *out) {
@@ -221,13 +244,6 @@ static TARGET void sqrt_cells(double *values, size_t count) {
     store_some(values + k, SQUARE_ROOT(load_some(values + k, count - k)), count - k);
 }
 
-static TARGET void step_cells(double *values, size_t count) {
-  for (size_t k = 0; k < count; k += LANES)
-    store_some(values + k,
-               choose((lane_bits)(load_some(values + k, count - k) > splat(0)), splat(1), splat(0)),
-               count - k);
-}
-
 /*
  * For a >= 0, Φ(−a) = exp(−a²/2) P(t)/(a + 4) with t = (a − 4)/(a + 4). P is smooth on [−1, 1]; this is its
  * Chebyshev series to degree 23, in powers of t. Past a = 37 the tail counts as zero, so nothing is
@@ -255,6 +271,6 @@ static TARGET void normal_cdf(double *values, double *density, size_t count) {
   }
 }
 
-const pc_vector_kernels KERNELS = {NAME,       multiply_add,     combine_rows, dot,
-                                   add_scaled, recur_and_square, exp_cells,    sqrt_cells,
-                                   step_cells, normal_cdf};
+const pc_vector_kernels KERNELS = {NAME,         LANES,      multiply_add, add_gram,
+                                   combine_rows, dot,        add_scaled,   recur_and_square,
+                                   exp_cells,    sqrt_cells, normal_cdf};

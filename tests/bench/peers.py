@@ -101,16 +101,23 @@ def algorithm_2():
     return descend, lambda w: [np.linalg.norm(w)]
 
 
-def sampling():
+def sampling(fold=False):
     x, y, _ = embedded_emotions()
     mean = load("posterior_mean")
 
     def draw():
         weights = mean + STD * np.random.Generator(np.random.SFC64(1)).standard_normal((1000, 13, 73))
-        margins = weights[:, 1::2] - weights[:, 2::2]
-        return (margins.reshape(-1, 73) @ x.T > 0).reshape(1000, 6, -1)
+        if fold:
+            return ((weights[:, 1::2] - weights[:, 2::2]).reshape(-1, 73) @ x.T > 0).reshape(1000, 6, -1)
+        scores = (weights.reshape(-1, 73) @ x.T).reshape(1000, 13, -1)
+        return scores[:, 1::2] > scores[:, 2::2]
 
     return draw, lambda samples: [np.mean(samples != y.T)]
+
+
+def folded_sampling():
+    """As pacile does, it multiplies only by the difference of each label's two rows."""
+    return sampling(fold=True)
 
 
 def predict_one():

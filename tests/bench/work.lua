@@ -99,6 +99,8 @@ function ROWS.sampling()
   end
 end
 
+ROWS.folded_sampling = ROWS.sampling
+
 -- The time is for 1,000 calls.
 function ROWS.predict_one()
   local data = public_sets.read("emotions")

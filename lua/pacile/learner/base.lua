@@ -34,9 +34,12 @@ local base = {}
 ---@return pacile.Task
 function base.task(data, loss, feature_steps)
   loss = loss or catalog.default(data)
-  protocol.of(loss).check(data.y)
-  local adapt = protocol.of(loss).adapt
-  loss = adapt and adapt(data.y) or loss
+  -- Embedding the answers checks them, so only a loss that looks at them before that needs a check here.
+  local definition = protocol.of(loss)
+  if definition.adapt then
+    definition.check(data.y)
+    loss = definition.adapt(data.y)
+  end
   local x, fill = data.x, nil
   if core.matrix.check_cells(x, "x", true) > 0 then
     fill = core.features.summarize(x)
