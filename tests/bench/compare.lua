@@ -73,7 +73,7 @@ local function compare(row)
     ratios[round], own_times[round], peer_times[round] = peer.seconds / own.seconds, own.seconds, peer.seconds
     of_syrk[round] = row[1] == "dense_ridge" and output_of(build .. "/bare_syrk").seconds / own.seconds or nil
   end
-  print(("| %s | %.3g | %.3g | %.1f× | %.0f | %.0f |"):format(row[2], 1e3 * measure.median(own_times),
+  print(("| %s | %.4g | %.4g | %.1f× | %.0f | %.0f |"):format(row[2], 1e3 * measure.median(own_times),
     1e3 * measure.median(peer_times), measure.median(ratios), own.megabytes, peer.megabytes))
   return #of_syrk > 0 and measure.median(of_syrk) or nil
 end

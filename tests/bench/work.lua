@@ -16,6 +16,12 @@ local function dense_data()
   return pacile.data.new { x = x, y = loss:decode((x * rng:normal(200, 41)):add_scaled(rng:normal(rows, 41), 5)) }
 end
 
+local function load(name)
+  local bytes = scratch.read(("%s/%s.bin"):format(folder, name))
+  local rows, columns, start = string.unpack("<dd", bytes)
+  return pacile.matrix.unpack(bytes:sub(start), rows, columns)
+end
+
 local function standard_emotions(bias)
   local data = public_sets.read("emotions")
   local x = pacile.features.standardize {}:fit(data.x)(data.x)
@@ -48,7 +54,7 @@ end
 local ROWS = {}
 
 function ROWS.dense_ridge()
-  return fitting(learner.ridge { lambda = 1e-3 }, dense_data())
+  return fitting(learner.ridge { lambda = 1e-3 }, pacile.data.new { x = load("dense_x"), y = load("dense_y") })
 end
 
 function ROWS.sparse_ridge()

@@ -125,7 +125,7 @@ end
 
 ---@param task table from pacile.learner.base
 ---@param settings table checked by pac_bayes.RULES, with steps and tolerance
----@param make_plan fun(problem: pacile.ObjectiveSettings, settings: table): pacile.Plan
+---@param make_plan fun(problem: pacile.ObjectiveSettings, settings: table, task: pacile.Task): pacile.Plan
 ---@return table fitted
 function pac_bayes.fit(task, settings, make_plan)
   local x, norms = core.matrix.frozen(task.x), task.x:row_norms()
@@ -138,7 +138,7 @@ function pac_bayes.fit(task, settings, make_plan)
     std = chosen_prior:std(settings.posterior),
     lambda = settings.lambda or chosen_prior.lambda,
   }
-  local plan, zero = make_plan(problem, settings), core.matrix.zeros(task.loss.dimension, features)
+  local plan, zero = make_plan(problem, settings, task), core.matrix.zeros(task.loss.dimension, features)
   local run_settings = check.merge(plan, settings, {
     scale = gradient_scale(plan, problem, zero),
     smoothness = function()

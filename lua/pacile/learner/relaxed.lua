@@ -4,6 +4,7 @@ local check = require "pacile.check"
 local descent = require "pacile.optimize.descent"
 local loop = require "pacile.optimize.loop"
 local objectives = require "pacile.estimator.objectives"
+local on_span = require "pacile.learner.span"
 local pac_bayes = require "pacile.learner.pac_bayes"
 local quasi_newton = require "pacile.optimize.quasi_newton"
 local reweighted = require "pacile.optimize.reweighted"
@@ -55,13 +56,16 @@ local SOLVERS = {
   end,
 }
 
-local function make_plan(problem, settings)
+local function make_plan(problem, settings, task)
   if settings.schedule and settings.solver then
     check.fail("learner.relaxed takes a solver, or a schedule for gradient descent, not both")
   end
+  if settings.schedule then
+    local reduced = not settings.start and on_span(task, problem)
+    return { objective = reduced or objectives.relaxed(problem), stepper = descent }
+  end
   local objective = objectives.relaxed(problem)
-  local stepper = settings.schedule and descent or SOLVERS[settings.solver or "auto"](objective, problem)
-  return { objective = objective, stepper = stepper }
+  return { objective = objective, stepper = SOLVERS[settings.solver or "auto"](objective, problem) }
 end
 
 return base.define("relaxed", RULES, function(task, settings)
