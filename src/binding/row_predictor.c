@@ -21,14 +21,16 @@ static bool read_row(lua_State *L, const row_predictor *predictor) {
   size_t width = predictor->weights->columns;
   if (!lua_istable(L, ROW) || lua_rawlen(L, ROW) != width)
     return false;
+  double *row = predictor->row;
   for (size_t start = 0; start < width; start += RUN) {
     lua_settop(L, LABELS);
     for (size_t j = start, end = pc_min_size(start + RUN, width); j < end; j++) {
       if (lua_rawgeti(L, ROW, (lua_Integer)j + 1) != LUA_TNUMBER)
         return false;
-      predictor->row[j] = lua_tonumber(L, -1) - predictor->origin->values[j];
+      row[j] = lua_tonumber(L, -1);
     }
   }
+  pc_add_scaled(row, predictor->origin->values, -1, width);
   return true;
 }
 
