@@ -3,7 +3,9 @@ local scratch = require "tests.support.scratch"
 
 describe("make data", function()
   local function fetch(folder)
-    return scratch.run(("make --no-print-directory data DATA_URL=file://%s DATA_DIGESTS=%s PACILE_DATA=%s"):format(
+    -- curl hangs with ASan preloaded.
+    local make = "env -u LD_PRELOAD -u MAKEFLAGS make --no-print-directory"
+    return scratch.run((make .. " data DATA_URL=file://%s DATA_DIGESTS=%s PACILE_DATA=%s"):format(
       folder:path("mirror"), folder:path("digests"), folder:path("sets")))
   end
 

@@ -52,7 +52,14 @@ local METHODS = {
   },
   { '`kernel = "linear"`', run = bound_with { kernel = "linear" } },
   { "`pac_bayes`", run = bound_with { method = "pac_bayes" } },
-  { "`pac_bayes`, `prior_share = 0.1`", run = bound_with { prior_share = 0.1 } },
+  {
+    "`pac_bayes`, `prior_share = 0.1`",
+    "What moving from its prior gained",
+    run = function(data, seed)
+      local model, certificate = pacile.certify(data, { prior_share = 0.1, seed = seed })
+      return { certificate.bound, model.report.history[1] - certificate.bound }
+    end,
+  },
   { "`pac_bayes`, `prior_share = 0`", run = bound_with { prior_share = 0 } },
   {
     "The paper's: Algorithm 1 and Theorem 6",
