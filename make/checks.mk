@@ -6,7 +6,7 @@ SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cas
 	-DBIND_ALIGNMENT=8
 SANITIZED = LD_PRELOAD=$(shell $(CC) -print-file-name=libasan.so) ASAN_OPTIONS=allocator_may_return_null=1
 
-.PHONY: format lint lint-c lint-lua typecheck sanitize
+.PHONY: format lint lint-c lint-lua typecheck build-sanitized sanitize
 
 format:
 	clang-format -i $(C_FILES)
@@ -23,6 +23,8 @@ lint-lua:
 typecheck:
 	$(LUA_LANGUAGE_SERVER) --check=lua --checklevel=Warning --configpath=$(CURDIR)/.luarc.json --logpath=$(CURDIR)/build/luals
 
-sanitize:
+build-sanitized:
 	@$(MAKE) --no-print-directory build BUILD=build/sanitize CFLAGS='$(SANITIZE)'
+
+sanitize: build-sanitized
 	@$(MAKE) --no-print-directory test BUILD=build/sanitize LUA='$(SANITIZED) $(LUA)'
