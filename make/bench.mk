@@ -4,7 +4,7 @@ TRIALS ?= 2000
 SEEDS ?= 10
 PYTHON ?= python3
 
-.PHONY: validity validity-1 validity-2 bench bench-certificates bench-scaling
+.PHONY: validity validity-1 validity-2 bench bench-certificates bench-losses bench-scaling
 
 validity: build
 	@$(MAKE) --no-print-directory -j2 validity-1 validity-2
@@ -24,3 +24,6 @@ bench-certificates: build
 
 bench-scaling: build
 	@$(RUN) tests/bench/scaling.lua
+
+bench-losses: build
+	@$(RUN) tests/bench/losses.lua --seeds $(SEEDS)

@@ -31,7 +31,7 @@ describe("ridge regression", function()
     expect.close(reference.ridge_scores, direct:scores(data.x))
   end)
 
-  local shapes = { primal = { 40, 7 }, dual = { 9, 25 }, ["tall primal"] = { 4500, 3 }, ["wide primal"] = { 260, 201 } }
+  local shapes = { primal = { 40, 7 }, dual = { 9, 25 }, ["tall primal"] = { 9000, 3 }, ["wide primal"] = { 260, 201 } }
   for name, shape in pairs(shapes) do
     it("solves the normal equations in the " .. name .. ", dense or sparse, by either factorisation", function()
       local x, targets = generate.thinned(shape[1], shape[2], 0.6), pacile.rng(2):normal(shape[1], 3) + 2

@@ -18,6 +18,8 @@ local moments = {}
 
 -- Multiplications between two reports of progress: a fraction of a second.
 local CHUNK_WORK = 2 ^ 33
+-- Sparse rows are visited in no order, so a chunk of them should fit in the cache.
+local SPARSE_CHUNK_ROWS = 8192
 
 ---@param x pacile.Matrix
 ---@param targets pacile.Matrix
@@ -29,7 +31,7 @@ function moments.of(x, targets, origin, progress)
   local outputs = select(2, targets:shape())
   local gram, cross = matrix.zeros(width, width), matrix.zeros(outputs + 1, width)
   local target_sums, row_work = matrix.zeros(1, outputs), (width + 1.0) * (width + outputs + 1)
-  local chunk = x:is_sparse() and rows or math.max(256, math.floor(CHUNK_WORK / row_work))
+  local chunk = x:is_sparse() and SPARSE_CHUNK_ROWS or math.max(256, math.floor(CHUNK_WORK / row_work))
   for first = 1, rows, chunk do
     report_progress(progress, "summing rows", first - 1, rows)
     linear.accumulate(gram, cross, target_sums, x, targets, origin, first, math.min(first + chunk - 1, rows))
