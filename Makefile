@@ -22,8 +22,8 @@ MODULE = $(BUILD)/pacile/core.so
 C_DIALECT = -std=c11 -D_DEFAULT_SOURCE -Isrc -Iinclude $(LUA_CFLAGS) $(BLAS_CFLAGS)
 COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) -fPIC -fvisibility=hidden -fno-plt -fno-math-errno $(VECTORIZE) $(CFLAGS)
 
-# `make data` fills ./data unless PACILE_DATA names another folder.
-PACILE_DATA ?= $(wildcard $(CURDIR)/data)
+# `make data` fills ./data unless PACILE_DATA names another folder. yeast.xml is the last file that it fetches.
+PACILE_DATA ?= $(if $(wildcard data/yeast.xml),$(CURDIR)/data)
 export PACILE_DATA
 
 # Runs Lua on this checkout. Installed modules still resolve through the closing ";;".

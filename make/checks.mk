@@ -6,12 +6,12 @@ SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cas
 	-DBIND_ALIGNMENT=8
 SANITIZED = LD_PRELOAD=$(shell $(CC) -print-file-name=libasan.so) ASAN_OPTIONS=allocator_may_return_null=1
 
-.PHONY: format lint lint-c lint-lua typecheck build-sanitized sanitize
+.PHONY: format lint lint-c lint-lua lint-scripts typecheck build-sanitized sanitize
 
 format:
 	clang-format -i $(C_FILES)
 
-lint: lint-c lint-lua typecheck
+lint: lint-c lint-lua lint-scripts typecheck
 
 lint-c:
 	clang-format --dry-run --Werror $(C_FILES)
@@ -19,6 +19,10 @@ lint-c:
 
 lint-lua:
 	luacheck --quiet --no-color .
+
+lint-scripts:
+	shellcheck .ci/run scripts/*.sh tests/*.sh
+	flake8 --max-line-length=120 tests
 
 typecheck:
 	$(LUA_LANGUAGE_SERVER) --check=lua --checklevel=Warning --configpath=$(CURDIR)/.luarc.json --logpath=$(CURDIR)/build/luals

@@ -3,7 +3,7 @@
 # Installs what building and testing need on Debian or Ubuntu, and any further packages, if they are missing.
 set -eu
 packages="build-essential pkg-config lua5.4 liblua5.4-dev libopenblas-dev lua-cjson lua-argparse lua-busted
-  luarocks gnuplot-nox curl locales $*"
+  luarocks gnuplot-nox curl ca-certificates locales $*"
 
 if ! command -v apt-get > /dev/null; then
   echo "This is not Debian or Ubuntu. Install your system's equivalents of: $packages" >&2
@@ -21,7 +21,7 @@ done
 if [ -n "$missing" ]; then
   echo "Installing:$missing"
   as_root apt-get update
-  # Unquoted, so that each package is a word.
+  # shellcheck disable=SC2086 # each package is a word
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing
 fi
 

@@ -16,15 +16,19 @@ quietly() {
   "$@" > "$work/log" 2>&1 || { cat "$work/log"; exit 1; }
 }
 
+install_into() {
+  quietly luarocks --lua-version=5.4 --only-server="$work/server" --tree="$work/$1" install "$2"
+}
+
 git clone --quiet "$checkout" "$work/pacile"
 cd "$work/pacile"
 quietly make install LUAROCKS="$luarocks --tree=$work/make"
 quietly make rock LUAROCKS="$luarocks"
 mv build/pacile-scm-1.* "$work"
 cd "$work"
-quietly $luarocks --tree="$work/git" install pacile-scm-1.rockspec
+install_into git pacile-scm-1.rockspec
 rm -rf pacile
-quietly $luarocks --tree="$work/packed" install pacile-scm-1.src.rock
+install_into packed pacile-scm-1.src.rock
 
 data="$checkout/tests/fixtures/cases/meka_negative.arff"
 [ -z "${PACILE_DATA:-}" ] || data="$PACILE_DATA/emotions.arff"
