@@ -27,7 +27,7 @@ static double run(lua_State *L, pc_objective *self) {
   bind_check_cells(L, 2, what);
   pc_objective_start(self, w->values);
   for (size_t block = 0; block < pc_design_blocks(&self->design); block++) {
-    pc_objective_add_block(self, block);
+    self->method->add_block(self, block);
     bind_poll(L);
   }
   double value = pc_objective_finish(self);
@@ -58,7 +58,7 @@ static int objective_evaluate(lua_State *L) {
 }
 
 static void check_sampled(lua_State *L, const pc_objective *self, bool sampled, const char *what) {
-  if (self->method->sampled != sampled)
+  if ((self->method->draw != NULL) != sampled)
     bind_error(L, "the %s objective has no %s", self->method->name, what);
 }
 
@@ -100,7 +100,7 @@ static pc_objective check_settings(lua_State *L, size_t dimension) {
   pc_objective settings = {.method = METHODS[lua_tointeger(L, lua_upvalueindex(1))]};
   settings.std = bind_check_finite(L, STD, "std");
   settings.lambda = bind_check_finite(L, LAMBDA, "lambda");
-  if (!settings.method->sampled)
+  if (!settings.method->draw)
     return settings;
   settings.samples = bind_check_size(L, SAMPLES, 1, PC_MAX_SIDE, "samples");
   settings.rng = bind_check_rng(L, RNG);

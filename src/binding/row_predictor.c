@@ -16,21 +16,21 @@ typedef struct {
 } row_predictor;
 
 /* Cells are pushed in runs, as one pop for each would cost as much as the arithmetic. */
+enum { RUN = 128 };
+
 static bool read_row(lua_State *L, const row_predictor *predictor) {
-  enum { RUN = LUA_MINSTACK - LABELS };
   size_t width = predictor->weights->columns;
   if (!lua_istable(L, ROW) || lua_rawlen(L, ROW) != width)
     return false;
   double *row = predictor->row;
-  for (size_t start = 0; start < width; start += RUN) {
-    lua_settop(L, LABELS);
-    for (size_t j = start, end = pc_min_size(start + RUN, width); j < end; j++) {
-      if (lua_rawgeti(L, ROW, (lua_Integer)j + 1) != LUA_TNUMBER)
-        return false;
-      row[j] = lua_tonumber(L, -1);
-    }
+  const double *origin = predictor->origin->values;
+  for (size_t j = 0; j < width; j++) {
+    if (lua_rawgeti(L, ROW, (lua_Integer)j + 1) != LUA_TNUMBER)
+      return false;
+    row[j] = lua_tonumber(L, LABELS + 1 + (int)(j % RUN)) - origin[j]; /* faster than index -1 */
+    if (j % RUN == RUN - 1)
+      lua_settop(L, LABELS);
   }
-  pc_add_scaled(row, predictor->origin->values, -1, width);
   return true;
 }
 
@@ -55,9 +55,9 @@ static bool write_labels(lua_State *L, const row_predictor *predictor) {
 static int predict_one(lua_State *L) {
   const row_predictor *predictor = lua_touserdata(L, lua_upvalueindex(PREDICTOR));
   lua_settop(L, ROW);
-  /* The only allocation comes first, so no finalizer can reuse the buffer under this call. */
+  /* The only allocations come first, so no finalizer can reuse the buffer under this call. */
   lua_createtable(L, (int)predictor->weights->rows, 0);
-  if (lua_rawequal(L, SELF, lua_upvalueindex(MODEL)) && read_row(L, predictor) &&
+  if (lua_checkstack(L, RUN) && lua_rawequal(L, SELF, lua_upvalueindex(MODEL)) && read_row(L, predictor) &&
       write_labels(L, predictor)) {
     lua_settop(L, LABELS);
     return 1;

@@ -54,10 +54,10 @@ static int run_vector_path(lua_State *L) {
                   *square = bind_new_zeros(L, b->columns, b->columns);
   lua_newtable(L);
   set_text(L, "name", path->name);
-  path->multiply_add((pc_strided){a->values, a->columns, 1}, (pc_strided){b->values, b->columns, 1},
-                     a->columns, result_from(L, zeros, "product"));
+  path->multiply((pc_strided){a->values, a->columns, 1}, (pc_strided){b->values, b->columns, 1}, a->columns,
+                 false, result_from(L, zeros, "product"));
   pc_matrix *gram = result_from(L, square, "gram");
-  path->add_gram(b, gram);
+  path->add_gram(b, 0, gram);
   for (size_t i = 0; i < gram->rows; i++)
     for (size_t j = i + 1; j < gram->columns; j++)
       gram->values[i * gram->columns + j] = 0;
@@ -72,6 +72,9 @@ static int run_vector_path(lua_State *L) {
   path->normal_cdf(result_from(L, a, "cdf")->values, result_from(L, a, "density")->values, count);
   lua_pushnumber(L, path->dot(a->values, a->values, count));
   lua_setfield(L, -2, "squares");
+  pc_matrix *distances = bind_new_dense(L, 1, 2);
+  path->sum_distances(combined, zeros->values, distances->values);
+  lua_setfield(L, -2, "distances");
   return 1;
 }
 

@@ -1,8 +1,10 @@
 #include "core/gram.h"
 
 #include <cblas.h>
+#include <math.h>
 #include <string.h>
 
+#include "core/parallel.h"
 #include "core/vector.h"
 
 static void add_by_blas(const pc_matrix *x, bool by_columns, pc_matrix *out) {
@@ -16,16 +18,39 @@ void pc_add_row_gram(const pc_matrix *x, pc_matrix *out) {
   add_by_blas(x, false, out);
 }
 
-/* On narrow rows dsyrk spends much of its time packing them, and needs more than two threads to catch up with
- * one of AVX-512 that reads them in place. */
+/* On narrow rows dsyrk spends much of its time packing them, while the vector kernel reads them in place.
+ * dsyrk catches up at a width that grows with the vectors', and sooner if it has more threads to use. */
 static bool beats_blas(size_t columns) {
-  enum { NARROW = 256, FEW_THREADS = 2, WIDE_LANES = 8 };
-  return columns <= NARROW && pc_vector()->lanes >= WIDE_LANES && openblas_get_num_threads() <= FEW_THREADS;
+  enum { COLUMNS_PER_LANE = 56 };
+  size_t widest =
+      COLUMNS_PER_LANE * pc_vector()->lanes * pc_most_parts() / (size_t)openblas_get_num_threads();
+  return pc_vector() != &pc_vector_portable && columns <= widest;
+}
+
+typedef struct {
+  const pc_matrix *x;
+  pc_matrix *out;
+} gram_job;
+
+enum { BAND_ROWS = 8 };
+
+/* Where a part's rows begin, so that each part has about the same area of the triangle. */
+static size_t band_start(size_t rows, size_t index, size_t count) {
+  double start = (double)rows * sqrt((double)index / (double)count);
+  return index == count ? rows : pc_min_size(rows, (size_t)(start / BAND_ROWS + 0.5) * BAND_ROWS);
+}
+
+static void add_band(const void *argument, pc_part part) {
+  const gram_job *job = argument;
+  size_t rows = job->out->rows;
+  pc_matrix top = pc_row_range(job->out, 0, band_start(rows, part.index + 1, part.count));
+  pc_vector()->add_gram(job->x, band_start(rows, part.index, part.count), &top);
 }
 
 void pc_add_column_gram(const pc_matrix *x, pc_matrix *out) {
+  double multiplications = (double)pc_stored(x) * (double)x->columns / 2;
   if (beats_blas(x->columns))
-    pc_vector()->add_gram(x, out);
+    pc_run_parts(add_band, &(gram_job){x, out}, pc_parts_for(multiplications, x->columns / BAND_ROWS));
   else
     add_by_blas(x, true, out);
 }

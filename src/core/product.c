@@ -3,14 +3,15 @@
 #include <cblas.h>
 #include <string.h>
 
+#include "core/parallel.h"
 #include "core/vector.h"
 
 static pc_strided strided(const pc_matrix *x, bool transposed) {
   return transposed ? (pc_strided){x->values, 1, x->columns} : (pc_strided){x->values, x->columns, 1};
 }
 
-/* Threads and packing pay only when every side is long. */
-static bool suits_blas(size_t rows, size_t inner, size_t columns) {
+/* Packing pays only when every side is long. */
+bool pc_suits_blas(size_t rows, size_t inner, size_t columns) {
   enum { THIN = 32, SMALL = 1 << 24 };
   if (pc_vector() == &pc_vector_portable)
     return true;
@@ -26,20 +27,43 @@ static void add_dots(const pc_matrix *a, const pc_matrix *b, pc_matrix *out) {
                                                       : pc_row_dot(pc_row_at(a, i), pc_row_at(b, j).values);
 }
 
-static void add_dense(const pc_matrix *a, bool transpose_a, const pc_matrix *b, bool transpose_b,
-                      pc_matrix *out) {
+static void clear_unless_adding(pc_matrix *out, int how) {
+  if (!(how & PC_ACCUMULATE))
+    memset(out->values, 0, pc_stored(out) * sizeof(double));
+}
+
+typedef struct {
+  pc_strided a, b;
+  size_t inner;
+  bool adding;
+  pc_matrix *out;
+} thin_product;
+
+static void multiply_thin_rows(const void *argument, pc_part part) {
+  const thin_product *job = argument;
+  pc_share share = pc_share_of(job->out->rows, part);
+  pc_matrix rows = pc_row_range(job->out, share.first, share.end - share.first);
+  pc_strided a = {job->a.values + share.first * job->a.row_step, job->a.row_step, job->a.column_step};
+  pc_vector()->multiply(a, job->b, job->inner, job->adding, &rows);
+}
+
+static void multiply_dense(const pc_matrix *a, const pc_matrix *b, int how, pc_matrix *out) {
+  enum { LEAST_PART_ROWS = 8 };
+  bool transpose_a = how & PC_TRANSPOSE_A, transpose_b = how & PC_TRANSPOSE_B;
   size_t inner = transpose_a ? a->rows : a->columns;
-  if (!transpose_a && out->columns == 1) {
-    pc_matrix row = pc_dense(1, inner, b->values);
-    add_dots(a, &row, out);
-  } else if (!transpose_a && transpose_b && out->rows <= 2) {
-    add_dots(a, b, out);
-  } else if (suits_blas(out->rows, inner, out->columns)) {
+  if (!transpose_a && (out->columns == 1 || (transpose_b && out->rows <= 2))) {
+    pc_matrix columns_of_b = pc_dense(out->columns, inner, b->values);
+    clear_unless_adding(out, how);
+    add_dots(a, &columns_of_b, out);
+  } else if (pc_suits_blas(out->rows, inner, out->columns)) {
+    clear_unless_adding(out, how);
     cblas_dgemm(CblasRowMajor, transpose_a ? CblasTrans : CblasNoTrans,
                 transpose_b ? CblasTrans : CblasNoTrans, (int)out->rows, (int)out->columns, (int)inner, 1,
                 a->values, (int)a->columns, b->values, (int)b->columns, 1, out->values, (int)out->columns);
   } else {
-    pc_vector()->multiply_add(strided(a, transpose_a), strided(b, transpose_b), inner, out);
+    thin_product job = {strided(a, transpose_a), strided(b, transpose_b), inner, how & PC_ACCUMULATE, out};
+    pc_run_parts(multiply_thin_rows, &job,
+                 pc_parts_for((double)pc_stored(out) * (double)inner, out->rows / LEAST_PART_ROWS));
   }
 }
 
@@ -73,13 +97,15 @@ static void add_both_transposed(const pc_matrix *a, const pc_matrix *b, pc_matri
 
 void pc_multiply(const pc_matrix *a, const pc_matrix *b, int how, pc_matrix *out) {
   bool transpose_a = how & PC_TRANSPOSE_A, transpose_b = how & PC_TRANSPOSE_B;
-  if (!(how & PC_ACCUMULATE))
-    memset(out->values, 0, pc_stored(out) * sizeof(double));
-  if (a->rows == 0 || a->columns == 0 || pc_stored(out) == 0)
+  bool empty = a->rows == 0 || a->columns == 0 || pc_stored(out) == 0;
+  if (!empty && !pc_is_sparse(a) && !pc_is_sparse(b)) {
+    multiply_dense(a, b, how, out);
     return;
-  if (!pc_is_sparse(a) && !pc_is_sparse(b))
-    add_dense(a, transpose_a, b, transpose_b, out);
-  else if (!transpose_b)
+  }
+  clear_unless_adding(out, how);
+  if (empty)
+    return;
+  if (!transpose_b)
     add_rows(a, transpose_a, b, out);
   else if (!transpose_a)
     add_dots(a, b, out);

@@ -1,4 +1,5 @@
-/* Matrix products. Each picks OpenBLAS or, for the thin shapes where threads lose, the vector kernels. */
+/* Matrix products. Each picks OpenBLAS or, for the thin shapes where its packing loses, the vector kernels.
+ */
 #ifndef PACILE_CORE_PRODUCT_H
 #define PACILE_CORE_PRODUCT_H
 
@@ -13,5 +14,8 @@ enum { PC_PLAIN = 0, PC_TRANSPOSE_A = 1, PC_TRANSPOSE_B = 2, PC_ACCUMULATE = 4 }
  * is fastest untransposed. Empty shapes are fine.
  */
 void pc_multiply(const pc_matrix *a, const pc_matrix *b, int how, pc_matrix *out);
+
+/* Whether OpenBLAS is faster than the vector kernels on a dense product of this shape. */
+bool pc_suits_blas(size_t rows, size_t inner, size_t columns);
 
 #endif

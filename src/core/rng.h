@@ -20,4 +20,14 @@ double pc_rng_uniform(pc_rng *rng);
 uint64_t pc_rng_below(pc_rng *rng, uint64_t limit);
 void pc_rng_normals(pc_rng *rng, double *out, size_t count);
 
+/* Independent streams that threads can draw from at once, in any order. It borrows the generator's layers. */
+typedef struct {
+  const pc_rng *parent;
+  uint64_t seed;
+} pc_rng_streams;
+
+pc_rng_streams pc_rng_split(pc_rng *rng);
+/* The first `count` normal deviates of a stream. */
+void pc_rng_stream_normals(pc_rng_streams streams, size_t index, double *out, size_t count);
+
 #endif

@@ -13,10 +13,12 @@ typedef struct {
 typedef struct {
   const char *name;
   size_t lanes; /* doubles in a vector */
-  /* out += a b for an a with `inner` columns. Fastest when the rows of b are long and contiguous. */
-  void (*multiply_add)(pc_strided a, pc_strided b, size_t inner, pc_matrix *out);
-  /* The lower triangle of out += xᵀ x, for a dense x. It also adds to some cells just above the diagonal. */
-  void (*add_gram)(const pc_matrix *x, pc_matrix *out);
+  /* out = a b, or out += a b, for an a with `inner` columns: at least one, unless adding. Fastest when the
+   * rows of b are long and contiguous. */
+  void (*multiply)(pc_strided a, pc_strided b, size_t inner, bool adding, pc_matrix *out);
+  /* The lower triangle of out += xᵀ x for a dense x, from `first_row` on. out may lack its last rows. It also
+   * adds to some cells just above the diagonal. */
+  void (*add_gram)(const pc_matrix *x, size_t first_row, pc_matrix *out);
   /* out += Σ_k row.values[k] · (row k's column, as a row of b), for a sparse or dense row. */
   void (*combine_rows)(pc_row row, const pc_matrix *b, double *out);
   double (*dot)(const double *a, const double *b, size_t count);
@@ -24,6 +26,9 @@ typedef struct {
   /* state = decay · state + input, then sums += weight · state². */
   void (*recur_and_square)(double *state, double decay, const double *input, double *sums, double weight,
                            size_t count);
+  /* The sum of the distances between each column of a and the same column of b, then that of their squares.
+   * b has a's shape. */
+  void (*sum_distances)(const pc_matrix *a, const double *b, double sums[2]);
   /* These work in place. exp takes arguments up to 709, and flushes results below 1e-307 to zero. */
   void (*exp)(double *values, size_t count);
   void (*sqrt)(double *values, size_t count);

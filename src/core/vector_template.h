@@ -48,6 +48,15 @@ INLINE lanes choose(lane_bits mask, lanes if_set, lanes otherwise) {
   return (lanes)((mask & (lane_bits)if_set) | (~mask & (lane_bits)otherwise));
 }
 
+INLINE double total(lanes value) {
+  double cells[LANES];
+  store(cells, value);
+  UNROLL for (size_t half = LANES / 2; half > 0; half /= 2) {
+    UNROLL for (size_t lane = 0; lane < half; lane++) cells[lane] += cells[lane + half];
+  }
+  return cells[0];
+}
+
 /* Products */
 
 typedef struct {
@@ -56,6 +65,7 @@ typedef struct {
   size_t panel_step, inner;
   double *out;
   size_t out_step, width;
+  bool adding;
   const double *ahead; /* where to prefetch, a step for each row of the panel */
   size_t ahead_step;
 } tile;
@@ -79,7 +89,8 @@ INLINE void multiply_tile(const tile *t, size_t rows, size_t vectors) {
   UNROLL for (size_t i = 0; i < rows; i++) {
     UNROLL for (size_t v = 0; v < vectors; v++) {
       double *out = t->out + i * t->out_step + v * LANES;
-      store_some(out, load_some(out, t->width - v * LANES) + sum[i][v], t->width - v * LANES);
+      size_t count = t->width - v * LANES;
+      store_some(out, t->adding ? load_some(out, count) + sum[i][v] : sum[i][v], count);
     }
   }
 }
@@ -109,48 +120,55 @@ static pc_strided from_cell(pc_strided x, size_t i, size_t j) {
   return (pc_strided){x.values + i * x.row_step + j * x.column_step, x.row_step, x.column_step};
 }
 
-/* With `lower`, it leaves out the tiles that lie wholly above the diagonal. It prefetches the cells of
- * `next`. */
-static TARGET void multiply_block(pc_strided a, pc_strided b, size_t inner, pc_matrix out, bool lower,
-                                  pc_row next) {
-  enum { PREFETCH_STEP = 2 }; /* slow enough for memory to keep up */
+typedef struct {
+  bool adding;
+  bool lower; /* leaves out the tiles that lie wholly above the diagonal */
+  size_t first_row;
+  pc_row next; /* cells to prefetch */
+} block_plan;
+
+static TARGET void multiply_block(pc_strided a, pc_strided b, size_t inner, pc_matrix out, block_plan plan) {
+  enum { PREFETCH_STEP = 3 }; /* slow enough for memory to keep up */
   _Alignas(64) double packed[INNER_BLOCK * PAIR];
-  for (size_t j = 0, fetched = 0; j < out.columns; j += PAIR) {
+  for (size_t j = 0, fetched = 0; j < (plan.lower ? out.rows : out.columns); j += PAIR) {
     tile t = {.panel = from_cell(b, 0, j).values,
               .panel_step = b.row_step,
               .inner = inner,
               .out_step = out.columns,
+              .adding = plan.adding,
               .width = pc_min_size(PAIR, out.columns - j)};
     if (b.column_step != 1 || t.width % LANES != 0) {
       pack_panel(from_cell(b, 0, j), inner, t.width, packed);
       t.panel = packed;
       t.panel_step = PAIR;
     }
-    for (size_t i = lower ? j : 0; i < out.rows; i += TILE_ROWS) {
+    for (size_t i = plan.lower && j > plan.first_row ? j : plan.first_row; i < out.rows; i += TILE_ROWS) {
       t.a = from_cell(a, i, 0);
       t.out = out.values + i * out.columns + j;
-      t.ahead_step = fetched + inner * PREFETCH_STEP <= next.count ? PREFETCH_STEP : 0;
-      t.ahead = t.ahead_step ? next.values + fetched : t.panel;
+      t.ahead_step = fetched + inner * PREFETCH_STEP <= plan.next.count ? PREFETCH_STEP : 0;
+      t.ahead = t.ahead_step ? plan.next.values + fetched : t.panel;
       fetched += inner * t.ahead_step;
       multiply_any_tile(&t, pc_min_size(TILE_ROWS, out.rows - i));
     }
   }
 }
 
-static TARGET void multiply_add(pc_strided a, pc_strided b, size_t inner, pc_matrix *out) {
+static TARGET void multiply(pc_strided a, pc_strided b, size_t inner, bool adding, pc_matrix *out) {
   for (size_t i = 0; i < out->rows; i += ROW_BLOCK)
     for (size_t k = 0; k < inner; k += INNER_BLOCK)
       multiply_block(from_cell(a, i, k), from_cell(b, k, 0), pc_min_size(INNER_BLOCK, inner - k),
-                     pc_row_range(out, i, pc_min_size(ROW_BLOCK, out->rows - i)), false, (pc_row){0});
+                     pc_row_range(out, i, pc_min_size(ROW_BLOCK, out->rows - i)),
+                     (block_plan){.adding = adding || k > 0});
 }
 
-static TARGET void add_gram(const pc_matrix *x, pc_matrix *out) {
+static TARGET void add_gram(const pc_matrix *x, size_t first_row, pc_matrix *out) {
   for (size_t k = 0; k < x->rows; k += INNER_BLOCK) {
     pc_matrix block = pc_row_range(x, k, pc_min_size(INNER_BLOCK, x->rows - k));
     size_t end = k + block.rows;
     pc_row next = {pc_min_size(INNER_BLOCK, x->rows - end) * x->columns, x->values + end * x->columns, NULL};
     multiply_block((pc_strided){block.values, 1, x->columns}, (pc_strided){block.values, x->columns, 1},
-                   block.rows, *out, true, next);
+                   block.rows, *out,
+                   (block_plan){.adding = true, .lower = true, .first_row = first_row, .next = next});
   }
 }
 
@@ -188,10 +206,7 @@ static TARGET double dot(const double *a, const double *b, size_t count) {
   }
   for (; k < count; k += LANES)
     sum[0] = FUSED(load_some(a + k, count - k), load_some(b + k, count - k), sum[0]);
-  lanes all = (sum[0] + sum[1]) + (sum[2] + sum[3]);
-  double total = 0;
-  UNROLL for (size_t lane = 0; lane < LANES; lane++) total += all[lane];
-  return total;
+  return total((sum[0] + sum[1]) + (sum[2] + sum[3]));
 }
 
 static TARGET void add_scaled(double *target, const double *source, double factor, size_t count) {
@@ -208,6 +223,21 @@ static TARGET void recur_and_square(double *state, double decay, const double *i
     store_some(state + k, next, count - k);
     store_some(sums + k, FUSED(next * weight, next, load_some(sums + k, count - k)), count - k);
   }
+}
+
+static TARGET void sum_distances(const pc_matrix *a, const double *b, double sums[2]) {
+  lanes distances = splat(0), squares = splat(0);
+  for (size_t j = 0; j < a->columns; j += LANES) {
+    lanes square = splat(0);
+    for (size_t at = j; at < a->rows * a->columns; at += a->columns) {
+      lanes gap = load_some(a->values + at, a->columns - j) - load_some(b + at, a->columns - j);
+      square = FUSED(gap, gap, square);
+    }
+    distances += (lanes)SQUARE_ROOT(square);
+    squares += square;
+  }
+  sums[0] = total(distances);
+  sums[1] = total(squares);
 }
 
 /* Functions of each cell */
@@ -271,6 +301,6 @@ static TARGET void normal_cdf(double *values, double *density, size_t count) {
   }
 }
 
-const pc_vector_kernels KERNELS = {NAME,         LANES,      multiply_add, add_gram,
-                                   combine_rows, dot,        add_scaled,   recur_and_square,
-                                   exp_cells,    sqrt_cells, normal_cdf};
+const pc_vector_kernels KERNELS = {NAME,          LANES,     multiply,   add_gram,
+                                   combine_rows,  dot,       add_scaled, recur_and_square,
+                                   sum_distances, exp_cells, sqrt_cells, normal_cdf};

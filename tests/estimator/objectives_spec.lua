@@ -130,9 +130,11 @@ describe("the objectives", function()
 
   it("the control variate follows Equations 39 to 44 draw by draw", function()
     local w, x, targets = matrix.new(reference.w), matrix.new(SMALL.x), matrix.new(SMALL.targets)
-    local posterior, rng, draws = pacile.gaussian { mean = w, std = SMALL.std }, pacile.rng(4), {}
+    local posterior, draws = pacile.gaussian { mean = w, std = SMALL.std }, {}
+    -- Each draw has its own stream, seeded four steps of SplitMix64 after the one before.
+    local first_seed = pacile.rng(4):integer(0, math.maxinteger)
     for k = 1, 5 do
-      local v = posterior:sample(rng)
+      local v = posterior:sample(pacile.rng(first_seed + 4 * (k - 1) * 0x9E3779B97F4A7C15))
       local norms = (targets - x * v:transpose()):row_norms()
       draws[k] = { l = norms:mean(), b = norms:dot(norms) / 9, score = posterior:score(v) }
     end

@@ -1,7 +1,10 @@
--- Eight states at once give the bytes that one gives alone. The last fit is large enough for BLAS's own threads.
+-- Eight states at once give the bytes that one gives alone. The last two fits are large enough for BLAS's
+-- threads, in its own routines and in ours.
 local WORK = [[
   local tour = require "tests.support.tour"
-  local text = tour.run() .. require("pacile").learner.kernel_ridge({}):fit(tour.labelled(300, 80)):encode()
+  local learner, data = require("pacile").learner, tour.labelled(400, 80)
+  local text = tour.run() .. learner.kernel_ridge({}):fit(data):encode()
+    .. learner.stochastic_search({ steps = 5 }):fit(data):encode()
   return require("pacile.core").codec.to_base64(text)
 ]]
 

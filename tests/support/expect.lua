@@ -11,7 +11,7 @@ local function compare(expected, actual, tolerance, place)
   if type(expected) == "table" then
     assert(type(actual) == "table" and #actual == #expected, place .. ": the shapes differ")
     for index, item in ipairs(expected) do
-      compare(item, actual[index], tolerance, ("%s[%d]"):format(place, index))
+      compare(plain(item), plain(actual[index]), tolerance, ("%s[%d]"):format(place, index))
     end
     return
   end

@@ -121,12 +121,15 @@ end
 ---own estimates, so it asks the judge, and between two verdicts the function returns nothing.
 ---@return fun(last?: boolean): number?, number?
 local function measurer(state, judge)
-  local gradient = judge and state.gradient:copy()
+  local gradient, judged_step, value = judge and state.gradient:copy(), nil, nil
   return function(last)
     if not judge then
       return state.objective, state.gradient_norm
     elseif last or state.step % JUDGING_INTERVAL == 0 then
-      return judge:evaluate(state.weights, gradient), gradient:norm()
+      if judged_step ~= state.step then
+        judged_step, value = state.step, judge:evaluate(state.weights, gradient)
+      end
+      return value, gradient:norm()
     end
   end
 end

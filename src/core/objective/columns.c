@@ -4,11 +4,11 @@
 
 #include "core/vector.h"
 
-void pc_column_squares(const pc_matrix *x, double *shift, double factor, double *out) {
+void pc_column_squares(pc_matrix *x, double *out) {
   const pc_vector_kernels *vector = pc_vector();
   memset(out, 0, x->columns * sizeof *out);
   for (size_t at = 0; at < pc_stored(x); at += x->columns)
-    vector->recur_and_square(shift + at, factor, x->values + at, out, 1, x->columns);
+    vector->recur_and_square(x->values + at, 0, x->values + at, out, 1, x->columns);
 }
 
 /* -O2 vectorises only runs of fixed length. */

@@ -4,8 +4,8 @@
 
 #include "core/matrix.h"
 
-/* Sets shift = x + factor · shift, and writes the squared norm of each of its columns. shift may be x. */
-void pc_column_squares(const pc_matrix *x, double *shift, double factor, double *out);
+/* Writes the squared norm of each column of x. */
+void pc_column_squares(pc_matrix *x, double *out);
 void pc_scale_columns(pc_matrix *x, const double *factors);
 
 #endif

@@ -43,6 +43,10 @@ static pc_matrix transposed_block(const pc_design *design, double *blocks, size_
   return pc_dense(width, pc_design_block_rows(design, block), blocks + block * PC_BLOCK_ROWS * width);
 }
 
+pc_matrix pc_design_targets(const pc_design *design, size_t block) {
+  return transposed_block(design, design->targets, design->dimension, block);
+}
+
 static pc_matrix transpose_into(const pc_matrix *x, double *room) {
   pc_matrix out = pc_dense(x->columns, x->rows, room);
   pc_transpose(x, &out);
@@ -77,8 +81,20 @@ void pc_design_project(const pc_design *design, size_t block, const pc_matrix *m
     pc_matrix product = pc_dense(maps->rows, x.rows, out);
     pc_multiply(maps, &right, PC_PLAIN, &product);
   }
-  pc_matrix targets = transposed_block(design, design->targets, design->dimension, block);
+  pc_matrix targets = pc_design_targets(design, block);
   pc_vector()->add_scaled(out, targets.values, -1, pc_stored(&targets));
+}
+
+bool pc_design_is_thin(const pc_design *design, size_t map_rows) {
+  return !pc_is_sparse(&design->x) &&
+         !pc_suits_blas(map_rows, design->x.columns, pc_design_block_rows(design, 0));
+}
+
+void pc_design_project_thin(const pc_design *design, size_t block, const pc_matrix *maps, double *out) {
+  pc_matrix right = transposed_block(design, design->x_transposed, maps->columns, block);
+  pc_matrix product = pc_dense(maps->rows, right.columns, out);
+  pc_vector()->multiply((pc_strided){maps->values, maps->columns, 1},
+                        (pc_strided){right.values, right.columns, 1}, maps->columns, false, &product);
 }
 
 void pc_design_accumulate(const pc_design *design, size_t block, double *slopes, pc_matrix *gradient) {

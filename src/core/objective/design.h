@@ -39,8 +39,14 @@ void pc_design_fill_block(pc_design *design, const pc_matrix *targets, size_t bl
 
 /* A pass starts, visits blocks and finishes with the same `maps` and `gradient`, which are dense. */
 void pc_design_start(const pc_design *design, const pc_matrix *maps, pc_matrix *gradient);
+/* The transposed targets of a block. */
+pc_matrix pc_design_targets(const pc_design *design, size_t block);
 /* out = maps · xᵀ over the block, less the targets in its first `dimension` rows. */
 void pc_design_project(const pc_design *design, size_t block, const pc_matrix *maps, double *out);
+/* Whether this many rows of weights are best projected by pc_design_project_thin. */
+bool pc_design_is_thin(const pc_design *design, size_t map_rows);
+/* out = maps · xᵀ over the block, for any maps. It calls no BLAS, so a pc_task may use it. */
+void pc_design_project_thin(const pc_design *design, size_t block, const pc_matrix *maps, double *out);
 /* gradient += slopes · x over the block. */
 void pc_design_accumulate(const pc_design *design, size_t block, double *slopes, pc_matrix *gradient);
 void pc_design_finish(const pc_design *design, pc_matrix *gradient);

@@ -14,29 +14,21 @@ void pc_objective_lay_out(pc_objective *objective, const pc_matrix *x, size_t di
   double parameters = (double)dimension * features;
   objective->design = pc_design_lay_out(x, dimension, map_rows, arena);
   objective->maps = pc_dense((draws + 1) * dimension, x->columns, pc_arena_take(arena, map_rows * features));
+  objective->noise = pc_arena_take(arena, (double)draws * parameters);
   objective->gradient = pc_dense(dimension, x->columns, pc_arena_take(arena, parameters));
   objective->residuals = pc_arena_take(arena, map_rows * fmin((double)x->rows, PC_BLOCK_ROWS));
   objective->norm_sums = pc_arena_take(arena, (double)draws);
   objective->square_sums = pc_arena_take(arena, (double)draws);
   objective->work = pc_arena_take(arena, 2 * parameters);
-  objective->row_weights = pc_arena_take(arena, objective->method->sampled ? 0 : (double)x->rows);
+  objective->row_weights = pc_arena_take(arena, objective->method->draw ? 0 : (double)x->rows);
 }
 
 void pc_objective_start(pc_objective *objective, const double *w) {
-  size_t parameters = pc_stored(&objective->gradient),
-         draws = objective->samples + objective->baseline_samples;
-  memcpy(objective->maps.values, w, parameters * sizeof *w);
-  if (draws > 0)
-    pc_rng_normals(objective->rng, objective->maps.values + parameters, draws * parameters);
-  for (size_t k = 0; k < draws; k++)
-    objective->norm_sums[k] = objective->square_sums[k] = 0;
+  memcpy(objective->maps.values, w, pc_stored(&objective->gradient) * sizeof *w);
+  if (objective->method->draw)
+    objective->method->draw(objective);
   objective->total = 0;
   pc_design_start(&objective->design, &objective->maps, &objective->gradient);
-}
-
-void pc_objective_add_block(pc_objective *objective, size_t block) {
-  pc_design_project(&objective->design, block, &objective->maps, objective->residuals);
-  objective->method->add_block(objective, block);
 }
 
 double pc_objective_finish(pc_objective *objective) {
@@ -60,7 +52,8 @@ static void add_rows(pc_objective *objective, size_t block, row_terms compute) {
   size_t first = block * PC_BLOCK_ROWS, rows = pc_design_block_rows(design, block);
   pc_matrix residuals = pc_dense(design->dimension, rows, objective->residuals);
   double terms[PC_BLOCK_ROWS], *weights = objective->row_weights + first;
-  pc_column_squares(&residuals, residuals.values, 0, terms);
+  pc_design_project(design, block, &objective->maps, residuals.values);
+  pc_column_squares(&residuals, terms);
   compute(objective, design->squared_norms + first, rows, terms, weights);
   objective->total += pc_sum(terms, rows);
   pc_scale_columns(&residuals, weights);
@@ -102,5 +95,5 @@ static double take_means(pc_objective *objective) {
   return objective->total * share;
 }
 
-const pc_objective_method PC_RELAXED = {"relaxed", false, add_relaxed_block, take_means};
-const pc_objective_method PC_EXACT = {"exact", false, add_exact_block, take_means};
+const pc_objective_method PC_RELAXED = {"relaxed", NULL, add_relaxed_block, take_means};
+const pc_objective_method PC_EXACT = {"exact", NULL, add_exact_block, take_means};

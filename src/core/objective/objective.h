@@ -3,7 +3,7 @@
  *
  *     J(W) = mean over rows of E‖target − V x‖ + λ‖W‖²,   V ~ N(W, std² I).
  *
- * An evaluation is pc_objective_start, then pc_objective_add_block for each block, then pc_objective_finish.
+ * An evaluation is pc_objective_start, then the method's add_block for each block, then pc_objective_finish.
  */
 #ifndef PACILE_CORE_OBJECTIVE_OBJECTIVE_H
 #define PACILE_CORE_OBJECTIVE_OBJECTIVE_H
@@ -15,8 +15,9 @@ typedef struct pc_objective pc_objective;
 
 typedef struct {
   const char *name;
-  bool sampled;
-  /* Takes in the block whose projections are in `residuals`. */
+  /* Fills the rows of `maps` below W. NULL unless the method is sampled. */
+  void (*draw)(pc_objective *objective);
+  /* Projects a block into `residuals`, and takes it in. */
   void (*add_block)(pc_objective *objective, size_t block);
   /* Completes `gradient` and returns the value, both without the penalty. */
   double (*finish)(pc_objective *objective);
@@ -34,7 +35,8 @@ struct pc_objective {
   pc_rng *rng;
 
   pc_design design;
-  pc_matrix maps;     /* W, and below it the standard normal noise of each draw */
+  pc_matrix maps;     /* W, and below it each draw */
+  double *noise;      /* the standard normal noise of each draw */
   pc_matrix gradient; /* the result */
   double *residuals;  /* maps · xᵀ over one block, less the targets in W's rows */
   double total;       /* the sum over rows of whatever the method computes exactly */
@@ -46,7 +48,6 @@ struct pc_objective {
 void pc_objective_lay_out(pc_objective *objective, const pc_matrix *x, size_t dimension, pc_arena *arena);
 
 void pc_objective_start(pc_objective *objective, const double *w);
-void pc_objective_add_block(pc_objective *objective, size_t block);
 double pc_objective_finish(pc_objective *objective);
 
 #endif

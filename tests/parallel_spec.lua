@@ -1,0 +1,73 @@
+local core = require "pacile.core"
+local expect = require "tests.support.expect"
+local merge = require("pacile.check").merge
+local moments = require "pacile.ridge.moments"
+local objectives = require "pacile.estimator.objectives"
+local pacile = require "pacile"
+
+-- Sparse products share no code with the dense ones, and run on one thread.
+describe("work shared among threads", function()
+  local usual = pacile.info().threads
+  -- Elsewhere these products are OpenBLAS's, whose last bits depend on the thread count.
+  local spread = pacile.info().vector == "portable" and 1e-11 or 0
+
+  after_each(function()
+    pacile.set_threads(usual)
+  end)
+
+  local function expect_on_any_threads(expected, work, allowed)
+    local alone
+    for _, threads in ipairs { 1, 2, 3, 9 } do
+      pacile.set_threads(threads)
+      local result = work()
+      alone = alone or result
+      expect.close(expected, result, 1e-11)
+      expect.close(alone, result, allowed or spread)
+    end
+  end
+
+  it("gives thin products of ragged shapes, whichever side is transposed", function()
+    local rng = pacile.rng(1)
+    for _, shape in ipairs { { 17, 301, 299 }, { 1001, 31, 157 }, { 2003, 299, 9 }, { 75, 1999, 32 } } do
+      local a, b = rng:normal(shape[1], shape[2]), rng:normal(shape[2], shape[3])
+      local expected = a:to_sparse() * b
+      for _, case in ipairs { { a, b }, { a:transpose(), b, "a" }, { a, b:transpose(), "b" } } do
+        expect_on_any_threads(expected, function()
+          return core.matrix.product(table.unpack(case))
+        end)
+      end
+    end
+  end)
+
+  it("gives the sums of a ridge fit", function()
+    local rng = pacile.rng(2)
+    for _, width in ipairs { 65, 100, 203, 256 } do
+      local x, targets, origin = rng:normal(700, width), rng:normal(700, 20), pacile.matrix.zeros(1, width)
+      local function sums(rows)
+        local found = moments.of(rows, targets, origin)
+        return { core.linear.mirror(found.gram), found.cross }
+      end
+      -- The width at which OpenBLAS takes over depends on the thread count.
+      expect_on_any_threads(sums(x:to_sparse()), function()
+        return sums(x)
+      end, 1e-11)
+    end
+  end)
+
+  for _, name in ipairs { "score_function", "control_variate" } do
+    it("gives the estimates of " .. name, function()
+      local rng = pacile.rng(3)
+      local problem = { x = rng:normal(421, 70), targets = rng:normal(421, 13), std = 0.1 }
+      local w = rng:normal(13, 70) * 0.1
+      local function estimate(changes)
+        return { objectives[name](merge(problem, changes)):evaluate(w) }
+      end
+      -- With 150 draws the product is large enough for OpenBLAS.
+      for _, samples in ipairs { 7, 23, 150 } do
+        expect_on_any_threads(estimate { x = problem.x:to_sparse(), samples = samples }, function()
+          return estimate { samples = samples }
+        end, samples == 150 and 1e-11 or nil)
+      end
+    end)
+  end
+end)
