@@ -28,7 +28,7 @@ describe("work shared among threads", function()
 
   it("gives thin products of ragged shapes, whichever side is transposed", function()
     local rng = pacile.rng(1)
-    for _, shape in ipairs { { 17, 301, 299 }, { 1001, 31, 157 }, { 2003, 299, 9 }, { 75, 1999, 32 } } do
+    for _, shape in ipairs { { 25, 2001, 2099 }, { 2003, 2099, 25 } } do
       local a, b = rng:normal(shape[1], shape[2]), rng:normal(shape[2], shape[3])
       local expected = a:to_sparse() * b
       for _, case in ipairs { { a, b }, { a:transpose(), b, "a" }, { a, b:transpose(), "b" } } do

@@ -45,6 +45,7 @@ typedef struct {
   const pc_matrix *x, *targets;
   const double *origin; /* NULL for zero */
   pc_matrix *gram, *cross, *target_sums;
+  pc_pace *pace;
 } moments;
 
 /* A column of ones beside the targets makes the same product give the column sums of x. */
@@ -57,7 +58,7 @@ static void add_cross(const moments *sums, const pc_matrix *block, size_t first,
     row[width] = 1;
     pc_add_scaled(sums->target_sums->values, row, 1, width);
   }
-  pc_multiply(&padded, block, PC_TRANSPOSE_A | PC_ACCUMULATE, sums->cross);
+  pc_multiply_in_run(&padded, block, PC_TRANSPOSE_A | PC_ACCUMULATE, sums->cross, sums->pace);
 }
 
 /* Blocks stay in the cache between their two products, and a shift copies one block, never all of x. */
@@ -82,7 +83,7 @@ static void add_moments(lua_State *L, const moments *sums, size_t first, size_t 
       pc_rescale_columns(&block, sums->origin, NULL);
     }
     if (!sparse)
-      pc_add_column_gram(&block, sums->gram);
+      pc_add_column_gram(&block, sums->gram, sums->pace);
     add_cross(sums, &block, first + start, room);
     bind_poll(L);
   }
@@ -96,7 +97,8 @@ static int accumulate(lua_State *L) {
                   pc_count_nonzero(from) > 0 ? from->values : NULL,
                   check_square(L, 1),
                   bind_check_writable(L, 2, "the cross sums"),
-                  bind_check_writable(L, 3, "the target sums")};
+                  bind_check_writable(L, 3, "the target sums"),
+                  &(pc_pace){0}};
   bind_check_shape(L, targets, x->rows, targets->columns, "the targets");
   bind_check_shape(L, from, 1, x->columns, "the origin");
   bind_check_shape(L, sums.gram, x->columns, x->columns, "the Gram matrix");

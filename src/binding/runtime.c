@@ -1,9 +1,9 @@
 /* What the module runs on: the BLAS, its threads, and the vector paths. */
 #include <cblas.h>
-#include <time.h>
 
 #include "binding/matrix.h"
 #include "binding/parts.h"
+#include "core/clock.h"
 #include "core/vector.h"
 
 static void set_text(lua_State *L, const char *key, const char *text) {
@@ -29,9 +29,7 @@ static int set_threads(lua_State *L) {
 
 /* os.clock adds up the threads' time, and os.time counts whole seconds. */
 static int seconds(lua_State *L) {
-  struct timespec now = {0};
-  (void)clock_gettime(CLOCK_MONOTONIC, &now);
-  lua_pushnumber(L, (double)now.tv_sec + (double)now.tv_nsec / 1e9);
+  lua_pushnumber(L, pc_seconds());
   return 1;
 }
 

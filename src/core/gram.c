@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/parallel.h"
 #include "core/vector.h"
 
 static void add_by_blas(const pc_matrix *x, bool by_columns, pc_matrix *out) {
@@ -47,10 +46,10 @@ static void add_band(const void *argument, pc_part part) {
   pc_vector()->add_gram(job->x, band_start(rows, part.index, part.count), &top);
 }
 
-void pc_add_column_gram(const pc_matrix *x, pc_matrix *out) {
+void pc_add_column_gram(const pc_matrix *x, pc_matrix *out, pc_pace *pace) {
   double multiplications = (double)pc_stored(x) * (double)x->columns / 2;
   if (beats_blas(x->columns))
-    pc_run_parts(add_band, &(gram_job){x, out}, pc_parts_for(multiplications, x->columns / BAND_ROWS));
+    pc_run_parts(add_band, &(gram_job){x, out}, (pc_workload){multiplications, x->columns / BAND_ROWS, pace});
   else
     add_by_blas(x, true, out);
 }

@@ -3,12 +3,13 @@
 #define PACILE_CORE_GRAM_H
 
 #include "core/matrix.h"
+#include "core/parallel.h"
 
 /* out += x xᵀ for a dense x. */
 void pc_add_row_gram(const pc_matrix *x, pc_matrix *out);
 
 /* out += xᵀ x for a dense x. It may leave junk above the diagonal. */
-void pc_add_column_gram(const pc_matrix *x, pc_matrix *out);
+void pc_add_column_gram(const pc_matrix *x, pc_matrix *out, pc_pace *pace);
 
 /* How many rows of this width to hand it at a time, so that they are still in the cache afterwards. */
 size_t pc_column_gram_rows(size_t columns);

@@ -1,8 +1,10 @@
 #include "core/parallel.h"
 
 #include <cblas.h>
+#include <math.h>
 #include <stdatomic.h>
 
+#include "core/clock.h"
 #include "core/matrix.h"
 
 /*
@@ -26,29 +28,40 @@ size_t pc_most_parts(void) {
   return pc_min_size((size_t)openblas_get_num_threads(), MOST_PARTS);
 }
 
-size_t pc_parts_for(double multiplications, size_t pieces) {
-  const double least_work = 1 << 19;
-  if (multiplications < 2 * least_work || pieces < 2)
+static size_t parts_for(pc_workload workload) {
+  double affordable = workload.multiplications / (workload.pace ? 1 << 19 : 1 << 25);
+  if (affordable < 2 || workload.pieces < 2 || (workload.pace && pc_seconds() < workload.pace->alone_until))
     return 1;
-  size_t parts = pc_min_size(pc_most_parts(), pieces);
-  return multiplications < (double)parts * least_work ? (size_t)(multiplications / least_work) : parts;
+  return pc_min_size(pc_min_size(pc_most_parts(), workload.pieces), (size_t)fmin(affordable, MOST_PARTS));
+}
+
+/* Recent gains excuse a stall. Past them, the rest is long enough to keep the loss to a tenth of the time. */
+static void keep_pace(pc_pace *pace, double saved, double now) {
+  const double most_saved = 0.005, rest_per_loss = 10;
+  double balance = pace->saved + saved;
+  *pace = (pc_pace){fmin(fmax(balance, 0), most_saved), now - rest_per_loss * fmin(balance, 0)};
 }
 
 typedef struct {
   pc_task task;
   const void *job;
   pc_part part;
+  double seconds;
   atomic_bool pending; /* orders the part's memory with the caller's: the pool's own flags are not atomics */
 } handover;
 
 static void run_part(void *argument) {
   handover *given = argument;
-  if (atomic_load(&given->pending))
-    given->task(given->job, given->part);
+  if (!atomic_load(&given->pending))
+    return;
+  double start = pc_seconds();
+  given->task(given->job, given->part);
+  given->seconds = pc_seconds() - start;
   atomic_store(&given->pending, false);
 }
 
-void pc_run_parts(pc_task task, const void *job, size_t parts) {
+void pc_run_parts(pc_task task, const void *job, pc_workload workload) {
+  size_t parts = parts_for(workload);
   if (parts == 1) {
     task(job, (pc_part){0, 1});
     return;
@@ -58,10 +71,15 @@ void pc_run_parts(pc_task task, const void *job, size_t parts) {
     handovers[k] = (handover){.task = task, .job = job, .part = {k, parts}};
     atomic_store(&handovers[k].pending, true);
   }
+  double start = pc_seconds(), quickest = INFINITY;
   run_on_pool((int)parts, run_part, handovers, sizeof *handovers);
-  /* Takes in each part's writes. None is still pending, unless a pool declined it. */
-  for (size_t k = 0; k < parts; k++)
-    run_part(&handovers[k]);
+  for (size_t k = 0; k < parts; k++) {
+    run_part(&handovers[k]); /* takes in its writes, or runs it if the pool declined */
+    quickest = fmin(quickest, handovers[k].seconds);
+  }
+  double end = pc_seconds();
+  if (workload.pace)
+    keep_pace(workload.pace, (double)parts * quickest - (end - start), end);
 }
 
 pc_share pc_share_of(size_t total, pc_part part) {

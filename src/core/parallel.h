@@ -14,15 +14,25 @@ typedef struct {
 /* It may run on any thread, so it calls neither Lua nor BLAS. */
 typedef void (*pc_task)(const void *job, pc_part part);
 
+/*
+ * On a busy machine a thread can take milliseconds to answer. A run of short jobs keeps one of these, zero at
+ * first, and works alone for a while whenever sharing has lost time.
+ */
+typedef struct {
+  double saved, alone_until; /* seconds */
+} pc_pace;
+
+typedef struct {
+  double multiplications;
+  size_t pieces; /* the most parts that the job can have */
+  pc_pace *pace; /* without one, only a long job is shared */
+} pc_workload;
+
 /* The most parts that run at once: 1 if this build of OpenBLAS does not lend its threads. */
 size_t pc_most_parts(void);
 
-/* How many parts repay handing them over, for a job of this many multiplications that has `pieces` to share.
- */
-size_t pc_parts_for(double multiplications, size_t pieces);
-
-/* Runs each part once, and returns when all are done. `parts` comes from pc_parts_for. */
-void pc_run_parts(pc_task task, const void *job, size_t parts);
+/* Runs the job in as many parts as repay handing them over, and returns when all are done. */
+void pc_run_parts(pc_task task, const void *job, pc_workload workload);
 
 /* A part's even share of `total` pieces: from first up to, but not including, end. */
 typedef struct {

@@ -9,6 +9,7 @@
 #define PACILE_CORE_OBJECTIVE_OBJECTIVE_H
 
 #include "core/objective/design.h"
+#include "core/parallel.h"
 #include "core/rng.h"
 
 typedef struct pc_objective pc_objective;
@@ -35,6 +36,7 @@ struct pc_objective {
   pc_rng *rng;
 
   pc_design design;
+  pc_pace pace;
   pc_matrix maps;     /* W, and below it each draw */
   double *noise;      /* the standard normal noise of each draw */
   pc_matrix gradient; /* the result */

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "core/objective/objective.h"
-#include "core/parallel.h"
 #include "core/vector.h"
 
 static double *noise_of(const pc_objective *objective, size_t draw) {
@@ -29,10 +28,10 @@ static bool is_thin(const pc_objective *objective) {
 
 /* Every block is shared out alike, so that a draw stays in one core's cache throughout. */
 static void share_draws(pc_task task, const draws_job *job) {
-  const pc_objective *objective = job->objective;
+  pc_objective *objective = job->objective;
   double work = (double)pc_stored(&objective->maps) * (double)pc_design_block_rows(&objective->design, 0);
   size_t draws = objective->samples + objective->baseline_samples;
-  pc_run_parts(task, job, is_thin(objective) ? pc_parts_for(work, draws) : 1);
+  pc_run_parts(task, job, (pc_workload){work, is_thin(objective) ? draws : 1, &objective->pace});
 }
 
 static void draw_some(const void *argument, pc_part part) {
