@@ -42,7 +42,7 @@ describe("work shared among threads", function()
   it("gives the sums of a ridge fit", function()
     local rng = pacile.rng(2)
     for _, width in ipairs { 65, 100, 203, 256 } do
-      local x, targets, origin = rng:normal(700, width), rng:normal(700, 20), pacile.matrix.zeros(1, width)
+      local x, targets, origin = rng:normal(1500, width), rng:normal(1500, 20), pacile.matrix.zeros(1, width)
       local function sums(rows)
         local found = moments.of(rows, targets, origin)
         return { core.linear.mirror(found.gram), found.cross }

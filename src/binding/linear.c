@@ -8,6 +8,7 @@
 #include "core/product.h"
 #include "core/solve.h"
 #include "core/tridiagonal.h"
+#include "core/vector.h"
 
 static pc_matrix *check_square(lua_State *L, int index) {
   pc_matrix *a = bind_check_writable(L, index, "the Gram matrix");
@@ -56,8 +57,9 @@ static void add_cross(const moments *sums, const pc_matrix *block, size_t first,
     double *row = room + i * (width + 1);
     memcpy(row, sums->targets->values + (first + i) * width, width * sizeof *room);
     row[width] = 1;
-    pc_add_scaled(sums->target_sums->values, row, 1, width);
   }
+  pc_strided ones = {room + width, 0, width + 1}, targets = {room, width + 1, 1};
+  pc_vector()->multiply(ones, targets, block->rows, true, sums->target_sums);
   pc_multiply_in_run(&padded, block, PC_TRANSPOSE_A | PC_ACCUMULATE, sums->cross, sums->pace);
 }
 

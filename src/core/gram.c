@@ -55,7 +55,7 @@ void pc_add_column_gram(const pc_matrix *x, pc_matrix *out, pc_pace *pace) {
 }
 
 size_t pc_column_gram_rows(size_t columns) {
-  return beats_blas(columns) ? 512 : 4096;
+  return beats_blas(columns) ? 1024 : 4096;
 }
 
 /* One row of out is finished at a time, so the scattered writes stay in the cache. */
