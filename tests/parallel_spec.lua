@@ -5,7 +5,7 @@ local moments = require "pacile.ridge.moments"
 local objectives = require "pacile.estimator.objectives"
 local pacile = require "pacile"
 
--- Sparse products share no code with the dense ones, and run on one thread.
+-- Sparse and dense products have separate kernels, so each checks the other.
 describe("work shared among threads", function()
   local usual = pacile.info().threads
   -- Elsewhere these products are OpenBLAS's, whose last bits depend on the thread count.
@@ -52,6 +52,15 @@ describe("work shared among threads", function()
         return sums(x)
       end, 1e-11)
     end
+  end)
+
+  it("gives a sparse Gram matrix", function()
+    local x = pacile.loss.hamming({ labels = 60 }):decode(pacile.rng(4):normal(1203, 121))
+    local sparse = core.matrix.scale_rows(x:copy(), pacile.rng(5):normal(1203, 1)):to_sparse()
+    local probe = pacile.rng(6):normal(1203, 2)
+    expect_on_any_threads(sparse:to_dense() * (sparse:to_dense():transpose() * probe), function()
+      return core.linear.mirror(core.linear.gram(sparse)) * probe
+    end)
   end)
 
   for _, name in ipairs { "score_function", "control_variate" } do

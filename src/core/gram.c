@@ -58,11 +58,23 @@ size_t pc_column_gram_rows(size_t columns) {
   return beats_blas(columns) ? 1024 : 4096;
 }
 
+typedef struct {
+  const pc_matrix *x, *transposed;
+  size_t *seen;
+  pc_matrix *out;
+} sparse_gram_job;
+
 /* One row of out is finished at a time, so the scattered writes stay in the cache. */
-void pc_add_sparse_gram(const pc_matrix *x, const pc_matrix *transposed, size_t *seen, pc_matrix *out) {
-  memset(seen, 0, x->columns * sizeof *seen);
-  for (size_t i = 0; i < x->rows; i++) {
-    double *sums = out->values + i * out->columns;
+static void add_sparse_band(const void *argument, pc_part part) {
+  const sparse_gram_job *job = argument;
+  const pc_matrix *x = job->x, *transposed = job->transposed;
+  size_t first = band_start(x->rows, part.index, part.count),
+         end = band_start(x->rows, part.index + 1, part.count);
+  size_t *seen = memset(job->seen + part.index * x->columns, 0, x->columns * sizeof *seen);
+  for (size_t k = x->row_start[0]; k < x->row_start[first]; k++)
+    seen[x->column[k]]++;
+  for (size_t i = first; i < end; i++) {
+    double *sums = job->out->values + i * job->out->columns;
     for (size_t k = x->row_start[i]; k < x->row_start[i + 1]; k++) {
       size_t start = transposed->row_start[x->column[k]], up_to_diagonal = ++seen[x->column[k]];
       const uint32_t *sharing = transposed->column + start;
@@ -72,6 +84,13 @@ void pc_add_sparse_gram(const pc_matrix *x, const pc_matrix *transposed, size_t 
         sums[sharing[l]] += value * shared[l];
     }
   }
+}
+
+void pc_add_sparse_gram(const pc_matrix *x, const pc_matrix *transposed, size_t *seen, pc_matrix *out) {
+  const double scattered_cost = 16; /* in multiplications of a dense product */
+  double stored = (double)pc_stored(x), least_pairs = stored * stored / (2 * (double)x->columns + 1);
+  pc_run_parts(add_sparse_band, &(sparse_gram_job){x, transposed, seen, out},
+               (pc_workload){scattered_cost * least_pairs, x->rows / BAND_ROWS, NULL});
 }
 
 void pc_find_origin(const pc_matrix *x, double *origin, double *work) {

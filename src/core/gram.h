@@ -15,7 +15,7 @@ void pc_add_column_gram(const pc_matrix *x, pc_matrix *out, pc_pace *pace);
 size_t pc_column_gram_rows(size_t columns);
 
 /* out += x xᵀ for a sparse x, given its transpose too. Swap the two for xᵀ x. seen has a count for each
- * column of x. */
+ * column of x, PC_MOST_PARTS times over. */
 void pc_add_sparse_gram(const pc_matrix *x, const pc_matrix *transposed, size_t *seen, pc_matrix *out);
 
 /*
