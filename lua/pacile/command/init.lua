@@ -10,7 +10,10 @@ local COMMANDS = {
   (require "pacile.command.describe"),
 }
 
-local function new_parser()
+---Declaring flags is slow, so only the commands that the line names get theirs.
+---@param words string[]
+local function new_parser(words)
+  local line = " " .. table.concat(words, " ") .. " "
   local parser = argparse("pacile", "Structured prediction with a guarantee."):command_target("command")
   parser:help_max_width(100):flag("--version", "Show the version and the BLAS in use."):action(function()
     local info = require("pacile").info()
@@ -19,8 +22,10 @@ local function new_parser()
   end)
   for _, command in ipairs(COMMANDS) do
     local declared = parser:command(command.name, command.summary)
-    command.declare(declared)
-    flags.declare(declared, "Reading the file", flags.read)
+    if line:find(" " .. command.name .. " ", 1, true) then
+      command.declare(declared)
+      flags.declare(declared, "Reading the file", flags.read)
+    end
   end
   return parser
 end
@@ -42,7 +47,7 @@ end
 
 ---@param words string[]
 local function run(words)
-  local parsed, arguments = new_parser():pparse(join_negative_numbers(words))
+  local parsed, arguments = new_parser(words):pparse(join_negative_numbers(words))
   if not parsed then
     console.stop(arguments .. "\nSee pacile --help, or pacile COMMAND --help.", 2)
   end
