@@ -33,10 +33,9 @@ static int origin(lua_State *L) {
 static int gram(lua_State *L) {
   const pc_matrix *x = bind_check_matrix(L, 1, "x");
   const pc_matrix *transposed = pc_is_sparse(x) ? bind_push_transpose(L, x) : NULL;
-  size_t *seen = transposed ? bind_scratch(L, x->columns, PC_MOST_PARTS * sizeof *seen) : NULL;
   pc_matrix *out = bind_new_zeros(L, x->rows, x->rows);
   if (transposed)
-    pc_add_sparse_gram(x, transposed, seen, out);
+    pc_add_sparse_gram(x, transposed, out);
   else
     pc_add_row_gram(x, out);
   return 1;
@@ -73,8 +72,7 @@ static void add_moments(lua_State *L, const moments *sums, size_t first, size_t 
     pc_rescale_columns(&rows, sums->origin, NULL);
   }
   if (sparse)
-    pc_add_sparse_gram(bind_push_transpose(L, &rows), &rows,
-                       bind_scratch(L, count, PC_MOST_PARTS * sizeof(size_t)), sums->gram);
+    pc_add_sparse_gram(bind_push_transpose(L, &rows), &rows, sums->gram);
   double *room = bind_scratch(L, block_rows, (sums->targets->columns + 1) * sizeof *room);
   double *shifted =
       !sparse && sums->origin ? bind_scratch(L, block_rows, rows.columns * sizeof *shifted) : NULL;

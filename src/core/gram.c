@@ -27,7 +27,7 @@ static bool beats_blas(size_t columns) {
 }
 
 typedef struct {
-  const pc_matrix *x;
+  const pc_matrix *x, *transposed; /* only a sparse x needs its transpose */
   pc_matrix *out;
 } gram_job;
 
@@ -49,7 +49,8 @@ static void add_band(const void *argument, pc_part part) {
 void pc_add_column_gram(const pc_matrix *x, pc_matrix *out, pc_pace *pace) {
   double multiplications = (double)pc_stored(x) * (double)x->columns / 2;
   if (beats_blas(x->columns))
-    pc_run_parts(add_band, &(gram_job){x, out}, (pc_workload){multiplications, x->columns / BAND_ROWS, pace});
+    pc_run_parts(add_band, &(gram_job){x, NULL, out},
+                 (pc_workload){multiplications, x->columns / BAND_ROWS, pace});
   else
     add_by_blas(x, true, out);
 }
@@ -58,38 +59,30 @@ size_t pc_column_gram_rows(size_t columns) {
   return beats_blas(columns) ? 1024 : 4096;
 }
 
-typedef struct {
-  const pc_matrix *x, *transposed;
-  size_t *seen;
-  pc_matrix *out;
-} sparse_gram_job;
-
 /* One row of out is finished at a time, so the scattered writes stay in the cache. */
 static void add_sparse_band(const void *argument, pc_part part) {
-  const sparse_gram_job *job = argument;
+  const gram_job *job = argument;
   const pc_matrix *x = job->x, *transposed = job->transposed;
-  size_t first = band_start(x->rows, part.index, part.count),
-         end = band_start(x->rows, part.index + 1, part.count);
-  size_t *seen = memset(job->seen + part.index * x->columns, 0, x->columns * sizeof *seen);
-  for (size_t k = x->row_start[0]; k < x->row_start[first]; k++)
-    seen[x->column[k]]++;
-  for (size_t i = first; i < end; i++) {
+  size_t rows = job->out->rows, end = band_start(rows, part.index + 1, part.count);
+  for (size_t i = band_start(rows, part.index, part.count); i < end; i++) {
     double *sums = job->out->values + i * job->out->columns;
     for (size_t k = x->row_start[i]; k < x->row_start[i + 1]; k++) {
-      size_t start = transposed->row_start[x->column[k]], up_to_diagonal = ++seen[x->column[k]];
+      size_t start = transposed->row_start[x->column[k]];
       const uint32_t *sharing = transposed->column + start;
       const double value = x->values[k], *shared = transposed->values + start;
+      /* Row i is among those that share this column, so it ends the loop. */
 #pragma GCC unroll 4
-      for (size_t l = 0; l < up_to_diagonal; l++)
+      for (size_t l = 0; sharing[l] < i; l++)
         sums[sharing[l]] += value * shared[l];
+      sums[i] += value * value;
     }
   }
 }
 
-void pc_add_sparse_gram(const pc_matrix *x, const pc_matrix *transposed, size_t *seen, pc_matrix *out) {
+void pc_add_sparse_gram(const pc_matrix *x, const pc_matrix *transposed, pc_matrix *out) {
   const double scattered_cost = 16; /* in multiplications of a dense product */
   double stored = (double)pc_stored(x), least_pairs = stored * stored / (2 * (double)x->columns + 1);
-  pc_run_parts(add_sparse_band, &(sparse_gram_job){x, transposed, seen, out},
+  pc_run_parts(add_sparse_band, &(gram_job){x, transposed, out},
                (pc_workload){scattered_cost * least_pairs, x->rows / BAND_ROWS, NULL});
 }
 

@@ -14,9 +14,8 @@ void pc_add_column_gram(const pc_matrix *x, pc_matrix *out, pc_pace *pace);
 /* How many rows of this width to hand it at a time, so that they are still in the cache afterwards. */
 size_t pc_column_gram_rows(size_t columns);
 
-/* out += x xᵀ for a sparse x, given its transpose too. Swap the two for xᵀ x. seen has a count for each
- * column of x, PC_MOST_PARTS times over. */
-void pc_add_sparse_gram(const pc_matrix *x, const pc_matrix *transposed, size_t *seen, pc_matrix *out);
+/* out += x xᵀ for a sparse x, given its transpose too. Swap the two for xᵀ x. */
+void pc_add_sparse_gram(const pc_matrix *x, const pc_matrix *transposed, pc_matrix *out);
 
 /*
  * Sums of products lose the digits that a column's mean shares with its cells. This finds a point to measure

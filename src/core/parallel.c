@@ -19,17 +19,20 @@ static pool_runner *const run_on_pool = gotoblas_pthread;
 static pool_runner *const run_on_pool = NULL;
 #endif
 
+/* These jobs are thin, and every part reads all of one side. */
+enum { MOST_PARTS = 8 };
+
 size_t pc_most_parts(void) {
   if (!run_on_pool || openblas_get_parallel() != OPENBLAS_THREAD)
     return 1;
-  return pc_min_size((size_t)openblas_get_num_threads(), PC_MOST_PARTS);
+  return pc_min_size((size_t)openblas_get_num_threads(), MOST_PARTS);
 }
 
 static size_t parts_for(pc_workload workload) {
   double affordable = workload.multiplications / (workload.pace ? 1 << 19 : 1 << 25);
   if (affordable < 2 || workload.pieces < 2 || (workload.pace && pc_seconds() < workload.pace->alone_until))
     return 1;
-  return pc_min_size(pc_min_size(pc_most_parts(), workload.pieces), (size_t)fmin(affordable, PC_MOST_PARTS));
+  return pc_min_size(pc_min_size(pc_most_parts(), workload.pieces), (size_t)fmin(affordable, MOST_PARTS));
 }
 
 /* Recent gains excuse a stall. Past them, the rest is long enough to keep the loss to a tenth of the time. */
@@ -63,7 +66,7 @@ void pc_run_parts(pc_task task, const void *job, pc_workload workload) {
     task(job, (pc_part){0, 1});
     return;
   }
-  handover handovers[PC_MOST_PARTS];
+  handover handovers[MOST_PARTS];
   for (size_t k = 0; k < parts; k++) {
     handovers[k] = (handover){.task = task, .job = job, .part = {k, parts}};
     atomic_store(&handovers[k].pending, true);

@@ -7,9 +7,6 @@
 
 #include <stddef.h>
 
-/* These jobs are thin, and every part reads all of one side. */
-enum { PC_MOST_PARTS = 8 };
-
 typedef struct {
   size_t index, count;
 } pc_part;

@@ -1,5 +1,4 @@
-/* Matrix products. Each picks OpenBLAS or, for the thin shapes where its packing loses, the vector kernels.
- */
+/* Matrix products. Each picks OpenBLAS or, for thin shapes, where its packing loses, the vector kernels. */
 #ifndef PACILE_CORE_PRODUCT_H
 #define PACILE_CORE_PRODUCT_H
 
