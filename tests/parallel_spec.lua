@@ -54,6 +54,16 @@ describe("work shared among threads", function()
     end
   end)
 
+  -- A fit goes back and forth between the two as the machine's load changes.
+  it("gives a dense Gram matrix the same bits alone and shared", function()
+    local x, grams = pacile.rng(7):normal(1500, 100), {}
+    for threads = 1, 2 do
+      pacile.set_threads(threads)
+      grams[threads] = core.linear.mirror(moments.of(x, x, pacile.matrix.zeros(1, 100)).gram)
+    end
+    expect.close(grams[1], grams[2], spread)
+  end)
+
   it("gives a sparse Gram matrix", function()
     local x = pacile.loss.hamming({ labels = 60 }):decode(pacile.rng(4):normal(1203, 121))
     local sparse = core.matrix.scale_rows(x:copy(), pacile.rng(5):normal(1203, 1)):to_sparse()

@@ -12,6 +12,7 @@ describe("a model", function()
     local far = pacile.data.new { x = data.x + 1e9, y = data.y }
     for _, case in ipairs {
       { learner.ridge {}, data },
+      { learner.ridge {}, generate.labelled(40, 300, 3) },
       { learner.ridge { loss = costly, intercept = false, features = { features.standardize {}, features.bias {} } },
         far },
       { learner.ridge { features = { features.normalize {} } }, data },
