@@ -6,7 +6,7 @@ SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cas
 	-DBIND_ALIGNMENT=8
 SANITIZED = LD_PRELOAD=$(shell $(CC) -print-file-name=libasan.so) ASAN_OPTIONS=allocator_may_return_null=1
 
-.PHONY: format lint lint-c lint-lua lint-scripts typecheck build-sanitized sanitize
+.PHONY: format lint lint-c lint-lua lint-scripts typecheck public-names build-sanitized sanitize
 
 format:
 	clang-format -i $(C_FILES)
@@ -26,6 +26,9 @@ lint-scripts:
 
 typecheck:
 	$(LUA_LANGUAGE_SERVER) --check=lua --checklevel=Warning --configpath=$(CURDIR)/.luarc.json --logpath=$(CURDIR)/build/luals
+
+public-names: build
+	@$(RUN) -e 'io.write((require "tests.support.public_names"))' > tests/fixtures/public_names.txt
 
 build-sanitized:
 	@$(MAKE) --no-print-directory build BUILD=build/sanitize CFLAGS='$(SANITIZE)'

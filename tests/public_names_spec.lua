@@ -1,4 +1,5 @@
--- Programs written against these names must keep working. Add to the list; never remove from it.
+-- Programs written against these names must keep working. `make public-names` writes the list anew;
+-- its change may only add.
 local scratch = require "tests.support.scratch"
 
 local function lines_of(text)

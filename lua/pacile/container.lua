@@ -7,7 +7,8 @@ local json = require "pacile.json"
 
 local container = {}
 
-local VERSION = 1
+-- Each version only adds fields to the one before, so older content needs no change.
+local VERSION = 2
 local codec = core.codec
 
 ---@param value any
@@ -57,9 +58,10 @@ end)
 ---The same content always gives the same bytes.
 ---@param kind string such as "model"
 ---@param content table plain values and matrices
+---@param version? integer of the file that the content came from, if it has not changed since
 ---@return string
-function container.encode(kind, content)
-  local body = json.encode { content = storable(content), format = "pacile " .. kind, version = VERSION }
+function container.encode(kind, content, version)
+  local body = json.encode { content = storable(content), format = "pacile " .. kind, version = version or VERSION }
   return ('{"checksum":"%s",%s'):format(codec.checksum(body), body:sub(2))
 end
 
@@ -70,21 +72,21 @@ local function open(kind, text, read)
   elseif type(document) ~= "table" or document.format ~= "pacile " .. kind then
     return nil, "not a pacile " .. kind
   elseif math.type(document.version) == "integer" and document.version > VERSION then
-    return nil, ("the %s has format version %d, from a newer pacile; this one reads version %d"):format(kind,
+    return nil, ("the %s has format version %d, from a newer pacile; this one reads up to version %d"):format(kind,
       document.version, VERSION)
   end
   local checksum = document.checksum
   document.checksum = nil
-  if document.version ~= VERSION or checksum ~= codec.checksum(json.encode(document)) then
+  if not check.count.accepts(document.version) or checksum ~= codec.checksum(json.encode(document)) then
     return nil, ("the %s is damaged: its checksum does not match"):format(kind)
   end
-  return read(document.content)
+  return read(document.content, document.version)
 end
 
 ---@generic T
 ---@param kind string
 ---@param text string
----@param read fun(content: any): T?, string? may raise, for content that makes no sense
+---@param read fun(content: any, version: integer): T?, string? may raise, for content that makes no sense
 ---@return T?
 ---@return string? problem
 function container.decode(kind, text, read)

@@ -43,7 +43,7 @@ function sealed.class(definition)
   local states = setmetatable({}, { __mode = "k" })
   local getters = check.merge(definition.computed or {})
   for _, field in ipairs(definition.fields or {}) do
-    getters[field] = function(state)
+    getters[field] = getters[field] or function(state)
       return sealed.copy(state[field])
     end
   end

@@ -71,7 +71,8 @@ end
 ---@return pacile.Fold[]
 local function folds_for(data, settings)
   if type(settings.folds) == "number" then
-    return split.random_folds(data, { k = settings.folds, seed = settings.seed })
+    local make_folds = data.groups and split.grouped_folds or split.random_folds
+    return make_folds(data, { k = settings.folds, seed = settings.seed })
   elseif #settings.folds == 0 then
     check.fail("folds is an empty list")
   end

@@ -52,6 +52,16 @@ static int fill_missing(lua_State *L) {
   return 1;
 }
 
+static int mark_missing(lua_State *L) {
+  const pc_matrix *x = bind_check_matrix(L, 1, "x"), *markers = bind_check_dense(L, 2, "the markers");
+  bind_check_shape(L, markers, 1, x->columns, "the markers");
+  if (pc_find_markers(x, markers->values, false) > 0)
+    pc_find_markers(bind_push_copy(L, x, pc_is_sparse(x)), markers->values, true);
+  else
+    lua_settop(L, 1);
+  return 1;
+}
+
 static int normalize(lua_State *L) {
   const pc_matrix *x = bind_check_matrix(L, 1, "x");
   pc_normalize_rows(bind_push_copy(L, x, pc_is_sparse(x)));
@@ -92,9 +102,14 @@ static int polynomial(lua_State *L) {
 }
 
 void bind_open_features(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"summarize", summarize},   {"rescale", rescale}, {"fill_missing", fill_missing},
-      {"normalize", normalize},   {"snap", snap},       {"rbf", rbf},
-      {"polynomial", polynomial}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"summarize", summarize},
+                                       {"rescale", rescale},
+                                       {"fill_missing", fill_missing},
+                                       {"normalize", normalize},
+                                       {"snap", snap},
+                                       {"rbf", rbf},
+                                       {"polynomial", polynomial},
+                                       {"mark_missing", mark_missing},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
 }

@@ -50,6 +50,7 @@ __attribute__((visibility("default"))) int luaopen_pacile_core(lua_State *L) {
       {"read", bind_open_read},
       {"rng", bind_open_rng},
       {"codec", bind_open_codec},
+      {"digest", bind_open_digest},
       {"estimator", bind_open_estimator},
       {"features", bind_open_features},
       {"gibbs", bind_open_gibbs},

@@ -79,6 +79,20 @@ void pc_fill_missing(pc_matrix *x, const double *fill) {
   }
 }
 
+size_t pc_find_markers(const pc_matrix *x, const double *markers, bool mark) {
+  size_t found = 0;
+  for (size_t i = 0; i < x->rows; i++) {
+    pc_row row = pc_row_at(x, i);
+    for (size_t k = 0; k < row.count; k++) {
+      bool is_marker = row.values[k] == markers[pc_column_of(row, k)];
+      found += is_marker;
+      if (is_marker && mark)
+        row.values[k] = pc_missing();
+    }
+  }
+  return found;
+}
+
 void pc_normalize_rows(pc_matrix *x) {
   for (size_t i = 0; i < x->rows; i++) {
     pc_row row = pc_row_at(x, i);

@@ -19,6 +19,9 @@ void pc_rescale_columns(pc_matrix *x, const double *shift, const double *divisor
 
 void pc_fill_missing(pc_matrix *x, const double *fill);
 
+/* Counts the stored cells that equal their column's marker, and with `mark` makes them missing. */
+size_t pc_find_markers(const pc_matrix *x, const double *markers, bool mark);
+
 /* Divides each row by its norm. A zero row stays. */
 void pc_normalize_rows(pc_matrix *x);
 

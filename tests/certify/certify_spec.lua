@@ -10,7 +10,7 @@ local function recomputed(inequality)
 end
 
 local function held_rows(certificate, rows)
-  return table.move(pacile.rng(certificate.seed):permutation(rows), rows - certificate.m + 1, rows, 1, {})
+  return select(3, pacile.split.held_out(data, { seed = certificate.seed, test_share = certificate.m / rows })).test
 end
 
 describe("certify", function()
@@ -95,7 +95,10 @@ describe("certify", function()
       end,
     }
     local _, certificate = pacile.certify(data, { learner = learner })
-    assert.equal(data.x:select_rows(table.move(pacile.rng(1):permutation(300), 1, 150, 1, {})), seen.x)
+    local expected, given = pacile.split.held_out(data, { test_share = 0.5 }).x:column(1), seen.x:column(1)
+    table.sort(expected)
+    table.sort(given)
+    assert.same(expected, given)
     expect.close(data:select(held_rows(certificate, 300)).y:mean(), certificate.empirical_risk)
   end)
 

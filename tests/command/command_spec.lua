@@ -19,6 +19,14 @@ describe("the command", function()
     return output
   end
 
+  -- The model learnt from some of these rows.
+  local function evaluate(words)
+    local output, errors, status = run(words)
+    assert.equal(0, status)
+    expect.contains(errors, "the model learnt from these rows")
+    return output
+  end
+
   local function assert_stops(status, fragment, words)
     local output, errors, actual = run(words)
     assert.same({ "", status }, { output, actual })
@@ -65,7 +73,7 @@ describe("the command", function()
     } do
       assert.equal(loss,
         json.decode(succeed(("PACILE certify --json --output m.json --loss %s %s"):format(loss, rest))).loss)
-      assert.is_true(json.decode(succeed("PACILE evaluate m.json --json " .. rest:match("%S+"))).risk < 0.6)
+      assert.is_true(json.decode(evaluate("PACILE evaluate m.json --json " .. rest:match("%S+"))).risk < 0.6)
       assert.truthy(succeed("PACILE predict m.json " .. rest:match("%S+")):find("\n%d"))
     end
   end)
@@ -96,10 +104,10 @@ describe("the command", function()
   end)
 
   it("evaluates", function()
-    local results = json.decode(succeed("PACILE evaluate model.json rows.arff --json --per-label"))
+    local results = json.decode(evaluate("PACILE evaluate model.json rows.arff --json --per-label"))
     expect.close(pacile.certify(data):risk(data), results.metrics.hamming_loss)
     assert.same({ 120, "l2" }, { results.rows, results.labels[2].name })
-    expect.contains(succeed("PACILE evaluate model.json rows.arff --per-label"), "micro_f1")
+    expect.contains(evaluate("PACILE evaluate model.json rows.arff --per-label"), "micro_f1")
   end)
 
   it("describes", function()

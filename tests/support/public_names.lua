@@ -1,5 +1,6 @@
 -- Finds the public interface: every name under `pacile`, the settings that each function takes, the members of the
 -- objects that they make, and the command's flags. One line for each, in order.
+local check = require "pacile.check"
 local generate = require "tests.support.generate"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
@@ -19,14 +20,17 @@ local function matches(text, pattern)
   return found
 end
 
--- An error for an unknown setting lists the known ones.
+-- Lua's settings are caught on their way to the check. For C's, an error for an unknown one lists the known ones.
 local function list_settings(title, action, ...)
-  local arguments = table.pack(...)
-  arguments[arguments.n + 1] = { [("?"):rep(12)] = true }
+  local arguments, unknown, names, check_settings = table.pack(...), { [("?"):rep(12)] = true }, nil, check.settings
+  arguments[arguments.n + 1] = unknown
+  function check.settings(what, given, rules)
+    names = given == unknown and check.sorted_keys(rules) or names
+    return check_settings(what, given, rules)
+  end
   local _, message = pcall(action, table.unpack(arguments, 1, arguments.n + 1))
-  local choices = type(message) == "string" and message:match("the choices are (.*)") or ""
-  assert(not choices:find("...", 1, true), title .. " has too many settings to list")
-  list(title, matches(choices, "[%w_]+"))
+  check.settings = check_settings
+  list(title, names or matches(type(message) == "string" and message:match("the choices are (.*)") or "", "[%w_]+"))
 end
 
 local data = generate.labelled(40, 3, 2)
@@ -103,7 +107,7 @@ for _, method in ipairs { "certify", "gibbs_risk", "sample", "surrogate_risk" } 
 end
 list_settings("model:with", model.with, model)
 
-for _, command in ipairs { "certify", "describe", "evaluate", "predict" } do
+for command in scratch.run("lua5.4 bin/pacile --help"):match("Commands:(.*)"):gmatch("\n   (%l+)") do
   list("command " .. command, matches(scratch.run("lua5.4 bin/pacile " .. command .. " --help"), "\n   (%-%-[%w-]+)"))
 end
 

@@ -112,7 +112,11 @@ simulation.methods = {
   },
 }
 
+-- A problem may draw its samples in a way of its own.
 function simulation.draw(problem, rng)
+  if problem.draw then
+    return problem.draw(rng)
+  end
   local rows = {}
   for index = 1, problem.m do
     rows[index] = rng:integer(1, POPULATION)
@@ -143,11 +147,20 @@ for _, case in ipairs(loss_cases) do
   table.insert(simulation.cases, { problem = problem, method = simulation.methods[4] })
 end
 
+-- Further families of cases. Each module has a list `cases`; a problem may judge a trial itself, by `fails`.
+for _, name in ipairs {
+  "ordinary_use",
+} do
+  local cases = require("tests.validity." .. name).cases
+  table.move(cases, 1, #cases, #simulation.cases + 1, simulation.cases)
+end
+
 function simulation.failures(problem, run, trials)
   local failures = 0
   for seed = 1, trials do
     local model, certificate = run(simulation.draw(problem, pacile.rng(-seed)), problem, seed)
-    failures = failures + (simulation.fails(model, certificate, problem.population) and 1 or 0)
+    local fails = problem.fails or simulation.fails
+    failures = failures + (fails(model, certificate, problem.population) and 1 or 0)
   end
   return failures
 end

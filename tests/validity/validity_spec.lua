@@ -1,4 +1,5 @@
 local holdout = require "pacile.certify.holdout"
+local ordinary_use = require "tests.validity.ordinary_use"
 local pacile = require "pacile"
 local simulation = require "tests.validity.simulation"
 
@@ -18,7 +19,7 @@ describe("a certificate falls below the true risk no more often than chance allo
 end)
 
 describe("the simulation catches a leak", function()
-  local TRIALS = 40
+  local TRIALS = 100
 
   local function assert_caught(problem, run)
     assert.is_true(simulation.failures(problem, run, TRIALS) > simulation.allowed(TRIALS))
@@ -34,6 +35,35 @@ describe("the simulation catches a leak", function()
       return honest(parts, ...)
     end
     assert_caught(problems.noise, simulation.methods[1].run)
+  end)
+
+  it("when the held positions depend on the seed alone", function()
+    local digest = require "pacile.data.digest"
+    local honest = digest.rng
+    finally(function()
+      digest.rng = honest
+    end)
+    digest.rng = function(_, seed)
+      return pacile.rng(seed)
+    end
+    -- The size at which the seed holds out the fewest of the last rows, where the rare class lies.
+    local unlucky, least = nil, math.huge
+    for m = 60, 300, 2 do
+      local order, held = pacile.rng(1):permutation(m), 0
+      for place = m // 2 + 1, m do
+        held = held + (order[place] > 0.8 * m and 1 or 0)
+      end
+      if (held - 0.1 * m) / math.sqrt(m) < least then
+        unlucky, least = m, (held - 0.1 * m) / math.sqrt(m)
+      end
+    end
+    assert_caught(ordinary_use.sorted("class", unlucky, unlucky), ordinary_use.by_default.run)
+  end)
+
+  it("when the rows of a group are counted as independent", function()
+    assert_caught(ordinary_use.grouped, function(sample)
+      return pacile.certify({ x = sample.x, y = sample.y }, { kernel = "rbf" })
+    end)
   end)
 
   it("when the posterior does not pay its divergence", function()

@@ -28,7 +28,11 @@ local certificate = {}
 ---@field method "holdout"|"pac_bayes"
 ---@field predictor "mean"|"gibbs"
 ---@field empirical_risk number
----@field m integer the rows that the bound was computed on
+---@field m integer the rows, or groups, that the bound was computed on
+---@field grouped? true the claim is about a new group's mean loss
+---@field loss_meaning? string
+---@field warnings string[]
+---@field beats_baseline? boolean by a test at level δ
 ---@field kl number
 ---@field baseline? number the best constant prediction's loss
 ---@field seed? integer
@@ -58,6 +62,10 @@ local FIELDS = {
   m = required(check.count),
   kl = required(check.non_negative),
   baseline = check.number,
+  beats_baseline = check.boolean,
+  grouped = check.boolean,
+  loss_meaning = check.string,
+  warnings = check.list_of(check.string),
   seed = check.whole(-(1 << 53), 1 << 53),
   assumptions = required(check.list_of(check.string)),
   mean_bound = check.number,
@@ -72,9 +80,11 @@ local FIELDS = {
 }
 
 ---@param given pacile.Inequality
+---@param share? number of its δ
 ---@return number
-function certificate.evaluate(given)
-  return bounds[given.name](given.settings)(given.evidence)
+function certificate.evaluate(given, share)
+  local settings = share and check.merge(given.settings, { delta = given.settings.delta * share }) or given.settings
+  return bounds[given.name](settings)(given.evidence)
 end
 
 ---@param delta number
@@ -137,19 +147,24 @@ local function describe(fields)
   local function say(format, ...)
     lines[#lines + 1] = format:format(...)
   end
-  say("Expected %s on new data is at most %s, with %s confidence.", fields.loss_title, at_most(fields.bound),
-    confidence(fields.delta))
+  local units = fields.grouped and "groups" or "rows"
+  say("Expected %s on %s is at most %s, with %s confidence.", fields.loss_title,
+    fields.grouped and "a new group" or "new data", at_most(fields.bound), confidence(fields.delta))
+  if fields.loss_meaning then
+    say("  Loss:      %s", fields.loss_meaning)
+  end
   say("  Covers:    %s", fields.loss == "given" and "the predictor that made these losses" or COVERS[fields.predictor])
   if fields.predictor == "gibbs" then
     local implied = fields.mean_bound and "at most " .. at_most(fields.mean_bound) .. ", by a factor of two"
     say("  `predict`: %s", implied or "not covered")
-    say("  Measured:  %s on %d rows, with a KL divergence of %s from the prior", short(fields.empirical_risk),
-      fields.m, short(fields.kl))
+    say("  Measured:  %s on %d %s, with a KL divergence of %s from the prior", short(fields.empirical_risk),
+      fields.m, units, short(fields.kl))
   else
-    say("  Measured:  %s on %d rows that it did not learn from", short(fields.empirical_risk), fields.m)
+    say("  Measured:  %s on %d %s that it did not learn from", short(fields.empirical_risk), fields.m, units)
   end
   if fields.baseline then
-    say("  Baseline:  the best constant prediction has a loss of %s", short(fields.baseline))
+    say("  Baseline:  the best constant prediction has a loss of %s%s", short(fields.baseline),
+      fields.beats_baseline and ", and the model beats it" or "")
   end
   for index, assumption in ipairs(fields.assumptions) do
     say("  %-10s %s", index == 1 and "Assumes:" or "", assumption)
@@ -160,6 +175,11 @@ local function describe(fields)
   end
   if fields.baseline and fields.bound >= fields.baseline then
     say("The bound is no better than that constant prediction, so it does not show that the model has learnt anything.")
+  elseif fields.beats_baseline == false then
+    say("The bound is below that constant's measured loss, but so close that the gap may be chance.")
+  end
+  for _, warning in ipairs(fields.warnings or {}) do
+    say("Warning: %s", (warning:gsub("[\0-\31\127]", " ")))
   end
   return table.concat(lines, "\n")
 end
@@ -167,6 +187,8 @@ end
 local class = sealed.class {
   name = "certificate",
   fields = check.sorted_keys(FIELDS),
+  -- Format 1 had no warnings.
+  computed = { warnings = function(fields) return sealed.copy(fields.warnings or {}) end },
   methods = Certificate,
   describe = describe,
 }
@@ -183,10 +205,12 @@ local OUTPUTS = { labels = "labels", class = "classes", ranking = "items", value
 
 ---@param loss table
 ---@param further string[]
+---@param grouped? boolean
 ---@return string[]
-local function assumptions_for(loss, further)
+local function assumptions_for(loss, further, grouped)
   local list = {
-    "the rows are independent, and new data comes from the same source",
+    grouped and "the groups are independent, and new ones come from the same source; a group's loss is its rows' mean"
+      or "the rows are independent, and new data comes from the same source",
     "this is the only try on these rows, not the best of several seeds or settings",
   }
   if loss.output == "value" then
@@ -211,7 +235,9 @@ function certificate.new(loss, fields)
     loss = loss.name,
     loss_title = loss.title,
     range = loss.range,
-    assumptions = assumptions_for(loss, fields.assumptions),
+    assumptions = assumptions_for(loss, fields.assumptions, fields.grouped),
+    loss_meaning = loss.meaning,
+    warnings = fields.warnings or {},
   }), FIELDS))
 end
 

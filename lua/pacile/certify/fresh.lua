@@ -1,16 +1,25 @@
 -- Certificates for one fixed predictor, from its losses on rows that it has not seen.
-local answers = require "pacile.answers"
+local baseline = require "pacile.certify.baseline"
 local certificate = require "pacile.certify.certificate"
 local check = require "pacile.check"
 local core = require "pacile.core"
-local head = require "pacile.model.head"
+local cut = require "pacile.split.cut"
+local dataset = require "pacile.data.dataset"
+local digest = require "pacile.data.digest"
+local fingerprint = require "pacile.model.fingerprint"
+local groups = require "pacile.data.groups"
 local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
-local schema = require "pacile.data.schema"
+local unlisted = require "pacile.loss.unlisted"
+local warnings = require "pacile.certify.warnings"
 
 local fresh = {}
 
-fresh.rules = { delta = check.default(check.probability, 0.05), per_label = check.default(check.boolean, false) }
+fresh.rules = {
+  delta = check.default(check.probability, 0.05),
+  per_label = check.default(check.boolean, false),
+  groups = cut.groups,
+}
 
 local UNSEEN = "these rows played no part in making or choosing the predictor"
 
@@ -104,35 +113,24 @@ function fresh.labels(names, risks, delta, inequality_for)
   return labels
 end
 
-local function label_certificates(outputs, y, names, delta)
-  local differences, m = outputs - y, y:shape()
-  local errors = core.matrix.multiply_cells(differences, differences):column_sums()
-  return fresh.labels(names, (errors / m):row(1), delta, function(label, share)
-    return binomial(errors:get(1, label), m, share)
+---@param outputs pacile.Matrix
+---@param held pacile.Data
+---@param delta number
+local function label_certificates(outputs, held, delta)
+  local differences = outputs - held.y
+  local errors = groups.means(core.matrix.multiply_cells(differences, differences), held.groups)
+  local m = errors:shape()
+  return fresh.labels(held.label_names, (errors:column_sums() / m):row(1), delta, function(label, share)
+    local own = errors:select_columns { label }
+    return held.groups and betting(own, share) or binomial(own:sum(), m, share)
   end)
-end
-
----The loss of the best constant prediction on these answers: the one that decodes their mean embedding.
----@param loss pacile.LossDefinition
----@param y pacile.Answers
----@return number
-function fresh.baseline(loss, y)
-  local coordinates = head.coordinates(loss, y, true)
-  local best = loss.decode(head.expand(coordinates, coordinates.targets:column_means()))
-  return answers.in_blocks(answers.count(y), loss.dimension, function(first, last)
-    local repeated = {}
-    for row = 1, last - first + 1 do
-      repeated[row] = type(best) == "table" and best[1] or 1
-    end
-    return loss.values(type(best) == "table" and repeated or best:select_rows(repeated), answers.slice(y, first, last))
-  end):mean()
 end
 
 ---@class pacile.Measurement
 ---@field loss pacile.LossDefinition
 ---@field outputs any
----@field y any
----@field label_names string[]
+---@field held pacile.Data the rows of those outputs, in the model's columns
+---@field all pacile.Data the same with the rows learnt from, for the baseline
 ---@field stake? number chosen without these rows; a fixed mixture is used otherwise
 
 ---@param measurement pacile.Measurement
@@ -140,18 +138,27 @@ end
 ---@param fields table further fields of the certificate
 ---@return pacile.Certificate
 function fresh.certify(measurement, settings, fields)
-  local loss, y = measurement.loss, measurement.y
-  local delta, losses = fresh.main_delta(loss, settings), loss.values(measurement.outputs, y)
-  local unit, m = fresh.unit_losses(losses, loss.range), losses:shape()
+  local loss, held = measurement.loss, measurement.held
+  local delta = fresh.main_delta(loss, settings)
+  local losses = unlisted.values(loss, measurement.outputs, held.y, dataset.unlisted(held))
+  local unit = groups.means(fresh.unit_losses(losses, loss.range), held.groups)
+  local m = unit:shape()
+  -- A group's mean loss is not 0 or 1, even where each row's is.
+  local inequality = loss.binary and not held.groups and binomial(unit:sum(), m, delta)
+    or betting(unit, delta, measurement.stake)
+  local constant, is_beaten = baseline.compare(loss, measurement.all, inequality, settings.delta)
   return certificate.new(loss, check.merge(fields, {
     delta = settings.delta,
     method = "holdout",
     predictor = "mean",
-    empirical_risk = losses:mean(),
+    empirical_risk = groups.means(losses, held.groups):mean(),
     m = m,
+    grouped = held.groups and true,
     kl = 0,
-    inequality = loss.binary and binomial(unit:sum(), m, delta) or betting(unit, delta, measurement.stake),
-    labels = settings.per_label and label_certificates(measurement.outputs, y, measurement.label_names, delta) or nil,
+    inequality = inequality,
+    baseline = constant,
+    beats_baseline = is_beaten,
+    labels = settings.per_label and label_certificates(measurement.outputs, held, delta) or nil,
   }))
 end
 
@@ -161,16 +168,16 @@ end
 ---@return pacile.Certificate
 function fresh.of_model(state, data, options)
   local settings = check.settings("model:certify", options, fresh.rules)
-  local loss, x, y = protocol.of(state.loss), predict.examples(state, data)
-  if state.trained_on and state.trained_on[rawget(data, "x")] then
+  local loss, x, _, aligned = protocol.of(state.loss), predict.examples(state, data)
+  local held, digests = cut.grouped(aligned, settings.groups), digest.rows(aligned)
+  if fingerprint.is_same(state.fingerprint, digests) then
     check.fail("model:certify needs fresh rows, but the model learnt from these; pacile.certify splits them for you")
   end
-  local names = schema.label_names(state.schema)
   local outputs = predict.outputs(check.merge(state, { certificate = false }), x)
-  local measurement = { loss = loss, outputs = outputs, y = y, label_names = names }
-  return fresh.certify(measurement, settings, {
-    baseline = fresh.baseline(loss, y),
+  return fresh.certify({ loss = loss, outputs = outputs, held = held, all = held }, settings, {
     assumptions = { UNSEEN },
+    warnings = warnings.list(held, loss, fingerprint.overlap(state.fingerprint, aligned, digests),
+      warnings.of_copies(held, digests, {})),
   })
 end
 

@@ -1,18 +1,19 @@
 -- Hold-out: learn everything on the first part, and bound that one predictor's risk on the other.
 local base = require "pacile.learner.base"
-local catalog = require "pacile.loss.catalog"
 local check = require "pacile.check"
 local columns = require "pacile.certify.columns"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local digest = require "pacile.data.digest"
+local fingerprint = require "pacile.model.fingerprint"
 local fit_step = require "pacile.features.fit"
 local fresh = require "pacile.certify.fresh"
 local model = require "pacile.model"
 local predict = require "pacile.model.predict"
-local protocol = require "pacile.loss.protocol"
 local steps = require "pacile.features.steps"
 local store = require "pacile.loss.store"
 local tune = require "pacile.certify.tune"
+local warnings = require "pacile.certify.warnings"
 
 local holdout = {}
 
@@ -32,12 +33,12 @@ holdout.rules = {
 
 ---The slack of the bound falls faster with rows than a model's risk does, so the held share falls slowly with m.
 ---A mean over many labels varies so little that the slack is mostly ln(1/δ)/m, which repays more held rows.
----@param data pacile.Data only its size is read
+---@param rows integer or groups
 ---@param settings table
+---@param loss? pacile.LossDefinition unless a learner chooses it
 ---@return integer
-function holdout.first_rows(data, settings)
-  local loss = settings.loss or not settings.learner and catalog.default(data)
-  local rows, labelwise = data:size(), loss and protocol.of(loss).labelwise
+function holdout.first_rows(rows, settings, loss)
+  local labelwise = loss and loss.labelwise
   local held_per_first = (labelwise and #labelwise.weights >= 20 and 1.5 or 1) * math.min(1, 1000 / rows) ^ 0.25
   local first_share = settings.held_share and 1 - settings.held_share or 1 / (1 + held_per_first)
   return math.max(1, math.floor(rows * first_share + 0.5))
@@ -61,7 +62,7 @@ local function tuned(parts, settings)
   local delta = fresh.main_delta(task.loss, settings)
   local fit, losses = tune(task, settings, LANDMARKS)
   fold_nystrom(fit)
-  local stake = losses and fresh.best_stake(fresh.unit_losses(losses, task.loss.range), parts.held:size(), delta)
+  local stake = losses and fresh.best_stake(fresh.unit_losses(losses, task.loss.range), parts.held_count, delta)
   return base.model(task, fit), task.loss, stake
 end
 
@@ -85,13 +86,15 @@ local function fit_on_supported_columns(first, learner)
     label_names = first.label_names,
     class_names = first.class_names,
     parents = first.parents,
+    groups = first.groups,
   }, "the first part"))
   if not model.rule.accepts(inner) then
     check.fail("a learner that returns no pacile model needs columns that were fixed in advance, but these "
       .. "categories come from the rows: declare them, or use pacile.certify_losses")
   end
   local state = model.state(inner)
-  local outer = { schema = dataset.schema(first), fill = fill, steps = steps.chain(leading, state.steps) }
+  local source = check.merge(dataset.schema(first), { classes = state.schema.classes })
+  local outer = { schema = source, fill = fill, steps = steps.chain(leading, state.steps) }
   return model.new(check.merge(state, outer))
 end
 
@@ -107,7 +110,7 @@ local function fitted_by_user(parts, settings)
       check.show(predictor))
   end
   local state = model.rule.accepts(predictor) and model.state(predictor)
-  if state and state.trained_on and state.trained_on[parts.all.x] then
+  if state and fingerprint.is_same(state.fingerprint, digest.rows(parts.all)) then
     check.fail("the learner returned a model that had learnt from all the rows, not from those that it was given")
   elseif state and settings.loss and not store.is_same(settings.loss, state.loss, state.loss_record) then
     check.fail("pacile.certify: loss differs from the learner's own; give it to the learner, and leave it out here")
@@ -130,14 +133,17 @@ function holdout.certify(parts, settings, fields)
   if not model.rule.accepts(predictor) then
     table.insert(fields.assumptions, "`predict` treats each row on its own, and is not changed afterwards")
   end
-  local outputs = predictor:predict(model.rule.accepts(predictor) and parts.held or parts.held.x)
-  if loss.output ~= "value" then
-    outputs = dataset.check({ x = parts.held.x, y = outputs }, "the predictions").y
+  local held, all = parts.held, parts.all
+  if model.rule.accepts(predictor) then
+    held, all = base.on_levels(held, loss), base.on_levels(all, loss)
   end
-  local names = parts.all.label_names
-  local measurement = { loss = loss, outputs = outputs, y = parts.held.y, label_names = names, stake = stake }
-  fields.baseline = fresh.baseline(loss, parts.all.y)
-  return predictor, fresh.certify(measurement, settings, fields)
+  local outputs = predictor:predict(model.rule.accepts(predictor) and held or held.x)
+  if loss.output ~= "value" then
+    outputs = dataset.check({ x = held.x, y = outputs }, "the predictions").y
+  end
+  fields.warnings = warnings.list(all, loss, parts.warning)
+  return predictor, fresh.certify({ loss = loss, outputs = outputs, held = held, all = all, stake = stake }, settings,
+    fields)
 end
 
 return holdout

@@ -1,19 +1,25 @@
 -- pacile.certify: splits the rows at random, and hands the two parts to a method.
+local base = require "pacile.learner.base"
 local catalog = require "pacile.loss.catalog"
 local check = require "pacile.check"
-local core = require "pacile.core"
+local cut = require "pacile.split.cut"
 local dataset = require "pacile.data.dataset"
+local fingerprint = require "pacile.model.fingerprint"
 local fresh = require "pacile.certify.fresh"
+local groups = require "pacile.data.groups"
 local model = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
+local warnings = require "pacile.certify.warnings"
 
 ---@class pacile.Parts
 ---@field all pacile.Data
 ---@field first? pacile.Data what may be learnt from freely, in random order
 ---@field held pacile.Data what the bound is computed on
+---@field held_count integer its rows, or groups
 ---@field rng pacile.Rng
+---@field warning? string of copies
 
--- A method has `rules` for its own settings, `first_rows(data, settings)` and `certify(parts, settings, fields)`.
+-- A method has `rules` for its own settings, `first_rows(rows, settings, loss)` and `certify(parts, settings, fields)`.
 local METHODS = {
   holdout = require "pacile.certify.holdout",
   pac_bayes = require "pacile.certify.pac_bayes",
@@ -58,6 +64,7 @@ end
 ---@field method? "holdout"|"pac_bayes"
 ---@field kernel? "auto"|"linear"|"rbf"
 ---@field per_label? boolean
+---@field groups? pacile.Groups|"duplicates" in place of the data set's own
 ---@field held_share? number for "holdout"
 ---@field learner? pacile.Learner|table for "holdout"
 ---@field prior_share? number for "pac_bayes", which it implies
@@ -70,26 +77,33 @@ end
 ---@return pacile.Certificate
 function certify.run(data, options)
   local settings, all = certify.settings(options), dataset.check(data, "the data")
+  local loss = (settings.loss or not settings.learner) and protocol.of(settings.loss or catalog.default(all)) or nil
   -- Checked before the shuffle, so that an error names the row as the user knows it.
-  if settings.loss or not settings.learner then
-    protocol.of(settings.loss or catalog.default(all)).check(all.y)
+  if loss then
+    loss.check(all.y)
+    all = base.on_levels(all, loss)
   end
-  local method, rows = METHODS[settings.method], all:size()
-  local first_rows = method.first_rows(all, settings)
-  if first_rows > 0 and rows < 2 then
-    check.fail("pacile.certify needs at least 2 rows: one to learn from, and one to measure on")
-  end
-  first_rows = math.min(first_rows, rows - 1)
-  local rng = core.rng.new(settings.seed)
-  local order = rng:permutation(rows)
+  all = cut.grouped(all, settings.groups)
+  local method = METHODS[settings.method]
+  local rows = cut.new(all, settings.seed, function(count)
+    return method.first_rows(count, settings, loss)
+  end)
+  local held = all:select(rows.held)
   local parts = {
     all = all,
-    first = first_rows > 0 and all:select(table.move(order, 1, first_rows, 1, {})) or nil,
-    held = all:select(table.move(order, first_rows + 1, rows, 1, {})),
-    rng = rng,
+    first = rows.first[1] and all:select(rows.first),
+    held = held,
+    held_count = held.groups and #groups.members(held.groups) or held:size(),
+    rng = rows.rng,
+    warning = warnings.of_copies(all, rows.digests, rows.first),
   }
   local predictor, issued = method.certify(parts, settings, { seed = settings.seed, assumptions = {} })
-  return model.rule.accepts(predictor) and model.certified(predictor, issued, all.x) or predictor, issued
+  if not model.rule.accepts(predictor) then
+    return predictor, issued
+  end
+  local own = protocol.of(predictor.loss)
+  local learnt = base.on_levels(issued.predictor == "gibbs" and all or parts.first, own)
+  return model.certified(predictor, issued, fingerprint.of_part(learnt, base.on_levels(all, own))), issued
 end
 
 return certify

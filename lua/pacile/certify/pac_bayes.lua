@@ -1,16 +1,20 @@
 -- PAC-Bayes: a prior from the first part, and a Gaussian posterior that minimises the certificate on the other.
 -- Several bounds and levels of noise are tried. They are listed before those rows are seen, and share δ equally.
 local base = require "pacile.learner.base"
+local baseline = require "pacile.certify.baseline"
 local certificate = require "pacile.certify.certificate"
 local check = require "pacile.check"
 local columns = require "pacile.certify.columns"
 local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
 local fresh = require "pacile.certify.fresh"
 local gibbs = require "pacile.model.gibbs"
+local groups = require "pacile.data.groups"
 local predict = require "pacile.model.predict"
 local priors = require "pacile.certify.prior"
 local routes = require "pacile.certify.routes"
 local steps = require "pacile.features.steps"
+local warnings = require "pacile.certify.warnings"
 
 local pac_bayes = {}
 
@@ -20,11 +24,22 @@ pac_bayes.rules = {
   end), 0.5),
 }
 
----@param data pacile.Data only its size is read
+---@param rows integer or groups
 ---@param settings table
 ---@return integer
-function pac_bayes.first_rows(data, settings)
-  return settings.prior_share > 0 and math.max(1, math.floor(data:size() * settings.prior_share + 0.5)) or 0
+function pac_bayes.first_rows(rows, settings)
+  return settings.prior_share > 0 and math.max(1, math.floor(rows * settings.prior_share + 0.5)) or 0
+end
+
+---One row of each group, at random, as the rows are shuffled. Its expected loss is that of the group's mean.
+---@param held pacile.Data
+---@return pacile.Data
+local function independent_rows(held)
+  local rows = {}
+  for group, members in ipairs(groups.members(held.groups or {})) do
+    rows[group] = members[1]
+  end
+  return held.groups and held:select(rows) or held
 end
 
 ---@param prior pacile.Prior
@@ -97,18 +112,24 @@ function pac_bayes.certify(parts, settings, fields)
   local loss = prior.task.loss
   if settings.per_label and not loss.labelwise then
     check.fail('per_label with method = "pac_bayes" needs a Hamming loss, not the %s', loss.title)
+  elseif dataset.unlisted(parts.all) and loss.with_unlisted then
+    check.fail('method = "pac_bayes" can\'t count the tags that were left out of y: read the file without like')
   elseif not parts.first and next(columns.inferred(parts.all)) then
     table.insert(fields.assumptions, "columns of text are left out, as no rows were set aside to list their categories")
   end
-  local best = best_posterior(prior, parts.held, settings, parts.rng)
+  local best = best_posterior(prior, independent_rows(parts.held), settings, parts.rng)
   local evidence = best.route.evidence(best.attempt, best.mean)
   local bound = certificate.rescale(certificate.evaluate(evidence.inequality), loss.range)
+  local constant, is_beaten = baseline.compare(loss, parts.all, evidence.inequality, settings.delta)
   local issued = certificate.new(loss, check.merge(fields, evidence, {
     delta = settings.delta,
     method = "pac_bayes",
     predictor = "gibbs",
     m = best.attempt.m,
-    baseline = fresh.baseline(loss, parts.all.y),
+    grouped = parts.all.groups and true,
+    baseline = constant,
+    beats_baseline = is_beaten,
+    warnings = warnings.list(parts.all, loss, parts.warning),
     -- Where the mean predictor gets a label wrong, at least half of the posterior does.
     mean_bound = loss.labelwise and math.min(loss.range[2], 2 * bound),
     labels = settings.per_label and label_certificates(best.attempt, best.mean, parts.all.label_names) or nil,

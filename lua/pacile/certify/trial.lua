@@ -3,8 +3,9 @@ local answers = require "pacile.answers"
 local check = require "pacile.check"
 local core = require "pacile.core"
 local fit_step = require "pacile.features.fit"
+local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
-local new_path = require "pacile.ridge.path"
+local new_path = require "pacile.ridge.grouped_path"
 local ridge = require "pacile.ridge"
 local steps = require "pacile.features.steps"
 
@@ -32,7 +33,7 @@ local SHARPNESS = { 1, 1.2, 1.5, 2 }
 ---@class pacile.Trial: pacile.LambdaTrial
 ---@field candidate pacile.Candidate
 ---@field sharpness number
----@field losses pacile.Matrix of each row, by leave-one-out
+---@field losses pacile.Matrix of each row or group, by leave-one-out
 ---@field fit pacile.RidgeFit
 ---@field step? pacile.Step between the scaled rows and the weights
 
@@ -44,6 +45,7 @@ local function problem_for(tuning, candidate, rows)
   local x = steps.apply(candidate.steps, answers.slice(tuning.x, 1, rows))
   local targets = answers.slice(tuning.coordinates.targets, 1, rows)
   local problem = { x = x, targets = targets, intercept = true, progress = tuning.progress }
+  problem.groups = tuning.task.data.groups and answers.slice(tuning.task.data.groups, 1, rows)
   local kernel = { name = candidate.gamma and "rbf" or "linear", gamma = candidate.gamma }
   if not candidate.gamma and math.min(x:shape()) <= tuning.landmarks then
     return problem
@@ -94,6 +96,7 @@ return function(tuning, candidate, rows)
     for _, sharpness in ipairs(SHARPNESS) do
       local sharpened = sharpen(answers.slice(predicted, 1, scored), mean, sharpness)
       local losses = head.losses(task.loss, tuning.coordinates, sharpened, task.y)
+      losses = groups.means(losses, problem.groups)
       local trial = { lambda = lambda, sharpness = sharpness, losses = losses, squared_error = squared_error }
       trial.risk = losses:mean()
       best = ridge.better(trial, best)

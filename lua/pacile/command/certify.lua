@@ -29,7 +29,11 @@ return {
   run = function(arguments)
     local options = flags.options(arguments, OPTIONS)
     console.checking_usage(certify.settings, options)
-    local data = input.warn(input.read(arguments))
+    -- The flag names a column, except for the one word that the library's option takes.
+    if arguments.groups == "duplicates" then
+      options.groups, arguments.groups = arguments.groups, nil
+    end
+    local data = input.warn(input.read(arguments), not arguments.json and "claim" or nil)
     if data.y == nil then
       console.stop(arguments.file .. " has no labels: name them with --labels, --tags, --target or --xml")
     end

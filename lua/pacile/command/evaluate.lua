@@ -2,13 +2,59 @@
 local at_most = require("pacile.certify.certificate").at_most
 local check = require "pacile.check"
 local console = require "pacile.command.console"
+local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
+local digest = require "pacile.data.digest"
+local fingerprint = require "pacile.model.fingerprint"
 local input = require "pacile.command.input"
 local json = require "pacile.json"
 local load = require "pacile.model.load"
 local metrics = require "pacile.metrics"
+local models = require "pacile.model"
+local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
+local unlisted = require "pacile.loss.unlisted"
 
 local LABEL_COLUMNS = { "support", "precision", "recall", "f1", "average_precision" }
+
+-- The metrics that a tag counts against although the model lacks it. The others are means over the model's labels.
+local OVER_ALL_TAGS = { "subset_accuracy", "example_f1", "example_jaccard", "micro_f1", "micro_jaccard" }
+
+---@param outputs pacile.Matrix
+---@param data pacile.Data
+---@param scores? pacile.Matrix
+---@return table<string, number>
+local function summarize(outputs, data, scores)
+  local summary, tags, width = metrics.summary(outputs, data.y, { scores = scores }), dataset.unlisted(data), 0
+  for _, names in next, tags or {} do
+    width = math.max(width, #names)
+  end
+  if tags then
+    local never = core.matrix.zeros(data:size(), width)
+    local further = never:copy()
+    for row, names in next, tags do
+      for column = 1, #names do
+        further:set(row, column, 1)
+      end
+    end
+    local whole = metrics.summary(core.matrix.join { outputs, never }, core.matrix.join { data.y, further })
+    for _, name in ipairs(OVER_ALL_TAGS) do
+      summary[name] = whole[name]
+    end
+  end
+  return summary
+end
+
+---@param model pacile.Model
+---@param data pacile.Data
+---@return string[]
+local function warnings_for(model, data)
+  local state = models.state(model)
+  local _, _, aligned = predict.examples(state, data)
+  local list = { fingerprint.overlap(state.fingerprint, aligned, digest.rows(aligned)) }
+  list[#list + 1] = unlisted.warning(protocol.of(model.loss), dataset.unlisted(aligned))
+  return list
+end
 
 ---@param model pacile.Model
 ---@param data pacile.Data
@@ -23,10 +69,11 @@ local function measure(model, data, per_label)
     gibbs_risk = model.posterior and model:gibbs_risk(data),
     bound = certificate and certificate.bound,
     predictor = certificate and certificate.predictor,
+    warnings = warnings_for(model, data),
   }
   if loss.output == "labels" then
-    local outputs, scores = model:predict(data), model:label_scores(data)
-    results.metrics = metrics.summary(outputs, data.y, { scores = scores })
+    local outputs, scores = model:predict(data), loss.label_scores and model:label_scores(data)
+    results.metrics = summarize(outputs, data, scores)
     if per_label then
       results.labels = metrics.per_label(outputs, data.y, { names = model.label_names, scores = scores })
     end
@@ -79,6 +126,9 @@ return {
       console.stop(arguments.file .. " lacks the model's label columns, so there is nothing to measure against")
     end
     local results = measure(model, data, arguments.per_label)
+    for _, warning in ipairs(results.warnings) do
+      console.note("warning: " .. warning)
+    end
     if arguments.json then
       return console.print(json.encode(results))
     end

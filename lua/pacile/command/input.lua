@@ -1,6 +1,7 @@
 -- The command's data files. "-" is standard input.
 local check = require "pacile.check"
 local console = require "pacile.command.console"
+local dataset = require "pacile.data.dataset"
 local flags = require "pacile.command.flags"
 local read = require "pacile.data.read"
 local read_options = require "pacile.data.options"
@@ -18,8 +19,12 @@ end
 local warned = {}
 
 ---@param data pacile.Data
+---@param topic? pacile.Topic of the warnings that will be printed later
 ---@return pacile.Data
-function input.warn(data)
+function input.warn(data, topic)
+  for _, warning in ipairs(topic and dataset.warnings_about(data, topic) or {}) do
+    warned[warning] = true
+  end
   for _, warning in ipairs(data.warnings) do
     if not warned[warning] then
       warned[warning] = true

@@ -27,8 +27,9 @@ end
 ---@param arguments table
 ---@return fun(batch: pacile.Data): pacile.Matrix
 local function predictor_for(model, arguments)
-  local seed = console.checking_usage(check.value, "--seed", tonumber(arguments.seed) or arguments.seed, check.seed)
-  local rng = core.rng.new(seed)
+  local seed = arguments.seed
+    and console.checking_usage(check.value, "--seed", tonumber(arguments.seed) or arguments.seed, check.seed)
+  local rng = seed and core.rng.new(seed)
   return function(batch)
     if arguments.sample then
       return model:sample(batch, { rng = rng, per_row = true })[1]
@@ -56,7 +57,7 @@ return {
       command:flag("--sample", "draw a predictor from the posterior for each row, as a pac_bayes certificate assumes"),
       command:flag("--scores", "write each label's score in [0, 1]; they are not calibrated")
     )
-    command:option("--seed", "fixes the draws of --sample; use a new one for each run", "1")
+    command:option("--seed", "fixes the draws of --sample; use a new one for each run (default: from the rows)")
   end,
   run = function(arguments)
     local model = console.expect(load.file(arguments.model))

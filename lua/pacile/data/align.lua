@@ -19,20 +19,23 @@ local function rearranged(matrix, list, columns)
   return core.read.assemble({ matrix }, pieces.sorted(list), columns, matrix:is_sparse())
 end
 
+---@return string? value the first category that has no place
 local function add_indicators(list, wanted, to, present, from)
-  local find, taken = words.finder(wanted.values), {}
+  local find, taken, new = words.finder(wanted.values), {}, nil
   for offset, value in ipairs(present.values) do
     local place = find(value)
     if place and not taken[place] then
       taken[place] = true
       pieces.add_column(list, from + offset - 1, to + place - 1)
     end
+    new = new or not place and value or nil
   end
+  return new
 end
 
 ---Pairs source features by name, or by position when either side has no names.
 local function matched_pieces(wanted, present)
-  local by_name, sources, list = wanted.names and present.names, {}, {}
+  local by_name, sources, list, warnings = wanted.names and present.names, {}, {}, {}
   for column, name, first, categories in layout.features(present) do
     sources[by_name and name or column] = { first = first, categories = categories }
   end
@@ -43,12 +46,14 @@ local function matched_pieces(wanted, present)
     elseif (categories == nil) ~= (source.categories == nil) then
       check.fail("the feature %s must hold %s%s", check.show(name), categories and "categories" or "numbers", ADVICE)
     elseif categories then
-      add_indicators(list, categories, first, source.categories, source.first)
+      local new = add_indicators(list, categories, first, source.categories, source.first)
+      warnings[#warnings + 1] = new and ("%s is a new category of %s; new categories are 0 in every indicator column")
+        :format(check.show(new), check.show(name))
     else
       pieces.add_column(list, source.first, first)
     end
   end
-  return list
+  return list, warnings
 end
 
 ---The schema with each indicator as a feature of its own.
@@ -83,21 +88,34 @@ local function feature_pieces(wanted, present)
   return { { from = 1, to = 1, count = columns } }
 end
 
-local function aligned_classes(y, wanted, present)
+---A class that has no place becomes class 1, and is noted in `unlisted`.
+local function aligned_classes(y, wanted, present, unlisted)
   local find, classes = words.finder(wanted), y:column(1)
   for row, class in ipairs(classes) do
-    local name = present[class] or class
-    classes[row] = present[class] and find(name)
-      or check.fail("row %d has the unknown class %s", row, check.show(name))
+    local name = present[class] or check.fail("row %d has the unknown class %s", row, check.show(class))
+    classes[row], unlisted[row] = find(name) or 1, not find(name) and { name } or nil
   end
   return core.matrix.column(classes)
 end
 
-local function aligned_answers(y, wanted, present)
+---Notes in `unlisted` the rows that have a tag with no place.
+local function note_unlisted_tags(y, wanted, present, unlisted)
+  local places = layout.positions(wanted)
+  for label, name in ipairs(present) do
+    for row, cell in ipairs(not places[name] and y:column(label) or {}) do
+      if cell ~= 0 then
+        unlisted[row] = unlisted[row] or {}
+        table.insert(unlisted[row], name)
+      end
+    end
+  end
+end
+
+local function aligned_answers(y, wanted, present, unlisted)
   if y == nil or type(y) == "table" or wanted.outputs == 0 then
     return y
   elseif wanted.classes and present.classes then
-    return wanted.classes == present.classes and y or aligned_classes(y, wanted.classes, present.classes)
+    return wanted.classes == present.classes and y or aligned_classes(y, wanted.classes, present.classes, unlisted)
   elseif not (wanted.labels and present.labels) or wanted.classes or present.classes then
     if wanted.outputs ~= present.outputs then
       check.fail("the data has %d label columns, where %d are expected", present.outputs, wanted.outputs)
@@ -112,18 +130,51 @@ local function aligned_answers(y, wanted, present)
       check.fail("the data has no label %s", check.show(name))
     end
   end
+  if wanted.tags or present.tags then
+    note_unlisted_tags(y, wanted.labels, present.labels, unlisted)
+  end
   return rearranged(y, list, wanted.outputs)
+end
+
+---Gives tags that had no place before their place in these labels, and notes the rest in `unlisted`.
+local function with_earlier_unlisted(y, labels, earlier, unlisted)
+  local places, completed = layout.positions(labels or {}), y:copy()
+  for row, names in next, earlier do
+    for _, name in ipairs(names) do
+      if places[name] then
+        completed:set(row, places[name], 1)
+      else
+        unlisted[row] = unlisted[row] or {}
+        table.insert(unlisted[row], name)
+      end
+    end
+  end
+  return completed
 end
 
 ---A data set with the columns, categories, labels and classes of the schema. Raises if they can't be matched.
 ---@param schema pacile.Schema
 ---@param value any a data set, or a table with x and perhaps y
+---@param takes_new_classes? any otherwise a class that the schema lacks is an error
 ---@return pacile.Data
-function align.to(schema, value)
-  local data = dataset.from(value, "the data")
-  local present = dataset.schema(data)
-  local x = rearranged(data.x, feature_pieces(schema, present), layout.x_columns(schema))
-  return dataset.wrap(x, aligned_answers(data.y, schema, present), schema, data.warnings)
+function align.to(schema, value, takes_new_classes)
+  local parts, unlisted = dataset.parts(dataset.from(value, "the data")), {}
+  local list, warnings = feature_pieces(schema, parts.schema)
+  parts.x = layout.mark_missing(schema, rearranged(parts.x, list, layout.x_columns(schema)))
+  parts.y = aligned_answers(parts.y, schema, parts.schema, unlisted)
+  for row = 1, schema.classes and not takes_new_classes and next(unlisted) and parts.x:shape() or 0 do
+    if unlisted[row] then
+      check.fail("row %d has the unknown class %s", row, check.show(unlisted[row][1]))
+    end
+  end
+  if parts.unlisted and core.matrix.is_matrix(parts.y) then
+    parts.y = with_earlier_unlisted(parts.y, schema.labels, parts.unlisted, unlisted)
+  end
+  parts.schema, parts.unlisted, parts.topics = schema, next(unlisted) and unlisted, check.merge(parts.topics or {})
+  for _, warning in ipairs(warnings or {}) do
+    parts.warnings[#parts.warnings + 1], parts.topics[warning] = warning, "columns"
+  end
+  return dataset.wrap(parts)
 end
 
 ---The first list, then what only the second has. The first list itself if that is nothing.
@@ -168,6 +219,7 @@ local function merged_schema(schema, other, what)
   end
   if schema.classes and other.classes then
     merged.classes = merged_answers(schema.classes, other.classes)
+    merged.sorted_classes = merged.classes ~= schema.classes or schema.sorted_classes
   elseif schema.tags and other.tags then
     merged.labels = merged_answers(schema.labels, other.labels)
     merged.outputs, merged.parents = #merged.labels, merged.labels == schema.labels and schema.parents or nil
@@ -191,16 +243,29 @@ function align.concat(list)
     if type(parts[index].y) ~= type(parts[1].y) then
       check.fail("%s and the first must both have labels of one kind, or both have none", what)
     end
+    if type(parts[index].groups) ~= type(parts[1].groups) then
+      check.fail("%s and the first must both have groups, or both have none", what)
+    end
     local own = dataset.schema(parts[index])
     schema = schema and merged_schema(schema, own, what) or own
   end
-  local xs, ys, warnings = {}, {}, {}
+  local xs, ys, rows = {}, {}, 0
+  local all = { schema = schema, groups = parts[1].groups and {}, unlisted = {}, warnings = {}, topics = {} }
   for index, part in ipairs(parts) do
-    local aligned = align.to(schema, part)
-    xs[index], ys[index] = aligned.x, aligned.y
-    table.move(part.warnings, 1, #part.warnings, #warnings + 1, warnings)
+    local own = dataset.parts(align.to(schema, part))
+    xs[index], ys[index] = own.x, own.y
+    for _, by_row in ipairs { "groups", "unlisted" } do
+      for row, item in next, own[by_row] or {} do
+        all[by_row][rows + row] = item
+      end
+    end
+    for _, warning in ipairs(own.warnings) do
+      all.warnings[#all.warnings + 1], all.topics[warning] = warning, own.topics[warning]
+    end
+    rows = rows + own.x:shape()
   end
-  return dataset.wrap(core.matrix.stack(xs), ys[1] and answers.stack(ys), schema, warnings)
+  all.x, all.y, all.unlisted = core.matrix.stack(xs), ys[1] and answers.stack(ys), next(all.unlisted) and all.unlisted
+  return dataset.wrap(all)
 end
 
 return align

@@ -101,6 +101,7 @@ end
 
 function tags.pieces(reading, answers, schema)
   local column, codes = answers.columns[1], {}
+  column.unlisted = {}
   column.find_tag = column.find_tag or tag_finder(reading, schema)
   for code, list in ipairs(column.entries) do
     codes[code] = {}
@@ -108,12 +109,23 @@ function tags.pieces(reading, answers, schema)
       local place = column.find_tag(tag)
       codes[code][#codes[code] + 1] = place
       if not place then
+        column.unlisted[code - 1] = column.unlisted[code - 1] or {}
+        table.insert(column.unlisted[code - 1], tag)
         reading.source:warn({ column = column, line = column.lines[code] },
-          "%s is not among the expected labels; such labels are left out", check.show(tag))
+          "%s is not among the expected labels; such labels are left out of y", check.show(tag))
       end
     end
   end
   return { { from = column.index, to = 1, count = schema.outputs, codes = codes } }
+end
+
+---@return pacile.Unlisted?
+function tags.unlisted(answers, parts)
+  local column, by_row = answers.columns[1], {}
+  for row, code in ipairs(next(column.unlisted) and cells.codes(column, parts) or {}) do
+    by_row[row] = column.unlisted[code]
+  end
+  return next(by_row) and by_row
 end
 
 function target.prepare(reading, column)
@@ -129,18 +141,35 @@ function target.is_open(reading)
 end
 
 function target.describe(reading, answers)
-  local column = answers.columns[1]
-  local classes = pieces.distinct(cells.entries(column) or {})
-  if not column.declared then
+  local column, order = answers.columns[1], reading.settings.order
+  local classes, is_sorted = order or pieces.distinct(cells.entries(column) or {}), not (order or column.declared)
+  if is_sorted then
     pieces.warn_of_lookalikes(reading, column, layout.sort_answers(classes))
   end
   local name = reading.header.named and column.name or nil
-  return { outputs = 1, labels = name and { name }, target = name, classes = classes }
+  return { outputs = 1, labels = name and { name }, target = name, classes = classes,
+    sorted_classes = is_sorted or nil }
+end
+
+---Classes that `like` lacks come after its own, so that they can count as errors.
+function target.extend(reading, answers, schema, parts)
+  local column, find, new = answers.columns[1], words.finder(schema.classes), {}
+  for _, code in ipairs(cells.codes(column, parts)) do
+    local entry = code == code and (cells.entries(column) or {})[code + 1]
+    if entry and not find(entry) and not new[entry] then
+      new[entry] = true
+      reading.source:warn({ column = column, line = column.lines and column.lines[code + 1] },
+        "%s is not among the %d expected classes; such classes are numbered after them", check.show(entry),
+        #schema.classes)
+    end
+  end
+  local names, classes = layout.sort_answers(check.sorted_keys(new)), layout.class_names(schema) or {}
+  return names[1] and check.merge(schema, { classes = table.move(names, 1, #names, #classes + 1, classes) }) or schema
 end
 
 function target.pieces(_, answers, schema)
   local column, values = answers.columns[1], {}
-  column.find_class = column.find_class or words.finder(schema.classes)
+  column.find_class = words.finder(schema.classes)
   for code, entry in ipairs(cells.entries(column) or {}) do
     values[code] = entry and column.find_class(entry) or 0
   end
@@ -148,19 +177,14 @@ function target.pieces(_, answers, schema)
 end
 
 ---Refuses a class that has no number. Declared classes that no row has do no harm.
-function target.check(reading, answers, schema, parts, y)
+function target.check(reading, answers, _, parts, y)
   local column = answers.columns[1]
-  if y:count_nonzero() == y:shape() then
-    return
-  end
-  for _, part in ipairs(parts) do
-    for _, code in ipairs(part:column(column.index)) do
-      local entry = code == code and (cells.entries(column) or {})[code + 1]
-      if code == code and not (entry and column.find_class(entry)) then
-        reading.source:refuse({ column = column, line = column.lines and column.lines[code + 1] },
-          entry and "%s is not among the %d expected classes; to read only the features, list the column in ignore"
-            or "a sparse row omits its class", check.show(entry), #schema.classes)
-      end
+  for _, code in ipairs(y:count_nonzero() < y:shape() and cells.codes(column, parts) or {}) do
+    local entry = code == code and (cells.entries(column) or {})[code + 1]
+    if code == code and not (entry and column.find_class(entry)) then
+      reading.source:refuse({ column = column, line = column.lines and column.lines[code + 1] },
+        entry and "the class %s is not in order, which must list every class" or "a sparse row omits its class",
+        check.show(entry))
     end
   end
 end

@@ -1,12 +1,15 @@
 -- What the cells of each kind of column mean. The scanner asks here about every text that it can't read itself.
 local check = require "pacile.check"
 local core = require "pacile.core"
+local markers = require "pacile.data.markers"
 local numbers = require "pacile.data.numbers"
 local words = require "pacile.data.words"
 
 local cells = {}
 
 local MISSING = core.matrix.missing
+-- Numbers that identify rows are watched for repeats this far, which bounds the memory.
+local WATCHED_LINES = 20000
 
 ---@class pacile.Column
 ---@field index integer
@@ -22,7 +25,10 @@ local MISSING = core.matrix.missing
 ---@field values? number[] the number that each declared value stands for
 ---@field repeats? boolean some text is in two rows
 ---@field first_number? table a cell that showed the column to hold numbers
+---@field numbers? table<string, integer> in a column of identifiers, the line where each was first seen
 ---@field missing_line? integer
+---@field unlisted? table<integer, string[]> by code, the tags that y has no place for
+---@field has_sets? boolean some row has no tag, or several
 ---@field tags? table<string, integer> each tag, and the line where it was first seen
 
 ---@class pacile.CellKind
@@ -46,7 +52,7 @@ end
 ---@param reading pacile.Reading
 ---@param column pacile.Column
 function cells.forget(reading, column)
-  column.entries, column.codes, column.lines, reading.known[column.index] = { false }, {}, {}, nil
+  column.entries, column.codes, column.lines, column.numbers, reading.known[column.index] = { false }, {}, {}, {}, nil
 end
 
 ---The code of a text, and whether another row has it too.
@@ -91,6 +97,8 @@ function cells.number.read(reading, column, text, line)
   local value = reading.numbers:read(text, column, line)
   if value then
     return value
+  elseif not reading.settings.missing and markers.is_usual(text) and reading.settings.remembered.missing then
+    return MISSING, true
   end
   refuse_if_infinite(reading, column, text, line)
   if reading.numbers.fixed and not column.type and numbers.is_number(text) then
@@ -142,11 +150,16 @@ end
 
 ---A column with an identifier's name. Its numbers are never used, but its texts may turn out to be categories.
 cells.identifier = { mode = "text", coded = true }
-function cells.identifier.read(_, column, text, line)
+function cells.identifier.read(reading, column, text, line)
   if not numbers.is_number(text) then
     return code_of(column, words.category(text), line)
   end
   column.first_number = column.first_number or { text = text, line = line }
+  if line < WATCHED_LINES and (column.numbers[text] or line) ~= line and not reading.group_column then
+    reading.source:warn_about("claim", { column = column, line = line }, "%s is in line %d too; if rows that share "
+      .. "this identifier depend on each other, name the column in groups", check.show(text), column.numbers[text])
+  end
+  column.numbers[text] = column.numbers[text] or line < WATCHED_LINES and line or nil
   return 0
 end
 
@@ -204,6 +217,18 @@ end
 ---@return any[]? entries
 function cells.entries(column)
   return column.kind.coded and column.entries or column.kind.read == read_declared and column.declared or nil
+end
+
+---Each row's code in a column.
+---@param column pacile.Column
+---@param parts pacile.Matrix[]
+---@return number[]
+function cells.codes(column, parts)
+  local codes = {}
+  for _, part in ipairs(parts) do
+    table.move(part:column(column.index), 1, part:shape(), #codes + 1, codes)
+  end
+  return codes
 end
 
 ---Makes a nominal column one of numbers. False unless every declared value is a number or a truth value.

@@ -1,6 +1,7 @@
 -- Data sets: features, answers and their names.
 local check = require "pacile.check"
 local core = require "pacile.core"
+local groups = require "pacile.data.groups"
 local layout = require "pacile.data.layout"
 
 local dataset = {}
@@ -12,6 +13,7 @@ local dataset = {}
 ---@field label_names string[]
 ---@field class_names? string[] when y is one column of classes counted from 1
 ---@field parents? integer[] each label's parent, 0 for the root
+---@field groups? pacile.Groups
 ---@field warnings string[]
 local Data = {}
 
@@ -43,18 +45,44 @@ function metatable.__index(data, key)
   return Data[key]
 end
 
----@param x pacile.Matrix
----@param y any
----@param schema pacile.Schema
----@param warnings? string[]
+---What a warning bears on: a certificate's claim, or what the columns can hold.
+---@alias pacile.Topic "claim"|"columns"
+
+---@class pacile.DataParts
+---@field x pacile.Matrix
+---@field y any
+---@field schema pacile.Schema
+---@field groups? pacile.Groups
+---@field unlisted? pacile.Unlisted the tags or class that y has no place for
+---@field warnings? string[]
+---@field topics? table<string, pacile.Topic> by warning
+
+---@param parts pacile.DataParts
 ---@return pacile.Data
-function dataset.wrap(x, y, schema, warnings)
-  local data = { x = x, y = y, warnings = warnings and table.move(warnings, 1, #warnings, 1, {}) or {} }
-  origins[data] = { schema = schema }
-  if type(y) == "table" then
-    answer_lists[y] = true
+function dataset.wrap(parts)
+  local warnings = parts.warnings or {}
+  local data = { x = parts.x, y = parts.y, groups = parts.groups, warnings = table.move(warnings, 1, #warnings, 1, {}) }
+  origins[data] = { schema = parts.schema, unlisted = parts.unlisted, topics = parts.topics }
+  if type(parts.y) == "table" then
+    answer_lists[parts.y] = true
   end
   return setmetatable(data, metatable)
+end
+
+---The parts of a data set that `from` or `check` has returned, to change and wrap again.
+---@param data pacile.Data
+---@return pacile.DataParts
+function dataset.parts(data)
+  local origin = origins[data]
+  return {
+    x = data.x,
+    y = data.y,
+    schema = origin.schema,
+    groups = data.groups,
+    unlisted = origin.unlisted,
+    warnings = data.warnings,
+    topics = origin.topics,
+  }
 end
 
 ---@param value any
@@ -162,7 +190,7 @@ local function describe_answers(schema, value, y, what)
   local classes = checked_names(own_list(value, "class_names"), nil, "class_names", what)
   if classes and y then
     check_classes(y, classes, what)
-    schema.classes, schema.tags = classes, nil
+    schema.classes, schema.tags, schema.sorted_classes = classes, nil, nil
   end
   local parents = own_list(value, "parents")
   if parents and not layout.are_parents(parents, schema.outputs) then
@@ -187,8 +215,20 @@ function dataset.from(value, what)
   local schema = check.merge(origins[value] and origins[value].schema or {})
   describe_features(schema, value, columns, what)
   describe_answers(schema, value, y, what)
-  local warnings = rawget(value, "warnings")
-  return dataset.wrap(x, y, schema, check.is_list(warnings) and warnings or nil)
+  local warnings, names, origin = rawget(value, "warnings"), rawget(value, "groups"), origins[value] or {}
+  names = names ~= nil and check.value(what .. ": groups", names, groups.rule) or nil
+  if names and #names ~= rows then
+    check.fail("%s: groups has %d entries for %d rows", what, #names, rows)
+  end
+  return dataset.wrap {
+    x = x,
+    y = y,
+    schema = schema,
+    groups = names,
+    unlisted = origin.unlisted,
+    warnings = check.is_list(warnings) and warnings or nil,
+    topics = origin.topics,
+  }
 end
 
 ---The same, but it must have answers.
@@ -210,6 +250,23 @@ function dataset.schema(data)
   return origins[data].schema
 end
 
+---@param data pacile.Data
+---@return pacile.Unlisted?
+function dataset.unlisted(data)
+  return origins[data].unlisted
+end
+
+---@param data pacile.Data
+---@param topic pacile.Topic
+---@return string[]
+function dataset.warnings_about(data, topic)
+  local topics, list = origins[data].topics or {}, {}
+  for _, warning in ipairs(data.warnings) do
+    list[#list + 1] = topics[warning] == topic and warning or nil
+  end
+  return list
+end
+
 local function checked_self(data)
   if not dataset.is(data) then
     check.fail("expected a data set, not %s (call methods with a colon)", check.show(data))
@@ -224,21 +281,26 @@ function Data:size()
   return ((core.matrix.is_matrix(x) and x or checked_self(self).x):shape())
 end
 
+---@param by_row? table
+---@param rows integer[]
+---@return table?
+local function pick(by_row, rows)
+  local picked = by_row and {}
+  for index = 1, by_row and rawlen(rows) or 0 do
+    picked[index] = by_row[rawget(rows, index)]
+  end
+  return picked
+end
+
 ---A new data set of these rows, in this order.
 ---@param rows integer[]
 ---@return pacile.Data
 function Data:select(rows)
-  local data = checked_self(self)
-  local x, y = data.x:select_rows(rows), data.y
-  if type(y) == "table" then
-    y = {}
-    for index = 1, x:shape() do
-      y[index] = data.y[rawget(rows, index)]
-    end
-  elseif y then
-    y = y:select_rows(rows)
-  end
-  return dataset.wrap(x, y, dataset.schema(data), data.warnings)
+  local parts = dataset.parts(checked_self(self))
+  parts.x = parts.x:select_rows(rows)
+  parts.y = type(parts.y) == "table" and pick(parts.y, rows) or parts.y and parts.y:select_rows(rows)
+  parts.groups, parts.unlisted = pick(parts.groups, rows), pick(parts.unlisted, rows)
+  return dataset.wrap(parts)
 end
 
 function metatable.__tostring(value)

@@ -140,7 +140,7 @@ local TOTALS = layout.positions { "total", "totals", "grand total", "sum" }
 local function warn_of_total(reading, column)
   local last = column.entries[#column.entries]
   if last and TOTALS[words.lower(last):gsub(":$", "")] then
-    reading.source:warn({ column = column, line = column.lines[#column.entries] },
+    reading.source:warn_about("claim", { column = column, line = column.lines[#column.entries] },
       "%s is read as a row like any other; remove it if it sums the rows above", check.show(last))
   end
 end
@@ -157,6 +157,9 @@ local function judge(reading, column)
     cells.refuse_mixture(reading, column, column.first_number, { text = column.entries[2], line = column.lines[2] })
   elseif column.kind.coded and is_unique(column, named_like_one and 2 or FEWEST_IDENTIFIERS) then
     leave_out(reading, column, BY_VALUES)
+  elseif column.kind == cells.identifier and #column.entries > FEWEST_IDENTIFIERS and not reading.group_column then
+    reading.source:warn_about("claim", { column = column }, "this identifier repeats; if rows that share it depend "
+      .. "on each other, name the column in groups")
   elseif column.kind.coded and not (column.entries[1] or column.entries[2]) then
     leave_out(reading, column, "it is empty")
   elseif column.kind == cells.undecided and column.unnamed then
@@ -208,7 +211,7 @@ function features.describe(reading)
     end
   end
   for _, column in ipairs(reading.header.columns) do
-    ignored[#ignored + 1] = column.kind == cells.skipped and column.name or nil
+    ignored[#ignored + 1] = (column.kind == cells.skipped or column == reading.group_column) and column.name or nil
   end
   if #used == 0 then
     reading.source:refuse(nil, "no column is left as a feature; keep brings back those that look like identifiers")
@@ -224,7 +227,7 @@ local function indicator_piece(reading, column, categories, first)
     local place = entry and column.find_category(entry)
     codes[code] = place and first + place - 1 or 0
     if entry and not place then
-      reading.source:warn({ column = column, line = column.lines and column.lines[code] },
+      reading.source:warn_about("columns", { column = column, line = column.lines and column.lines[code] },
         "%s is a new category; new categories are 0 in every indicator column", check.show(entry))
     end
   end

@@ -20,6 +20,7 @@ local FIELDS = {
   label_names = check.table,
   class_names = check.table,
   parents = check.table,
+  groups = check.table,
 }
 
 ---A data set from matrices or tables. It shares the matrices that it is given.

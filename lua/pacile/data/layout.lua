@@ -10,6 +10,12 @@ local layout = {}
 ---@field values string[]
 ---@field inferred? boolean the values came from the rows, not from a header
 
+---The reader's options that decide what a cell means, where the user gave them.
+---@class pacile.CellOptions
+---@field missing? string[]
+---@field decimal? string
+---@field tag_separator? string
+
 ---Says how source columns become x and y. It is never changed, and it survives JSON.
 ---@class pacile.Schema
 ---@field width integer the source features
@@ -21,6 +27,10 @@ local layout = {}
 ---@field tags? string the source column that lists each row's labels
 ---@field target? string the source column that holds each row's class
 ---@field classes? string[]
+---@field sorted_classes? true nobody gave their order, so the reader sorted them
+---@field groups? string the source column that names each row's group
+---@field cell_options? pacile.CellOptions
+---@field missing_numbers? number[] what marks a missing cell in a column of numbers, however a row arrives
 ---@field ignored? string[] source columns that were left out
 ---@field base? integer the index of the first feature in a LIBSVM file
 ---@field label_side? integer where the answers stood: so many columns from the left or, if negative, the right
@@ -109,6 +119,23 @@ function layout.inferred_features(schema)
   return columns
 end
 
+---x with a missing cell for each number that marks one.
+---@param schema pacile.Schema
+---@param x pacile.Matrix
+---@return pacile.Matrix
+function layout.mark_missing(schema, x)
+  for _, marker in ipairs(schema.missing_numbers or {}) do
+    local markers = {}
+    for _, _, first, categories in layout.features(schema) do
+      for column = first, first + (categories and #categories.values or 1) - 1 do
+        markers[column] = categories and core.matrix.missing or marker
+      end
+    end
+    x = core.features.mark_missing(x, core.matrix.new { markers })
+  end
+  return x
+end
+
 -- A missing cell marks every indicator of a declared category. With more of them, that would not be linear.
 local MAX_MARKED = 256
 
@@ -192,6 +219,22 @@ end
 
 local MAX_SIDE = 0x7fffffff
 
+layout.cell_options = {
+  missing = check.list_of(check.string),
+  decimal = check.one_of(".", ","),
+  tag_separator = check.rule("one mark", function(value)
+    return type(value) == "string" and value:find("^[\t !#-*,/:-@[-`{-~]$") ~= nil
+  end),
+}
+
+---A test that raises for a value that breaks the rule.
+---@param rule pacile.Rule
+local function follows(rule)
+  return function(value)
+    return check.value("the description of the columns", value, rule)
+  end
+end
+
 -- In order: a test may rely on the fields above it.
 ---@type { [1]: string, [2]: (fun(value: any, schema: table): any), required: boolean? }[]
 local FIELDS = {
@@ -204,6 +247,10 @@ local FIELDS = {
   { "classes", function(value, schema) return layout.are_names(value) and #value > 0 and schema.outputs == 1 end },
   { "tags", function(value, schema) return type(value) == "string" and schema.labels and not schema.classes end },
   { "target", function(value, schema) return type(value) == "string" and schema.classes end },
+  { "sorted_classes", function(value) return value == true end },
+  { "groups", follows(check.string) },
+  { "cell_options", follows(check.record(layout.cell_options)) },
+  { "missing_numbers", follows(check.list_of(check.number)) },
   { "ignored", function(value) return layout.are_names(value) end },
   { "base", function(value, schema) return is_whole(value, 0, 1) and #schema.categories == 0 end },
   { "label_side", function(value) return is_whole(value, -MAX_SIDE, MAX_SIDE) and value ~= 0 end },

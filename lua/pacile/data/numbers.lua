@@ -99,6 +99,7 @@ end
 ---@field witness? table the cell that showed the mark
 ---@field doubts table<string, table> for each mark, the first cell read with it that would suit the other too
 ---@field usual string the mark that goes with the separator
+---@field remembered? string
 ---@field usual_cells integer those read with it while in doubt
 local Numbers = {}
 Numbers.__index = Numbers
@@ -107,13 +108,15 @@ Numbers.__index = Numbers
 ---@param separator string
 ---@param mark string?
 ---@param announce fun(mark: string)
+---@param remembered? string the mark for cells that suit either, unless the file shows the other
 ---@return pacile.Numbers
-function numbers.new(source, separator, mark, announce)
+function numbers.new(source, separator, mark, announce, remembered)
   if mark then
     announce(mark)
   end
   local self = { source = source, separator = separator, fixed = mark ~= nil, mark = mark, announce = announce }
-  self.doubts, self.usual, self.usual_cells = {}, separator == ";" and "," or ".", 0
+  self.doubts, self.usual, self.usual_cells = {}, remembered or separator == ";" and "," or ".", 0
+  self.remembered = remembered
   return setmetatable(self, Numbers)
 end
 
@@ -143,6 +146,7 @@ end
 ---@param self pacile.Numbers
 local function choose(self, written, cell)
   if not self.mark then
+    written = self.remembered or written
     self.doubts[written] = self.doubts[written] or cell
     self.usual_cells = self.usual_cells + (written == self.usual and 1 or 0)
     if self.usual_cells >= ENOUGH_USUAL_CELLS then

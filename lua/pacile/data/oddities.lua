@@ -19,7 +19,7 @@ function oddities.extra_cell(reading, place, text)
   if text == "" then
     reading.source:warn(place, "empty cells after the last column are ignored")
   elseif reading.header.dialect == "arff" and text:find("^{[^{}]*}") then
-    reading.source:warn(place, "the weights of rows are ignored")
+    reading.source:warn_about("claim", place, "the weights of rows are ignored")
   else
     reading.source:refuse(place, "%s comes after the last of the %d columns%s", check.show(text),
       #reading.header.columns, count_advice(reading))
@@ -31,7 +31,7 @@ function oddities.comment(reading, place)
 end
 
 function oddities.query(reading, place)
-  reading.source:warn(place, "qid is ignored")
+  reading.source:warn_about("claim", place, "qid is ignored")
 end
 
 ---Writers of LIBSVM give a row without labels or features as one space. True if it counts as a row.

@@ -1,6 +1,7 @@
 -- The options of the readers: `rules` checks them, and `help` has a line for each that a command can offer.
 local check = require "pacile.check"
 local files = require "pacile.files"
+local layout = require "pacile.data.layout"
 local schema = require "pacile.data.schema"
 
 local options = {}
@@ -24,7 +25,7 @@ local count = check.rule("a count of columns (negative from the right)", positio
 
 local NAMED_SEPARATORS = { tab = "\t", ["\\t"] = "\t", space = " " }
 local separator = check.rule('one punctuation mark, "tab" or "space"', function(value)
-  return NAMED_SEPARATORS[value] ~= nil or (type(value) == "string" and value:find("^[\t !#-*,/:-@[-`{-~]$") ~= nil)
+  return NAMED_SEPARATORS[value] ~= nil or layout.cell_options.tag_separator.accepts(value)
 end, function(value)
   return NAMED_SEPARATORS[value] or value
 end)
@@ -37,6 +38,8 @@ options.rules = {
   labels = check.either(count, names),
   tags = column,
   target = column,
+  groups = column,
+  order = check.list_of(check.either(check.string, check.rule("a number", check.number.accepts, check.show))),
   ignore = one_or_list(column),
   keep = one_or_list(column),
   categorical = one_or_list(column),
@@ -56,6 +59,8 @@ options.help = {
   labels = "the label columns: their names, or a count from the left (3) or the right (-3)",
   tags = "the column that lists each row's labels",
   target = "the column that holds each row's class",
+  groups = "the column that names each row's group, such as its patient; certify also takes duplicates",
+  order = "the classes, lowest first (default: by value, or else by bytes)",
   ignore = "columns to leave out",
   keep = "columns to use although they look like identifiers",
   categorical = "columns whose cells are categories, even if they look like numbers",
@@ -71,6 +76,7 @@ options.help = {
 ---is a whole number. Flags that are not here are strings.
 options.shapes = {
   labels = "count or list",
+  order = "list",
   ignore = "list",
   keep = "list",
   categorical = "list",
@@ -94,8 +100,17 @@ function options.check(what, given, further)
     check.fail("%s takes one of labels, tags, target and xml, not both %s and %s", what, chosen[1], chosen[2])
   elseif type(settings.labels) == "table" and #settings.labels == 0 then
     check.fail("%s: labels must name at least one column", what)
+  elseif settings.order and not (settings.order[1] and layout.are_names(settings.order)) then
+    check.fail("%s: order must list each class once", what)
   end
   settings.like = settings.like and schema.of(settings.like)
+  settings.given_cell_options = {}
+  for name in next, layout.cell_options do
+    settings.given_cell_options[name] = settings[name]
+  end
+  -- What is only remembered must not refuse a file that reads without it, so the readers keep it apart.
+  settings.remembered = settings.like and settings.like.cell_options or {}
+  settings.tag_separator = settings.tag_separator or settings.remembered.tag_separator
   return settings
 end
 

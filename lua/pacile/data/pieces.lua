@@ -53,8 +53,8 @@ function pieces.warn_of_lookalikes(reading, column, names)
   for _, name in ipairs(names) do
     local lower = words.lower(words.narrow(name)):gsub("%.$", "")
     if seen[lower] then
-      return reading.source:warn({ column = column }, "%s and %s look alike, but are kept apart",
-        check.show(seen[lower]), check.show(name))
+      return reading.source:warn_about(column.is_answer and "claim" or nil, { column = column },
+        "%s and %s look alike, but are kept apart", check.show(seen[lower]), check.show(name))
     end
     seen[lower] = name
   end

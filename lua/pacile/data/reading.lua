@@ -8,6 +8,7 @@ local dataset = require "pacile.data.dataset"
 local formats = require "pacile.data.formats"
 local layout = require "pacile.data.layout"
 local limits = require "pacile.data.limits"
+local markers = require "pacile.data.markers"
 local numbers = require "pacile.data.numbers"
 local oddities = require "pacile.data.oddities"
 local progress = require "pacile.progress"
@@ -43,6 +44,7 @@ local words = require "pacile.data.words"
 ---@field numeric_markers boolean
 ---@field answers? pacile.AnswerColumns
 ---@field features pacile.Column[]
+---@field group_column? pacile.Column
 ---@field rows integer so far
 ---@field sparse boolean some row so far was
 local Reading = {}
@@ -78,16 +80,21 @@ local function open(source, settings)
   -- Some work on each chunk is per column, which must not outgrow the work per byte.
   source.chunk = math.max(source.chunk, 16 * #header.columns)
   self.known, self.rows, self.sparse, self.find = {}, 0, false, roles.finder(header.columns)
-  self.numeric_markers, self.scanner = numbers.any(settings.missing or {}), new_scanner(self)
+  self.numeric_markers, self.scanner = numbers.any(markers.listed(settings) or {}), new_scanner(self)
   self.numbers = numbers.new(source, header.separator, header.decimal or settings.decimal, function(mark)
     self.scanner:set_mark(mark)
-  end)
+  end, settings.remembered.decimal)
   for _, column in ipairs(header.columns) do
     cells.assign(self, column, cells.skipped)
   end
   local answers, candidates = header.assign_roles(self)
   for _, column in ipairs(answers and answers.columns or {}) do
     answer_forms[answers and answers.form].prepare(self, column)
+  end
+  if settings.order and not (answers and answers.form == "target") and not self.like then
+    source:refuse(nil, "order lists the classes of a column, so it needs target")
+  elseif self.group_column then
+    cells.assign(self, self.group_column, self.group_column.declared and cells.declared or cells.class)
   end
   self.answers, self.features = answers, header.features.prepare(self, candidates)
   return self
@@ -161,8 +168,15 @@ end
 ---@return pacile.Schema
 function Reading:describe()
   local schema, like, answers = self.header.features.describe(self), self.like, self.answers
+  local given = self.settings.given_cell_options
+  local cell_options = check.merge(self.settings.remembered, given)
+  schema.cell_options = next(cell_options) and cell_options
+  schema.missing_numbers = not given.missing and like and like.missing_numbers
+    or markers.numbers(self.settings, self.header.dialect)
+  schema.groups = self.group_column and self.group_column.name or like and like.groups
   if like and follows_like(self) then
-    for _, field in ipairs { "outputs", "labels", "parents", "tags", "target", "classes", "label_side" } do
+    for _, field in ipairs { "outputs", "labels", "parents", "tags", "target", "classes", "sorted_classes",
+      "label_side" } do
       schema[field] = like[field]
     end
     return schema
@@ -219,21 +233,48 @@ local function assemble_y(self, parts, rows, schema)
   return unless_missing(self, y, rows, schema)
 end
 
+---A row whose group is missing has none in common with another, unless the user named the column.
+---@param self pacile.Reading
+---@return pacile.Groups
+local function assemble_groups(self, parts)
+  local column = self.group_column --[[@as pacile.Column]]
+  local names, entries = cells.codes(column, parts), cells.entries(column) or {}
+  if column.missing_line and self.settings.groups then
+    self.source:refuse({ column = column, line = column.missing_line }, "the group is missing")
+  end
+  for row, code in ipairs(names) do
+    names[row] = code == code and entries[code + 1] or self.rows - #names + row
+  end
+  return names
+end
+
 ---@param parts pacile.Matrix[]
 ---@param rows integer
 ---@param schema pacile.Schema
 ---@return pacile.Data
 function Reading:assemble(parts, rows, schema)
   self.numbers:confirm()
+  local form = self.answers and schema.outputs > 0 and answer_forms[self.answers.form] or {}
+  if form.extend and follows_like(self) and not self.settings.order then
+    schema = form.extend(self, self.answers, schema, parts)
+  end
   local y = assemble_y(self, parts, rows, schema)
-  return dataset.wrap(assemble_x(self, parts, rows, schema), y, schema, self.source.warnings)
+  return dataset.wrap {
+    x = assemble_x(self, parts, rows, schema),
+    y = y,
+    schema = schema,
+    groups = self.group_column and assemble_groups(self, parts),
+    unlisted = y and form.unlisted and form.unlisted(self.answers, parts),
+    warnings = self.source.warnings,
+    topics = self.source.topics,
+  }
 end
 
 ---Drops tables of codes, so that a stream takes bounded memory.
 ---@param only_tags? boolean keep those that a schema is still to be made from
 function Reading:forget(only_tags)
   for _, column in ipairs(self.header.columns) do
-    if column.kind == cells.tags or (column.kind.coded and not only_tags) then
+    if column.kind == cells.tags or column.kind.coded and (column == self.group_column or not only_tags) then
       local omitted = column.entries[1]
       cells.forget(self, column)
       column.entries[1] = omitted

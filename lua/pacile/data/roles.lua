@@ -179,10 +179,15 @@ end
 ---@return pacile.AnswerColumns? answers
 ---@return pacile.Column[] features
 function roles.assign(reading)
-  local ignored, like = roles.listed(reading, "ignore"), reading.like
+  local ignored_by_option, like = roles.listed(reading, "ignore"), reading.like
+  local ignored = check.merge(ignored_by_option)
   for _, name in ipairs(like and not (like.names and reading.header.named) and like.ignored or {}) do
     ignored[reading.find(name) or false] = true
   end
+  local groups = reading.settings.groups
+  reading.group_column = groups and roles.column(reading, "groups", groups)
+    or like and like.groups and not ignored_by_option[reading.find(like.groups)] and reading.find(like.groups) or nil
+  ignored[reading.group_column or false] = true
   ignored[false] = nil
   local candidates = roles.without(reading.header.columns, ignored)
   local answers = from_options(reading, candidates)
@@ -194,8 +199,8 @@ function roles.assign(reading)
   local taken = {}
   for _, column in ipairs(answers and answers.columns or {}) do
     if ignored[column] then
-      reading.source:refuse({ column = column }, "this column holds labels, so it can't be in ignore; "
-        .. "name the labels that you want in labels")
+      reading.source:refuse({ column = column }, "this column holds labels, so it can't be in %s; "
+        .. "name the labels that you want in labels", column == reading.group_column and "groups" or "ignore")
     end
     column.is_answer, taken[column] = true, true
   end

@@ -13,6 +13,7 @@ local schema = {
   label_names = layout.label_names,
   class_names = layout.class_names,
   inferred_features = layout.inferred_features,
+  mark_missing = layout.mark_missing,
   x_columns = layout.x_columns,
 }
 

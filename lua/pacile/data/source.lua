@@ -19,6 +19,7 @@ local MAX_WARNINGS = 100
 ---@field chunk integer the bytes to take at a time
 ---@field closed? boolean
 ---@field warnings string[]
+---@field topics table<string, pacile.Topic> of the warnings that have one
 ---@field package warned table<any, boolean>
 ---@field package file? file*
 ---@field package content? string
@@ -56,6 +57,19 @@ function Source:warn(place, format, ...)
     local full = #self.warnings == MAX_WARNINGS
     local text = full and "further warnings are left out" or format:format(...)
     self.warnings[#self.warnings + 1] = refusal.locate(self.name, not full and place or nil, text)
+  end
+end
+
+---Adds a warning that a certificate or an accumulator must repeat.
+---@param topic pacile.Topic?
+---@param place pacile.Place?
+---@param format string
+---@param ... any
+function Source:warn_about(topic, place, format, ...)
+  local before = #self.warnings
+  self:warn(place, format, ...)
+  if #self.warnings > before then
+    self.topics[self.warnings[before + 1]] = topic
   end
 end
 
@@ -201,7 +215,7 @@ end
 
 ---@return pacile.Source
 local function new(fields)
-  fields.bytes, fields.warnings, fields.warned, fields.chunk = 0, {}, {}, CHUNK
+  fields.bytes, fields.warnings, fields.topics, fields.warned, fields.chunk = 0, {}, {}, {}, CHUNK
   setmetatable(fields, Source):rewind()
   return fields
 end

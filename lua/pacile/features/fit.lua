@@ -43,11 +43,7 @@ end
 ---@param settings pacile.KernelSettings
 ---@return pacile.Step
 function fit.landmarks(centers, settings)
-  local gram = kernel.gram(settings, centers)
-  -- Landmarks may repeat. The jitter keeps their matrix positive definite.
-  local trace = core.linear.trace(gram)
-  local factor = core.linear.cholesky(gram, trace > 0 and 1e-10 * trace or 1)
-  return { kind = "nystrom", kernel = settings, centers = centers, factor = factor }
+  return { kind = "nystrom", kernel = settings, centers = centers, factor = kernel.factor(settings, centers) }
 end
 
 ---@param x pacile.Matrix

@@ -4,8 +4,11 @@ local check = require "pacile.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local features = require "pacile.features"
+local fingerprint = require "pacile.model.fingerprint"
+local levels = require "pacile.data.levels"
 local model = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
+local schema = require "pacile.data.schema"
 local sealed = require "pacile.sealed"
 local steps = require "pacile.features.steps"
 local store = require "pacile.loss.store"
@@ -27,6 +30,15 @@ local base = {}
 ---@field steps? pacile.Step[] further steps, between the task's features and the weights
 ---@field means? pacile.Matrix of the task's features
 
+---The data set with its classes at their own levels, for a loss that depends on them.
+---@param data pacile.Data
+---@param loss pacile.LossDefinition
+---@return pacile.Data
+function base.on_levels(data, loss)
+  local classes = loss.levels and levels.completed(dataset.schema(data), loss.levels)
+  return classes and schema.align(check.merge(dataset.schema(data), { classes = classes }), data) or data
+end
+
 ---Everything here is learnt from `data` alone.
 ---@param data pacile.Data a checked data set
 ---@param loss? pacile.Loss
@@ -36,6 +48,7 @@ function base.task(data, loss, feature_steps)
   loss = loss or catalog.default(data)
   -- Embedding the answers checks them, so only a loss that looks at them before that needs a check here.
   local definition = protocol.of(loss)
+  data = base.on_levels(data, definition)
   if definition.adapt then
     definition.check(data.y)
     loss = definition.adapt(data.y)
@@ -70,7 +83,7 @@ function base.model(task, fit)
     loss_record = store.describe(task.loss_object, task.y),
     std = fit.std,
     report = sealed.copy(check.merge({ converged = true, steps = 0 }, fit.report or {})),
-    trained_on = model.mark(task.data.x),
+    fingerprint = fingerprint.of(task.data),
   }
 end
 

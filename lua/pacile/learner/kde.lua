@@ -1,11 +1,23 @@
--- Kernel dependency estimation (Equations 45 to 47), with the loss's embedding as the output features Y.
--- It minimises the repaired Theorem 24, which is ridge with λ = 1 / (4 s² m).
+-- Kernel dependency estimation (Equations 45 to 47), whose output features Y are the loss's embedding or an
+-- output kernel's. It minimises the repaired Theorem 24, which is ridge with λ = 1 / (4 s² m).
 local base = require "pacile.learner.base"
 local check = require "pacile.check"
 local core = require "pacile.core"
+local digest = require "pacile.data.digest"
 local estimator = require "pacile.estimator"
+local kernel = require "pacile.kernel"
+local output_kernel = require "pacile.loss.output_kernel"
+local protocol = require "pacile.loss.protocol"
 
-local RULES = { variance = check.positive, lambda = check.positive }
+local RULES = {
+  variance = check.positive,
+  lambda = check.positive,
+  output_kernel = kernel.rule,
+  candidates = check.rule("a matrix or a list of outputs", check.matrix.accepts, function(value, what)
+    local is_flat = type(value) == "table" and type(rawget(value, 1)) == "number"
+    return core.matrix.frozen((is_flat and core.matrix.column or core.matrix.from)(value, what):to_dense())
+  end),
+}
 
 local NORM_SLACK = 1e-12
 
@@ -15,7 +27,25 @@ local function meets_theorem_24(task)
   return task.loss.counts_errors and norms:min() >= 1 - NORM_SLACK and norms:max() <= 1 + NORM_SLACK
 end
 
+---Gives the task the output kernel's embedding. By default it decodes over the different training answers.
+---@param task pacile.Task
+---@param settings table
+local function use_output_kernel(task, settings)
+  if not core.matrix.is_matrix(task.y) then
+    check.fail("output_kernel needs answers that are rows of numbers")
+  end
+  local candidates = settings.candidates
+    or core.matrix.freeze(task.y:select_rows(digest.distinct_rows(digest.matrix(task.y))))
+  task.loss_object = output_kernel.wrap(task.loss_object, settings.output_kernel, candidates)
+  task.loss = protocol.of(task.loss_object)
+end
+
 return base.define("kde", RULES, function(task, settings)
+  if settings.output_kernel then
+    use_output_kernel(task, settings)
+  elseif settings.candidates then
+    check.fail("pacile.learner.kde: candidates has no use without output_kernel")
+  end
   local m = task.x:shape()
   -- The default is Theorem 25's.
   local lambda = settings.lambda or settings.variance and 1 / (4 * settings.variance * m) or 1 / math.sqrt(m)

@@ -2,6 +2,7 @@
 local base = require "pacile.learner.base"
 local check = require "pacile.check"
 local core = require "pacile.core"
+local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
 local kernel = require "pacile.kernel"
 local ridge = require "pacile.ridge"
@@ -11,9 +12,9 @@ local ridge = require "pacile.ridge"
 ---@return pacile.Fit
 local function fit(task, settings)
   local coordinates = head.coordinates(task.loss, task.y, settings.intercept)
-  local problem = check.merge(settings, { x = task.x, targets = coordinates.targets })
+  local problem = check.merge(settings, { x = task.x, targets = coordinates.targets, groups = task.data.groups })
   local solution, lambda, trials = ridge.fit(problem, settings.lambda, function(predicted)
-    return head.losses(task.loss, coordinates, predicted, task.y):mean()
+    return groups.means(head.losses(task.loss, coordinates, predicted, task.y), problem.groups):mean()
   end)
   local centers = settings.kernel and core.matrix.frozen(task.x)
   return check.merge(head.new(solution, coordinates), {

@@ -19,6 +19,14 @@ local function longest_output(labels)
   return math.sqrt(1 + largest)
 end
 
+local function with_unlisted(z, y, row, count)
+  local output, answer = z:select_rows { row }, y:select_rows { row }
+  return 1 - 2 * output:dot(answer) / (output:sum() + answer:sum() + count)
+end
+
+local ONE_LABEL = "with one label, a row's F1 loss is 1 if the label is wrong and 0 if not, so this bounds the error "
+  .. "rate, and says nothing of the F1 of precision and recall over all rows"
+
 function f1.define(settings)
   local labels = settings.labels
   local dimension = protocol.check_dimension(labels ^ 2 + 2, ("f1 on %d labels"):format(labels))
@@ -28,6 +36,9 @@ function f1.define(settings)
     dimension = dimension,
     c_delta = longest_output(labels),
     binary = labels == 1,
+    with_unlisted = with_unlisted,
+    meaning = "one minus the F1 of each row's own labels, and 0 if it rightly gets none; not the F1 over all rows",
+    warning = labels == 1 and ONE_LABEL or nil,
   })
 end
 

@@ -2,6 +2,7 @@
 local check = require "pacile.check"
 local core = require "pacile.core"
 local native = require "pacile.loss.native"
+local unlisted = require "pacile.loss.unlisted"
 
 local multiclass = {
   name = "multiclass",
@@ -43,6 +44,7 @@ function multiclass.define(settings)
   local fields =
     { title = "error rate", output = "class", dimension = classes, c_delta = math.sqrt(classes - 1), binary = true }
   if not costs then
+    fields.with_unlisted = unlisted.is_wrong
     return native.define("multiclass", classes, nil, fields)
   end
   check_costs(costs, classes)
@@ -50,6 +52,7 @@ function multiclass.define(settings)
   local by_prediction = costs:transpose()
   return native.define("multiclass", classes, by_prediction, check.merge(fields, {
     title = "misclassification cost",
+    levels = classes,
     c_delta = by_prediction:row_norms():max(),
     range = { costs:min(), costs:max() },
     binary = all_zero_or_one(settings.costs),

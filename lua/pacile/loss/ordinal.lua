@@ -14,6 +14,7 @@ function ordinal.define(settings)
     title = "ordinal loss",
     output = "class",
     dimension = levels,
+    levels = levels,
     c_delta = math.sqrt(levels / (levels - 1)),
     binary = levels == 2,
   })

@@ -20,6 +20,12 @@ local sealed = require "pacile.sealed"
 ---Targets, basis and offset, with embed(y) = targets · basis + offset. A nil basis is the identity.
 ---@field coordinates fun(y: pacile.Answers): pacile.Matrix, pacile.Matrix?, pacile.Matrix?
 ---@field label_scores? fun(scores: pacile.Matrix): pacile.Matrix
+---A row's loss when its answer also has `count` tags, or a class, that y has no place for.
+---@field with_unlisted? fun(z: pacile.Answers, y: pacile.Answers, row: integer, count: integer): number
+---@field levels? integer the number of classes, if their order matters
+---@field meaning? string what the loss is, where its name could mislead
+---@field warning? string for its certificates
+---@field output_kernel? { measured: pacile.Loss, kernel: pacile.KernelSettings, candidates: pacile.Matrix }
 ---@field binary boolean every value is 0 or 1 by definition
 ---@field labelwise? pacile.Labelwise
 ---@field counts_errors boolean the loss is labelwise, and is the share of wrong labels

@@ -2,7 +2,11 @@
 local attempt = require "pacile.attempt"
 local catalog = require "pacile.loss.catalog"
 local check = require "pacile.check"
+local container = require "pacile.container"
+local core = require "pacile.core"
 local json = require "pacile.json"
+local kernel = require "pacile.kernel"
+local output_kernel = require "pacile.loss.output_kernel"
 local probes = require "pacile.loss.probes"
 local protocol = require "pacile.loss.protocol"
 local sealed = require "pacile.sealed"
@@ -15,7 +19,12 @@ local store = {}
 ---@return table description
 function store.describe(loss, y)
   local definition = protocol.of(loss)
-  if definition.settings then
+  local wrapped = definition.output_kernel
+  if wrapped then
+    local description = store.describe(wrapped.measured, y)
+    description.output_kernel = { kernel = wrapped.kernel, candidates = wrapped.candidates }
+    return description
+  elseif definition.settings then
     return { name = definition.name, settings = sealed.copy(definition.settings) }
   end
   return {
@@ -98,6 +107,19 @@ local function restore_scripted(description, given)
   return loss, same_range and not definition.settings and probes.match(definition, description.probes)
 end
 
+---The loss that measures, without an output kernel's embedding.
+---@param loss pacile.Loss
+---@return pacile.Loss
+local function measuring(loss)
+  local wrapped = protocol.of(loss).output_kernel
+  return wrapped and wrapped.measured or loss
+end
+
+local OUTPUT_KERNEL = {
+  kernel = check.required(kernel.saved),
+  candidates = check.required(check.either(check.rule("a matrix", core.matrix.is_matrix), container.dense)),
+}
+
 ---@param description any from an untrusted file
 ---@param given pacile.Loss?
 ---@return pacile.Loss? loss
@@ -105,10 +127,14 @@ end
 function store.restore(description, given)
   if type(description) ~= "table" or type(description.name) ~= "string" then
     return nil, "its loss is damaged: it has no name"
-  elseif type(description.probes) == "table" then
-    return restore_scripted(description, given)
   end
-  return restore_builtin(description, given)
+  local restore = type(description.probes) == "table" and restore_scripted or restore_builtin
+  if not description.output_kernel then
+    return restore(description, given)
+  end
+  local saved = check.settings("its output kernel", description.output_kernel, OUTPUT_KERNEL)
+  local loss, same = restore(description, given and measuring(given))
+  return loss and output_kernel.wrap(loss, saved.kernel, saved.candidates), same
 end
 
 ---Whether a loss is the one that a model was fitted with.
@@ -126,7 +152,7 @@ end
 ---@return boolean
 function store.has_changed(loss, description)
   local record = description.probes
-  return record ~= nil and record.numbers ~= nil and not probes.match(protocol.of(loss), record)
+  return record ~= nil and record.numbers ~= nil and not probes.match(protocol.of(measuring(loss)), record)
 end
 
 return store

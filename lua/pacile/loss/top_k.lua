@@ -19,6 +19,10 @@ function top_k.define(settings)
     c_delta = math.sqrt(1 + 1 / k),
     binary = k == 1,
   })
+  -- A tag that is never predicted changes no prediction's share of wrong labels.
+  function definition.with_unlisted(z, y, row)
+    return definition.values(z:select_rows { row }, y:select_rows { row }):get(1, 1)
+  end
   return native.regress_on_answers(definition, function()
     local rows, offset = {}, { 1 }
     for label = 1, labels do

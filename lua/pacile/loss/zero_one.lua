@@ -3,6 +3,7 @@ local check = require "pacile.check"
 local core = require "pacile.core"
 local native = require "pacile.loss.native"
 local protocol = require "pacile.loss.protocol"
+local unlisted = require "pacile.loss.unlisted"
 
 local MOST_LABELS_FOR_ALL_SETS = 12
 
@@ -49,6 +50,7 @@ local function over(kind, labels, sets, dimension)
     dimension = dimension,
     c_delta = math.sqrt(dimension - 1),
     binary = true,
+    with_unlisted = unlisted.is_wrong,
   })
 end
 

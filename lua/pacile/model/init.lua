@@ -4,8 +4,10 @@ local certificate = require "pacile.certify.certificate"
 local check = require "pacile.check"
 local container = require "pacile.container"
 local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
 local fresh = require "pacile.certify.fresh"
 local gaussian = require "pacile.gaussian"
+local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
 local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
@@ -14,6 +16,7 @@ local sealed = require "pacile.sealed"
 local steps = require "pacile.features.steps"
 local stochastic = require "pacile.model.stochastic"
 local store = require "pacile.loss.store"
+local unlisted = require "pacile.loss.unlisted"
 
 local model = {}
 
@@ -28,7 +31,9 @@ local model = {}
 ---@field report table
 ---@field certificate? pacile.Certificate
 ---@field widths integer[] of raw rows, and after each step
----@field trained_on? table a weak set that holds the matrix it learnt from
+---@field fingerprint? pacile.Fingerprint of the rows that it learnt from
+---@field version? integer of its file, which an unchanged model keeps when saved again
+---@field samplings integer the calls that drew for each row with no seed
 
 ---@class pacile.Model
 ---@field loss pacile.Loss
@@ -90,9 +95,11 @@ model.rule = class.rule
 
 ---Checks that the parts fit together, and takes ownership of their matrices.
 ---@param parts table a pacile.ModelState without its widths
+---@param version? integer
 ---@return pacile.Model
-function model.new(parts)
+function model.new(parts, version)
   local state = check.merge(parts)
+  state.version, state.samplings = version, 0
   local width = schema.x_columns(state.schema)
   if not check.has_shape(state.fill, 1, width) then
     check.fail("the model needs a value to fill each of its %d columns", width)
@@ -107,20 +114,12 @@ function model.new(parts)
   return object
 end
 
----Lets a model recognise its training matrix without keeping it alive.
----@param x pacile.Matrix
----@return table
-function model.mark(x)
-  return setmetatable({ [x] = true }, { __mode = "k" })
-end
-
 ---@param given pacile.Model
 ---@param attached pacile.Certificate
----@param learnt_from? pacile.Matrix the matrix of which it learnt from a part
+---@param learnt_from? pacile.Fingerprint in place of its own
 ---@return pacile.Model
 function model.certified(given, attached, learnt_from)
-  local changes = { certificate = attached, trained_on = learnt_from and model.mark(learnt_from) }
-  return model.new(check.merge(state_of(given), changes))
+  return model.new(check.merge(state_of(given), { certificate = attached, fingerprint = learnt_from }))
 end
 
 ---The output for each row: a matrix, or a list for a loss on Lua values.
@@ -179,13 +178,14 @@ function Model:label_scores(x)
   end)
 end
 
----The mean loss of `predict`.
+---The mean loss of `predict`: over the groups, if the rows have any.
 ---@param data pacile.Data
 ---@return number
 function Model:risk(data)
   local state = state_of(self)
-  local x, y = predict.examples(state, data)
-  return protocol.of(state.loss).values(predict.outputs(state, x), y):mean()
+  local x, y, aligned = predict.examples(state, data)
+  local losses = unlisted.values(protocol.of(state.loss), predict.outputs(state, x), y, dataset.unlisted(aligned))
+  return groups.means(losses, aligned.groups):mean()
 end
 
 ---The mean of ‖φ(y) − g(x)‖² (Eq. 8), or with `gibbs` its expectation under the posterior (Prop. 12).
@@ -223,7 +223,7 @@ end
 
 ---Certifies `predict` on rows that played no part in making or choosing the model.
 ---@param data pacile.Data
----@param options? { delta?: number, per_label?: boolean }
+---@param options? { delta?: number, per_label?: boolean, groups?: pacile.Groups|"duplicates" }
 ---@return pacile.Certificate certificate
 ---@return pacile.Model certified the same model, carrying that certificate
 function Model:certify(data, options)
@@ -267,7 +267,8 @@ function Model:encode()
     std = state.std,
     report = state.report,
     certificate = standing_certificate(state) and certificate.fields(state.certificate),
-  })
+    fingerprint = state.fingerprint,
+  }, state.version)
 end
 
 ---Writes the model at once: after any failure, an earlier file of that name is whole.

@@ -2,6 +2,7 @@
 local certificate = require "pacile.certify.certificate"
 local check = require "pacile.check"
 local container = require "pacile.container"
+local fingerprint = require "pacile.model.fingerprint"
 local head = require "pacile.model.head"
 local limits = require "pacile.data.limits"
 local model = require "pacile.model"
@@ -39,6 +40,7 @@ local CONTENT = {
   std = check.positive,
   report = check.required(check.table),
   certificate = certificate.saved,
+  fingerprint = fingerprint.saved,
 }
 
 ---@param text string
@@ -47,7 +49,7 @@ local CONTENT = {
 ---@return string? problem
 function load.decode(text, options)
   local given = check.settings("pacile.decode", options, load.options).loss
-  return container.decode("model", check.value("the text", text, check.string), function(content)
+  return container.decode("model", check.value("the text", text, check.string), function(content, version)
     local parts = check.settings("the content", content, CONTENT)
     load.check_outputs(parts.schema, text)
     local loss, same = store.restore(parts.loss, given)
@@ -59,7 +61,7 @@ function load.decode(text, options)
       parts.certificate = nil
     end
     parts.loss, parts.loss_record = loss, same and parts.loss or store.describe(loss)
-    return model.new(parts)
+    return model.new(parts, same and version or nil)
   end)
 end
 

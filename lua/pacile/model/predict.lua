@@ -37,7 +37,7 @@ function predict.inputs(state, rows)
   elseif width ~= state.widths[1] then
     check.fail("x has %d features, but the model takes %d", width, state.widths[1])
   end
-  return predict.filled(x, state.fill)
+  return predict.filled(schema.mark_missing(state.schema, x), state.fill)
 end
 
 ---A data set's filled rows and checked answers, in the model's columns.
@@ -45,10 +45,12 @@ end
 ---@param data any
 ---@return pacile.Matrix x
 ---@return any y
+---@return pacile.Data aligned
 function predict.examples(state, data)
-  local aligned = schema.align(state.schema, dataset.check(data, "the data"))
-  protocol.of(state.loss).check(aligned.y)
-  return predict.inputs(state, aligned.x), aligned.y
+  local loss = protocol.of(state.loss)
+  local aligned = schema.align(state.schema, dataset.check(data, "the data"), loss.with_unlisted)
+  loss.check(aligned.y)
+  return predict.inputs(state, aligned.x), aligned.y, aligned
 end
 
 ---Stacks the results of `each` over blocks of rows.
@@ -96,7 +98,7 @@ end
 ---@return function
 function predict.fastest_method(state, model, general)
   local labelwise = protocol.of(state.loss).labelwise
-  if not labelwise then
+  if not labelwise or state.schema.missing_numbers then
     return general
   end
   local weights = steps.pull_back(state.steps, head.full_weights(state.head), state.widths[1])

@@ -2,10 +2,14 @@
 local answers = require "pacile.answers"
 local check = require "pacile.check"
 local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
+local digest = require "pacile.data.digest"
 local gibbs = require "pacile.model.gibbs"
+local groups = require "pacile.data.groups"
 local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
 local steps = require "pacile.features.steps"
+local unlisted = require "pacile.loss.unlisted"
 
 local stochastic = {}
 
@@ -34,15 +38,22 @@ local SAMPLE_RULES = check.merge(SOURCE, {
 function stochastic.risk(state, data, options)
   local settings, loss = check.settings("gibbs_risk", options, RISK_RULES), protocol.of(state.loss)
   local posterior, rng = stochastic.posterior(state, "gibbs_risk"), settings.rng or core.rng.new(settings.seed)
-  local x, y = predict.examples(state, data)
-  return predict.over_features(state, x, function(features, first, last)
+  local x, y, aligned = predict.examples(state, data)
+  local losses = predict.over_features(state, x, function(features, first, last)
     local truth = answers.slice(y, first, last)
     if not loss.labelwise then
-      return gibbs.sampled_losses(loss, posterior, features, truth, settings.draws, rng):row_sums() / settings.draws
+      local counting = check.merge(loss, {
+        values = function(z, own)
+          return unlisted.values(loss, z, own, dataset.unlisted(aligned), first)
+        end,
+      })
+      return gibbs.sampled_losses(counting, posterior, features, truth, settings.draws, rng):row_sums()
+        / settings.draws
     end
     local chances = gibbs.error_chances(loss.labelwise, posterior, features, truth)
     return core.matrix.multiply_cells(chances, gibbs.error_costs(loss.labelwise, truth)):row_sums()
-  end):mean()
+  end)
+  return groups.means(losses, aligned.groups):mean()
 end
 
 ---Normal noise for the weights. With a margin map M, the part that moves the margins comes from `rng`, just as
@@ -75,7 +86,13 @@ end
 function stochastic.sample(state, x, options)
   local settings = check.settings("sample", options, SAMPLE_RULES)
   local posterior, rng = stochastic.posterior(state, "sample"), settings.rng or core.rng.new(settings.seed)
-  local features = steps.apply(state.steps, predict.inputs(state, x))
+  local inputs = predict.inputs(state, x)
+  local features = steps.apply(state.steps, inputs)
+  -- A certificate covers a new draw for each prediction, so one call must not repeat the draws of another.
+  if settings.per_row and not settings.rng and rawget(options or {}, "seed") == nil then
+    state.samplings = state.samplings + 1
+    rng = digest.rng(digest.matrix(inputs), state.samplings)
+  end
   local loss, spare = protocol.of(state.loss), core.rng.new(rng:integer(1, math.maxinteger))
   local to_margins = loss.labelwise and gibbs.margin_map(loss.labelwise, true)
   if to_margins and not settings.scores and not settings.per_row then

@@ -8,6 +8,7 @@ local check = require "pacile.check"
 local container = require "pacile.container"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local fingerprint = require "pacile.model.fingerprint"
 local fit_step = require "pacile.features.fit"
 local json = require "pacile.json"
 local load = require "pacile.model.load"
@@ -18,6 +19,7 @@ local schema = require "pacile.data.schema"
 local sealed = require "pacile.sealed"
 local store = require "pacile.loss.store"
 local system = require "pacile.ridge.system"
+local unlisted = require "pacile.loss.unlisted"
 
 local matrix = core.matrix
 
@@ -25,6 +27,8 @@ local matrix = core.matrix
 ---@class pacile.Summary
 ---@field schema pacile.Schema
 ---@field loss table what a file keeps of it
+---@field fingerprint? pacile.Fingerprint
+---@field warnings? string[]
 ---@field stand_in pacile.Matrix
 ---@field moments pacile.Moments of the filled rows, and then of their mask if any cell was missing
 
@@ -49,6 +53,20 @@ local function refilled(summary, change, keep_mask)
   return moments.transform(summary.moments, matrix.sparse(map, keep_mask and 2 * width or width))
 end
 
+local MOST_WARNINGS = 100
+
+---@param ... string[]?
+---@return string[]
+local function united_warnings(...)
+  local all, seen = {}, {}
+  for index = 1, select("#", ...) do
+    for _, warning in ipairs(select(index, ...) or {}) do
+      all[#all + 1], seen[warning] = not seen[warning] and #all < MOST_WARNINGS and warning or nil, true
+    end
+  end
+  return all
+end
+
 ---@param first? pacile.Summary
 ---@param second pacile.Summary
 ---@return pacile.Summary
@@ -62,7 +80,10 @@ local function combined(first, second)
   end
   local merged = moments.merge(own, other)
   matrix.check_cells(merged.gram, "the rows are too large: their Gram matrix")
-  return check.merge(first, { moments = merged })
+  local both = check.merge(first, { moments = merged, warnings = united_warnings(first.warnings, second.warnings) })
+  both.fingerprint = first.fingerprint and second.fingerprint
+    and fingerprint.merge(first.fingerprint, second.fingerprint)
+  return both
 end
 
 ---@param data pacile.Data
@@ -70,6 +91,7 @@ end
 ---@return pacile.Summary
 local function summarize(data, loss)
   local task = base.task(data, loss)
+  data = task.data
   local x, stand_in = task.x, task.fill or task.x:column_means()
   if task.fill then
     local zeros = stand_in * 0
@@ -78,12 +100,22 @@ local function summarize(data, loss)
   end
   local sums = moments.of(x, task.loss.embed(data.y), core.linear.origin(x))
   matrix.check_cells(sums.gram, "the rows are too large: their Gram matrix")
-  local loss_record = store.describe(loss, data.y)
-  return { schema = dataset.schema(data), loss = loss_record, stand_in = stand_in, moments = sums }
+  local new_tag = unlisted.names(dataset.unlisted(data))[1]
+  return {
+    schema = dataset.schema(data),
+    loss = store.describe(loss, data.y),
+    stand_in = stand_in,
+    moments = sums,
+    fingerprint = fingerprint.of(data),
+    warnings = united_warnings(dataset.warnings_about(data, "columns"), {
+      new_tag and ("the tag %s is left out, as the first batch fixed the labels"):format(check.show(new_tag)),
+    }),
+  }
 end
 
 ---@class pacile.Accumulator
 ---@field rows integer how many it has seen
+---@field warnings string[] of categories and tags that it had no place for
 local Accumulator = {}
 
 local class = sealed.class {
@@ -91,6 +123,9 @@ local class = sealed.class {
   computed = {
     rows = function(state)
       return state.summary and state.summary.moments.count or 0
+    end,
+    warnings = function(state)
+      return united_warnings(state.summary and state.summary.warnings)
     end,
   },
   methods = Accumulator,
@@ -118,6 +153,15 @@ function Accumulator:add(data)
   return self
 end
 
+---What two shards must agree on. Format 1 kept none of the fields that say how the cells were read.
+---@param summary pacile.Summary
+---@return string
+local function columns_of(summary)
+  local columns = check.merge(summary.schema)
+  columns.cell_options, columns.missing_numbers, columns.sorted_classes = nil, nil, nil
+  return json.encode(columns)
+end
+
 ---Adds the rows that another accumulator has seen, in place.
 ---@param other pacile.Accumulator
 ---@return pacile.Accumulator
@@ -125,7 +169,7 @@ function Accumulator:merge(other)
   local state, theirs = class.state(self), class.state(other)
   if not theirs.summary then
     return self
-  elseif state.summary and json.encode(state.summary.schema) ~= json.encode(theirs.summary.schema) then
+  elseif state.summary and columns_of(state.summary) ~= columns_of(theirs.summary) then
     check.fail("the accumulators have different columns or labels: read every shard `like` one data set")
   elseif state.loss and select(2, store.restore(theirs.summary.loss, state.loss)) ~= true then
     check.fail("the accumulators have different losses")
@@ -194,7 +238,8 @@ function Accumulator:fit(options)
     head = { weights = fit.weights, intercept = fit.intercept },
     loss = class.state(self).loss,
     loss_record = summary.loss,
-    report = { converged = true, steps = 0, lambda = settings.lambda },
+    report = { converged = true, steps = 0, lambda = settings.lambda, warnings = self.warnings[1] and self.warnings },
+    fingerprint = summary.fingerprint,
   }
 end
 
@@ -227,6 +272,8 @@ local CONTENT = {
   schema = load.saved_schema,
   loss = check.required(check.table),
   stand_in = stored,
+  fingerprint = fingerprint.saved,
+  warnings = check.list_of(check.string),
   moments = check.required(check.record {
     count = check.required(check.whole(1, 1 << 53)),
     origin = stored,

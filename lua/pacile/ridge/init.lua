@@ -1,6 +1,6 @@
 -- Fits ridge regression at one λ, or at the best of several by leave-one-out.
 local check = require "pacile.check"
-local new_path = require "pacile.ridge.path"
+local new_path = require "pacile.ridge.grouped_path"
 local report_progress = require "pacile.progress"
 local system = require "pacile.ridge.system"
 

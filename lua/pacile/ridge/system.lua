@@ -16,6 +16,7 @@ local system = {}
 ---@field targets pacile.Matrix
 ---@field intercept boolean
 ---@field kernel? pacile.KernelSettings with it, the weights are on the kernel's sections at the rows of x
+---@field groups? pacile.Groups λ is then chosen by leaving whole groups out
 ---@field progress? pacile.ProgressFunction
 
 ---@class pacile.RidgeFit

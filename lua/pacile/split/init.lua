@@ -1,7 +1,9 @@
 -- Seeded splits of a data set's rows: in two, or into folds.
 local check = require "pacile.check"
 local core = require "pacile.core"
+local cut = require "pacile.split.cut"
 local dataset = require "pacile.data.dataset"
+local row_groups = require "pacile.data.groups"
 local stratify = require "pacile.split.stratify"
 
 ---@class pacile.Fold
@@ -26,17 +28,9 @@ end
 ---Takes the groups in random order, each to the part that is least full. No part stays empty.
 ---@type pacile.Assign
 local function keep_groups(data, sizes, rng, settings)
-  if #settings.groups ~= data:size() then
-    check.fail("groups has %d entries for %d rows", #settings.groups, data:size())
-  end
-  local groups, rows_of = {}, {}
-  for row, name in ipairs(settings.groups) do
-    if not rows_of[name] then
-      rows_of[name] = {}
-      groups[#groups + 1] = rows_of[name]
-    end
-    table.insert(rows_of[name], row)
-  end
+  local names = cut.grouped(data, settings.groups).groups
+    or check.fail("a grouped split needs the setting groups, or a data set that has them")
+  local groups = row_groups.members(names)
   if #groups < #sizes then
     check.fail("%d parts need at least as many groups, not %d", #sizes, #groups)
   end
@@ -118,10 +112,30 @@ local STRATIFIED = { assign = stratify, accept = dataset.check, rules = {} }
 local GROUPED = {
   assign = keep_groups,
   accept = dataset.from,
-  rules = { groups = check.required(check.list_of(check.either(check.string, check.number))) },
+  rules = { groups = cut.groups },
 }
 
+local HELD_OUT = { seed = check.seed, test_share = check.default(check.probability, 0.25), groups = cut.groups }
+
+---The split that `certify` makes, which is safe on a sorted file and keeps groups whole.
+---@param given pacile.Data
+---@param options? { test_share?: number, seed?: integer, groups?: pacile.Groups|"duplicates" }
+---@return pacile.Data train
+---@return pacile.Data test
+---@return pacile.Fold
+local function held_out(given, options)
+  local settings = check.settings("pacile.split.held_out", options, HELD_OUT)
+  local data = cut.grouped(dataset.from(given, "the data"), settings.groups)
+  local rows = cut.new(data, settings.seed, function(count)
+    return math.max(1, math.floor(count * (1 - settings.test_share) + 0.5))
+  end)
+  table.sort(rows.first)
+  table.sort(rows.held)
+  return data:select(rows.first), data:select(rows.held), { train = rows.first, test = rows.held }
+end
+
 return {
+  held_out = held_out,
   random = in_two("random", RANDOM),
   stratified = in_two("stratified", STRATIFIED),
   grouped = in_two("grouped", GROUPED),

@@ -33,6 +33,7 @@
 ---@field summarize fun(x: pacile.M): pacile.M, pacile.M, pacile.M each column's mean, spread and non-zero count
 ---@field rescale fun(x: pacile.M, shift?: pacile.M, divisor?: pacile.M): pacile.M
 ---@field fill_missing fun(x: pacile.M, fill: pacile.M): pacile.M
+---@field mark_missing fun(x: pacile.M, markers: pacile.M): pacile.M x itself, unless a cell is its column's marker
 ---@field normalize fun(x: pacile.M): pacile.M
 ---@field snap fun(scores: pacile.M): pacile.M in place: rounds each row to 24 bits of its largest cell
 ---@field rbf fun(dots: pacile.M, gamma: number, a: pacile.M, b?: pacile.M): pacile.M in place; no b, lower triangle

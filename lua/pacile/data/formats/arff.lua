@@ -128,7 +128,7 @@ local function missing_test(source, settings)
       source:refuse({ line = line, column = column }, "the cell is empty; ARFF marks a missing cell with ?")
     end
     -- In text, only what the format or the user names is missing.
-    return text == "?" or ((settings.missing or column.type == "numeric") and is_marker(text))
+    return text == "?" or ((markers.listed(settings) or column.type == "numeric") and is_marker(text))
   end
 end
 

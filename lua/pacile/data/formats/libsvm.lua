@@ -45,7 +45,7 @@ local function read_sizes(source)
 end
 
 local function label_splitter(source, count)
-  return function(text, _, line)
+  return function(text, column, line)
     local labels = {}
     for word in text:gmatch("[^, \t]+") do
       local value = core.read.number(word, ".")
@@ -58,12 +58,23 @@ local function label_splitter(source, count)
       end
       labels[#labels + 1] = value and core.format_number(value + 0.0) or words.clean(word)
     end
+    column.has_sets = column.has_sets or #labels ~= 1
     return labels
+  end
+end
+
+---The format does not say whether a row's label is one of a set, a class or a quantity.
+local function warn_unless_sets(reading)
+  local column = reading.header.columns[1]
+  if not column.has_sets and not reading.header.label_count and not reading.settings.tags then
+    reading.source:warn_about("claim", nil, "every row has exactly one label, yet they are read as label sets, whose "
+      .. 'Hamming loss is far below the error rate; for one class or number a row, set target = "labels"')
   end
 end
 
 ---Labels that are numbered keep their numbering: from 0 if any is 0, and otherwise from 1.
 local function all_tags(reading, seen)
+  warn_unless_sets(reading)
   local first, last = 0, (reading.header.label_count or 0) - 1
   if not reading.header.label_count then
     for _, tag in ipairs(seen) do
@@ -82,7 +93,7 @@ end
 
 local function assign_roles(reading)
   local settings, column = reading.settings, reading.header.columns[1]
-  for _, option in ipairs { "labels", "xml", "ignore", "keep", "categorical" } do
+  for _, option in ipairs { "labels", "xml", "ignore", "keep", "categorical", "groups" } do
     if settings[option] then
       reading.source:refuse(nil, "LIBSVM has no named columns, so the option %s does not apply", option)
     end

@@ -1,0 +1,66 @@
+-- The best constant prediction, and whether a predictor is shown to beat it.
+local answers = require "pacile.answers"
+local certificate = require "pacile.certify.certificate"
+local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
+local groups = require "pacile.data.groups"
+local head = require "pacile.model.head"
+local protocol = require "pacile.loss.protocol"
+local unlisted = require "pacile.loss.unlisted"
+
+local baseline = {}
+
+-- The predictor's share of δ in the test, and the constant's. A sampled Gibbs risk has spent the rest.
+local PREDICTOR_SHARE, CONSTANT_SHARE = 0.4, 0.5
+
+---The output that decodes the mean embedding of the answers. A row with an unlisted class has no say in it.
+---@param loss pacile.LossDefinition
+---@param data pacile.Data
+---@return pacile.Answers one row
+local function best_constant(loss, data)
+  local names, rows = loss.binary and loss.with_unlisted and dataset.unlisted(data), {}
+  for row = 1, names and data:size() or 0 do
+    rows[#rows + 1] = not names[row] and row or nil
+  end
+  local listed = rows[1] and data:select(rows) or data
+  local coordinates = head.coordinates(loss, listed.y, true)
+  return loss.decode(head.expand(coordinates, groups.means(coordinates.targets, listed.groups):column_means()))
+end
+
+---The best constant's loss on each row or group.
+---@param loss pacile.LossDefinition
+---@param data pacile.Data
+---@return pacile.Matrix
+local function constant_losses(loss, data)
+  local best = best_constant(loss, data)
+  return groups.means(answers.in_blocks(data:size(), loss.dimension, function(first, last)
+    local repeated = {}
+    for row = 1, last - first + 1 do
+      repeated[row] = type(best) == "table" and best[1] or 1
+    end
+    local outputs = type(best) == "table" and repeated or best:select_rows(repeated)
+    return unlisted.values(loss, outputs, answers.slice(data.y, first, last), dataset.unlisted(data), first)
+  end), data.groups)
+end
+
+---No constant's measured loss is below the best one's. So a lower bound that rises with the measured loss alone
+---holds for the constant that is truly best, whichever that is.
+---@param loss pacile.LossDefinition
+---@param data pacile.Data all the rows
+---@param inequality pacile.Inequality the predictor's
+---@param delta number
+---@return number baseline
+---@return boolean is_beaten
+function baseline.compare(loss, data, inequality, delta)
+  local wrapped = loss.output_kernel
+  local losses = constant_losses(wrapped and protocol.of(wrapped.measured) or loss, data)
+  local m, low, high = losses:shape(), loss.range[1], loss.range[2]
+  local gain = math.max(0, math.min(1, (high - losses:mean()) / (high - low)))
+  local settings = { delta = delta * CONSTANT_SHARE }
+  local highest_gain = loss.binary and not data.groups
+    and core.bound.binomial(settings) { errors = math.floor(gain * m + 0.5), m = m }
+    or core.bound.chernoff(settings) { risk = gain, m = m }
+  return losses:mean(), certificate.evaluate(inequality, PREDICTOR_SHARE) < 1 - highest_gain
+end
+
+return baseline

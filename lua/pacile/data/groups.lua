@@ -1,0 +1,69 @@
+-- Groups: rows that depend on each other, such as those of one patient. A group stays whole, and counts once.
+local check = require "pacile.check"
+local core = require "pacile.core"
+
+local groups = {}
+
+---@alias pacile.Groups (string|number)[] each row's group
+
+groups.rule = check.list_of(check.either(check.string, check.number))
+
+---The rows of each group, in order of first appearance.
+---@param names pacile.Groups
+---@return integer[][]
+function groups.members(names)
+  local members, rows_of = {}, {}
+  for row, name in ipairs(names) do
+    if not rows_of[name] then
+      rows_of[name] = {}
+      members[#members + 1] = rows_of[name]
+    end
+    table.insert(rows_of[name], row)
+  end
+  return members
+end
+
+---Each group's mean of the rows of a matrix. Without groups, each row is one.
+---@param values pacile.Matrix
+---@param names? pacile.Groups it may go on past the last row
+---@return pacile.Matrix
+function groups.means(values, names)
+  if not names then
+    return values
+  end
+  local rows, sums, sizes = values:shape(), {}, {}
+  for group, members in ipairs(groups.members(table.move(names, 1, rows, 1, {}))) do
+    sums[group], sizes[group] = {}, #members
+    for _, row in ipairs(members) do
+      sums[group][row] = 1
+    end
+  end
+  local totals = core.matrix.sparse(sums, rows) * values
+  return core.features.rescale(totals:transpose(), nil, core.matrix.new { sizes }):transpose()
+end
+
+---Deals whole groups into folds, each to the fold with the fewest rows. There are fewer folds if groups run out.
+---@param names pacile.Groups
+---@param count integer
+---@return pacile.Fold[]
+function groups.folds(names, count)
+  local members, fold_of, sizes, folds = groups.members(names), {}, {}, {}
+  for fold = 1, math.min(count, #members) do
+    sizes[fold], folds[fold] = 0, { train = {}, test = {} }
+  end
+  for _, rows in ipairs(members) do
+    local smallest = 1
+    for fold, size in ipairs(sizes) do
+      smallest = size < sizes[smallest] and fold or smallest
+    end
+    fold_of[names[rows[1]]], sizes[smallest] = smallest, sizes[smallest] + #rows
+  end
+  for row, name in ipairs(names) do
+    for index, fold in ipairs(folds) do
+      table.insert(index == fold_of[name] and fold.test or fold.train, row)
+    end
+  end
+  return folds
+end
+
+return groups
