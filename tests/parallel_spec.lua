@@ -1,8 +1,8 @@
 local core = require "pacile.core"
 local expect = require "tests.support.expect"
-local merge = require("pacile.check").merge
-local moments = require "pacile.ridge.moments"
-local objectives = require "pacile.estimator.objectives"
+local merge = require("pacile.support.check").merge
+local moments = require "pacile.learner.ridge.moments"
+local objectives = require "pacile.learner.paper.objectives"
 local pacile = require "pacile"
 
 -- Sparse and dense products have separate kernels, so each checks the other.

@@ -1,35 +1,44 @@
 -- Structured prediction with a guarantee. Everything public is reached from this table.
 local core = require "pacile.core"
+local data = require "pacile.data"
 local load = require "pacile.model.load"
+local read = require "pacile.read"
 
 local VERSION = "0.1.0"
 
 ---@class pacile
 local pacile = {
-  accumulator = require "pacile.ridge.accumulator",
-  bound = require "pacile.bound",
+  accumulator = require "pacile.learner.ridge.accumulator",
+  bound = require "pacile.math.bound",
   certify = require("pacile.certify").run,
-  certify_losses = require("pacile.certify.fresh").of_losses,
-  cross_validate = require("pacile.selection").cross_validate,
-  data = require "pacile.data",
+  certify_losses = require("pacile.certify.measure").of_losses,
+  cross_validate = require("pacile.evaluate.cross_validation").cross_validate,
+  data = {
+    batches = read.batches,
+    concat = data.concat,
+    missing = data.missing,
+    new = data.new,
+    parse = read.text,
+    read = read.file,
+  },
   decode = load.decode,
-  estimator = require "pacile.estimator",
-  experiment = require "pacile.experiment",
+  estimator = require "pacile.learner.estimators",
+  experiment = require "pacile.tools.experiment",
   features = require("pacile.features").constructors,
-  gaussian = require "pacile.gaussian",
-  grid_search = require("pacile.selection").grid_search,
-  kernel = require("pacile.kernel").constructors,
+  gaussian = require "pacile.math.gaussian",
+  grid_search = require("pacile.evaluate.cross_validation").grid_search,
+  kernel = require("pacile.math.kernel").constructors,
   learner = require "pacile.learner",
   load = load.file,
   loss = require "pacile.loss",
-  matrix = require "pacile.matrix",
-  metrics = require "pacile.metrics",
-  optimize = require "pacile.optimize",
-  plot = require "pacile.plot",
-  prior = require("pacile.prior").new,
+  matrix = require "pacile.math.matrix",
+  metrics = require "pacile.evaluate.metrics",
+  optimize = require "pacile.math.optimize",
+  plot = require "pacile.tools.plot",
+  prior = require("pacile.learner.paper.prior").new,
   rng = core.rng.new,
-  schedule = require "pacile.schedule",
-  split = require "pacile.split",
+  schedule = require "pacile.math.schedule",
+  split = require "pacile.evaluate.split",
 }
 
 ---The library's version, the BLAS build, its kernel and thread count, and the vector code in use.

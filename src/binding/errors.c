@@ -125,11 +125,15 @@ void bind_poll(lua_State *L) {
   lua_call(L, 0, 0);
 }
 
+/* The caller is a module one folder below the library's. */
 static int mark_library(lua_State *L) {
   lua_Debug frame;
   if (lua_getstack(L, 1, &frame) && lua_getinfo(L, "S", &frame)) {
-    const char *slash = strrchr(frame.source, '/');
-    lua_pushlstring(L, frame.source, slash ? (size_t)(slash - frame.source) + 1 : 0);
+    size_t length = strlen(frame.source);
+    for (int slashes = 0; length > 0; length--)
+      if (frame.source[length - 1] == '/' && ++slashes == 2)
+        break;
+    lua_pushlstring(L, frame.source, length);
     lua_setfield(L, LUA_REGISTRYINDEX, LIBRARY_FOLDER);
   }
   return 0;

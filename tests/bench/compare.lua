@@ -1,7 +1,7 @@
 -- Usage: compare.lua LUA PYTHON BUILD [ROW...]
 -- Runs pacile and its peer in turn on each row, each in a process of its own, checks that their answers agree,
 -- and prints the median of the rounds' ratios.
-local json = require "pacile.json"
+local json = require "pacile.support.json"
 local measure = require "tests.bench.measure"
 local pacile = require "pacile"
 local public_sets = require "tests.support.public_sets"

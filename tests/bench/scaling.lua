@@ -1,6 +1,6 @@
 -- Prints how time and memory grow when a job is ten times as large, and the memory of a long stream.
 -- With a job and a size as arguments it runs just that, as each measurement needs a process of its own.
-local json = require "pacile.json"
+local json = require "pacile.support.json"
 local measure = require "tests.bench.measure"
 local pacile = require "pacile"
 local public_sets = require "tests.support.public_sets"

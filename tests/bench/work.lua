@@ -1,6 +1,6 @@
 -- Usage: work.lua FOLDER ROW, or work.lua FOLDER prepare
 -- pacile's side of each row of the benchmark. Prints the median time, the peak memory and an answer as JSON.
-local json = require "pacile.json"
+local json = require "pacile.support.json"
 local measure = require "tests.bench.measure"
 local pacile = require "pacile"
 local public_sets = require "tests.support.public_sets"
@@ -47,7 +47,7 @@ end
 
 local PAPER = { alpha = 0.5, t = 0.5, kappa = 22, posterior = "wide" }
 local function paper(settings)
-  return require("pacile.check").merge(PAPER, settings)
+  return require("pacile.support.check").merge(PAPER, settings)
 end
 
 -- Each returns the work, and what turns its result into the answer.

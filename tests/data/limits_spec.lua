@@ -1,5 +1,5 @@
 local expect = require "tests.support.expect"
-local limits = require "pacile.data.limits"
+local limits = require "pacile.read.limits"
 local pacile = require "pacile"
 local parsed = require "tests.support.parsed"
 local schema = require "pacile.data.schema"

@@ -1,9 +1,9 @@
 local expect = require "tests.support.expect"
-local objectives = require "pacile.estimator.objectives"
+local objectives = require "pacile.learner.paper.objectives"
 local pacile = require "pacile"
 local precise = require "tests.support.precise"
 local reference = require "tests.support.reference"
-local merge = require("pacile.check").merge
+local merge = require("pacile.support.check").merge
 
 local matrix = pacile.matrix
 

@@ -1,9 +1,9 @@
 -- Changes one value of a saved file and keeps it JSON, which changes to its bytes seldom do.
 local core = require "pacile.core"
-local check = require "pacile.check"
-local json = require "pacile.json"
+local check = require "pacile.support.check"
+local json = require "pacile.support.json"
 local pacile = require "pacile"
-local sealed = require "pacile.sealed"
+local sealed = require "pacile.support.sealed"
 
 local NUMBERS = { 0, 1, -1, 2, 3, 0.5, 17, 1000, 5e-324, 1e-160, 1e160, 1.7e308, -1.7e308, (1 << 31) - 1, 1 << 53 }
 local OTHERS = { true, false, "", "x", "\0", "%s%", {}, { {} }, { 1 }, { "a", "a" }, { x = 1 } }

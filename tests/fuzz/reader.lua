@@ -1,6 +1,6 @@
 -- What the targets for the parsers share.
 local core = require "pacile.core"
-local json = require "pacile.json"
+local json = require "pacile.support.json"
 local pacile = require "pacile"
 local schema = require "pacile.data.schema"
 

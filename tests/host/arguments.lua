@@ -1,6 +1,6 @@
 -- Calls every function with hostile arguments. Each call may return or raise; the sanitizers and an empty stdout
 -- judge the rest.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local hostile_values = require "tests.host.hostile_values"
 local pacile = require "pacile"

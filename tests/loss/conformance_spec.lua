@@ -1,7 +1,7 @@
 -- What every loss must do, checked against brute force over its outputs.
 local cases = require "tests.support.loss_cases"
 local expect = require "tests.support.expect"
-local json = require "pacile.json"
+local json = require "pacile.support.json"
 local pacile = require "pacile"
 local protocol = require "pacile.loss.protocol"
 local store = require "pacile.loss.store"

@@ -1,6 +1,6 @@
 -- Each loss's conventions, settings and errors.
 local catalog = require "pacile.loss.catalog"
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local expect = require "tests.support.expect"
 local pacile = require "pacile"

@@ -1,6 +1,6 @@
 -- Every loss with every learner, on a distribution whose risks can be computed exactly.
 local cases = require "tests.support.loss_cases"
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local expect = require "tests.support.expect"
 local pacile = require "pacile"
 

@@ -1,8 +1,8 @@
 -- Losses written in Lua, and how a saved model recognises a loss.
 local expect = require "tests.support.expect"
-local json = require "pacile.json"
+local json = require "pacile.support.json"
 local pacile = require "pacile"
-local portable = require "pacile.loss.portable"
+local plain_values = require "pacile.support.plain_values"
 local protocol = require "pacile.loss.protocol"
 local store = require "pacile.loss.store"
 
@@ -170,10 +170,10 @@ describe("a saved loss", function()
 
   it("keeps plain answers exactly", function()
     local value = { 1, 1.0, 0.1, math.mininteger, math.huge, false, "%41\0\255é", { [true] = {}, [2.5] = "", x = -1 } }
-    local back = portable.read(json.decode(json.encode(portable.write(value))))
+    local back = plain_values.read(json.decode(json.encode(plain_values.write(value))))
     assert.same(value, back)
     assert.same({ "integer", "float" }, { math.type(back[1]), math.type(back[2]) })
     value.self = value
-    assert.is_nil(portable.write(value))
+    assert.is_nil(plain_values.write(value))
   end)
 end)

@@ -1,6 +1,6 @@
 -- Files of format 1, as the first release wrote them. Every later release must open them, whole.
 local expect = require "tests.support.expect"
-local json = require "pacile.json"
+local json = require "pacile.support.json"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
 

@@ -1,7 +1,7 @@
-local container = require "pacile.container"
+local envelope = require "pacile.support.envelope"
 local expect = require "tests.support.expect"
 local generate = require "tests.support.generate"
-local json = require "pacile.json"
+local json = require "pacile.support.json"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
 
@@ -91,7 +91,7 @@ describe("a saved model", function()
     } do
       local content = json.decode(text).content
       spoil(content)
-      expect.fails(fragment, pacile.decode(container.encode("model", content)))
+      expect.fails(fragment, pacile.decode(envelope.encode("model", content)))
     end
   end)
 

@@ -1,6 +1,6 @@
-local container = require "pacile.container"
+local envelope = require "pacile.support.envelope"
 local expect = require "tests.support.expect"
-local json = require "pacile.json"
+local json = require "pacile.support.json"
 local pacile = require "pacile"
 local tour = require "tests.support.tour"
 
@@ -10,7 +10,7 @@ describe("a forged file with a right checksum", function()
   local function with_outputs(kind, saved, outputs)
     local content = json.decode(saved:encode()).content
     content.schema.outputs = outputs
-    return container.encode(kind, content)
+    return envelope.encode(kind, content)
   end
 
   it("can't claim more labels than it holds", function()
@@ -24,7 +24,7 @@ describe("a forged file with a right checksum", function()
     local content = json.decode(pacile.accumulator.new():add(data):encode()).content
     content.moments.target_sums = pacile.matrix.zeros(1, 5) + 1e200
     content.moments.origin = pacile.matrix.zeros(1, 2) + 1e200
-    local sums = assert(pacile.accumulator.decode(container.encode("accumulator", content)))
+    local sums = assert(pacile.accumulator.decode(envelope.encode("accumulator", content)))
     expect.raises("the sums are too large", sums.fit, sums, { lambda = 1 })
   end)
 

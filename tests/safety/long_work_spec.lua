@@ -9,7 +9,7 @@ local data = tour.labelled(30, 3)
 local WORK = {}
 
 local function with(settings, progress)
-  return require("pacile.check").merge(settings, { progress = progress })
+  return require("pacile.support.check").merge(settings, { progress = progress })
 end
 
 for name, learner in pairs(pacile.learner) do

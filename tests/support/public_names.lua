@@ -1,6 +1,6 @@
 -- Finds the public interface: every name under `pacile`, the settings that each function takes, the members of the
 -- objects that they make, and the command's flags. One line for each, in order.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local generate = require "tests.support.generate"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"

@@ -1,7 +1,7 @@
 -- A walk through the library on tiny data, with no use of io, os or debug. Each stop returns text that depends on
 -- all its work, so that a run under other conditions can be compared byte for byte.
 local core = require "pacile.core"
-local json = require "pacile.json"
+local json = require "pacile.support.json"
 local loss_cases = require "tests.support.loss_cases"
 local pacile = require "pacile"
 

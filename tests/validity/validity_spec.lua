@@ -48,7 +48,7 @@ describe("the simulation catches a leak", function()
     end
     -- The size at which the seed holds out the fewest of the last rows, where the rare class lies.
     local unlucky, least = nil, math.huge
-    for m = 60, 300, 2 do
+    for m = 60, 500 do
       local order, held = pacile.rng(1):permutation(m), 0
       for place = m // 2 + 1, m do
         held = held + (order[place] > 0.8 * m and 1 or 0)

@@ -1,6 +1,6 @@
 -- The best constant prediction, and whether a predictor is shown to beat it.
-local answers = require "pacile.answers"
-local certificate = require "pacile.certify.certificate"
+local batch = require "pacile.math.batch"
+local certificate = require "pacile.model.certificate"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local groups = require "pacile.data.groups"
@@ -33,13 +33,13 @@ end
 ---@return pacile.Matrix
 local function constant_losses(loss, data)
   local best = best_constant(loss, data)
-  return groups.means(answers.in_blocks(data:size(), loss.dimension, function(first, last)
+  return groups.means(batch.in_blocks(data:size(), loss.dimension, function(first, last)
     local repeated = {}
     for row = 1, last - first + 1 do
       repeated[row] = type(best) == "table" and best[1] or 1
     end
     local outputs = type(best) == "table" and repeated or best:select_rows(repeated)
-    return unlisted.values(loss, outputs, answers.slice(data.y, first, last), dataset.unlisted(data), first)
+    return unlisted.values(loss, outputs, batch.slice(data.y, first, last), dataset.unlisted(data), first)
   end), data.groups)
 end
 

@@ -1,18 +1,18 @@
 -- Hold-out: learn everything on the first part, and bound that one predictor's risk on the other.
 local base = require "pacile.learner.base"
-local check = require "pacile.check"
-local columns = require "pacile.certify.columns"
+local check = require "pacile.support.check"
+local columns = require "pacile.learner.supported_columns"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
 local fingerprint = require "pacile.model.fingerprint"
 local fit_step = require "pacile.features.fit"
-local fresh = require "pacile.certify.fresh"
+local measure = require "pacile.certify.measure"
 local model = require "pacile.model"
 local predict = require "pacile.model.predict"
 local steps = require "pacile.features.steps"
 local store = require "pacile.loss.store"
-local tune = require "pacile.certify.tune"
+local tune = require "pacile.learner.auto.kernel_search"
 local warnings = require "pacile.certify.warnings"
 
 local holdout = {}
@@ -59,10 +59,10 @@ end
 ---@return pacile.Model, pacile.LossDefinition, number? stake
 local function tuned(parts, settings)
   local task = base.task(parts.first, settings.loss)
-  local delta = fresh.main_delta(task.loss, settings)
+  local delta = measure.main_delta(task.loss, settings)
   local fit, losses = tune(task, settings, LANDMARKS)
   fold_nystrom(fit)
-  local stake = losses and fresh.best_stake(fresh.unit_losses(losses, task.loss.range), parts.held_count, delta)
+  local stake = losses and measure.best_stake(measure.unit_losses(losses, task.loss.range), parts.held_count, delta)
   return base.model(task, fit), task.loss, stake
 end
 
@@ -142,7 +142,7 @@ function holdout.certify(parts, settings, fields)
     outputs = dataset.check({ x = held.x, y = outputs }, "the predictions").y
   end
   fields.warnings = warnings.list(all, loss, parts.warning)
-  return predictor, fresh.certify({ loss = loss, outputs = outputs, held = held, all = all, stake = stake }, settings,
+  return predictor, measure.certify({ loss = loss, outputs = outputs, held = held, all = all, stake = stake }, settings,
     fields)
 end
 

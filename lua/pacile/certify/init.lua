@@ -1,12 +1,12 @@
 -- pacile.certify: splits the rows at random, and hands the two parts to a method.
 local base = require "pacile.learner.base"
 local catalog = require "pacile.loss.catalog"
-local check = require "pacile.check"
-local cut = require "pacile.split.cut"
+local check = require "pacile.support.check"
+local cut = require "pacile.data.cut"
 local dataset = require "pacile.data.dataset"
 local fingerprint = require "pacile.model.fingerprint"
-local fresh = require "pacile.certify.fresh"
 local groups = require "pacile.data.groups"
+local measure = require "pacile.certify.measure"
 local model = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
 local warnings = require "pacile.certify.warnings"
@@ -25,7 +25,7 @@ local METHODS = {
   pac_bayes = require "pacile.certify.pac_bayes",
 }
 
-local SHARED = check.merge(fresh.rules, {
+local SHARED = check.merge(measure.rules, {
   loss = protocol.rule,
   seed = check.seed,
   method = check.one_of(table.unpack(check.sorted_keys(METHODS))),

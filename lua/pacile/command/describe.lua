@@ -2,7 +2,7 @@
 local console = require "pacile.command.console"
 local core = require "pacile.core"
 local input = require "pacile.command.input"
-local json = require "pacile.json"
+local json = require "pacile.support.json"
 
 ---How many rows have each label, or each class.
 ---@param data pacile.Data

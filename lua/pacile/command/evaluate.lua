@@ -1,15 +1,15 @@
 -- pacile evaluate MODEL FILE
-local at_most = require("pacile.certify.certificate").at_most
-local check = require "pacile.check"
+local at_most = require("pacile.model.certificate").at_most
+local check = require "pacile.support.check"
 local console = require "pacile.command.console"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
 local fingerprint = require "pacile.model.fingerprint"
 local input = require "pacile.command.input"
-local json = require "pacile.json"
+local json = require "pacile.support.json"
 local load = require "pacile.model.load"
-local metrics = require "pacile.metrics"
+local metrics = require "pacile.evaluate.metrics"
 local models = require "pacile.model"
 local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"

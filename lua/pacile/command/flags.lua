@@ -1,7 +1,7 @@
 -- The command's flags. Each is an option of the library under the same name, so only its text is handled here.
 local catalog = require "pacile.loss.catalog"
-local check = require "pacile.check"
-local read_options = require "pacile.data.options"
+local check = require "pacile.support.check"
+local read_options = require "pacile.read.options"
 
 local flags = {}
 

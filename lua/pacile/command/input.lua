@@ -1,10 +1,10 @@
 -- The command's data files. "-" is standard input.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local console = require "pacile.command.console"
 local dataset = require "pacile.data.dataset"
 local flags = require "pacile.command.flags"
-local read = require "pacile.data.read"
-local read_options = require "pacile.data.options"
+local read = require "pacile.read"
+local read_options = require "pacile.read.options"
 
 local input = {}
 

@@ -1,10 +1,10 @@
 -- pacile predict MODEL FILE
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local console = require "pacile.command.console"
 local core = require "pacile.core"
-local csv_line = require "pacile.csv_line"
+local csv_line = require "pacile.support.csv_line"
 local input = require "pacile.command.input"
-local json = require "pacile.json"
+local json = require "pacile.support.json"
 local load = require "pacile.model.load"
 local protocol = require "pacile.loss.protocol"
 

@@ -1,11 +1,11 @@
 -- Matches the columns of a data set to a schema, and joins data sets.
-local answers = require "pacile.answers"
-local check = require "pacile.check"
+local batch = require "pacile.math.batch"
+local check = require "pacile.support.check"
+local column_moves = require "pacile.data.column_moves"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local layout = require "pacile.data.layout"
-local pieces = require "pacile.data.pieces"
-local words = require "pacile.data.words"
+local spelling = require "pacile.data.spelling"
 
 local align = {}
 
@@ -16,17 +16,17 @@ local function rearranged(matrix, list, columns)
   if #list == 1 and only.from == 1 and only.to == 1 and only.count == columns and present == columns then
     return matrix
   end
-  return core.read.assemble({ matrix }, pieces.sorted(list), columns, matrix:is_sparse())
+  return core.read.assemble({ matrix }, column_moves.sorted(list), columns, matrix:is_sparse())
 end
 
 ---@return string? value the first category that has no place
 local function add_indicators(list, wanted, to, present, from)
-  local find, taken, new = words.finder(wanted.values), {}, nil
+  local find, taken, new = spelling.finder(wanted.values), {}, nil
   for offset, value in ipairs(present.values) do
     local place = find(value)
     if place and not taken[place] then
       taken[place] = true
-      pieces.add_column(list, from + offset - 1, to + place - 1)
+      column_moves.add_column(list, from + offset - 1, to + place - 1)
     end
     new = new or not place and value or nil
   end
@@ -50,7 +50,7 @@ local function matched_pieces(wanted, present)
       warnings[#warnings + 1] = new and ("%s is a new category of %s; new categories are 0 in every indicator column")
         :format(check.show(new), check.show(name))
     else
-      pieces.add_column(list, source.first, first)
+      column_moves.add_column(list, source.first, first)
     end
   end
   return list, warnings
@@ -90,7 +90,7 @@ end
 
 ---A class that has no place becomes class 1, and is noted in `unlisted`.
 local function aligned_classes(y, wanted, present, unlisted)
-  local find, classes = words.finder(wanted), y:column(1)
+  local find, classes = spelling.finder(wanted), y:column(1)
   for row, class in ipairs(classes) do
     local name = present[class] or check.fail("row %d has the unknown class %s", row, check.show(class))
     classes[row], unlisted[row] = find(name) or 1, not find(name) and { name } or nil
@@ -125,7 +125,7 @@ local function aligned_answers(y, wanted, present, unlisted)
   local sources, list = layout.positions(present.labels), {}
   for index, name in ipairs(wanted.labels) do
     if sources[name] then
-      pieces.add_column(list, sources[name], index)
+      column_moves.add_column(list, sources[name], index)
     elseif not present.tags then -- a tag that no row lists is absent from every row
       check.fail("the data has no label %s", check.show(name))
     end
@@ -179,7 +179,7 @@ end
 
 ---The first list, then what only the second has. The first list itself if that is nothing.
 local function union(first, second)
-  local find, all = words.finder(first), table.move(first, 1, #first, 1, {})
+  local find, all = spelling.finder(first), table.move(first, 1, #first, 1, {})
   for _, value in ipairs(second) do
     all[#all + 1] = not find(value) and value or nil
   end
@@ -264,7 +264,7 @@ function align.concat(list)
     end
     rows = rows + own.x:shape()
   end
-  all.x, all.y, all.unlisted = core.matrix.stack(xs), ys[1] and answers.stack(ys), next(all.unlisted) and all.unlisted
+  all.x, all.y, all.unlisted = core.matrix.stack(xs), ys[1] and batch.stack(ys), next(all.unlisted) and all.unlisted
   return dataset.wrap(all)
 end
 

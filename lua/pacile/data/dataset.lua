@@ -1,5 +1,5 @@
 -- Data sets: features, answers and their names.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local groups = require "pacile.data.groups"
 local layout = require "pacile.data.layout"

@@ -1,6 +1,6 @@
 -- Digests of a data set's rows: they seed a split, find copies, and let a model recognise what it learnt from.
 local core = require "pacile.core"
-local portable = require "pacile.loss.portable"
+local plain_values = require "pacile.support.plain_values"
 
 local digest = {}
 
@@ -10,7 +10,7 @@ local digest = {}
 local function add_values(digests, values)
   local texts = {}
   for row, value in ipairs(values) do
-    texts[row] = portable.fingerprint(value)
+    texts[row] = plain_values.fingerprint(value)
   end
   return core.digest.add_texts(digests, texts)
 end

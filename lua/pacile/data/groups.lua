@@ -1,5 +1,5 @@
 -- Groups: rows that depend on each other, such as those of one patient. A group stays whole, and counts once.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 
 local groups = {}

@@ -1,17 +1,10 @@
--- The public ways to make a data set.
+-- The public ways to make a data set from Lua values.
 local align = require "pacile.data.align"
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
-local read = require "pacile.data.read"
 
-local data = {
-  read = read.file,
-  parse = read.text,
-  batches = read.batches,
-  concat = align.concat,
-  missing = core.matrix.missing,
-}
+local data = { concat = align.concat, missing = core.matrix.missing }
 
 local FIELDS = {
   x = check.required(check.rule(check.matrix.expects, check.matrix.accepts)),

@@ -1,5 +1,5 @@
 -- What a schema holds, and what follows from it alone.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 
 local layout = {}

@@ -1,5 +1,5 @@
 -- The order of classes, for the losses that depend on it.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 
 local levels = {}
 

@@ -1,10 +1,10 @@
 -- What models need to remember their columns and to find them again in other data.
 local align = require "pacile.data.align"
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local layout = require "pacile.data.layout"
-local words = require "pacile.data.words"
+local spelling = require "pacile.data.spelling"
 
 local schema = {
   align = align.to,
@@ -42,7 +42,7 @@ local function encode_number(value, name)
   elseif type(value) == "number" then
     return value
   end
-  return type(value) == "string" and words.truth(value)
+  return type(value) == "string" and spelling.truth(value)
     or check.fail("the feature %s must be a number, not %s", check.show(name), check.show(value))
 end
 
@@ -52,7 +52,7 @@ local function encode_category(cells, feature, value, name)
   elseif type(value) ~= "string" and type(value) ~= "number" and type(value) ~= "boolean" then
     check.fail("the feature %s must be a category's name, not %s", check.show(name), check.show(value))
   end
-  local place = feature.find(type(value) == "string" and words.clean(value) or check.show(value))
+  local place = feature.find(type(value) == "string" and spelling.clean(value) or check.show(value))
   for offset = 1, feature.count do
     cells[feature.first + offset - 1] = offset == place and 1 or 0
   end
@@ -65,7 +65,7 @@ local function new_encoder(columns)
   local features, blank = {}, {}
   for _, name, first, categories in layout.features(columns) do
     local count = categories and #categories.values or 1
-    features[name] = { first = first, count = count, find = categories and words.finder(categories.values) }
+    features[name] = { first = first, count = count, find = categories and spelling.finder(categories.values) }
     for index = first, first + count - 1 do
       blank[index] = (not categories or layout.marks_missing(categories)) and core.matrix.missing or 0
     end

@@ -1,6 +1,6 @@
 -- How each feature step learns from rows.
 local core = require "pacile.core"
-local kernel = require "pacile.kernel"
+local kernel = require "pacile.math.kernel"
 
 local fit = {}
 

@@ -1,9 +1,9 @@
 -- Feature steps as users list them: settings now, fitted later on a learner's own rows.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local fit = require "pacile.features.fit"
-local kernel = require "pacile.kernel"
-local sealed = require "pacile.sealed"
+local kernel = require "pacile.math.kernel"
+local sealed = require "pacile.support.sealed"
 local steps = require "pacile.features.steps"
 
 local features = { constructors = {} }

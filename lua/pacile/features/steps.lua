@@ -1,8 +1,8 @@
 -- Fitted feature steps. Each is a plain table with a kind, so a model saves it as it is.
-local check = require "pacile.check"
-local container = require "pacile.container"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
-local kernel = require "pacile.kernel"
+local envelope = require "pacile.support.envelope"
+local kernel = require "pacile.math.kernel"
 
 local steps = {}
 
@@ -30,7 +30,7 @@ local function centers_width(step, width)
   return columns == width and count
 end
 
-local CENTERS = { kernel = check.required(kernel.saved), centers = check.required(container.matrix) }
+local CENTERS = { kernel = check.required(kernel.saved), centers = check.required(envelope.matrix) }
 
 ---@type table<string, pacile.StepKind>
 local KINDS = {
@@ -61,7 +61,7 @@ local KINDS = {
     end,
   },
   standardize = {
-    saved = { shift = container.dense, divisor = container.dense },
+    saved = { shift = envelope.dense, divisor = envelope.dense },
     apply = function(step, x)
       return core.features.rescale(x, step.shift, step.divisor)
     end,
@@ -97,7 +97,7 @@ local KINDS = {
   sections = { saved = CENTERS, apply = kernel_sections, width = centers_width },
   -- L⁻¹ k(x, centers), where L Lᵀ is the centers' own kernel matrix.
   nystrom = {
-    saved = check.merge(CENTERS, { factor = check.required(container.dense) }),
+    saved = check.merge(CENTERS, { factor = check.required(envelope.dense) }),
     apply = function(step, x)
       return core.linear.triangular_solve(step.factor, kernel_sections(step, x), false)
     end,

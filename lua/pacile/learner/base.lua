@@ -1,6 +1,6 @@
 -- What all learners share: their settings, the way from a data set to features, and the way from a fit to a model.
 local catalog = require "pacile.loss.catalog"
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local features = require "pacile.features"
@@ -9,7 +9,7 @@ local levels = require "pacile.data.levels"
 local model = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
 local schema = require "pacile.data.schema"
-local sealed = require "pacile.sealed"
+local sealed = require "pacile.support.sealed"
 local steps = require "pacile.features.steps"
 local store = require "pacile.loss.store"
 

@@ -4,8 +4,8 @@ local ridge = require "pacile.learner.ridge"
 return {
   ridge = ridge.ridge,
   kernel_ridge = ridge.kernel_ridge,
-  kde = require "pacile.learner.kde",
-  relaxed = require "pacile.learner.relaxed",
-  score_function = require "pacile.learner.score_function",
-  stochastic_search = require "pacile.learner.stochastic_search",
+  kde = require "pacile.learner.paper.kde",
+  relaxed = require "pacile.learner.paper.relaxed",
+  score_function = require "pacile.learner.paper.score_function",
+  stochastic_search = require "pacile.learner.paper.stochastic_search",
 }

@@ -1,5 +1,5 @@
 -- The built-in losses. To add one, write its module and list it here.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local protocol = require "pacile.loss.protocol"
 
 ---@type pacile.LossKind[]

@@ -1,5 +1,5 @@
 -- The share of wrong labels, or a weighted mean of their costs.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local native = require "pacile.loss.native"
 

@@ -1,5 +1,5 @@
 -- The Hamming loss on label sets in which a label implies its parent.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local hamming = require "pacile.loss.hamming"
 local native = require "pacile.loss.native"
 

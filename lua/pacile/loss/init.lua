@@ -1,6 +1,6 @@
 -- The public ways to make a loss.
 local catalog = require "pacile.loss.catalog"
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local scripted = require "pacile.loss.scripted"
 
 ---@type table<string, fun(settings: table): pacile.Loss>

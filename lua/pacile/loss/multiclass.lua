@@ -1,5 +1,5 @@
 -- The error rate on classes, or the cost of each kind of mistake.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local native = require "pacile.loss.native"
 local unlisted = require "pacile.loss.unlisted"

@@ -1,5 +1,5 @@
 -- What the built-in losses share: their functions come from src/core/loss.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 
 ---How a built-in loss is made. The catalog lists them.

@@ -1,5 +1,5 @@
 -- 1 − NDCG: the answer gives each item's relevance, and the output is a ranking.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local native = require "pacile.loss.native"
 
 local ndcg = {

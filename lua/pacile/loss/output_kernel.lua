@@ -1,8 +1,8 @@
 -- A loss whose embedding and decoder come from a kernel on outputs (Equations 45 and 46).
 -- Y(y) = L⁻¹ k(candidates, y), where L Lᵀ is the candidates' own matrix, has ⟨Y(z), Y(y)⟩ = k(z, y) for a candidate z.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
-local kernel = require "pacile.kernel"
+local kernel = require "pacile.math.kernel"
 local protocol = require "pacile.loss.protocol"
 local scripted = require "pacile.loss.scripted"
 

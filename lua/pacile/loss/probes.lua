@@ -1,8 +1,8 @@
 -- A user's loss can't be saved, so a model keeps what it did on a few of the training answers.
-local attempt = require "pacile.attempt"
-local check = require "pacile.check"
+local catch = require "pacile.support.catch"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
-local portable = require "pacile.loss.portable"
+local plain_values = require "pacile.support.plain_values"
 local scripted = require "pacile.loss.scripted"
 
 local probes = {}
@@ -29,8 +29,8 @@ local function pick_answers(definition, y)
   end
   local picked, met = {}, {}
   for row = 1, math.min(#answers, ROWS_SEARCHED) do
-    local saved = index_of[answers[row]] or portable.write(answers[row])
-    local key = type(saved) == "table" and portable.fingerprint(answers[row]) or saved
+    local saved = index_of[answers[row]] or plain_values.write(answers[row])
+    local key = type(saved) == "table" and plain_values.fingerprint(answers[row]) or saved
     if key and not met[key] then
       met[key], picked[#picked + 1] = true, saved
       if #picked == MOST_ANSWERS then
@@ -50,7 +50,7 @@ local function rebuild_answers(definition, saved)
     if type(item) == "number" then
       answers[index] = (definition.candidates or {})[item]
     else
-      answers[index] = portable.read(item)
+      answers[index] = plain_values.read(item)
     end
     if answers[index] == nil then
       return nil
@@ -88,10 +88,10 @@ local function run(definition, answers)
       repeated[row] = decoded[index]
     end
     numbers[#numbers + 1] = definition.values(repeated, answers):column(1)
-    outputs[index] = portable.fingerprint(decoded[index])
+    outputs[index] = plain_values.fingerprint(decoded[index])
   end
   for _, candidate in ipairs(definition.candidates or {}) do
-    outputs[#outputs + 1] = portable.fingerprint(candidate)
+    outputs[#outputs + 1] = plain_values.fingerprint(candidate)
   end
   return numbers, outputs
 end
@@ -104,7 +104,7 @@ function probes.record(definition, y)
   local answers = rebuild_answers(definition, record.answers)
   if answers and #answers > 0 then
     -- Copies of the answers may not suit a loss that looks its tables up by identity. Fitting goes on regardless.
-    local ran, numbers, outputs = attempt(run, definition, answers)
+    local ran, numbers, outputs = catch(run, definition, answers)
     if ran then
       record.numbers, record.outputs = numbers, outputs
     end
@@ -141,7 +141,7 @@ function probes.match(definition, record)
   if not answers then
     return false
   end
-  local ran, numbers, outputs = attempt(run, definition, answers)
+  local ran, numbers, outputs = catch(run, definition, answers)
   return ran and agree(numbers, record.numbers) and agree(outputs, record.outputs)
 end
 

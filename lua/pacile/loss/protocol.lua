@@ -1,7 +1,7 @@
 -- What a loss is: a sealed object for users, and behind it a definition that the library works with.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
-local sealed = require "pacile.sealed"
+local sealed = require "pacile.support.sealed"
 
 ---Its functions work on whole batches, and raise on an answer, output or score that the loss does not take.
 ---@class pacile.LossDefinition

@@ -1,7 +1,7 @@
 -- Losses written in Lua. Their loops are in Lua too, so that the user's functions can yield.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
-local portable = require "pacile.loss.portable"
+local plain_values = require "pacile.support.plain_values"
 local protocol = require "pacile.loss.protocol"
 
 local scripted = {}
@@ -139,7 +139,7 @@ function scripted.custom(given)
     local outputs = scripted.list_of(z, "z")
     local marks = core.matrix.zeros(#outputs, count)
     for row = 1, #outputs do
-      local index = portable.find(candidates, outputs[row])
+      local index = plain_values.find(candidates, outputs[row])
       if not index then
         check.fail("row %d of z is not among this loss's outputs", row)
       end

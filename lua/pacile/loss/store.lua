@@ -1,15 +1,15 @@
 -- A loss in a saved model: a built-in one by its settings, and a user's by its probes.
-local attempt = require "pacile.attempt"
 local catalog = require "pacile.loss.catalog"
-local check = require "pacile.check"
-local container = require "pacile.container"
+local catch = require "pacile.support.catch"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
-local json = require "pacile.json"
-local kernel = require "pacile.kernel"
+local envelope = require "pacile.support.envelope"
+local json = require "pacile.support.json"
+local kernel = require "pacile.math.kernel"
 local output_kernel = require "pacile.loss.output_kernel"
 local probes = require "pacile.loss.probes"
 local protocol = require "pacile.loss.protocol"
-local sealed = require "pacile.sealed"
+local sealed = require "pacile.support.sealed"
 
 local store = {}
 
@@ -73,7 +73,7 @@ local function restore_builtin(description, given)
   if not construct then
     return nil, ("its loss, %s, is not one that this version has"):format(check.show(description.name))
   end
-  local made, loss = attempt(construct, description.settings)
+  local made, loss = catch(construct, description.settings)
   if not made then
     return nil, "its loss is damaged: " .. tostring(loss):gsub("^.-:%d+: ", "")
   end
@@ -117,7 +117,7 @@ end
 
 local OUTPUT_KERNEL = {
   kernel = check.required(kernel.saved),
-  candidates = check.required(check.either(check.rule("a matrix", core.matrix.is_matrix), container.dense)),
+  candidates = check.required(check.either(check.rule("a matrix", core.matrix.is_matrix), envelope.dense)),
 }
 
 ---@param description any from an untrusted file

@@ -1,5 +1,5 @@
 -- The share of k predicted labels that are wrong.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local native = require "pacile.loss.native"
 
 local top_k = {

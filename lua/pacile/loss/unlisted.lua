@@ -1,5 +1,5 @@
 -- Answers that a model can't give: tags and classes outside its lists. They must not pass for right answers.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 
 local unlisted = {}
 

@@ -1,5 +1,5 @@
 -- 1 unless the whole label set is right.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local native = require "pacile.loss.native"
 local protocol = require "pacile.loss.protocol"

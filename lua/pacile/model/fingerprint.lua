@@ -1,6 +1,6 @@
 -- What a model keeps of the rows that it learnt from, so as to recognise them: a digest of the whole set, and a
 -- filter that says yes to about two in five of all other rows too. So it shows an overlap, but no single row.
-local check = require "pacile.check"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local digest = require "pacile.data.digest"
 

@@ -1,6 +1,6 @@
 -- The Gibbs predictor: it draws V ~ N(W, s²I) and decodes V x. For one row, V x ~ N(W x, s²‖x‖² I), and a risk
 -- depends on nothing more, so each row can have noise of its own.
-local answers = require "pacile.answers"
+local batch = require "pacile.math.batch"
 local core = require "pacile.core"
 
 local matrix = core.matrix
@@ -65,8 +65,8 @@ end
 ---@return pacile.Matrix
 function gibbs.sampled_losses(loss, posterior, features, y, draws, rng, each_draw)
   core.check_room(8.0 * draws * features:shape(), "the sampled losses")
-  return answers.in_blocks(features:shape(), loss.dimension, function(first, last)
-    local rows, truth = answers.slice(features, first, last), answers.slice(y, first, last)
+  return batch.in_blocks(features:shape(), loss.dimension, function(first, last)
+    local rows, truth = batch.slice(features, first, last), batch.slice(y, first, last)
     local scores, noise, columns = matrix.product(rows, posterior.mean, "b"), rows:row_norms() * posterior.std, {}
     for draw = 1, draws do
       columns[draw] = loss.values(loss.decode(gibbs.perturbed(scores, noise, rng)), truth)

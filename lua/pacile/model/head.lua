@@ -1,9 +1,9 @@
 -- The linear part of a model: g(x) = (W x + b) · basis + offset.
 -- The basis lets ridge regress on the few coordinates of an embedding that vary.
-local answers = require "pacile.answers"
-local check = require "pacile.check"
-local container = require "pacile.container"
+local batch = require "pacile.math.batch"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
+local envelope = require "pacile.support.envelope"
 
 local matrix = core.matrix
 
@@ -60,9 +60,9 @@ end
 ---@param y pacile.Answers
 ---@return pacile.Matrix
 function head.losses(loss, coordinates, predicted, y)
-  return answers.in_blocks(predicted:shape(), loss.dimension, function(first, last)
-    local scores = head.expand(coordinates, answers.slice(predicted, first, last))
-    return loss.values(loss.decode(scores), answers.slice(y, first, last))
+  return batch.in_blocks(predicted:shape(), loss.dimension, function(first, last)
+    local scores = head.expand(coordinates, batch.slice(predicted, first, last))
+    return loss.values(loss.decode(scores), batch.slice(y, first, last))
   end)
 end
 
@@ -111,10 +111,10 @@ function head.seal(given, width, dimension)
 end
 
 head.saved = check.record {
-  weights = check.required(container.dense),
-  intercept = container.dense,
-  basis = container.matrix,
-  offset = container.matrix,
+  weights = check.required(envelope.dense),
+  intercept = envelope.dense,
+  basis = envelope.matrix,
+  offset = envelope.matrix,
 }
 
 return head

@@ -1,18 +1,18 @@
 -- Models. One never changes, so a certificate can only describe the predictor that it was made for.
-local answers = require "pacile.answers"
-local certificate = require "pacile.certify.certificate"
-local check = require "pacile.check"
-local container = require "pacile.container"
+local batch = require "pacile.math.batch"
+local certificate = require "pacile.model.certificate"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
-local fresh = require "pacile.certify.fresh"
-local gaussian = require "pacile.gaussian"
+local envelope = require "pacile.support.envelope"
+local gaussian = require "pacile.math.gaussian"
 local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
+local measure = require "pacile.certify.measure"
 local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
 local schema = require "pacile.data.schema"
-local sealed = require "pacile.sealed"
+local sealed = require "pacile.support.sealed"
 local steps = require "pacile.features.steps"
 local stochastic = require "pacile.model.stochastic"
 local store = require "pacile.loss.store"
@@ -199,9 +199,9 @@ function Model:surrogate_risk(data, options)
   local loss = protocol.of(state.loss)
   local x, y = predict.examples(state, data)
   return predict.over_features(state, x, function(features, first, last)
-    local residuals = predict.scores(state, features):add_scaled(loss.embed(answers.slice(y, first, last)), -1)
+    local residuals = predict.scores(state, features):add_scaled(loss.embed(batch.slice(y, first, last)), -1)
     return core.matrix.new { { residuals:norm() ^ 2 + loss.dimension * (std * features:norm()) ^ 2 } }
-  end):sum() / answers.count(x)
+  end):sum() / batch.count(x)
 end
 
 ---The mean loss of a predictor drawn from the posterior: exact for Hamming losses, and sampled otherwise.
@@ -227,7 +227,7 @@ end
 ---@return pacile.Certificate certificate
 ---@return pacile.Model certified the same model, carrying that certificate
 function Model:certify(data, options)
-  local issued = fresh.of_model(state_of(self), data, options)
+  local issued = measure.of_model(state_of(self), data, options)
   return issued, model.certified(self, issued)
 end
 
@@ -258,7 +258,7 @@ end
 ---@return string
 function Model:encode()
   local state = state_of(self)
-  return container.encode("model", {
+  return envelope.encode("model", {
     schema = state.schema,
     fill = state.fill,
     steps = state.steps,
@@ -276,7 +276,7 @@ end
 ---@return boolean? saved
 ---@return string? problem
 function Model:save(path)
-  return container.save("model:save", path, Model.encode(self))
+  return envelope.save("model:save", path, Model.encode(self))
 end
 
 return model

@@ -1,10 +1,10 @@
 -- Saved models, back from text. A file is only ever data: nothing in it is run.
-local certificate = require "pacile.certify.certificate"
-local check = require "pacile.check"
-local container = require "pacile.container"
+local certificate = require "pacile.model.certificate"
+local check = require "pacile.support.check"
+local envelope = require "pacile.support.envelope"
 local fingerprint = require "pacile.model.fingerprint"
 local head = require "pacile.model.head"
-local limits = require "pacile.data.limits"
+local limits = require "pacile.read.limits"
 local model = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
 local schema = require "pacile.data.schema"
@@ -33,7 +33,7 @@ load.options = { loss = protocol.rule }
 
 local CONTENT = {
   schema = load.saved_schema,
-  fill = check.required(container.dense),
+  fill = check.required(envelope.dense),
   steps = check.required(steps.saved),
   head = check.required(head.saved),
   loss = check.required(check.table),
@@ -49,7 +49,7 @@ local CONTENT = {
 ---@return string? problem
 function load.decode(text, options)
   local given = check.settings("pacile.decode", options, load.options).loss
-  return container.decode("model", check.value("the text", text, check.string), function(content, version)
+  return envelope.decode("model", check.value("the text", text, check.string), function(content, version)
     local parts = check.settings("the content", content, CONTENT)
     load.check_outputs(parts.schema, text)
     local loss, same = store.restore(parts.loss, given)
@@ -71,7 +71,7 @@ end
 ---@return string? problem
 function load.file(path, options)
   check.settings("pacile.load", options, load.options)
-  return container.load("pacile.load", path, load.decode, options)
+  return envelope.load("pacile.load", path, load.decode, options)
 end
 
 return load

@@ -1,6 +1,6 @@
 -- From raw rows to scores and outputs.
-local answers = require "pacile.answers"
-local check = require "pacile.check"
+local batch = require "pacile.math.batch"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local gibbs = require "pacile.model.gibbs"
@@ -63,8 +63,8 @@ function predict.over_features(state, x, each)
   for index = 2, #state.widths do
     widest = math.max(widest, state.widths[index])
   end
-  return answers.in_blocks(x:shape(), widest, function(first, last)
-    return each(steps.apply(state.steps, answers.slice(x, first, last)), first, last)
+  return batch.in_blocks(x:shape(), widest, function(first, last)
+    return each(steps.apply(state.steps, batch.slice(x, first, last)), first, last)
   end)
 end
 

@@ -1,6 +1,6 @@
 -- What a model with a posterior can do beyond its mean: draw predictors, and measure their risk.
-local answers = require "pacile.answers"
-local check = require "pacile.check"
+local batch = require "pacile.math.batch"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
@@ -40,7 +40,7 @@ function stochastic.risk(state, data, options)
   local posterior, rng = stochastic.posterior(state, "gibbs_risk"), settings.rng or core.rng.new(settings.seed)
   local x, y, aligned = predict.examples(state, data)
   local losses = predict.over_features(state, x, function(features, first, last)
-    local truth = answers.slice(y, first, last)
+    local truth = batch.slice(y, first, last)
     if not loss.labelwise then
       local counting = check.merge(loss, {
         values = function(z, own)
@@ -76,7 +76,7 @@ end
 ---@return number
 local function bytes_of(sample)
   local overhead, width = 128, type(sample) == "table" and 2 or select(2, sample:shape())
-  return overhead + 8.0 * answers.count(sample) * width
+  return overhead + 8.0 * batch.count(sample) * width
 end
 
 ---@param state pacile.ModelState

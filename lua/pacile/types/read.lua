@@ -3,7 +3,7 @@
 ---Where a run of `count` source columns goes, or one source column of codes from 0. With `codes`, code c is 1 in
 ---the column or columns codes[c + 1] (0 for none). With `values`, it is values[c + 1] in column `to`.
 ---A missing code makes `count` columns missing.
----@class pacile.Piece
+---@class pacile.Move
 ---@field from integer
 ---@field to integer
 ---@field count integer
@@ -44,7 +44,7 @@ function Scanner:scan(text, position, line, most) end
 ---@field number fun(text: string, mark: string): number? correctly rounded; nil unless it is all one finite number
 ---@field count_lines fun(text: string): integer
 ---@field word fun(line: string, position: integer): string?, integer an ARFF word, and the position after it
----@field assemble fun(parts: pacile.Matrix[], pieces: pacile.Piece[], columns: integer, sparse: boolean): pacile.Matrix
+---@field assemble fun(parts: pacile.Matrix[], pieces: pacile.Move[], columns: integer, sparse: boolean): pacile.Matrix
 local read = {}
 
 ---Splits one record. Returns nothing if it has no end or its quotes are wrong.

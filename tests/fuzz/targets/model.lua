@@ -1,6 +1,6 @@
 -- Saved models and accumulators: each is refused with a message, or loads and works.
 local core = require "pacile.core"
-local json = require "pacile.json"
+local json = require "pacile.support.json"
 local mutate = require "tests.fuzz.mutate_json"
 local pacile = require "pacile"
 

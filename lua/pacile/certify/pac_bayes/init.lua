@@ -1,0 +1,142 @@
+-- PAC-Bayes: a prior from the first part, and a Gaussian posterior that minimises the certificate on the other.
+-- Several bounds and levels of noise are tried. They are listed before those rows are seen, and share δ equally.
+local base = require "pacile.learner.base"
+local baseline = require "pacile.certify.baseline"
+local certificate = require "pacile.model.certificate"
+local check = require "pacile.support.check"
+local columns = require "pacile.learner.supported_columns"
+local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
+local gibbs = require "pacile.model.gibbs"
+local groups = require "pacile.data.groups"
+local measure = require "pacile.certify.measure"
+local predict = require "pacile.model.predict"
+local priors = require "pacile.certify.pac_bayes.prior"
+local routes = require "pacile.certify.pac_bayes.routes"
+local steps = require "pacile.features.steps"
+local warnings = require "pacile.certify.warnings"
+
+local pac_bayes = {}
+
+pac_bayes.rules = {
+  prior_share = check.default(check.number_where("a number from 0 to just below 1", function(value)
+    return value >= 0 and value < 1
+  end), 0.5),
+}
+
+---@param rows integer or groups
+---@param settings table
+---@return integer
+function pac_bayes.first_rows(rows, settings)
+  return settings.prior_share > 0 and math.max(1, math.floor(rows * settings.prior_share + 0.5)) or 0
+end
+
+---One row of each group, at random, as the rows are shuffled. Its expected loss is that of the group's mean.
+---@param held pacile.Data
+---@return pacile.Data
+local function independent_rows(held)
+  local rows = {}
+  for group, members in ipairs(groups.members(held.groups or {})) do
+    rows[group] = members[1]
+  end
+  return held.groups and held:select(rows) or held
+end
+
+---@param prior pacile.Prior
+---@return { route: pacile.Route, std: number }[]
+local function plans_for(prior)
+  local plans = {}
+  for _, route in ipairs(routes) do
+    for index, level in ipairs(route.applies(prior.task.loss, prior.losses ~= nil) and route.levels or {}) do
+      -- Around a zero mean the level is only a change of units, so one is enough.
+      if index == 1 or prior.mean:count_nonzero() > 0 then
+        plans[#plans + 1] = { route = route, std = level * prior.unit }
+      end
+    end
+  end
+  return plans
+end
+
+---Each label pays its own divergence.
+---@param attempt pacile.Attempt
+---@param mean pacile.Matrix
+---@param names string[]
+---@return pacile.LabelCertificate[]
+local function label_certificates(attempt, mean, names)
+  local labelwise = attempt.loss.labelwise --[[@as pacile.Labelwise]]
+  local chances = gibbs.error_chances(labelwise, { mean = mean, std = attempt.std }, attempt.features, attempt.y)
+  local distances = (gibbs.margin_map(labelwise, true) * (mean - attempt.prior_mean) / attempt.std):row_norms()
+  local risks = chances:column_means():row(1)
+  return measure.labels(names, risks, attempt.delta, function(label, delta)
+    return certificate.kl(delta, risks[label], distances:get(label, 1) ^ 2 / 2, attempt.m)
+  end)
+end
+
+---@param prior pacile.Prior
+---@param held pacile.Data
+---@param settings table
+---@return { route: pacile.Route, attempt: pacile.Attempt, mean: pacile.Matrix, report: table }
+local function best_posterior(prior, held, settings, rng)
+  local loss, plans, m = prior.task.loss, plans_for(prior), held:size()
+  local delta = measure.main_delta(loss, settings) / #plans
+  local shared = {
+    loss = loss,
+    features = steps.apply(prior.steps, predict.filled(held.x, prior.task.fill)),
+    y = held.y,
+    m = m,
+    prior_mean = prior.mean,
+    delta = delta,
+    stake = prior.losses and measure.best_stake(prior.losses, m, delta),
+    rng = rng,
+    progress = settings.progress,
+  }
+  core.matrix.check_cells(shared.features, "a row is too large for the feature steps: their output")
+  local best
+  for _, plan in ipairs(plans) do
+    local attempt = check.merge(shared, { std = plan.std })
+    local mean, bound, report = plan.route.optimize(attempt)
+    if not best or bound < best.bound then
+      best = { route = plan.route, attempt = attempt, mean = mean, bound = bound, report = report }
+    end
+  end
+  return best
+end
+
+---@param parts pacile.Parts
+---@param settings table
+---@param fields table for the certificate
+---@return pacile.Model
+---@return pacile.Certificate
+function pac_bayes.certify(parts, settings, fields)
+  local prior = parts.first and priors.learnt(parts.first, settings) or priors.uninformed(parts.all, settings)
+  local loss = prior.task.loss
+  if settings.per_label and not loss.labelwise then
+    check.fail('per_label with method = "pac_bayes" needs a Hamming loss, not the %s', loss.title)
+  elseif dataset.unlisted(parts.all) and loss.with_unlisted then
+    check.fail('method = "pac_bayes" can\'t count the tags that were left out of y: read the file without like')
+  elseif not parts.first and next(columns.inferred(parts.all)) then
+    table.insert(fields.assumptions, "columns of text are left out, as no rows were set aside to list their categories")
+  end
+  local best = best_posterior(prior, independent_rows(parts.held), settings, parts.rng)
+  local evidence = best.route.evidence(best.attempt, best.mean)
+  local bound = certificate.rescale(certificate.evaluate(evidence.inequality), loss.range)
+  local constant, is_beaten = baseline.compare(loss, parts.all, evidence.inequality, settings.delta)
+  local issued = certificate.new(loss, check.merge(fields, evidence, {
+    delta = settings.delta,
+    method = "pac_bayes",
+    predictor = "gibbs",
+    m = best.attempt.m,
+    grouped = parts.all.groups and true,
+    baseline = constant,
+    beats_baseline = is_beaten,
+    warnings = warnings.list(parts.all, loss, parts.warning),
+    -- Where the mean predictor gets a label wrong, at least half of the posterior does.
+    mean_bound = loss.labelwise and math.min(loss.range[2], 2 * bound),
+    labels = settings.per_label and label_certificates(best.attempt, best.mean, parts.all.label_names) or nil,
+  }))
+  local report = check.merge(prior.report, best.report)
+  local fit = { weights = best.mean, std = best.attempt.std, steps = prior.steps, report = report }
+  return base.model(prior.task, fit), issued
+end
+
+return pac_bayes

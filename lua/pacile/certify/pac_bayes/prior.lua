@@ -1,0 +1,96 @@
+-- The prior of a PAC-Bayes certificate: a feature map and a mean, both made without the rows that certify.
+local base = require "pacile.learner.base"
+local batch = require "pacile.math.batch"
+local check = require "pacile.support.check"
+local columns = require "pacile.learner.supported_columns"
+local core = require "pacile.core"
+local fit_step = require "pacile.features.fit"
+local head = require "pacile.model.head"
+local measure = require "pacile.certify.measure"
+local protocol = require "pacile.loss.protocol"
+local steps = require "pacile.features.steps"
+local tune = require "pacile.learner.auto.kernel_search"
+
+local matrix = core.matrix
+
+local prior = {}
+
+-- The posterior is optimised on dense features of this width at most.
+local LANDMARKS = 1200
+-- The bias column, as a share of a typical row's norm. It adds an eighth to the noise, and makes intercepts cheap.
+local BIAS_SHARE = 0.5
+
+---@class pacile.Prior
+---@field task pacile.Task its `fill` is set
+---@field steps pacile.Step[]
+---@field mean pacile.Matrix
+---@field unit number the std at which the noise in a score is as large as the answers' own variation
+---@field losses? pacile.Matrix leave-one-out losses in [0, 1], to choose a stake on
+---@field report table
+
+---The widest range of any coordinate of the embedding, on some of the answers.
+---@param task pacile.Task
+---@return number
+local function embedding_range(task)
+  local rows = math.min(batch.count(task.y), 200, math.max(2, (1 << 21) // task.loss.dimension))
+  local embedded = task.loss.embed(batch.slice(task.y, 1, rows))
+  local differences = matrix.add_row(embedded:copy(), -matrix.slice(embedded, 1, 1))
+  local range = math.max(differences:max(), -differences:min())
+  return range > 0 and range or 1
+end
+
+---The same predictor on features whose norm is the kernel's: k·α = (L⁻¹k)·(Lᵀα).
+---@param fit pacile.Fit
+local function unfold_sections(fit)
+  local last = fit.steps[#fit.steps]
+  if last.centers and not last.factor then
+    fit.steps[#fit.steps] = fit_step.landmarks(last.centers, last.kernel)
+    fit.weights = fit.weights * fit.steps[#fit.steps].factor
+  end
+end
+
+---The best predictor that the first part gives, with its intercept as the weight of a bias column.
+---@param first pacile.Data
+---@param settings table
+---@return pacile.Prior
+function prior.learnt(first, settings)
+  local task = base.task(first, settings.loss)
+  task.fill = task.fill or first.x:column_means()
+  local fit, losses = tune(task, settings, LANDMARKS)
+  unfold_sections(fit)
+  local sample = batch.slice(task.x, 1, math.min(first:size(), 500))
+  local norm = steps.apply(fit.steps, sample):norm() / math.sqrt((sample:shape()))
+  local bias = norm > 0 and BIAS_SHARE * norm or 1
+  return {
+    task = task,
+    steps = steps.chain(fit.steps, { fit_step.bias(nil, { value = bias }) }),
+    mean = matrix.join { head.full_weights(fit), head.full_intercept(fit):transpose() / bias },
+    unit = embedding_range(task) / math.sqrt(norm ^ 2 + bias ^ 2),
+    losses = losses and measure.unit_losses(losses, task.loss.range),
+    report = fit.report,
+  }
+end
+
+---A zero mean, on features that learn nothing: missing cells are zero, and each row is scaled by its own norm.
+---@param data pacile.Data only its shape and its declared columns are read
+---@param settings table
+---@return pacile.Prior
+function prior.uninformed(data, settings)
+  local loss = settings.loss and protocol.of(settings.loss)
+  if loss and loss.adapt and not loss.with_dimension then
+    check.fail("prior_share = 0 can't take a loss that lists the outputs seen, as no rows are left to see them in")
+  elseif settings.kernel == "rbf" then
+    check.fail('prior_share = 0 leaves no rows to choose a bandwidth on, so kernel must be "linear" or "auto"')
+  end
+  local task, selection = base.task(data, settings.loss), columns.declared(data)
+  task.fill = matrix.zeros(1, (select(2, data.x:shape())))
+  return {
+    task = task,
+    steps = { selection, fit_step.normalize(), fit_step.bias(nil, { value = BIAS_SHARE }) },
+    mean = matrix.zeros(task.loss.dimension, #selection.columns + 1),
+    unit = 1,
+    report = { kernel = "linear", scaling = "unit rows" },
+  }
+end
+
+return prior

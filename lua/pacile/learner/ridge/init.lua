@@ -1,0 +1,32 @@
+-- ILE by ridge or kernel ridge regression (Eq. 7, 9 and 10). Leave-one-out picks λ by the task's own loss.
+local base = require "pacile.learner.base"
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local groups = require "pacile.data.groups"
+local head = require "pacile.model.head"
+local kernel = require "pacile.math.kernel"
+local ridge = require "pacile.learner.ridge.solve"
+
+---@param task pacile.Task
+---@param settings table
+---@return pacile.Fit
+local function fit(task, settings)
+  local coordinates = head.coordinates(task.loss, task.y, settings.intercept)
+  local problem = check.merge(settings, { x = task.x, targets = coordinates.targets, groups = task.data.groups })
+  local solution, lambda, trials = ridge.fit(problem, settings.lambda, function(predicted)
+    return groups.means(head.losses(task.loss, coordinates, predicted, task.y), problem.groups):mean()
+  end)
+  local centers = settings.kernel and core.matrix.frozen(task.x)
+  return check.merge(head.new(solution, coordinates), {
+    means = solution.means,
+    steps = centers and { { kind = "sections", kernel = settings.kernel, centers = centers } },
+    report = { lambda = lambda, leave_one_out = trials },
+  })
+end
+
+return {
+  ridge = base.define("ridge", ridge.rules, fit),
+  kernel_ridge = base.define("kernel_ridge", check.merge(ridge.rules, {
+    kernel = check.default(kernel.rule, { name = "rbf" }),
+  }), fit),
+}

@@ -1,0 +1,52 @@
+-- A batch has an entry for each row: it is a matrix, or a list of Lua values.
+local core = require "pacile.core"
+
+local batch = {}
+
+-- Cells in the widest matrix of one block of rows.
+local BLOCK_CELLS = 1 << 21
+
+---@param rows pacile.Answers
+---@return integer
+function batch.count(rows)
+  return type(rows) == "table" and #rows or (rows:shape())
+end
+
+---@param rows any
+---@param first integer
+---@param last integer
+---@return any
+function batch.slice(rows, first, last)
+  if first == 1 and last == batch.count(rows) then
+    return rows
+  end
+  return type(rows) == "table" and table.move(rows, first, last, 1, {}) or core.matrix.slice(rows, first, last)
+end
+
+---@param parts any[] batches of one kind
+---@return any
+function batch.stack(parts)
+  if type(parts[1]) ~= "table" then
+    return core.matrix.stack(parts)
+  end
+  local all = {}
+  for _, part in ipairs(parts) do
+    table.move(part, 1, #part, #all + 1, all)
+  end
+  return all
+end
+
+---Calls `each(first, last)` on blocks of rows, so that wide intermediate matrices stay small, and stacks the results.
+---@param rows integer at least 1
+---@param width integer of the widest matrix that `each` makes
+---@param each fun(first: integer, last: integer): any
+---@return any
+function batch.in_blocks(rows, width, each)
+  local size, parts = math.max(1, BLOCK_CELLS // math.max(width, 1)), {}
+  for first = 1, rows, size do
+    parts[#parts + 1] = each(first, math.min(first + size - 1, rows))
+  end
+  return #parts == 1 and parts[1] or batch.stack(parts)
+end
+
+return batch

@@ -1,0 +1,123 @@
+-- Kernels. Inside the library a kernel is its settings: a plain table with a name, which a model can save.
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local sealed = require "pacile.support.sealed"
+
+local kernel = { constructors = {} }
+
+---@class pacile.KernelSettings
+---@field name string
+---@field gamma? number
+---@field offset? number
+---@field degree? integer
+
+-- `from_dots` turns a bᵀ into the kernel's matrix, in place. Without b it gets the lower triangle of a aᵀ.
+local KINDS = {
+  linear = {
+    rules = {},
+    from_dots = function(_, dots)
+      return dots
+    end,
+  },
+  rbf = {
+    rules = { gamma = check.positive },
+    ignores_shifts = true,
+    from_dots = function(settings, dots, a, b)
+      return core.features.rbf(dots, settings.gamma or (1 / select(2, a:shape())), a, b)
+    end,
+  },
+  polynomial = {
+    rules = {
+      degree = check.default(check.whole(1, 100), 2),
+      gamma = check.default(check.positive, 1),
+      offset = check.default(check.non_negative, 1),
+    },
+    from_dots = function(settings, dots, _, b)
+      return core.features.polynomial(dots, settings.gamma, settings.offset, settings.degree, b == nil)
+    end,
+  },
+}
+
+---Distances from dot products lose their digits far from zero, so both sides move to near b.
+---@param settings pacile.KernelSettings
+---@param a pacile.Matrix
+---@param b pacile.Matrix
+---@return pacile.Matrix, pacile.Matrix
+local function near_zero(settings, a, b)
+  local origin = KINDS[settings.name].ignores_shifts and core.linear.origin(b)
+  if not origin or origin:count_nonzero() == 0 then
+    return a, b
+  end
+  return core.features.rescale(a, origin), core.features.rescale(b, origin)
+end
+
+---The lower triangle of the kernel's matrix on the rows of x.
+---@param settings pacile.KernelSettings
+---@param x pacile.Matrix
+---@return pacile.Matrix
+function kernel.gram(settings, x)
+  x = near_zero(settings, x, x)
+  return KINDS[settings.name].from_dots(settings, core.linear.gram(x), x)
+end
+
+---The Cholesky factor of that matrix. Rows may repeat, so a jitter keeps it positive definite.
+---@param settings pacile.KernelSettings
+---@param x pacile.Matrix
+---@return pacile.Matrix
+function kernel.factor(settings, x)
+  local gram = kernel.gram(settings, x)
+  local trace = core.linear.trace(gram)
+  return core.linear.cholesky(gram, trace > 0 and 1e-10 * trace or 1)
+end
+
+---The kernel between each row of a and each row of b.
+---@param settings pacile.KernelSettings
+---@param a pacile.Matrix
+---@param b pacile.Matrix
+---@return pacile.Matrix
+function kernel.between(settings, a, b)
+  local a_width, b_width = select(2, a:shape()), select(2, b:shape())
+  if a_width ~= b_width then
+    check.fail("a kernel can't compare rows of %d features with rows of %d", a_width, b_width)
+  end
+  a, b = near_zero(settings, a, b)
+  return KINDS[settings.name].from_dots(settings, core.matrix.product(a, b, "b"), a, b)
+end
+
+---@class pacile.Kernel
+---@field name string
+local Kernel = {}
+
+local class = sealed.class { name = "kernel", fields = { "name" }, methods = Kernel }
+
+---The kernel between each row of a and each row of b, which is a by default.
+---@param a pacile.Rows
+---@param b? pacile.Rows
+---@return pacile.Matrix
+function Kernel:matrix(a, b)
+  local left = core.matrix.from(a, "a")
+  local right = core.matrix.from(b or left, "b")
+  core.matrix.check_cells(left, "a")
+  core.matrix.check_cells(right, "b")
+  local values = kernel.between(class.state(self), left, right)
+  core.matrix.check_cells(values, "the kernel's matrix")
+  return values
+end
+
+for name, kind in next, KINDS do
+  kernel.constructors[name] = function(given)
+    return class.new(check.merge(check.settings("pacile.kernel." .. name, given, kind.rules), { name = name }))
+  end
+end
+
+---Takes a kernel from a user, and converts it to its settings.
+kernel.rule = check.rule("a kernel from pacile.kernel", class.rule.accepts, class.state)
+
+---Takes a kernel's settings from a saved file.
+kernel.saved = check.rule("a known kernel", function(value)
+  return type(value) == "table" and KINDS[value.name] ~= nil
+end, function(value, what)
+  return check.settings(what, value, check.merge(KINDS[value.name].rules, { name = check.string }))
+end)
+
+return kernel

@@ -1,0 +1,19 @@
+-- L-BFGS on any smooth objective, convex or not.
+local check = require "pacile.support.check"
+local loop = require "pacile.math.optimize.loop"
+local quasi_newton = require "pacile.math.optimize.quasi_newton"
+
+---@class pacile.LbfgsSettings: pacile.RunSettings
+---@field memory? integer the number of past steps that shape the next, 10 by default
+
+local RULES = check.merge(loop.RULES, { memory = check.count })
+
+---A value that is not finite marks a point outside the objective's domain, and the step is shortened.
+---@param objective pacile.Evaluate|pacile.Objective
+---@param start pacile.Rows
+---@param settings? pacile.LbfgsSettings
+---@return pacile.Matrix weights
+---@return pacile.RunReport report
+return function(objective, start, settings)
+  return loop.run("L-BFGS", quasi_newton, objective, start, check.settings("optimize.lbfgs", settings, RULES))
+end

@@ -1,0 +1,151 @@
+-- Weka's ARFF, with the labels named by Mulan's XML or counted by MEKA's -C.
+local cells = require "pacile.read.cells"
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local limits = require "pacile.read.limits"
+local markers = require "pacile.read.markers"
+local mulan = require "pacile.read.formats.mulan"
+local roles = require "pacile.read.roles"
+local spelling = require "pacile.data.spelling"
+local tabular = require "pacile.read.formats.tabular"
+
+local arff = {}
+
+local TYPES = { numeric = "numeric", real = "numeric", integer = "numeric", string = "string", date = "date" }
+
+local function keyword_of(line)
+  local keyword, after = line:match("^[ \t]*@([A-Za-z]+)[ \t]*()")
+  return keyword and spelling.lower(keyword), after
+end
+
+---@param lines string[] the first that are neither blank nor comments
+---@return boolean
+function arff.recognises(lines)
+  local keyword = keyword_of(lines[1] or "")
+  return keyword == "relation" or keyword == "attribute"
+end
+
+local function read_nominal(source, line, position, place)
+  local values, stop, count = core.read.record(line, position, ",", "braced", limits.columns)
+  if not values or line:sub(stop, stop) ~= "}" then
+    source:refuse(place, "the list of values has no closing brace, or a quote in it is wrong")
+  elseif count > limits.columns then
+    source:refuse(place, "there are more than %d values", limits.columns)
+  elseif line:find("^[ \t]*}", position) then
+    source:refuse(place, "the list of values is empty")
+  end
+  ---@cast values string[]
+  for index, value in ipairs(values) do
+    values[index] = spelling.clean(value)
+  end
+  return values
+end
+
+local function read_attribute(source, line, position, number, index)
+  local name, after = line:match("^([^ \t\n{'\"][^ \t\n{]*)[ \t]*()", position)
+  if not name then
+    name, after = core.read.word(line, position)
+  end
+  if not name then
+    source:refuse({ line = number }, "a quote is never closed")
+  end
+  local column = { index = index, name = spelling.clean(name or "") }
+  local place = { line = number, column = column }
+  if line:sub(after, after) == "{" then
+    column.type, column.declared = "nominal", read_nominal(source, line, after + 1, place)
+    return column
+  end
+  local declared = line:match("^[A-Za-z]*", after)
+  column.type = TYPES[declared] or TYPES[spelling.lower(declared)] or source:refuse(place,
+    "the type must be numeric, real, integer, string, date or a list in braces, not %s; quote a name with spaces",
+    check.show(spelling.clean(line:sub(after))))
+  return column
+end
+
+---The columns, and the relation's name.
+local function read_declarations(source)
+  local columns, relation = {}, ""
+  for line, number in source.next_line, source do
+    local keyword, after = keyword_of(line)
+    if keyword == "attribute" then
+      tabular.check_width(source, #columns + 1)
+      columns[#columns + 1] = read_attribute(source, line, after, number, #columns + 1)
+    elseif keyword == "relation" then
+      relation = line:find("^['\"]", after) and core.read.word(line, after) or line:match("^[^%%\n]*", after)
+    elseif keyword == "data" and #columns > 0 and line:find("^[%%\n]", after) then
+      return columns, relation
+    elseif not line:find("^[ \t]*[%%\n]") then
+      source:refuse({ line = number }, "expected %s, not %s", #columns > 0 and "@attribute, or @data on its own line"
+        or "@relation or @attribute", check.show(spelling.clean(line)))
+    end
+  end
+  return source:refuse(nil, "there is no @data line")
+end
+
+---Weka also separates cells by tabs or spaces. The first row shows which.
+local function find_separator(source, width)
+  local line = source:peek_line(0)
+  while line and line:find("^[ \t]*[%%\n]") do
+    source:next_line()
+    line = source:peek_line(0)
+  end
+  if not line or width == 1 or line:find("^[ \t]*{") then
+    return ","
+  end
+  local _, _, by_commas = core.read.record(line, 1, ",", "arff", 0)
+  local _, _, by_spaces = core.read.record(line, 1, " ", "arff", 0)
+  return (by_commas or 1) == 1 and by_spaces == width and " " or ","
+end
+
+---MEKA's options follow the first colon, if there is one.
+local function meka_count(relation)
+  local count = (" " .. (relation:match("^[^:]*:(.*)$") or relation)):match("[ \t]%-C[ \t]*([+-]?[0-9]+)")
+  return count and math.tointeger(tonumber(count:sub(1, 12)))
+end
+
+local function agrees(columns, count, width)
+  local first = count > 0 and 1 or width + count + 1
+  return #columns == math.abs(count) and columns[1].index == first and columns[#columns].index == first + #columns - 1
+end
+
+local function label_finder(count)
+  return function(reading)
+    local all = reading.header.columns
+    local answers = mulan.from_option(reading) or mulan.from_neighbour(reading)
+    if answers and count and not agrees(answers.columns, count, #all) then
+      reading.source:warn(nil, "the relation says -C %d, but the XML names other labels; the XML is used", count)
+    elseif not answers and count and count ~= 0 then
+      return { form = "labels", columns = roles.from_side(reading, all, count, "the relation's -C") }
+    end
+    return answers
+  end
+end
+
+local function missing_test(source, settings)
+  local is_marker = markers.test(settings)
+  return function(text, column, line)
+    if text == "" and column.kind ~= cells.tags then
+      source:refuse({ line = line, column = column }, "the cell is empty; ARFF marks a missing cell with ?")
+    end
+    -- In text, only what the format or the user names is missing.
+    return text == "?" or ((markers.listed(settings) or column.type == "numeric") and is_marker(text))
+  end
+end
+
+---@param source pacile.Source
+---@param settings table<string, any>
+---@return pacile.Header
+function arff.open(source, settings)
+  local columns, relation = read_declarations(source)
+  return tabular.header(source, settings, {
+    dialect = "arff",
+    separator = settings.separator or find_separator(source, #columns),
+    decimal = settings.decimal or ".",
+    columns = columns,
+    named = true,
+    find_labels = label_finder(meka_count(relation)),
+    is_missing = missing_test(source, settings),
+  })
+end
+
+return arff

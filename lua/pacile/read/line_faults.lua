@@ -1,0 +1,77 @@
+-- What the scanner can meet in a line besides cells. Each is a warning or a refusal.
+local check = require "pacile.support.check"
+local markers = require "pacile.read.markers"
+
+---@type table<string, fun(reading: pacile.Reading, place: pacile.Place, text: string, number: integer): any>
+local line_faults = {}
+
+local function count_advice(reading)
+  return reading.header.dialect == "csv" and "; check separator, skip and the quotes" or ""
+end
+
+function line_faults.short_row(reading, place, _, count)
+  place.column = reading.header.columns[count + 1]
+  reading.source:refuse(place, "the row ends before this column, with %d of %d cells%s", count,
+    #reading.header.columns, count_advice(reading))
+end
+
+function line_faults.extra_cell(reading, place, text)
+  if text == "" then
+    reading.source:warn(place, "empty cells after the last column are ignored")
+  elseif reading.header.dialect == "arff" and text:find("^{[^{}]*}") then
+    reading.source:warn_about("claim", place, "the weights of rows are ignored")
+  else
+    reading.source:refuse(place, "%s comes after the last of the %d columns%s", check.show(text),
+      #reading.header.columns, count_advice(reading))
+  end
+end
+
+function line_faults.comment(reading, place)
+  reading.source:warn(place, "short lines that start with # are skipped as comments")
+end
+
+function line_faults.query(reading, place)
+  reading.source:warn_about("claim", place, "qid is ignored")
+end
+
+---Writers of LIBSVM give a row without labels or features as one space. True if it counts as a row.
+function line_faults.lone_space(reading, place)
+  if not reading.header.rows then
+    reading.source:warn(place, "lines of one space are skipped; write a row without labels or features as 1:0")
+  end
+  return reading.header.rows ~= nil
+end
+
+function line_faults.open_quote(reading, place, text)
+  reading.source:refuse(place, "a quote is never closed in %s", check.show(text))
+end
+
+function line_faults.after_quote(reading, place, text)
+  reading.source:refuse(place, "there is text after a closing quote in %s; %s", check.show(text),
+    reading.header.dialect == "csv" and "double a quote that is inside a cell" or "escape inner quotes with \\")
+end
+
+function line_faults.open_brace(reading, place)
+  reading.source:refuse(place, "the sparse row has no closing brace")
+end
+
+function line_faults.bad_pair(reading, place, text)
+  local form = reading.header.dialect == "libsvm" and "index:value" or "an index and a value"
+  reading.source:refuse(place, "expected %s, not %s", form, check.show(text))
+end
+
+function line_faults.large_index(reading, place, text, highest)
+  reading.source:refuse(place, "the index %s is above the highest there can be, %d", text:sub(1, 40), highest)
+end
+
+function line_faults.repeated_index(reading, place, _, index)
+  reading.source:refuse(place, "the index %d occurs twice", index)
+end
+
+function line_faults.not_a_number(reading, place, text, index)
+  if text == "" or not markers.test(reading.settings)(text) then
+    reading.source:refuse(place, "feature %d is %s, which is not a finite number", index, check.show(text))
+  end
+end
+
+return line_faults

@@ -1,0 +1,233 @@
+-- Numbers as people write them: with either decimal mark, grouped digits, an accountant's minus or a unit.
+--
+-- The decimal mark belongs to the program that wrote a file. Cells such as 0,5 can only reveal it, so no row
+-- chooses how another is read. A file that shows both marks, or leaves a cell such as 1,234 in doubt, is refused.
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local spelling = require "pacile.data.spelling"
+
+local numbers = {}
+
+-- So many doubtful cells with the usual mark settle it, which lets the scanner take over.
+local ENOUGH_USUAL_CELLS = 1000
+local OTHER_MARK = { ["."] = ",", [","] = "." }
+local MARK_NAMES = { ["."] = "point", [","] = "comma" }
+
+local CURRENCIES = { "%$", "\u{20AC}", "\u{A3}", "\u{A5}" }
+
+---Spreadsheets save a cell as they show it. Returns the text without its unit, and the unit.
+local function without_unit(text)
+  for _, currency in ipairs(CURRENCIES) do
+    local sign, unit, size = text:match("^(%-?)(" .. currency .. ") ?(.+)$")
+    if not unit then
+      sign, size, unit = "", text:match("^(.*[^ ]) ?(" .. currency .. ")$")
+    end
+    if unit then
+      return sign .. size, unit
+    end
+  end
+  local size = text:match("^(.*[^ ]) ?%%$")
+  return size or text, size and "%"
+end
+
+local function plain_form(text)
+  text = spelling.narrow(text)
+  local size = text:match("^\u{2212}(.+)$") or text:match("^%(([^()-]+)%)$") or text:match("^([0-9.,][^-]*)%-$")
+  return without_unit(size and "-" .. size or text)
+end
+
+local function read_grouped(text, mark)
+  local head, group, rest = text:match("^([+-]?[1-9][0-9]?[0-9]?)([., '])(.*)$")
+  if not head or group == mark then
+    return nil
+  end
+  local digits, stop = { head }, 0
+  rest = group .. rest
+  while rest:find("^[" .. group .. "][0-9][0-9][0-9]", stop + 1) do
+    digits[#digits + 1], stop = rest:sub(stop + 2, stop + 4), stop + 4
+  end
+  local tail = rest:sub(stop + 1)
+  return stop > 0 and (tail == "" or tail:sub(1, 1) == mark) and core.read.number(table.concat(digits) .. tail, mark)
+    or nil
+end
+
+local function read(text, mark)
+  return core.read.number(text, mark) or read_grouped(text, mark)
+end
+
+---Whether a text is a number with either mark.
+---@param text string
+---@return boolean
+function numbers.is_number(text)
+  if not text:find("^[0-9+.,($\194\226\239-]") then
+    return false
+  elseif core.read.number(text, ".") then
+    return true
+  end
+  text = plain_form(text)
+  return (read(text, ".") or read(text, ",")) ~= nil
+end
+
+---@param texts string[]
+---@return boolean
+function numbers.any(texts)
+  for _, text in ipairs(texts) do
+    if numbers.is_number(text) then
+      return true
+    end
+  end
+  return false
+end
+
+---Whether a text stands for a number that no double holds.
+---@param text string
+---@return boolean
+function numbers.is_infinite(text)
+  local size = #text < 40 and spelling.lower(text):match("^[+-]?(.*)$") or ""
+  return size == "inf" or size == "infinity" or size == "\u{221E}"
+    or (size:find("^[0-9][0-9.]*e%+?[0-9][0-9][0-9]+$") ~= nil and not core.read.number(size, "."))
+end
+
+---The decimal mark of one file.
+---@class pacile.Numbers
+---@field source pacile.Source
+---@field separator string
+---@field fixed boolean the format or the user gave the mark
+---@field mark? string
+---@field announce fun(mark: string) called once the mark is known
+---@field warned? boolean
+---@field witness? table the cell that showed the mark
+---@field doubts table<string, table> for each mark, the first cell read with it that would suit the other too
+---@field usual string the mark that goes with the separator
+---@field remembered? string
+---@field usual_cells integer those read with it while in doubt
+local Numbers = {}
+Numbers.__index = Numbers
+
+---@param source pacile.Source
+---@param separator string
+---@param mark string?
+---@param announce fun(mark: string)
+---@param remembered? string the mark for cells that suit either, unless the file shows the other
+---@return pacile.Numbers
+function numbers.new(source, separator, mark, announce, remembered)
+  if mark then
+    announce(mark)
+  end
+  local self = { source = source, separator = separator, fixed = mark ~= nil, mark = mark, announce = announce }
+  self.doubts, self.usual, self.usual_cells = {}, remembered or separator == ";" and "," or ".", 0
+  self.remembered = remembered
+  return setmetatable(self, Numbers)
+end
+
+---@param self pacile.Numbers
+local function refuse_conflict(self, cell)
+  self.source:refuse(cell, '%s does not go with the decimal %s of %s in line %d; set decimal to "." or ","',
+    check.show(cell.text), MARK_NAMES[self.mark], check.show(self.witness.text), self.witness.line)
+end
+
+---@param self pacile.Numbers
+local function settle(self, mark, cell)
+  if not self.mark then
+    self.mark, self.witness = mark, cell
+    self.announce(mark)
+  elseif self.mark ~= mark then
+    refuse_conflict(self, cell)
+  end
+end
+
+---@param self pacile.Numbers
+local function warn_of_thousands(self, cell)
+  self.source:warn({ line = cell.line }, "%s is read as thousands, since %s in line %d has a decimal %s",
+    check.show(cell.text), check.show(self.witness.text), self.witness.line, MARK_NAMES[self.mark])
+end
+
+---The mark for a cell that would suit either, such as 1,234.
+---@param self pacile.Numbers
+local function choose(self, written, cell)
+  if not self.mark then
+    written = self.remembered or written
+    self.doubts[written] = self.doubts[written] or cell
+    self.usual_cells = self.usual_cells + (written == self.usual and 1 or 0)
+    if self.usual_cells >= ENOUGH_USUAL_CELLS then
+      settle(self, written, cell)
+    end
+  elseif self.mark ~= written and not self.warned then
+    self.warned = true
+    warn_of_thousands(self, cell)
+  end
+  return self.mark or written
+end
+
+---@param self pacile.Numbers
+local function read_plain(self, plain, cell)
+  if self.fixed then
+    return read(plain, self.mark)
+  end
+  local values = { ["."] = read(plain, "."), [","] = read(plain, ",") }
+  if values["."] == values[","] then
+    return values["."]
+  end
+  local mark = values["."] and "." or ","
+  if values["."] and values[","] then
+    mark = choose(self, plain:match("[.,]"), cell)
+  else
+    settle(self, mark, cell)
+  end
+  return values[mark]
+end
+
+---@param text string
+---@param column table
+---@param line integer
+---@return number? value nil if the text is no number
+function Numbers:read(text, column, line)
+  local cell, plain, unit = { text = text, column = column, line = line }, plain_form(text)
+  local value = read_plain(self, plain, cell)
+  if value and unit == "%" then
+    self.source:warn(cell, "percentages such as %s are read as fractions", check.show(text))
+    return value / 100
+  elseif value and unit then
+    self.source:warn(cell, "amounts such as %s are read without their currency", check.show(text))
+  end
+  return value
+end
+
+---Whether a cell was read with one mark before the file showed the other, so that it must be read again.
+---@return boolean
+function Numbers:misread()
+  return self.doubts[OTHER_MARK[self.mark]] ~= nil
+end
+
+---The mark for a second pass over the file.
+---@return string?
+function Numbers:for_second_pass()
+  if self:misread() then
+    warn_of_thousands(self, self.doubts[OTHER_MARK[self.mark]])
+  elseif not self.mark then
+    self:confirm()
+  end
+  return self.mark
+end
+
+---Refuses the file if a cell was misread or is still in doubt.
+function Numbers:confirm()
+  if self:misread() then
+    refuse_conflict(self, self.doubts[OTHER_MARK[self.mark]])
+  end
+  local doubt = not self.mark and self.doubts[OTHER_MARK[self.usual]]
+  if doubt then
+    self.source:refuse(doubt, '%s may be a fraction or thousands; set decimal to "." or ","', check.show(doubt.text))
+  end
+end
+
+---One spelling for a class or category that is a number, so that 2.0 is 2. Digits alone stay, as in 007.
+---@param text string
+---@return string
+function Numbers:spelling(text)
+  local value = text:find("[^0-9]") and (core.read.number(text, ".") or self.separator ~= "," and
+    core.read.number(text, ","))
+  return value and not text:find("[eE]") and #text <= 16 and core.format_number(value + 0.0) or text
+end
+
+return numbers

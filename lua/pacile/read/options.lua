@@ -1,0 +1,117 @@
+-- The options of the readers: `rules` checks them, and `help` has a line for each that a command can offer.
+local check = require "pacile.support.check"
+local files = require "pacile.support.files"
+local layout = require "pacile.data.layout"
+local schema = require "pacile.data.schema"
+
+local options = {}
+
+local position = check.number_where("a position", function(value)
+  return math.tointeger(value) ~= nil and value ~= 0 and math.abs(value) <= 0x7fffffff
+end)
+position.convert = math.tointeger
+
+local column = check.either(check.rule("a column's name", check.string.accepts), position)
+
+---@param item pacile.Rule
+local function one_or_list(item)
+  return check.either(check.rule(item.expects, item.accepts, function(value, what)
+    return { check.value(what, value, item) }
+  end), check.rule("a list of them", check.is_list, check.list_of(item).convert))
+end
+
+local names = one_or_list(check.rule("a column's name", check.string.accepts))
+local count = check.rule("a count of columns (negative from the right)", position.accepts, math.tointeger)
+
+local NAMED_SEPARATORS = { tab = "\t", ["\\t"] = "\t", space = " " }
+local separator = check.rule('one punctuation mark, "tab" or "space"', function(value)
+  return NAMED_SEPARATORS[value] ~= nil or layout.cell_options.tag_separator.accepts(value)
+end, function(value)
+  return NAMED_SEPARATORS[value] or value
+end)
+
+options.rules = {
+  format = check.one_of("arff", "csv", "tsv", "libsvm"),
+  xml = check.rule("a file name, the XML itself, or false", function(value)
+    return value == false or files.path.accepts(value)
+  end),
+  labels = check.either(count, names),
+  tags = column,
+  target = column,
+  groups = column,
+  order = check.list_of(check.either(check.string, check.rule("a number", check.number.accepts, check.show))),
+  ignore = one_or_list(column),
+  keep = one_or_list(column),
+  categorical = one_or_list(column),
+  missing = one_or_list(check.string),
+  separator = separator,
+  tag_separator = separator,
+  decimal = check.one_of(".", ","),
+  header = check.boolean,
+  skip = check.whole(0),
+  like = schema.rule,
+  progress = check.callback,
+}
+
+options.help = {
+  format = "arff, csv, tsv or libsvm (default: from the content and the extension)",
+  xml = "the Mulan file that names the labels (default: the one beside an ARFF file)",
+  labels = "the label columns: their names, or a count from the left (3) or the right (-3)",
+  tags = "the column that lists each row's labels",
+  target = "the column that holds each row's class",
+  groups = "the column that names each row's group, such as its patient; certify also takes duplicates",
+  order = "the classes, lowest first (default: by value, or else by bytes)",
+  ignore = "columns to leave out",
+  keep = "columns to use although they look like identifiers",
+  categorical = "columns whose cells are categories, even if they look like numbers",
+  missing = "the texts that mark a missing cell (default: NA, N/A, NaN, null, ? and the like)",
+  separator = "the mark between cells, or tab or space (default: from the content)",
+  tag_separator = "the mark between the labels in a cell of tags (default: any of , ; |)",
+  decimal = "the decimal mark, . or , (default: from the content)",
+  header = "true or false: whether the first row names the columns (default: from the content)",
+  skip = "the number of lines before the header (default: title rows are found)",
+}
+
+---What a command must make of each flag's text: "list" splits it at commas, and "count or list" does so unless it
+---is a whole number. Flags that are not here are strings.
+options.shapes = {
+  labels = "count or list",
+  order = "list",
+  ignore = "list",
+  keep = "list",
+  categorical = "list",
+  missing = "list",
+  header = "boolean",
+  skip = "number",
+}
+
+---Checks the options of a reader. `like` becomes a schema.
+---@param what string
+---@param given any
+---@param further? table<string, pacile.Rule>
+---@return table<string, any>
+function options.check(what, given, further)
+  local settings = check.settings(what, given, check.merge(options.rules, further))
+  local chosen = {}
+  for _, name in ipairs { "labels", "tags", "target", "xml" } do
+    chosen[#chosen + 1] = settings[name] and name or nil
+  end
+  if #chosen > 1 then
+    check.fail("%s takes one of labels, tags, target and xml, not both %s and %s", what, chosen[1], chosen[2])
+  elseif type(settings.labels) == "table" and #settings.labels == 0 then
+    check.fail("%s: labels must name at least one column", what)
+  elseif settings.order and not (settings.order[1] and layout.are_names(settings.order)) then
+    check.fail("%s: order must list each class once", what)
+  end
+  settings.like = settings.like and schema.of(settings.like)
+  settings.given_cell_options = {}
+  for name in next, layout.cell_options do
+    settings.given_cell_options[name] = settings[name]
+  end
+  -- What is only remembered must not refuse a file that reads without it, so the readers keep it apart.
+  settings.remembered = settings.like and settings.like.cell_options or {}
+  settings.tag_separator = settings.tag_separator or settings.remembered.tag_separator
+  return settings
+end
+
+return options

@@ -1,0 +1,285 @@
+-- One pass over a source: its header, then its rows, scanned into parts that are assembled as x and y.
+local answer_forms = require "pacile.read.answers"
+local catch = require "pacile.support.catch"
+local cells = require "pacile.read.cells"
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
+local formats = require "pacile.read.formats"
+local layout = require "pacile.data.layout"
+local limits = require "pacile.read.limits"
+local line_faults = require "pacile.read.line_faults"
+local markers = require "pacile.read.markers"
+local numbers = require "pacile.read.numbers"
+local progress = require "pacile.support.progress"
+local roles = require "pacile.read.roles"
+local spelling = require "pacile.data.spelling"
+
+---What a format's `open` learns before the first row.
+---@class pacile.Header
+---@field dialect "csv"|"arff"|"libsvm"
+---@field separator string
+---@field decimal? string when the format fixes it
+---@field columns pacile.Column[]
+---@field named boolean
+---@field width? integer of the scanned parts, when it is not the number of columns
+---@field rows? integer as declared
+---@field label_count? integer as declared
+---@field features table makes x: prepare, are_open, describe and pieces
+---@field assign_roles fun(reading: pacile.Reading): pacile.AnswerColumns?, pacile.Column[]
+---@field find_labels fun(reading: pacile.Reading): pacile.AnswerColumns? those that the file or its XML names
+---@field is_missing fun(text: string, column: pacile.Column, line: integer): any
+---@field split_tags fun(text: string, column: pacile.Column, line: integer): string[]
+---@field all_tags? fun(reading: pacile.Reading, seen: string[]): string[] when labels are numbered
+
+---@class pacile.Reading
+---@field source pacile.Source
+---@field settings table<string, any>
+---@field like? pacile.Schema
+---@field header pacile.Header
+---@field find fun(name: string): pacile.Column?
+---@field scanner pacile.Scanner
+---@field known table<integer, table<string, number>>
+---@field numbers pacile.Numbers
+---@field numeric_markers boolean
+---@field answers? pacile.AnswerColumns
+---@field features pacile.Column[]
+---@field group_column? pacile.Column
+---@field rows integer so far
+---@field sparse boolean some row so far was
+local Reading = {}
+Reading.__index = Reading
+
+-- With more indicator columns than this, x is sparse.
+local MAX_DENSE_INDICATORS = 256
+
+---@param self pacile.Reading
+local function new_scanner(self)
+  local header, known = self.header, self.known
+  local function resolve(text, index, line, literal)
+    local value, lasting = cells.read(self, header.columns[index], spelling.clean(text), line, literal)
+    if lasting and not literal then
+      known[index] = known[index] or {}
+      known[index][text] = value
+    end
+    return value
+  end
+  local function report(kind, line, text, number)
+    return line_faults[kind](self, { line = line }, spelling.clean(text), number)
+  end
+  return core.read.scanner(header.separator, header.dialect, header.width or #header.columns, known, resolve, report)
+end
+
+---Reads the header, and settles what each column is for.
+---@param source pacile.Source
+---@param settings table<string, any>
+---@return pacile.Reading
+local function open(source, settings)
+  local header = formats.open(source, settings)
+  local self = setmetatable({ source = source, settings = settings, like = settings.like, header = header }, Reading)
+  -- Some work on each chunk is per column, which must not outgrow the work per byte.
+  source.chunk = math.max(source.chunk, 16 * #header.columns)
+  self.known, self.rows, self.sparse, self.find = {}, 0, false, roles.finder(header.columns)
+  self.numeric_markers, self.scanner = numbers.any(markers.listed(settings) or {}), new_scanner(self)
+  self.numbers = numbers.new(source, header.separator, header.decimal or settings.decimal, function(mark)
+    self.scanner:set_mark(mark)
+  end, settings.remembered.decimal)
+  for _, column in ipairs(header.columns) do
+    cells.assign(self, column, cells.skipped)
+  end
+  local answers, candidates = header.assign_roles(self)
+  for _, column in ipairs(answers and answers.columns or {}) do
+    answer_forms[answers and answers.form].prepare(self, column)
+  end
+  if settings.order and not (answers and answers.form == "target") and not self.like then
+    source:refuse(nil, "order lists the classes of a column, so it needs target")
+  elseif self.group_column then
+    cells.assign(self, self.group_column, self.group_column.declared and cells.declared or cells.class)
+  end
+  self.answers, self.features = answers, header.features.prepare(self, candidates)
+  return self
+end
+
+---A numeric cell that a sparse row omits is 0, also where it names a class or a category.
+---@param self pacile.Reading
+local function note_omitted_zeros(self, part)
+  for _, column in ipairs(self.header.columns) do
+    if column.kind.coded and column.type == "numeric" and column.kind ~= cells.tags and not column.entries[1] then
+      local codes = part:select_columns { column.index }
+      column.entries[1] = codes:count_nonzero() < codes:shape() and "0"
+    end
+  end
+end
+
+---@param self pacile.Reading
+local function check_ending(self)
+  local source, declared = self.source, self.header.rows
+  if source.position <= #source.text then
+    source:refuse({ line = source.line }, "a quote is never closed")
+  elseif self.rows == 0 then
+    source:refuse(nil, "there are no rows")
+  elseif declared and declared ~= self.rows then
+    source:refuse(nil, "the first line declares %d rows, but there are %d", declared, self.rows)
+  end
+end
+
+---Scans up to `most` rows. There are fewer only at the end.
+---@param most integer
+---@return pacile.Matrix[] parts
+---@return integer rows
+function Reading:scan(most)
+  local source, parts, rows = self.source, {}, 0
+  while rows < most do
+    local part, position, line = self.scanner:scan(source.text, source.position, source.line, most - rows)
+    local moved = position > source.position
+    source.position, source.line = position, line
+    if part then
+      parts[#parts + 1], rows, self.rows = part, rows + part:shape(), self.rows + part:shape()
+      self.sparse = self.sparse or part:is_sparse()
+      if self.sparse then
+        note_omitted_zeros(self, part)
+      end
+    elseif not moved then
+      progress(self.settings.progress, "reading", source.bytes, source.size)
+      if not source:more() then
+        check_ending(self)
+        break
+      end
+    end
+  end
+  return parts, rows
+end
+
+---@param self pacile.Reading
+local function follows_like(self)
+  local like, answers = self.like, self.answers
+  return like and like.outputs > 0 and (not answers or answer_forms[answers.form].follows(like))
+end
+
+---Whether rows yet to come could change the schema.
+---@return boolean
+function Reading:is_open()
+  local features_open = self.header.features.are_open(self)
+  return features_open
+    or (self.answers ~= nil and not follows_like(self) and answer_forms[self.answers.form].is_open(self))
+end
+
+---The schema that `like` and the rows so far give. Call it once.
+---@return pacile.Schema
+function Reading:describe()
+  local schema, like, answers = self.header.features.describe(self), self.like, self.answers
+  local given = self.settings.given_cell_options
+  local cell_options = check.merge(self.settings.remembered, given)
+  schema.cell_options = next(cell_options) and cell_options
+  schema.missing_numbers = not given.missing and like and like.missing_numbers
+    or markers.numbers(self.settings, self.header.dialect)
+  schema.groups = self.group_column and self.group_column.name or like and like.groups
+  if like and follows_like(self) then
+    for _, field in ipairs { "outputs", "labels", "parents", "tags", "target", "classes", "sorted_classes",
+      "label_side" } do
+      schema[field] = like[field]
+    end
+    return schema
+  end
+  return check.merge(schema, { outputs = 0, label_side = answers and answers.side },
+    answers and answer_forms[answers.form].describe(self, answers))
+end
+
+---@param self pacile.Reading
+local function check_implied(self, count, what)
+  if count > math.max(limits.implied_cells, limits.implied_cells_per_byte * self.source.bytes) then
+    self.source:refuse(nil, "%s would take %d cells, more than %d for each byte of the file", what, count,
+      limits.implied_cells_per_byte)
+  elseif not catch(core.check_room, 8 * count, what) then
+    self.source:refuse(nil, "%s would take %d cells, more than this machine can hold; read it in batches", what, count)
+  end
+end
+
+---@param self pacile.Reading
+local function assemble_x(self, parts, rows, schema)
+  local list, columns, coded = self.header.features.pieces(self, schema), layout.x_columns(schema), 0
+  for _, piece in ipairs(list) do
+    coded = coded + ((piece.codes or piece.values or { 0 })[1] ~= 0 and 1 or 0)
+  end
+  check_implied(self, rows * coded, "the omitted nominal cells")
+  return core.read.assemble(parts, list, columns, self.sparse or columns - schema.width > MAX_DENSE_INDICATORS)
+end
+
+---With `like`, label columns that are empty throughout are as good as absent.
+---@param self pacile.Reading
+local function unless_missing(self, y, rows, schema)
+  local first
+  for _, column in ipairs(self.answers.columns) do
+    first = column.missing_line and (not first or column.missing_line < first.missing_line) and column or first
+  end
+  local missing = first and core.matrix.check_cells(y, "y", true) or 0
+  if missing > 0 and missing < rows * schema.outputs then
+    cells.refuse_missing_label(self, first, first.missing_line)
+  end
+  return missing == 0 and y or nil
+end
+
+---@param self pacile.Reading
+local function assemble_y(self, parts, rows, schema)
+  if not self.answers or schema.outputs == 0 then
+    return nil
+  end
+  local form = answer_forms[self.answers.form]
+  check_implied(self, rows * schema.outputs, ("%d rows of %d labels"):format(rows, schema.outputs))
+  local y = core.read.assemble(parts, form.pieces(self, self.answers, schema), schema.outputs, false)
+  if form.check then
+    form.check(self, self.answers, schema, parts, y)
+  end
+  return unless_missing(self, y, rows, schema)
+end
+
+---A row whose group is missing has none in common with another, unless the user named the column.
+---@param self pacile.Reading
+---@return pacile.Groups
+local function assemble_groups(self, parts)
+  local column = self.group_column --[[@as pacile.Column]]
+  local names, entries = cells.codes(column, parts), cells.entries(column) or {}
+  if column.missing_line and self.settings.groups then
+    self.source:refuse({ column = column, line = column.missing_line }, "the group is missing")
+  end
+  for row, code in ipairs(names) do
+    names[row] = code == code and entries[code + 1] or self.rows - #names + row
+  end
+  return names
+end
+
+---@param parts pacile.Matrix[]
+---@param rows integer
+---@param schema pacile.Schema
+---@return pacile.Data
+function Reading:assemble(parts, rows, schema)
+  self.numbers:confirm()
+  local form = self.answers and schema.outputs > 0 and answer_forms[self.answers.form] or {}
+  if form.extend and follows_like(self) and not self.settings.order then
+    schema = form.extend(self, self.answers, schema, parts)
+  end
+  local y = assemble_y(self, parts, rows, schema)
+  return dataset.wrap {
+    x = assemble_x(self, parts, rows, schema),
+    y = y,
+    schema = schema,
+    groups = self.group_column and assemble_groups(self, parts),
+    unlisted = y and form.unlisted and form.unlisted(self.answers, parts),
+    warnings = self.source.warnings,
+    topics = self.source.topics,
+  }
+end
+
+---Drops tables of codes, so that a stream takes bounded memory.
+---@param only_tags? boolean keep those that a schema is still to be made from
+function Reading:forget(only_tags)
+  for _, column in ipairs(self.header.columns) do
+    if column.kind == cells.tags or column.kind.coded and (column == self.group_column or not only_tags) then
+      local omitted = column.entries[1]
+      cells.forget(self, column)
+      column.entries[1] = omitted
+    end
+  end
+end
+
+return open
