@@ -10,6 +10,10 @@ local json = {}
 local MAX_DEPTH = 64
 local quote = cjson.new().encode
 
+-- Whether lua-cjson escapes a slash is a setting of the whole process. Escapes are taken whole, so that a plain slash
+-- after an escaped backslash is not mistaken for one.
+local PLAIN_SLASH = { ["\\/"] = "/" }
+
 ---JSON has one kind of number. Versions of lua-cjson differ on whether 1 is an integer; here it always is.
 ---@param value number
 ---@return number
@@ -23,7 +27,7 @@ end
 local function encode(value, depth)
   local kind = type(value)
   if kind == "string" then
-    return (quote(value):gsub("\\/", "/"))
+    return (quote(value):gsub("\\.", PLAIN_SLASH))
   elseif kind == "boolean" then
     return tostring(value)
   elseif kind == "number" and value - value == 0 then
