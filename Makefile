@@ -1,7 +1,8 @@
-LUA ?= lua5.4
-BUILD ?= build/release
+LUA_VERSION ?= 5.4
+LUA ?= lua$(LUA_VERSION)
+BUILD ?= build/$(if $(filter 5.4,$(LUA_VERSION)),release,lua$(LUA_VERSION))
 CFLAGS ?= -O2
-LUA_CFLAGS ?= $(shell pkg-config --cflags lua5.4)
+LUA_CFLAGS ?= $(shell pkg-config --cflags lua$(LUA_VERSION))
 BLAS_CFLAGS ?= $(shell pkg-config --cflags openblas)
 BLAS_LIBS ?= -lopenblas
 LIBFLAG ?= -shared
@@ -27,8 +28,9 @@ PACILE_DATA ?= $(if $(wildcard data/yeast.xml),$(CURDIR)/data)
 export PACILE_DATA
 
 # Runs Lua on this checkout. Installed modules still resolve through the closing ";;".
-CHECKOUT = LUA_PATH_5_4='$(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;$(CURDIR)/?.lua;$(CURDIR)/$(BUILD)/?.lua;;' \
-	LUA_CPATH_5_4='$(CURDIR)/$(BUILD)/?.so;;'
+LUA_SUFFIX = $(subst .,_,$(LUA_VERSION))
+CHECKOUT_PATH = $(CURDIR)/lua/?.lua;$(CURDIR)/lua/?/init.lua;$(CURDIR)/?.lua;$(CURDIR)/$(BUILD)/?.lua;
+CHECKOUT = LUA_PATH_$(LUA_SUFFIX)='$(CHECKOUT_PATH);' LUA_CPATH_$(LUA_SUFFIX)='$(CURDIR)/$(BUILD)/?.so;;'
 RUN = $(CHECKOUT) $(LUA)
 
 .PHONY: build test clean

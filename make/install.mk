@@ -1,6 +1,6 @@
 # Setting a machine up, the rock, the demonstration and the public data sets.
 
-LUAROCKS ?= luarocks --lua-version=5.4
+LUAROCKS ?= luarocks --lua-version=$(LUA_VERSION)
 ROCKSPEC = rockspec/pacile-scm-1.rockspec
 DATA_URL ?= https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label
 DATA_DIGESTS ?= scripts/data.sha256

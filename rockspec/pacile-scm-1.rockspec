@@ -10,7 +10,7 @@ Learns predictors for label sets, classes, levels, trees and rankings, each with
 a bound on its loss on new data that holds with a stated probability.]],
   license = "MIT",
 }
-dependencies = { "lua >= 5.4, < 5.5", "lua-cjson >= 2.1.0", "argparse >= 0.7.0" }
+dependencies = { "lua >= 5.3, < 5.6", "lua-cjson >= 2.1.0", "argparse >= 0.7.0" }
 -- Naming cblas.h here would fail where headers live in a multiarch folder.
 external_dependencies = { OPENBLAS = { library = "openblas" } }
 build = {

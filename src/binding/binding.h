@@ -9,9 +9,7 @@
 #ifndef PACILE_BINDING_BINDING_H
 #define PACILE_BINDING_BINDING_H
 
-#include <lauxlib.h>
-#include <lua.h>
-
+#include "binding/lua_versions.h"
 #include "core/matrix.h"
 #include "core/rng.h"
 #include "core/status.h"

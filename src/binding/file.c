@@ -1,8 +1,9 @@
-/* What saving and the command need beyond Lua's io. Each takes an open file, so a sandbox without io gains
- * nothing.
- */
+/* What saving and the command need beyond Lua's io. Each takes an open file, if only as proof that the caller
+ * has io, so a sandbox without it gains nothing. */
 #include <errno.h>
-#include <stdlib.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -23,22 +24,70 @@ static int sync_file(lua_State *L) {
   return luaL_fileresult(L, synced, NULL);
 }
 
+/* Returns false if the second file can't have the first one's owner and group. */
 static int copy_permissions(lua_State *L) {
-  FILE *from = check_open_file(L, 1), *to = check_open_file(L, 2);
-  struct stat status;
-  if (fstat(fileno(from), &status) == 0)
-    (void)fchmod(fileno(to), status.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
-  return 0;
+  int from = fileno(check_open_file(L, 1)), to = fileno(check_open_file(L, 2));
+  struct stat wanted, present;
+  bool known = fstat(from, &wanted) == 0 && fstat(to, &present) == 0;
+  bool owned = known && ((wanted.st_uid == present.st_uid && wanted.st_gid == present.st_gid) ||
+                         fchown(to, wanted.st_uid, wanted.st_gid) == 0);
+  if (owned)
+    (void)fchmod(to, wanted.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
+  lua_pushboolean(L, owned);
+  return 1;
 }
 
-static int regular_target(lua_State *L) {
-  const char *path = luaL_checkstring(L, 2);
-  struct stat status;
-  char resolved[PATH_MAX];
-  if (fstat(fileno(check_open_file(L, 1)), &status) != 0 || !S_ISREG(status.st_mode))
-    return 0;
-  lua_pushstring(L, realpath(path, resolved) ? resolved : path);
+/* Of a path, past its links, or else of the open file. Opening a path to find out could block on a FIFO. */
+static int status(lua_State *L) {
+  const char *path = luaL_optstring(L, 2, NULL);
+  int descriptor = fileno(check_open_file(L, 1));
+  struct stat found;
+  if ((path ? stat(path, &found) : fstat(descriptor, &found)) != 0) {
+    bool absent = errno == ENOENT;
+    luaL_fileresult(L, false, NULL);
+    lua_pop(L, 1);
+    lua_pushboolean(L, absent);
+    return 3;
+  }
+  /* The superuser may write anything, but a file without a write bit was meant to stay as it is. */
+  bool writable = path && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0 &&
+                  (!S_ISREG(found.st_mode) || (found.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)));
+  lua_newtable(L);
+  lua_pushstring(L, S_ISREG(found.st_mode) ? "file" : S_ISDIR(found.st_mode) ? "folder" : "stream");
+  lua_setfield(L, -2, "kind");
+  lua_pushfstring(L, "%I:%I", (lua_Integer)found.st_dev, (lua_Integer)found.st_ino);
+  lua_setfield(L, -2, "identity");
+  lua_pushboolean(L, writable);
+  lua_setfield(L, -2, "writable");
   return 1;
+}
+
+static int read_link(lua_State *L) {
+  check_open_file(L, 1);
+  char target[PATH_MAX];
+  ssize_t length = readlink(luaL_checkstring(L, 2), target, sizeof target);
+  if (length < 0)
+    return 0;
+  lua_pushlstring(L, target, (size_t)length);
+  return 1;
+}
+
+/* Waits only for the first byte, where fread waits for all. It goes past the FILE's own buffer. */
+static int read_some(lua_State *L) {
+  enum { MOST_BYTES = 1 << 30 };
+  size_t most = bind_check_size(L, 2, 1, MOST_BYTES, "the number of bytes");
+  char *bytes = bind_scratch(L, most, 1);
+  for (;; bind_poll(L)) {
+    struct pollfd input = {.fd = fileno(check_open_file(L, 1)), .events = POLLIN};
+    /* Unlike read, poll always returns on a signal, and it waits even on a file that is set not to block. */
+    ssize_t count = poll(&input, 1, -1) < 0 ? -1 : read(input.fd, bytes, most);
+    if (count > 0)
+      lua_pushlstring(L, bytes, (size_t)count);
+    if (count >= 0)
+      return count > 0;
+    if (errno != EINTR && errno != EAGAIN)
+      return luaL_fileresult(L, false, NULL);
+  }
 }
 
 static int is_terminal(lua_State *L) {
@@ -57,7 +106,9 @@ static int unique_suffix(lua_State *L) {
 void bind_open_file(lua_State *L) {
   static const luaL_Reg functions[] = {{"sync", sync_file},
                                        {"copy_permissions", copy_permissions},
-                                       {"regular_target", regular_target},
+                                       {"status", status},
+                                       {"read_link", read_link},
+                                       {"read_some", read_some},
                                        {"is_terminal", is_terminal},
                                        {"unique_suffix", unique_suffix},
                                        {NULL, NULL}};

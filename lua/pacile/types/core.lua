@@ -37,11 +37,4 @@ function core.format_number(value, style, precision) end
 ---@param what string
 function core.check_room(bytes, what) end
 
----@class pacile.core.file
----@field sync fun(file: file*): boolean?, string?
----@field copy_permissions fun(from: file*, to: file*)
----@field regular_target fun(file: file*, path: string): string? the path past its links, for a regular file
----@field is_terminal fun(file: file*): boolean
----@field unique_suffix fun(): string
-
 return core

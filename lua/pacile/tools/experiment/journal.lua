@@ -2,21 +2,17 @@
 -- an interruption can damage only the last line.
 local catch = require "pacile.support.catch"
 local check = require "pacile.support.check"
+local compat = require "pacile.support.compat"
 local files = require "pacile.support.files"
 local json = require "pacile.support.json"
 
 local journal = {}
 
-local function exists(path)
-  local file <close> = io.open(path, "rb")
-  return file ~= nil
-end
-
 ---@param path string
 ---@return table<string, table>? results keyed by the JSON of their settings
 ---@return string? problem
 function journal.open(path)
-  if not exists(path) then
+  if not files.status(path) then
     return journal.clear(path)
   end
   local text, problem = files.read(path)
@@ -54,14 +50,18 @@ end
 ---@return boolean? written
 ---@return string? problem
 function journal.append(path, settings, results)
-  local file <close>, problem = io.open(path, "ab")
+  local line = json.encode { settings = settings, results = results } .. "\n"
+  local file, problem = io.open(path, "ab")
   if not file then
     return nil, problem
   end
-  local written, write_problem = file:write(json.encode { settings = settings, results = results }, "\n")
-  if written then
-    written, write_problem = file:flush()
-  end
+  local written, write_problem = compat.closing(file, function()
+    local buffered, failure = file:write(line)
+    if not buffered then
+      return nil, failure
+    end
+    return file:flush()
+  end)
   if not written then
     return nil, ("can't write %s: %s"):format(path, write_problem)
   end

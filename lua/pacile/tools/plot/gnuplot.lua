@@ -1,6 +1,7 @@
 -- Turns a script into a picture. The shell sees only the names of temporary files, and gnuplot never sees the
 -- picture's name: it writes the picture to its standard output.
 local check = require "pacile.support.check"
+local compat = require "pacile.support.compat"
 local core = require "pacile.core"
 local files = require "pacile.support.files"
 
@@ -25,7 +26,7 @@ gnuplot.PATH = check.rule("a file name that ends in .png, .svg or .pdf", functio
 end)
 
 gnuplot.TEXT = check.rule("UTF-8 text", function(text)
-  return type(text) == "string" and utf8.len(text) ~= nil and not text:find("\0", 1, true)
+  return type(text) == "string" and compat.is_utf8(text) and not text:find("\0", 1, true)
 end)
 
 ---@class pacile.PlotSettings
@@ -45,12 +46,17 @@ gnuplot.RULES = {
   keep = check.default(check.boolean, false),
 }
 
+local function octal(byte)
+  return ("\\%03o"):format(byte:byte())
+end
+
 ---A string literal. Quotes, backquotes, @ and line ends mean something to gnuplot, but not as octal escapes.
+---gnuplot 5 would take a digit after an escape as part of it, so such digits are escaped too.
 ---@param text string
 ---@return string
 function gnuplot.quote(text)
-  local escaped = text:gsub("[^A-Za-z0-9 .,:()=+-]", function(byte)
-    return ("\\%03o"):format(byte:byte())
+  local escaped = text:gsub("[^A-Za-z0-9 .,:()=+-][0-9]*", function(bytes)
+    return (bytes:gsub(".", octal))
   end)
   return '"' .. escaped .. '"'
 end
@@ -75,11 +81,8 @@ local function preamble(path, settings)
 end
 
 local function temporary_file()
-  return setmetatable({ path = os.tmpname() }, {
-    __close = function(file)
-      os.remove(file.path)
-    end,
-  })
+  local path = os.tmpname()
+  return { path = path, close = function() os.remove(path) end }
 end
 
 local function shell_word(text)
@@ -88,9 +91,7 @@ end
 
 ---@return string? picture
 ---@return string? problem
-local function render(script)
-  local input <close> = temporary_file()
-  local errors <close> = temporary_file()
+local function run_gnuplot(errors, input, script)
   local written, problem = files.write(input.path, script)
   if not written then
     return nil, problem
@@ -108,6 +109,15 @@ local function render(script)
     return nil, "gnuplot failed: " .. ((files.read(errors.path) or ""):match("([^\n]+)\n*$") or "it gave no reason")
   end
   return picture
+end
+
+---@param script string
+---@return string? picture
+---@return string? problem
+local function render(script)
+  return compat.closing(temporary_file(), function(input)
+    return compat.closing(temporary_file(), run_gnuplot, input, script)
+  end)
 end
 
 ---@param what string the function that draws
