@@ -2,10 +2,11 @@
 local rows = {}
 print "#include <pacile.h>\n\nint luaopen_pacile_core(lua_State *L);\n"
 for index, path in ipairs(arg) do
-  local file <close> = assert(io.open(path, "rb"))
+  local file = assert(io.open(path, "rb"))
   local bytes = file:read("a"):gsub(".", function(byte)
     return byte:byte() .. (byte == "\n" and ",\n" or ",")
   end)
+  file:close()
   local inside = assert(path:match("^lua/(.*)"))
   local name = inside:gsub("%.lua$", ""):gsub("/init$", ""):gsub("/", ".")
   print(("static const unsigned char text_%d[] = {%s};"):format(index, bytes))

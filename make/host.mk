@@ -1,7 +1,7 @@
 # The static library, the example host, and the checks that need a host of their own.
 
-LUA_LIBS ?= $(shell pkg-config --libs lua5.4)
-CJSON_LIBS ?= -l:liblua5.4-cjson.so.0
+LUA_LIBS ?= $(shell pkg-config --libs lua$(LUA_VERSION))
+CJSON_LIBS ?= -l:liblua$(LUA_VERSION)-cjson.so.0
 OBJCOPY ?= objcopy
 HOST_COMPILE = $(CC) -std=c11 -D_DEFAULT_SOURCE -Iinclude $(LUA_CFLAGS) $(WARNINGS) $(CFLAGS)
 

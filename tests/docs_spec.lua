@@ -33,12 +33,12 @@ describe("the manual", function()
     local text = scratch.read(page)
 
     it(page .. " has snippets that run, and links that lead somewhere", function()
-      local folder <close> = scratch.folder()
+      local folder = scratch.folder()
       generate.arff(folder, "emotions", generate.labelled(200, 8, 6))
       folder:write("page.lua", blocks_of(text, "lua"))
-      assert_runs(folder, "lua5.4 page.lua")
+      assert_runs(folder, scratch.lua .. " page.lua")
       for words in ("\n" .. blocks_of(text, "sh")):gmatch("\npacile ([^\n#]+)") do
-        assert_runs(folder, ("lua5.4 %s %s"):format(scratch.quote(checkout .. "/bin/pacile"), words))
+        assert_runs(folder, ("%s %s %s"):format(scratch.lua, scratch.quote(checkout .. "/bin/pacile"), words))
       end
       for file, anchor in text:gsub("\n```.-\n```", ""):gmatch("%]%(([^:#)]*)#?([^:)]*)%)") do
         local target = file == "" and text or scratch.read(page:match("^(.-)[^/]*$") .. file)
@@ -50,7 +50,7 @@ end)
 
 describe("the demonstration", function()
   it("shows a certificate just above the true risk", function()
-    local output = scratch.run("lua5.4 examples/demo.lua")
+    local output = scratch.run(scratch.lua .. " examples/demo.lua")
     local bound, risk = tonumber(output:match("at most ([%d.]+),")), tonumber(output:match("is ([%d.]+)%.\n$"))
     assert.is_true(risk < bound and bound < risk + 0.02)
   end)

@@ -10,7 +10,7 @@ describe("make data", function()
   end
 
   it("fetches what is missing, and keeps only files with the right digest", function()
-    local folder <close> = scratch.folder()
+    local folder = scratch.folder()
     scratch.run("mkdir -p " .. folder:path("mirror/scene"))
     folder:write("mirror/scene/scene-train.arff", "abc")
     -- The SHA-256 of "abc", from FIPS 180.

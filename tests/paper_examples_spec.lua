@@ -48,7 +48,7 @@ describe("the paper's examples", function()
   end)
 
   it_with_gnuplot("draw the figures that need no data set, with Figure 6's correlations", function()
-    local folder <close> = scratch.folder()
+    local folder = scratch.folder()
     for script, picture in pairs {
       ["02_identity_bound"] = "02",
       ["03_kl_by_width"] = "03",
@@ -57,7 +57,7 @@ describe("the paper's examples", function()
       ["06_correlation"] = "06",
       ["10_std_and_lambda"] = "11_text",
     } do
-      local command = ("lua5.4 examples/figures/%s.lua %s"):format(script, scratch.quote(folder.root))
+      local command = ("%s examples/figures/%s.lua %s"):format(scratch.lua, script, scratch.quote(folder.root))
       -- Under `make sanitize` gnuplot inherits the leak checker, and would fail for leaks of its own.
       local _, errors, status = scratch.run("ASAN_OPTIONS=detect_leaks=0 " .. command)
       assert(status == 0, errors)

@@ -22,7 +22,7 @@ describe("plots", function()
   end)
 
   it_with_gnuplot("are drawn in each format, with nothing left beside them", function()
-    local folder <close> = scratch.folder()
+    local folder = scratch.folder()
     for extension, signature in pairs { png = "\137PNG", svg = "<svg", pdf = "%PDF" } do
       assert(plot.lines(folder:path("a." .. extension), SERIES, { log_y = true, x_range = { 0, 4 } }))
       expect.contains(scratch.read(folder:path("a." .. extension)), signature)
@@ -33,7 +33,7 @@ describe("plots", function()
   end)
 
   it_with_gnuplot("keep a user's text as text", function()
-    local folder <close> = scratch.folder()
+    local folder = scratch.folder()
     local text = [[`echo x` $(echo y) it's "so" @a #b \n 5%s x_1^{2}; λ]]
     local path = folder:path("|" .. text .. ".svg")
     local function appearances()
@@ -46,21 +46,28 @@ describe("plots", function()
     expect.contains(scratch.read(path), ">" .. text:sub(1, 42) .. "...<")
   end)
 
+  it_with_gnuplot("keep digits that follow an escaped character", function()
+    local path = scratch.folder():path("a.svg")
+    assert(plot.lines(path, SERIES, { title = "70/30 #1 5%7 é07" }))
+    expect.contains(scratch.read(path), "70/30 #1 5%7 é07")
+  end)
+
   it_with_gnuplot("pass on gnuplot's complaint", function()
-    local folder <close> = scratch.folder()
+    local folder = scratch.folder()
     expect.fails("gnuplot failed", plot.lines(folder:path("a.svg"), { { x = { 1 }, y = { 0 / 0 } } }))
     expect.fails("can't write", plot.lines(folder:path("absent/a.svg"), SERIES))
   end)
 
   it("say so without gnuplot, and keep the data", function()
-    local folder <close> = scratch.folder()
+    local folder = scratch.folder()
     local script = folder:write(
       "draw.lua",
       [[print(require("pacile").plot.lines(arg[1], { { x = { 1, 2 }, y = { 3, 0.5 }, label = "a" } }))]]
     )
     local command = 'lua="$(command -v %s)"; PATH=%s "$lua" %s %s'
     local quote = scratch.quote
-    local output = scratch.run(command:format("lua5.4", quote(folder.root), quote(script), quote(folder:path("a.png"))))
+    local picture = quote(folder:path("a.png"))
+    local output = scratch.run(command:format(scratch.lua, quote(folder.root), quote(script), picture))
     expect.contains(output, "gnuplot is not installed")
     assert.equal("series,label,x,y,low,high\n1,a,1,3,,\n1,a,2,0.5,,\n", scratch.read(folder:path("a.png.csv")))
     expect.contains(scratch.read(folder:path("a.png.gp")), "plot $series1")

@@ -90,7 +90,7 @@ local function fit_stream()
 end
 
 local function run_job(index, size)
-  local folder <close> = scratch.folder()
+  local folder = scratch.folder()
   local work = JOBS[index][2](size, folder)
   measure.reset_peak()
   local seconds = measure.time(work)

@@ -27,7 +27,7 @@ end
 
 local function command(folder, words)
   local program = scratch.quote(scratch.run("pwd"):match("[^\n]+") .. "/bin/pacile")
-  return scratch.run(("cd %s && lua5.4 %s %s"):format(scratch.quote(folder.root), program, words))
+  return scratch.run(("cd %s && %s %s %s"):format(scratch.quote(folder.root), scratch.lua, program, words))
 end
 
 describe("the split", function()
@@ -144,7 +144,7 @@ describe("an answer that the model lacks", function()
   end)
 
   it("counts against the metrics of evaluate", function()
-    local folder <close> = scratch.folder()
+    local folder = scratch.folder()
     assert(fitted():save(folder:path("model.json")))
     folder:write("new.csv", table.concat(tagged(2, ";new"), "\n"))
     local results = json.decode((command(folder, "evaluate model.json new.csv --json")))
@@ -284,7 +284,7 @@ describe("a saved model on its own training rows", function()
   end
 
   it("gets a warning from evaluate", function()
-    local folder <close> = scratch.folder()
+    local folder = scratch.folder()
     generate.arff(folder, "rows", data)
     command(folder, "certify rows.arff --kernel linear --output model.json")
     local _, errors, status = command(folder, "evaluate model.json rows.arff")

@@ -4,7 +4,7 @@ local json = require "pacile.support.json"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
 
-local COMMAND = "lua5.4 " .. scratch.quote(scratch.run("pwd"):match("[^\n]+") .. "/bin/pacile")
+local COMMAND = scratch.lua .. " " .. scratch.quote(scratch.run("pwd"):match("[^\n]+") .. "/bin/pacile")
 
 describe("the command", function()
   local folder, data
@@ -41,7 +41,7 @@ describe("the command", function()
   end)
 
   teardown(function()
-    folder:__close()
+    folder:close()
   end)
 
   it("certifies as the library does", function()
@@ -132,6 +132,6 @@ describe("the command", function()
   end)
 
   it("is the only part that needs argparse", function()
-    assert.equal("nil\n", (scratch.run([[lua5.4 -e 'require "pacile" print(package.loaded.argparse)']])))
+    assert.equal("nil\n", (scratch.run(scratch.lua .. [[ -e 'require "pacile" print(package.loaded.argparse)']])))
   end)
 end)

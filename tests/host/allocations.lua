@@ -4,7 +4,7 @@ local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
 local tour = require "tests.support.tour"
 
-local folder <close> = scratch.folder()
+local folder = scratch.folder()
 local data = tour.labelled(12, 2)
 local model, path = pacile.certify(data, { kernel = "linear" }), folder:path("model.json")
 local saved = model:encode()

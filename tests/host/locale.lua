@@ -8,7 +8,7 @@ local SCRIPT = [[
   local pacile, tour = require "pacile", require "tests.support.tour"
   local scratch = require "tests.support.scratch"
   set_locale(%q)
-  local folder <close> = scratch.folder()
+  local folder = scratch.folder()
   local data = assert(pacile.data.read(folder:write("a.csv", tour.CSV), { labels = -2 }))
   assert(pacile.certify(data):save(folder:path("model.json")))
   assert(pacile.load(folder:path("model.json")):save(folder:path("again.json")))

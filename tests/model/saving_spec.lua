@@ -40,7 +40,7 @@ describe("a saved model", function()
   it("has the same bytes in another process", function()
     local script = [[io.write(require("pacile").certify(require("tests.support.generate").labelled(20, 2, 1),
       { kernel = "linear" }):encode())]]
-    assert.equal(text, (scratch.run("lua5.4 -e " .. scratch.quote(script))))
+    assert.equal(text, (scratch.run(scratch.lua .. " -e " .. scratch.quote(script))))
   end)
 
   it("survives being reformatted", function()
@@ -96,7 +96,7 @@ describe("a saved model", function()
   end)
 
   it("replaces a file through its link, keeping its permissions and leaving nothing else behind", function()
-    local folder <close> = scratch.folder()
+    local folder = scratch.folder()
     folder:write("real.json", "earlier")
     scratch.run(("cd %s && chmod 600 real.json && ln -s real.json link.json"):format(scratch.quote(folder.root)))
     assert.is_true(model:save(folder:path("link.json")))

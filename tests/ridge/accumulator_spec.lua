@@ -64,7 +64,7 @@ describe("an accumulator", function()
   end)
 
   it("is fed by a file's batches, and saved", function()
-    local folder <close> = scratch.folder()
+    local folder = scratch.folder()
     local sums = accumulator.new()
     for batch in assert(pacile.data.batches(generate.arff(folder, "rows", plain), { rows = 40 })) do
       sums:add(batch)

@@ -42,7 +42,7 @@ describe("an interrupt is never taken for a fault of the input", function()
   end)
 
   it("while resuming an experiment", function()
-    local folder <close> = scratch.folder()
+    local folder = scratch.folder()
     local function run()
       pacile.experiment.run(function(point)
         return { twice = 2 * point.rate }

@@ -9,11 +9,11 @@ describe("a save over an earlier file", function()
   local LARGER = "local model = pacile.learner.ridge({ lambda = 1 }):fit(tour.labelled(5, 2000))\n"
 
   local function names_in(folder)
-    return (scratch.run("ls " .. scratch.quote(folder.root)))
+    return (scratch.run("ls -A " .. scratch.quote(folder.root)))
   end
 
   it("leaves it whole, and says why, when the disk fills", function()
-    local folder <close> = scratch.folder()
+    local folder = scratch.folder()
     local path = folder:write("model.json", earlier:encode())
     local output = child(LARGER .. ("print(model:save(%q))"):format(path), "trap '' XFSZ; ulimit -f 8")
     expect.contains(output, "nil\tcan't write " .. path)
@@ -22,7 +22,7 @@ describe("a save over an earlier file", function()
   end)
 
   it("leaves it whole when the process is killed at any step", function()
-    local folder <close> = scratch.folder()
+    local folder = scratch.folder()
     local path, outcomes = folder:path("model.json"), {}
     for _, step in ipairs { "write", "sync", "rename" } do
       for _, event in ipairs { "call", "return" } do
@@ -43,7 +43,7 @@ describe("a save over an earlier file", function()
   end)
 
   it("leaves no temporary file when it is interrupted", function()
-    local folder <close> = scratch.folder()
+    local folder = scratch.folder()
     local path = folder:write("model.json", earlier:encode())
     debug.sethook(function()
       assert(debug.getinfo(2, "n").name ~= "sync", "interrupted!")

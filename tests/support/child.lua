@@ -11,10 +11,6 @@ end
 
 -- Returns the child's standard output, standard error and exit status. `limits` is shell code to run before it.
 return function(code, limits)
-  local index = -1
-  while arg[index - 1] do
-    index = index - 1
-  end
-  local command = ("%s -e %s"):format(scratch.quote(arg[index]), scratch.quote(PRELUDE .. code))
+  local command = ("%s -e %s"):format(scratch.lua, scratch.quote(PRELUDE .. code))
   return scratch.run(("%s; %s; exit"):format(limits or ":", command))
 end

@@ -107,8 +107,9 @@ for _, method in ipairs { "certify", "gibbs_risk", "sample", "surrogate_risk" } 
 end
 list_settings("model:with", model.with, model)
 
-for command in scratch.run("lua5.4 bin/pacile --help"):match("Commands:(.*)"):gmatch("\n   (%l+)") do
-  list("command " .. command, matches(scratch.run("lua5.4 bin/pacile " .. command .. " --help"), "\n   (%-%-[%w-]+)"))
+local PACILE = scratch.lua .. " bin/pacile "
+for command in scratch.run(PACILE .. "--help"):match("Commands:(.*)"):gmatch("\n   (%l+)") do
+  list("command " .. command, matches(scratch.run(PACILE .. command .. " --help"), "\n   (%-%-[%w-]+)"))
 end
 
 table.sort(lines)

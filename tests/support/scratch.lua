@@ -5,14 +5,24 @@ function scratch.quote(text)
   return "'" .. text:gsub("'", [['\'']]) .. "'"
 end
 
+local first = -1
+while arg and arg[first - 1] do
+  first = first - 1
+end
+
+-- The interpreter that is running, as a word for the shell.
+scratch.lua = scratch.quote(arg and arg[first] or "lua" .. _VERSION:match("%d.*"))
+
 function scratch.read(path)
-  local file <close> = assert(io.open(path, "rb"))
-  return file:read("a")
+  local file = assert(io.open(path, "rb"))
+  local text = file:read("a")
+  file:close()
+  return text
 end
 
 function scratch.write(path, text)
-  local file <close> = assert(io.open(path, "wb"))
-  assert(file:write(text))
+  local file = assert(io.open(path, "wb"))
+  assert(file:write(text):close())
   return path
 end
 
@@ -38,13 +48,17 @@ function Folder:write(name, text)
   return scratch.write(self:path(name), text)
 end
 
-function Folder:__close()
+function Folder:close()
   os.execute("rm -rf " .. scratch.quote(self.root))
 end
+Folder.__close, Folder.__gc = Folder.close, Folder.close
 
--- An empty folder that goes away with its variable: `local folder <close> = scratch.folder()`.
+local folders = {}
+
+-- An empty folder that goes away when it or the state is closed.
 function scratch.folder()
-  return setmetatable({ root = scratch.run("mktemp -d"):match("[^\n]+") }, Folder)
+  folders[#folders + 1] = setmetatable({ root = scratch.run("mktemp -d"):match("[^\n]+") }, Folder)
+  return folders[#folders]
 end
 
 return scratch

@@ -48,7 +48,7 @@ end
 ---@param what string
 ---@return pacile.Matrix
 local function stack_vectors(list, vector_of, dimension, what)
-  local BLOCK_CELLS <const> = 1 << 14
+  local BLOCK_CELLS = 1 << 14
   local blocks, block = {}, {}
   local function check_room()
     core.check_room(8.0 * #list * dimension, ("an embedding of %d rows and %d dimensions"):format(#list, dimension))
