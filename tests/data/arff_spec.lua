@@ -85,7 +85,7 @@ describe("ARFF", function()
   end)
 
   it("finds the XML beside the file and its parts", function()
-    local folder <close> = scratch.folder()
+    local folder = scratch.folder()
     folder:write("set.xml", "<labels><label name='v'/></labels>")
     for _, name in ipairs { "set.arff", "set-train.arff", "set-test.ARFF" } do
       local path = folder:write(name, HEADER .. "0,1,a")
@@ -112,7 +112,7 @@ describe("Mulan's XML", function()
 
   for saving, save in pairs(parsed.savings) do
     it("reads entities, comments and nesting with " .. saving, function()
-      local folder <close> = scratch.folder()
+      local folder = scratch.folder()
       local data = parse(DATA, { xml = folder:write("labels.xml", save(XML)) })
       assert.same({ "R&D", "café", "<b>", "plain" }, data.label_names)
       assert.same({ 2, 3, 0, 0 }, data.parents)

@@ -32,7 +32,7 @@ describe("data.batches", function()
     },
   } do
     it("gives the rows and columns of a whole read of " .. name, function()
-      local folder <close> = scratch.folder()
+      local folder = scratch.folder()
       local path = folder:write(name, case[1])
       local whole, first = assert(pacile.data.read(path, case[2])), 1
       for batch in assert(pacile.data.batches(path, merge(case[2], { rows = 10 }))) do
@@ -48,7 +48,7 @@ describe("data.batches", function()
   end
 
   it("returns a fault in the first batch, and raises one in a later batch", function()
-    local folder <close> = scratch.folder()
+    local folder = scratch.folder()
     local path = folder:write("bad.csv", "a,b\n1,2\n3,4\n5,x\n")
     expect.fails("line 4", pacile.data.batches(path))
     local next_batch = assert(pacile.data.batches(path, { rows = 2 }))
@@ -59,7 +59,7 @@ describe("data.batches", function()
   end)
 
   it("holds no more memory late in a stream than early", function()
-    local folder <close> = scratch.folder()
+    local folder = scratch.folder()
     local path = folder:write("long.csv", lines("key,v,t", 60000, function(row)
       return ("k%d,%d,t%d;u%d"):format(row, row, row % 151, row % 149)
     end))

@@ -1,4 +1,5 @@
 -- Words with a meaning of their own in a cell, and text as people save it.
+local compat = require "pacile.support.compat"
 local core = require "pacile.core"
 
 local spelling = {}
@@ -56,7 +57,7 @@ function spelling.clean(text)
   if not text:find("[^!-~]") then
     return text
   elseif text:find("[\128-\255]") then
-    text = utf8.len(text) and text or core.read.from_windows_1252(text)
+    text = compat.is_utf8(text) and text or core.read.from_windows_1252(text)
     text = text:gsub("\u{A0}", " "):gsub("\u{202F}", " "):gsub("\u{200B}", ""):gsub("\u{FEFF}", "")
     text = text:gsub("[A-Za-z]\204[\128-\167]", COMPOSED)
   end

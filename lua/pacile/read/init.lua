@@ -1,5 +1,6 @@
 -- Reads data sets from files and strings, whole or in batches.
 local check = require "pacile.support.check"
+local compat = require "pacile.support.compat"
 local files = require "pacile.support.files"
 local limits = require "pacile.read.limits"
 local open_reading = require "pacile.read.reading"
@@ -37,11 +38,11 @@ function read.file(path, given)
   check.value("data.read: the path", path, files.path)
   local settings = options.check("data.read", given)
   files.require_access("data.read")
-  local input <close>, problem = source.open(path)
+  local input, problem = source.open(path)
   if not input then
     return nil, problem
   end
-  return refusal.catch(read_all, input, settings)
+  return refusal.catch(compat.closing, input, read_all, settings)
 end
 
 ---Reads the same formats from a string.

@@ -36,7 +36,6 @@ function Source:close()
   end
   self.file, self.ended, self.closed = nil, true, true
 end
-Source.__close = Source.close
 
 ---@param place pacile.Place?
 ---@param format string

@@ -1,5 +1,6 @@
 -- Mulan's XML, which names the label columns and may nest them.
 local check = require "pacile.support.check"
+local compat = require "pacile.support.compat"
 local files = require "pacile.support.files"
 local limits = require "pacile.read.limits"
 local refusal = require "pacile.read.refusal"
@@ -23,10 +24,10 @@ local function whole_text(xml)
   return table.concat(chunks)
 end
 
----@param reading pacile.Reading
 ---@param xml pacile.Source
+---@param reading pacile.Reading
 ---@return pacile.AnswerColumns
-local function read_labels(reading, xml)
+local function read_labels(xml, reading)
   local columns, parent_of = {}, {}
   walk_xml(xml, whole_text(xml), function(element, attributes, parent)
     local name = attributes.name
@@ -69,14 +70,14 @@ function mulan.from_option(reading)
   if not given then
     return nil
   elseif spelling.clean(given:sub(1, 200):match("^[^<]*")) == "" and given:find("<", 1, true) then
-    return read_labels(reading, source.of_text(given, "the XML"))
+    return read_labels(source.of_text(given, "the XML"), reading)
   end
   files.require_access("reading an XML file")
-  local xml <close>, problem = source.open(given)
+  local xml, problem = source.open(given)
   if not xml then
     return refusal.throw(problem --[[@as string]])
   end
-  return read_labels(reading, xml)
+  return compat.closing(xml, read_labels, reading)
 end
 
 ---The labels in NAME.xml beside NAME.arff, or beside a part of it such as NAME-train.arff.
@@ -92,9 +93,9 @@ function mulan.from_neighbour(reading)
   local parts = { train = true, test = true, valid = true, validation = true, dev = true }
   local is_part = parts[spelling.lower(part or "")]
   for _, base in ipairs { stem, is_part and whole or nil } do
-    local xml <close> = source.open(base .. ".xml") or source.open(base .. ".XML")
+    local xml = source.open(base .. ".xml") or source.open(base .. ".XML")
     if xml then
-      return read_labels(reading, xml)
+      return compat.closing(xml, read_labels, reading)
     end
   end
   return nil
