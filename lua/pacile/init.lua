@@ -2,16 +2,20 @@
 local core = require "pacile.core"
 local data = require "pacile.data"
 local load = require "pacile.model.load"
+local measure = require "pacile.certify.measure"
+local model = require "pacile.model"
 local read = require "pacile.read"
 
 local VERSION = "0.1.0"
+
+model.methods.certify = measure.model
 
 ---@class pacile
 local pacile = {
   accumulator = require "pacile.learner.ridge.accumulator",
   bound = require "pacile.math.bound",
   certify = require("pacile.certify").run,
-  certify_losses = require("pacile.certify.measure").of_losses,
+  certify_losses = measure.of_losses,
   cross_validate = require("pacile.evaluate.cross_validation").cross_validate,
   data = {
     batches = read.batches,

@@ -48,16 +48,18 @@ describe("the simulation catches a leak", function()
     end
     -- The size at which the seed holds out the fewest of the last rows, where the rare class lies.
     local unlucky, least = nil, math.huge
-    for m = 60, 500 do
+    for m = 150, 450, 5 do
       local order, held = pacile.rng(1):permutation(m), 0
-      for place = m // 2 + 1, m do
+      for place = m * 4 // 5 + 1, m do
         held = held + (order[place] > 0.8 * m and 1 or 0)
       end
-      if (held - 0.1 * m) / math.sqrt(m) < least then
-        unlucky, least = m, (held - 0.1 * m) / math.sqrt(m)
+      if (held - 0.04 * m) / math.sqrt(m) < least then
+        unlucky, least = m, (held - 0.04 * m) / math.sqrt(m)
       end
     end
-    assert_caught(ordinary_use.sorted("class", unlucky, unlucky), ordinary_use.by_default.run)
+    assert_caught(ordinary_use.sorted("class", unlucky, unlucky), function(sample)
+      return pacile.certify(sample, { kernel = "linear", held_share = 0.2 })
+    end)
   end)
 
   it("when the rows of a group are counted as independent", function()

@@ -1,10 +1,10 @@
 -- The best constant prediction, and whether a predictor is shown to beat it.
 local batch = require "pacile.math.batch"
-local certificate = require "pacile.model.certificate"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
+local inequality = require "pacile.certify.inequality"
 local protocol = require "pacile.loss.protocol"
 local unlisted = require "pacile.loss.unlisted"
 
@@ -16,8 +16,11 @@ local PREDICTOR_SHARE, CONSTANT_SHARE = 0.4, 0.5
 ---The output that decodes the mean embedding of the answers. A row with an unlisted class has no say in it.
 ---@param loss pacile.LossDefinition
 ---@param data pacile.Data
----@return pacile.Answers one row
+---@return pacile.Answers? one row
 local function best_constant(loss, data)
+  if loss.best_constant then
+    return loss.best_constant(data.y, groups.weights(data.groups, data:size()))
+  end
   local names, rows = loss.binary and loss.with_unlisted and dataset.unlisted(data), {}
   for row = 1, names and data:size() or 0 do
     rows[#rows + 1] = not names[row] and row or nil
@@ -30,10 +33,10 @@ end
 ---The best constant's loss on each row or group.
 ---@param loss pacile.LossDefinition
 ---@param data pacile.Data
----@return pacile.Matrix
+---@return pacile.Matrix?
 local function constant_losses(loss, data)
   local best = best_constant(loss, data)
-  return groups.means(batch.in_blocks(data:size(), loss.dimension, function(first, last)
+  return best and groups.means(batch.in_blocks(data:size(), loss.dimension or 1, function(first, last)
     local repeated = {}
     for row = 1, last - first + 1 do
       repeated[row] = type(best) == "table" and best[1] or 1
@@ -47,20 +50,23 @@ end
 ---holds for the constant that is truly best, whichever that is.
 ---@param loss pacile.LossDefinition
 ---@param data pacile.Data all the rows
----@param inequality pacile.Inequality the predictor's
+---@param main pacile.Inequality the predictor's
 ---@param delta number
----@return number baseline
----@return boolean is_beaten
-function baseline.compare(loss, data, inequality, delta)
+---@return number? baseline nil for a loss with no constant outputs
+---@return boolean? is_beaten
+function baseline.compare(loss, data, main, delta)
   local wrapped = loss.output_kernel
   local losses = constant_losses(wrapped and protocol.of(wrapped.measured) or loss, data)
+  if not losses then
+    return nil, nil
+  end
   local m, low, high = losses:shape(), loss.range[1], loss.range[2]
   local gain = math.max(0, math.min(1, (high - losses:mean()) / (high - low)))
   local settings = { delta = delta * CONSTANT_SHARE }
   local highest_gain = loss.binary and not data.groups
     and core.bound.binomial(settings) { errors = math.floor(gain * m + 0.5), m = m }
     or core.bound.chernoff(settings) { risk = gain, m = m }
-  return losses:mean(), certificate.evaluate(inequality, PREDICTOR_SHARE) < 1 - highest_gain
+  return losses:mean(), inequality.evaluate(main, PREDICTOR_SHARE) < 1 - highest_gain
 end
 
 return baseline

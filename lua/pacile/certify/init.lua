@@ -16,16 +16,23 @@ local warnings = require "pacile.certify.warnings"
 ---@field first? pacile.Data what may be learnt from freely, in random order
 ---@field held pacile.Data what the bound is computed on
 ---@field held_count integer its rows, or groups
+---@field digests pacile.Matrix of all the rows
 ---@field rng pacile.Rng
 ---@field warning? string of copies
 
--- A method has `rules` for its own settings, `first_rows(rows, settings, loss)` and `certify(parts, settings, fields)`.
+---@class pacile.Method
+---@field rules table<string, pacile.Rule> its own settings
+---@field first_rows fun(rows: integer, settings: pacile.CertifyOptions, loss?: pacile.LossDefinition): integer
+---@field certify fun(parts: pacile.Parts, settings: pacile.CertifyOptions): any, pacile.Certificate
+
+---To add a method, write its module and list it here.
+---@type table<string, pacile.Method>
 local METHODS = {
   holdout = require "pacile.certify.holdout",
   pac_bayes = require "pacile.certify.pac_bayes",
 }
 
-local SHARED = check.merge(measure.rules, {
+local SHARED = check.rules(measure.rules, {
   loss = protocol.rule,
   seed = check.seed,
   method = check.one_of(table.unpack(check.sorted_keys(METHODS))),
@@ -35,10 +42,10 @@ local SHARED = check.merge(measure.rules, {
 
 local RULES = SHARED
 for _, method in next, METHODS do
-  RULES = check.merge(RULES, method.rules)
+  RULES = check.rules(RULES, method.rules)
 end
 
-local certify = {}
+local certify = { methods = METHODS }
 
 ---Checks the options, and fills in the defaults.
 ---@param options any
@@ -91,13 +98,14 @@ function certify.run(data, options)
   local held = all:select(rows.held)
   local parts = {
     all = all,
-    first = rows.first[1] and all:select(rows.first),
+    first = rows.first[1] and cut.part(all, rows.first),
     held = held,
     held_count = held.groups and #groups.members(held.groups) or held:size(),
+    digests = rows.digests,
     rng = rows.rng,
     warning = warnings.of_copies(all, rows.digests, rows.first),
   }
-  local predictor, issued = method.certify(parts, settings, { seed = settings.seed, assumptions = {} })
+  local predictor, issued = method.certify(parts, settings)
   if not model.rule.accepts(predictor) then
     return predictor, issued
   end

@@ -1,5 +1,5 @@
 -- pacile evaluate MODEL FILE
-local at_most = require("pacile.model.certificate").at_most
+local at_most = require("pacile.model.certificate.wording").at_most
 local check = require "pacile.support.check"
 local console = require "pacile.command.console"
 local core = require "pacile.core"
@@ -50,7 +50,7 @@ end
 ---@return string[]
 local function warnings_for(model, data)
   local state = models.state(model)
-  local _, _, aligned = predict.examples(state, data)
+  local aligned = predict.examples(state, data)
   local list = { fingerprint.overlap(state.fingerprint, aligned, digest.rows(aligned)) }
   list[#list + 1] = unlisted.warning(protocol.of(model.loss), dataset.unlisted(aligned))
   return list

@@ -4,6 +4,7 @@ local check = require "pacile.support.check"
 local column_moves = require "pacile.data.column_moves"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
 local spelling = require "pacile.data.spelling"
 
@@ -159,8 +160,16 @@ end
 ---@return pacile.Data
 function align.to(schema, value, takes_new_classes)
   local parts, unlisted = dataset.parts(dataset.from(value, "the data")), {}
-  local list, warnings = feature_pieces(schema, parts.schema)
-  parts.x = layout.mark_missing(schema, rearranged(parts.x, list, layout.x_columns(schema)))
+  local list, warnings, given = {}, nil, parts.inputs or {}
+  if schema.width > 0 then
+    list, warnings = feature_pieces(schema, parts.schema)
+  end
+  parts.x = schema.width == 0 and core.matrix.zeros(parts.x:shape(), 0)
+    or layout.mark_missing(schema, rearranged(parts.x, list, layout.x_columns(schema)))
+  parts.inputs = {}
+  for _, kind in ipairs(inputs.kinds_in(schema)) do
+    parts.inputs[kind.name] = kind.align(given[kind.name], schema, parts.schema)
+  end
   parts.y = aligned_answers(parts.y, schema, parts.schema, unlisted)
   for row = 1, schema.classes and not takes_new_classes and next(unlisted) and parts.x:shape() or 0 do
     if unlisted[row] then
@@ -249,11 +258,11 @@ function align.concat(list)
     local own = dataset.schema(parts[index])
     schema = schema and merged_schema(schema, own, what) or own
   end
-  local xs, ys, rows = {}, {}, 0
+  local xs, ys, others, rows = {}, {}, {}, 0
   local all = { schema = schema, groups = parts[1].groups and {}, unlisted = {}, warnings = {}, topics = {} }
   for index, part in ipairs(parts) do
     local own = dataset.parts(align.to(schema, part))
-    xs[index], ys[index] = own.x, own.y
+    xs[index], ys[index], others[index] = own.x, own.y, own.inputs
     for _, by_row in ipairs { "groups", "unlisted" } do
       for row, item in next, own[by_row] or {} do
         all[by_row][rows + row] = item
@@ -265,6 +274,7 @@ function align.concat(list)
     rows = rows + own.x:shape()
   end
   all.x, all.y, all.unlisted = core.matrix.stack(xs), ys[1] and batch.stack(ys), next(all.unlisted) and all.unlisted
+  all.inputs = inputs.stack(others)
   return dataset.wrap(all)
 end
 

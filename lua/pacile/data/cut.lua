@@ -61,4 +61,14 @@ function cut.new(data, seed, first_count)
   return { first = first, held = held, digests = digests, rng = rng }
 end
 
+---These rows of a data set, which are in random order.
+---@param data pacile.Data
+---@param rows integer[]
+---@return pacile.Data
+function cut.part(data, rows)
+  local parts = dataset.parts(data:select(rows))
+  parts.shuffled = true
+  return dataset.wrap(parts)
+end
+
 return cut

@@ -2,6 +2,7 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local groups = require "pacile.data.groups"
+local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
 
 local dataset = {}
@@ -12,6 +13,8 @@ local dataset = {}
 ---@field feature_names string[]
 ---@field label_names string[]
 ---@field class_names? string[] when y is one column of classes counted from 1
+---@field quantity_names? string[] when y has a column for each of these numbers
+---@field texts? string[]|table<string, string[]> a lone column, or several by name
 ---@field parents? integer[] each label's parent, 0 for the root
 ---@field groups? pacile.Groups
 ---@field warnings string[]
@@ -27,6 +30,9 @@ local LISTS = {
   feature_names = layout.feature_names,
   label_names = layout.label_names,
   class_names = layout.class_names,
+  quantity_names = function(schema)
+    return schema.quantities and layout.label_names(schema)
+  end,
   parents = function(schema)
     return schema.parents and table.move(schema.parents, 1, #schema.parents, 1, {})
   end,
@@ -52,6 +58,8 @@ end
 ---@field x pacile.Matrix
 ---@field y any
 ---@field schema pacile.Schema
+---@field inputs? pacile.Inputs
+---@field shuffled? boolean the rows are known to be in random order
 ---@field groups? pacile.Groups
 ---@field unlisted? pacile.Unlisted the tags or class that y has no place for
 ---@field warnings? string[]
@@ -62,7 +70,14 @@ end
 function dataset.wrap(parts)
   local warnings = parts.warnings or {}
   local data = { x = parts.x, y = parts.y, groups = parts.groups, warnings = table.move(warnings, 1, #warnings, 1, {}) }
-  origins[data] = { schema = parts.schema, unlisted = parts.unlisted, topics = parts.topics }
+  local exposed = {}
+  for _, kind in ipairs(inputs.kinds_in(parts.schema)) do
+    for field, value in next, kind.expose(parts) do
+      data[field], exposed[field] = value, value
+    end
+  end
+  origins[data] = { schema = parts.schema, inputs = parts.inputs or {}, exposed = exposed, unlisted = parts.unlisted,
+    topics = parts.topics, shuffled = parts.shuffled }
   if type(parts.y) == "table" then
     answer_lists[parts.y] = true
   end
@@ -78,6 +93,8 @@ function dataset.parts(data)
     x = data.x,
     y = data.y,
     schema = origin.schema,
+    inputs = origin.inputs,
+    shuffled = origin.shuffled,
     groups = data.groups,
     unlisted = origin.unlisted,
     warnings = data.warnings,
@@ -89,6 +106,13 @@ end
 ---@return boolean
 function dataset.is(value)
   return origins[value] ~= nil
+end
+
+---Whether a value is a data set, or a table that stands for one.
+---@param value any
+---@return boolean
+function dataset.has_rows(value)
+  return type(value) == "table" and (rawget(value, "x") ~= nil or inputs.are_in(value))
 end
 
 local function are_numbers(list)
@@ -109,7 +133,9 @@ local function are_numeric_rows(list)
   return true
 end
 
-local function checked_features(x, what)
+---@param input_rows? integer of the inputs beside x, with which it may have no columns
+local function checked_features(x, input_rows, what)
+  x = x == nil and core.matrix.zeros(input_rows or 0, 0) or x
   if not check.matrix.accepts(x) then
     check.fail("%s: x must be %s, not %s", what, check.matrix.expects, check.show(x))
   elseif type(x) == "table" and next(x) == nil then
@@ -117,14 +143,21 @@ local function checked_features(x, what)
   end
   x = core.matrix.from(x, what .. ": x")
   local rows, columns = x:shape()
-  if rows == 0 or columns == 0 then
+  if rows == 0 or columns == 0 and not input_rows then
     check.fail("%s is empty: x has no %s", what, rows == 0 and "rows" or "columns")
+  elseif rows ~= (input_rows or rows) then
+    check.fail("%s: x has %d rows, but the other inputs have %d", what, rows, input_rows)
   end
   core.matrix.check_cells(x, what .. ": x", true)
   return x
 end
 
-local function checked_answers(y, rows, what)
+---Answers as a data set holds them: a dense matrix, or a list of values that are not rows of numbers.
+---@param y any
+---@param rows integer
+---@param what string
+---@return pacile.Answers
+function dataset.checked_answers(y, rows, what)
   if check.is_list(y) then
     local may_convert = rawlen(y) > 0 and not answer_lists[y]
     y = table.move(y, 1, rawlen(y), 1, {})
@@ -181,16 +214,20 @@ end
 
 local function describe_answers(schema, value, y, what)
   local outputs = core.matrix.is_matrix(y) and select(2, y:shape()) or y and 1 or schema.outputs or 0
-  local names = checked_names(own_list(value, "label_names"), y and outputs, "label_names", what)
+  local quantities = checked_names(own_list(value, "quantity_names"), y and outputs, "quantity_names", what)
+  local names = quantities or checked_names(own_list(value, "label_names"), y and outputs, "label_names", what)
   if outputs ~= schema.outputs then
-    schema.labels, schema.classes, schema.parents, schema.tags, schema.target, schema.label_side = nil, nil, nil, nil,
-      nil, nil
+    schema.labels, schema.classes, schema.parents, schema.tags = nil, nil, nil, nil
+    schema.target, schema.label_side, schema.quantities = nil, nil, nil
+  end
+  if quantities then
+    schema.quantities, schema.classes, schema.tags, schema.target = true, nil, nil, nil
   end
   schema.outputs, schema.labels = names and #names or outputs, names or schema.labels
   local classes = checked_names(own_list(value, "class_names"), nil, "class_names", what)
   if classes and y then
     check_classes(y, classes, what)
-    schema.classes, schema.tags, schema.sorted_classes = classes, nil, nil
+    schema.classes, schema.tags, schema.sorted_classes, schema.quantities = classes, nil, nil, nil
   end
   local parents = own_list(value, "parents")
   if parents and not layout.are_parents(parents, schema.outputs) then
@@ -204,18 +241,20 @@ end
 ---@param what string
 ---@return pacile.Data
 function dataset.from(value, what)
-  if type(value) ~= "table" or rawget(value, "x") == nil then
+  if not dataset.has_rows(value) then
     check.fail("%s must be a data set or a table { x = ..., y = ... }, not %s", what, check.show(value))
   end
-  local x, y = checked_features(rawget(value, "x"), what), rawget(value, "y")
+  local origin = origins[value] or {}
+  local schema = check.merge(origin.schema or {})
+  local others, input_rows, implied_answers = inputs.take(value, schema, origin, what)
+  local x, y = checked_features(rawget(value, "x"), input_rows, what), implied_answers or rawget(value, "y")
   local rows, columns = x:shape()
   if y ~= nil then
-    y = checked_answers(y, rows, what)
+    y = dataset.checked_answers(y, rows, what)
   end
-  local schema = check.merge(origins[value] and origins[value].schema or {})
   describe_features(schema, value, columns, what)
   describe_answers(schema, value, y, what)
-  local warnings, names, origin = rawget(value, "warnings"), rawget(value, "groups"), origins[value] or {}
+  local warnings, names = rawget(value, "warnings"), rawget(value, "groups")
   names = names ~= nil and check.value(what .. ": groups", names, groups.rule) or nil
   if names and #names ~= rows then
     check.fail("%s: groups has %d entries for %d rows", what, #names, rows)
@@ -224,6 +263,8 @@ function dataset.from(value, what)
     x = x,
     y = y,
     schema = schema,
+    inputs = others,
+    shuffled = origin.shuffled,
     groups = names,
     unlisted = origin.unlisted,
     warnings = check.is_list(warnings) and warnings or nil,
@@ -248,6 +289,29 @@ end
 ---@return pacile.Schema
 function dataset.schema(data)
   return origins[data].schema
+end
+
+---@param data pacile.Data
+---@return pacile.Raw
+function dataset.raw(data)
+  local raw = check.merge(origins[data].inputs)
+  raw.x = data.x
+  return raw
+end
+
+---Whether its rows have inputs beside x.
+---@param data pacile.Data
+---@return boolean
+function dataset.has_inputs(data)
+  return next(origins[data].inputs) ~= nil
+end
+
+---@param data pacile.Data
+---@return pacile.Data
+function dataset.without_answers(data)
+  local parts = dataset.parts(data)
+  parts.y, parts.unlisted = nil, nil
+  return dataset.wrap(parts)
 end
 
 ---@param data pacile.Data
@@ -300,6 +364,9 @@ function Data:select(rows)
   parts.x = parts.x:select_rows(rows)
   parts.y = type(parts.y) == "table" and pick(parts.y, rows) or parts.y and parts.y:select_rows(rows)
   parts.groups, parts.unlisted = pick(parts.groups, rows), pick(parts.unlisted, rows)
+  parts.shuffled, parts.inputs = nil, inputs.map(parts.inputs, function(column)
+    return pick(column, rows) --[[@as any[] ]]
+  end)
   return dataset.wrap(parts)
 end
 
@@ -308,7 +375,10 @@ function metatable.__tostring(value)
   local schema, rows, columns = dataset.schema(data), data.x:shape()
   local answers = data.y == nil and "no labels"
     or schema.classes and #schema.classes .. " classes"
-    or schema.outputs .. " labels"
+    or schema.outputs .. (schema.quantities and " quantities" or " labels")
+  for _, kind in ipairs(inputs.kinds_in(schema)) do
+    answers = kind.fields[1] .. ", " .. answers
+  end
   return ("data set: %d rows, %d features, %s"):format(rows, columns, answers)
 end
 

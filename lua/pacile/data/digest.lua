@@ -1,16 +1,20 @@
 -- Digests of a data set's rows: they seed a split, find copies, and let a model recognise what it learnt from.
+local answers = require "pacile.data.answers"
 local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
+local inputs = require "pacile.data.inputs"
 local plain_values = require "pacile.support.plain_values"
 
 local digest = {}
 
 ---@param digests pacile.Matrix
 ---@param values any[]
+---@param text_of? fun(value: any): string unless they are strings
 ---@return pacile.Matrix
-local function add_values(digests, values)
-  local texts = {}
-  for row, value in ipairs(values) do
-    texts[row] = plain_values.fingerprint(value)
+local function add_values(digests, values, text_of)
+  local texts = text_of and {} or values
+  for row, value in ipairs(text_of and values or {}) do
+    texts[row] = text_of(value)
   end
   return core.digest.add_texts(digests, texts)
 end
@@ -25,9 +29,14 @@ end
 ---@param data pacile.Data
 ---@return pacile.Matrix
 function digest.rows(data)
-  local digests = digest.matrix(data.x)
+  local digests, raw = digest.matrix(data.x), dataset.raw(data)
+  for _, kind in ipairs(inputs.kinds) do
+    for _, column in ipairs(raw[kind.name] or {}) do
+      digests = add_values(digests, column, kind.text_of)
+    end
+  end
   if type(data.y) == "table" then
-    return add_values(digests, data.y)
+    return add_values(digests, data.y, answers.of_data(data).text_of or plain_values.fingerprint)
   end
   return data.y and core.digest.add_rows(digests, data.y) or digests
 end

@@ -42,6 +42,20 @@ function groups.means(values, names)
   return core.features.rescale(totals:transpose(), nil, core.matrix.new { sizes }):transpose()
 end
 
+---Each row's weight in a mean over groups, up to a factor.
+---@param names? pacile.Groups
+---@param rows integer
+---@return pacile.Matrix
+function groups.weights(names, rows)
+  local weights = core.matrix.zeros(rows, 1) + 1
+  for _, members in ipairs(groups.members(names or {})) do
+    for _, row in ipairs(members) do
+      weights:set(row, 1, 1 / #members)
+    end
+  end
+  return weights
+end
+
 ---Deals whole groups into folds, each to the fold with the fewest rows. There are fewer folds if groups run out.
 ---@param names pacile.Groups
 ---@param count integer

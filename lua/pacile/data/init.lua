@@ -3,24 +3,35 @@ local align = require "pacile.data.align"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local inputs = require "pacile.data.inputs"
 
 local data = { concat = align.concat, missing = core.matrix.missing }
 
 local FIELDS = {
-  x = check.required(check.rule(check.matrix.expects, check.matrix.accepts)),
+  x = check.rule(check.matrix.expects, check.matrix.accepts),
   y = check.rule("a matrix or a list with an answer for each row", check.matrix.accepts),
   feature_names = check.table,
   label_names = check.table,
   class_names = check.table,
   parents = check.table,
+  quantity_names = check.table,
   groups = check.table,
 }
+for _, kind in ipairs(inputs.kinds) do
+  for _, field in ipairs(kind.fields) do
+    FIELDS[field] = check.table
+  end
+end
 
 ---A data set from matrices or tables. It shares the matrices that it is given.
----@param fields { x: pacile.Rows, y: any, feature_names?: string[], label_names?: string[], class_names?: string[] }
+---@param fields table x or texts or both, y, groups, and the names of features, labels, classes or quantities
 ---@return pacile.Data
 function data.new(fields)
-  return dataset.from(check.settings("data.new", fields, FIELDS), "data.new")
+  local checked = check.settings("data.new", fields, FIELDS)
+  if not dataset.has_rows(checked) then
+    check.fail("data.new needs the setting x, %s; or texts, or tokens", check.matrix.expects)
+  end
+  return dataset.from(checked, "data.new")
 end
 
 return data

@@ -27,6 +27,8 @@ local layout = {}
 ---@field tags? string the source column that lists each row's labels
 ---@field target? string the source column that holds each row's class
 ---@field classes? string[]
+---@field quantities? true the labels are numeric answers
+---@field texts? string[] the columns of free text, which are not among the features
 ---@field sorted_classes? true nobody gave their order, so the reader sorted them
 ---@field groups? string the source column that names each row's group
 ---@field cell_options? pacile.CellOptions
@@ -238,7 +240,7 @@ end
 -- In order: a test may rely on the fields above it.
 ---@type { [1]: string, [2]: (fun(value: any, schema: table): any), required: boolean? }[]
 local FIELDS = {
-  { "width", function(value) return is_whole(value, 1, MAX_SIDE) end, required = true },
+  { "width", function(value) return is_whole(value, 0, MAX_SIDE) end, required = true },
   { "outputs", function(value) return is_whole(value, 0, MAX_SIDE) end, required = true },
   { "names", function(value, schema) return layout.are_names(value, schema.width) end },
   { "categories", function(value, schema) return are_categories(value, schema.width) end, required = true },
@@ -247,6 +249,7 @@ local FIELDS = {
   { "classes", function(value, schema) return layout.are_names(value) and #value > 0 and schema.outputs == 1 end },
   { "tags", function(value, schema) return type(value) == "string" and schema.labels and not schema.classes end },
   { "target", function(value, schema) return type(value) == "string" and schema.classes end },
+  { "quantities", function(value, schema) return value == true and not (schema.classes or schema.tags) end },
   { "sorted_classes", function(value) return value == true end },
   { "groups", follows(check.string) },
   { "cell_options", follows(check.record(layout.cell_options)) },

@@ -3,12 +3,12 @@ local align = require "pacile.data.align"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
 local spelling = require "pacile.data.spelling"
 
 local schema = {
   align = align.to,
-  validate = layout.validate,
   feature_names = layout.feature_names,
   label_names = layout.label_names,
   class_names = layout.class_names,
@@ -16,6 +16,24 @@ local schema = {
   mark_missing = layout.mark_missing,
   x_columns = layout.x_columns,
 }
+
+---Checks a schema that came from an untrusted file.
+---@param columns any
+---@return boolean? valid
+---@return string? problem
+function schema.validate(columns)
+  local valid, problem = layout.validate(columns)
+  local kinds = valid and inputs.kinds_in(columns) or {}
+  for _, kind in ipairs(kinds) do
+    if not kind.is_valid(columns) then
+      return nil, ('the description of the columns has a bad "%s"'):format(kind.name)
+    end
+  end
+  if valid and columns.width == 0 and #kinds == 0 then
+    return nil, 'the description of the columns has a bad "width"'
+  end
+  return valid, problem
+end
 
 local attached = setmetatable({}, { __mode = "k" })
 
@@ -56,6 +74,7 @@ local function encode_category(cells, feature, value, name)
   for offset = 1, feature.count do
     cells[feature.first + offset - 1] = offset == place and 1 or 0
   end
+  return not place and ("%s is a new category of %s"):format(check.show(value), check.show(name)) or nil
 end
 
 -- For each schema, its features by name and a row in which all are missing.
@@ -78,13 +97,15 @@ end
 ---@param columns pacile.Schema
 ---@param row table<string, number|string|boolean>
 ---@return number[]
+---@return string? warning of the categories that the schema lacks
 function schema.encode_row(columns, row)
   local encoder = encoders[columns] or new_encoder(columns)
   local cells = table.move(encoder.blank, 1, #encoder.blank, 1, {})
+  local unknown = {}
   for name, value in next, row do
     local feature = encoder.features[name]
     if feature and feature.find then
-      encode_category(cells, feature, value, name)
+      unknown[#unknown + 1] = encode_category(cells, feature, value, name)
     elseif feature then
       cells[feature.first] = encode_number(value, name)
     elseif not encoder.ignored[name] then
@@ -92,7 +113,8 @@ function schema.encode_row(columns, row)
       check.fail("there is no feature %s%s", check.show(name), check.suggest(name, known))
     end
   end
-  return cells
+  table.sort(unknown, core.precedes)
+  return cells, unknown[1] and table.concat(unknown, "; ")
 end
 
 return schema

@@ -151,7 +151,7 @@ local function combinations(grid)
   return points
 end
 
-local GRID_RULES = check.merge(RULES, {
+local GRID_RULES = check.rules(RULES, {
   grid = check.required(check.table),
   fixed = check.default(check.table, {}),
   maximize = check.default(check.boolean, false),

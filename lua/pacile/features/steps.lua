@@ -1,8 +1,5 @@
--- Fitted feature steps. Each is a plain table with a kind, so a model saves it as it is.
+-- Fitted feature steps. Each is a plain table with a kind, and each kind defines itself here.
 local check = require "pacile.support.check"
-local core = require "pacile.core"
-local envelope = require "pacile.support.envelope"
-local kernel = require "pacile.math.kernel"
 
 local steps = {}
 
@@ -10,147 +7,90 @@ local steps = {}
 ---@field kind string
 ---@field [string] any
 
+---What a model's raw rows are like.
+---@class pacile.RawShape
+---@field width integer of raw.x
+---@field schema pacile.Schema
+
 ---@class pacile.StepKind
 ---@field saved table<string, pacile.Rule> its fields in a file
----@field apply fun(step: pacile.Step, x: pacile.Matrix): pacile.Matrix
----@field width fun(step: pacile.Step, width: integer): integer|false the output's, or false if the input does not fit
+---It changes neither x nor raw, and treats each row on its own. It may give the raw rows for the steps after it.
+---@field apply fun(step: pacile.Step, x: pacile.Matrix, raw: pacile.Raw): pacile.Matrix, pacile.Raw?
+---The output's width, or false if the input does not fit: a file's step is applied only once it has passed this.
+---It may give the raw shape for the steps after it, and the cells that a row takes if those are not its width.
+---@field width fun(step: pacile.Step, width: integer, raw: pacile.RawShape): integer|false, pacile.RawShape?, integer?
+---@field rules? table<string, pacile.Rule> with `fit`, it makes the constructor of this name in pacile.features
+---@field fit? fun(x: pacile.Matrix, settings: table, raw: pacile.Raw): pacile.Step
+---@field store? fun(step: pacile.Step): table what a file keeps, if not the step as it is
+---@field restore? fun(stored: table): pacile.Step the reverse
+---@field probe? fun(step: pacile.Step): pacile.Matrix[] what the user's functions in it give on a fixed input
 ---For an affine step: weights on its output, as weights on its input.
 ---@field pull_back? fun(step: pacile.Step, weights: pacile.Matrix, width: integer): pacile.Matrix
 
-local function is_row(row, width)
-  return row == nil or check.has_shape(row, 1, width)
-end
-
-local function kernel_sections(step, x)
-  return kernel.between(step.kernel, x, step.centers)
-end
-
-local function centers_width(step, width)
-  local count, columns = step.centers:shape()
-  return columns == width and count
-end
-
-local CENTERS = { kernel = check.required(kernel.saved), centers = check.required(envelope.matrix) }
-
 ---@type table<string, pacile.StepKind>
-local KINDS = {
-  -- It also fixes the storage, which may have been chosen with other rows in view.
-  select = {
-    saved = { columns = check.required(check.list_of(check.count)), sparse = check.required(check.boolean) },
-    apply = function(step, x)
-      x = x:select_columns(step.columns)
-      if x:is_sparse() == step.sparse then
-        return x
-      end
-      return step.sparse and x:to_sparse() or x:to_dense()
-    end,
-    width = function(step, width)
-      for _, column in ipairs(step.columns) do
-        if column > width then
-          return false
-        end
-      end
-      return #step.columns
-    end,
-    pull_back = function(step, weights, width)
-      local places = {}
-      for index, column in ipairs(step.columns) do
-        places[index] = { [column] = 1 }
-      end
-      return weights * core.matrix.sparse(places, width)
-    end,
-  },
-  standardize = {
-    saved = { shift = envelope.dense, divisor = envelope.dense },
-    apply = function(step, x)
-      return core.features.rescale(x, step.shift, step.divisor)
-    end,
-    width = function(step, width)
-      return is_row(step.shift, width) and is_row(step.divisor, width) and width
-    end,
-    pull_back = function(step, weights)
-      return core.features.rescale(weights, nil, step.divisor)
-    end,
-  },
-  bias = {
-    saved = { value = check.required(check.number) },
-    apply = function(step, x)
-      return core.matrix.join { x, core.matrix.zeros(x:shape(), 1) + step.value }
-    end,
-    width = function(_, width)
-      return width + 1
-    end,
-    pull_back = function(_, weights, width)
-      return core.matrix.slice(weights:transpose(), 1, width):transpose()
-    end,
-  },
-  normalize = {
-    saved = {},
-    apply = function(_, x)
-      return core.features.normalize(x)
-    end,
-    width = function(_, width)
-      return width
-    end,
-  },
-  -- k(x, c) for each center c. Kernel ridge is a linear model on these.
-  sections = { saved = CENTERS, apply = kernel_sections, width = centers_width },
-  -- L⁻¹ k(x, centers), where L Lᵀ is the centers' own kernel matrix.
-  nystrom = {
-    saved = check.merge(CENTERS, { factor = check.required(envelope.dense) }),
-    apply = function(step, x)
-      return core.linear.triangular_solve(step.factor, kernel_sections(step, x), false)
-    end,
-    width = function(step, width)
-      local count = centers_width(step, width)
-      return count and check.has_shape(step.factor, count, count) and count
-    end,
-  },
-}
+local KINDS = {}
+steps.kinds = KINDS
 
 ---@param list pacile.Step[]
----@param x pacile.Matrix
+---@param x pacile.Matrix with no missing cell
+---@param raw? pacile.Raw the same rows as they came; x alone by default
 ---@return pacile.Matrix
-function steps.apply(list, x)
+---@return pacile.Raw
+function steps.apply(list, x, raw)
+  raw = raw or { x = x }
   for _, step in ipairs(list) do
-    x = KINDS[step.kind].apply(step, x)
+    local output, anew = KINDS[step.kind].apply(step, x, raw)
+    x, raw = output, anew or raw
   end
-  return x
+  return x, raw
 end
 
----The width of the input, and after each step. Raises if a step does not fit the one before it.
+---Raises if a step does not fit the one before it.
 ---@param list pacile.Step[]
 ---@param width integer
----@return integer[]
-function steps.widths(list, width)
-  local widths = { width }
+---@param raw pacile.RawShape
+---@return integer[] widths of the input, and after each step
+---@return integer widest the most cells that a row takes in any step
+function steps.widths(list, width, raw)
+  local widths, widest = { width }, 0
   for index, step in ipairs(list) do
-    widths[index + 1] = KINDS[step.kind].width(step, widths[index])
-      or check.fail("feature step %d (%s) does not take rows of %d features", index, step.kind, widths[index])
+    local output, anew, cells = KINDS[step.kind].width(step, widths[index], raw)
+    widths[index + 1], raw = output, anew or raw
+    if not output then
+      check.fail("feature step %d (%s) does not take rows of %d features", index, step.kind, widths[index])
+    end
+    widest = math.max(widest, cells or output --[[@as integer]])
   end
-  return widths
+  return widths, widest
 end
 
----Weights on the steps' output as weights on raw rows, or nil unless every step is affine.
+---@param list pacile.Step[]
+---@return boolean
+function steps.are_affine(list)
+  for _, step in ipairs(list) do
+    if not KINDS[step.kind].pull_back then
+      return false
+    end
+  end
+  return true
+end
+
+---Weights on the output of affine steps, as weights on their input.
 ---@param list pacile.Step[]
 ---@param weights pacile.Matrix
----@param width integer of raw rows
----@return pacile.Matrix?
-function steps.pull_back(list, weights, width)
-  local widths = steps.widths(list, width)
+---@param widths integer[] from `steps.widths`
+---@return pacile.Matrix
+function steps.pull_back(list, weights, widths)
   for index = #list, 1, -1 do
-    local pull_back = KINDS[list[index].kind].pull_back
-    if not pull_back then
-      return nil
-    end
-    weights = pull_back(list[index], weights, widths[index])
+    weights = KINDS[list[index].kind].pull_back(list[index], weights, widths[index])
   end
   return weights
 end
 
----One list of the steps of all the given ones.
----@param ... pacile.Step[]
----@return pacile.Step[]
+---One list of the items of all the given ones.
+---@generic T
+---@param ... T[]
+---@return T[]
 function steps.chain(...)
   local all = {}
   for _, list in ipairs { ... } do
@@ -159,11 +99,30 @@ function steps.chain(...)
   return all
 end
 
+---@param list pacile.Step[]
+---@return pacile.Matrix[]
+function steps.probes(list)
+  local probes = {}
+  for _, step in ipairs(list) do
+    local probe = KINDS[step.kind].probe
+    probes = probe and steps.chain(probes, probe(step)) or probes
+  end
+  return probes
+end
+
+---The steps as a file keeps them.
+---@param list pacile.Step[]
+---@return table[]
+function steps.store(list)
+  local stored = {}
+  for index, step in ipairs(list) do
+    local store = KINDS[step.kind].store
+    stored[index] = store and store(step) or step
+  end
+  return stored
+end
+
 ---Takes a list of steps from a saved file.
-steps.saved = check.list_of(check.rule("a known feature step", function(value)
-  return type(value) == "table" and KINDS[value.kind] ~= nil
-end, function(value, what)
-  return check.settings(what, value, check.merge(KINDS[value.kind].saved, { kind = check.string }))
-end))
+steps.saved = check.list_of(check.variant("a known feature step", "kind", KINDS))
 
 return steps

@@ -2,6 +2,7 @@
 local catalog = require "pacile.loss.catalog"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local cut = require "pacile.data.cut"
 local dataset = require "pacile.data.dataset"
 local features = require "pacile.features"
 local fingerprint = require "pacile.model.fingerprint"
@@ -18,13 +19,16 @@ local base = {}
 ---@class pacile.Task
 ---@field data pacile.Data
 ---@field x pacile.Matrix after filling and the feature steps
+---@field raw pacile.Raw the same rows as they came
 ---@field y any
 ---@field loss pacile.LossDefinition
 ---@field loss_object pacile.Loss
 ---@field fill? pacile.Matrix nil while no cell has needed it
 ---@field steps pacile.Step[]
 
----@class pacile.Fit: pacile.Head
+---@class pacile.Fit
+---@field head pacile.Head
+---@field held_out? pacile.HeldOut
 ---@field std? number
 ---@field report? table
 ---@field steps? pacile.Step[] further steps, between the task's features and the weights
@@ -58,10 +62,11 @@ function base.task(data, loss, feature_steps)
     fill = core.features.summarize(x)
     x = core.features.fill_missing(x, fill)
   end
-  local fitted, output = features.fit(feature_steps or {}, x)
+  local fitted, output = features.fit(feature_steps or {}, x, dataset.raw(data))
   return {
     data = data,
     x = output,
+    raw = dataset.raw(data),
     y = data.y,
     loss = protocol.of(loss),
     loss_object = loss,
@@ -78,7 +83,8 @@ function base.model(task, fit)
     schema = dataset.schema(task.data),
     fill = task.fill or #task.steps == 0 and fit.means or task.data.x:column_means(),
     steps = steps.chain(task.steps, fit.steps or {}),
-    head = { weights = fit.weights, intercept = fit.intercept, basis = fit.basis, offset = fit.offset },
+    head = fit.head,
+    held_out = fit.held_out,
     loss = task.loss_object,
     loss_record = store.describe(task.loss_object, task.y),
     std = fit.std,
@@ -99,22 +105,59 @@ local class = sealed.class { name = "learner", fields = { "name", "loss" }, meth
 ---@return pacile.Model
 function Learner:fit(data)
   local state = class.state(self)
-  local task = base.task(dataset.check(data, "the data"), state.loss, state.settings.features)
-  return base.model(task, state.fit(task, check.merge(state.settings)))
+  local rows, settings = dataset.check(data, "the data"), check.merge(state.settings)
+  if state.traits.shuffles and not dataset.parts(rows).shuffled then
+    -- Checked before the shuffle, so that an error names the row as the user knows it.
+    protocol.of(state.loss or catalog.default(rows)).check(rows.y)
+    rows = cut.part(rows, core.rng.new(settings.seed):permutation(rows:size()))
+  end
+  local task = base.task(rows, state.loss, settings.features)
+  if select(2, task.x:shape()) == 0 and not state.traits.reads_inputs then
+    check.fail("pacile.learner.%s needs features, and these rows have none: list a step that makes them in features",
+      state.name)
+  end
+  return base.model(task, state.fit(task, settings))
+end
+
+---@class pacile.LearnerTraits
+---@field shuffles? boolean it is given the rows in random order, by its setting `seed`
+---@field picks_columns? boolean it uses only the columns that its own rows support, as in `supported_columns`
+---@field reads_inputs? boolean it makes features of texts or tokens itself
+
+---@param learner any
+---@return boolean
+function base.picks_columns(learner)
+  local state = class.rule.accepts(learner) and class.state(learner)
+  return state and state.traits.picks_columns and not state.settings.features or false
 end
 
 local SHARED = { loss = protocol.rule, features = features.rule, progress = check.callback }
+
+---@type table<string, { rules: table<string, pacile.Rule>, fit: fun(task: pacile.Task, settings: table): pacile.Fit }>
+local defined = {}
+
+---Fits a task by another learner, with that one's defaults.
+---@param name string
+---@param task pacile.Task
+---@param settings { seed: integer, progress?: pacile.ProgressFunction }
+---@return pacile.Fit
+function base.delegate(name, task, settings)
+  local shared = { seed = settings.seed, progress = settings.progress }
+  return defined[name].fit(task, check.settings("pacile.learner." .. name, shared, defined[name].rules))
+end
 
 ---Makes a learner's public constructor.
 ---@param name string
 ---@param rules table<string, pacile.Rule> its own settings
 ---@param fit fun(task: pacile.Task, settings: table): pacile.Fit
+---@param traits? pacile.LearnerTraits
 ---@return fun(settings?: table): pacile.Learner
-function base.define(name, rules, fit)
-  rules = check.merge(SHARED, rules)
+function base.define(name, rules, fit, traits)
+  rules = check.rules(SHARED, rules)
+  defined[name] = { rules = rules, fit = fit }
   return function(given)
     local settings = check.settings("pacile.learner." .. name, given, rules)
-    return class.new { name = name, loss = settings.loss, settings = settings, fit = fit }
+    return class.new { name = name, loss = settings.loss, settings = settings, fit = fit, traits = traits or {} }
   end
 end
 

@@ -2,6 +2,7 @@
 local ridge = require "pacile.learner.ridge"
 
 return {
+  auto = require "pacile.learner.auto",
   ridge = ridge.ridge,
   kernel_ridge = ridge.kernel_ridge,
   kde = require "pacile.learner.paper.kde",

@@ -1,4 +1,5 @@
 -- The built-in losses. To add one, write its module and list it here.
+local answers = require "pacile.data.answers"
 local check = require "pacile.support.check"
 local protocol = require "pacile.loss.protocol"
 
@@ -49,7 +50,7 @@ end
 ---@param data table
 ---@return pacile.Loss
 function catalog.default(data)
-  return catalog.for_data(data.class_names and "multiclass" or "hamming", nil, data)
+  return catalog.for_data(answers.of_data(data).default_loss, nil, data)
 end
 
 return catalog

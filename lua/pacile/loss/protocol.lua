@@ -10,7 +10,7 @@ local sealed = require "pacile.support.sealed"
 ---@field dimension integer nil while there is `adapt`
 ---@field c_delta number?
 ---@field range number[]
----@field output "labels"|"class"|"ranking"|"value"
+---@field output string the name of a kind of answers
 ---@field check fun(y: pacile.Answers)
 ---@field embed fun(y: pacile.Answers): pacile.Matrix
 ---@field embed_output fun(z: pacile.Answers): pacile.Matrix
@@ -22,6 +22,9 @@ local sealed = require "pacile.support.sealed"
 ---@field label_scores? fun(scores: pacile.Matrix): pacile.Matrix
 ---A row's loss when its answer also has `count` tags, or a class, that y has no place for.
 ---@field with_unlisted? fun(z: pacile.Answers, y: pacile.Answers, row: integer, count: integer): number
+---The constant output with the least weighted loss on these answers, where decoding their mean embedding is not that.
+---@field best_constant? fun(y: pacile.Answers, weights: pacile.Matrix): pacile.Answers? one row; nil if there is none
+---@field continuous? boolean its outputs have no ties to settle
 ---@field levels? integer the number of classes, if their order matters
 ---@field meaning? string what the loss is, where its name could mislead
 ---@field warning? string for its certificates
@@ -30,6 +33,7 @@ local sealed = require "pacile.support.sealed"
 ---@field labelwise? pacile.Labelwise
 ---@field counts_errors boolean the loss is labelwise, and is the share of wrong labels
 ---@field adapt? fun(y: pacile.Answers): pacile.Loss for a loss that must see training answers before it embeds
+---@field adapted? string[] the settings that `adapt` takes from the answers
 ---@field settings? table what rebuilds a built-in loss
 ---@field candidates? any[] the outputs of a custom loss
 ---@field with_dimension? fun(dimension: integer): pacile.Loss for a user's loss that did not state one

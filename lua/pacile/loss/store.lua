@@ -43,9 +43,9 @@ local function is_same_builtin(given, saved)
     return false
   end
   -- What a loss would take from the training answers, the saved one has taken already.
-  local settings = given.settings --[[@as table]]
-  if given.adapt and type(saved.settings.outputs) == "table" then
-    settings = check.merge(settings, { outputs = saved.settings.outputs })
+  local settings = check.merge(given.settings)
+  for _, name in ipairs(given.adapt and given.adapted or {}) do
+    settings[name] = saved.settings[name]
   end
   return json.encode(settings) == json.encode(saved.settings)
 end

@@ -83,6 +83,7 @@ local function over_seen(labels)
   for _, name in ipairs { "embed", "embed_output", "coordinates", "decode", "label_scores" } do
     definition[name] = refuse
   end
+  definition.adapted = { "outputs" }
   function definition.adapt(y)
     return protocol.new(over_listed(labels, y))
   end

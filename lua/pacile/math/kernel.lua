@@ -1,6 +1,7 @@
 -- Kernels. Inside the library a kernel is its settings: a plain table with a name, which a model can save.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local hooks = require "pacile.support.hooks"
 local sealed = require "pacile.support.sealed"
 
 local kernel = { constructors = {} }
@@ -10,6 +11,8 @@ local kernel = { constructors = {} }
 ---@field gamma? number
 ---@field offset? number
 ---@field degree? integer
+---@field hook? string the name of a kernel written in Lua
+---@field call? fun(a: pacile.Matrix, b: pacile.Matrix): pacile.Rows
 
 -- `from_dots` turns a bᵀ into the kernel's matrix, in place. Without b it gets the lower triangle of a aᵀ.
 local KINDS = {
@@ -51,11 +54,28 @@ local function near_zero(settings, a, b)
   return core.features.rescale(a, origin), core.features.rescale(b, origin)
 end
 
+---@param settings pacile.KernelSettings
+---@param a pacile.Matrix
+---@param b pacile.Matrix
+---@return pacile.Matrix
+local function call_hook(settings, a, b)
+  local what = ("the matrix of the kernel %s"):format(check.show(settings.hook))
+  local values = check.value(what, settings.call(core.matrix.frozen(a), core.matrix.frozen(b)), check.matrix)
+  if not check.has_shape(values, (a:shape()), (b:shape())) then
+    check.fail("%s must be %d x %d, not %d x %d", what, a:shape(), b:shape(), values:shape())
+  end
+  core.matrix.check_cells(values, what)
+  return values:to_dense()
+end
+
 ---The lower triangle of the kernel's matrix on the rows of x.
 ---@param settings pacile.KernelSettings
 ---@param x pacile.Matrix
 ---@return pacile.Matrix
 function kernel.gram(settings, x)
+  if settings.hook then
+    return call_hook(settings, x, x)
+  end
   x = near_zero(settings, x, x)
   return KINDS[settings.name].from_dots(settings, core.linear.gram(x), x)
 end
@@ -79,9 +99,20 @@ function kernel.between(settings, a, b)
   local a_width, b_width = select(2, a:shape()), select(2, b:shape())
   if a_width ~= b_width then
     check.fail("a kernel can't compare rows of %d features with rows of %d", a_width, b_width)
+  elseif settings.hook then
+    return call_hook(settings, a, b)
   end
   a, b = near_zero(settings, a, b)
   return KINDS[settings.name].from_dots(settings, core.matrix.product(a, b, "b"), a, b)
+end
+
+---What a kernel written in Lua gives on a few of the rows.
+---@param settings pacile.KernelSettings
+---@param rows pacile.Matrix
+---@return pacile.Matrix?
+function kernel.probe(settings, rows)
+  local few = settings.hook and core.matrix.slice(rows, 1, math.min(4, (rows:shape())))
+  return few and call_hook(settings, few, few)
 end
 
 ---@class pacile.Kernel
@@ -104,20 +135,30 @@ function Kernel:matrix(a, b)
   return values
 end
 
+local SAVED = { custom = { saved = hooks.saved } }
 for name, kind in next, KINDS do
+  SAVED[name] = { saved = kind.rules }
   kernel.constructors[name] = function(given)
-    return class.new(check.merge(check.settings("pacile.kernel." .. name, given, kind.rules), { name = name }))
+    local settings = check.settings("pacile.kernel." .. name, given, kind.rules)
+    settings.name = name
+    return class.new(settings)
   end
+end
+
+local CUSTOM = { name = check.default(check.string, "custom kernel"), between = check.required(check.callback) }
+
+---A kernel written in Lua. `between` gives its value for each row of a and each row of b.
+---@param given { name?: string, between: fun(a: pacile.Matrix, b: pacile.Matrix): pacile.Rows }
+---@return pacile.Kernel
+function kernel.constructors.custom(given)
+  local settings = check.settings("pacile.kernel.custom", given, CUSTOM)
+  return class.new { name = "custom", hook = settings.name, call = settings.between }
 end
 
 ---Takes a kernel from a user, and converts it to its settings.
 kernel.rule = check.rule("a kernel from pacile.kernel", class.rule.accepts, class.state)
 
 ---Takes a kernel's settings from a saved file.
-kernel.saved = check.rule("a known kernel", function(value)
-  return type(value) == "table" and KINDS[value.name] ~= nil
-end, function(value, what)
-  return check.settings(what, value, check.merge(KINDS[value.name].rules, { name = check.string }))
-end)
+kernel.saved = check.variant("a known kernel", "name", SAVED)
 
 return kernel

@@ -10,6 +10,7 @@ local matrix = core.matrix
 local head = {}
 
 ---@class pacile.Head
+---@field kind? string of another scorer, whose fields it then has
 ---@field weights pacile.Matrix
 ---@field intercept? pacile.Matrix
 ---@field basis? pacile.Matrix the identity when nil
@@ -91,30 +92,38 @@ end
 ---Raises unless the parts are finite and fit together, then makes them read-only.
 ---@param given pacile.Head
 ---@param width integer features after the steps
----@param dimension integer
-function head.seal(given, width, dimension)
+---@param loss pacile.LossDefinition
+local function seal(given, width, loss)
+  local dimension = loss.dimension or check.fail("the %s takes no linear model", loss.title)
   local rank = given.basis and given.basis:shape() or dimension
-  local shapes = {
-    weights = { rank, width },
-    intercept = { 1, rank },
-    basis = { rank, dimension },
-    offset = { 1, dimension },
-  }
-  for _, name in ipairs(check.sorted_keys(given)) do
-    local part, rows, columns = given[name], table.unpack(shapes[name])
-    if not check.has_shape(part, rows, columns) then
+  for _, shape in ipairs { { "basis", rank, dimension }, { "intercept", 1, rank }, { "offset", 1, dimension },
+    { "weights", rank, width } } do
+    local name, rows, columns = table.unpack(shape)
+    local part = given[name]
+    if part and not check.has_shape(part, rows, columns) then
       check.fail("the model's %s must have the shape %d x %d, not %d x %d", name, rows, columns, part:shape())
+    elseif part then
+      matrix.check_cells(part, "the model's " .. name .. " matrix")
+      matrix.freeze(part)
     end
-    matrix.check_cells(part, "the model's " .. name .. " matrix")
-    matrix.freeze(part)
   end
 end
 
-head.saved = check.record {
-  weights = check.required(envelope.dense),
-  intercept = envelope.dense,
-  basis = envelope.matrix,
-  offset = envelope.matrix,
+---@type pacile.Scorer
+head.scorer = {
+  saved = {
+    weights = check.required(envelope.dense),
+    intercept = envelope.dense,
+    basis = envelope.matrix,
+    offset = envelope.matrix,
+  },
+  seal = seal,
+  scores = function(given, features)
+    local scores = head.scores(given, features)
+    matrix.check_cells(scores, "a row is too large for the model: the matrix of scores")
+    return scores
+  end,
+  settle = core.features.snap,
 }
 
 return head

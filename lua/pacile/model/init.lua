@@ -3,35 +3,50 @@ local batch = require "pacile.math.batch"
 local certificate = require "pacile.model.certificate"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
-local dataset = require "pacile.data.dataset"
 local envelope = require "pacile.support.envelope"
 local gaussian = require "pacile.math.gaussian"
-local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
-local measure = require "pacile.certify.measure"
+local one_row = require "pacile.model.one_row"
 local predict = require "pacile.model.predict"
+local probes = require "pacile.model.probes"
 local protocol = require "pacile.loss.protocol"
+local rules = require "pacile.model.rules"
 local schema = require "pacile.data.schema"
+local scorers = require "pacile.model.scorers"
 local sealed = require "pacile.support.sealed"
 local steps = require "pacile.features.steps"
 local stochastic = require "pacile.model.stochastic"
 local store = require "pacile.loss.store"
-local unlisted = require "pacile.loss.unlisted"
+
+-- It defines the kinds of steps.
+require "pacile.features"
 
 local model = {}
 
----@class pacile.ModelState
+---What a learner measured on rows that each prediction had not learnt from. It is not saved.
+---@class pacile.HeldOut
+---@field losses pacile.Matrix of each row or group
+---@field scores? any of some of those rows, as the model's scorer gives them
+---@field y? any their answers
+
+---@class pacile.ModelParts
 ---@field schema pacile.Schema
 ---@field fill pacile.Matrix what a missing cell of each column becomes
 ---@field steps pacile.Step[]
 ---@field head pacile.Head
+---@field rule? pacile.DecisionRule the loss's decoder when nil
 ---@field loss pacile.Loss
 ---@field loss_record table what a file keeps of the loss
 ---@field std? number the posterior's; its head is the weights alone
 ---@field report table
 ---@field certificate? pacile.Certificate
----@field widths integer[] of raw rows, and after each step
 ---@field fingerprint? pacile.Fingerprint of the rows that it learnt from
+---@field probes? pacile.Matrix[] of the user's steps and kernels
+---@field held_out? pacile.HeldOut
+
+---@class pacile.ModelState: pacile.ModelParts
+---@field widths integer[] of raw rows, and after each step
+---@field widest integer the most cells that a row takes on its way
 ---@field version? integer of its file, which an unchanged model keeps when saved again
 ---@field samplings integer the calls that drew for each row with no seed
 
@@ -56,7 +71,8 @@ end
 ---@param state pacile.ModelState
 ---@return pacile.Certificate?
 local function standing_certificate(state)
-  return state.certificate and not store.has_changed(state.loss, state.loss_record) and state.certificate or nil
+  local stands = state.certificate and not store.has_changed(state.loss, state.loss_record) and probes.match(state)
+  return stands and state.certificate or nil
 end
 
 local function describe(state)
@@ -70,10 +86,10 @@ local class = sealed.class {
   computed = {
     certificate = standing_certificate,
     weights = function(state)
-      return core.matrix.freeze(head.full_weights(state.head))
+      return not state.head.kind and core.matrix.freeze(head.full_weights(state.head)) or nil
     end,
     intercept = function(state)
-      return core.matrix.freeze(head.full_intercept(state.head))
+      return not state.head.kind and core.matrix.freeze(head.full_intercept(state.head)) or nil
     end,
     posterior = function(state)
       return state.std and gaussian { mean = state.head.weights, std = state.std }
@@ -93,25 +109,41 @@ local state_of = class.state
 model.state = class.state
 model.rule = class.rule
 
+---The layers above add theirs, such as `certify`.
+model.methods = Model
+
 ---Checks that the parts fit together, and takes ownership of their matrices.
----@param parts table a pacile.ModelState without its widths
+---@param parts pacile.ModelParts
 ---@param version? integer
 ---@return pacile.Model
 function model.new(parts, version)
-  local state = check.merge(parts)
+  local state = check.merge(parts) --[[@as pacile.ModelState]]
   state.version, state.samplings = version, 0
   local width = schema.x_columns(state.schema)
   if not check.has_shape(state.fill, 1, width) then
     check.fail("the model needs a value to fill each of its %d columns", width)
-  elseif state.std and (state.head.basis or state.head.intercept or state.head.offset) then
+  elseif state.std and (state.head.kind or state.head.basis or state.head.intercept or state.head.offset) then
     check.fail("a model with a posterior has no intercept: use features.bias")
   end
   core.matrix.check_cells(state.fill, "the row of column means")
-  state.widths = steps.widths(state.steps, width)
-  head.seal(state.head, state.widths[#state.widths], protocol.of(state.loss).dimension)
+  local loss, widths, widest = protocol.of(state.loss), steps.widths(state.steps, width,
+    { width = width, schema = state.schema })
+  state.widths, state.widest = widths, math.max(widest, loss.dimension or 1)
+  scorers.of(state.head).seal(state.head, widths[#widths], loss, state.schema)
+  if rules.of(state).seal then
+    rules.of(state).seal(state.rule, state)
+  end
+  state.probes = state.probes or probes.of(state)
   local object = class.new(state)
   schema.attach(object, state.schema)
   return object
+end
+
+---A copy of a model's parts, to change and make another of.
+---@param given pacile.Model
+---@return pacile.ModelParts
+function model.parts(given)
+  return check.merge(state_of(given))
 end
 
 ---@param given pacile.Model
@@ -119,7 +151,17 @@ end
 ---@param learnt_from? pacile.Fingerprint in place of its own
 ---@return pacile.Model
 function model.certified(given, attached, learnt_from)
-  return model.new(check.merge(state_of(given), { certificate = attached, fingerprint = learnt_from }))
+  local parts = model.parts(given)
+  parts.certificate, parts.fingerprint, parts.held_out = attached, learnt_from or parts.fingerprint, nil
+  return model.new(parts)
+end
+
+---@param state pacile.ModelState
+---@param what string
+local function require_linear(state, what)
+  if state.head.kind then
+    check.fail("%s needs a model with a linear head, not a %s", what, state.head.kind)
+  end
 end
 
 ---The output for each row: a matrix, or a list for a loss on Lua values.
@@ -127,22 +169,35 @@ end
 ---@return any
 function Model:predict(x)
   local state = state_of(self)
-  return predict.outputs(state, predict.inputs(state, x))
+  return predict.outputs(state, predict.raw(state, x))
 end
 
 local function predict_one(self, row)
-  return predict.one(state_of(self), row)
+  return (one_row.output(state_of(self), row))
 end
 
 ---One row's output as plain Lua values.
----@param row number[]|table<string, any> a list of features, or a table keyed by their names
+---@param row number[]|table<string, any> a list of features, or a table keyed by their numbers or names
 ---@return any
 function Model:predict_one(row)
   local state = state_of(self)
-  local method = rawget(self, "predict_one") or predict.fastest_method(state, self, predict_one)
+  local method = rawget(self, "predict_one") or one_row.fastest_method(state, self, predict_one)
   -- Later calls find it at once, without a trip through the metatable.
   rawset(self, "predict_one", method)
   return method(self, row)
+end
+
+---One row's output in the user's words: a class's name, a list of tag names, a number, or a tag for each token.
+---@param row any a list, a table by source column, a text, or a list of tokens
+---@return any answer
+---@return string? warning only if the row has a category that the model lacks
+function Model:answer(row)
+  local state = state_of(self)
+  local output, warning = one_row.output(state, row)
+  if warning then
+    return rules.of(state).in_words(state, output), warning
+  end
+  return (rules.of(state).in_words(state, output))
 end
 
 ---The rows after the model's feature steps.
@@ -150,8 +205,9 @@ end
 ---@return pacile.Matrix
 function Model:transform(x)
   local state = state_of(self)
-  local inputs = predict.inputs(state, x)
-  return #state.steps == 0 and inputs:copy() or steps.apply(state.steps, inputs)
+  local raw = predict.raw(state, x)
+  local features = predict.features(state, raw)
+  return rawequal(features, raw.x) and features:copy() or features
 end
 
 ---g(x), a row each.
@@ -159,8 +215,9 @@ end
 ---@return pacile.Matrix
 function Model:scores(x)
   local state = state_of(self)
-  return predict.over_features(state, predict.inputs(state, x), function(features)
-    return predict.scores(state, features)
+  require_linear(state, "model:scores")
+  return predict.over_scores(state, predict.raw(state, x), function(scores)
+    return scores
   end)
 end
 
@@ -173,8 +230,8 @@ function Model:label_scores(x)
   if not loss.label_scores then
     check.fail("a model for the %s has no label scores", loss.title)
   end
-  return predict.over_features(state, predict.inputs(state, x), function(features)
-    return loss.label_scores(predict.scores(state, features))
+  return predict.over_scores(state, predict.raw(state, x), function(scores)
+    return loss.label_scores(scores)
   end)
 end
 
@@ -183,9 +240,7 @@ end
 ---@return number
 function Model:risk(data)
   local state = state_of(self)
-  local x, y, aligned = predict.examples(state, data)
-  local losses = unlisted.values(protocol.of(state.loss), predict.outputs(state, x), y, dataset.unlisted(aligned))
-  return groups.means(losses, aligned.groups):mean()
+  return predict.losses(state, (predict.examples(state, data))):mean()
 end
 
 ---The mean of ‖φ(y) − g(x)‖² (Eq. 8), or with `gibbs` its expectation under the posterior (Prop. 12).
@@ -197,11 +252,13 @@ function Model:surrogate_risk(data, options)
   local settings = check.settings("surrogate_risk", options, { gibbs = check.boolean })
   local std = settings.gibbs and stochastic.posterior(state, "surrogate_risk with gibbs").std or 0
   local loss = protocol.of(state.loss)
-  local x, y = predict.examples(state, data)
-  return predict.over_features(state, x, function(features, first, last)
-    local residuals = predict.scores(state, features):add_scaled(loss.embed(batch.slice(y, first, last)), -1)
+  require_linear(state, "surrogate_risk")
+  local aligned, raw = predict.examples(state, data)
+  return predict.over_features(state, raw, function(features, first, last)
+    local targets = loss.embed(batch.slice(aligned.y, first, last))
+    local residuals = head.scorer.scores(state.head, features, raw):add_scaled(targets, -1)
     return core.matrix.new { { residuals:norm() ^ 2 + loss.dimension * (std * features:norm()) ^ 2 } }
-  end):sum() / batch.count(x)
+  end):sum() / aligned:size()
 end
 
 ---The mean loss of a predictor drawn from the posterior: exact for Hamming losses, and sampled otherwise.
@@ -221,23 +278,14 @@ function Model:sample(x, options)
   return stochastic.sample(state_of(self), x, options)
 end
 
----Certifies `predict` on rows that played no part in making or choosing the model.
----@param data pacile.Data
----@param options? { delta?: number, per_label?: boolean, groups?: pacile.Groups|"duplicates" }
----@return pacile.Certificate certificate
----@return pacile.Model certified the same model, carrying that certificate
-function Model:certify(data, options)
-  local issued = measure.of_model(state_of(self), data, options)
-  return issued, model.certified(self, issued)
-end
-
 local CHANGES = { weights = check.matrix, intercept = check.matrix, loss = protocol.rule }
 
 ---A model with other weights, intercept or loss. It has no certificate.
 ---@param changes { weights?: pacile.Rows, intercept?: pacile.Rows, loss?: pacile.Loss }
 ---@return pacile.Model
 function Model:with(changes)
-  local state = check.merge(state_of(self))
+  local state = model.parts(self)
+  require_linear(state_of(self), "model:with")
   local given = check.settings("model:with", changes, CHANGES)
   local intercept = given.intercept or not state.std and head.full_intercept(state.head)
   state.head = {
@@ -250,7 +298,7 @@ function Model:with(changes)
     end
     state.loss, state.loss_record = given.loss, store.describe(given.loss)
   end
-  state.certificate = nil
+  state.certificate, state.rule, state.held_out, state.probes = nil, nil, nil, nil
   return model.new(state)
 end
 
@@ -258,11 +306,14 @@ end
 ---@return string
 function Model:encode()
   local state = state_of(self)
+  local stored_head = scorers.of(state.head).store
   return envelope.encode("model", {
     schema = state.schema,
     fill = state.fill,
-    steps = state.steps,
-    head = state.head,
+    steps = steps.store(state.steps),
+    head = stored_head and stored_head(state.head) or state.head,
+    rule = state.rule,
+    probes = state.probes,
     loss = state.loss_record,
     std = state.std,
     report = state.report,

@@ -2,12 +2,17 @@
 local certificate = require "pacile.model.certificate"
 local check = require "pacile.support.check"
 local envelope = require "pacile.support.envelope"
+local features = require "pacile.features"
 local fingerprint = require "pacile.model.fingerprint"
-local head = require "pacile.model.head"
+local hooks = require "pacile.support.hooks"
+local kernel = require "pacile.math.kernel"
 local limits = require "pacile.read.limits"
 local model = require "pacile.model"
+local probes = require "pacile.model.probes"
 local protocol = require "pacile.loss.protocol"
+local rules = require "pacile.model.rules"
 local schema = require "pacile.data.schema"
+local scorers = require "pacile.model.scorers"
 local steps = require "pacile.features.steps"
 local store = require "pacile.loss.store"
 
@@ -31,11 +36,39 @@ end
 
 load.options = { loss = protocol.rule }
 
+---What the user wrote in Lua is not in the file, and must be handed back.
+---@class pacile.LoadOptions
+---@field loss? pacile.Loss
+---@field features? pacile.FeatureStep[]
+---@field kernel? pacile.Kernel|pacile.Kernel[]
+
+local MODEL_OPTIONS = check.rules(load.options, {
+  features = features.rule,
+  kernel = check.either(kernel.rule, check.list_of(kernel.rule)),
+})
+
+---The functions of the user's steps and kernels, by name.
+---@param settings { features?: pacile.FeatureStep[], kernel?: table }
+---@return table<string, function>
+local function hooks_in(settings)
+  local given, kernels = {}, settings.kernel or {}
+  for _, feature in ipairs(settings.features or {}) do
+    local name, call = features.hook_of(feature)
+    given[name or false] = call
+  end
+  for _, own in ipairs(kernels.name and { kernels } or kernels) do
+    given[own.hook or false] = own.call
+  end
+  return given
+end
+
 local CONTENT = {
   schema = load.saved_schema,
   fill = check.required(envelope.dense),
   steps = check.required(steps.saved),
-  head = check.required(head.saved),
+  head = check.required(scorers.saved),
+  rule = rules.saved,
+  probes = check.list_of(envelope.matrix),
   loss = check.required(check.table),
   std = check.positive,
   report = check.required(check.table),
@@ -44,15 +77,20 @@ local CONTENT = {
 }
 
 ---@param text string
----@param options? { loss?: pacile.Loss } a user's own loss is not in the file, and must be handed back
+---@param options? pacile.LoadOptions
 ---@return pacile.Model?
 ---@return string? problem
 function load.decode(text, options)
-  local given = check.settings("pacile.decode", options, load.options).loss
+  local given = check.settings("pacile.decode", options, MODEL_OPTIONS)
   return envelope.decode("model", check.value("the text", text, check.string), function(content, version)
+    local missing = hooks.restore(content, hooks_in(given))
+    if missing then
+      return nil, ("its step or kernel %s is written in Lua and is not saved: pass it again, as { features = { ... } } "
+        .. "or { kernel = ... }"):format(check.show(missing))
+    end
     local parts = check.settings("the content", content, CONTENT)
     load.check_outputs(parts.schema, text)
-    local loss, same = store.restore(parts.loss, given)
+    local loss, same = store.restore(parts.loss, given.loss)
     if not loss then
       return nil, same --[[@as string]]
     elseif protocol.of(loss).adapt then
@@ -61,16 +99,21 @@ function load.decode(text, options)
       parts.certificate = nil
     end
     parts.loss, parts.loss_record = loss, same and parts.loss or store.describe(loss)
-    return model.new(parts, same and version or nil)
+    local loaded = model.new(parts, same and version or nil)
+    if not probes.match(model.state(loaded)) then
+      parts.certificate, parts.probes = nil, nil
+      return model.new(parts)
+    end
+    return loaded
   end)
 end
 
 ---@param path string
----@param options? { loss?: pacile.Loss }
+---@param options? pacile.LoadOptions
 ---@return pacile.Model?
 ---@return string? problem
 function load.file(path, options)
-  check.settings("pacile.load", options, load.options)
+  check.settings("pacile.load", options, MODEL_OPTIONS)
   return envelope.load("pacile.load", path, load.decode, options)
 end
 

@@ -3,11 +3,15 @@ local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
-local gibbs = require "pacile.model.gibbs"
-local head = require "pacile.model.head"
+local groups = require "pacile.data.groups"
+local inputs = require "pacile.data.inputs"
 local protocol = require "pacile.loss.protocol"
+local report_progress = require "pacile.support.progress"
+local rules = require "pacile.model.rules"
 local schema = require "pacile.data.schema"
+local scorers = require "pacile.model.scorers"
 local steps = require "pacile.features.steps"
+local unlisted = require "pacile.loss.unlisted"
 
 local predict = {}
 
@@ -18,114 +22,111 @@ function predict.filled(x, fill)
   return core.matrix.check_cells(x, "x", true) > 0 and core.features.fill_missing(x, fill) or x
 end
 
----The rows of a matrix, a nested table or a data set, in the model's columns and with missing cells filled.
+---The rows of a matrix, a nested table or a data set, in the model's columns. A model of texts or tokens alone
+---also takes a list of those.
 ---@param state pacile.ModelState
 ---@param rows any
----@return pacile.Matrix
-function predict.inputs(state, rows)
-  local x
-  if type(rows) == "table" and rawget(rows, "x") ~= nil then
+---@return pacile.Raw
+function predict.raw(state, rows)
+  local kind = inputs.kinds_in(state.schema)[1]
+  if kind and state.widths[1] == 0 and check.is_list(rows) then
+    rows = { [kind.fields[1]] = rows }
+  end
+  if dataset.has_rows(rows) then
     local data = dataset.from(rows, "the data")
     data.y = nil
-    x = schema.align(state.schema, data).x
-  else
-    x = core.matrix.from(rows, "x")
+    return dataset.raw(schema.align(state.schema, data))
+  elseif kind then
+    check.fail("the model takes %s, so the rows must be a data set, not %s", kind.fields[1], check.show(rows))
   end
+  local x = core.matrix.from(rows, "x")
   local count, width = x:shape()
   if count == 0 then
     check.fail("x is empty: it has no rows")
   elseif width ~= state.widths[1] then
     check.fail("x has %d features, but the model takes %d", width, state.widths[1])
   end
-  return predict.filled(schema.mark_missing(state.schema, x), state.fill)
+  core.matrix.check_cells(x, "x", true)
+  return { x = schema.mark_missing(state.schema, x) }
 end
 
----A data set's filled rows and checked answers, in the model's columns.
+---A data set in the model's columns, with answers that its loss takes.
 ---@param state pacile.ModelState
 ---@param data any
----@return pacile.Matrix x
----@return any y
 ---@return pacile.Data aligned
+---@return pacile.Raw
 function predict.examples(state, data)
   local loss = protocol.of(state.loss)
   local aligned = schema.align(state.schema, dataset.check(data, "the data"), loss.with_unlisted)
   loss.check(aligned.y)
-  return predict.inputs(state, aligned.x), aligned.y, aligned
+  return aligned, dataset.raw(aligned)
+end
+
+---The rows after the model's steps.
+---@param state pacile.ModelState
+---@param raw pacile.Raw
+---@return pacile.Matrix
+---@return pacile.Raw
+function predict.features(state, raw)
+  return steps.apply(state.steps, predict.filled(raw.x, state.fill), raw)
 end
 
 ---Stacks the results of `each` over blocks of rows.
 ---@param state pacile.ModelState
----@param x pacile.Matrix from `inputs`
----@param each fun(features: pacile.Matrix, first: integer, last: integer): any
+---@param raw pacile.Raw
+---@param each fun(features: pacile.Matrix, first: integer, last: integer, raw: pacile.Raw): any
 ---@return any
-function predict.over_features(state, x, each)
-  local widest = protocol.of(state.loss).dimension
-  for index = 2, #state.widths do
-    widest = math.max(widest, state.widths[index])
-  end
-  return batch.in_blocks(x:shape(), widest, function(first, last)
-    return each(steps.apply(state.steps, batch.slice(x, first, last)), first, last)
+function predict.over_features(state, raw, each)
+  return batch.in_blocks(raw.x:shape(), state.widest, function(first, last)
+    local features, own = predict.features(state, inputs.slice(raw, first, last))
+    return each(features, first, last, own)
   end)
 end
 
+---Stacks the results of `each` on the scores of blocks of rows.
 ---@param state pacile.ModelState
----@param features pacile.Matrix
+---@param raw pacile.Raw
+---@param each fun(scores: any, first: integer, last: integer): any
+---@return any
+function predict.over_scores(state, raw, each)
+  return predict.over_features(state, raw, function(features, first, last, own)
+    return each(scorers.of(state.head).scores(state.head, features, own), first, last)
+  end)
+end
+
+---Scores as the decision rule gets them: settled, so that rounding errors can't make a tied row's output depend on
+---how it is computed. A Gibbs certificate's bound for the mean holds however ties fall, but needs exact signs.
+---@param state pacile.ModelState
+---@param scores any
+---@return any
+function predict.settled(state, scores)
+  local settle = scorers.of(state.head).settle
+  local exact = protocol.of(state.loss).continuous or state.certificate and state.certificate.predictor == "gibbs"
+  return settle and not exact and settle(scores) or scores
+end
+
+---@param state pacile.ModelState
+---@param raw pacile.Raw
+---@param progress? pacile.ProgressFunction
+---@return any
+function predict.outputs(state, raw, progress)
+  local decide, rows = rules.of(state).decide, raw.x:shape()
+  return predict.over_scores(state, raw, function(scores, _, last)
+    if last < rows then
+      report_progress(progress, "predicting", last, rows)
+    end
+    return decide(state, predict.settled(state, scores))
+  end)
+end
+
+---The loss of each row, or of each group.
+---@param state pacile.ModelState
+---@param aligned pacile.Data from `examples`
 ---@return pacile.Matrix
-function predict.scores(state, features)
-  local scores = head.scores(state.head, features)
-  core.matrix.check_cells(scores, "a row is too large for the model: the matrix of scores")
-  return scores
-end
-
----Scores are snapped, so that rounding errors can't make a tied row's output depend on how it is computed.
----A Gibbs certificate's bound for the mean holds however ties fall, but needs the scores' exact signs.
----@param state pacile.ModelState
----@param x pacile.Matrix from `inputs`
----@return any
-function predict.outputs(state, x)
-  local decode = protocol.of(state.loss).decode
-  local exact = state.certificate and state.certificate.predictor == "gibbs"
-  return predict.over_features(state, x, function(features)
-    local scores = predict.scores(state, features)
-    return decode(exact and scores or core.features.snap(scores))
-  end)
-end
-
----For labels decided one by one after affine steps, a method in C that does it all in one call.
----@param state pacile.ModelState
----@param model pacile.Model
----@param general function the method for other models, and for the rows that C leaves alone
----@return function
-function predict.fastest_method(state, model, general)
-  local labelwise = protocol.of(state.loss).labelwise
-  if not labelwise or state.schema.missing_numbers then
-    return general
-  end
-  local weights = steps.pull_back(state.steps, head.full_weights(state.head), state.widths[1])
-  if not weights then
-    return general
-  end
-  -- Subtract before multiplying wherever the steps do, so that a large mean costs no digits.
-  local origin = core.matrix.zeros(1, state.widths[1])
-  for _, step in ipairs(state.steps) do
-    origin = step.shift and state.fill or origin
-  end
-  local at_origin = head.scores(state.head, steps.apply(state.steps, origin))
-  local to_margins = gibbs.margin_map(labelwise, true)
-  local intercept = core.matrix.product(at_origin, to_margins, "b")
-  return core.row_predictor.new(to_margins * weights, intercept, origin, at_origin:norm(), weights:norm(), model,
-    general)
-end
-
----@param state pacile.ModelState
----@param row any a list of numbers, or a table keyed by feature name
----@return any
-function predict.one(state, row)
-  check.value("the row", row, check.table)
-  if type(next(row)) ~= "number" then
-    row = schema.encode_row(state.schema, row)
-  end
-  return protocol.of(state.loss).plain(predict.outputs(state, predict.inputs(state, { row })), 1)
+function predict.losses(state, aligned)
+  local outputs = predict.outputs(state, dataset.raw(aligned))
+  local losses = unlisted.values(protocol.of(state.loss), outputs, aligned.y, dataset.unlisted(aligned))
+  return groups.means(losses, aligned.groups)
 end
 
 return predict

@@ -6,9 +6,9 @@ local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
 local gibbs = require "pacile.model.gibbs"
 local groups = require "pacile.data.groups"
+local head = require "pacile.model.head"
 local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
-local steps = require "pacile.features.steps"
 local unlisted = require "pacile.loss.unlisted"
 
 local stochastic = {}
@@ -24,8 +24,8 @@ function stochastic.posterior(state, what)
 end
 
 local SOURCE = { rng = check.rng, seed = check.seed }
-local RISK_RULES = check.merge(SOURCE, { draws = check.default(check.count, 100) })
-local SAMPLE_RULES = check.merge(SOURCE, {
+local RISK_RULES = check.rules(SOURCE, { draws = check.default(check.count, 100) })
+local SAMPLE_RULES = check.rules(SOURCE, {
   draws = check.default(check.count, 1),
   scores = check.boolean,
   per_row = check.boolean,
@@ -38,9 +38,9 @@ local SAMPLE_RULES = check.merge(SOURCE, {
 function stochastic.risk(state, data, options)
   local settings, loss = check.settings("gibbs_risk", options, RISK_RULES), protocol.of(state.loss)
   local posterior, rng = stochastic.posterior(state, "gibbs_risk"), settings.rng or core.rng.new(settings.seed)
-  local x, y, aligned = predict.examples(state, data)
-  local losses = predict.over_features(state, x, function(features, first, last)
-    local truth = batch.slice(y, first, last)
+  local aligned, raw = predict.examples(state, data)
+  local losses = predict.over_features(state, raw, function(features, first, last)
+    local truth = batch.slice(aligned.y, first, last)
     if not loss.labelwise then
       local counting = check.merge(loss, {
         values = function(z, own)
@@ -86,19 +86,19 @@ end
 function stochastic.sample(state, x, options)
   local settings = check.settings("sample", options, SAMPLE_RULES)
   local posterior, rng = stochastic.posterior(state, "sample"), settings.rng or core.rng.new(settings.seed)
-  local inputs = predict.inputs(state, x)
-  local features = steps.apply(state.steps, inputs)
+  local raw = predict.raw(state, x)
+  local features = predict.features(state, raw)
   -- A certificate covers a new draw for each prediction, so one call must not repeat the draws of another.
   if settings.per_row and not settings.rng and rawget(options or {}, "seed") == nil then
     state.samplings = state.samplings + 1
-    rng = digest.rng(digest.matrix(inputs), state.samplings)
+    rng = digest.rng(digest.matrix(features), state.samplings)
   end
   local loss, spare = protocol.of(state.loss), core.rng.new(rng:integer(1, math.maxinteger))
   local to_margins = loss.labelwise and gibbs.margin_map(loss.labelwise, true)
   if to_margins and not settings.scores and not settings.per_row then
     return core.gibbs.sample_labels(features, to_margins * posterior.mean, posterior.std, rng, settings.draws)
   end
-  local mean_scores, samples = settings.per_row and predict.scores(state, features), {}
+  local mean_scores, samples = settings.per_row and head.scores(state.head, features), {}
   for draw = 1, settings.draws do
     local scores
     if mean_scores then

@@ -135,6 +135,10 @@ function check.merge(...)
   return merged
 end
 
+---The rules of several tables of settings, as one.
+---@type fun(...: table<string, pacile.Rule>): table<string, pacile.Rule>
+check.rules = check.merge
+
 ---A rule for finite numbers that pass a test.
 ---@param expects string
 ---@param test fun(value: number): boolean
@@ -204,6 +208,22 @@ end
 function check.record(rules)
   return check.rule("a table", check.table.accepts, function(value, what)
     return check.settings(what, value, rules)
+  end)
+end
+
+---A rule for a saved record whose kind says which fields it has, and perhaps how to restore it from them.
+---@param expects string
+---@param key string the field that names the kind
+---@param kinds table<string, { saved: table<string, pacile.Rule>, restore?: function }>
+---@param default? string the kind of a record that names none
+---@return pacile.Rule
+function check.variant(expects, key, kinds, default)
+  return check.rule(expects, function(value)
+    return type(value) == "table" and kinds[value[key] or default] ~= nil
+  end, function(value, what)
+    local kind = kinds[value[key] or default]
+    local record = check.settings(what, value, check.rules(kind.saved, { [key] = check.string }))
+    return kind.restore and kind.restore(record) or record
   end)
 end
 

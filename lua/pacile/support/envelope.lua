@@ -26,7 +26,10 @@ local function storable(value)
   end
   local copy = {}
   for key, item in next, value do
-    copy[key] = storable(item)
+    -- A user's function is handed back on loading.
+    if type(item) ~= "function" then
+      copy[key] = storable(item)
+    end
   end
   return copy
 end

@@ -2,18 +2,19 @@
 -- Several bounds and levels of noise are tried. They are listed before those rows are seen, and share δ equally.
 local base = require "pacile.learner.base"
 local baseline = require "pacile.certify.baseline"
-local certificate = require "pacile.model.certificate"
 local check = require "pacile.support.check"
-local columns = require "pacile.learner.supported_columns"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local gibbs = require "pacile.model.gibbs"
 local groups = require "pacile.data.groups"
+local inequality = require "pacile.certify.inequality"
+local issue = require "pacile.certify.issue"
 local measure = require "pacile.certify.measure"
 local predict = require "pacile.model.predict"
 local priors = require "pacile.certify.pac_bayes.prior"
 local routes = require "pacile.certify.pac_bayes.routes"
 local steps = require "pacile.features.steps"
+local supported_columns = require "pacile.learner.supported_columns"
 local warnings = require "pacile.certify.warnings"
 
 local pac_bayes = {}
@@ -42,7 +43,7 @@ local function independent_rows(held)
   return held.groups and held:select(rows) or held
 end
 
----@param prior pacile.Prior
+---@param prior pacile.DataPrior
 ---@return { route: pacile.Route, std: number }[]
 local function plans_for(prior)
   local plans = {}
@@ -58,24 +59,24 @@ local function plans_for(prior)
 end
 
 ---Each label pays its own divergence.
----@param attempt pacile.Attempt
+---@param problem pacile.PosteriorProblem
 ---@param mean pacile.Matrix
 ---@param names string[]
 ---@return pacile.LabelCertificate[]
-local function label_certificates(attempt, mean, names)
-  local labelwise = attempt.loss.labelwise --[[@as pacile.Labelwise]]
-  local chances = gibbs.error_chances(labelwise, { mean = mean, std = attempt.std }, attempt.features, attempt.y)
-  local distances = (gibbs.margin_map(labelwise, true) * (mean - attempt.prior_mean) / attempt.std):row_norms()
+local function label_certificates(problem, mean, names)
+  local labelwise = problem.loss.labelwise --[[@as pacile.Labelwise]]
+  local chances = gibbs.error_chances(labelwise, { mean = mean, std = problem.std }, problem.features, problem.y)
+  local distances = (gibbs.margin_map(labelwise, true) * (mean - problem.prior_mean) / problem.std):row_norms()
   local risks = chances:column_means():row(1)
-  return measure.labels(names, risks, attempt.delta, function(label, delta)
-    return certificate.kl(delta, risks[label], distances:get(label, 1) ^ 2 / 2, attempt.m)
+  return measure.labels(names, risks, problem.delta, function(label, delta)
+    return inequality.kl(delta, risks[label], distances:get(label, 1) ^ 2 / 2, problem.m)
   end)
 end
 
----@param prior pacile.Prior
+---@param prior pacile.DataPrior
 ---@param held pacile.Data
 ---@param settings table
----@return { route: pacile.Route, attempt: pacile.Attempt, mean: pacile.Matrix, report: table }
+---@return { route: pacile.Route, problem: pacile.PosteriorProblem, mean: pacile.Matrix, report: table }
 local function best_posterior(prior, held, settings, rng)
   local loss, plans, m = prior.task.loss, plans_for(prior), held:size()
   local delta = measure.main_delta(loss, settings) / #plans
@@ -86,17 +87,17 @@ local function best_posterior(prior, held, settings, rng)
     m = m,
     prior_mean = prior.mean,
     delta = delta,
-    stake = prior.losses and measure.best_stake(prior.losses, m, delta),
+    stake = prior.losses and inequality.best_stake(prior.losses, m, delta),
     rng = rng,
     progress = settings.progress,
   }
   core.matrix.check_cells(shared.features, "a row is too large for the feature steps: their output")
   local best
   for _, plan in ipairs(plans) do
-    local attempt = check.merge(shared, { std = plan.std })
-    local mean, bound, report = plan.route.optimize(attempt)
+    local problem = check.merge(shared, { std = plan.std })
+    local mean, bound, report = plan.route.optimize(problem)
     if not best or bound < best.bound then
-      best = { route = plan.route, attempt = attempt, mean = mean, bound = bound, report = report }
+      best = { route = plan.route, problem = problem, mean = mean, bound = bound, report = report }
     end
   end
   return best
@@ -104,38 +105,47 @@ end
 
 ---@param parts pacile.Parts
 ---@param settings table
----@param fields table for the certificate
 ---@return pacile.Model
 ---@return pacile.Certificate
-function pac_bayes.certify(parts, settings, fields)
+function pac_bayes.certify(parts, settings)
+  if dataset.has_inputs(parts.all) then
+    check.fail('method = "pac_bayes" takes rows of numbers, not texts or tokens')
+  end
+  local assumptions = {}
   local prior = parts.first and priors.learnt(parts.first, settings) or priors.uninformed(parts.all, settings)
   local loss = prior.task.loss
   if settings.per_label and not loss.labelwise then
     check.fail('per_label with method = "pac_bayes" needs a Hamming loss, not the %s', loss.title)
   elseif dataset.unlisted(parts.all) and loss.with_unlisted then
     check.fail('method = "pac_bayes" can\'t count the tags that were left out of y: read the file without like')
-  elseif not parts.first and next(columns.inferred(parts.all)) then
-    table.insert(fields.assumptions, "columns of text are left out, as no rows were set aside to list their categories")
+  elseif not parts.first and next(supported_columns.inferred(parts.all)) then
+    assumptions[1] = "columns of text are left out, as no rows were set aside to list their categories"
   end
   local best = best_posterior(prior, independent_rows(parts.held), settings, parts.rng)
-  local evidence = best.route.evidence(best.attempt, best.mean)
-  local bound = certificate.rescale(certificate.evaluate(evidence.inequality), loss.range)
+  local evidence = best.route.evidence(best.problem, best.mean)
+  local bound = inequality.rescale(inequality.evaluate(evidence.inequality), loss.range)
   local constant, is_beaten = baseline.compare(loss, parts.all, evidence.inequality, settings.delta)
-  local issued = certificate.new(loss, check.merge(fields, evidence, {
+  local issued = issue(loss, {
+    inequality = evidence.inequality,
+    sampling = evidence.sampling,
+    kl = evidence.kl,
+    empirical_risk = evidence.empirical_risk,
+    seed = settings.seed,
+    assumptions = assumptions,
     delta = settings.delta,
     method = "pac_bayes",
     predictor = "gibbs",
-    m = best.attempt.m,
+    m = best.problem.m,
     grouped = parts.all.groups and true,
     baseline = constant,
     beats_baseline = is_beaten,
     warnings = warnings.list(parts.all, loss, parts.warning),
     -- Where the mean predictor gets a label wrong, at least half of the posterior does.
     mean_bound = loss.labelwise and math.min(loss.range[2], 2 * bound),
-    labels = settings.per_label and label_certificates(best.attempt, best.mean, parts.all.label_names) or nil,
-  }))
+    labels = settings.per_label and label_certificates(best.problem, best.mean, parts.all.label_names) or nil,
+  })
   local report = check.merge(prior.report, best.report)
-  local fit = { weights = best.mean, std = best.attempt.std, steps = prior.steps, report = report }
+  local fit = { head = { weights = best.mean }, std = best.problem.std, steps = prior.steps, report = report }
   return base.model(prior.task, fit), issued
 end
 

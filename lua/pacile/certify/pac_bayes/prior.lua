@@ -2,14 +2,16 @@
 local base = require "pacile.learner.base"
 local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
-local columns = require "pacile.learner.supported_columns"
+local columns = require "pacile.features.columns"
 local core = require "pacile.core"
-local fit_step = require "pacile.features.fit"
 local head = require "pacile.model.head"
-local measure = require "pacile.certify.measure"
+local inequality = require "pacile.certify.inequality"
+local kernel_search = require "pacile.learner.auto.kernel_search"
+local landmarks = require "pacile.features.landmarks"
 local protocol = require "pacile.loss.protocol"
+local scaling = require "pacile.features.scaling"
 local steps = require "pacile.features.steps"
-local tune = require "pacile.learner.auto.kernel_search"
+local supported_columns = require "pacile.learner.supported_columns"
 
 local matrix = core.matrix
 
@@ -20,7 +22,7 @@ local LANDMARKS = 1200
 -- The bias column, as a share of a typical row's norm. It adds an eighth to the noise, and makes intercepts cheap.
 local BIAS_SHARE = 0.5
 
----@class pacile.Prior
+---@class pacile.DataPrior
 ---@field task pacile.Task its `fill` is set
 ---@field steps pacile.Step[]
 ---@field mean pacile.Matrix
@@ -44,29 +46,29 @@ end
 local function unfold_sections(fit)
   local last = fit.steps[#fit.steps]
   if last.centers and not last.factor then
-    fit.steps[#fit.steps] = fit_step.landmarks(last.centers, last.kernel)
-    fit.weights = fit.weights * fit.steps[#fit.steps].factor
+    fit.steps[#fit.steps] = landmarks.at(last.centers, last.kernel)
+    fit.head.weights = fit.head.weights * fit.steps[#fit.steps].factor
   end
 end
 
 ---The best predictor that the first part gives, with its intercept as the weight of a bias column.
 ---@param first pacile.Data
 ---@param settings table
----@return pacile.Prior
+---@return pacile.DataPrior
 function prior.learnt(first, settings)
   local task = base.task(first, settings.loss)
   task.fill = task.fill or first.x:column_means()
-  local fit, losses = tune(task, settings, LANDMARKS)
+  local fit = kernel_search(task, settings, LANDMARKS)
   unfold_sections(fit)
   local sample = batch.slice(task.x, 1, math.min(first:size(), 500))
   local norm = steps.apply(fit.steps, sample):norm() / math.sqrt((sample:shape()))
   local bias = norm > 0 and BIAS_SHARE * norm or 1
   return {
     task = task,
-    steps = steps.chain(fit.steps, { fit_step.bias(nil, { value = bias }) }),
-    mean = matrix.join { head.full_weights(fit), head.full_intercept(fit):transpose() / bias },
+    steps = steps.chain(fit.steps, { columns.bias(bias) }),
+    mean = matrix.join { head.full_weights(fit.head), head.full_intercept(fit.head):transpose() / bias },
     unit = embedding_range(task) / math.sqrt(norm ^ 2 + bias ^ 2),
-    losses = losses and measure.unit_losses(losses, task.loss.range),
+    losses = fit.held_out and inequality.unit_losses(fit.held_out.losses, task.loss.range),
     report = fit.report,
   }
 end
@@ -74,7 +76,7 @@ end
 ---A zero mean, on features that learn nothing: missing cells are zero, and each row is scaled by its own norm.
 ---@param data pacile.Data only its shape and its declared columns are read
 ---@param settings table
----@return pacile.Prior
+---@return pacile.DataPrior
 function prior.uninformed(data, settings)
   local loss = settings.loss and protocol.of(settings.loss)
   if loss and loss.adapt and not loss.with_dimension then
@@ -82,11 +84,11 @@ function prior.uninformed(data, settings)
   elseif settings.kernel == "rbf" then
     check.fail('prior_share = 0 leaves no rows to choose a bandwidth on, so kernel must be "linear" or "auto"')
   end
-  local task, selection = base.task(data, settings.loss), columns.declared(data)
+  local task, selection = base.task(data, settings.loss), supported_columns.declared(data)
   task.fill = matrix.zeros(1, (select(2, data.x:shape())))
   return {
     task = task,
-    steps = { selection, fit_step.normalize(), fit_step.bias(nil, { value = BIAS_SHARE }) },
+    steps = { selection, scaling.normalize(), columns.bias(BIAS_SHARE) },
     mean = matrix.zeros(task.loss.dimension, #selection.columns + 1),
     unit = 1,
     report = { kernel = "linear", scaling = "unit rows" },

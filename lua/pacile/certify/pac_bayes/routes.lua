@@ -2,10 +2,10 @@
 -- the posterior's mean so as to lower its bound, and what its evidence is for a given mean.
 --
 -- Posterior and prior share their standard deviation s, so with D = (W − W₀)/s the KL divergence is ‖D‖²/2.
-local certificate = require "pacile.model.certificate"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local gibbs = require "pacile.model.gibbs"
+local inequality = require "pacile.certify.inequality"
 local lbfgs = require "pacile.math.optimize.lbfgs"
 local sampled = require "pacile.certify.pac_bayes.sampled"
 local trade_off = require "pacile.certify.pac_bayes.trade_off"
@@ -13,7 +13,7 @@ local trade_off = require "pacile.certify.pac_bayes.trade_off"
 local matrix = core.matrix
 
 ---One bound to try. Everything but `features` and `y` was fixed before those rows were seen.
----@class pacile.Attempt
+---@class pacile.PosteriorProblem
 ---@field loss pacile.LossDefinition
 ---@field features pacile.Matrix
 ---@field y any
@@ -28,8 +28,8 @@ local matrix = core.matrix
 ---@class pacile.Route
 ---@field applies fun(loss: pacile.LossDefinition, has_stake: boolean): boolean
 ---@field levels number[] standard deviations, in the prior's unit
----@field optimize fun(attempt: pacile.Attempt): pacile.Matrix, number, table the mean, its bound in [0, 1], a report
----@field evidence fun(attempt: pacile.Attempt, mean: pacile.Matrix): table fields of the certificate
+---@field optimize fun(problem: pacile.PosteriorProblem): pacile.Matrix, number, table mean, unit bound, report
+---@field evidence fun(problem: pacile.PosteriorProblem, mean: pacile.Matrix): table fields of the certificate
 
 local STEPS = 100
 -- The law of the count of wrong labels costs ℓ² a row.
@@ -42,49 +42,49 @@ local MOST_COUNTED_LABELS = 256
 ---@field kl_weights pacile.Matrix what each label's KL divergence counts for
 
 ---Minimises the bound itself over the margins' weights, which are all that the risk depends on.
----@param attempt pacile.Attempt
+---@param problem pacile.PosteriorProblem
 ---@param form pacile.ClosedForm
-local function minimize(attempt, form)
-  local features, to_margins = attempt.features, gibbs.margin_map(attempt.loss.labelwise, true)
-  local start, norms = to_margins * attempt.prior_mean / attempt.std, features:row_norms()
+local function minimize(problem, form)
+  local features, to_margins = problem.features, gibbs.margin_map(problem.loss.labelwise, true)
+  local start, norms = to_margins * problem.prior_mean / problem.std, features:row_norms()
   local function evaluate(shift, into)
     local margins = matrix.product(features, start + shift, "b")
-    local chances, slopes = core.gibbs.error_chances(margins, norms, attempt.y)
+    local chances, slopes = core.gibbs.error_chances(margins, norms, problem.y)
     local risk, risk_slopes = form.risk(chances)
     local weighted = matrix.scale_rows(shift, form.kl_weights)
     local bound, by_risk, by_kl = trade_off(form.inequality, risk, weighted:dot(shift) / 2)
     local gradient = matrix.product(features, core.matrix.multiply_cells(slopes, risk_slopes), "a"):transpose()
-    return bound, matrix.assign(into, gradient):scale(by_risk / attempt.m):add_scaled(weighted, by_kl)
+    return bound, matrix.assign(into, gradient):scale(by_risk / problem.m):add_scaled(weighted, by_kl)
   end
-  local shift, report = lbfgs(evaluate, start * 0, { steps = STEPS, tolerance = 1e-3, progress = attempt.progress })
-  return attempt.prior_mean + matrix.product(to_margins, shift, "a") * attempt.std, report.objective, report
+  local shift, report = lbfgs(evaluate, start * 0, { steps = STEPS, tolerance = 1e-3, progress = problem.progress })
+  return problem.prior_mean + matrix.product(to_margins, shift, "a") * problem.std, report.objective, report
 end
 
----@param attempt pacile.Attempt
+---@param problem pacile.PosteriorProblem
 ---@param form pacile.ClosedForm
 ---@param mean pacile.Matrix
-local function measure(attempt, form, mean)
-  local labelwise = attempt.loss.labelwise --[[@as pacile.Labelwise]]
-  local chances = gibbs.error_chances(labelwise, { mean = mean, std = attempt.std }, attempt.features, attempt.y)
-  local shift = gibbs.margin_map(labelwise, true) * (mean - attempt.prior_mean) / attempt.std
+local function measure(problem, form, mean)
+  local labelwise = problem.loss.labelwise --[[@as pacile.Labelwise]]
+  local chances = gibbs.error_chances(labelwise, { mean = mean, std = problem.std }, problem.features, problem.y)
+  local shift = gibbs.margin_map(labelwise, true) * (mean - problem.prior_mean) / problem.std
   local kl = matrix.scale_rows(shift, form.kl_weights):dot(shift) / 2
   return {
     inequality = form.inequality(form.risk(chances), kl),
     kl = kl,
-    empirical_risk = chances:dot(gibbs.error_costs(labelwise, attempt.y)) / attempt.m,
+    empirical_risk = chances:dot(gibbs.error_costs(labelwise, problem.y)) / problem.m,
   }
 end
 
 ---@param route table its `applies` and `levels`
----@param form_of fun(attempt: pacile.Attempt): pacile.ClosedForm
+---@param form_of fun(problem: pacile.PosteriorProblem): pacile.ClosedForm
 ---@return pacile.Route
 local function closed_form(route, form_of)
   return check.merge(route, {
-    optimize = function(attempt)
-      return minimize(attempt, form_of(attempt))
+    optimize = function(problem)
+      return minimize(problem, form_of(problem))
     end,
-    evidence = function(attempt, mean)
-      return measure(attempt, form_of(attempt), mean)
+    evidence = function(problem, mean)
+      return measure(problem, form_of(problem), mean)
     end,
   })
 end
@@ -96,19 +96,19 @@ local label_wise = closed_form({
   applies = function(loss)
     return loss.labelwise ~= nil
   end,
-}, function(attempt)
-  local labelwise, largest = attempt.loss.labelwise --[[@as pacile.Labelwise]], attempt.loss.range[2]
-  local costs, shares = gibbs.error_costs(labelwise, attempt.y) / largest, {}
+}, function(problem)
+  local labelwise, largest = problem.loss.labelwise --[[@as pacile.Labelwise]], problem.loss.range[2]
+  local costs, shares = gibbs.error_costs(labelwise, problem.y) / largest, {}
   for label, weight in ipairs(labelwise.weights) do
     shares[label] = weight * math.max(labelwise.false_positive[label], labelwise.false_negative[label]) / largest
   end
   return {
     kl_weights = matrix.column(shares),
     risk = function(chances)
-      return math.min(1, chances:dot(costs) / attempt.m), costs
+      return math.min(1, chances:dot(costs) / problem.m), costs
     end,
     inequality = function(risk, kl)
-      return certificate.kl(attempt.delta, risk, kl, attempt.m)
+      return inequality.kl(problem.delta, risk, kl, problem.m)
     end,
   }
 end)
@@ -119,15 +119,15 @@ local counted = closed_form({
   applies = function(loss, has_stake)
     return has_stake and loss.counts_errors and #loss.labelwise.weights <= MOST_COUNTED_LABELS
   end,
-}, function(attempt)
+}, function(problem)
   return {
-    kl_weights = matrix.zeros(#attempt.loss.labelwise.weights, 1) + 1,
+    kl_weights = matrix.zeros(#problem.loss.labelwise.weights, 1) + 1,
     risk = function(chances)
-      local total, slopes = core.gibbs.count_log_risk(chances, attempt.stake)
-      return total / attempt.m, slopes
+      local total, slopes = core.gibbs.count_log_risk(chances, problem.stake)
+      return total / problem.m, slopes
     end,
     inequality = function(log_risk, kl)
-      return certificate.betting(attempt.delta, attempt.stake, log_risk, kl, attempt.m)
+      return inequality.betting(problem.delta, problem.stake, log_risk, kl, problem.m)
     end,
   }
 end)

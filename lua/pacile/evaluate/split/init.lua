@@ -68,7 +68,7 @@ end
 ---@param method pacile.SplitMethod
 ---@return fun(data: pacile.Data, settings?: table): pacile.Data, pacile.Data, pacile.Fold
 local function in_two(name, method)
-  local rules = check.merge(method.rules, { seed = check.seed, test_share = check.default(check.probability, 0.25) })
+  local rules = check.rules(method.rules, { seed = check.seed, test_share = check.default(check.probability, 0.25) })
   return function(given, options)
     local settings = check.settings("pacile.split." .. name, options, rules)
     local data = method.accept(given, "the data")
@@ -86,7 +86,7 @@ end
 ---@param method pacile.SplitMethod
 ---@return fun(data: pacile.Data, settings?: table): pacile.Fold[]
 local function in_folds(name, method)
-  local rules = check.merge(method.rules, { seed = check.seed, k = check.default(check.whole(2), 5) })
+  local rules = check.rules(method.rules, { seed = check.seed, k = check.default(check.whole(2), 5) })
   return function(given, options)
     local settings = check.settings("pacile.split." .. name, options, rules)
     local data = method.accept(given, "the data")

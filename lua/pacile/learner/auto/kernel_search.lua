@@ -1,14 +1,13 @@
 -- Learns the best predictor it can from the first part alone, searching over scalings, kernels and bandwidths.
 local batch = require "pacile.math.batch"
-local check = require "pacile.support.check"
-local columns = require "pacile.learner.supported_columns"
 local core = require "pacile.core"
-local fit_step = require "pacile.features.fit"
 local head = require "pacile.model.head"
 local report_progress = require "pacile.support.progress"
 local ridge = require "pacile.learner.ridge.solve"
 local run_trial = require "pacile.learner.auto.kernel_trial"
+local scaling = require "pacile.features.scaling"
 local steps = require "pacile.features.steps"
+local supported_columns = require "pacile.learner.supported_columns"
 
 local matrix = core.matrix
 
@@ -19,14 +18,22 @@ local MOST_BANDWIDTH_STEPS = 3
 ---@param x pacile.Matrix
 ---@return pacile.Candidate[]
 local function scalings(x)
-  local standardize = fit_step.standardize(x, {})
+  local standardize = scaling.standardize(x, {})
   -- One divisor for all columns keeps their proportions, and their squares in range.
-  local common = check.merge(standardize, { divisor = standardize.divisor * 0 + standardize.divisor:max() })
+  local common = { kind = standardize.kind, shift = standardize.shift,
+    divisor = standardize.divisor * 0 + standardize.divisor:max() }
   return {
     { scaling = "common", steps = { common } },
     { scaling = "standardize", steps = { standardize } },
-    { scaling = "unit rows", steps = { x:is_sparse() and common or standardize, fit_step.normalize() } },
+    { scaling = "unit rows", steps = { x:is_sparse() and common or standardize, scaling.normalize() } },
   }
+end
+
+---@param candidate pacile.Candidate
+---@param gamma number
+---@return pacile.Candidate
+local function with_gamma(candidate, gamma)
+  return { scaling = candidate.scaling, steps = candidate.steps, gamma = gamma }
 end
 
 ---2 over the median squared distance. The rows are in random order, so neighbours are random pairs.
@@ -53,7 +60,7 @@ local function climb(best, try)
   local start = best
   for _, factor in ipairs { 2, 0.5 } do
     for _ = 1, best == start and MOST_BANDWIDTH_STEPS or 0 do
-      local trial = try(check.merge(best.candidate, { gamma = best.candidate.gamma * factor }))
+      local trial = try(with_gamma(best.candidate, best.candidate.gamma * factor))
       if ridge.better(trial, best) == best then
         break
       end
@@ -80,7 +87,7 @@ local function search(tuning, kernel)
       linear = ridge.better(try(candidate), linear)
     end
     if kernel ~= "linear" then
-      rbf = ridge.better(try(check.merge(candidate, { gamma = typical_gamma(candidate, tuning.x) })), rbf)
+      rbf = ridge.better(try(with_gamma(candidate, typical_gamma(candidate, tuning.x))), rbf)
     end
   end
   local finalists = { linear }
@@ -94,14 +101,13 @@ end
 ---@param task pacile.Task on the first part, whose rows are in random order
 ---@param settings { kernel: string, seed: integer, progress?: pacile.ProgressFunction }
 ---@param landmarks integer above this many rows, a kernel is approximated on this many of them
----@return pacile.Fit fit
----@return pacile.Matrix? losses of each row by leave-one-out, unless no column varies
+---@return pacile.Fit
 return function(task, settings, landmarks)
-  local coordinates, selection = head.coordinates(task.loss, task.y, true), columns.supported(task.data)
+  local coordinates, selection = head.coordinates(task.loss, task.y, true), supported_columns.of_task(task)
   if #selection.columns == 0 then
     local mean = coordinates.targets:column_means()
     local constant = head.new({ weights = matrix.zeros(select(2, mean:shape()), 0), intercept = mean }, coordinates)
-    return check.merge(constant, { steps = { selection }, report = { kernel = "constant" } })
+    return { head = constant, steps = { selection }, report = { kernel = "constant" } }
   end
   local best = search({
     task = task,
@@ -112,7 +118,9 @@ return function(task, settings, landmarks)
     progress = settings.progress,
   }, settings.kernel)
   local candidate = best.candidate
-  return check.merge(head.new(best.fit, coordinates), {
+  return {
+    head = head.new(best.fit, coordinates),
+    held_out = { losses = best.losses },
     steps = steps.chain({ selection }, candidate.steps, { best.step }),
     report = {
       kernel = candidate.gamma and "rbf" or "linear",
@@ -121,5 +129,5 @@ return function(task, settings, landmarks)
       lambda = best.lambda,
       sharpness = best.sharpness,
     },
-  }), best.losses
+  }
 end

@@ -1,10 +1,9 @@
 -- Scores one scaling and kernel by leave-one-out, at its best λ and sharpness.
 local batch = require "pacile.math.batch"
-local check = require "pacile.support.check"
 local core = require "pacile.core"
-local fit_step = require "pacile.features.fit"
 local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
+local landmarks = require "pacile.features.landmarks"
 local new_path = require "pacile.learner.ridge.grouped_path"
 local ridge = require "pacile.learner.ridge.solve"
 local steps = require "pacile.features.steps"
@@ -50,11 +49,13 @@ local function problem_for(tuning, candidate, rows)
   if not candidate.gamma and math.min(x:shape()) <= tuning.landmarks then
     return problem
   elseif rows <= tuning.landmarks then
-    return check.merge(problem, { kernel = kernel }), { kind = "sections", kernel = kernel, centers = x }
+    problem.kernel = kernel
+    return problem, { kind = "sections", kernel = kernel, centers = x }
   end
-  local landmarks = math.min(tuning.landmarks, math.max(FEWEST_LANDMARKS, FEATURE_CELLS // rows))
-  local step = fit_step.nystrom(x, { kernel = kernel, landmarks = landmarks, seed = tuning.seed })
-  return check.merge(problem, { x = steps.apply({ step }, x) }), step
+  local count = math.min(tuning.landmarks, math.max(FEWEST_LANDMARKS, FEATURE_CELLS // rows))
+  local step = landmarks.drawn(x, { kernel = kernel, landmarks = count, seed = tuning.seed })
+  problem.x = steps.apply({ step }, x)
+  return problem, step
 end
 
 ---The squared error is smooth in λ and needs no decoding, so it says which five values are worth decoding.
@@ -104,6 +105,7 @@ return function(tuning, candidate, rows)
   end
   ---@cast best pacile.Trial
   local fit = path.fit(best.lambda)
-  fit = { weights = fit.weights * best.sharpness, intercept = sharpen(fit.intercept, mean, best.sharpness) }
-  return check.merge(best, { candidate = candidate, fit = fit, step = step })
+  best.fit = { weights = fit.weights * best.sharpness, intercept = sharpen(fit.intercept, mean, best.sharpness) }
+  best.candidate, best.step = candidate, step
+  return best
 end

@@ -62,5 +62,5 @@ return base.define("kde", RULES, function(task, settings)
     report.evidence =
       { squared_risk = squared_risk, squared_norm = squared_norm, m = m, dimension = task.loss.dimension }
   end
-  return { weights = weights, std = math.sqrt(variance), report = report }
+  return { head = { weights = weights }, std = math.sqrt(variance), report = report }
 end)

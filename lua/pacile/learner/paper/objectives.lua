@@ -29,14 +29,14 @@ local RULES = {
   lambda = check.default(check.non_negative, 0),
 }
 
-local SAMPLED_RULES = check.merge(RULES, {
+local SAMPLED_RULES = check.rules(RULES, {
   std = check.required(check.positive),
   samples = check.default(check.count, DEFAULT_SAMPLES),
   rng = check.rng,
   seed = check.seed,
 })
 
-local CONTROL_VARIATE_RULES = check.merge(SAMPLED_RULES, {
+local CONTROL_VARIATE_RULES = check.rules(SAMPLED_RULES, {
   baseline_samples = check.whole(2),
   coefficient = check.number,
 })

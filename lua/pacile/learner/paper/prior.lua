@@ -34,7 +34,7 @@ prior.RULES = {
 }
 prior.POSTERIOR = check.either(check.one_of("unit", "wide", "prior"), check.positive)
 
-local RULES = check.merge(prior.RULES, {
+local RULES = check.rules(prior.RULES, {
   m = check.required(check.whole(1, 1 << 53)),
   kappa = check.required(check.positive),
 })
@@ -47,7 +47,7 @@ local EPSILON_RULES = {
   parameters = check.required(check.whole(6, 1 << 53)),
   target_norm = check.required(check.non_negative),
 }
-local PENALTY_RULES = check.merge(EPSILON_RULES, {
+local PENALTY_RULES = check.rules(EPSILON_RULES, {
   squared_norm = check.non_negative,
   posterior = check.default(prior.POSTERIOR, "unit"),
 })

@@ -9,7 +9,7 @@ local pac_bayes = require "pacile.learner.paper.training"
 local quasi_newton = require "pacile.math.optimize.quasi_newton"
 local reweighted = require "pacile.learner.paper.reweighted"
 
-local RULES = check.merge(pac_bayes.RULES, {
+local RULES = check.rules(pac_bayes.RULES, {
   solver = check.one_of("auto", "lbfgs", "reweighted"),
   steps = check.default(loop.RULES.steps, 2000),
   tolerance = loop.RULES.tolerance,

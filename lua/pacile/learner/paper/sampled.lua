@@ -20,7 +20,7 @@ local SAMPLING_RULES = { samples = check.count, seed = check.seed, rng = check.r
 ---@param make_objective fun(settings: table): pacile.Objective
 ---@param rules table<string, pacile.Rule> the objective's own settings
 return function(name, make_objective, rules)
-  local objective_rules = check.merge(SAMPLING_RULES, rules)
+  local objective_rules = check.rules(SAMPLING_RULES, rules)
 
   local function make_plan(problem, settings)
     local objective_settings = check.merge(problem)
@@ -37,7 +37,7 @@ return function(name, make_objective, rules)
     }
   end
 
-  return base.define(name, check.merge(pac_bayes.RULES, RUN_RULES, objective_rules), function(task, settings)
+  return base.define(name, check.rules(pac_bayes.RULES, RUN_RULES, objective_rules), function(task, settings)
     return pac_bayes.fit(task, settings, make_plan)
   end)
 end

@@ -22,7 +22,7 @@ local pac_bayes = {}
 local NORM_SLACK = 1e-12
 local POWER_ITERATIONS = 20
 
-pac_bayes.RULES = check.merge(prior.RULES, {
+pac_bayes.RULES = check.rules(prior.RULES, {
   posterior = check.default(prior.POSTERIOR, "wide"),
   lambda = check.non_negative,
   start = check.rule(check.matrix.expects, check.matrix.accepts, function(start, what)
@@ -156,7 +156,7 @@ function pac_bayes.fit(task, settings, make_plan)
   -- A κ taken from the data makes the prior depend on the data, and the theorem void.
   report.evidence = settings.kappa
     and evidence_of(problem, chosen_prior, plan.judge or objectives.exact(problem), weights)
-  return { weights = weights, std = problem.std, report = report }
+  return { head = { weights = weights }, std = problem.std, report = report }
 end
 
 return pac_bayes

@@ -9,12 +9,12 @@ local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local envelope = require "pacile.support.envelope"
 local fingerprint = require "pacile.model.fingerprint"
-local fit_step = require "pacile.features.fit"
 local json = require "pacile.support.json"
 local load = require "pacile.model.load"
 local model = require "pacile.model"
 local moments = require "pacile.learner.ridge.moments"
 local protocol = require "pacile.loss.protocol"
+local scaling = require "pacile.features.scaling"
 local schema = require "pacile.data.schema"
 local sealed = require "pacile.support.sealed"
 local store = require "pacile.loss.store"
@@ -207,7 +207,7 @@ local function standardized(sums)
     map[column] = { [column] = spreads[column] > 0 and 1 / spread or 0 }
   end
   centered.origin = mean * 0
-  local step = { kind = "standardize", shift = mean, divisor = fit_step.divisors(matrix.new { spreads }) }
+  local step = { kind = "standardize", shift = mean, divisor = scaling.divisors(matrix.new { spreads }) }
   return step, moments.transform(centered, matrix.sparse(map, #map))
 end
 

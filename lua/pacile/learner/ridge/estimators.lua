@@ -6,12 +6,12 @@ local ridge = require "pacile.learner.ridge.solve"
 
 local estimators = {}
 
-local RULES = check.merge(ridge.rules, {
+local RULES = check.rules(ridge.rules, {
   x = check.required(check.matrix),
   targets = check.matrix,
   progress = check.callback,
 })
-local KERNEL_RULES = check.merge(RULES, { kernel = check.required(kernel.rule) })
+local KERNEL_RULES = check.rules(RULES, { kernel = check.required(kernel.rule) })
 
 ---Without targets, the regression is on the identity, so its scores are the weights α(x) of the training rows.
 local function estimate(what, settings, row_map)

@@ -17,16 +17,17 @@ local function fit(task, settings)
     return groups.means(head.losses(task.loss, coordinates, predicted, task.y), problem.groups):mean()
   end)
   local centers = settings.kernel and core.matrix.frozen(task.x)
-  return check.merge(head.new(solution, coordinates), {
+  return {
+    head = head.new(solution, coordinates),
     means = solution.means,
     steps = centers and { { kind = "sections", kernel = settings.kernel, centers = centers } },
     report = { lambda = lambda, leave_one_out = trials },
-  })
+  }
 end
 
 return {
   ridge = base.define("ridge", ridge.rules, fit),
-  kernel_ridge = base.define("kernel_ridge", check.merge(ridge.rules, {
+  kernel_ridge = base.define("kernel_ridge", check.rules(ridge.rules, {
     kernel = check.default(kernel.rule, { name = "rbf" }),
   }), fit),
 }

@@ -8,7 +8,7 @@ local optimize = { lbfgs = require "pacile.math.optimize.lbfgs" }
 ---@class pacile.DescentSettings: pacile.RunSettings
 ---@field schedule pacile.Schedule
 
-local DESCENT_RULES = check.merge(loop.RULES, { schedule = check.required(check.callback) })
+local DESCENT_RULES = check.rules(loop.RULES, { schedule = check.required(check.callback) })
 
 ---Gradient descent, in the loop that the paper's learners use.
 ---@param objective pacile.Evaluate|pacile.Objective

@@ -6,7 +6,7 @@ local quasi_newton = require "pacile.math.optimize.quasi_newton"
 ---@class pacile.LbfgsSettings: pacile.RunSettings
 ---@field memory? integer the number of past steps that shape the next, 10 by default
 
-local RULES = check.merge(loop.RULES, { memory = check.count })
+local RULES = check.rules(loop.RULES, { memory = check.count })
 
 ---A value that is not finite marks a point outside the objective's domain, and the step is shortened.
 ---@param objective pacile.Evaluate|pacile.Objective

@@ -1,0 +1,130 @@
+-- A row's inputs that are not numbers, kept beside x. To add a kind, write its module and list it here.
+local batch = require "pacile.math.batch"
+local check = require "pacile.support.check"
+
+---@alias pacile.InputColumns any[][] each column has an entry for each row
+
+---Each kind's columns, under its name.
+---@alias pacile.Inputs table<string, pacile.InputColumns>
+
+---Rows as they came: what every step and scorer may read besides the features before it.
+---@class pacile.Raw
+---@field x pacile.Matrix with its missing cells; it may have no columns
+---@field texts? string[][]
+---@field [string] pacile.InputColumns
+
+---A schema describes such inputs in the field of the kind's name.
+---@class pacile.InputKind
+---@field name string
+---@field fields string[] those of a data set, and of `data.new`, that hold them; the first holds the inputs
+---Checks a user's fields and describes them in the schema. It may give the answers too.
+---@field take fun(value: table, schema: pacile.Schema, what: string): pacile.InputColumns, any?
+---@field expose fun(parts: pacile.DataParts): table<string, any> the fields, as users see them
+---@field align fun(columns: pacile.InputColumns?, wanted: pacile.Schema, present: pacile.Schema): pacile.InputColumns
+---@field is_valid fun(schema: table): boolean whether the description from an untrusted file can be used
+---@field text_of? fun(entry: any): string equal for equal entries, unless they are strings already
+---One row given to `model:answer`, as columns of one entry; and the rest of the row, by the features' names.
+---@field of_row fun(schema: pacile.Schema, row: any): pacile.InputColumns, table
+
+local inputs = {}
+
+---@type pacile.InputKind[]
+inputs.kinds = {
+  (require "pacile.data.inputs.texts"),
+}
+
+---The kinds that a schema describes.
+---@param schema pacile.Schema
+---@return pacile.InputKind[]
+function inputs.kinds_in(schema)
+  local kinds = {}
+  for _, kind in ipairs(inputs.kinds) do
+    kinds[#kinds + 1] = schema[kind.name] and kind or nil
+  end
+  return kinds
+end
+
+---@param given pacile.Inputs|pacile.Raw
+---@param change fun(column: any[], name: string, index: integer): any[]
+---@return table
+function inputs.map(given, change)
+  local changed = {}
+  for _, kind in ipairs(inputs.kinds) do
+    for index, column in ipairs(given[kind.name] or {}) do
+      changed[kind.name] = changed[kind.name] or {}
+      changed[kind.name][index] = change(column, kind.name, index)
+    end
+  end
+  return changed
+end
+
+---@param raw pacile.Raw
+---@param first integer
+---@param last integer
+---@return pacile.Raw
+function inputs.slice(raw, first, last)
+  local sliced = inputs.map(raw, function(column)
+    return batch.slice(column, first, last)
+  end)
+  sliced.x = batch.slice(raw.x, first, last)
+  return sliced
+end
+
+---@param list pacile.Inputs[] with the same columns
+---@return pacile.Inputs
+function inputs.stack(list)
+  return inputs.map(list[1], function(_, name, index)
+    local columns = {}
+    for place, part in ipairs(list) do
+      columns[place] = part[name][index]
+    end
+    return batch.stack(columns)
+  end)
+end
+
+---The inputs among a user's fields. Those that a data set was made with are not checked again.
+---@param value table
+---@param schema pacile.Schema it is changed to describe them
+---@param origin { inputs?: pacile.Inputs, exposed?: table }
+---@param what string
+---@return pacile.Inputs
+---@return integer? rows
+---@return any? y
+function inputs.take(value, schema, origin, what)
+  local taken, rows, y = {}, nil, nil
+  for _, kind in ipairs(inputs.kinds) do
+    local is_own = origin.exposed ~= nil
+    for _, field in ipairs(kind.fields) do
+      is_own = is_own and rawget(value, field) == origin.exposed[field]
+    end
+    if is_own then
+      taken[kind.name] = origin.inputs[kind.name]
+    elseif rawget(value, kind.fields[1]) == nil then
+      schema[kind.name] = nil
+    else
+      local columns, answers = kind.take(value, schema, what)
+      taken[kind.name], y = columns, answers or y
+    end
+    for _, column in ipairs(taken[kind.name] or {}) do
+      rows = rows or #column
+      if #column ~= rows then
+        check.fail("%s: %s has %d entries for %d rows", what, kind.fields[1], #column, rows)
+      end
+    end
+  end
+  return taken, rows, y
+end
+
+---Whether a table has any such field.
+---@param value table
+---@return boolean
+function inputs.are_in(value)
+  for _, kind in ipairs(inputs.kinds) do
+    if rawget(value, kind.fields[1]) ~= nil then
+      return true
+    end
+  end
+  return false
+end
+
+return inputs

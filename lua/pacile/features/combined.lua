@@ -1,0 +1,66 @@
+-- Steps that put others together, as a blend does with its members.
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local envelope = require "pacile.support.envelope"
+local steps = require "pacile.features.steps"
+
+-- The outputs of several lists of steps, side by side.
+steps.kinds.joined = {
+  saved = { branches = check.required(check.list_of(steps.saved)) },
+  apply = function(step, x, raw)
+    local outputs = {}
+    for index, branch in ipairs(step.branches) do
+      outputs[index] = steps.apply(branch, x, raw)
+    end
+    return #outputs == 1 and outputs[1] or core.matrix.join(outputs)
+  end,
+  width = function(step, width, raw)
+    local total, widest = 0, 0
+    for _, branch in ipairs(step.branches) do
+      local widths, cells = steps.widths(branch, width, raw)
+      total, widest = total + widths[#widths], widest + cells
+    end
+    return #step.branches > 0 and total, nil, widest
+  end,
+  store = function(step)
+    local branches = {}
+    for index, branch in ipairs(step.branches) do
+      branches[index] = steps.store(branch)
+    end
+    return { kind = step.kind, branches = branches }
+  end,
+  probe = function(step)
+    return steps.probes(steps.chain(table.unpack(step.branches)))
+  end,
+}
+
+-- W x + b, with a row of W for each output.
+steps.kinds.affine = {
+  saved = { weights = check.required(envelope.dense), intercept = check.required(envelope.dense) },
+  apply = function(step, x)
+    return core.matrix.add_row(core.matrix.product(x, step.weights, "b"), step.intercept)
+  end,
+  width = function(step, width)
+    local outputs, inputs = step.weights:shape()
+    return inputs == width and check.has_shape(step.intercept, 1, outputs) and outputs
+  end,
+  pull_back = function(step, weights)
+    return weights * step.weights
+  end,
+}
+
+-- The steps after it take its input as their raw rows: they are those of a model that was fitted on that input.
+steps.kinds.restart = {
+  saved = {},
+  apply = function(_, x, raw)
+    local anew = check.merge(raw)
+    anew.x = x
+    return x, anew
+  end,
+  width = function(_, width, raw)
+    return width, { width = width, schema = raw.schema }
+  end,
+  pull_back = function(_, weights)
+    return weights
+  end,
+}

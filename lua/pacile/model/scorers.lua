@@ -1,0 +1,30 @@
+-- Scorers turn a model's features into scores. Its head holds a scorer's parameters. To add one, list it here.
+local check = require "pacile.support.check"
+
+---@class pacile.Scorer
+---@field saved table<string, pacile.Rule> the head's fields in a file
+---@field seal fun(head: table, width: integer, loss: pacile.LossDefinition, schema: pacile.Schema) raises on a misfit
+---@field scores fun(head: table, features: pacile.Matrix, raw: pacile.Raw): any a batch that the loss decodes
+---@field settle? fun(scores: any): any rounds the scores, so that ties fall alike however they were computed
+---@field store? fun(head: table): table what a file keeps, if not the head as it is
+---@field restore? fun(stored: table): table the reverse
+---@field probe? fun(head: table): pacile.Matrix[] what the user's functions in it give on a fixed input
+
+local scorers = {}
+
+---@type table<string, pacile.Scorer>
+scorers.kinds = {
+  linear = require("pacile.model.head").scorer,
+}
+
+---A head with no kind is linear.
+---@param head table
+---@return pacile.Scorer
+function scorers.of(head)
+  return scorers.kinds[head.kind or "linear"]
+end
+
+---Takes a head from a saved file.
+scorers.saved = check.variant("a known scorer", "kind", scorers.kinds, "linear")
+
+return scorers
