@@ -84,7 +84,7 @@ describe("a schema", function()
 
   it("encodes a row that is keyed by name", function()
     local function encoded(row)
-      return rows(pacile.matrix.new { schema.encode_row(columns, row) })[1]
+      return rows(pacile.matrix.new { (schema.encode_row(columns, row)) })[1]
     end
     assert.same({ 3, 0, 1 }, encoded { v = 3, c = "red", id = 8 })
     assert.same({ "?", 0, 0 }, encoded { c = "green" })
@@ -94,7 +94,7 @@ describe("a schema", function()
 
   it("is refused when damaged", function()
     local merge = require("pacile.support.check").merge
-    for field, value in pairs { width = 0, names = { "v" }, outputs = 1.5, labels = { 1 }, parents = { 5 }, base = 2,
+    for field, value in pairs { width = -1, names = { "v" }, outputs = 1.5, labels = { 1 }, parents = { 5 }, base = 2,
       categories = { { column = 3, values = { "a" } } }, classes = {}, tags = "t", ignored = "id" } do
       expect.fails('"' .. field .. '"', schema.validate(merge(columns, { [field] = value })))
     end

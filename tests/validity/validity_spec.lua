@@ -58,7 +58,7 @@ describe("the simulation catches a leak", function()
       end
     end
     assert_caught(ordinary_use.sorted("class", unlucky, unlucky), function(sample)
-      return pacile.certify(sample, { kernel = "linear", held_share = 0.2 })
+      return pacile.certify(sample, { learner = pacile.learner.ridge { lambda = 1e6 }, held_share = 0.2 })
     end)
   end)
 
