@@ -46,19 +46,19 @@ describe("the simulation catches a leak", function()
     digest.rng = function(_, seed)
       return pacile.rng(seed)
     end
-    -- The size at which the seed holds out the fewest of the last rows, where the rare class lies.
+    -- The seed that holds out the fewest of the last rows, where the rare class lies.
     local unlucky, least = nil, math.huge
-    for m = 150, 450, 5 do
-      local order, held = pacile.rng(1):permutation(m), 0
-      for place = m * 4 // 5 + 1, m do
-        held = held + (order[place] > 0.8 * m and 1 or 0)
+    for seed = 1, 40 do
+      local order, held = pacile.rng(seed):permutation(200), 0
+      for place = 161, 200 do
+        held = held + (order[place] > 160 and 1 or 0)
       end
-      if (held - 0.04 * m) / math.sqrt(m) < least then
-        unlucky, least = m, (held - 0.04 * m) / math.sqrt(m)
+      if held < least then
+        unlucky, least = seed, held
       end
     end
-    assert_caught(ordinary_use.sorted("class", unlucky, unlucky), function(sample)
-      return pacile.certify(sample, { learner = pacile.learner.ridge { lambda = 1e6 }, held_share = 0.2 })
+    assert_caught(ordinary_use.sorted("class", 200, 200), function(sample)
+      return pacile.certify(sample, { kernel = "linear", held_share = 0.2, seed = unlucky })
     end)
   end)
 
