@@ -4,6 +4,7 @@ local certify = require "pacile.certify"
 local console = require "pacile.command.console"
 local flags = require "pacile.command.flags"
 local input = require "pacile.command.input"
+local output = require "pacile.command.output"
 
 local OPTIONS = {
   delta = { help = "the chance that the bound is wrong (default: 0.05)", shape = "number" },
@@ -22,13 +23,14 @@ return {
     command:argument("file", "the data, or - for standard input")
     command:option("--output", "save the model, with its certificate"):argname("<model>")
     command:flag("--json", "print the certificate's fields as JSON")
-    command:option("--loss", "the loss (default: hamming, or multiclass with --target)"):choices(catalog.names)
+    command:option("--loss", "the loss (default: that of the kind of answers)"):choices(catalog.names)
     flags.declare(command, "Certificate", OPTIONS)
     flags.declare(command, "Settings of the loss (lists as 1,2,3 and matrices as 0,1;1,0)", flags.loss)
   end,
   run = function(arguments)
     local options = flags.options(arguments, OPTIONS)
     console.checking_usage(certify.settings, options)
+    output.check(arguments.output, input.paths(arguments))
     -- The flag names a column, except for the one word that the library's option takes.
     if arguments.groups == "duplicates" then
       options.groups, arguments.groups = arguments.groups, nil
@@ -41,7 +43,8 @@ return {
     options.loss = console.checking_usage(catalog.for_data, name, flags.options(arguments, flags.loss), data)
     options.progress = console.progress
     local model, certificate = certify.run(data, options)
-    console.print(arguments.json and certificate:to_json() or console.printable(tostring(certificate)))
+    local text = arguments.json and certificate:to_json() or console.printable(tostring(certificate))
+    output.print_beside(arguments.output, text)
     if arguments.output then
       console.expect(model:save(arguments.output))
     end

@@ -57,7 +57,7 @@ function console.note(line)
   io.stderr:write("pacile: ", console.printable(line), "\n")
 end
 
-function console.finish()
+function console.flush()
   clear_progress()
   local flushed, problem = io.stdout:flush()
   console.expect(flushed, not flushed and "can't write the results: " .. problem or nil)
@@ -76,31 +76,69 @@ end
 ---Nil in a pipe.
 console.progress = core.file.is_terminal(io.stderr) and draw or nil
 
----Prints rows of cells in columns.
----@param rows string[][]
+---@param value number
+---@return string
+function console.number(value)
+  if math.type(value) == "integer" then
+    return core.format_number(value)
+  end
+  -- Four digits of a price would be written with an exponent.
+  local is_large = math.abs(value) >= 1e3 and math.abs(value) < 1e15
+  return core.format_number(value, is_large and "f" or "g", is_large and 0 or 4)
+end
+
+---Prints rows of texts and numbers in columns.
+---@param rows any[][]
 function console.table(rows)
-  local function length(cell)
-    return utf8.len(cell) or #cell
+  local function text_of(cell)
+    local text = type(cell) == "number" and console.number(cell) or console.printable(cell):gsub("[\t\n]", " ")
+    return text, utf8.len(text) or #text
   end
   local widths = {}
   for _, row in ipairs(rows) do
     for column, cell in ipairs(row) do
-      widths[column] = math.max(widths[column] or 0, length(cell))
+      widths[column] = math.max(widths[column] or 0, select(2, text_of(cell)))
     end
   end
   for _, row in ipairs(rows) do
     local cells = {}
     for column, cell in ipairs(row) do
-      cells[column] = cell .. (column < #row and (" "):rep(widths[column] - length(cell)) or "")
+      local text, length = text_of(cell)
+      cells[column] = text .. (column < #row and (" "):rep(widths[column] - length) or "")
     end
-    console.print(console.printable(table.concat(cells, "  ")))
+    console.print(table.concat(cells, "  "))
   end
 end
 
----@param value number
----@return string
-function console.number(value)
-  return math.type(value) == "integer" and core.format_number(value) or core.format_number(value, "g", 4)
+---Prints tables with blank lines between them.
+---@param tables any[][][]
+function console.tables(tables)
+  for index, rows in ipairs(tables) do
+    if index > 1 then
+      console.print("")
+    end
+    console.table(rows)
+  end
+end
+
+---A table with a header, and a row for each record: its name and the chosen fields.
+---@param title string of the names
+---@param records table[]
+---@param fields string[]
+---@param headings? table<string, string> for the fields that are not their own
+---@return any[][]
+function console.rows(title, records, fields, headings)
+  local rows = { { title } }
+  for index, record in ipairs(records) do
+    rows[index + 1] = { record.name }
+  end
+  for column, field in ipairs(fields) do
+    rows[1][column + 1] = headings and headings[field] or field
+    for index, record in ipairs(records) do
+      rows[index + 1][column + 1] = record[field] or "-"
+    end
+  end
+  return rows
 end
 
 return console

@@ -1,80 +1,82 @@
 -- pacile describe FILE
+local answers = require "pacile.data.answers"
+local check = require "pacile.support.check"
 local console = require "pacile.command.console"
 local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
+local describe_model = require "pacile.command.describe_model"
 local input = require "pacile.command.input"
 local json = require "pacile.support.json"
 
----How many rows have each label, or each class.
----@param data pacile.Data
----@return { name: string, count: integer, share: number }[]
-local function frequencies(data)
-  if data.y == nil then
-    return {}
-  end
-  local names, counts, entries = data.class_names or data.label_names, {}, {}
-  if data.class_names then
-    for _, class in ipairs(data.y:column(1)) do
-      counts[class] = (counts[class] or 0) + 1
-    end
-  else
-    counts = select(3, core.features.summarize(data.y)):row(1)
-  end
-  for index, name in ipairs(names) do
-    local count = math.floor(counts[index] or 0)
-    entries[index] = { name = name, count = count, share = count / data:size() }
-  end
-  return entries
-end
+-- The fields of a kind's summary come in this order, and any others after them.
+local FIELDS = { "count", "share", "least", "mean", "greatest" }
 
 ---@param data pacile.Data
+---@param kind pacile.AnswerKind
 ---@return table
-local function summarize(data)
+local function summarize(data, kind)
   local rows, features = data.x:shape()
   return {
     rows = rows,
     features = features,
     sparse = data.x:is_sparse(),
+    texts = dataset.schema(data).texts,
     missing_cells = core.matrix.check_cells(data.x, "x", true),
-    [data.class_names and "classes" or "labels"] = frequencies(data),
+    [kind.plural] = data.y and kind.summarize(data) or {},
     warnings = data.warnings,
   }
 end
 
----@param summary table
-local function show(summary)
-  local entries, kind = summary.classes or summary.labels, summary.classes and "classes" or "labels"
-  console.table {
-    { "rows", console.number(summary.rows) },
-    { "features", ("%d (%s)"):format(summary.features, summary.sparse and "sparse" or "dense") },
-    { kind, console.number(#entries) },
-    { "missing cells", console.number(summary.missing_cells) },
-    { "warnings", console.number(#summary.warnings) },
-  }
-  if #entries > 0 then
-    local rows = { { summary.classes and "class" or "label", "rows", "share" } }
-    for index, entry in ipairs(entries) do
-      rows[index + 1] = { entry.name, console.number(entry.count), console.number(entry.share) }
-    end
-    console.print("")
-    console.table(rows)
+---@param entry table
+---@return string[]
+local function fields_of(entry)
+  local fields, rest = {}, check.merge(entry)
+  for _, field in ipairs(FIELDS) do
+    fields[#fields + 1], rest[field] = rest[field] and field, nil
   end
+  rest.name = nil
+  return table.move(check.sorted_keys(rest), 1, #check.sorted_keys(rest), #fields + 1, fields)
+end
+
+---@param summary table
+---@param kind pacile.AnswerKind
+local function show(summary, kind)
+  local entries = summary[kind.plural]
+  local rows = {
+    { "rows", summary.rows },
+    { "features", ("%d (%s)"):format(summary.features, summary.sparse and "sparse" or "dense") },
+    { kind.plural, #entries },
+    { "missing cells", summary.missing_cells },
+    { "warnings", #summary.warnings },
+  }
+  if summary.texts then
+    table.insert(rows, 3, { "texts", table.concat(summary.texts, ", ") })
+  end
+  local singular = kind.plural:gsub("ies$", "y"):gsub("sses$", "ss"):gsub("([^s])s$", "%1")
+  console.tables { rows, entries[1] and console.rows(singular, entries, fields_of(entries[1]), { count = "rows" }) }
   for index, warning in ipairs(summary.warnings) do
     console.print((index == 1 and "\n" or "") .. "warning: " .. console.printable(warning))
   end
 end
 
+---@type pacile.Subcommand
 return {
   name = "describe",
-  summary = "Show a data file's shape, label frequencies, missing cells and warnings.",
+  summary = "Show what a data file or a saved model holds.",
   declare = function(command)
-    command:argument("file", "the data, or - for standard input")
+    command:argument("file", "the data or a model, or - for data on standard input")
     command:flag("--json", "print the description as JSON")
   end,
   run = function(arguments)
-    local summary = summarize(input.read(arguments))
+    if describe_model.is_model(arguments.file) then
+      return describe_model.run(arguments)
+    end
+    local data = input.read(arguments)
+    local kind = answers.of_data(data)
+    local summary = summarize(data, kind)
     if arguments.json then
       return console.print(json.encode(summary))
     end
-    show(summary)
+    show(summary, kind)
   end,
 }

@@ -3,6 +3,15 @@ local argparse = require "argparse"
 local console = require "pacile.command.console"
 local flags = require "pacile.command.flags"
 
+---@class pacile.Subcommand
+---@field name string
+---@field summary string
+---@field declare fun(command: table) its arguments and flags, on an argparse command
+---@field run fun(arguments: table): integer? the exit status, 0 by default
+---@field reads_data? false if so, it lacks the flags of the readers
+
+---To add a subcommand, write its module and list it here.
+---@type pacile.Subcommand[]
 local COMMANDS = {
   (require "pacile.command.certify"),
   (require "pacile.command.predict"),
@@ -24,7 +33,9 @@ local function new_parser(words)
     local declared = parser:command(command.name, command.summary)
     if line:find(" " .. command.name .. " ", 1, true) then
       command.declare(declared)
-      flags.declare(declared, "Reading the file", flags.read)
+      if command.reads_data ~= false then
+        flags.declare(declared, "Reading the file", flags.read)
+      end
     end
   end
   return parser
@@ -46,27 +57,31 @@ local function join_negative_numbers(words)
 end
 
 ---@param words string[]
+---@return integer status
 local function run(words)
   local parsed, arguments = new_parser(words):pparse(join_negative_numbers(words))
   if not parsed then
     console.stop(arguments .. "\nSee pacile --help, or pacile COMMAND --help.", 2)
   end
+  local status
   for _, command in ipairs(COMMANDS) do
     if command.name == arguments.command then
-      command.run(arguments)
+      status = command.run(arguments)
     end
   end
-  console.finish()
+  console.flush()
+  return status or 0
 end
 
 ---@param words string[] the command line
 ---@return integer status 0, 1 on failure, or 2 on bad usage
 return function(words)
-  local succeeded, failure = pcall(run, words)
+  local succeeded, outcome = pcall(run, words)
   if succeeded then
-    return 0
+    return outcome
   end
-  local stop = type(failure) == "table" and failure or { message = tostring(failure), status = 1 }
+  local failure = outcome --[[@as any]]
+  local stop = type(failure) == "table" and failure.status and failure or { message = tostring(failure), status = 1 }
   -- A position in Lua source means nothing to someone at a shell.
   console.note((stop.message:gsub("^[^\n]-pacile[^\n:]*:%d+: ", "", 1)))
   return stop.status

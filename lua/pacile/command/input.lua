@@ -2,6 +2,7 @@
 local check = require "pacile.support.check"
 local console = require "pacile.command.console"
 local dataset = require "pacile.data.dataset"
+local files = require "pacile.support.files"
 local flags = require "pacile.command.flags"
 local read = require "pacile.read"
 local read_options = require "pacile.read.options"
@@ -14,6 +15,22 @@ local function options_from(arguments, like)
   local options = check.merge(flags.options(arguments, flags.read), { like = like, progress = console.progress })
   console.checking_usage(read_options.check, "the flags", options)
   return options
+end
+
+---The files that reading may open.
+---@param arguments table
+---@return string[]
+function input.paths(arguments)
+  local labels_beside = arguments.file:match("^(.*)%.[Aa][Rr][Ff][Ff]$")
+  return { arguments.file, arguments.xml or labels_beside and labels_beside .. ".xml" }
+end
+
+---Whether the file is all there, unlike a pipe or a terminal.
+---@param path string
+---@return boolean
+function input.is_regular(path)
+  local status = files.status(path == "-" and io.stdin or path)
+  return status ~= nil and status.kind == "file"
 end
 
 local warned = {}

@@ -1,12 +1,16 @@
 -- pacile predict MODEL FILE
+local answers = require "pacile.data.answers"
+local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local console = require "pacile.command.console"
 local core = require "pacile.core"
-local csv_line = require "pacile.support.csv_line"
 local input = require "pacile.command.input"
-local json = require "pacile.support.json"
+local kinds = require "pacile.command.kinds"
+local lines = require "pacile.command.lines"
 local load = require "pacile.model.load"
+local models = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
+local rules = require "pacile.model.rules"
 
 ---@param model pacile.Model
 ---@param sampling boolean
@@ -22,28 +26,76 @@ local function warn_unless_covered(model, sampling)
   end
 end
 
----A function from a batch to its matrix of results.
+---How to get a batch's results, and what columns they have.
+---@class pacile.Columns
+---@field names string[]
+---@field results fun(batch: pacile.Data): any
+---@field plain fun(results: any, row: integer): any
+---@field cells fun(plain: any): any[]
+
 ---@param model pacile.Model
 ---@param arguments table
----@return fun(batch: pacile.Data): pacile.Matrix
-local function predictor_for(model, arguments)
+---@return fun(batch: pacile.Data): any
+local function sampler(model, arguments)
   local seed = arguments.seed
     and console.checking_usage(check.value, "--seed", tonumber(arguments.seed) or arguments.seed, check.seed)
-  local rng = seed and core.rng.new(seed)
-  return function(batch)
-    if arguments.sample then
-      return model:sample(batch, { rng = rng, per_row = true })[1]
+  local options = { rng = seed and core.rng.new(seed), per_row = true }
+  if input.is_regular(arguments.file) then
+    return function(rows)
+      return model:sample(rows, options)[1]
     end
-    return arguments.scores and model:label_scores(batch) or model:predict(batch)
+  end
+  -- The draws depend on where batches end, which in a pipe is a matter of timing.
+  return function(rows)
+    local outputs = {}
+    for row = 1, rows:size() do
+      outputs[row] = model:sample(rows:select { row }, options)[1]
+    end
+    return batch.stack(outputs)
   end
 end
 
-local function json_line(names, cells)
-  local members = {}
-  for index, name in ipairs(names) do
-    members[index] = json.encode(name) .. ":" .. json.encode(cells[index])
+---@param model pacile.Model
+---@param arguments table
+---@return pacile.Columns
+local function columns_for(model, arguments)
+  local state = models.state(model)
+  local rule = rules.of(state)
+  local numbers = arguments.scores and model.label_scores or arguments.probabilities and model.probabilities
+  if numbers then
+    return {
+      names = answers.of_loss(protocol.of(model.loss)).names(state.schema),
+      results = function(rows) return numbers(model, rows) end,
+      plain = function(results, row) return results:row(row) end,
+      cells = function(cells) return cells end,
+    }
   end
-  return "{" .. table.concat(members, ",") .. "}"
+  return {
+    names = rule.columns(state),
+    results = arguments.sample and sampler(model, arguments) or function(rows) return model:predict(rows) end,
+    plain = function(results, row) return rule.plain(state, results, row) end,
+    cells = function(output) return rule.cells(state, output) end,
+  }
+end
+
+---@param model pacile.Model
+---@param arguments table
+local function write_lines(model, arguments)
+  local columns, writer = columns_for(model, arguments), nil
+  input.each_batch(arguments, model, function(rows)
+    local results, cells = columns.results(rows), {}
+    -- Classes repeat, and the writer formats each list of cells only once.
+    local known = {}
+    for row = 1, rows:size() do
+      local output = columns.plain(results, row)
+      cells[row] = known[output] or columns.cells(output)
+      if math.type(output) == "integer" then
+        known[output] = cells[row]
+      end
+    end
+    writer = writer or lines.writer(columns.names, rows.copied_names, arguments.json)
+    writer(cells, rows.copied)
+  end)
 end
 
 return {
@@ -65,20 +117,7 @@ return {
       console.stop("--sample needs a model with a posterior, such as one from --method pac_bayes")
     end
     warn_unless_covered(model, arguments.sample)
-    local predict, names = predictor_for(model, arguments), model.label_names
-    local classes = protocol.of(model.loss).output == "class" and model.class_names
-    local header = not arguments.json and csv_line(names)
-    input.each_batch(arguments, model, function(batch)
-      local results = predict(batch)
-      if header then
-        console.print(header)
-        header = false
-      end
-      for row = 1, results:shape() do
-        local cells = results:row(row) --[[@as any[] ]]
-        cells[1] = classes and classes[cells[1]] or cells[1]
-        console.print(arguments.json and json_line(names, cells) or csv_line(cells))
-      end
-    end)
+    local write = kinds.of(model).predict or write_lines
+    write(model, arguments)
   end,
 }

@@ -9,7 +9,7 @@ local function cell(value)
   end
   local text = value == nil and "" or tostring(value)
   -- A spreadsheet runs text that starts like a formula, unless an apostrophe marks it as text.
-  local is_plain_number = text:find("^[+-]%d+%.?%d*$")
+  local is_plain_number = text:find("^[+-]%d+%.?%d*$") or text:find("^[+-]%d+%.?%d*[eE][+-]?%d+$")
   if (text:find("^%s*[=+@-]") or text:find("^[\t\r]")) and not is_plain_number then
     text = "'" .. text
   end

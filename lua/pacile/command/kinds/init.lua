@@ -1,0 +1,33 @@
+-- What the command does differently for each kind of output. To add one, write its module and list it here.
+local answers = require "pacile.data.answers"
+local models = require "pacile.model"
+local protocol = require "pacile.loss.protocol"
+
+---@class pacile.Evaluation
+---@field model pacile.Model
+---@field data pacile.Data in the model's columns
+---@field outputs any the model's, for those rows
+---@field per_label? boolean
+
+---@class pacile.Presentation
+---@field measure? fun(evaluation: pacile.Evaluation): table more fields for evaluate's results, such as `metrics`
+---@field tables? fun(results: table): any[][][] what evaluate prints below its summary: rows of texts and numbers
+---@field predict? fun(model: pacile.Model, arguments: table) in place of a line for each row
+
+local kinds = {}
+
+---By the kind of a model's decision rule, or of its answers if it has no rule. The rest need nothing of their own.
+---@type table<string, pacile.Presentation>
+local PRESENTATIONS = {
+  labels = require "pacile.command.kinds.labels",
+  quantity = require "pacile.command.kinds.quantities",
+}
+
+---@param model pacile.Model
+---@return pacile.Presentation
+function kinds.of(model)
+  local rule = models.state(model).rule
+  return PRESENTATIONS[rule and rule.kind or answers.of_loss(protocol.of(model.loss)).name] or {}
+end
+
+return kinds
