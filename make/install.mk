@@ -30,10 +30,12 @@ rock-build:
 	@$(MAKE) --no-print-directory -j"$$(getconf _NPROCESSORS_ONLN)" build BUILD=build/rock
 
 rock-install:
-	mkdir -p '$(LIBDIR)/pacile' '$(LUADIR)' '$(PREFIX)/include'
+	mkdir -p '$(LIBDIR)/pacile' '$(LUADIR)' '$(BINDIR)' '$(PREFIX)/include'
 	cp build/rock/pacile/core.so '$(LIBDIR)/pacile/'
 	cp -R lua/pacile '$(LUADIR)/'
 	cp build/rock/pacile/precompiled.lua '$(LUADIR)/pacile/'
+	'$(LUA)' make/launcher.lua '$(LUA)' '$(PREFIX)' > '$(BINDIR)/pacile'
+	chmod +x '$(BINDIR)/pacile'
 	cp include/pacile.h '$(PREFIX)/include/'
 
 test-rock:

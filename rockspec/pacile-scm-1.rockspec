@@ -22,10 +22,19 @@ build = {
     LIBFLAG = "$(LIBFLAG)",
     LUA_CFLAGS = "-I$(LUA_INCDIR)",
     BLAS_CFLAGS = "-I$(OPENBLAS_INCDIR)/openblas -I$(OPENBLAS_INCDIR)",
-    BLAS_LIBS = "-L$(OPENBLAS_LIBDIR) -lopenblas",
+    BLAS_LIBS = "-L$(OPENBLAS_LIBDIR) -Wl,-rpath,$(OPENBLAS_LIBDIR) -lopenblas",
   },
   install_target = "rock-install",
-  install_variables = { LIBDIR = "$(LIBDIR)", LUADIR = "$(LUADIR)", PREFIX = "$(PREFIX)" },
-  install = { bin = { pacile = "bin/pacile" } },
+  install_variables = {
+    LUA = "$(LUA)",
+    LIBDIR = "$(LIBDIR)",
+    LUADIR = "$(LUADIR)",
+    BINDIR = "$(BINDIR)",
+    PREFIX = "$(PREFIX)",
+  },
   copy_directories = { "docs" },
 }
+-- make/launcher.lua says why.
+deploy = { wrap_bin_scripts = false }
+test_dependencies = { "busted" }
+test = { type = "command", script = "tests/luarocks.lua" }

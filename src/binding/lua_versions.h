@@ -42,4 +42,14 @@ static inline int lua_setiuservalue(lua_State *L, int index, int slot) {
 }
 #endif
 
+/* 5.5 keeps this macro to itself. */
+#ifndef lua_numbertointeger
+static inline int lua_numbertointeger(lua_Number number, lua_Integer *integer) {
+  if (!(number >= (lua_Number)LUA_MININTEGER && number < -(lua_Number)LUA_MININTEGER))
+    return 0;
+  *integer = (lua_Integer)number;
+  return 1;
+}
+#endif
+
 #endif

@@ -7,6 +7,10 @@
 #include "core/clock.h"
 #include "core/matrix.h"
 
+/* Sizes go to BLAS as int, and LAPACK's are declared so. */
+_Static_assert(sizeof(blasint) == sizeof(int),
+               "this OpenBLAS has 64-bit integers (ILP64); pacile needs the usual build, with 32-bit ones");
+
 /*
  * Calls function(arguments + k · stride) on thread k of the pool, where thread 0 is the caller, and waits.
  * OpenBLAS's pthread builds export it, though cblas.h leaves it out. In any other build it is null.

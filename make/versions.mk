@@ -1,0 +1,17 @@
+# The specs on the other versions of Lua.
+
+LUA55 = $(CURDIR)/build/lua5.5/prefix
+
+.PHONY: test-lua5.3 test-lua5.5
+
+# Needs Debian's lua5.3 and liblua5.3-dev.
+test-lua5.3:
+	@$(MAKE) --no-print-directory test LUA_VERSION=5.3
+
+$(LUA55)/ready: scripts/lua55.sh
+	rm -rf '$(LUA55)'
+	sh $< '$(LUA55)' && touch $@
+
+# Needs micromamba.
+test-lua5.5: $(LUA55)/ready
+	@$(MAKE) --no-print-directory test LUA_VERSION=5.5 LUA='$(LUA55)/bin/lua' LUA_CFLAGS='-I$(LUA55)/include'
