@@ -9,6 +9,7 @@ local read = require "pacile.read"
 local VERSION = "0.1.0"
 
 model.methods.certify = measure.model
+model.methods.importance = require "pacile.evaluate.importance"
 
 ---@class pacile
 local pacile = {

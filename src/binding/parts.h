@@ -5,6 +5,7 @@
 #include "binding/binding.h"
 
 void bind_open_bound(lua_State *L);
+void bind_open_calibration(lua_State *L);
 void bind_open_codec(lua_State *L);
 void bind_open_digest(lua_State *L);
 void bind_open_estimator(lua_State *L);

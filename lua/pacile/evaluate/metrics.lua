@@ -1,8 +1,10 @@
 -- Measures of predicted label sets and of label scores. As with a loss, the prediction comes before the answer.
 local check = require "pacile.support.check"
+local class_metrics = require "pacile.evaluate.class_metrics"
 local core = require "pacile.core"
+local rates = require "pacile.evaluate.rates"
 
-local metrics = {}
+local metrics = { confusion = class_metrics.confusion, per_class = class_metrics.per_class }
 
 ---@param rows any
 ---@param what string
@@ -26,27 +28,6 @@ local function label_sets(rows, what)
   return matrix
 end
 
----With nothing to get wrong, the score is 1.
----@param part number
----@param whole number
----@return number
-local function ratio(part, whole)
-  return whole == 0 and 1.0 or part / whole
-end
-
----@param hits number
----@param false_positives number
----@param false_negatives number
----@return table<string, number>
-local function rates(hits, false_positives, false_negatives)
-  return {
-    precision = ratio(hits, hits + false_positives),
-    recall = ratio(hits, hits + false_negatives),
-    f1 = ratio(2 * hits, 2 * hits + false_positives + false_negatives),
-    jaccard = ratio(hits, hits + false_positives + false_negatives),
-  }
-end
-
 ---@param z pacile.Rows
 ---@param y pacile.Rows
 ---@return table<string, number>
@@ -55,9 +36,9 @@ local function measure_sets(z, y)
   local counts, measures = core.metrics.sets(label_sets(z, "z"), answers)
   local rows, labels = answers:shape()
   local totals = counts:column_sums():row(1)
-  local micro, f1_sum, jaccard_sum = rates(table.unpack(totals)), 0, 0
+  local micro, f1_sum, jaccard_sum = rates.of(table.unpack(totals)), 0, 0
   for label = 1, labels do
-    local own = rates(table.unpack(counts:row(label)))
+    local own = rates.of(table.unpack(counts:row(label)))
     f1_sum, jaccard_sum = f1_sum + own.f1, jaccard_sum + own.jaccard
   end
   return check.merge(measures, {
@@ -148,19 +129,6 @@ function metrics.summary(z, y, settings)
   return given.scores and check.merge(measures, measure_rankings(given.scores, label_sets(y, "y"), given.k)) or measures
 end
 
----@class pacile.LabelReport
----@field name string?
----@field support integer the rows that have the label
----@field true_positives integer
----@field false_positives integer
----@field false_negatives integer
----@field true_negatives integer
----@field precision number
----@field recall number
----@field f1 number
----@field jaccard number
----@field average_precision number? of the rows ranked by this label's scores
-
 ---@param z pacile.Rows
 ---@param y pacile.Rows
 ---@param settings? { names: string[]?, scores: pacile.Rows? }
@@ -183,17 +151,9 @@ function metrics.per_label(z, y, settings)
   local report = {}
   for label = 1, labels do
     local hits, false_positives, false_negatives = table.unpack(core.loss.row(counts, label))
-    local support = hits + false_negatives
-    report[label] = check.merge(rates(hits, false_positives, false_negatives), {
-      name = given.names and given.names[label],
-      support = support,
-      true_positives = hits,
-      false_positives = false_positives,
-      false_negatives = false_negatives,
-      true_negatives = rows - support - false_positives,
-    })
+    report[label] = rates.report(hits, false_positives, false_negatives, rows, given.names and given.names[label])
     if scores then
-      report[label].average_precision = support == 0 and 0.0
+      report[label].average_precision = report[label].support == 0 and 0.0
         or measure_rankings(as_row(scores, label), as_row(answers, label)).average_precision
     end
   end

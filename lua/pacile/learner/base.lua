@@ -8,6 +8,7 @@ local features = require "pacile.features"
 local fingerprint = require "pacile.model.fingerprint"
 local levels = require "pacile.data.levels"
 local model = require "pacile.model"
+local probabilities = require "pacile.model.probabilities"
 local protocol = require "pacile.loss.protocol"
 local schema = require "pacile.data.schema"
 local sealed = require "pacile.support.sealed"
@@ -85,6 +86,7 @@ function base.model(task, fit)
     steps = steps.chain(task.steps, fit.steps or {}),
     head = fit.head,
     held_out = fit.held_out,
+    calibration = probabilities.calibration(task.loss, fit.held_out),
     loss = task.loss_object,
     loss_record = store.describe(task.loss_object, task.y),
     std = fit.std,

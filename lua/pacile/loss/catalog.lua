@@ -14,6 +14,7 @@ local KINDS = {
   (require "pacile.loss.hierarchy"),
   (require "pacile.loss.ndcg"),
   (require "pacile.loss.permutation"),
+  (require "pacile.loss.absolute"),
 }
 
 local catalog = {

@@ -43,6 +43,9 @@ function multiclass.define(settings)
   local classes, costs = settings.classes, settings.costs
   local fields =
     { title = "error rate", output = "class", dimension = classes, c_delta = math.sqrt(classes - 1), binary = true }
+  function fields.class_chances(scores)
+    return scores
+  end
   if not costs then
     fields.with_unlisted = unlisted.is_wrong
     return native.define("multiclass", classes, nil, fields)

@@ -1,4 +1,5 @@
 -- The distance between ordered levels, over the largest distance.
+local core = require "pacile.core"
 local native = require "pacile.loss.native"
 
 local ordinal = {
@@ -15,6 +16,11 @@ function ordinal.define(settings)
     output = "class",
     dimension = levels,
     levels = levels,
+    -- The k-th score estimates the chance of a level of at least k.
+    class_chances = function(scores)
+      local above = core.matrix.slice(scores:transpose(), 2, levels):transpose()
+      return scores - core.matrix.join { above, core.matrix.zeros(scores:shape(), 1) }
+    end,
     c_delta = math.sqrt(levels / (levels - 1)),
     binary = levels == 2,
   })

@@ -19,6 +19,7 @@ local sealed = require "pacile.support.sealed"
 ---@field plain fun(z: pacile.Answers, row: integer): any
 ---Targets, basis and offset, with embed(y) = targets · basis + offset. A nil basis is the identity.
 ---@field coordinates fun(y: pacile.Answers): pacile.Matrix, pacile.Matrix?, pacile.Matrix?
+---@field class_chances? fun(scores: pacile.Matrix): pacile.Matrix each class's, as the scores estimate it
 ---@field label_scores? fun(scores: pacile.Matrix): pacile.Matrix
 ---A row's loss when its answer also has `count` tags, or a class, that y has no place for.
 ---@field with_unlisted? fun(z: pacile.Answers, y: pacile.Answers, row: integer, count: integer): number
@@ -33,7 +34,7 @@ local sealed = require "pacile.support.sealed"
 ---@field labelwise? pacile.Labelwise
 ---@field counts_errors boolean the loss is labelwise, and is the share of wrong labels
 ---@field adapt? fun(y: pacile.Answers): pacile.Loss for a loss that must see training answers before it embeds
----@field adapted? string[] the settings that `adapt` takes from the answers
+---@field adapts_to? fun(settings: table): boolean whether `adapt` could give a built-in loss of these settings
 ---@field settings? table what rebuilds a built-in loss
 ---@field candidates? any[] the outputs of a custom loss
 ---@field with_dimension? fun(dimension: integer): pacile.Loss for a user's loss that did not state one
@@ -63,7 +64,9 @@ end
 local function batch_of(definition, given, what)
   if definition.output == "value" then
     return given
-  elseif definition.output == "class" and (type(given) == "number" or is_flat(given)) then
+  end
+  local is_column = definition.output == "class" or definition.plain == core.loss.cell
+  if is_column and (type(given) == "number" or is_flat(given)) then
     return core.matrix.column(type(given) == "number" and { given } or given, what)
   end
   return core.matrix.from(is_flat(given) and { given } or given, what)

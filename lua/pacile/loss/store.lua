@@ -42,12 +42,10 @@ local function is_same_builtin(given, saved)
   if given.name ~= saved.name or not given.settings then
     return false
   end
-  -- What a loss would take from the training answers, the saved one has taken already.
-  local settings = check.merge(given.settings)
-  for _, name in ipairs(given.adapt and given.adapted or {}) do
-    settings[name] = saved.settings[name]
+  if given.adapt then
+    return given.adapts_to(saved.settings)
   end
-  return json.encode(settings) == json.encode(saved.settings)
+  return json.encode(given.settings) == json.encode(saved.settings)
 end
 
 ---A loss that differs from the saved one can still decode the model's scores, if it has their dimension.

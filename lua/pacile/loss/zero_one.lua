@@ -83,7 +83,9 @@ local function over_seen(labels)
   for _, name in ipairs { "embed", "embed_output", "coordinates", "decode", "label_scores" } do
     definition[name] = refuse
   end
-  definition.adapted = { "outputs" }
+  function definition.adapts_to(saved)
+    return saved.labels == labels and type(saved.outputs) == "table"
+  end
   function definition.adapt(y)
     return protocol.new(over_listed(labels, y))
   end

@@ -3,11 +3,13 @@ local batch = require "pacile.math.batch"
 local certificate = require "pacile.model.certificate"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
 local envelope = require "pacile.support.envelope"
 local gaussian = require "pacile.math.gaussian"
 local head = require "pacile.model.head"
 local one_row = require "pacile.model.one_row"
 local predict = require "pacile.model.predict"
+local probabilities = require "pacile.model.probabilities"
 local probes = require "pacile.model.probes"
 local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
@@ -42,6 +44,7 @@ local model = {}
 ---@field certificate? pacile.Certificate
 ---@field fingerprint? pacile.Fingerprint of the rows that it learnt from
 ---@field probes? pacile.Matrix[] of the user's steps and kernels
+---@field calibration? pacile.Matrix the weights of the map from scores to probabilities
 ---@field held_out? pacile.HeldOut
 
 ---@class pacile.ModelState: pacile.ModelParts
@@ -235,6 +238,17 @@ function Model:label_scores(x)
   end)
 end
 
+---The probability of each class or label: a column for each, and a row for each row.
+---@param x pacile.Rows|pacile.Data|string|table<string, any> rows, or one text or row by name
+---@return pacile.Matrix|pacile.Matrix[] for sequences, a matrix for each, with a row for each token
+function Model:probabilities(x)
+  local state = state_of(self)
+  local is_one = type(x) == "string" or type(x) == "table" and type(next(x)) == "string" and not dataset.has_rows(x)
+  return predict.over_scores(state, is_one and one_row.raw(state, x) or predict.raw(state, x), function(scores)
+    return probabilities.of(state, scores)
+  end)
+end
+
 ---The mean loss of `predict`: over the groups, if the rows have any.
 ---@param data pacile.Data
 ---@return number
@@ -298,7 +312,7 @@ function Model:with(changes)
     end
     state.loss, state.loss_record = given.loss, store.describe(given.loss)
   end
-  state.certificate, state.rule, state.held_out, state.probes = nil, nil, nil, nil
+  state.certificate, state.rule, state.calibration, state.held_out, state.probes = nil, nil, nil, nil, nil
   return model.new(state)
 end
 
@@ -313,6 +327,7 @@ function Model:encode()
     steps = steps.store(state.steps),
     head = stored_head and stored_head(state.head) or state.head,
     rule = state.rule,
+    calibration = state.calibration,
     probes = state.probes,
     loss = state.loss_record,
     std = state.std,

@@ -8,6 +8,7 @@ local hooks = require "pacile.support.hooks"
 local kernel = require "pacile.math.kernel"
 local limits = require "pacile.read.limits"
 local model = require "pacile.model"
+local probabilities = require "pacile.model.probabilities"
 local probes = require "pacile.model.probes"
 local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
@@ -68,6 +69,7 @@ local CONTENT = {
   steps = check.required(steps.saved),
   head = check.required(scorers.saved),
   rule = rules.saved,
+  calibration = probabilities.saved,
   probes = check.list_of(envelope.matrix),
   loss = check.required(check.table),
   std = check.positive,
@@ -96,7 +98,7 @@ function load.decode(text, options)
     elseif protocol.of(loss).adapt then
       check.fail("its loss has no embedding")
     elseif not same then
-      parts.certificate = nil
+      parts.certificate, parts.calibration = nil, nil
     end
     parts.loss, parts.loss_record = loss, same and parts.loss or store.describe(loss)
     local loaded = model.new(parts, same and version or nil)

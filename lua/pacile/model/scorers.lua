@@ -6,6 +6,7 @@ local check = require "pacile.support.check"
 ---@field seal fun(head: table, width: integer, loss: pacile.LossDefinition, schema: pacile.Schema) raises on a misfit
 ---@field scores fun(head: table, features: pacile.Matrix, raw: pacile.Raw): any a batch that the loss decodes
 ---@field settle? fun(scores: any): any rounds the scores, so that ties fall alike however they were computed
+---@field probabilities? fun(state: pacile.ModelState, scores: any): any if not those of calibrated chances
 ---@field store? fun(head: table): table what a file keeps, if not the head as it is
 ---@field restore? fun(stored: table): table the reverse
 ---@field probe? fun(head: table): pacile.Matrix[] what the user's functions in it give on a fixed input

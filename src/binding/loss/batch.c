@@ -167,6 +167,8 @@ static int embed_output(lua_State *L) {
   const pc_matrix *z = bind_check_dense(L, 1, "z");
   batch b = begin(L);
   check_columns(&b, z, b.loss->width, "z");
+  if (!b.loss->kind->embed_output)
+    bind_error(L, "the %s loss has no finite embedding of its outputs", b.loss->kind->name);
   pc_matrix *out = new_embedding(&b, z->rows, b.loss->dimension);
   for (size_t i = 0; i < z->rows; i++) {
     if (!b.loss->kind->embed_output(b.loss, output_at(&b, z, i), out->values + i * out->columns))

@@ -1,5 +1,6 @@
 #include "binding/loss/batch.h"
 #include "binding/parts.h"
+#include "core/loss/absolute.h"
 
 typedef struct {
   pc_loss loss;
@@ -61,7 +62,19 @@ static int cell(lua_State *L) {
   return 1;
 }
 
+/* capped_median(values, weights, cap), each of one column. */
+static int capped_median(lua_State *L) {
+  const pc_matrix *y = bind_check_dense(L, 1, "y"), *weights = bind_check_dense(L, 2, "the weights");
+  double cap = bind_check_finite(L, 3, "the cap");
+  bind_check_shape(L, y, y->rows, 1, "y");
+  bind_check_shape(L, weights, y->rows, 1, "the weights");
+  uint32_t *order = bind_scratch(L, y->rows, sizeof *order);
+  lua_pushnumber(L, y->rows ? pc_capped_median(y->values, weights->values, y->rows, cap, order) : 0);
+  return 1;
+}
+
 void bind_open_loss(lua_State *L) {
-  static const luaL_Reg part[] = {{"functions", functions}, {"row", row}, {"cell", cell}, {NULL, NULL}};
+  static const luaL_Reg part[] = {
+      {"functions", functions}, {"row", row}, {"cell", cell}, {"capped_median", capped_median}, {NULL, NULL}};
   luaL_newlib(L, part);
 }

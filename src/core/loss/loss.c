@@ -2,12 +2,19 @@
 
 #include <string.h>
 
-static const pc_loss_kind *const KINDS[] = {&pc_loss_hamming,     &pc_loss_weighted_hamming,
-                                            &pc_loss_hierarchy,   &pc_loss_all_sets,
-                                            &pc_loss_listed_sets, &pc_loss_multiclass,
-                                            &pc_loss_ordinal,     &pc_loss_f1,
-                                            &pc_loss_top_k,       &pc_loss_ndcg,
-                                            &pc_loss_permutation, NULL};
+static const pc_loss_kind *const KINDS[] = {&pc_loss_hamming,
+                                            &pc_loss_weighted_hamming,
+                                            &pc_loss_hierarchy,
+                                            &pc_loss_all_sets,
+                                            &pc_loss_listed_sets,
+                                            &pc_loss_multiclass,
+                                            &pc_loss_ordinal,
+                                            &pc_loss_f1,
+                                            &pc_loss_top_k,
+                                            &pc_loss_ndcg,
+                                            &pc_loss_permutation,
+                                            &pc_loss_absolute,
+                                            NULL};
 
 const pc_loss_kind *pc_loss_find(const char *name) {
   const pc_loss_kind *const *kind = KINDS;

@@ -50,7 +50,8 @@ struct pc_loss_kind {
   bool (*plan)(pc_loss *loss);
   pc_row_check *check_answer, *check_output;
   void (*embed)(const pc_loss *loss, const double *y, pc_cells *phi, pc_loss_work work);
-  /* psi starts as zeros. Returns false for an output that the decoder never gives. */
+  /* psi starts as zeros. Returns false for an output that the decoder never gives. NULL if ψ
+   * has no finite form. */
   bool (*embed_output)(const pc_loss *loss, const double *z, double *psi);
   void (*decode)(const pc_loss *loss, const double *g, double *z, pc_loss_work work);
   double (*value)(const pc_loss *loss, const double *z, const double *y, pc_loss_work work);
@@ -60,7 +61,7 @@ struct pc_loss_kind {
 
 extern const pc_loss_kind pc_loss_hamming, pc_loss_weighted_hamming, pc_loss_hierarchy, pc_loss_all_sets,
     pc_loss_listed_sets, pc_loss_multiclass, pc_loss_ordinal, pc_loss_f1, pc_loss_top_k, pc_loss_ndcg,
-    pc_loss_permutation;
+    pc_loss_permutation, pc_loss_absolute;
 
 /* The kind of this name, or NULL. */
 const pc_loss_kind *pc_loss_find(const char *name);

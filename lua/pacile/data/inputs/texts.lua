@@ -63,6 +63,9 @@ return {
   expose = expose,
   align = align,
   of_row = of_row,
+  column_names = function(schema)
+    return schema.texts
+  end,
   is_valid = function(schema)
     return layout.are_names(schema.texts) and #schema.texts > 0
   end,
