@@ -1,0 +1,121 @@
+/* The census, which decides the weights that a chain has, and the trainer, which learns them. */
+#include "binding/chain/chain.h"
+#include "core/chain/lanes.h"
+#include "core/chain/packed.h"
+#include "core/chain/train.h"
+
+static const char CENSUS[] = "pacile.chain.census", TRAINER[] = "pacile.chain.trainer";
+
+typedef struct {
+  const pc_dictionary *dictionary;
+  pc_weights shape;
+  pc_tally *tallies;
+} census;
+
+typedef struct {
+  const pc_dictionary *dictionary;
+  pc_trainer core;
+  bind_room room;
+} trainer;
+
+enum { CENSUS_DICTIONARY = 1, TALLIES };
+enum { DICTIONARY = BIND_WEIGHT_SLOTS + 1, SQUARES, GRAPH, SHARED, ROOM };
+
+static int new_census(lua_State *L) {
+  const pc_dictionary *dictionary = luaL_checkudata(L, 1, BIND_DICTIONARY);
+  size_t tags = bind_check_size(L, 2, 1, PC_MOST_TAGS, "the number of tags"),
+         numbers = bind_check_size(L, 3, 0, PC_MOST_NUMBERS, "the count of each token's numbers");
+  census *out = bind_new_object(L, sizeof *out, TALLIES, CENSUS);
+  lua_pushvalue(L, 1);
+  lua_setiuservalue(L, -2, CENSUS_DICTIONARY);
+  out->dictionary = dictionary;
+  out->shape = (pc_weights){
+      .tags = tags, .stride = pc_stride_for(tags), .features = dictionary->count, .number_count = numbers};
+  out->tallies = bind_keep_zeros(L, lua_gettop(L), TALLIES, out->shape.features + 1, sizeof(pc_tally));
+  return 1;
+}
+
+static pc_example check_tagged(lua_State *L, const pc_dictionary *dictionary, const pc_weights *weights) {
+  pc_example example = bind_check_example(L, 2, dictionary, weights)->example;
+  if (!example.tags)
+    bind_error(L, "the sequence has no tags to learn from");
+  return example;
+}
+
+static int add(lua_State *L) {
+  census *self = luaL_checkudata(L, 1, CENSUS);
+  pc_example example = check_tagged(L, self->dictionary, &self->shape);
+  pc_tally_example(&example, self->tallies);
+  return 0;
+}
+
+static int new_trainer(lua_State *L) {
+  const census *counted = luaL_checkudata(L, 1, CENSUS);
+  pc_weights weights = counted->shape;
+  pc_cell_count cells = pc_count_cells(counted->tallies, weights.features, weights.tags);
+  size_t pairs = weights.tags * weights.stride, shared = pairs + weights.number_count * weights.stride;
+  trainer *out = bind_new_object(L, sizeof *out, ROOM, TRAINER);
+  int owner = lua_gettop(L);
+  lua_getiuservalue(L, 1, CENSUS_DICTIONARY);
+  lua_setiuservalue(L, owner, DICTIONARY);
+  out->dictionary = counted->dictionary;
+  bind_keep_weights(L, owner, cells, &weights);
+  out->core.weights = weights;
+  out->core.squares = bind_keep_zeros(L, owner, SQUARES, cells.full + cells.listed, sizeof(float));
+  out->core.graph = pc_graph_in(bind_keep_zeros(L, owner, GRAPH, 3 * pairs, sizeof(double)), weights.tags);
+  double *room = bind_keep_zeros(L, owner, SHARED, 2 * shared + pairs, sizeof(double));
+  out->core.shared = (pc_shared_weights){room, room + shared, room + 2 * shared, 0};
+  pc_cell_count again = pc_count_cells(counted->tallies, weights.features, weights.tags);
+  if (again.full != cells.full || again.listed != cells.listed)
+    bind_error(L, "the census changed while its trainer was made");
+  pc_lay_out_cells(counted->tallies, cells, &weights);
+  pc_graph_refresh(&out->core.graph);
+  return 1;
+}
+
+static double check_share(lua_State *L, int index, const char *what) {
+  double value = bind_check_finite(L, index, what);
+  if (value < 0 || value >= 1)
+    bind_error(L, "%s must be at least 0 and below 1, not %s", what, bind_number_text(L, value));
+  return value;
+}
+
+static int learn(lua_State *L) {
+  trainer *self = luaL_checkudata(L, 1, TRAINER);
+  pc_example part = check_tagged(L, self->dictionary, &self->core.weights);
+  size_t first = bind_check_size(L, 3, 1, part.length, "the first token") - 1;
+  part.length = bind_check_size(L, 4, first + 1, part.length, "the last token") - first;
+  part.features += first * part.width;
+  part.numbers += first * part.number_count;
+  part.tags += first;
+  pc_rng *rng = bind_check_rng(L, 5);
+  pc_step step = {bind_check_finite(L, 6, "the rate"), check_share(L, 7, "the dropout"),
+                  check_share(L, 8, "the negligible probability"), {0}};
+  for (int k = 0; k < 8; k++) step.k[k] = lua_tonumber(L, 9 + k);
+  void *room = bind_borrow_room(L, 1, ROOM, &self->room, (double)pc_learning_bytes(&self->core, &part));
+  pc_learn(&self->core, &part, step, rng, room);
+  return 0;
+}
+
+static int finish(lua_State *L) {
+  const trainer *self = luaL_checkudata(L, 1, TRAINER);
+  const pc_weights *weights = &self->core.weights;
+  double least = check_share(L, 2, "the least weight");
+  size_t length = pc_pack(self->dictionary, weights, least, NULL);
+  unsigned char *bytes = bind_scratch(L, length, 1);
+  if (pc_pack(self->dictionary, weights, least, NULL) != length)
+    bind_error(L, "the weights changed while they were packed");
+  lua_pushlstring(L, (const char *)bytes, pc_pack(self->dictionary, weights, least, bytes));
+  bind_push_unpadded(L, weights->number_weights, weights->number_count, weights->tags, weights->stride);
+  bind_push_unpadded(L, self->core.graph.transitions, weights->tags, weights->tags, weights->stride);
+  return 3;
+}
+
+void bind_add_trainer(lua_State *L) {
+  static const luaL_Reg census_methods[] = {{"add", add}, {"trainer", new_trainer}, {NULL, NULL}};
+  static const luaL_Reg trainer_methods[] = {{"learn", learn}, {"finish", finish}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"census", new_census}, {NULL, NULL}};
+  bind_register_type(L, CENSUS, census_methods);
+  bind_register_type(L, TRAINER, trainer_methods);
+  luaL_setfuncs(L, functions, 0);
+}

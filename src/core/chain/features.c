@@ -1,0 +1,65 @@
+#include "core/chain/features.h"
+
+#include <string.h>
+
+#include "core/matrix.h"
+
+enum { HEAD = 2 };
+
+_Static_assert(HEAD + 2 * PC_PIECE_BYTES + 1 <= PC_KEY_BYTES, "a pair must fit in a key");
+
+static void begin(pc_key *key, unsigned view, size_t template) {
+  key->bytes[0] = (unsigned char)view;
+  key->bytes[1] = (unsigned char)('a' + template);
+  key->length = HEAD;
+}
+
+static void add_text(pc_key *key, const char *text, size_t length, size_t most) {
+  memcpy(key->bytes + key->length, text, pc_min_size(length, most));
+  key->length += (uint32_t)pc_min_size(length, most);
+}
+
+/* A copy of a fixed size is the faster. */
+static void add_piece(pc_key *key, const pc_piece *piece) {
+  enum { SHORT = 16 };
+  if (piece->length <= SHORT)
+    memcpy(key->bytes + key->length, piece->bytes, SHORT);
+  else
+    memcpy(key->bytes + key->length, piece->bytes, PC_PIECE_BYTES);
+  key->length += (uint32_t)piece->length;
+}
+
+void pc_place_keys(size_t t, size_t length, pc_key *keys) {
+  for (size_t k = 0; k < PC_PLACE_KEYS; k++)
+    begin(&keys[k], PC_VIEW_PLACE, k);
+  keys[1].length = t == 0 ? HEAD : 0;
+  keys[2].length = t + 1 == length ? HEAD : 0;
+}
+
+void pc_word_keys(const char *word, size_t length, pc_key *keys) {
+  for (size_t k = 0; k < PC_WORD_KEYS; k++) {
+    size_t characters = (k + 1) / 2;
+    bool suffix = k > 0 && k % 2 == 0;
+    size_t bytes = k == 0 ? length : (suffix ? pc_suffix_bytes : pc_prefix_bytes)(word, length, characters);
+    begin(&keys[k], PC_VIEW_WORD, k);
+    add_text(&keys[k], suffix ? word + length - bytes : word, bytes, PC_PIECE_BYTES);
+    if (bytes == 0)
+      keys[k].length = 0;
+  }
+}
+
+void pc_window_keys(unsigned view, const pc_piece *const window[PC_WINDOW], pc_key *keys) {
+  for (size_t k = 0; k < PC_WINDOW_KEYS; k++) {
+    begin(&keys[k], view, k);
+    add_piece(&keys[k], window[k / 2]);
+    if (k % 2 == 1) {
+      keys[k].bytes[keys[k].length++] = '\t';
+      add_piece(&keys[k], window[k / 2 + 1]);
+    }
+  }
+}
+
+void pc_own_key(const char *name, size_t length, pc_key *key) {
+  begin(key, PC_VIEW_OWN, 0);
+  add_text(key, name, length, (size_t)2 * PC_PIECE_BYTES);
+}

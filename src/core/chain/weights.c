@@ -1,0 +1,49 @@
+#include "core/chain/weights.h"
+
+#include "core/chain/lanes.h"
+#include "core/chain/lattice.h"
+
+pc_token_rows pc_gather_rows(const pc_weights *weights, const uint32_t *features, size_t width,
+                             const unsigned char *draws, unsigned dropped, pc_feature_row *room) {
+  size_t full = 0, listed = 0, stride = weights->stride;
+  for (size_t k = 0; k < width; k++) {
+    pc_feature_row row = weights->rows[features[k] & (draws && draws[k] < dropped ? 0 : UINT32_MAX)];
+    __builtin_prefetch(weights->cells + row.first);
+    room[full] = room[width - 1 - listed] = row;
+    full += row.count == stride;
+    listed += row.count - (size_t)1 < stride - 1;
+  }
+  return (pc_token_rows){room, width, full, listed};
+}
+
+PC_INLINE void add_full_rows(const float *cells, pc_token_rows token, size_t vectors, float *out) {
+  pc_floats sum[3] = {{0}};
+  for (size_t k = 0; k < token.full; k++) {
+    PC_UNROLL for (size_t v = 0; v < vectors; v++) sum[v] +=
+        ((const pc_floats *)(cells + token.rows[k].first))[v];
+  }
+  PC_UNROLL for (size_t v = 0; v < vectors; v++)((pc_floats *)out)[v] = sum[v];
+}
+
+static PC_CLONED void score_token(const pc_weights *weights, pc_token_rows token, double scale,
+                                  const double *numbers, double *scores) {
+  size_t stride = weights->stride, j = 0;
+  _Alignas(32) float sums[PC_MOST_TAGS];
+  for (; j + 24 <= stride; j += 24)
+    add_full_rows(weights->cells + j, token, 3, sums + j);
+  for (; j < stride; j += PC_FLOATS)
+    add_full_rows(weights->cells + j, token, 1, sums + j);
+  for (size_t k = token.width - token.listed; k < token.width; k++)
+    for (size_t c = token.rows[k].first; c < token.rows[k].first + token.rows[k].count; c++)
+      sums[weights->cell_tags[c]] += weights->cells[c];
+  uint32_t chosen[PC_MOST_NUMBERS];
+  pc_combine(numbers, chosen, pc_choose_beyond(numbers, weights->number_count, 0, chosen),
+             weights->number_weights, stride, scores);
+  for (j = 0; j < stride; j++)
+    scores[j] += scale * sums[j];
+}
+
+void pc_score_token(const pc_weights *weights, pc_token_rows token, double scale, const double *numbers,
+                    double *scores) {
+  score_token(weights, token, scale, numbers, scores);
+}
