@@ -24,6 +24,9 @@ void bind_reserve_features(lua_State *L, int index, size_t features, size_t word
 const bind_example *bind_check_example(lua_State *L, int index, const pc_dictionary *dictionary,
                                        const pc_weights *weights);
 
+/* Pushes a row of scores for each token. */
+void bind_push_scores(lua_State *L, const pc_weights *weights, const pc_example *example);
+
 /* Zeroed room that lives as long as the object at `owner`, in one of its user values. */
 void *bind_keep_zeros(lua_State *L, int owner, int slot, size_t count, size_t item_size);
 

@@ -79,7 +79,8 @@ static const pc_matrix *check_scores(lua_State *L, const decoder *self) {
   return scores;
 }
 
-/* A lattice with the scores in it, and room for a path after it. Nothing may be allocated while it is used. */
+/* A lattice with the scores in it, and room for a path after it. Nothing may be allocated while it is used.
+ */
 static pc_lattice borrow_lattice(lua_State *L, decoder *self, const pc_matrix *scores) {
   size_t stride = self->graph.stride;
   double bytes = (double)scores->rows * (double)(4 * stride * sizeof(double) + sizeof(uint32_t));

@@ -16,7 +16,8 @@ void bind_keep_weights(lua_State *L, int owner, pc_cell_count cells, pc_weights 
   weights->rows = bind_keep_zeros(L, owner, 1, weights->features + 1, sizeof *weights->rows);
   weights->cells = bind_keep_zeros(L, owner, 2, count, sizeof *weights->cells);
   weights->cell_tags = bind_keep_zeros(L, owner, 3, count, sizeof *weights->cell_tags);
-  weights->number_weights = bind_keep_zeros(L, owner, 4, weights->number_count * weights->stride, sizeof(double));
+  weights->number_weights =
+      bind_keep_zeros(L, owner, 4, weights->number_count * weights->stride, sizeof(double));
 }
 
 void *bind_borrow_room(lua_State *L, int owner, int slot, bind_room *room, double bytes) {

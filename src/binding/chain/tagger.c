@@ -47,19 +47,21 @@ static int new_tagger(lua_State *L) {
   return 2;
 }
 
-static int scores(lua_State *L) {
-  const tagger *self = luaL_checkudata(L, 1, TAGGER);
-  const pc_weights *weights = &self->weights;
-  const pc_example *example = &bind_check_example(L, 2, self->dictionary, weights)->example;
+void bind_push_scores(lua_State *L, const pc_weights *weights, const pc_example *example) {
   double *out = bind_new_dense(L, example->length, weights->tags)->values;
   for (size_t t = 0; t < example->length; t++) {
     pc_feature_row rows[PC_MOST_TOKEN_FEATURES];
     double padded[PC_MOST_TAGS];
-    pc_score_token(weights,
-                   pc_gather_rows(weights, example->features + t * example->width, example->width, NULL, 0, rows),
-                   1, example->numbers + t * example->number_count, padded);
+    pc_token_rows token =
+        pc_gather_rows(weights, example->features + t * example->width, example->width, rows);
+    pc_score_token(weights, token, example->numbers + t * example->number_count, padded);
     memcpy(out + t * weights->tags, padded, weights->tags * sizeof *out);
   }
+}
+
+static int scores(lua_State *L) {
+  const tagger *self = luaL_checkudata(L, 1, TAGGER);
+  bind_push_scores(L, &self->weights, &bind_check_example(L, 2, self->dictionary, &self->weights)->example);
   return 1;
 }
 

@@ -1,4 +1,6 @@
 /* The census, which decides the weights that a chain has, and the trainer, which learns them. */
+#include <math.h>
+
 #include "binding/chain/chain.h"
 #include "core/chain/lanes.h"
 #include "core/chain/packed.h"
@@ -15,6 +17,7 @@ typedef struct {
 typedef struct {
   const pc_dictionary *dictionary;
   pc_trainer core;
+  size_t cell_count;
   bind_room room;
 } trainer;
 
@@ -49,8 +52,18 @@ static int add(lua_State *L) {
   return 0;
 }
 
+static double check_amount(lua_State *L, int index, const char *what) {
+  double value = bind_check_finite(L, index, what);
+  if (value < 0)
+    bind_error(L, "%s must be at least 0, not %s", what, bind_number_text(L, value));
+  return value;
+}
+
 static int new_trainer(lua_State *L) {
   const census *counted = luaL_checkudata(L, 1, CENSUS);
+  pc_learning settings = {check_amount(L, 2, "the margin"), check_amount(L, 3, "the caution"),
+                          check_amount(L, 4, "the negligible probability"),
+                          check_amount(L, 5, "the flat slope")};
   pc_weights weights = counted->shape;
   pc_cell_count cells = pc_count_cells(counted->tallies, weights.features, weights.tags);
   size_t pairs = weights.tags * weights.stride, shared = pairs + weights.number_count * weights.stride;
@@ -60,8 +73,10 @@ static int new_trainer(lua_State *L) {
   lua_setiuservalue(L, owner, DICTIONARY);
   out->dictionary = counted->dictionary;
   bind_keep_weights(L, owner, cells, &weights);
+  out->core.settings = settings;
   out->core.weights = weights;
-  out->core.squares = bind_keep_zeros(L, owner, SQUARES, cells.full + cells.listed, sizeof(float));
+  out->cell_count = cells.full + cells.listed;
+  out->core.squares = bind_keep_zeros(L, owner, SQUARES, out->cell_count, sizeof(float));
   out->core.graph = pc_graph_in(bind_keep_zeros(L, owner, GRAPH, 3 * pairs, sizeof(double)), weights.tags);
   double *room = bind_keep_zeros(L, owner, SHARED, 2 * shared + pairs, sizeof(double));
   out->core.shared = (pc_shared_weights){room, room + shared, room + 2 * shared, 0};
@@ -73,13 +88,6 @@ static int new_trainer(lua_State *L) {
   return 1;
 }
 
-static double check_share(lua_State *L, int index, const char *what) {
-  double value = bind_check_finite(L, index, what);
-  if (value < 0 || value >= 1)
-    bind_error(L, "%s must be at least 0 and below 1, not %s", what, bind_number_text(L, value));
-  return value;
-}
-
 static int learn(lua_State *L) {
   trainer *self = luaL_checkudata(L, 1, TRAINER);
   pc_example part = check_tagged(L, self->dictionary, &self->core.weights);
@@ -88,32 +96,69 @@ static int learn(lua_State *L) {
   part.features += first * part.width;
   part.numbers += first * part.number_count;
   part.tags += first;
-  pc_rng *rng = bind_check_rng(L, 5);
-  pc_step step = {bind_check_finite(L, 6, "the rate"), check_share(L, 7, "the dropout"),
-                  check_share(L, 8, "the negligible probability"), {0}};
-  for (int k = 0; k < 8; k++) step.k[k] = lua_tonumber(L, 9 + k);
+  double rate = check_amount(L, 5, "the rate");
   void *room = bind_borrow_room(L, 1, ROOM, &self->room, (double)pc_learning_bytes(&self->core, &part));
-  pc_learn(&self->core, &part, step, rng, room);
+  pc_learn(&self->core, &part, rate, room);
   return 0;
 }
 
-static int finish(lua_State *L) {
+static int scores(lua_State *L) {
   const trainer *self = luaL_checkudata(L, 1, TRAINER);
   const pc_weights *weights = &self->core.weights;
-  double least = check_share(L, 2, "the least weight");
-  size_t length = pc_pack(self->dictionary, weights, least, NULL);
-  unsigned char *bytes = bind_scratch(L, length, 1);
-  if (pc_pack(self->dictionary, weights, least, NULL) != length)
-    bind_error(L, "the weights changed while they were packed");
-  lua_pushlstring(L, (const char *)bytes, pc_pack(self->dictionary, weights, least, bytes));
+  bind_push_scores(L, weights, &bind_check_example(L, 2, self->dictionary, weights)->example);
+  return 1;
+}
+
+/* Three matrices: a row of the features' cells, the weights of the numbers, and the transitions. */
+static int get_weights(lua_State *L) {
+  const trainer *self = luaL_checkudata(L, 1, TRAINER);
+  const pc_weights *weights = &self->core.weights;
+  double *cells = bind_new_dense(L, 1, self->cell_count)->values;
+  for (size_t c = 0; c < self->cell_count; c++)
+    cells[c] = weights->cells[c];
   bind_push_unpadded(L, weights->number_weights, weights->number_count, weights->tags, weights->stride);
   bind_push_unpadded(L, self->core.graph.transitions, weights->tags, weights->tags, weights->stride);
   return 3;
 }
 
+static const pc_matrix *check_weights(lua_State *L, int index, size_t rows, size_t columns) {
+  const pc_matrix *given = bind_check_dense(L, index, "the weights");
+  bind_check_shape(L, given, rows, columns, "the weights");
+  bind_check_cells(L, index, "the weights");
+  return given;
+}
+
+static int set_weights(lua_State *L) {
+  const trainer *self = luaL_checkudata(L, 1, TRAINER);
+  const pc_weights *weights = &self->core.weights;
+  const pc_matrix *cells = check_weights(L, 2, 1, self->cell_count),
+                  *numbers = check_weights(L, 3, weights->number_count, weights->tags),
+                  *transitions = check_weights(L, 4, weights->tags, weights->tags);
+  for (size_t c = 0; c < self->cell_count; c++)
+    weights->cells[c] = (float)fmax(-PC_WEIGHT_LIMIT, fmin(cells->values[c], PC_WEIGHT_LIMIT));
+  bind_copy_padded(numbers, weights->stride, weights->number_weights);
+  bind_copy_padded(transitions, weights->stride, self->core.graph.transitions);
+  pc_graph_refresh(&self->core.graph);
+  return 0;
+}
+
+static int pack(lua_State *L) {
+  const trainer *self = luaL_checkudata(L, 1, TRAINER);
+  const pc_weights *weights = &self->core.weights;
+  pc_packing how = {check_amount(L, 2, "the scale"), check_amount(L, 3, "the least weight")};
+  size_t length = pc_pack(self->dictionary, weights, how, NULL);
+  unsigned char *bytes = bind_scratch(L, length, 1);
+  if (pc_pack(self->dictionary, weights, how, NULL) != length)
+    bind_error(L, "the weights changed while they were packed");
+  lua_pushlstring(L, (const char *)bytes, pc_pack(self->dictionary, weights, how, bytes));
+  return 1;
+}
+
 void bind_add_trainer(lua_State *L) {
   static const luaL_Reg census_methods[] = {{"add", add}, {"trainer", new_trainer}, {NULL, NULL}};
-  static const luaL_Reg trainer_methods[] = {{"learn", learn}, {"finish", finish}, {NULL, NULL}};
+  static const luaL_Reg trainer_methods[] = {{"learn", learn},         {"scores", scores},
+                                             {"weights", get_weights}, {"set_weights", set_weights},
+                                             {"pack", pack},           {NULL, NULL}};
   static const luaL_Reg functions[] = {{"census", new_census}, {NULL, NULL}};
   bind_register_type(L, CENSUS, census_methods);
   bind_register_type(L, TRAINER, trainer_methods);

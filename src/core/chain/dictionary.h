@@ -27,7 +27,8 @@ typedef struct {
   size_t count;
   pc_slot *slots;
   size_t slot_count; /* a power of two, and at least 1.5 times the count */
-  /* From word 1 on, in order: a feature's number and length in one word, then its bytes, padded with zeros. */
+  /* From word 1 on, in order: a feature's number and length in one word, then its bytes, padded with zeros.
+   */
   uint64_t *entries;
   size_t used, capacity; /* words */
 } pc_dictionary;

@@ -9,8 +9,8 @@ static const double WIDEST_GAP = 8 * PC_WEIGHT_LIMIT;
 PC_INLINE void exponentiate(const double *values, size_t count, double *out) {
   for (size_t k = 0; k < count; k += PC_DOUBLES) {
     pc_doubles r = *(const pc_doubles *)(values + k) * (1. / 1024), square = r * r;
-    pc_doubles power =
-        (1 + r) + square * ((0.5 + r * (1. / 6)) + square * ((1. / 24 + r * (1. / 120)) + square * (1. / 720)));
+    pc_doubles power = (1 + r) + square * ((0.5 + r * (1. / 6)) +
+                                           square * ((1. / 24 + r * (1. / 120)) + square * (1. / 720)));
     PC_UNROLL for (int doubling = 0; doubling < 5; doubling++) {
       power *= power;
       power *= power;
@@ -82,7 +82,8 @@ PC_INLINE void go_forward(const pc_graph *graph, const pc_lattice *lattice, doub
     if (t > 0)
       pc_combine(row - stride, chosen, pc_choose_beyond(row - stride, tags, negligible, chosen),
                  graph->factors, stride, row);
-    pc_doubles *cells = (pc_doubles *)row, *potentials = (pc_doubles *)(lattice->ahead + t * stride), sum = {0};
+    pc_doubles *cells = (pc_doubles *)row, *potentials = (pc_doubles *)(lattice->ahead + t * stride),
+               sum = {0};
     for (size_t v = 0; v < stride / PC_DOUBLES; v++) {
       cells[v] *= potentials[v];
       sum += cells[v];

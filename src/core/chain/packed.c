@@ -27,37 +27,38 @@ static void put_count(writer *to, size_t count) {
   } while (count > 0);
 }
 
-static void put_weight(writer *to, float weight) {
-  size_t units = (size_t)lround(fmin(fabsf(weight), PC_WEIGHT_LIMIT) * PC_WEIGHT_UNITS);
+static void put_weight(writer *to, double weight) {
+  size_t units = (size_t)lround(fmin(fabs(weight), PC_WEIGHT_LIMIT) * PC_WEIGHT_UNITS);
   put_count(to, weight < 0 && units > 0 ? 2 * units - 1 : 2 * units);
 }
 
 static void put_feature(writer *to, const unsigned char *name, size_t length, const pc_weights *weights,
-                        pc_feature_row row, double least) {
+                        pc_feature_row row, pc_packing how) {
   const float *cells = weights->cells + row.first;
   bool full = row.count == weights->stride;
   size_t count = full ? weights->tags : row.count, kept = 0;
   for (size_t c = 0; c < count; c++)
-    kept += fabsf(cells[c]) >= least;
+    kept += fabs(how.scale * cells[c]) >= how.least;
   if (kept == 0)
     return;
   put_bytes(to, &(unsigned char){(unsigned char)length}, 1);
   put_bytes(to, name, length);
   put_count(to, kept);
   for (size_t c = 0, next_tag = 0; c < count; c++)
-    if (fabsf(cells[c]) >= least) {
+    if (fabs(how.scale * cells[c]) >= how.least) {
       size_t tag = full ? c : weights->cell_tags[row.first + c];
       put_count(to, tag - next_tag);
-      put_weight(to, cells[c]);
+      put_weight(to, how.scale * cells[c]);
       next_tag = tag + 1;
     }
 }
 
-size_t pc_pack(const pc_dictionary *dictionary, const pc_weights *weights, double least, unsigned char *out) {
+size_t pc_pack(const pc_dictionary *dictionary, const pc_weights *weights, pc_packing how,
+               unsigned char *out) {
   writer to = {out, 0};
   for (size_t id = 1, at = 1, length = 0; id <= weights->features; id++) {
     const unsigned char *name = pc_dictionary_next(dictionary, &at, &length);
-    put_feature(&to, name, length, weights, weights->rows[id], least);
+    put_feature(&to, name, length, weights, weights->rows[id], how);
   }
   return to.length;
 }

@@ -9,8 +9,14 @@
 #include "core/chain/dictionary.h"
 #include "core/chain/weights.h"
 
-/* Leaves out weights nearer to zero than `least`. Returns the bytes, and only counts them if out is NULL. */
-size_t pc_pack(const pc_dictionary *dictionary, const pc_weights *weights, double least, unsigned char *out);
+/* Multiplies each weight by `scale`, and leaves out those that are then nearer to zero than `least`. */
+typedef struct {
+  double scale, least;
+} pc_packing;
+
+/* Returns the bytes, and only counts them if out is NULL. */
+size_t pc_pack(const pc_dictionary *dictionary, const pc_weights *weights, pc_packing how,
+               unsigned char *out);
 
 typedef struct {
   size_t features, words; /* of the dictionary */

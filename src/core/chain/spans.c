@@ -38,8 +38,9 @@ static void follow(const pc_graph *graph, const pc_lattice *lattice, const pc_sp
   uint32_t tag = type->first;
   for (double open = lattice->marginals[t * graph->stride + tag]; open > start->chance; t++) {
     bool more = t + 1 < lattice->length;
-    double going_on =
-        more && type->inside != PC_NO_TAG ? open * pc_next_chance(graph, lattice, t + 1, tag, type->inside) : 0;
+    double going_on = more && type->inside != PC_NO_TAG
+                          ? open * pc_next_chance(graph, lattice, t + 1, tag, type->inside)
+                          : 0;
     if (type->last == PC_NO_TAG)
       offer(start, type, t, open - going_on);
     else if (more)

@@ -1,14 +1,13 @@
 #include "core/chain/train.h"
 
 #include <math.h>
-#include <string.h>
-#include <stdlib.h>
 
 #include "core/chain/lanes.h"
 
-enum { TALLY_BITS = 64 };
-#define COMMON (uint64_t)common
-static int common;
+enum { TALLY_BITS = 64, COMMON = 8 };
+
+/* Every token has all the numbers, so their weights take smaller steps. */
+static const double NUMBERS_RATE = 0.3;
 
 void pc_tally_example(const pc_example *example, pc_tally *tallies) {
   for (size_t t = 0; t < example->length; t++)
@@ -37,7 +36,6 @@ static pc_feature_row place(pc_cell_count *next, pc_tally tally, size_t tags) {
 }
 
 pc_cell_count pc_count_cells(const pc_tally *tallies, size_t features, size_t tags) {
-  common = atoi(getenv("COMMON") ? getenv("COMMON") : "8");
   pc_cell_count count = {0, 0};
   for (size_t id = 1; id <= features; id++)
     place(&count, tallies[id], tags);
@@ -58,29 +56,19 @@ size_t pc_learning_bytes(const pc_trainer *trainer, const pc_example *example) {
                             example->width * sizeof(pc_feature_row));
 }
 
-static void score_some_features(const pc_trainer *trainer, const pc_example *example, pc_step step,
-                                pc_rng *rng, pc_token_rows *tokens, double *scores) {
+/* In three sweeps, so that the tokens wait for memory together. */
+static void score_tokens(const pc_trainer *trainer, const pc_example *example, pc_token_rows *tokens,
+                         double *scores) {
   pc_feature_row *rows = (pc_feature_row *)(tokens + example->length);
   size_t width = example->width;
-  unsigned dropped = (unsigned)(step.dropout * 256);
-  uint64_t state = pc_rng_below(rng, (uint64_t)1 << 63);
   for (size_t k = 0; k < example->length * width; k++)
     __builtin_prefetch(&trainer->weights.rows[example->features[k]]);
-  for (size_t t = 0; t < example->length; t++) {
-    unsigned char draws[PC_MOST_TOKEN_FEATURES];
-    for (size_t k = 0; k < width; k += 4) {
-      state = state * 6364136223846793005U + 1442695040888963407U;
-      for (size_t byte = 0; byte < 4; byte++)
-        draws[k + byte] = (unsigned char)(state >> (32 + 8 * byte));
-    }
-    tokens[t] = pc_gather_rows(&trainer->weights, example->features + t * width, width, draws, dropped,
-                               rows + t * width);
-  }
+  for (size_t t = 0; t < example->length; t++)
+    tokens[t] = pc_gather_rows(&trainer->weights, example->features + t * width, width, rows + t * width);
   for (size_t t = 0; t < example->length; t++) {
     double *row = scores + t * trainer->graph.stride;
-    pc_score_token(&trainer->weights, tokens[t], 256. / (256 - dropped),
-                   example->numbers + t * example->number_count, row);
-    row[example->tags[t]] -= step.k[0];
+    pc_score_token(&trainer->weights, tokens[t], example->numbers + t * example->number_count, row);
+    row[example->tags[t]] -= trainer->settings.margin;
   }
 }
 
@@ -105,45 +93,45 @@ PC_INLINE void count_transitions(pc_trainer *trainer, const pc_lattice *lattice,
 }
 
 PC_INLINE void move_vector(float *restrict cells, float *restrict squares, const float *restrict slopes,
-                           float rate, float floor) {
+                           float rate, float caution) {
   for (size_t j = 0; j < PC_FLOATS; j++) {
     squares[j] += slopes[j] * slopes[j];
-    cells[j] -= rate * slopes[j] / sqrtf(squares[j] + floor);
+    cells[j] -= rate * slopes[j] / sqrtf(squares[j] + caution);
   }
 }
 
-PC_INLINE void move_token(pc_trainer *trainer, pc_token_rows token, const double *slopes, pc_step step) {
+PC_INLINE void move_token(pc_trainer *trainer, pc_token_rows token, const double *slopes, float rate) {
   const pc_weights *weights = &trainer->weights;
   _Alignas(32) float narrow[PC_MOST_TAGS];
-  float rate = (float)step.rate, floor = (float)step.k[1];
+  float caution = (float)trainer->settings.caution;
   for (size_t j = 0; j < weights->stride; j++)
     narrow[j] = (float)slopes[j];
   for (size_t j = 0; j < weights->stride; j += PC_FLOATS) {
     bool counts = false;
     for (size_t v = 0; v < PC_FLOATS; v++)
-      counts |= fabs(slopes[j + v]) > step.k[2];
+      counts |= fabs(slopes[j + v]) > trainer->settings.flat;
     for (size_t k = 0; counts && k < token.full; k++)
       move_vector(weights->cells + token.rows[k].first + j, trainer->squares + token.rows[k].first + j,
-                  narrow + j, rate, floor);
+                  narrow + j, rate, caution);
   }
   for (size_t k = token.width - token.listed; k < token.width; k++)
     for (size_t c = token.rows[k].first; c < token.rows[k].first + token.rows[k].count; c++) {
       float slope = narrow[weights->cell_tags[c]];
       trainer->squares[c] += slope * slope;
-      weights->cells[c] -= rate * slope / sqrtf(trainer->squares[c] + floor);
+      weights->cells[c] -= rate * slope / sqrtf(trainer->squares[c] + caution);
     }
 }
 
 PC_INLINE void move_doubles(double *restrict cells, double *restrict squares, double *restrict slopes,
-                            size_t count, double rate, double floor) {
+                            size_t count, double rate, double caution) {
   for (size_t k = 0; k < count; k++) {
     squares[k] += slopes[k] * slopes[k];
-    cells[k] -= rate * slopes[k] / sqrt(squares[k] + floor);
+    cells[k] -= rate * slopes[k] / sqrt(squares[k] + caution);
     slopes[k] = 0;
   }
 }
 
-PC_INLINE void move_shared(pc_trainer *trainer, pc_step step) {
+PC_INLINE void move_shared(pc_trainer *trainer, double rate) {
   pc_shared_weights *shared = &trainer->shared;
   const pc_graph *graph = &trainer->graph;
   size_t pairs = graph->tags * graph->stride;
@@ -151,36 +139,36 @@ PC_INLINE void move_shared(pc_trainer *trainer, pc_step step) {
     shared->slopes[k] = shared->slopes[k] * graph->factors[k] - shared->taken[k];
     shared->taken[k] = 0;
   }
-  move_doubles(graph->transitions, shared->squares, shared->slopes, pairs, step.rate * step.k[3], step.k[1]);
+  move_doubles(graph->transitions, shared->squares, shared->slopes, pairs, rate, trainer->settings.caution);
   move_doubles(trainer->weights.number_weights, shared->squares + pairs, shared->slopes + pairs,
-               trainer->weights.number_count * graph->stride, step.rate * step.k[4], step.k[1]);
+               trainer->weights.number_count * graph->stride, rate * NUMBERS_RATE, trainer->settings.caution);
   pc_graph_refresh(graph);
   shared->tokens = 0;
 }
 
 static PC_CLONED void descend(pc_trainer *trainer, const pc_example *example, const pc_token_rows *tokens,
-                              const pc_lattice *lattice, pc_step step) {
+                              const pc_lattice *lattice, double rate) {
   size_t stride = trainer->graph.stride;
   double *number_slopes = trainer->shared.slopes + trainer->graph.tags * stride;
-  count_transitions(trainer, lattice, example->tags, step.negligible);
+  count_transitions(trainer, lattice, example->tags, trainer->settings.negligible);
   for (size_t t = 0; t < example->length; t++) {
     double *slopes = lattice->marginals + t * stride;
     slopes[example->tags[t]] -= 1;
-    if (-slopes[example->tags[t]] <= step.k[2])
+    if (-slopes[example->tags[t]] <= trainer->settings.flat)
       continue;
-    move_token(trainer, tokens[t], slopes, step);
+    move_token(trainer, tokens[t], slopes, (float)rate);
     for (size_t k = 0; k < example->number_count; k++)
       add_scaled(number_slopes + k * stride, slopes, example->numbers[t * example->number_count + k], stride);
   }
   trainer->shared.tokens += example->length;
   if (trainer->shared.tokens >= 2 * trainer->graph.tags)
-    move_shared(trainer, step);
+    move_shared(trainer, rate);
 }
 
-void pc_learn(pc_trainer *trainer, const pc_example *example, pc_step step, pc_rng *rng, void *room) {
+void pc_learn(pc_trainer *trainer, const pc_example *example, double rate, void *room) {
   pc_lattice lattice = pc_lattice_in(room, example->length, trainer->graph.stride);
   pc_token_rows *tokens = (pc_token_rows *)(lattice.marginals + example->length * trainer->graph.stride);
-  score_some_features(trainer, example, step, rng, tokens, lattice.ahead);
-  pc_forward_backward(&trainer->graph, &lattice, step.negligible);
-  descend(trainer, example, tokens, &lattice, step);
+  score_tokens(trainer, example, tokens, lattice.ahead);
+  pc_forward_backward(&trainer->graph, &lattice, trainer->settings.negligible);
+  descend(trainer, example, tokens, &lattice, rate);
 }

@@ -1,14 +1,13 @@
 /*
- * Minimises −Σ ln P(tags | tokens), the loss of a conditional random field, by AdaGrad on one sequence at a
- * time. Each step leaves out a random share of each token's features, which keeps any one from being relied
- * on and takes the place of a penalty.
+ * Minimises Σ ln Σ_z exp(score(z) + margin · errors(z) − score(y)) by AdaGrad, on one sequence at a time. At
+ * a margin of 0 that is −Σ ln P(y | tokens), the loss of a conditional random field. A margin makes the true
+ * tags y win by that much for each error of another path z (Gimpel and Smith, 2010).
  */
 #ifndef PACILE_CORE_CHAIN_TRAIN_H
 #define PACILE_CORE_CHAIN_TRAIN_H
 
 #include "core/chain/lattice.h"
 #include "core/chain/weights.h"
-#include "core/rng.h"
 
 /* How often a feature appears, and with which tags: bit b stands for each tag that is b modulo 64. */
 typedef struct {
@@ -29,19 +28,21 @@ typedef struct {
 } pc_shared_weights;
 
 typedef struct {
+  double margin;
+  double caution;    /* what each weight's sum of squared slopes starts from */
+  double negligible; /* a probability that is too small to count */
+  double flat;       /* a slope that is too small to follow */
+} pc_learning;
+
+typedef struct {
+  pc_learning settings;
   pc_weights weights;
   pc_graph graph;
   float *squares; /* each cell's sum of squared slopes */
   pc_shared_weights shared;
 } pc_trainer;
 
-typedef struct {
-  double rate, dropout;
-  double negligible; /* a probability or a slope that is too small to count */
-  double k[8];
-} pc_step;
-
 size_t pc_learning_bytes(const pc_trainer *trainer, const pc_example *example);
-void pc_learn(pc_trainer *trainer, const pc_example *example, pc_step step, pc_rng *rng, void *room);
+void pc_learn(pc_trainer *trainer, const pc_example *example, double rate, void *room);
 
 #endif

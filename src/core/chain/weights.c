@@ -4,10 +4,10 @@
 #include "core/chain/lattice.h"
 
 pc_token_rows pc_gather_rows(const pc_weights *weights, const uint32_t *features, size_t width,
-                             const unsigned char *draws, unsigned dropped, pc_feature_row *room) {
+                             pc_feature_row *room) {
   size_t full = 0, listed = 0, stride = weights->stride;
   for (size_t k = 0; k < width; k++) {
-    pc_feature_row row = weights->rows[features[k] & (draws && draws[k] < dropped ? 0 : UINT32_MAX)];
+    pc_feature_row row = weights->rows[features[k]];
     __builtin_prefetch(weights->cells + row.first);
     room[full] = room[width - 1 - listed] = row;
     full += row.count == stride;
@@ -25,8 +25,8 @@ PC_INLINE void add_full_rows(const float *cells, pc_token_rows token, size_t vec
   PC_UNROLL for (size_t v = 0; v < vectors; v++)((pc_floats *)out)[v] = sum[v];
 }
 
-static PC_CLONED void score_token(const pc_weights *weights, pc_token_rows token, double scale,
-                                  const double *numbers, double *scores) {
+static PC_CLONED void score_token(const pc_weights *weights, pc_token_rows token, const double *numbers,
+                                  double *scores) {
   size_t stride = weights->stride, j = 0;
   _Alignas(32) float sums[PC_MOST_TAGS];
   for (; j + 24 <= stride; j += 24)
@@ -40,10 +40,9 @@ static PC_CLONED void score_token(const pc_weights *weights, pc_token_rows token
   pc_combine(numbers, chosen, pc_choose_beyond(numbers, weights->number_count, 0, chosen),
              weights->number_weights, stride, scores);
   for (j = 0; j < stride; j++)
-    scores[j] += scale * sums[j];
+    scores[j] += sums[j];
 }
 
-void pc_score_token(const pc_weights *weights, pc_token_rows token, double scale, const double *numbers,
-                    double *scores) {
-  score_token(weights, token, scale, numbers, scores);
+void pc_score_token(const pc_weights *weights, pc_token_rows token, const double *numbers, double *scores) {
+  score_token(weights, token, numbers, scores);
 }

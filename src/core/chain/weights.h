@@ -55,12 +55,10 @@ typedef struct {
   size_t width, full, listed;
 } pc_token_rows;
 
-/* Takes the features whose byte in `draws` is at least `dropped`, or all without draws. */
 pc_token_rows pc_gather_rows(const pc_weights *weights, const uint32_t *features, size_t width,
-                             const unsigned char *draws, unsigned dropped, pc_feature_row *room);
+                             pc_feature_row *room);
 
-/* Writes a token's `stride` scores: `scale` times the sum of its rows, plus the part of its numbers. */
-void pc_score_token(const pc_weights *weights, pc_token_rows token, double scale, const double *numbers,
-                    double *scores);
+/* Writes a token's `stride` scores: the part of its numbers, plus the sum of its rows. */
+void pc_score_token(const pc_weights *weights, pc_token_rows token, const double *numbers, double *scores);
 
 #endif
