@@ -1,0 +1,59 @@
+---@meta
+
+---A sequence as numbered features.
+---@class pacile.ChainExample
+
+---@class pacile.ChainDictionary
+local Dictionary = {}
+
+---With tags, features that are new get numbers. Without, they are left out.
+---@param length integer
+---@param columns string[][] the words, then any other columns
+---@param own? string[][] each token's further features
+---@param numbers? pacile.Matrix a row for each token
+---@param tags? string[]
+---@param tag_numbers? table<string, integer>
+---@return pacile.ChainExample
+function Dictionary:encode(length, columns, own, numbers, tags, tag_numbers) end
+
+---Counts features with their tags, to decide which weights a chain has.
+---@class pacile.ChainCensus
+---@field add fun(self: pacile.ChainCensus, example: pacile.ChainExample)
+local Census = {}
+
+---@param margin number
+---@param caution number
+---@param negligible number
+---@param flat number
+---@return pacile.ChainTrainer
+function Census:trainer(margin, caution, negligible, flat) end
+
+---Its weights are three matrices: a row of the features' cells, those of the numbers, and the transitions.
+---@class pacile.ChainTrainer
+---@field learn fun(self: pacile.ChainTrainer, example: pacile.ChainExample, first: integer, last: integer, rate: number)
+---@field scores fun(self: pacile.ChainTrainer, example: pacile.ChainExample): pacile.Matrix
+---@field weights fun(self: pacile.ChainTrainer): pacile.Matrix, pacile.Matrix, pacile.Matrix
+---@field set_weights fun(self: pacile.ChainTrainer, ...: pacile.Matrix)
+---@field pack fun(self: pacile.ChainTrainer, scale: number, least: number): string
+
+---@class pacile.ChainTagger
+---@field scores fun(self: pacile.ChainTagger, example: pacile.ChainExample): pacile.Matrix a row for each token
+
+---@alias pacile.Decoding "tokens"|"path"|"spans"
+
+---@class pacile.ChainDecoder
+---@field marginals fun(self: pacile.ChainDecoder, scores: pacile.Matrix): pacile.Matrix
+local Decoder = {}
+
+---@param scores pacile.Matrix
+---@param method pacile.Decoding
+---@param names string[]
+---@return string[] tags
+---@return number loss that the chain expects of them
+function Decoder:decode(scores, method, names) end
+
+---@class pacile.core.chain
+---@field dictionary fun(): pacile.ChainDictionary
+---@field census fun(dictionary: pacile.ChainDictionary, tags: integer, numbers: integer): pacile.ChainCensus
+---@field tagger fun(packed: string, number_weights: pacile.Rows): pacile.ChainTagger, pacile.ChainDictionary
+---@field decoder fun(steps: pacile.Rows, legal: pacile.Rows, types: pacile.Rows, outside: integer): pacile.ChainDecoder
