@@ -236,25 +236,13 @@ const bind_example *bind_check_example(lua_State *L, int index, const pc_diction
   return given;
 }
 
-static int names(lua_State *L) {
-  const pc_dictionary *dictionary = luaL_checkudata(L, SELF, BIND_DICTIONARY);
-  lua_newtable(L);
-  for (size_t id = 1, at = 1, count = dictionary->count, length = 0; id <= count; id++) {
-    char name[PC_KEY_BYTES];
-    const unsigned char *bytes = pc_dictionary_next(dictionary, &at, &length);
-    lua_pushlstring(L, memcpy(name, bytes, length), length);
-    lua_rawseti(L, -2, (lua_Integer)id);
-  }
-  return 1;
-}
-
 static int new_dictionary(lua_State *L) {
   bind_new_dictionary(L);
   return 1;
 }
 
 void bind_add_dictionary(lua_State *L) {
-  static const luaL_Reg methods[] = {{"encode", encode}, {"names", names}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"encode", encode}, {NULL, NULL}};
   static const luaL_Reg functions[] = {{"dictionary", new_dictionary}, {NULL, NULL}};
   bind_register_type(L, BIND_DICTIONARY, methods);
   bind_register_type(L, BIND_EXAMPLE, (const luaL_Reg[]){{NULL, NULL}});

@@ -1,0 +1,105 @@
+-- A tag for each token: predict writes the input back with the tags, and evaluate counts tokens and spans.
+local console = require "pacile.command.console"
+local core = require "pacile.core"
+local input = require "pacile.command.input"
+local json = require "pacile.support.json"
+local layout = require "pacile.data.layout"
+local models = require "pacile.model"
+local predict = require "pacile.model.predict"
+local rules = require "pacile.model.rules"
+local span_metrics = require "pacile.evaluate.span_metrics"
+local spans = require "pacile.data.spans"
+
+-- What stands for each tag of a sequence that the model declines to answer.
+local NO_TAG = "_"
+
+---@class pacile.Tagged
+---@field tags? string[]
+---@field probabilities? number[] of those tags
+
+---@param state pacile.ModelState
+---@param rows pacile.Data
+---@param with_chances? boolean
+---@return pacile.Tagged[]
+local function tag(state, rows, with_chances)
+  local rule, places = rules.of(state), layout.positions(state.head.tags)
+  return predict.over_scores(state, predict.raw(state, rows), function(scores)
+    local outputs, results = rule.decide(state, scores), {}
+    for row, each in ipairs(scores) do
+      local tags = rule.plain(state, outputs, row) or nil
+      local marginals = tags and with_chances and each:marginals()
+      results[row] = { tags = tags, probabilities = marginals and {} or nil }
+      for place, name in ipairs(marginals and tags or {}) do
+        results[row].probabilities[place] = marginals:get(place, places[name])
+      end
+    end
+    return results
+  end)
+end
+
+---@param echo pacile.Echo
+---@param results pacile.Tagged[]
+---@param names string[] of the columns to add
+---@return string[]
+local function with_tags(echo, results, names)
+  local texts = {}
+  for row, result in ipairs(results) do
+    for _, line in ipairs(echo.lines[row]) do
+      local cells = line.is_header and names or line.token and { result.tags and result.tags[line.token] or NO_TAG }
+      if line.token and names[2] then
+        cells[2] = result.tags and core.format_number(result.probabilities[line.token], "g", 4) or NO_TAG
+      end
+      texts[#texts + 1] = cells and echo.reader:rewrite(line.text, cells, names) or line.text:sub(1, -2)
+    end
+  end
+  return texts
+end
+
+---@param rows pacile.Data
+---@param results pacile.Tagged[]
+---@return string[]
+local function as_json(rows, results)
+  local texts = {}
+  for row, result in ipairs(results) do
+    local words = rows.tokens[row]
+    local record = { tags = result.tags, probabilities = result.probabilities }
+    record.tokens = words[1] and table.move(words, 1, #words, 1, {})
+    texts[#texts + 1] = (words[1] or words.numbers) and json.encode(record) or nil
+  end
+  return texts
+end
+
+---@type pacile.Presentation
+return {
+  predict = function(model, arguments)
+    if arguments.scores then
+      console.stop("a model of sequences has no label scores; --probabilities gives each tag's chance", 2)
+    end
+    local state, names = models.state(model), { "predicted", arguments.probabilities and "probability" or nil }
+    input.each_batch(arguments, model, function(rows)
+      local results = tag(state, rows, arguments.probabilities)
+      local texts = arguments.json and as_json(rows, results) or with_tags(rawget(rows, "echo"), results, names)
+      if texts[1] then
+        console.print(table.concat(texts, "\n"))
+        console.flush()
+      end
+    end)
+  end,
+
+  measure = function(evaluation)
+    local report = span_metrics(evaluation.outputs, evaluation.data.y)
+    local results = { tokens = report.tokens, metrics = { token_accuracy = report.token_accuracy } }
+    if not spans.stray(models.state(evaluation.model).head.tags) then
+      results.spans = report.types
+      for _, name in ipairs { "precision", "recall", "f1" } do
+        results.metrics["span_" .. name] = report[name]
+      end
+    end
+    return results
+  end,
+
+  tables = function(results)
+    local types = results.spans or {}
+    return { types[1] and console.rows("span", types, { "support", "predicted", "precision", "recall", "f1" }) }
+  end,
+}

@@ -1,0 +1,63 @@
+-- The learner of a linear-chain conditional random field.
+local base = require "pacile.learner.base"
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local descent = require "pacile.learner.chain.descent"
+local encoding = require "pacile.model.chain.encoding"
+local layout = require "pacile.data.layout"
+local outline = require "pacile.learner.chain.outline"
+local progress = require "pacile.support.progress"
+
+local REPORTED_SEQUENCES = 1024
+
+---Numbers the features, and decides which weights there are.
+---@param head pacile.Chain
+---@param task pacile.Task
+---@param report? pacile.ProgressFunction
+---@return pacile.ChainTrainer
+---@return pacile.Stretch[]
+local function prepare(head, task, report)
+  local dictionary, tag_numbers, examples, stretches = core.chain.dictionary(), layout.positions(head.tags), {}, {}
+  for row, sequence in ipairs(task.raw.sequences[1]) do
+    if row % REPORTED_SEQUENCES == 1 then
+      progress(report, "finding the tokens' features", row - 1, #task.y)
+    end
+    examples[row] = encoding.example(head, dictionary, sequence, task.y[row], tag_numbers)
+    descent.add_stretches(stretches, examples[row], #task.y[row])
+  end
+  local census = core.chain.census(dictionary, #head.tags, head.center and select(2, head.center:shape()) or 0)
+  for _, example in ipairs(examples) do
+    census:add(example)
+  end
+  return descent.trainer(census), stretches
+end
+
+---@param task pacile.Task
+---@param settings { passes?: integer, seed: integer, token_features?: pacile.TokenFeatures, progress?: function }
+---@return pacile.Fit
+local function fit(task, settings)
+  if not task.raw.sequences then
+    check.fail("pacile.learner.chain needs sequences: give tokens and tags, or read a CoNLL file")
+  elseif task.loss.output ~= "sequence" then
+    check.fail("pacile.learner.chain takes the token, span or sequence loss, not the %s", task.loss.title)
+  elseif task.steps[1] then
+    check.fail("pacile.learner.chain takes no feature steps: add features with token_features")
+  end
+  task.loss.check(task.y)
+  local head = outline(task.raw.sequences[1], task.y, task.loss, settings.token_features)
+  local trainer, stretches = prepare(head, task, settings.progress)
+  local passes = settings.passes or descent.default_passes(#stretches)
+  local run = { done = 0, total = passes * #stretches, rng = core.rng.new(settings.seed), progress = settings.progress }
+  for _ = 1, passes do
+    descent.pass(trainer, stretches, run)
+  end
+  return {
+    head = check.merge(head, descent.weights(trainer)),
+    means = core.matrix.zeros(1, 0),
+    report = { steps = run.total, passes = passes },
+  }
+end
+
+local RULES = { passes = check.count, seed = check.seed, token_features = check.callback }
+
+return base.define("chain", RULES, fit, { reads_inputs = true })

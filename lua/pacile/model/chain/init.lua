@@ -1,0 +1,132 @@
+-- The scorer of a linear chain. Its scores are a list with a pacile.SequenceScores for each row.
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local encoding = require "pacile.model.chain.encoding"
+local envelope = require "pacile.support.envelope"
+local grammar = require "pacile.model.chain.grammar"
+local hooks = require "pacile.support.hooks"
+local layout = require "pacile.data.layout"
+local sequences = require "pacile.data.inputs.sequences"
+
+---@class pacile.Chain: pacile.Encoding
+---@field kind "chain"
+---@field tags string[]
+---@field strict boolean its paths keep to the scheme of its tags
+---@field packed string the features of tokens, with their weights
+---@field number_weights pacile.Matrix a row for each of a token's numbers
+---@field transitions pacile.Matrix
+---@field engine? pacile.ChainEngine
+
+---@class pacile.ChainEngine
+---@field dictionary pacile.ChainDictionary
+---@field tagger pacile.ChainTagger
+---@field decoder pacile.ChainDecoder
+---@field grammar pacile.Grammar
+
+---They are computed when asked for, so a batch never holds a number for each of its tokens and tags.
+---@class pacile.ChainScores: pacile.SequenceScores
+---@field head pacile.Chain
+---@field sequence pacile.Sequence
+local Scores = {}
+Scores.__index = Scores
+
+---@param self pacile.ChainScores
+---@return pacile.Matrix
+local function of_tokens(self)
+  local engine = self.head.engine --[[@as pacile.ChainEngine]]
+  return engine.tagger:scores(encoding.example(self.head, engine.dictionary, self.sequence))
+end
+
+function Scores:decode(method)
+  local engine = self.head.engine --[[@as pacile.ChainEngine]]
+  if sequences.length(self.sequence) == 0 then
+    return {}, 0
+  end
+  return engine.decoder:decode(of_tokens(self), method == "spans" and not engine.grammar.outside and "tokens" or method,
+    self.tags)
+end
+
+function Scores:marginals()
+  return sequences.length(self.sequence) == 0 and core.matrix.zeros(0, #self.tags)
+    or self.head.engine.decoder:marginals(of_tokens(self))
+end
+
+local SAMPLE = check.record {
+  texts = check.required(check.list_of(check.list_of(check.string))),
+  numbers = envelope.dense,
+}
+
+local chain = {
+  -- A block of rows is then a few thousand sequences, between which progress is reported.
+  widest = 1000,
+  saved = {
+    tags = check.required(check.rule("a list of different tags", layout.are_names)),
+    strict = check.required(check.boolean),
+    packed = check.required(check.rule("base64", check.string.accepts, core.codec.from_base64)),
+    number_weights = check.required(envelope.dense),
+    transitions = check.required(envelope.dense),
+    center = envelope.dense,
+    spread = envelope.dense,
+    own = check.record(check.rules(hooks.saved, { sample = check.required(SAMPLE) })),
+  },
+}
+
+---@param head pacile.Chain
+---@param numbers integer
+---@return boolean
+local function has_shapes(head, numbers)
+  local tags = #head.tags
+  local scaled = head.center and head.spread and check.has_shape(head.center, 1, numbers)
+    and check.has_shape(head.spread, 1, numbers) and head.spread:min() > 0
+  return check.has_shape(head.transitions, tags, tags) and check.has_shape(head.number_weights, numbers, tags)
+    and (scaled or numbers == 0)
+end
+
+---@param head pacile.Chain
+function chain.seal(head, _, loss, schema)
+  if loss.output ~= "sequence" or not schema.sequences then
+    check.fail("a chain needs tokens, and a loss on their tags")
+  elseif not has_shapes(head, #schema.sequences.numbers) then
+    check.fail("the chain's weights do not fit its %d tags and %d numbers", #head.tags, #schema.sequences.numbers)
+  elseif not head.engine then
+    local tagger, dictionary = core.chain.tagger(head.packed, head.number_weights)
+    local rules = grammar.of(head.tags, head.strict)
+    local decoder = core.chain.decoder(head.transitions, rules.legal, rules.types, rules.outside or 1)
+    head.engine = { dictionary = dictionary, tagger = tagger, decoder = decoder, grammar = rules }
+  end
+end
+
+---@param head pacile.Chain
+function chain.scores(head, _, raw)
+  local scores = {}
+  for row, sequence in ipairs(raw.sequences[1]) do
+    scores[row] = setmetatable({ head = head, sequence = sequence, tags = head.tags }, Scores)
+  end
+  return scores
+end
+
+---@param head pacile.Chain
+function chain.store(head)
+  local stored = check.merge(head, { packed = core.codec.to_base64(head.packed) })
+  stored.engine = nil
+  return stored
+end
+
+---A digest of what the user's function says of the sample.
+---@param head pacile.Chain
+function chain.probe(head)
+  if not head.own then
+    return {}
+  end
+  local texts = head.own.sample.texts
+  local sequence = table.move(texts[1] or {}, 1, #(texts[1] or {}), 1, {})
+  sequence.columns, sequence.numbers = texts[2] and table.move(texts, 2, #texts, 1, {}), head.own.sample.numbers
+  local lists = encoding.own_features(head.own.call, sequence)
+  for position, names in ipairs(lists) do
+    table.sort(names, core.precedes)
+    lists[position] = table.concat(names, "\0")
+  end
+  return { core.matrix.new { { core.codec.checksum(table.concat(lists, "\1")):byte(1, -1) } } }
+end
+
+return chain

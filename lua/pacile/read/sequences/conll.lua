@@ -1,0 +1,212 @@
+-- CoNLL and CoNLL-U: a token in each line, and an empty line after each sequence.
+local check = require "pacile.support.check"
+local columns = require "pacile.read.sequences.columns"
+local layout = require "pacile.data.layout"
+local limits = require "pacile.read.limits"
+local spelling = require "pacile.data.spelling"
+
+local conll = {}
+
+local UNIVERSAL = { "ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC" }
+local SAMPLED_LINES = 200
+
+---Tabs part the cells of a line that has any, so that a token may hold spaces.
+---@param line string
+---@return string[]
+function conll.split(line)
+  local cells, count = {}, 0
+  if line:find("\t", 1, true) and line:find("[^ \t] *\t[ \t]*[^ \t\n]") then
+    for cell in line:gmatch("([^\t\n]*)[\t\n]") do
+      count = count + 1
+      cells[count] = (cell:byte(1) == 32 or cell:byte(-1) == 32) and spelling.trim(cell) or cell
+    end
+    while cells[count] == "" do
+      cells[count], count = nil, count - 1
+    end
+  else
+    for cell in line:gmatch("[^ \t\n]+") do
+      count = count + 1
+      cells[count] = cell
+    end
+  end
+  return cells
+end
+
+---A line such as "# sent_id = 7". Any other that starts with # is a comment only if it can't be a token.
+---@param line string
+---@return boolean
+function conll.is_metadata(line)
+  return line:find("^# *[A-Za-z][A-Za-z0-9_. ]* = ") ~= nil and not line:find("^#[^ ]+ = [^ ]+\n")
+end
+
+---@param cells string[]
+---@return boolean
+function conll.is_universal(cells)
+  return #cells == #UNIVERSAL and cells[1]:find("^[01][-.]?[0-9]*$") ~= nil
+end
+
+---The first line that is surely a token's, or else the first that may be, as cells.
+---@param source pacile.Source
+---@return string[]? cells
+---@return integer line
+function conll.first_token(source)
+  local offset, doubtful, doubtful_line = 0, nil, source.line
+  for number = source.line, math.huge do
+    local line = (not doubtful or number < source.line + SAMPLED_LINES) and source:peek_line(offset)
+    if not line then
+      break
+    end
+    local cells = conll.split(line)
+    if cells[1] and cells[1] ~= "-DOCSTART-" and not line:find("^#") then
+      return cells, number
+    elseif not doubtful and line:find("^#") and not conll.is_metadata(line) then
+      doubtful, doubtful_line = cells, number
+    end
+    offset = offset + #line
+  end
+  return doubtful, doubtful_line
+end
+
+---@return pacile.TokenLayout
+---@return integer line
+local function find_layout(source, settings, universal)
+  local cells, line = conll.first_token(source)
+  if not cells then
+    source:refuse(nil, "there are no tokens")
+  elseif #cells > limits.columns then
+    source:refuse({ line = line }, "there are more than %d columns", limits.columns)
+  elseif universal then
+    return { names = UNIVERSAL, named = true, inputs = { "FORM" }, target = "UPOS" }, line
+  elseif settings.header and not layout.are_names(cells) then
+    source:refuse({ line = line }, "two columns have the same name")
+  end
+  ---@cast cells string[]
+  return { names = settings.header and cells or columns.numbered(#cells), named = settings.header }, line
+end
+
+---@class pacile.ConllReader
+---@field source pacile.Source
+---@field columns pacile.TokenColumns
+---@field universal boolean
+---@field header_line? integer
+---@field takes_tags boolean
+---@field keeps_lines boolean
+local Reader = {}
+Reader.__index = Reader
+
+---Whether a line of CoNLL-U is a word, as opposed to a range of words or an empty node.
+---@param self pacile.ConllReader
+local function is_word(self, id, length, line)
+  if not id:find("^[0-9]+$") and id:find("^[0-9]+[-.][0-9]+$") then
+    return false
+  elseif tonumber(id, 10) ~= length + 1 then
+    self.source:refuse({ line = line }, "the ID is %s, but word %d comes next%s", check.show(id), length + 1,
+      id == "1" and "; an empty line must end each sentence" or "")
+  end
+  return true
+end
+
+---The cells of a token's line. Nil for a comment, or another line that is passed over.
+---@param self pacile.ConllReader
+---@return string[]?
+local function token_cells(self, text, cells, length, line)
+  local width = #self.columns.all
+  if line == self.header_line then
+    return nil
+  elseif text:byte(1) == 35 and (self.universal or length == 0 and (#cells ~= width or conll.is_metadata(text))) then
+    return nil
+  elseif #cells ~= width then
+    self.source:refuse({ line = line }, "there %s here, but %s %d%s", #cells == 1 and "is 1 column"
+      or ("are %d columns"):format(#cells), self.universal and "CoNLL-U has" or "the first token has", width,
+      #cells > width and not text:find("\t") and "; if tokens hold spaces, put tabs between the columns" or "")
+  end
+  return (not self.universal or is_word(self, cells[1], length, line)) and cells or nil
+end
+
+---@param self pacile.ConllReader
+---@param read pacile.ReadSequence
+local function add_token(self, read, cells, place, line)
+  local inputs, target, group = self.columns.inputs, self.columns.target, self.columns.group
+  read.tokens[place] = cells[inputs[1].index]
+  for index = 2, #inputs do
+    read.tokens.columns[index - 1][place] = cells[inputs[index].index]
+  end
+  if read.tags and target then
+    local tag = cells[target.index]
+    read.tags[place] = tag
+    if tag == "" or tag == "_" and self.universal and target.name == "UPOS" then
+      read.untagged, read.untagged_line = read.untagged + 1, read.untagged_line or line
+    end
+  end
+  if group and place > 1 and cells[group.index] ~= read.group then
+    self.source:refuse({ line = line, column = group }, "the group changes within a sequence")
+  end
+  read.group, read.line = group and cells[group.index], read.line or line
+end
+
+---@return pacile.ReadSequence? nil at the end; one that keeps its lines may have no tokens
+function Reader:next()
+  local source, tokens, length = self.source, { columns = self.columns.inputs[2] and {} }, 0
+  for index = 2, #self.columns.inputs do
+    tokens.columns[index - 1] = {}
+  end
+  local lines = self.keeps_lines and {} or nil
+  local read = { tokens = tokens, tags = self.takes_tags and {} or nil, untagged = 0, lines = lines }
+  while true do
+    local text, line = source:next_line()
+    local cells = text and conll.split(text) or {}
+    local ends = not cells[1] or cells[1] == "-DOCSTART-"
+    cells = not ends and token_cells(self, text, cells, length, line) or nil
+    if cells then
+      length = length + 1
+      add_token(self, read, cells, length, line)
+    end
+    if lines and text then
+      lines[#lines + 1] = { text = text, token = cells and length, is_header = line == self.header_line }
+    end
+    if ends and (length > 0 or not text) then
+      return (length > 0 or lines and lines[1]) and read or nil
+    end
+  end
+end
+
+---A token's line with more cells. In CoNLL-U, the first takes the place of the tag and the others join MISC.
+---@param text string
+---@param added string[]
+---@param names string[] of those cells
+---@return string
+function Reader:rewrite(text, added, names)
+  if not self.universal then
+    local separator = (text:find("\t") or #self.columns.all == 1 or added[1]:find(" ")) and "\t" or " "
+    local cells = conll.split(text)
+    return table.concat(table.move(added, 1, #added, #cells + 1, cells), separator)
+  end
+  local cells = conll.split(text)
+  cells[self.columns.target and self.columns.target.index or 4] = added[1]
+  for index = 2, #added do
+    cells[10] = (cells[10] == "_" and "" or cells[10] .. "|") .. names[index] .. "=" .. added[index]
+  end
+  return table.concat(cells, "\t")
+end
+
+---@param source pacile.Source
+---@param settings table<string, any>
+---@param universal boolean
+---@return pacile.SequenceReader
+function conll.open(source, settings, universal)
+  local found, line = find_layout(source, settings, universal)
+  local assigned = columns.assign(source, settings, found, line)
+  return setmetatable({
+    source = source,
+    columns = assigned,
+    universal = universal,
+    header_line = settings.header and not universal and line or nil,
+    takes_tags = assigned.target ~= nil and settings.answers ~= false,
+    keeps_lines = settings.every_line,
+    target = assigned.target,
+    group = assigned.group,
+    described = { texts = columns.names(assigned.inputs), numbers = {}, file = columns.names(assigned.all) },
+  }, Reader) --[[@as pacile.SequenceReader]]
+end
+
+return conll

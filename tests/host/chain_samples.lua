@@ -1,0 +1,19 @@
+-- Calls each function that works on sequences.
+local core = require "pacile.core"
+local pacile = require "pacile"
+
+return function()
+  local tokens = { { "to", "Oslo", columns = { { "a", "b" } }, numbers = { { 1 }, { 2 } } } }
+  local data = pacile.data.new { tokens = tokens, tags = { { "O", "B-place" } } }
+  for _, name in ipairs { "token", "span", "sequence" } do
+    local model = pacile.learner.chain({ loss = pacile.loss[name] {}, passes = 1, token_features = rawget }):fit(data)
+    pacile.metrics.spans(model:predict(data), data.tags, { strict = true })
+  end
+  local dictionary = core.chain.dictionary()
+  local example = dictionary:encode(1, { { "a" } }, nil, nil, { "O" }, { O = 1 })
+  local census = core.chain.census(dictionary, 1, 0)
+  census:add(example)
+  local trainer = census:trainer(0, 1, 0, 0)
+  trainer:set_weights(trainer:weights())
+  core.chain.decoder({ { 0 } }, { { 1, 1 }, { 1, 1 } }, { { 0, 0, 0, 0 } }, 1):marginals(trainer:scores(example))
+end
