@@ -69,18 +69,22 @@ local function kind(name, own)
   end
 
   ---@param scores pacile.SequenceScores[]
-  ---@return string[][] outputs
-  ---@return number[] losses that the scorer expects of them
-  function definition.decode_with_losses(scores)
-    local outputs, losses = {}, {}
+  function definition.decode(scores)
+    local outputs = {}
     for row, each in ipairs(type(scores) == "table" and scores or refuse()) do
-      outputs[row], losses[row] = each:decode(own.decoding)
+      outputs[row] = each:decode(own.decoding)
     end
-    return outputs, losses
+    return outputs
   end
 
-  function definition.decode(scores)
-    return (definition.decode_with_losses(scores))
+  ---One minus the loss that the scorer expects of each output.
+  ---@param scores pacile.SequenceScores[]
+  function definition.confidence(scores)
+    local confidences = {}
+    for row, each in ipairs(scores) do
+      confidences[row] = 1 - select(2, each:decode(own.decoding))
+    end
+    return core.matrix.column(confidences)
   end
 
   function definition.plain(z, row)

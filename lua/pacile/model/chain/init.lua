@@ -105,6 +105,15 @@ function chain.scores(head, _, raw)
   return scores
 end
 
+---@param scores pacile.SequenceScores[]
+function chain.probabilities(_, scores)
+  local marginals = {}
+  for row, each in ipairs(scores) do
+    marginals[row] = each:marginals()
+  end
+  return marginals
+end
+
 ---@param head pacile.Chain
 function chain.store(head)
   local stored = check.merge(head, { packed = core.codec.to_base64(head.packed) })
