@@ -1,0 +1,37 @@
+/*
+ * The convex losses that a linear model is fitted under. Each compares one row's scores s with its targets t.
+ *
+ *   squared    Σ (s − t)²
+ *   margin     Σ max(0, 1 − (2t − 1) s)², for targets of 0 or 1
+ *   logistic   Σ ln(1 + eˢ) − t s, for targets from 0 to 1
+ *   softmax    ln Σ eˢ − Σ t s, for targets that sum to 1
+ */
+#ifndef PACILE_CORE_SOLVERS_SURROGATE_H
+#define PACILE_CORE_SOLVERS_SURROGATE_H
+
+#include <stddef.h>
+
+/* One row's outputs. `spare` has room for PC_SURROGATE_SPARE times as many cells. */
+typedef struct {
+  size_t count;
+  double *scores;
+  const double *targets;
+  double *spare;
+} pc_outputs;
+
+enum { PC_SURROGATE_SPARE = 3 };
+
+typedef struct {
+  const char *name;
+  /* Returns the loss, and replaces each score by the loss's slope in it. */
+  double (*differentiate)(pc_outputs row);
+  /* Replaces the scores s by the a that solves a = −slope(s + reach · a). `guess` is near s + reach · a. */
+  void (*settle)(pc_outputs row, double reach, const double *guess);
+  /* Replaces the scores by the targets that they predict. NULL if they are read as they are. */
+  void (*link)(double *scores, size_t count);
+} pc_surrogate;
+
+/* NULL for an unknown name. */
+const pc_surrogate *pc_find_surrogate(const char *name);
+
+#endif
