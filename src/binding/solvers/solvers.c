@@ -1,9 +1,9 @@
-/* pacile.core.solvers: the passes of the iterative solvers. Weights are laid out as in
- * core/solvers/weights.h. */
+/* pacile.core.solvers: the iterative solvers' passes, on weights laid out as in core/solvers/weights.h. */
 #include <math.h>
 #include <string.h>
 
 #include "binding/parts.h"
+#include "binding/solvers/solvers.h"
 #include "core/solvers/dual.h"
 #include "core/solvers/weights.h"
 
@@ -118,4 +118,5 @@ void bind_open_solvers(lua_State *L) {
       {"link", link_scores}, {"visit", visit},   {"shift_intercept", shift_intercept},
       {NULL, NULL}};
   luaL_newlib(L, functions);
+  bind_add_packed_weights(L);
 }

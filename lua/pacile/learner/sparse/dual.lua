@@ -1,0 +1,59 @@
+-- Dual coordinate ascent. On sparse rows of even length it needs only a handful of passes.
+local core = require "pacile.core"
+local linear = require "pacile.learner.sparse.problem"
+local report_progress = require "pacile.support.progress"
+
+local matrix, solvers = core.matrix, core.solvers
+
+-- The intercept acts as a column with this share of a row's mean squared length.
+local LIFT = 0.1
+-- A run is given up when this many passes have not halved its movement.
+local PATIENCE = 6
+
+---Returns the function that fits at a cost. Each fit starts from the one before.
+---@param problem pacile.LinearProblem
+---@return fun(cost: number, tolerance: number): pacile.LinearFit
+return function(problem)
+  local x, targets, rng = problem.x, problem.targets, core.rng.new(problem.seed)
+  local rows, width = x:shape()
+  local _, outputs = targets:shape()
+  local weights, coefficients = matrix.zeros(width + 1, outputs), matrix.zeros(rows, outputs)
+  local block, mean_square = linear.block_rows(x, outputs), x:norm() ^ 2 / rows
+  local lift = problem.intercept and LIFT * (mean_square > 0 and mean_square or 1) or 0
+  if problem.intercept and problem.surrogate == "squared" then
+    solvers.shift_intercept(weights, targets:column_means())
+  end
+
+  ---Most classes' chances are tiny in most rows. Leaving their weights alone saves most of the writing.
+  local function negligible_slope(cost, tolerance)
+    local share = math.min(1, 10 / (cost * mean_square), 100 / outputs)
+    return problem.surrogate == "squared" and 0 or share * tolerance / 50
+  end
+
+  ---@return number movement as a share of the coefficients' size
+  local function pass(cost, tolerance)
+    local order, change, size = rng:permutation(rows), 0, 0
+    for first = 1, rows, block do
+      report_progress(problem.progress, linear.STAGE, first - 1, rows)
+      local visited = table.move(order, first, math.min(first + block - 1, rows), 1, {})
+      local moved, reached = solvers.visit(problem.surrogate, x, targets, weights, coefficients, visited, cost, lift,
+        negligible_slope(cost, tolerance))
+      change, size = change + moved, size + reached
+    end
+    return change > 0 and math.sqrt(change / size) or 0
+  end
+
+  return function(cost, tolerance)
+    local movements = {}
+    while true do
+      local step = #movements + 1
+      movements[step] = pass(cost, tolerance)
+      local converged, earlier = movements[step] <= tolerance, movements[step - PATIENCE] or math.huge
+      if converged or not (movements[step] < earlier / 2) then -- luacheck: ignore 581
+        return { weights = weights, converged = converged, steps = step }
+      end
+      -- The intercept is penalised for leaving its anchor. Moving the anchor after it frees it in the end.
+      solvers.shift_intercept(weights, coefficients:column_sums():scale(lift))
+    end
+  end
+end

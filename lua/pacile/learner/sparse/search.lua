@@ -1,0 +1,113 @@
+-- Chooses the cost of a linear problem on held-out rows, by the task's own loss.
+local core = require "pacile.core"
+
+local matrix, solvers = core.matrix, core.solvers
+
+local search = {}
+
+-- Where a walk starts, for rows of length 1. It multiplies or divides the cost by STRIDE.
+local FIRST_COST = { squared = 0.5, margin = 0.5, logistic = 8, softmax = 16 }
+local STRIDE, MOST_STRIDES = 3, 10
+-- A margin's scores become log-odds when they are multiplied by one of these.
+local GAINS = { 1.5, 2, 3, 4, 6, 8 }
+
+---@class pacile.LinearFold
+---@field solve fun(cost: number): pacile.LinearFit on the other rows
+---@field held pacile.Matrix the held-out rows' features
+
+---@class pacile.LinearSearch
+---@field surrogate pacile.Surrogate
+---@field link pacile.Surrogate whose link turns scores into targets
+---@field folds pacile.LinearFold[]
+---@field targets pacile.Matrix of the held-out rows, fold after fold
+---@field losses fun(predicted: pacile.Matrix): pacile.Matrix of the same rows
+---@field mean_square number a row's typical squared length
+
+---@class pacile.LinearTrial
+---@field surrogate pacile.Surrogate
+---@field link pacile.Surrogate
+---@field cost number
+---@field gain number multiplies the scores before the link
+---@field misfit number the surrogate on the held-out rows
+---@field predicted pacile.Matrix their targets
+---@field losses pacile.Matrix
+---@field risk number
+---@field squared_error number
+
+---@param setup pacile.LinearSearch
+---@param scores pacile.Matrix
+---@return number
+local function best_gain(setup, scores)
+  local best, least = 1, math.huge
+  for _, gain in ipairs(setup.surrogate ~= setup.link and GAINS or {}) do
+    local misfit = solvers.differentiate(setup.link, scores * gain, setup.targets)
+    if misfit < least then
+      best, least = gain, misfit
+    end
+  end
+  return best
+end
+
+---@param setup pacile.LinearSearch
+---@param cost? number by default, where a walk starts
+---@return pacile.LinearTrial
+function search.try(setup, cost)
+  cost = cost or FIRST_COST[setup.surrogate] / setup.mean_square
+  local parts = {}
+  for index, fold in ipairs(setup.folds) do
+    parts[index] = solvers.scores(fold.held, fold.solve(cost).weights)
+  end
+  local scores = matrix.stack(parts)
+  local gain = best_gain(setup, scores)
+  local predicted = solvers.link(setup.link, scores * gain)
+  local losses = setup.losses(predicted:copy())
+  return {
+    surrogate = setup.surrogate,
+    link = setup.link,
+    cost = cost,
+    gain = gain,
+    misfit = solvers.differentiate(setup.surrogate, scores, setup.targets),
+    predicted = predicted,
+    losses = losses,
+    risk = losses:mean(),
+    squared_error = predicted:copy():add_scaled(setup.targets, -1):norm() ^ 2 / predicted:shape(),
+  }
+end
+
+---The squared error settles ties, which are common when the risk counts mistakes.
+---@generic T: { risk: number, squared_error: number }
+---@param trial T
+---@param best? T
+---@return T
+function search.better(trial, best)
+  if not best or trial.risk < best.risk or (trial.risk == best.risk and trial.squared_error < best.squared_error) then
+    return trial
+  end
+  return best
+end
+
+---Raises the cost while the risk or the surrogate falls, or else lowers it. The risk alone can be flat for long.
+---@param setup pacile.LinearSearch
+---@param first pacile.LinearTrial
+---@param note? fun(trial: pacile.LinearTrial) is shown each further trial
+---@return pacile.LinearTrial
+function search.walk(setup, first, note)
+  local best = first
+  for _, factor in ipairs { STRIDE, 1 / STRIDE } do
+    local last = first
+    for _ = 1, best == first and MOST_STRIDES or 0 do
+      local trial = search.try(setup, last.cost * factor)
+      local gains = trial.risk < best.risk or trial.misfit < 0.99 * last.misfit
+      best, last = search.better(trial, best), trial
+      if note then
+        note(trial)
+      end
+      if not gains then
+        break
+      end
+    end
+  end
+  return best
+end
+
+return search
