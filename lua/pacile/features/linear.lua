@@ -1,0 +1,63 @@
+-- Steps that are whole linear models: scores, and then a link that turns them into predicted targets.
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local envelope = require "pacile.support.envelope"
+local steps = require "pacile.features.steps"
+
+local solvers = core.solvers
+
+local linear = {}
+
+-- The link of "squared" leaves the scores as they are.
+local LINK = check.required(check.one_of("squared", "logistic", "softmax"))
+
+---@param weights pacile.Matrix a row for each feature, and a last one for the intercept
+---@param link pacile.Surrogate
+---@return pacile.Step
+function linear.exact(weights, link)
+  return { kind = "linear", weights = core.matrix.freeze(weights), link = link }
+end
+
+steps.kinds.linear = {
+  saved = { weights = check.required(envelope.dense), link = LINK },
+  apply = function(step, x)
+    return solvers.link(step.link, solvers.scores(x, step.weights))
+  end,
+  width = function(step, width)
+    local rows, outputs = step.weights:shape()
+    return rows == width + 1 and outputs
+  end,
+}
+
+---The same with each weight rounded to a byte, as src/core/solvers/packed.h describes.
+---@param weights pacile.Matrix
+---@param link pacile.Surrogate
+---@return pacile.Step
+function linear.packed(weights, link)
+  local bytes, units, intercept = solvers.pack(weights)
+  return { kind = "packed", bytes = bytes, units = units, intercept = intercept, link = link }
+end
+
+steps.kinds.packed = {
+  saved = {
+    bytes = check.required(check.string),
+    units = check.required(envelope.dense),
+    intercept = check.required(envelope.dense),
+    link = LINK,
+  },
+  apply = function(step, x)
+    return solvers.link(step.link, solvers.packed_scores(x, step.bytes, step.units, step.intercept))
+  end,
+  width = function(step, width)
+    local rows, outputs = step.units:shape()
+    return rows == 1 and check.has_shape(step.intercept, 1, outputs) and #step.bytes == width * (1 + outputs) and outputs
+  end,
+  store = function(step)
+    return check.merge(step, { bytes = core.codec.to_base64(step.bytes) })
+  end,
+  restore = function(stored)
+    return check.merge(stored, { bytes = core.codec.from_base64(stored.bytes) })
+  end,
+}
+
+return linear

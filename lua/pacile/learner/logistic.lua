@@ -1,0 +1,45 @@
+-- Logistic regression on the embedding: a softmax where one coordinate is hot, and else a sigmoid for each.
+local base = require "pacile.learner.base"
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local linear = require "pacile.features.linear"
+local link_for = require("pacile.learner.sparse.problem").link_for
+local outputs = require "pacile.learner.sparse.outputs"
+local penalized = require "pacile.learner.sparse.penalized"
+local steps = require "pacile.features.steps"
+
+local RULES = {
+  lambda = check.either(check.positive, check.list_of(check.positive)),
+  intercept = check.default(check.boolean, true),
+  tolerance = check.default(check.probability, 1e-3),
+  seed = check.seed,
+}
+
+---The step that drops the columns that no sparse row uses, if there are any.
+---@param x pacile.Matrix
+---@return pacile.Step[]
+local function narrowing(x)
+  local used = x:is_sparse() and core.matrix.used_columns(x)
+  return used and #used < select(2, x:shape()) and { { kind = "select", columns = used, sparse = true } } or {}
+end
+
+return base.define("logistic", RULES, function(task, settings)
+  local wanted, leading = outputs.of(task, true), narrowing(task.x)
+  if select(2, wanted.targets:shape()) == 0 then
+    return { head = wanted.head, steps = { { kind = "select", columns = {}, sparse = false } } }
+  end
+  local link = link_for(wanted.targets) --[[@as pacile.Surrogate]]
+  local fit = penalized(check.merge(settings, {
+    surrogate = link,
+    x = steps.apply(leading, task.x),
+    targets = wanted.targets,
+    losses = wanted.losses,
+    groups = task.data.groups,
+  }))
+  return {
+    head = wanted.head,
+    steps = steps.chain(leading, { linear.exact(fit.weights, link) }),
+    held_out = wanted.held_out(fit.best, fit.held_rows),
+    report = { lambda = fit.lambda, surrogate = link, converged = fit.converged, steps = fit.steps, trials = fit.trials },
+  }
+end)

@@ -1,0 +1,57 @@
+-- Which rows to hold out while a linear model's settings are chosen.
+local core = require "pacile.core"
+
+local folds = {}
+
+local PARTS = 5
+-- A cost suits any number of rows about equally well, so it is chosen on at most this many.
+local MOST_ROWS = 40000
+-- Further folds are added while one pass over all of them takes fewer multiplications than this.
+local CHEAP_PASS = 5e7
+
+---A fifth of the rows, or each fifth in turn when fits are cheap. Groups stay whole.
+---@param rows integer
+---@param work number multiplications in one pass over the rows
+---@param groups? pacile.Groups
+---@param seed integer
+---@return pacile.Fold[] folds none unless there are two rows, or groups
+function folds.choose(rows, work, groups, seed)
+  local order = core.rng.new(seed):permutation(rows)
+  local used, part_of, parts, units = math.min(rows, MOST_ROWS), {}, {}, 0
+  for place = 1, used do
+    local unit = groups and groups[order[place]] or order[place]
+    if not part_of[unit] then
+      part_of[unit], units = units % PARTS + 1, units + 1
+    end
+    parts[place] = part_of[unit]
+  end
+  local chosen, affordable = {}, math.max(1, math.floor(math.min(PARTS, CHEAP_PASS / (1 + work * used / rows))))
+  for part = 1, units > 1 and math.min(units, affordable) or 0 do
+    chosen[part] = { train = {}, test = {} }
+    for place = 1, used do
+      table.insert(parts[place] == part and chosen[part].test or chosen[part].train, order[place])
+    end
+  end
+  return chosen
+end
+
+---The held-out rows, fold after fold.
+---@param list pacile.Fold[]
+---@return integer[]
+function folds.held_rows(list)
+  local rows = {}
+  for _, fold in ipairs(list) do
+    table.move(fold.test, 1, #fold.test, #rows + 1, rows)
+  end
+  return rows
+end
+
+---Multiplications in one pass. Each cell also costs as much as a few outputs to fetch.
+---@param cells number
+---@param targets pacile.Matrix
+---@return number
+function folds.work(cells, targets)
+  return cells * (select(2, targets:shape()) + 8)
+end
+
+return folds

@@ -1,0 +1,60 @@
+-- What `learner.auto` does with texts, and with sparse rows too wide for a kernel.
+local member = require "pacile.learner.sparse.member"
+local outputs = require "pacile.learner.sparse.outputs"
+local steps = require "pacile.features.steps"
+local text = require "pacile.features.text"
+
+local sparse = {}
+
+-- With more columns than this, a kernel's landmarks can't span the linear models.
+local WIDE = 2500
+
+sparse.rules = { terms = text.rules.terms }
+
+---The texts that no listed step has made features of.
+---@param task pacile.Task
+---@return string[][]?
+function sparse.unread_texts(task)
+  for _, step in ipairs(task.steps) do
+    if step.kind == "text" then
+      return nil
+    end
+  end
+  return task.raw.texts
+end
+
+---@param task pacile.Task
+---@param selection pacile.Step of its supported columns
+---@return boolean
+function sparse.suits(task, selection)
+  return sparse.unread_texts(task) ~= nil or selection.sparse and math.min(#selection.columns, (task.x:shape())) > WIDE
+end
+
+---@param task pacile.Task
+---@param selection pacile.Step
+---@param settings { terms: integer, seed: integer, progress?: pacile.ProgressFunction }
+---@return pacile.Fit
+function sparse.fit(task, selection, settings)
+  local wanted, leading = outputs.of(task), { select(2, task.x:shape()) > 0 and selection or nil }
+  if select(2, wanted.targets:shape()) == 0 then
+    local nothing = { kind = "select", columns = {}, sparse = false }
+    return { head = wanted.head, steps = { nothing }, report = { kernel = "constant" } }
+  end
+  local fitted = member {
+    rows = { x = steps.apply(leading, task.x), texts = sparse.unread_texts(task) },
+    targets = wanted.targets,
+    losses = wanted.losses,
+    groups = task.data.groups,
+    terms = settings.terms,
+    seed = settings.seed,
+    progress = settings.progress,
+  }
+  return {
+    head = wanted.head,
+    steps = steps.chain(leading, fitted.steps),
+    held_out = wanted.held_out(fitted.trial, fitted.held_rows),
+    report = fitted.report,
+  }
+end
+
+return sparse

@@ -1,0 +1,167 @@
+-- A linear model of texts or wide sparse rows that chooses its own scaling, surrogate and cost.
+local dual = require "pacile.learner.sparse.dual"
+local folds = require "pacile.learner.sparse.folds"
+local linear = require "pacile.features.linear"
+local link_for = require("pacile.learner.sparse.problem").link_for
+local recipes = require "pacile.learner.sparse.recipes"
+local search = require "pacile.learner.sparse.search"
+local steps = require "pacile.features.steps"
+
+-- Further passes move the weights, but no longer the risk.
+local TOLERANCE = 0.08
+-- A surrogate whose first try is this many times the best risk is not tuned.
+local HOPELESS = 1.15
+-- With many outputs, the vocabulary shrinks to keep to this many weights.
+local MOST_WEIGHTS = 1 << 25
+local CELLS_PER_BYTE = 3
+
+---@class pacile.MemberProblem
+---@field rows pacile.LinearRows
+---@field targets pacile.Matrix
+---@field losses fun(predicted: pacile.Matrix, rows: integer[]): pacile.Matrix it may overwrite `predicted`
+---@field terms integer the most in a vocabulary
+---@field folds? pacile.Fold[] by default it chooses them
+---@field groups? pacile.Groups
+---@field seed integer
+---@field progress? pacile.ProgressFunction
+
+---@class pacile.LinearMember
+---@field steps pacile.Step[] from the rows to predicted targets
+---@field held_rows integer[]
+---@field trial? pacile.LinearTrial the winner's, on those rows
+---@field report table
+
+---@param targets pacile.Matrix
+---@return { surrogate: pacile.Surrogate, link: pacile.Surrogate }[] the likeliest winner first
+local function surrogates_for(targets)
+  local link, list = link_for(targets), {}
+  list[1] = link and { surrogate = link, link = link }
+  if link and targets:dot(targets) == targets:sum() then
+    list[2] = { surrogate = "margin", link = link }
+  end
+  list[#list + 1] = { surrogate = "squared", link = "squared" }
+  return list
+end
+
+---@param problem pacile.MemberProblem
+---@return pacile.Fold[]
+local function choose_folds(problem)
+  local cells = problem.rows.x:count_nonzero()
+  for _, column in ipairs(problem.rows.texts or {}) do
+    for _, text in ipairs(column) do
+      cells = cells + CELLS_PER_BYTE * #text
+    end
+  end
+  return folds.choose(problem.targets:shape(), folds.work(cells, problem.targets), problem.groups, problem.seed)
+end
+
+---@param problem pacile.MemberProblem
+---@param recipe pacile.Recipe
+---@param rows pacile.LinearRows
+---@return pacile.Step[]
+---@return pacile.Matrix features
+local function learn_features(problem, recipe, rows)
+  local terms = math.min(problem.terms, math.max(1, MOST_WEIGHTS // select(2, problem.targets:shape())))
+  local fitted = recipes.fit(recipe, rows, terms, problem.progress)
+  return fitted, recipes.apply(fitted, rows, problem.progress)
+end
+
+---@return fun(cost: number): pacile.LinearFit
+local function solver(problem, surrogate, x, targets)
+  local ascend = dual {
+    surrogate = surrogate,
+    x = x,
+    targets = targets,
+    intercept = true,
+    seed = problem.seed,
+    progress = problem.progress,
+  }
+  return function(cost)
+    return ascend(cost, TOLERANCE)
+  end
+end
+
+---Each fold learns its own vocabulary, so that its held-out rows have unknown words as new rows will.
+---@param problem pacile.MemberProblem
+---@param list pacile.Fold[]
+---@param recipe pacile.Recipe
+---@return fun(choice: { surrogate: pacile.Surrogate, link: pacile.Surrogate }): pacile.LinearSearch
+local function prepare(problem, list, recipe)
+  local parts, held_rows = {}, folds.held_rows(list)
+  for index, fold in ipairs(list) do
+    local fitted, x = learn_features(problem, recipe, recipes.select(problem.rows, fold.train))
+    local held = recipes.apply(fitted, recipes.select(problem.rows, fold.test), problem.progress)
+    parts[index] = { x = x, targets = problem.targets:select_rows(fold.train), held = held }
+  end
+  return function(choice)
+    local solved = {}
+    for index, part in ipairs(parts) do
+      solved[index] = { solve = solver(problem, choice.surrogate, part.x, part.targets), held = part.held }
+    end
+    return {
+      surrogate = choice.surrogate,
+      link = choice.link,
+      folds = solved,
+      targets = problem.targets:select_rows(held_rows),
+      losses = function(predicted)
+        return problem.losses(predicted, held_rows)
+      end,
+      mean_square = 1,
+    }
+  end
+end
+
+---The recipes meet under the first surrogate, and the surrogates on the best recipe.
+---@param problem pacile.MemberProblem
+---@param list pacile.Fold[]
+---@param candidates pacile.Recipe[]
+---@return pacile.LinearTrial
+---@return pacile.Recipe
+local function tune(problem, list, candidates)
+  local choices, best, recipe, set_up = surrogates_for(problem.targets), nil, nil, nil
+  local function challenge(new_setup, choice)
+    local setup = new_setup(choice)
+    local first = search.try(setup)
+    local hopeless = best and first.risk > HOPELESS * best.risk + first.losses:max() / first.losses:shape()
+    local trial = hopeless and first or search.walk(setup, first)
+    best = search.better(trial, best)
+    return best == trial
+  end
+  for _, candidate in ipairs(candidates) do
+    local prepared = prepare(problem, list, candidate)
+    if challenge(prepared, choices[1]) then
+      recipe, set_up = candidate, prepared
+    end
+  end
+  for index = 2, #choices do
+    challenge(set_up, choices[index])
+  end
+  return best --[[@as pacile.LinearTrial]], recipe --[[@as pacile.Recipe]]
+end
+
+---@param problem pacile.MemberProblem
+---@return pacile.LinearMember
+return function(problem)
+  local list = problem.folds or choose_folds(problem)
+  local candidates = recipes.for_rows(problem.rows.x, problem.rows.texts ~= nil)
+  local trial, recipe = nil, candidates[1]
+  if #list > 0 then
+    trial, recipe = tune(problem, list, candidates)
+  end
+  local chosen = trial or { surrogate = "squared", link = "squared", cost = 1, gain = 1 }
+  local fitted, x = learn_features(problem, recipe, problem.rows)
+  local fit = solver(problem, chosen.surrogate, x, problem.targets)(chosen.cost)
+  return {
+    steps = steps.chain(fitted, { linear.packed(fit.weights:scale(chosen.gain), chosen.link) }),
+    held_rows = folds.held_rows(list),
+    trial = trial,
+    report = {
+      kernel = "linear",
+      scaling = recipe.name,
+      surrogate = chosen.surrogate,
+      lambda = 1 / (2 * chosen.cost * x:shape()),
+      sharpness = 1,
+      columns = select(2, x:shape()),
+    },
+  }
+end
