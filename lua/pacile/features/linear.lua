@@ -50,7 +50,8 @@ steps.kinds.packed = {
   end,
   width = function(step, width)
     local rows, outputs = step.units:shape()
-    return rows == 1 and check.has_shape(step.intercept, 1, outputs) and #step.bytes == width * (1 + outputs) and outputs
+    local fits = rows == 1 and check.has_shape(step.intercept, 1, outputs) and #step.bytes == width * (1 + outputs)
+    return fits and outputs
   end,
   store = function(step)
     return check.merge(step, { bytes = core.codec.to_base64(step.bytes) })

@@ -40,6 +40,6 @@ return base.define("logistic", RULES, function(task, settings)
     head = wanted.head,
     steps = steps.chain(leading, { linear.exact(fit.weights, link) }),
     held_out = wanted.held_out(fit.best, fit.held_rows),
-    report = { lambda = fit.lambda, surrogate = link, converged = fit.converged, steps = fit.steps, trials = fit.trials },
+    report = { lambda = fit.lambda, converged = fit.converged, steps = fit.steps, trials = fit.trials },
   }
 end)

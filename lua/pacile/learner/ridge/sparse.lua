@@ -4,6 +4,7 @@ local check = require "pacile.support.check"
 local core = require "pacile.core"
 local penalized = require "pacile.learner.sparse.penalized"
 local solve = require "pacile.learner.ridge.solve"
+local wide = require "pacile.math.wide"
 
 local matrix = core.matrix
 
@@ -41,7 +42,8 @@ end
 ---@return table report
 function sparse.fit(problem, lambda, risk_of, losses)
   local rows, width = problem.x:shape()
-  local used, fit, report = matrix.used_columns(problem.x), nil, {}
+  local used, report = matrix.used_columns(problem.x), {}
+  local fit
   local narrow = check.merge(problem, { x = #used < width and problem.x:select_columns(used) or nil })
   if math.min(rows, #used) > LARGEST_SYSTEM and lambda ~= 0 then
     fit, report = iterate(narrow, lambda, losses)
@@ -49,7 +51,7 @@ function sparse.fit(problem, lambda, risk_of, losses)
     fit, report.lambda, report.leave_one_out = solve.fit(narrow, lambda, risk_of)
   end
   local weights = matrix.place_columns(fit.weights, used, width)
-  return { weights = matrix.is_thin(weights) and weights or weights:to_dense(), intercept = fit.intercept }, report
+  return { weights = wide.few_in_use(problem.x) and weights or weights:to_dense(), intercept = fit.intercept }, report
 end
 
 return sparse

@@ -1,4 +1,5 @@
 -- What `learner.auto` does with texts, and with sparse rows too wide for a kernel.
+local check = require "pacile.support.check"
 local member = require "pacile.learner.sparse.member"
 local outputs = require "pacile.learner.sparse.outputs"
 local steps = require "pacile.features.steps"
@@ -25,9 +26,15 @@ end
 
 ---@param task pacile.Task
 ---@param selection pacile.Step of its supported columns
+---@param kernel string
 ---@return boolean
-function sparse.suits(task, selection)
-  return sparse.unread_texts(task) ~= nil or selection.sparse and math.min(#selection.columns, (task.x:shape())) > WIDE
+function sparse.suits(task, selection, kernel)
+  if not sparse.unread_texts(task) then
+    return kernel ~= "rbf" and selection.sparse and math.min(#selection.columns, (task.x:shape())) > WIDE
+  elseif kernel == "rbf" then
+    check.fail('kernel = "rbf" needs features, not texts: list pacile.features.text{} in the learner\'s features')
+  end
+  return true
 end
 
 ---@param task pacile.Task

@@ -1,4 +1,5 @@
 -- A linear model of texts or wide sparse rows that chooses its own scaling, surrogate and cost.
+local calibration = require "pacile.learner.sparse.calibration"
 local dual = require "pacile.learner.sparse.dual"
 local folds = require "pacile.learner.sparse.folds"
 local linear = require "pacile.features.linear"
@@ -101,6 +102,7 @@ local function prepare(problem, list, recipe)
     return {
       surrogate = choice.surrogate,
       link = choice.link,
+      calibrates = choice.link ~= "squared",
       folds = solved,
       targets = problem.targets:select_rows(held_rows),
       losses = function(predicted)
@@ -148,11 +150,12 @@ return function(problem)
   if #list > 0 then
     trial, recipe = tune(problem, list, candidates)
   end
-  local chosen = trial or { surrogate = "squared", link = "squared", cost = 1, gain = 1 }
+  local chosen = trial or { surrogate = "squared", link = "squared", cost = 1 }
   local fitted, x = learn_features(problem, recipe, problem.rows)
   local fit = solver(problem, chosen.surrogate, x, problem.targets)(chosen.cost)
+  local weights = chosen.correction and calibration.of_weights(chosen.correction, fit.weights) or fit.weights
   return {
-    steps = steps.chain(fitted, { linear.packed(fit.weights:scale(chosen.gain), chosen.link) }),
+    steps = steps.chain(fitted, { linear.packed(weights, chosen.link) }),
     held_rows = folds.held_rows(list),
     trial = trial,
     report = {

@@ -1,4 +1,5 @@
 -- Chooses the cost of a linear problem on held-out rows, by the task's own loss.
+local calibration = require "pacile.learner.sparse.calibration"
 local core = require "pacile.core"
 
 local matrix, solvers = core.matrix, core.solvers
@@ -8,8 +9,6 @@ local search = {}
 -- Where a walk starts, for rows of length 1. It multiplies or divides the cost by STRIDE.
 local FIRST_COST = { squared = 0.5, margin = 0.5, logistic = 8, softmax = 16 }
 local STRIDE, MOST_STRIDES = 3, 10
--- A margin's scores become log-odds when they are multiplied by one of these.
-local GAINS = { 1.5, 2, 3, 4, 6, 8 }
 
 ---@class pacile.LinearFold
 ---@field solve fun(cost: number): pacile.LinearFit on the other rows
@@ -18,6 +17,7 @@ local GAINS = { 1.5, 2, 3, 4, 6, 8 }
 ---@class pacile.LinearSearch
 ---@field surrogate pacile.Surrogate
 ---@field link pacile.Surrogate whose link turns scores into targets
+---@field calibrates? boolean
 ---@field folds pacile.LinearFold[]
 ---@field targets pacile.Matrix of the held-out rows, fold after fold
 ---@field losses fun(predicted: pacile.Matrix): pacile.Matrix of the same rows
@@ -27,26 +27,12 @@ local GAINS = { 1.5, 2, 3, 4, 6, 8 }
 ---@field surrogate pacile.Surrogate
 ---@field link pacile.Surrogate
 ---@field cost number
----@field gain number multiplies the scores before the link
+---@field correction? pacile.Correction of the scores, before the link
 ---@field misfit number the surrogate on the held-out rows
 ---@field predicted pacile.Matrix their targets
 ---@field losses pacile.Matrix
 ---@field risk number
 ---@field squared_error number
-
----@param setup pacile.LinearSearch
----@param scores pacile.Matrix
----@return number
-local function best_gain(setup, scores)
-  local best, least = 1, math.huge
-  for _, gain in ipairs(setup.surrogate ~= setup.link and GAINS or {}) do
-    local misfit = solvers.differentiate(setup.link, scores * gain, setup.targets)
-    if misfit < least then
-      best, least = gain, misfit
-    end
-  end
-  return best
-end
 
 ---@param setup pacile.LinearSearch
 ---@param cost? number by default, where a walk starts
@@ -58,14 +44,14 @@ function search.try(setup, cost)
     parts[index] = solvers.scores(fold.held, fold.solve(cost).weights)
   end
   local scores = matrix.stack(parts)
-  local gain = best_gain(setup, scores)
-  local predicted = solvers.link(setup.link, scores * gain)
+  local correction = setup.calibrates and calibration.fit(setup.link, scores, setup.targets) or nil
+  local predicted = solvers.link(setup.link, correction and calibration.of_scores(correction, scores) or scores:copy())
   local losses = setup.losses(predicted:copy())
   return {
     surrogate = setup.surrogate,
     link = setup.link,
     cost = cost,
-    gain = gain,
+    correction = correction,
     misfit = solvers.differentiate(setup.surrogate, scores, setup.targets),
     predicted = predicted,
     losses = losses,
