@@ -1,0 +1,121 @@
+-- Reads a row in an exported model, as `one_row.raw` does. A missing cell is NaN.
+local fail = require "pacile.support.fail_piece"
+local spelling = require "pacile.data.spelling_piece"
+
+local show = fail.show
+
+local MISSING = 0 / 0
+
+-- The features by name, a row in which all are missing, and the columns of x that hold plain numbers.
+local function lay_out(schema)
+  local features, blank, is_number = {}, {}, {}
+  for column, name in ipairs(schema.names) do
+    local categories = schema.categories[column]
+    local count = categories and #categories.values or 1
+    features[name] = { first = #blank + 1, count = count, find = categories and spelling.finder(categories.values) }
+    for index = #blank + 1, #blank + count do
+      blank[index], is_number[index] = (not categories or categories.marks_missing) and MISSING or 0.0, not categories
+    end
+  end
+  return features, blank, is_number
+end
+
+local function number_of(value, name)
+  if type(value) == "boolean" then
+    return value and 1 or 0
+  end
+  return type(value) == "string" and spelling.truth(value)
+    or fail.with("the feature %s must be a number, not %s", show(name), show(value))
+end
+
+local function precedes(a, b)
+  local at = 1
+  while at <= #a and a:byte(at) == b:byte(at) do
+    at = at + 1
+  end
+  return (a:byte(at) or -1) < (b:byte(at) or -1)
+end
+
+return function(schema)
+  local features, blank, is_number = lay_out(schema)
+  local width, markers, others = #blank, schema.markers, schema.others
+
+  local function checked(value, column)
+    if value == math.huge or value == -math.huge then
+      fail.with("x has %s at column %d, where a finite number must be", show(value), column)
+    end
+    return markers[value] and is_number[column] and MISSING or value + 0.0
+  end
+
+  local function put_category(x, feature, value, name)
+    local kind = type(value)
+    if kind ~= "string" and kind ~= "number" and kind ~= "boolean" then
+      fail.with("the feature %s must be a category's name, not %s", show(name), show(value))
+    end
+    local place = feature.find(kind == "string" and schema.clean(value) or show(value))
+    for offset = 1, feature.count do
+      x[feature.first + offset - 1] = offset == place and 1.0 or 0.0
+    end
+    return place
+  end
+
+  local function by_name(row)
+    local x, unknown = {}, nil
+    for column = 1, width do
+      x[column] = blank[column]
+    end
+    for name, value in next, row do
+      local feature = features[name]
+      if not feature then
+        if not schema.ignored[name] then
+          fail.with("there is no feature %s", show(name))
+        end
+      elseif not feature.find then
+        x[feature.first] = checked(type(value) == "number" and value or number_of(value, name), feature.first)
+      elseif value == value and not put_category(x, feature, value, name) then
+        unknown = unknown or {}
+        unknown[#unknown + 1] = ("%s is a new category of %s"):format(show(value), show(name))
+      end
+    end
+    if unknown then
+      table.sort(unknown, precedes)
+    end
+    return x, unknown and table.concat(unknown, "; ")
+  end
+
+  -- A list has every column. A table with gaps is a sparse row.
+  local function by_number(row)
+    local x, count, last = {}, 0, 0
+    for column = 1, width do
+      x[column] = 0.0
+    end
+    for column, value in next, row do
+      if type(column) ~= "number" or column < 1 or column % 1 ~= 0 then
+        fail.with("a row by number has the key %s", show(column))
+      elseif type(value) ~= "number" then
+        fail.with("x has a %s at column %d, where a number must be", type(value), column)
+      end
+      x[column], count, last = checked(value, column), count + 1, column > last and column or last
+    end
+    if last > width or last == count and count < width then
+      fail.with("x has %s features, but the model takes %d", show(last), width)
+    end
+    for column = 1, markers[0] and width or 0 do
+      x[column] = checked(x[column], column)
+    end
+    return x
+  end
+
+  return function(row)
+    local raw = {}
+    for index = 1, #others do
+      raw[others[index].name], row = others[index].take(row)
+    end
+    if type(row) ~= "table" then
+      fail.with("the row must be a table, not %s", show(row))
+    end
+    local x, warning = (type(next(row)) == "number" and by_number or by_name)(row)
+    raw.x = x
+    return raw, warning
+  end
+end

@@ -1,0 +1,86 @@
+-- The pieces that turn scores into an answer: the loss's decoder, the wording, and the rule that uses them.
+local answers = require "pacile.data.answers"
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local layout = require "pacile.data.layout"
+local piece = require "pacile.support.piece"
+local protocol = require "pacile.loss.protocol"
+local rules = require "pacile.model.rules"
+local scoring = require "pacile.model.export.scoring"
+
+local outputs = {}
+
+---A decoder in loss/pieces that takes the loss's settings as they are.
+local function by_settings(loss)
+  return piece.new("pacile.loss.pieces." .. loss.name, loss.settings)
+end
+
+---@type table<string, fun(loss: pacile.LossDefinition): pacile.Piece>
+local DECODERS = {
+  f1 = by_settings,
+  hierarchy = by_settings,
+  multiclass = by_settings,
+  ndcg = by_settings,
+  ordinal = by_settings,
+  permutation = by_settings,
+  top_k = by_settings,
+  zero_one = by_settings,
+  hamming = function(loss)
+    local costs = loss.labelwise --[[@as pacile.Labelwise]]
+    return piece.new("pacile.loss.pieces.hamming", { positive = costs.false_positive, negative = costs.false_negative })
+  end,
+}
+
+---@param loss pacile.LossDefinition
+---@return pacile.Piece
+local function nearest_candidate(loss)
+  local candidates, listed = loss.output_kernel.candidates, {}
+  local features = loss.embed(candidates)
+  local halved_squares = core.matrix.multiply_cells(features:row_norms() * -0.5, features:row_norms()):transpose()
+  for row = 1, candidates:shape() do
+    listed[row] = loss.plain(candidates, row)
+  end
+  return piece.new("pacile.loss.pieces.output_kernel",
+    { nearness = scoring.product(features, halved_squares), candidates = listed })
+end
+
+---A function of one row's scores, which gives what the loss's `plain` would.
+---@param state pacile.ModelState
+---@return pacile.Piece
+function outputs.decoder(state)
+  local loss = protocol.of(state.loss)
+  if not state.loss_record.settings then
+    scoring.refuse_function("loss", loss.name)
+  end
+  local export = loss.output_kernel and nearest_candidate or loss.export or DECODERS[loss.name]
+    or check.fail("model:export: the %s has no exported form", loss.title)
+  return export(loss)
+end
+
+---A function of that output, which gives it in the user's words.
+---@param state pacile.ModelState
+---@return pacile.Piece
+function outputs.words(state)
+  local kind = answers.of_loss(protocol.of(state.loss))
+  if kind.export then
+    return kind.export(state.schema)
+  end
+  local names = kind.name == "class" and (state.schema.classes or {}) or layout.label_names(state.schema)
+  return piece.new("pacile.data.answers.words_piece", { kind = kind.name, names = names })
+end
+
+---A function of one row's scores, which gives the answer.
+---@param state pacile.ModelState
+---@return pacile.Piece
+function outputs.rule(state)
+  local kind = rules.of(state)
+  if kind.export then
+    return kind.export(state, outputs)
+  elseif kind ~= rules.kinds.decoder then
+    check.fail("model:export: the decision rule %s has no exported form", check.show(state.rule.kind))
+  end
+  return piece.new("pacile.model.rules.decoder_piece",
+    { decode = outputs.decoder(state), in_words = outputs.words(state) })
+end
+
+return outputs
