@@ -17,6 +17,7 @@ end
 
 ---@type table<string, fun(loss: pacile.LossDefinition): pacile.Piece>
 local DECODERS = {
+  absolute = by_settings,
   f1 = by_settings,
   hierarchy = by_settings,
   multiclass = by_settings,

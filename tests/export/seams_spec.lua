@@ -1,0 +1,27 @@
+-- Every step, scorer, rule and kind of inputs and answers has a case in tests/seams, and so is exported here.
+local cases = require "tests.seams.cases"
+local expect = require "tests.support.expect"
+local exported = require "tests.support.exported"
+
+for _, engine in ipairs(exported.absent) do
+  pending("exported models under " .. engine .. ", which is not installed")
+end
+
+for _, case in ipairs(cases) do
+  describe("the export of " .. case.name, function()
+    if case.given then
+      it("is refused, as it has a user's function", function()
+        expect.raises("is your own function", require("pacile.model.export").text, case.model())
+      end)
+      return
+    end
+
+    it("gives the library's answers", function()
+      local rows = {}
+      for row = 1, math.min(case.data:size(), 200) do
+        rows[row] = case.row(row)
+      end
+      exported.check(case.model(), rows)
+    end)
+  end)
+end
