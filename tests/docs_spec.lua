@@ -48,6 +48,14 @@ describe("the manual", function()
   end
 end)
 
+describe("the example of a user's learner and step", function()
+  it("certifies, in under 60 lines", function()
+    local output = scratch.run(scratch.lua .. " examples/nearest_neighbours.lua")
+    assert.truthy(output:find("the model beats it.*\ninside\n$"))
+    assert.is_true(select(2, scratch.read("examples/nearest_neighbours.lua"):gsub("\n", "")) < 60)
+  end)
+end)
+
 describe("the demonstration", function()
   it("shows a certificate just above the true risk", function()
     local output = scratch.run(scratch.lua .. " examples/demo.lua")

@@ -13,6 +13,8 @@
 
 enum { PADDING = BIND_ALIGNMENT - _Alignof(double), HUGE_PAGE = 2 << 20 };
 
+static const char OUT_OF_ROOM[] = "pacile.out_of_room";
+
 /* The kernel grants more than it has and kills the host later, so hopeless requests stop here. */
 void bind_check_room(lua_State *L, double bytes, const char *what) {
   const double always_tried = 1 << 26, usable_share = 0.75, gigabyte = 1e9;
@@ -24,7 +26,16 @@ void bind_check_room(lua_State *L, double bytes, const char *what) {
   char wanted[PC_NUMBER_TEXT_SIZE], present[PC_NUMBER_TEXT_SIZE];
   pc_format_number(bytes / gigabyte, 'g', 4, wanted);
   pc_format_number(installed / gigabyte, 'g', 3, present);
+  lua_pushboolean(L, true);
+  lua_setfield(L, LUA_REGISTRYINDEX, OUT_OF_ROOM);
   bind_error(L, "%s would take %s GB of memory, and this machine has %s GB", what, wanted, present);
+}
+
+int bind_was_out_of_room(lua_State *L) {
+  lua_pushboolean(L, lua_getfield(L, LUA_REGISTRYINDEX, OUT_OF_ROOM) != LUA_TNIL);
+  lua_pushnil(L);
+  lua_setfield(L, LUA_REGISTRYINDEX, OUT_OF_ROOM);
+  return 1;
 }
 
 static char *round_up(char *address, size_t multiple) {

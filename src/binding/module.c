@@ -34,8 +34,11 @@ static int check_room(lua_State *L) {
 }
 
 __attribute__((visibility("default"))) int luaopen_pacile_core(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"precedes", precedes}, {"format_number", format_number}, {"check_room", check_room}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"precedes", precedes},
+                                       {"format_number", format_number},
+                                       {"check_room", check_room},
+                                       {"was_out_of_room", bind_was_out_of_room},
+                                       {NULL, NULL}};
   static const struct {
     const char *name;
     void (*open)(lua_State *L);

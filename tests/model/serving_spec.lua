@@ -109,6 +109,19 @@ describe("model:importance", function()
   end)
 end)
 
+describe("a learner that runs out of memory", function()
+  it("says what it was building, and how to shrink it", function()
+    local huge = pacile.features.custom {
+      apply = function()
+        return pacile.matrix.zeros(1 << 30, 1 << 20)
+      end,
+    }
+    local learner = pacile.learner.ridge { features = { huge } }
+    expect.raises("while building the model of pacile.learner.ridge on 20 rows of 5 features; ", learner.fit, learner,
+      weather(20, 1))
+  end)
+end)
+
 describe("the metrics of classes", function()
   local z, y = { 1, 2, 2, 3, 1, 2 }, { 1, 2, 1, 3, 3, 1 }
 

@@ -1,4 +1,5 @@
 -- What all learners share: their settings, the way from a data set to features, and the way from a fit to a model.
+local building = require "pacile.support.building"
 local catalog = require "pacile.loss.catalog"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
@@ -102,12 +103,11 @@ local Learner = {}
 
 local class = sealed.class { name = "learner", fields = { "name", "loss" }, methods = Learner }
 
----A new model. Neither the learner nor the data changes.
----@param data pacile.Data
+---@param state table a learner's
+---@param rows pacile.Data
 ---@return pacile.Model
-function Learner:fit(data)
-  local state = class.state(self)
-  local rows, settings = dataset.check(data, "the data"), check.merge(state.settings)
+local function fit_checked(state, rows)
+  local settings = check.merge(state.settings)
   if state.traits.shuffles and not dataset.parts(rows).shuffled then
     -- Checked before the shuffle, so that an error names the row as the user knows it.
     protocol.of(state.loss or catalog.default(rows)).check(rows.y)
@@ -121,9 +121,19 @@ function Learner:fit(data)
   return base.model(task, state.fit(task, settings))
 end
 
+---A new model. Neither the learner nor the data changes.
+---@param data pacile.Data
+---@return pacile.Model
+function Learner:fit(data)
+  local state, rows = class.state(self), dataset.check(data, "the data")
+  local what = ("the model of pacile.learner.%s on %d rows of %d features"):format(state.name, rows.x:shape())
+  return building(what, state.traits.smaller or "give it fewer rows or features", fit_checked, state, rows)
+end
+
 ---@class pacile.LearnerTraits
 ---@field shuffles? boolean it is given the rows in random order, by its setting `seed`
 ---@field picks_columns? boolean it uses only the columns that its own rows support, as in `supported_columns`
+---@field smaller? string advice on running out of memory, which names a setting
 ---@field reads_inputs? boolean it makes features of texts or tokens itself
 
 ---@param learner any

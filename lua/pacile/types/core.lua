@@ -37,4 +37,8 @@ function core.format_number(value, style, precision) end
 ---@param what string
 function core.check_room(bytes, what) end
 
+---Whether such a check has raised since the last call.
+---@return boolean
+function core.was_out_of_room() end
+
 return core
