@@ -109,6 +109,35 @@ describe("model:importance", function()
   end)
 end)
 
+describe("narrow scores of f1 on many labels", function()
+  local head = require "pacile.model.head"
+  local rng, loss, y = pacile.rng(7), pacile.loss.f1 { labels = 70 }, pacile.matrix.zeros(50, 70)
+  for row = 1, 49 do
+    for _ = 1, rng:integer(1, 4) do
+      y:set(row, rng:integer(1, 70), 1)
+    end
+  end
+  local definition = protocol.of(loss)
+  local compact = head.compact_coordinates(definition, y)
+
+  it("decode as the whole scores do", function()
+    local narrow = head.expand(compact, rng:normal(30, 71) * 0.2)
+    assert.equal(2 + 4 * 70, select(2, narrow:shape()))
+    assert.equal(loss:decode(head.padded(narrow, definition)), definition.decode(narrow))
+    expect.raises("4902 columns", loss.decode, loss, narrow)
+  end)
+
+  it("give each label its own estimate, and a model its whole weights", function()
+    expect.close(y, definition.label_scores(head.expand(compact, compact.targets)), 0.0051)
+    local parts = models.parts(pacile.learner.ridge { lambda = 1, loss = loss }:fit { x = compact.targets, y = y })
+    parts.head = { weights = pacile.matrix.identity(71), basis = compact.basis, offset = compact.offset }
+    local narrow = assert(pacile.decode(models.new(parts):encode()))
+    assert.equal(y, narrow:predict(compact.targets))
+    assert.equal(y, narrow:with {}:predict(compact.targets))
+    assert.equal(y, loss:decode(narrow:scores(compact.targets)))
+  end)
+end)
+
 describe("a learner that runs out of memory", function()
   it("says what it was building, and how to shrink it", function()
     local huge = pacile.features.custom {

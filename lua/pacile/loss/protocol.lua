@@ -19,6 +19,10 @@ local sealed = require "pacile.support.sealed"
 ---@field plain fun(z: pacile.Answers, row: integer): any
 ---Targets, basis and offset, with embed(y) = targets · basis + offset. A nil basis is the identity.
 ---@field coordinates fun(y: pacile.Answers): pacile.Matrix, pacile.Matrix?, pacile.Matrix?
+---The same with far fewer targets, which give the embedding only roughly. Its scores may be narrow.
+---@field compact_coordinates? fun(y: pacile.Answers): pacile.Matrix, pacile.Matrix, pacile.Matrix
+---Narrow scores leave out zeros at their end. This is the least width that the loss takes, from a given one up.
+---@field narrow_width? fun(width: integer): integer
 ---@field class_chances? fun(scores: pacile.Matrix): pacile.Matrix each class's, as the scores estimate it
 ---@field label_scores? fun(scores: pacile.Matrix): pacile.Matrix
 ---A row's loss when its answer also has `count` tags, or a class, that y has no place for.
@@ -98,7 +102,11 @@ function methods:embed_output(z)
 end
 
 function methods:decode(scores)
-  return class.state(self).decode(core.matrix.from(is_flat(scores) and { scores } or scores, "the scores"))
+  local definition, rows = class.state(self), core.matrix.from(is_flat(scores) and { scores } or scores, "the scores")
+  if definition.narrow_width and select(2, rows:shape()) ~= definition.dimension then
+    check.fail("the scores must have %d columns for this loss, not %d", definition.dimension, select(2, rows:shape()))
+  end
+  return definition.decode(rows)
 end
 
 class = sealed.class {

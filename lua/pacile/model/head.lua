@@ -13,7 +13,7 @@ local head = {}
 ---@field kind? string of another scorer, whose fields it then has
 ---@field weights pacile.Matrix
 ---@field intercept? pacile.Matrix
----@field basis? pacile.Matrix the identity when nil
+---@field basis? pacile.Matrix the identity when nil; it may give narrow scores
 ---@field offset? pacile.Matrix
 
 ---@class pacile.Coordinates
@@ -36,6 +36,32 @@ function head.coordinates(loss, y, intercept)
     targets = matrix.join { targets, matrix.zeros(rows, 1) + 1 },
     basis = matrix.stack { basis or matrix.identity(width):to_sparse(), offset },
   }
+end
+
+---What to regress on, with an intercept, where speed matters more than being exact.
+---@param loss pacile.LossDefinition
+---@param y pacile.Answers
+---@return pacile.Coordinates
+function head.compact_coordinates(loss, y)
+  local targets, basis, offset = (loss.compact_coordinates or loss.coordinates)(y)
+  return { targets = targets, basis = basis, offset = offset }
+end
+
+---The columns of the scores: the loss's dimension, unless they are narrow.
+---@param given pacile.Coordinates|pacile.Head
+---@param loss pacile.LossDefinition
+---@return integer
+function head.width(given, loss)
+  return loss.narrow_width and given.basis and select(2, given.basis:shape()) or loss.dimension
+end
+
+---Narrow scores, or a matrix of their width, with the zeros that they leave out.
+---@param scores pacile.Matrix
+---@param loss pacile.LossDefinition
+---@return pacile.Matrix
+function head.padded(scores, loss)
+  local rows, width = scores:shape()
+  return width < loss.dimension and matrix.join { scores, matrix.zeros(rows, loss.dimension - width) } or scores
 end
 
 ---@param fit pacile.RidgeFit
@@ -61,7 +87,7 @@ end
 ---@param y pacile.Answers
 ---@return pacile.Matrix
 function head.losses(loss, coordinates, predicted, y)
-  return batch.in_blocks(predicted:shape(), loss.dimension, function(first, last)
+  return batch.in_blocks(predicted:shape(), head.width(coordinates, loss), function(first, last)
     local scores = head.expand(coordinates, batch.slice(predicted, first, last))
     return loss.values(loss.decode(scores), batch.slice(y, first, last))
   end)
@@ -95,6 +121,8 @@ end
 ---@param loss pacile.LossDefinition
 local function seal(given, width, loss)
   local dimension = loss.dimension or check.fail("the %s takes no linear model", loss.title)
+  local narrow = head.width(given, loss)
+  dimension = narrow < dimension and loss.narrow_width(narrow) or dimension
   local rank = given.basis and given.basis:shape() or dimension
   for _, shape in ipairs { { "basis", rank, dimension }, { "intercept", 1, rank }, { "offset", 1, dimension },
     { "weights", rank, width } } do

@@ -78,6 +78,19 @@ local function standing_certificate(state)
   return stands and state.certificate or nil
 end
 
+---@param state pacile.ModelParts
+---@return pacile.Matrix
+local function full_weights(state)
+  local weights, loss = head.full_weights(state.head), protocol.of(state.loss)
+  return weights:shape() < loss.dimension and head.padded(weights:transpose(), loss):transpose() or weights
+end
+
+---@param state pacile.ModelParts
+---@return pacile.Matrix
+local function full_intercept(state)
+  return head.padded(head.full_intercept(state.head), protocol.of(state.loss))
+end
+
 local function describe(state)
   local text = ("model for the %s, on %d features"):format(protocol.of(state.loss).title, state.widths[1])
   return text .. (standing_certificate(state) and ", certified" or ", not certified")
@@ -89,10 +102,10 @@ local class = sealed.class {
   computed = {
     certificate = standing_certificate,
     weights = function(state)
-      return not state.head.kind and core.matrix.freeze(head.full_weights(state.head)) or nil
+      return not state.head.kind and core.matrix.freeze(full_weights(state)) or nil
     end,
     intercept = function(state)
-      return not state.head.kind and core.matrix.freeze(head.full_intercept(state.head)) or nil
+      return not state.head.kind and core.matrix.freeze(full_intercept(state)) or nil
     end,
     posterior = function(state)
       return state.std and gaussian { mean = state.head.weights, std = state.std }
@@ -131,7 +144,7 @@ function model.new(parts, version)
   core.matrix.check_cells(state.fill, "the row of column means")
   local loss, widths, widest = protocol.of(state.loss), steps.widths(state.steps, width,
     { width = width, schema = state.schema })
-  state.widths, state.widest = widths, math.max(widest, loss.dimension or 1)
+  state.widths, state.widest = widths, math.max(widest, head.width(state.head, loss) or 1)
   scorers.of(state.head).seal(state.head, widths[#widths], loss, state.schema)
   if rules.of(state).seal then
     rules.of(state).seal(state.rule, state)
@@ -220,7 +233,7 @@ function Model:scores(x)
   local state = state_of(self)
   require_linear(state, "model:scores")
   return predict.over_scores(state, predict.raw(state, x), function(scores)
-    return scores
+    return head.padded(scores, protocol.of(state.loss))
   end)
 end
 
@@ -270,7 +283,7 @@ function Model:surrogate_risk(data, options)
   local aligned, raw = predict.examples(state, data)
   return predict.over_features(state, raw, function(features, first, last)
     local targets = loss.embed(batch.slice(aligned.y, first, last))
-    local residuals = head.scorer.scores(state.head, features, raw):add_scaled(targets, -1)
+    local residuals = head.padded(head.scorer.scores(state.head, features, raw), loss):add_scaled(targets, -1)
     return core.matrix.new { { residuals:norm() ^ 2 + loss.dimension * (std * features:norm()) ^ 2 } }
   end):sum() / aligned:size()
 end
@@ -301,9 +314,9 @@ function Model:with(changes)
   local state = model.parts(self)
   require_linear(state_of(self), "model:with")
   local given = check.settings("model:with", changes, CHANGES)
-  local intercept = given.intercept or not state.std and head.full_intercept(state.head)
+  local intercept = given.intercept or not state.std and full_intercept(state)
   state.head = {
-    weights = (given.weights or head.full_weights(state.head)):to_dense(),
+    weights = (given.weights or full_weights(state)):to_dense(),
     intercept = intercept and intercept:to_dense() or nil,
   }
   if given.loss then

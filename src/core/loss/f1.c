@@ -1,4 +1,7 @@
-/* 1 − F1, with φ(y) = (1, [y is empty], then for each set size s from 1 to ℓ the block y·[|y| = s]). */
+/*
+ * 1 − F1, with φ(y) = (1, [y is empty], then for each set size s from 1 to ℓ the block y·[|y| = s]).
+ * A table of one cell gives a largest size below ℓ, and the blocks after it are left out.
+ */
 #include <string.h>
 
 #include "core/loss/loss.h"
@@ -7,9 +10,15 @@
 
 enum { EMPTY = 1, FIRST_BLOCK = 2 };
 
+static size_t blocks_of(const pc_loss *loss) {
+  return loss->table.rows ? (size_t)loss->table.values[0] : loss->size;
+}
+
 static bool plan(pc_loss *loss) {
+  if (loss->table.rows && !(pc_has_table(loss, 1, 1) && pc_is_whole(loss->table.values[0], 1, loss->size)))
+    return false;
   loss->width = loss->size;
-  loss->dimension = FIRST_BLOCK + loss->size * loss->size;
+  loss->dimension = FIRST_BLOCK + blocks_of(loss) * loss->size;
   loss->cells = loss->size + 1;
   loss->reals = 3 * loss->size;
   loss->indices = 2 * loss->size;
@@ -18,6 +27,13 @@ static bool plan(pc_loss *loss) {
 
 static size_t size_of(const pc_loss *loss, const double *set) {
   return (size_t)pc_sum(set, loss->size);
+}
+
+static pc_flaw check_answer(const pc_loss *loss, const double *y, pc_loss_work work) {
+  pc_flaw flaw = pc_check_label_set(loss, y, work);
+  if (!flaw.rule && loss->table.rows && size_of(loss, y) > blocks_of(loss))
+    return (pc_flaw){"it has more labels than the largest set", loss->size};
+  return flaw;
 }
 
 static void embed(const pc_loss *loss, const double *y, pc_cells *phi, pc_loss_work work) {
@@ -35,7 +51,7 @@ static bool embed_output(const pc_loss *loss, const double *z, double *psi) {
   size_t k = size_of(loss, z);
   psi[0] = 1;
   psi[EMPTY] = k == 0 ? -1 : 0;
-  for (size_t s = 1; s <= loss->size; s++)
+  for (size_t s = 1; s <= blocks_of(loss); s++)
     for (size_t j = 0; j < loss->size; j++)
       if (z[j] != 0)
         psi[FIRST_BLOCK + (s - 1) * loss->size + j] = -2 / (double)(s + k);
@@ -77,7 +93,7 @@ static void decode(const pc_loss *loss, const double *g, double *z, pc_loss_work
   size_t labels = loss->size;
   double *gain = work.reals, *factor = gain + labels, *positive = factor + labels;
   uint32_t *order = work.indices, *live = order + labels;
-  pc_matrix blocks = pc_dense(labels, labels, (double *)g + FIRST_BLOCK);
+  pc_matrix blocks = pc_dense(blocks_of(loss), labels, (double *)g + FIRST_BLOCK);
   pc_row factors = {find_live_blocks(&blocks, live, positive), factor, live};
   double best = g[EMPTY];
   memset(z, 0, labels * sizeof *z);
@@ -114,13 +130,13 @@ static double value(const pc_loss *loss, const double *z, const double *y, pc_lo
 }
 
 static void marginals(const pc_loss *loss, const double *g, double *out) {
-  pc_matrix blocks = pc_dense(loss->size, loss->size, (double *)g + FIRST_BLOCK);
+  pc_matrix blocks = pc_dense(blocks_of(loss), loss->size, (double *)g + FIRST_BLOCK);
   pc_column_sums(&blocks, out);
 }
 
 const pc_loss_kind pc_loss_f1 = {.name = "f1",
                                  .plan = plan,
-                                 .check_answer = pc_check_label_set,
+                                 .check_answer = check_answer,
                                  .check_output = pc_check_label_set,
                                  .embed = embed,
                                  .embed_output = embed_output,
