@@ -53,6 +53,7 @@ __attribute__((visibility("default"))) int luaopen_pacile_core(lua_State *L) {
       {"read", bind_open_read},
       {"rng", bind_open_rng},
       {"calibration", bind_open_calibration},
+      {"chain", bind_open_chain},
       {"codec", bind_open_codec},
       {"digest", bind_open_digest},
       {"estimator", bind_open_estimator},

@@ -74,8 +74,9 @@ local function visit_the_rest()
 
   local data = tour.labelled(6, 2)
   for _, metric in pairs(pacile.metrics) do
-    local _ = pcall(metric, data.y, data.y, { k = 1 }) or metric(data.y, data.y)
+    local _ = metric == pacile.metrics.spans or pcall(metric, data.y, data.y, { k = 1 }) or metric(data.y, data.y)
   end
+  require("tests.host.chain_samples")()
   for name, split in pairs(pacile.split) do
     split(data, { groups = name:find("grouped") and { 1, 2, 3, 4, 5, 5 } or nil })
   end

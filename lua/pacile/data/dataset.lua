@@ -15,6 +15,8 @@ local dataset = {}
 ---@field class_names? string[] when y is one column of classes counted from 1
 ---@field quantity_names? string[] when y has a column for each of these numbers
 ---@field texts? string[]|table<string, string[]> a lone column, or several by name
+---@field tokens? pacile.Sequence[]
+---@field tags? string[][] the same list as y
 ---@field parents? integer[] each label's parent, 0 for the root
 ---@field groups? pacile.Groups
 ---@field warnings string[]

@@ -29,6 +29,7 @@ local layout = {}
 ---@field classes? string[]
 ---@field quantities? true the labels are numeric answers
 ---@field texts? string[] the columns of free text, which are not among the features
+---@field sequences? pacile.SequenceColumns
 ---@field sorted_classes? true nobody gave their order, so the reader sorted them
 ---@field groups? string the source column that names each row's group
 ---@field cell_options? pacile.CellOptions

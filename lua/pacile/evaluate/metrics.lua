@@ -3,8 +3,9 @@ local check = require "pacile.support.check"
 local class_metrics = require "pacile.evaluate.class_metrics"
 local core = require "pacile.core"
 local rates = require "pacile.evaluate.rates"
+local span_metrics = require "pacile.evaluate.span_metrics"
 
-local metrics = { confusion = class_metrics.confusion, per_class = class_metrics.per_class }
+local metrics = { confusion = class_metrics.confusion, per_class = class_metrics.per_class, spans = span_metrics }
 
 ---@param rows any
 ---@param what string

@@ -3,6 +3,7 @@ local ridge = require "pacile.learner.ridge"
 
 return {
   auto = require "pacile.learner.auto",
+  chain = require "pacile.learner.chain",
   ridge = ridge.ridge,
   kernel_ridge = ridge.kernel_ridge,
   kde = require "pacile.learner.paper.kde",

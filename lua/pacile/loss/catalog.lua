@@ -2,6 +2,7 @@
 local answers = require "pacile.data.answers"
 local check = require "pacile.support.check"
 local protocol = require "pacile.loss.protocol"
+local sequences = require "pacile.loss.sequences"
 
 ---@type pacile.LossKind[]
 local KINDS = {
@@ -15,6 +16,9 @@ local KINDS = {
   (require "pacile.loss.ndcg"),
   (require "pacile.loss.permutation"),
   (require "pacile.loss.absolute"),
+  sequences.token,
+  sequences.span,
+  sequences.sequence,
 }
 
 local catalog = {

@@ -29,6 +29,7 @@ local sealed = require "pacile.support.sealed"
 ---@field with_unlisted? fun(z: pacile.Answers, y: pacile.Answers, row: integer, count: integer): number
 ---The constant output with the least weighted loss on these answers, where decoding their mean embedding is not that.
 ---@field best_constant? fun(y: pacile.Answers, weights: pacile.Matrix): pacile.Answers? one row; nil if there is none
+---@field listed? boolean its answers and outputs are lists, not matrices
 ---@field continuous? boolean its outputs have no ties to settle
 ---@field levels? integer the number of classes, if their order matters
 ---@field meaning? string what the loss is, where its name could mislead
@@ -66,7 +67,7 @@ end
 ---@param what string
 ---@return pacile.Answers
 local function batch_of(definition, given, what)
-  if definition.output == "value" then
+  if definition.output == "value" or definition.listed then
     return given
   end
   local is_column = definition.output == "class" or definition.plain == core.loss.cell
@@ -80,7 +81,7 @@ local methods = {}
 
 function methods:value(z, y)
   local definition = class.state(self)
-  if definition.output == "value" then
+  if definition.output == "value" or definition.listed then
     z, y = { z }, { y }
   end
   local values = definition.values(batch_of(definition, z, "z"), batch_of(definition, y, "y"))

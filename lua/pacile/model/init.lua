@@ -63,6 +63,7 @@ local model = {}
 ---@field feature_names string[]
 ---@field label_names string[]
 ---@field class_names? string[]
+---@field tag_names? string[] those that a chain can give to a token
 local Model = {}
 
 local function from_schema(names)
@@ -113,6 +114,9 @@ local class = sealed.class {
     feature_names = from_schema(schema.feature_names),
     label_names = from_schema(schema.label_names),
     class_names = from_schema(schema.class_names),
+    tag_names = function(state)
+      return state.head.tags and sealed.copy(state.head.tags)
+    end,
   },
   methods = Model,
   describe = describe,
@@ -144,7 +148,8 @@ function model.new(parts, version)
   core.matrix.check_cells(state.fill, "the row of column means")
   local loss, widths, widest = protocol.of(state.loss), steps.widths(state.steps, width,
     { width = width, schema = state.schema })
-  state.widths, state.widest = widths, math.max(widest, head.width(state.head, loss) or 1)
+  local score_width = head.width(state.head, loss) or scorers.of(state.head).widest
+  state.widths, state.widest = widths, math.max(widest, score_width or 1)
   scorers.of(state.head).seal(state.head, widths[#widths], loss, state.schema)
   if rules.of(state).seal then
     rules.of(state).seal(state.rule, state)

@@ -41,18 +41,20 @@ load.options = { loss = protocol.rule }
 ---@class pacile.LoadOptions
 ---@field loss? pacile.Loss
 ---@field features? pacile.FeatureStep[]
+---@field token_features? pacile.TokenFeatures
 ---@field kernel? pacile.Kernel|pacile.Kernel[]
 
 local MODEL_OPTIONS = check.rules(load.options, {
   features = features.rule,
+  token_features = check.callback,
   kernel = check.either(kernel.rule, check.list_of(kernel.rule)),
 })
 
 ---The functions of the user's steps and kernels, by name.
----@param settings { features?: pacile.FeatureStep[], kernel?: table }
+---@param settings { features?: pacile.FeatureStep[], kernel?: table, token_features?: function }
 ---@return table<string, function>
 local function hooks_in(settings)
-  local given, kernels = {}, settings.kernel or {}
+  local given, kernels = { token_features = settings.token_features }, settings.kernel or {}
   for _, feature in ipairs(settings.features or {}) do
     local name, call = features.hook_of(feature)
     given[name or false] = call
@@ -86,7 +88,9 @@ function load.decode(text, options)
   local given = check.settings("pacile.decode", options, MODEL_OPTIONS)
   return envelope.decode("model", check.value("the text", text, check.string), function(content, version)
     local missing = hooks.restore(content, hooks_in(given))
-    if missing then
+    if missing == "token_features" then
+      return nil, "its token_features are written in Lua and are not saved: pass them again, as { token_features = ... }"
+    elseif missing then
       return nil, ("its step or kernel %s is written in Lua and is not saved: pass it again, as { features = { ... } } "
         .. "or { kernel = ... }"):format(check.show(missing))
     end

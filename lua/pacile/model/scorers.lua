@@ -5,6 +5,7 @@ local check = require "pacile.support.check"
 ---@field saved table<string, pacile.Rule> the head's fields in a file
 ---@field seal fun(head: table, width: integer, loss: pacile.LossDefinition, schema: pacile.Schema) raises on a misfit
 ---@field scores fun(head: table, features: pacile.Matrix, raw: pacile.Raw): any a batch that the loss decodes
+---@field widest? integer about the cells that scoring a row takes, if the loss has no dimension to tell
 ---@field settle? fun(scores: any): any rounds the scores, so that ties fall alike however they were computed
 ---@field probabilities? fun(state: pacile.ModelState, scores: any): any if not those of calibrated chances
 ---@field store? fun(head: table): table what a file keeps, if not the head as it is
@@ -16,6 +17,7 @@ local scorers = {}
 ---@type table<string, pacile.Scorer>
 scorers.kinds = {
   linear = require("pacile.model.head").scorer,
+  chain = require "pacile.model.chain",
 }
 
 ---A head with no kind is linear.

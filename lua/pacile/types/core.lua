@@ -2,6 +2,7 @@
 -- The C module is private. Each of its parts is declared in the file of the same name beside this one.
 
 ---@class pacile.core
+---@field chain pacile.core.chain
 ---@field file pacile.core.file
 ---@field matrix pacile.core.matrix
 ---@field rng pacile.core.rng

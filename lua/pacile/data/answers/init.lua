@@ -18,6 +18,7 @@ local answers = {}
 ---The first that holds is a data set's kind.
 ---@type pacile.AnswerKind[]
 answers.kinds = {
+  (require "pacile.data.answers.sequences"),
   (require "pacile.data.answers.classes"),
   (require "pacile.data.answers.quantities"),
   (require "pacile.data.answers.values"),

@@ -11,6 +11,7 @@ local check = require "pacile.support.check"
 ---@class pacile.Raw
 ---@field x pacile.Matrix with its missing cells; it may have no columns
 ---@field texts? string[][]
+---@field sequences? pacile.Sequence[][]
 ---@field [string] pacile.InputColumns
 
 ---A schema describes such inputs in the field of the kind's name.
@@ -32,6 +33,7 @@ local inputs = {}
 ---@type pacile.InputKind[]
 inputs.kinds = {
   (require "pacile.data.inputs.texts"),
+  (require "pacile.data.inputs.sequences"),
 }
 
 ---The kinds that a schema describes.
