@@ -239,6 +239,7 @@ void bind_open_matrix(lua_State *L) {
   lua_pushnumber(L, pc_missing());
   lua_setfield(L, -2, "missing");
   bind_add_matrix_arithmetic(L);
+  bind_add_matrix_columns(L);
   bind_add_matrix_conversions(L);
   bind_add_matrix_reductions(L);
   bind_add_matrix_selection(L);

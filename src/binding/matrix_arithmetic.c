@@ -83,7 +83,8 @@ static int push_product(lua_State *L, int how) {
     bind_error(L, "can't multiply a matrix of shape %zu x %zu by one of %zu x %zu", rows, inner, b_rows,
                columns);
   /* Sparse rows combine whole rows of b, so laying b out that way repays its copy. */
-  if (transpose_b && pc_is_sparse(a) && (pc_is_sparse(b) || pc_stored(a) > inner)) {
+  double lookups = (double)pc_stored(a) * (pc_is_sparse(b) ? 16 * (double)b->rows : 1);
+  if (transpose_b && pc_is_sparse(a) && lookups > (double)inner) {
     b = bind_push_transpose(L, b);
     how = PC_PLAIN;
   }

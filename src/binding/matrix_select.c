@@ -24,6 +24,10 @@ static int select_rows(lua_State *L) {
 static int select_columns(lua_State *L) {
   const pc_matrix *x = bind_check_matrix(L, 1, "self");
   size_t count = 0, *columns = bind_check_indices(L, 2, x->columns, &count, "a column");
+  if (pc_is_sparse(x) && bind_indices_rise(columns, count)) {
+    bind_push_rising_columns(L, x, columns, count);
+    return 1;
+  }
   if (pc_is_sparse(x)) {
     bind_push_transpose(L, push_rows(L, bind_push_transpose(L, x), columns, count));
     return 1;

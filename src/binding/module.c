@@ -62,6 +62,8 @@ __attribute__((visibility("default"))) int luaopen_pacile_core(lua_State *L) {
       {"linear", bind_open_linear},
       {"row_predictor", bind_open_row_predictor},
       {"runtime", bind_open_runtime},
+      {"solvers", bind_open_solvers},
+      {"text", bind_open_text},
   };
   luaL_newlib(L, functions);
   bind_add_error_functions(L);

@@ -18,12 +18,23 @@ bool pc_suits_blas(size_t rows, size_t inner, size_t columns) {
          (double)rows * (double)inner * (double)columns > SMALL;
 }
 
-/* out += a bᵀ, one dot product a cell. One of a and b is dense. */
+static double dot_rows(pc_row left, const pc_matrix *b, size_t j) {
+  pc_row right = pc_row_at(b, j);
+  if (!pc_is_sparse(b))
+    return pc_row_dot(left, right.values);
+  if (!left.column)
+    return pc_row_dot(right, left.values);
+  double sum = 0;
+  for (size_t k = 0; k < left.count; k++)
+    sum += left.values[k] * pc_get(b, j, left.column[k]);
+  return sum;
+}
+
+/* out += a bᵀ, one dot product a cell. */
 static void add_dots(const pc_matrix *a, const pc_matrix *b, pc_matrix *out) {
   for (size_t i = 0; i < a->rows; i++)
     for (size_t j = 0; j < b->rows; j++)
-      out->values[i * b->rows + j] += pc_is_sparse(b) ? pc_row_dot(pc_row_at(b, j), pc_row_at(a, i).values)
-                                                      : pc_row_dot(pc_row_at(a, i), pc_row_at(b, j).values);
+      out->values[i * b->rows + j] += dot_rows(pc_row_at(a, i), b, j);
 }
 
 static void clear_unless_adding(pc_matrix *out, int how) {

@@ -11,7 +11,9 @@ require "pacile.features.columns"
 require "pacile.features.combined"
 require "pacile.features.custom"
 require "pacile.features.landmarks"
+require "pacile.features.linear"
 require "pacile.features.scaling"
+require "pacile.features.text"
 
 local features = { constructors = {} }
 
@@ -43,14 +45,15 @@ end
 ---@param list pacile.FeatureStep[]
 ---@param x pacile.Matrix
 ---@param raw pacile.Raw
+---@param progress? pacile.ProgressFunction
 ---@return pacile.Step[] fitted
 ---@return pacile.Matrix output
-function features.fit(list, x, raw)
+function features.fit(list, x, raw, progress)
   local fitted = {}
   for index, feature in ipairs(list) do
     local state = class.state(feature)
-    fitted[index] = steps.kinds[state.name].fit(x, state.settings, raw)
-    x = steps.apply({ fitted[index] }, x, raw)
+    fitted[index] = steps.kinds[state.name].fit(x, state.settings, raw, progress)
+    x = steps.apply({ fitted[index] }, x, raw, progress)
   end
   return fitted, x
 end

@@ -15,12 +15,12 @@ local steps = {}
 ---@class pacile.StepKind
 ---@field saved table<string, pacile.Rule> its fields in a file
 ---It changes neither x nor raw, and treats each row on its own. It may give the raw rows for the steps after it.
----@field apply fun(step: pacile.Step, x: pacile.Matrix, raw: pacile.Raw): pacile.Matrix, pacile.Raw?
+---@field apply fun(step: pacile.Step, x: pacile.M, raw: pacile.Raw, progress?: function): pacile.M, pacile.Raw?
 ---The output's width, or false if the input does not fit: a file's step is applied only once it has passed this.
 ---It may give the raw shape for the steps after it, and the cells that a row takes if those are not its width.
 ---@field width fun(step: pacile.Step, width: integer, raw: pacile.RawShape): integer|false, pacile.RawShape?, integer?
 ---@field rules? table<string, pacile.Rule> with `fit`, it makes the constructor of this name in pacile.features
----@field fit? fun(x: pacile.Matrix, settings: table, raw: pacile.Raw): pacile.Step
+---@field fit? fun(x: pacile.Matrix, settings: table, raw: pacile.Raw, progress?: function): pacile.Step
 ---@field store? fun(step: pacile.Step): table what a file keeps, if not the step as it is
 ---@field restore? fun(stored: table): pacile.Step the reverse
 ---@field probe? fun(step: pacile.Step): pacile.Matrix[] what the user's functions in it give on a fixed input
@@ -34,12 +34,13 @@ steps.kinds = KINDS
 ---@param list pacile.Step[]
 ---@param x pacile.Matrix with no missing cell
 ---@param raw? pacile.Raw the same rows as they came; x alone by default
+---@param progress? pacile.ProgressFunction
 ---@return pacile.Matrix
 ---@return pacile.Raw
-function steps.apply(list, x, raw)
+function steps.apply(list, x, raw, progress)
   raw = raw or { x = x }
   for _, step in ipairs(list) do
-    local output, anew = KINDS[step.kind].apply(step, x, raw)
+    local output, anew = KINDS[step.kind].apply(step, x, raw, progress)
     x, raw = output, anew or raw
   end
   return x, raw

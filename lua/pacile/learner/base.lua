@@ -15,6 +15,7 @@ local schema = require "pacile.data.schema"
 local sealed = require "pacile.support.sealed"
 local steps = require "pacile.features.steps"
 local store = require "pacile.loss.store"
+local wide = require "pacile.math.wide"
 
 local base = {}
 
@@ -49,8 +50,9 @@ end
 ---@param data pacile.Data a checked data set
 ---@param loss? pacile.Loss
 ---@param feature_steps? pacile.FeatureStep[]
+---@param progress? pacile.ProgressFunction
 ---@return pacile.Task
-function base.task(data, loss, feature_steps)
+function base.task(data, loss, feature_steps, progress)
   loss = loss or catalog.default(data)
   -- Embedding the answers checks them, so only a loss that looks at them before that needs a check here.
   local definition = protocol.of(loss)
@@ -64,7 +66,7 @@ function base.task(data, loss, feature_steps)
     fill = core.features.summarize(x)
     x = core.features.fill_missing(x, fill)
   end
-  local fitted, output = features.fit(feature_steps or {}, x, dataset.raw(data))
+  local fitted, output = features.fit(feature_steps or {}, x, dataset.raw(data), progress)
   return {
     data = data,
     x = output,
@@ -83,7 +85,7 @@ end
 function base.model(task, fit)
   return model.new {
     schema = dataset.schema(task.data),
-    fill = task.fill or #task.steps == 0 and fit.means or task.data.x:column_means(),
+    fill = task.fill or #task.steps == 0 and fit.means or wide.column_means(task.data.x),
     steps = steps.chain(task.steps, fit.steps or {}),
     head = fit.head,
     held_out = fit.held_out,
@@ -113,7 +115,7 @@ local function fit_checked(state, rows)
     protocol.of(state.loss or catalog.default(rows)).check(rows.y)
     rows = cut.part(rows, core.rng.new(settings.seed):permutation(rows:size()))
   end
-  local task = base.task(rows, state.loss, settings.features)
+  local task = base.task(rows, state.loss, settings.features, settings.progress)
   if select(2, task.x:shape()) == 0 and not state.traits.reads_inputs then
     check.fail("pacile.learner.%s needs features, and these rows have none: list a step that makes them in features",
       state.name)

@@ -140,7 +140,7 @@ end
 ---@type pacile.Scorer
 head.scorer = {
   saved = {
-    weights = check.required(envelope.dense),
+    weights = check.required(envelope.matrix),
     intercept = envelope.dense,
     basis = envelope.matrix,
     offset = envelope.matrix,

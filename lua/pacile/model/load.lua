@@ -67,7 +67,7 @@ end
 
 local CONTENT = {
   schema = load.saved_schema,
-  fill = check.required(envelope.dense),
+  fill = check.required(envelope.matrix),
   steps = check.required(steps.saved),
   head = check.required(scorers.saved),
   rule = rules.saved,

@@ -49,7 +49,7 @@ end
 ---@type pacile.Shortcut
 local function affine_labels(state, model, general)
   local labelwise = not state.head.kind and protocol.of(state.loss).labelwise
-  local weights = labelwise and steps.are_affine(state.steps)
+  local weights = labelwise and not state.fill:is_sparse() and steps.are_affine(state.steps)
     and steps.pull_back(state.steps, head.full_weights(state.head), state.widths)
   if not weights then
     return nil

@@ -5,7 +5,9 @@ local core = require "pacile.core"
 local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
 local kernel = require "pacile.math.kernel"
+local outputs = require "pacile.learner.sparse.outputs"
 local ridge = require "pacile.learner.ridge.solve"
+local sparse = require "pacile.learner.ridge.sparse"
 
 ---@param task pacile.Task
 ---@param settings table
@@ -13,9 +15,16 @@ local ridge = require "pacile.learner.ridge.solve"
 local function fit(task, settings)
   local coordinates = head.coordinates(task.loss, task.y, settings.intercept)
   local problem = check.merge(settings, { x = task.x, targets = coordinates.targets, groups = task.data.groups })
-  local solution, lambda, trials = ridge.fit(problem, settings.lambda, function(predicted)
+  local function risk_of(predicted)
     return groups.means(head.losses(task.loss, coordinates, predicted, task.y), problem.groups):mean()
-  end)
+  end
+  if sparse.suits(problem) then
+    local solution, report = sparse.fit(problem, settings.lambda, risk_of, outputs.losses(task, function(predicted)
+      return head.expand(coordinates, predicted)
+    end))
+    return { head = head.new(solution, coordinates), report = report }
+  end
+  local solution, lambda, trials = ridge.fit(problem, settings.lambda, risk_of)
   local centers = settings.kernel and core.matrix.frozen(task.x)
   return {
     head = head.new(solution, coordinates),
