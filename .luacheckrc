@@ -4,5 +4,8 @@ include_files = { "**/*.lua", "bin/pacile", "rockspec/*.rockspec", ".luacheckrc"
 exclude_files = { "build" }
 files["tests"] = { std = "lua54+busted" }
 files["tests/host"] = { read_globals = { "host" } }
+-- An exported model is made of these, and runs on any Lua.
+files["lua/**/*piece.lua"] = { std = "min" }
+files["lua/**/*pieces/*.lua"] = { std = "min" }
 -- Type stubs declare arguments and have no bodies.
 files["lua/pacile/types"] = { unused = false }

@@ -1,6 +1,7 @@
 -- Structured prediction with a guarantee. Everything public is reached from this table.
 local core = require "pacile.core"
 local data = require "pacile.data"
+local export = require "pacile.model.export"
 local load = require "pacile.model.load"
 local measure = require "pacile.certify.measure"
 local model = require "pacile.model"
@@ -9,6 +10,7 @@ local read = require "pacile.read"
 local VERSION = "0.1.0"
 
 model.methods.certify = measure.model
+model.methods.export = export.text
 model.methods.importance = require "pacile.evaluate.importance"
 
 ---@class pacile

@@ -30,6 +30,7 @@ local sealed = require "pacile.support.sealed"
 ---The constant output with the least weighted loss on these answers, where decoding their mean embedding is not that.
 ---@field best_constant? fun(y: pacile.Answers, weights: pacile.Matrix): pacile.Answers? one row; nil if there is none
 ---@field listed? boolean its answers and outputs are lists, not matrices
+---@field export? fun(loss: pacile.LossDefinition): pacile.Piece see model/export/outputs.lua
 ---@field continuous? boolean its outputs have no ties to settle
 ---@field levels? integer the number of classes, if their order matters
 ---@field meaning? string what the loss is, where its name could mislead

@@ -94,6 +94,12 @@ function predict.over_scores(state, raw, each)
   end)
 end
 
+---@param state pacile.ModelState
+---@return boolean
+function predict.settles(state)
+  return not (protocol.of(state.loss).continuous or state.certificate and state.certificate.predictor == "gibbs")
+end
+
 ---Scores as the decision rule gets them: settled, so that rounding errors can't make a tied row's output depend on
 ---how it is computed. A Gibbs certificate's bound for the mean holds however ties fall, but needs exact signs.
 ---@param state pacile.ModelState
@@ -101,8 +107,7 @@ end
 ---@return any
 function predict.settled(state, scores)
   local settle = scorers.of(state.head).settle
-  local exact = protocol.of(state.loss).continuous or state.certificate and state.certificate.predictor == "gibbs"
-  return settle and not exact and settle(scores) or scores
+  return settle and predict.settles(state) and settle(scores) or scores
 end
 
 ---@param state pacile.ModelState

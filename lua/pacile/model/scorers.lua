@@ -10,6 +10,7 @@ local check = require "pacile.support.check"
 ---@field probabilities? fun(state: pacile.ModelState, scores: any): any if not those of calibrated chances
 ---@field store? fun(head: table): table what a file keeps, if not the head as it is
 ---@field restore? fun(stored: table): table the reverse
+---@field export? fun(head: table, scoring: table): pacile.Piece see model/export/scoring.lua
 ---@field probe? fun(head: table): pacile.Matrix[] what the user's functions in it give on a fixed input
 
 local scorers = {}
