@@ -79,10 +79,7 @@ console.progress = core.file.is_terminal(io.stderr) and draw or nil
 ---@param value number
 ---@return string
 function console.number(value)
-  if math.type(value) == "integer" then
-    return core.format_number(value)
-  end
-  -- Four digits of a price would be written with an exponent.
+  -- Four digits of a count or a price would be written with an exponent.
   local is_large = math.abs(value) >= 1e3 and math.abs(value) < 1e15
   return core.format_number(value, is_large and "f" or "g", is_large and 0 or 4)
 end

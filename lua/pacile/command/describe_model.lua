@@ -28,7 +28,7 @@ end
 ---@return string[]
 local function input_names(schema)
   local names = {}
-  if schema.features then
+  if schema.names then
     for _, name in layout.features(schema) do
       names[#names + 1] = name
     end

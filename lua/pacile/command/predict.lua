@@ -107,7 +107,8 @@ return {
     command:flag("--json", "write JSON Lines instead of CSV")
     command:mutex(
       command:flag("--sample", "draw a predictor from the posterior for each row, as a pac_bayes certificate assumes"),
-      command:flag("--scores", "write each label's score in [0, 1]; they are not calibrated")
+      command:flag("--scores", "write each label's score in [0, 1]; they are not calibrated"),
+      command:flag("--probabilities", "write the probability of each class or label")
     )
     command:option("--seed", "fixes the draws of --sample; use a new one for each run (default: from the rows)")
   end,

@@ -1,5 +1,6 @@
 -- What the command does differently for each kind of output. To add one, write its module and list it here.
 local answers = require "pacile.data.answers"
+local check = require "pacile.support.check"
 local models = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
 
@@ -19,15 +20,22 @@ local kinds = {}
 ---By the kind of a model's decision rule, or of its answers if it has no rule. The rest need nothing of their own.
 ---@type table<string, pacile.Presentation>
 local PRESENTATIONS = {
+  class = require "pacile.command.kinds.classes",
   labels = require "pacile.command.kinds.labels",
   quantity = require "pacile.command.kinds.quantities",
+  sequence = require "pacile.command.kinds.sequences",
 }
 
 ---@param model pacile.Model
 ---@return pacile.Presentation
 function kinds.of(model)
   local rule = models.state(model).rule
-  return PRESENTATIONS[rule and rule.kind or answers.of_loss(protocol.of(model.loss)).name] or {}
+  local of_answers = PRESENTATIONS[answers.of_loss(protocol.of(model.loss)).name] or {}
+  if not rule then
+    return of_answers
+  end
+  -- A rule changes the outputs that are measured, but not the layout in which they are written.
+  return check.merge({ predict = of_answers.predict }, PRESENTATIONS[rule.kind] or {})
 end
 
 return kinds
