@@ -4,11 +4,16 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "binding/parts.h"
+
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
 
 static FILE *check_open_file(lua_State *L, int index) {
   luaL_Stream *stream = luaL_checkudata(L, index, LUA_FILEHANDLE);
@@ -59,6 +64,10 @@ static int status(lua_State *L) {
   lua_setfield(L, -2, "identity");
   lua_pushboolean(L, writable);
   lua_setfield(L, -2, "writable");
+  lua_pushinteger(L, (lua_Integer)found.st_size);
+  lua_setfield(L, -2, "size");
+  lua_pushfstring(L, "%I:%I", (lua_Integer)found.st_mtim.tv_sec, (lua_Integer)found.st_mtim.tv_nsec);
+  lua_setfield(L, -2, "modified");
   return 1;
 }
 
@@ -90,6 +99,34 @@ static int read_some(lua_State *L) {
   }
 }
 
+static int close_stream(lua_State *L) {
+  luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
+  return luaL_fileresult(L, fclose(stream->f) == 0, NULL);
+}
+
+/* Like io.tmpfile, but in a chosen folder. It has no name, so nothing is left however the process ends. */
+static int temporary(lua_State *L) {
+  check_open_file(L, 1);
+  char path[PATH_MAX];
+  if (snprintf(path, sizeof path, "%s/.pacile-XXXXXX", luaL_checkstring(L, 2)) >= (int)sizeof path) {
+    errno = ENAMETOOLONG;
+    return luaL_fileresult(L, false, NULL);
+  }
+  luaL_Stream *stream = bind_new_object(L, sizeof *stream, 0, LUA_FILEHANDLE);
+  int descriptor = mkstemp(path);
+  if (descriptor < 0)
+    return luaL_fileresult(L, false, NULL);
+  (void)unlink(path);
+  (void)fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+  stream->f = fdopen(descriptor, "w+b");
+  if (!stream->f) {
+    (void)close(descriptor);
+    return luaL_fileresult(L, false, NULL);
+  }
+  stream->closef = close_stream;
+  return 1;
+}
+
 static int is_terminal(lua_State *L) {
   lua_pushboolean(L, isatty(fileno(check_open_file(L, 1))));
   return 1;
@@ -109,6 +146,7 @@ void bind_open_file(lua_State *L) {
                                        {"status", status},
                                        {"read_link", read_link},
                                        {"read_some", read_some},
+                                       {"temporary", temporary},
                                        {"is_terminal", is_terminal},
                                        {"unique_suffix", unique_suffix},
                                        {NULL, NULL}};

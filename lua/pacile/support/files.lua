@@ -37,6 +37,14 @@ function files.status(path)
   return core.file.status(path)
 end
 
+---A file to write and read, which goes away when it is closed.
+---@param folder string
+---@return file*? file
+---@return string? problem
+function files.temporary(folder)
+  return core.file.temporary(proof(), folder)
+end
+
 ---Whether both are one file, by whatever names.
 ---@param a string|file*
 ---@param b string|file*
