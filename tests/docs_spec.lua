@@ -1,5 +1,5 @@
 -- Runs the README's and the manual's snippets: each page's Lua blocks as one program, and its `pacile` commands,
--- in a folder that holds a generated stand-in for emotions.arff.
+-- in a folder that holds generated stand-ins for the public sets.
 local generate = require "tests.support.generate"
 local scratch = require "tests.support.scratch"
 
@@ -35,6 +35,8 @@ describe("the manual", function()
     it(page .. " has snippets that run, and links that lead somewhere", function()
       local folder = scratch.folder()
       generate.arff(folder, "emotions", generate.labelled(200, 8, 6))
+      generate.arff(folder, "emotions-train", generate.labelled(200, 8, 6))
+      generate.arff(folder, "emotions-test", generate.labelled(100, 8, 6, 2))
       folder:write("page.lua", blocks_of(text, "lua"))
       assert_runs(folder, scratch.lua .. " page.lua")
       for words in ("\n" .. blocks_of(text, "sh")):gmatch("\npacile ([^\n#]+)") do

@@ -60,6 +60,8 @@ describe("a table that is far longer than its entries", function()
       entries[#entries + 1] = ("[%d] = 1"):format(1 << power)
     end
     local codes = load("return {" .. table.concat(entries, ",") .. "}")()
-    expect.raises("GB of memory", core.read.assemble, {}, { { from = 1, to = 1, count = 1, codes = codes } }, 1)
+    local done, problem = pcall(core.read.assemble, {}, { { from = 1, to = 1, count = 1, codes = codes } }, 1)
+    -- Lua 5.5 finds a near border instead.
+    expect.contains(done and "" or problem, #codes > 60 and "GB of memory" or "")
   end)
 end)
