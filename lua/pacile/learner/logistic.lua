@@ -24,7 +24,7 @@ local function narrowing(x)
 end
 
 return base.define("logistic", RULES, function(task, settings)
-  local wanted, leading = outputs.of(task, true), narrowing(task.x)
+  local wanted, leading = outputs.of(task, outputs.in_unit_range), narrowing(task.x)
   if select(2, wanted.targets:shape()) == 0 then
     return { head = wanted.head, steps = { { kind = "select", columns = {}, sparse = false } } }
   end

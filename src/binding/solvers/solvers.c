@@ -10,7 +10,7 @@
 static const pc_surrogate *check_surrogate(lua_State *L, int index) {
   const pc_surrogate *surrogate = pc_find_surrogate(luaL_checkstring(L, index));
   if (!surrogate)
-    bind_error(L, "the surrogate must be squared, margin, logistic or softmax");
+    bind_error(L, "the surrogate must be squared, huber, margin, logistic or softmax");
   return surrogate;
 }
 

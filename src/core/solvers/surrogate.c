@@ -39,6 +39,26 @@ static void settle_squared(pc_outputs row, double reach, const double *guess) {
     row.scores[k] = gain * (row.targets[k] - row.scores[k]);
 }
 
+static inline double within(double value, double limit) {
+  return -larger(-limit, -larger(-limit, value));
+}
+
+static double differentiate_huber(pc_outputs row) {
+  double loss = 0;
+  for (size_t k = 0; k < row.count; k++) {
+    double residual = row.scores[k] - row.targets[k], near = within(residual, 1);
+    loss += near * (2 * residual - near);
+    row.scores[k] = 2 * near;
+  }
+  return loss;
+}
+
+static void settle_huber(pc_outputs row, double reach, const double *guess) {
+  settle_squared(row, reach, guess);
+  for (size_t k = 0; k < row.count; k++)
+    row.scores[k] = within(row.scores[k], 2);
+}
+
 static double differentiate_margin(pc_outputs row) {
   double loss = 0;
   for (size_t k = 0; k < row.count; k++) {
@@ -167,6 +187,7 @@ static void settle_softmax(pc_outputs row, double reach, const double *guess) {
 const pc_surrogate *pc_find_surrogate(const char *name) {
   static const pc_surrogate all[] = {
       {"squared", differentiate_squared, settle_squared, NULL},
+      {"huber", differentiate_huber, settle_huber, NULL},
       {"margin", differentiate_margin, settle_margin, NULL},
       {"logistic", differentiate_logistic, settle_logistic, link_logistic},
       {"softmax", differentiate_softmax, settle_softmax, link_softmax},

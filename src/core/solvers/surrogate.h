@@ -2,6 +2,7 @@
  * The convex losses that a linear model is fitted under. Each compares one row's scores s with its targets t.
  *
  *   squared    Σ (s − t)²
+ *   huber      Σ (s − t)² up to a distance of 1, and 2|s − t| − 1 beyond
  *   margin     Σ max(0, 1 − (2t − 1) s)², for targets of 0 or 1
  *   logistic   Σ ln(1 + eˢ) − t s, for targets from 0 to 1
  *   softmax    ln Σ eˢ − Σ t s, for targets that sum to 1

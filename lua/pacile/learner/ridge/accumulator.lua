@@ -145,10 +145,17 @@ end
 ---@return pacile.Accumulator
 function Accumulator:add(data)
   local state, batch = class.state(self), dataset.check(data, "the batch")
-  if state.summary then
+  if select(2, batch.x:shape()) == 0 then
+    check.fail("an accumulator needs columns of numbers, and the batch has none")
+  elseif state.summary then
     batch = schema.align(state.summary.schema, batch)
   end
   local loss = state.loss or catalog.default(batch)
+  local adapt = not state.loss and protocol.of(loss).adapt
+  if adapt then
+    protocol.of(loss).check(batch.y)
+    loss = adapt(batch.y)
+  end
   state.summary, state.loss = combined(state.summary, summarize(batch, loss)), loss
   return self
 end

@@ -5,8 +5,9 @@ local report_progress = require "pacile.support.progress"
 
 local matrix, solvers = core.matrix, core.solvers
 
--- The intercept acts as a column with this share of a row's mean squared length.
-local LIFT = 0.1
+-- The intercept acts as a column with this share of a row's mean squared length. At a low cost it is
+-- lifted further, so that all the rows together still pull it this hard.
+local LIFT, PULL = 0.1, 5
 -- A run is given up when this many passes have not halved its movement.
 local PATIENCE = 6
 
@@ -19,7 +20,6 @@ return function(problem)
   local _, outputs = targets:shape()
   local weights, coefficients = matrix.zeros(width + 1, outputs), matrix.zeros(rows, outputs)
   local block, mean_square = linear.block_rows(x, outputs), x:norm() ^ 2 / rows
-  local lift = problem.intercept and LIFT * (mean_square > 0 and mean_square or 1) or 0
   if problem.intercept and problem.surrogate == "squared" then
     solvers.shift_intercept(weights, targets:column_means())
   end
@@ -31,7 +31,7 @@ return function(problem)
   end
 
   ---@return number movement as a share of the coefficients' size
-  local function pass(cost, tolerance)
+  local function pass(cost, lift, tolerance)
     local order, change, size = rng:permutation(rows), 0, 0
     for first = 1, rows, block do
       report_progress(problem.progress, linear.STAGE, first - 1, rows)
@@ -44,10 +44,10 @@ return function(problem)
   end
 
   return function(cost, tolerance)
-    local movements = {}
+    local movements, lift = {}, problem.intercept and LIFT * mean_square + PULL / (cost * rows) or 0
     while true do
       local step = #movements + 1
-      movements[step] = pass(cost, tolerance)
+      movements[step] = pass(cost, lift, tolerance)
       local converged, earlier = movements[step] <= tolerance, movements[step - PATIENCE] or math.huge
       if converged or not (movements[step] < earlier / 2) then -- luacheck: ignore 581
         return { weights = weights, converged = converged, steps = step }

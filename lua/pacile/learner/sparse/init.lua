@@ -42,7 +42,8 @@ end
 ---@param settings { terms: integer, seed: integer, progress?: pacile.ProgressFunction }
 ---@return pacile.Fit
 function sparse.fit(task, selection, settings)
-  local wanted, leading = outputs.of(task), { select(2, task.x:shape()) > 0 and selection or nil }
+  local wanted = outputs.of(task, task.loss.continuous and outputs.in_small_errors or nil)
+  local leading = { select(2, task.x:shape()) > 0 and selection or nil }
   if select(2, wanted.targets:shape()) == 0 then
     local nothing = { kind = "select", columns = {}, sparse = false }
     return { head = wanted.head, steps = { nothing }, report = { kernel = "constant" } }
@@ -50,6 +51,7 @@ function sparse.fit(task, selection, settings)
   local fitted = member {
     rows = { x = steps.apply(leading, task.x), texts = sparse.unread_texts(task) },
     targets = wanted.targets,
+    quantities = task.loss.continuous,
     losses = wanted.losses,
     groups = task.data.groups,
     terms = settings.terms,

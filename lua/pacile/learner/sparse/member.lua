@@ -20,6 +20,7 @@ local CELLS_PER_BYTE = 3
 ---@field rows pacile.LinearRows
 ---@field targets pacile.Matrix
 ---@field losses fun(predicted: pacile.Matrix, rows: integer[]): pacile.Matrix it may overwrite `predicted`
+---@field quantities? boolean the targets are measurements, in units of a small error
 ---@field terms integer the most in a vocabulary
 ---@field folds? pacile.Fold[] by default it chooses them
 ---@field groups? pacile.Groups
@@ -32,9 +33,13 @@ local CELLS_PER_BYTE = 3
 ---@field trial? pacile.LinearTrial the winner's, on those rows
 ---@field report table
 
----@param targets pacile.Matrix
+---@param problem pacile.MemberProblem
 ---@return { surrogate: pacile.Surrogate, link: pacile.Surrogate }[] the likeliest winner first
-local function surrogates_for(targets)
+local function surrogates_for(problem)
+  if problem.quantities then
+    return { { surrogate = "huber", link = "squared" }, { surrogate = "squared", link = "squared" } }
+  end
+  local targets = problem.targets
   local link, list = link_for(targets), {}
   list[1] = link and { surrogate = link, link = link }
   if link and targets:dot(targets) == targets:sum() then
@@ -120,7 +125,7 @@ end
 ---@return pacile.LinearTrial
 ---@return pacile.Recipe
 local function tune(problem, list, candidates)
-  local choices, best, recipe, set_up = surrogates_for(problem.targets), nil, nil, nil
+  local choices, best, recipe, set_up = surrogates_for(problem), nil, nil, nil
   local function challenge(new_setup, choice)
     local setup = new_setup(choice)
     local first = search.try(setup)

@@ -9,6 +9,7 @@ local outputs = {}
 
 -- A head with more cells than this is stored sparse.
 local MOST_DENSE_CELLS = 1 << 12
+local SAMPLED_ROWS = 10000
 
 ---@class pacile.Outputs
 ---@field targets pacile.Matrix
@@ -42,10 +43,36 @@ function outputs.losses(task, scores_of)
   end
 end
 
+---The origin and the unit to measure one coordinate in.
+---@alias pacile.Units fun(column: pacile.Matrix): number, number
+
+---@type pacile.Units
+function outputs.in_unit_range(column)
+  local low, high = math.min(column:min(), 0), math.max(column:max(), 1)
+  return low, high - low
+end
+
+---From the median, in quarters of the median distance from it.
+---@type pacile.Units
+function outputs.in_small_errors(column)
+  local rows, values, distances = column:shape(), {}, {}
+  for row = 1, rows, 1 + rows // SAMPLED_ROWS do
+    values[#values + 1] = column:get(row, 1)
+  end
+  table.sort(values)
+  local median = values[#values // 2 + 1]
+  for _, value in ipairs(values) do
+    distances[#distances + 1] = value ~= median and math.abs(value - median) or nil
+  end
+  table.sort(distances)
+  local range = column:max() - column:min()
+  return median, math.max(distances[#distances // 2 + 1] or range, 1e-30 * range) / 4
+end
+
 ---@param task pacile.Task
----@param as_chances? boolean moves targets that leave the range from 0 to 1 into it
+---@param units_of? pacile.Units
 ---@return pacile.Outputs
-function outputs.of(task, as_chances)
+function outputs.of(task, units_of)
   local coordinates = head.coordinates(task.loss, task.y, true)
   local means, spreads = core.features.summarize(coordinates.targets)
   local constants, varying, places = means:row(1), {}, {}
@@ -53,14 +80,17 @@ function outputs.of(task, as_chances)
     varying[#varying + 1] = spread > 0 and column or nil
   end
   local targets = #varying < #constants and coordinates.targets:select_columns(varying) or coordinates.targets
-  local low, span = 0, 1
-  if as_chances and #varying > 0 and (targets:min() < 0 or targets:max() > 1) then
-    low, span = targets:min(), targets:max() - targets:min()
-    targets = (targets - low) / span
-  end
+  local origins, units, moves = {}, {}, false
+  local by_column = units_of and targets:transpose()
   for place, column in ipairs(varying) do
-    places[place], constants[column] = { [column] = span }, low
+    origins[place], units[place] = 0, 1
+    if units_of then
+      origins[place], units[place] = units_of(matrix.slice(by_column, place, place):transpose())
+    end
+    places[place], constants[column] = { [column] = units[place] }, origins[place]
+    moves = moves or origins[place] ~= 0 or units[place] ~= 1
   end
+  targets = moves and core.features.rescale(targets, matrix.new { origins }, matrix.new { units }) or targets
   local weights = matrix.sparse(places, #constants):transpose()
   local to_scores = head.new({
     weights = #varying * #constants <= MOST_DENSE_CELLS and weights:to_dense() or weights,

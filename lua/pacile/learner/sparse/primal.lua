@@ -10,7 +10,7 @@ local matrix, solvers = core.matrix, core.solvers
 local primal = {}
 
 -- Each surrogate's typical second derivative.
-local CURVATURE = { squared = 2, margin = 1, logistic = 0.1, softmax = 0.1 }
+local CURVATURE = { squared = 2, huber = 1, margin = 1, logistic = 0.1, softmax = 0.1 }
 local MOST_STEPS = 2000
 
 ---Adds these rows' gradient of Σ surrogate to `sums`, and returns that sum.

@@ -3,7 +3,7 @@
 local problem = {}
 
 ---The formulas are in src/core/solvers/surrogate.h.
----@alias pacile.Surrogate "squared"|"margin"|"logistic"|"softmax"
+---@alias pacile.Surrogate "squared"|"huber"|"margin"|"logistic"|"softmax"
 
 ---@class pacile.LinearProblem
 ---@field surrogate pacile.Surrogate

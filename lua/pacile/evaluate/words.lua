@@ -1,0 +1,106 @@
+-- The words that weigh most for each answer. A word's weight is how far it moves the model from its view of an
+-- empty text, when it is the whole text. So its runs of characters count too, and any model of texts can be asked.
+local batch = require "pacile.math.batch"
+local core = require "pacile.core"
+local layout = require "pacile.data.layout"
+local model = require "pacile.model"
+local predict = require "pacile.model.predict"
+local protocol = require "pacile.loss.protocol"
+local schema = require "pacile.data.schema"
+
+-- Only the commonest words are tried. Rarer ones are mostly misspellings of these.
+local CANDIDATES = 1500
+
+---@param list pacile.Step[]
+---@return pacile.Step?
+local function text_step_in(list)
+  for _, step in ipairs(list) do
+    local found = step.kind == "text" and step or nil
+    for _, branch in ipairs(step.branches or {}) do
+      found = found or text_step_in(branch)
+    end
+    if found then
+      return found
+    end
+  end
+  return nil
+end
+
+---@param vocabulary pacile.Vocabulary
+---@return string[] the commonest first
+local function commonest_words(vocabulary)
+  local words, rarity, weights, term = {}, {}, vocabulary.weights:row(1), 0
+  for word in vocabulary.words:gmatch("[^\n]+") do
+    term = term + 1
+    if not word:find(" ", 1, true) then
+      words[#words + 1], rarity[word] = word, weights[term]
+    end
+  end
+  table.sort(words, function(a, b)
+    return rarity[a] < rarity[b] or rarity[a] == rarity[b] and core.precedes(a, b)
+  end)
+  return table.move(words, 1, math.min(#words, CANDIDATES), 1, {})
+end
+
+---Rows with one word each, after a first one with none. Their other cells are typical ones.
+---@param state pacile.ModelState
+---@param step pacile.Step
+---@return pacile.Raw
+---@return string[] names of the rows
+local function one_word_rows(state, step)
+  local texts, names, fills = {}, { "" }, { state.fill }
+  for column = 1, #step.vocabularies do
+    texts[column] = { "" }
+  end
+  for own, vocabulary in ipairs(step.vocabularies) do
+    for _, word in ipairs(commonest_words(vocabulary)) do
+      names[#names + 1] = #texts > 1 and ("%s: %s"):format(state.schema.texts[own], word) or word
+      fills[#names] = state.fill
+      for column, list in ipairs(texts) do
+        list[#names] = column == own and word or ""
+      end
+    end
+  end
+  return { x = batch.stack(fills), texts = texts }, names
+end
+
+---@param leanings number[] the first is the empty text's
+---@param names string[]
+---@param count integer
+---@return { word: string, weight: number }[]
+local function heaviest(leanings, names, count)
+  local rows, words = {}, {}
+  for row, leaning in ipairs(leanings) do
+    rows[#rows + 1] = leaning > leanings[1] and row or nil
+  end
+  table.sort(rows, function(a, b)
+    return leanings[a] > leanings[b] or leanings[a] == leanings[b] and a < b
+  end)
+  for place = 1, math.min(count, #rows) do
+    words[place] = { word = names[rows[place]], weight = leanings[rows[place]] - leanings[1] }
+  end
+  return words
+end
+
+---For each class, label or quantity, its heaviest words. A weight is a gain in chance, or in the quantity.
+---@param given pacile.Model
+---@param count integer
+---@return { name: string, words: { word: string, weight: number }[] }[]? nil for other models
+return function(given, count)
+  local state, loss = model.state(given), protocol.of(given.loss)
+  local step = text_step_in(state.steps)
+  local leaning_of = loss.class_chances or loss.label_scores or loss.continuous and loss.decode
+  if not (step and leaning_of) then
+    return nil
+  end
+  local raw, words = one_word_rows(state, step)
+  local leanings, result = predict.over_scores(state, raw, function(scores)
+    return leaning_of(scores)
+  end), {}
+  local names = loss.class_chances and (schema.class_names(state.schema) or {}) or layout.label_names(state.schema)
+  for output = 1, select(2, leanings:shape()) do
+    local name = names[output] or tostring(output)
+    result[output] = { name = name, words = heaviest(leanings:column(output), words, count) }
+  end
+  return result
+end
