@@ -11,6 +11,10 @@ function parsed.text(text, options)
   return data
 end
 
+function parsed.case(name, options)
+  return assert(pacile.data.read("tests/fixtures/cases/" .. name, options))
+end
+
 -- A matrix as rows, with "?" for each missing cell so that rows compare.
 function parsed.rows(matrix)
   local rows = matrix:to_table()
@@ -30,6 +34,8 @@ function parsed.content(data)
     features = data.feature_names,
     labels = data.label_names,
     classes = data.class_names,
+    quantities = data.quantity_names,
+    texts = data.texts,
   }
 end
 

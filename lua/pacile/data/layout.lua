@@ -15,6 +15,15 @@ local layout = {}
 ---@field missing? string[]
 ---@field decimal? string
 ---@field tag_separator? string
+---@field quote? boolean
+---@field encoding? string
+
+---A source column of dates, which becomes several features in a row.
+---@class pacile.Dates
+---@field name string
+---@field column integer the place of the first among the features
+---@field parts integer
+---@field pattern? string as an ARFF header gave it
 
 ---Says how source columns become x and y. It is never changed, and it survives JSON.
 ---@class pacile.Schema
@@ -30,6 +39,8 @@ local layout = {}
 ---@field quantities? true the labels are numeric answers
 ---@field texts? string[] the columns of free text, which are not among the features
 ---@field sequences? pacile.SequenceColumns
+---@field text_places? integer[] where each stood among the columns that are used; otherwise they came last
+---@field dates? pacile.Dates[] in column order
 ---@field sorted_classes? true nobody gave their order, so the reader sorted them
 ---@field groups? string the source column that names each row's group
 ---@field cell_options? pacile.CellOptions
@@ -74,6 +85,46 @@ function layout.features(schema)
     return column <= schema.width and column or nil, schema.names and schema.names[column] or "x" .. column, first,
       categories
   end
+end
+
+---A column that a file must have: one of numbers, unless it has one of the optional fields.
+---@class pacile.SourceColumn
+---@field name string
+---@field first? integer its first column in x
+---@field categories? pacile.Categories
+---@field date? pacile.Dates
+---@field text? integer its place among the texts
+
+---The columns that are used, in the order in which they stood.
+---@param schema pacile.Schema
+---@return pacile.SourceColumn[]
+function layout.sources(schema)
+  local sources, dates, next_column = {}, {}, 1
+  for _, date in ipairs(schema.dates or {}) do
+    dates[date.column] = date
+  end
+  for column, name, first, categories in layout.features(schema) do
+    local date = dates[column]
+    if column == next_column then
+      sources[#sources + 1] = { name = date and date.name or name, first = first, categories = categories, date = date }
+      next_column = column + (date and date.parts or 1)
+    end
+  end
+  for index, name in ipairs(schema.texts or {}) do
+    local place = schema.text_places and schema.text_places[index] or #sources + 1
+    table.insert(sources, math.min(place, #sources + 1), { name = name, text = index })
+  end
+  return sources
+end
+
+---@param schema pacile.Schema
+---@return integer
+function layout.count_sources(schema)
+  local count = schema.width + #(schema.texts or {})
+  for _, date in ipairs(schema.dates or {}) do
+    count = count - date.parts + 1
+  end
+  return count
 end
 
 ---@param schema pacile.Schema
@@ -205,6 +256,26 @@ local function are_categories(list, width)
   return true
 end
 
+local function are_dates(list, schema)
+  local categorical, reach = {}, 0
+  for _, categories in ipairs(schema.categories) do
+    categorical[categories.column] = true
+  end
+  for _, date in ipairs(check.is_list(list) and list or { false }) do
+    if type(date) ~= "table" or type(date.name) ~= "string" or type(date.pattern or "") ~= "string"
+      or not is_whole(date.parts, 3, 4) or not is_whole(date.column, reach + 1, schema.width - date.parts + 1) then
+      return false
+    end
+    reach = date.column + date.parts - 1
+    for column = date.column, reach do
+      if categorical[column] then
+        return false
+      end
+    end
+  end
+  return true
+end
+
 ---@param list any
 ---@param count integer
 ---@return boolean
@@ -227,6 +298,11 @@ layout.cell_options = {
   decimal = check.one_of(".", ","),
   tag_separator = check.rule("one mark", function(value)
     return type(value) == "string" and value:find("^[\t !#-*,/:-@[-`{-~]$") ~= nil
+  end),
+  quote = check.boolean,
+  -- iconv gives a meaning of their own to slashes and to the empty name.
+  encoding = check.rule("an encoding's name", function(value)
+    return type(value) == "string" and #value <= 40 and value:find("^[A-Za-z0-9][A-Za-z0-9._:-]*$") ~= nil
   end),
 }
 
@@ -251,6 +327,8 @@ local FIELDS = {
   { "tags", function(value, schema) return type(value) == "string" and schema.labels and not schema.classes end },
   { "target", function(value, schema) return type(value) == "string" and schema.classes end },
   { "quantities", function(value, schema) return value == true and not (schema.classes or schema.tags) end },
+  { "dates", are_dates },
+  { "text_places", follows(check.list_of(check.count)) },
   { "sorted_classes", function(value) return value == true end },
   { "groups", follows(check.string) },
   { "cell_options", follows(check.record(layout.cell_options)) },

@@ -3,6 +3,7 @@ local align = require "pacile.data.align"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local dates = require "pacile.data.dates"
 local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
 local spelling = require "pacile.data.spelling"
@@ -70,11 +71,21 @@ local function encode_category(cells, feature, value, name)
   elseif type(value) ~= "string" and type(value) ~= "number" and type(value) ~= "boolean" then
     check.fail("the feature %s must be a category's name, not %s", check.show(name), check.show(value))
   end
-  local place = feature.find(type(value) == "string" and spelling.clean(value) or check.show(value))
+  local place = type(value) ~= "string" and feature.find(check.show(value))
+    or type(value) == "string" and (feature.find(value) or feature.find(spelling.clean(value)))
   for offset = 1, feature.count do
     cells[feature.first + offset - 1] = offset == place and 1 or 0
   end
   return not place and ("%s is a new category of %s"):format(check.show(value), check.show(name)) or nil
+end
+
+local function encode_date(cells, feature, value, name)
+  local parts = type(value) == "string" and { feature.read_date(spelling.clean(value)) } or {}
+  if parts[1] then
+    table.move(parts, 2, feature.count + 1, feature.first, cells)
+  elseif value == value and value ~= "" then
+    check.fail('the feature %s must be a date such as "2024-01-31", not %s', check.show(name), check.show(value))
+  end
 end
 
 -- For each schema, its features by name and a row in which all are missing.
@@ -87,6 +98,12 @@ local function new_encoder(columns)
     features[name] = { first = first, count = count, find = categories and spelling.finder(categories.values) }
     for index = first, first + count - 1 do
       blank[index] = (not categories or layout.marks_missing(categories)) and core.matrix.missing or 0
+    end
+  end
+  for _, source in ipairs(columns.dates and layout.sources(columns) or {}) do
+    if source.date then
+      local date = source.date --[[@as pacile.Dates]]
+      features[source.name] = { first = source.first, count = date.parts, read_date = dates.reader(date.pattern) }
     end
   end
   encoders[columns] = { features = features, blank = blank, ignored = layout.positions(columns.ignored or {}) }
@@ -106,6 +123,8 @@ function schema.encode_row(columns, row)
     local feature = encoder.features[name]
     if feature and feature.find then
       unknown[#unknown + 1] = encode_category(cells, feature, value, name)
+    elseif feature and feature.read_date then
+      encode_date(cells, feature, value, name)
     elseif feature then
       cells[feature.first] = encode_number(value, name)
     elseif not encoder.ignored[name] then

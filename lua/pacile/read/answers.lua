@@ -1,10 +1,12 @@
--- How label columns, a column of tags or a column of classes become y.
+-- How label columns, quantities, a column of tags or a column of classes become y.
 local cells = require "pacile.read.cells"
 local check = require "pacile.support.check"
 local coded_columns = require "pacile.read.coded_columns"
 local column_moves = require "pacile.data.column_moves"
+local core = require "pacile.core"
 local layout = require "pacile.data.layout"
 local limits = require "pacile.read.limits"
+local quantities = require "pacile.read.quantities"
 local roles = require "pacile.read.roles"
 local spelling = require "pacile.data.spelling"
 
@@ -62,6 +64,35 @@ function labels.pieces(reading, answers, schema)
   return column_moves.sorted(list)
 end
 
+local quantity = { is_open = labels.is_open, pieces = labels.pieces }
+
+function quantity.prepare(reading, column)
+  cells.assign(reading, column, cells.quantity)
+  if column.declared and not cells.assign_declared_numbers(reading, column) then
+    reading.source:refuse({ column = column }, "a quantity's values must be numbers; for classes use target")
+  end
+end
+
+function quantity.follows(like)
+  return not (like.classes or like.tags)
+end
+
+function quantity.describe(reading, answers)
+  quantities.warn(reading, answers.columns[1])
+  return check.merge(labels.describe(reading, answers), { quantities = true })
+end
+
+---The first parts hold codes if the column began as one of classes.
+function quantity.assemble(parts, pieces, columns)
+  local coded = parts.coded
+  if not coded then
+    return core.read.assemble(parts, pieces, columns, false)
+  end
+  local early, late = table.move(parts, 1, coded.count, 1, {}), table.move(parts, coded.count + 1, #parts, 1, {})
+  local y = core.read.assemble(early, { check.merge(pieces[1], { values = coded.values }) }, 1, false)
+  return late[1] and core.matrix.stack { y, core.read.assemble(late, pieces, 1, false) } or y
+end
+
 function tags.prepare(reading, column)
   column.tags = {}
   cells.assign(reading, column, cells.tags)
@@ -92,7 +123,7 @@ end
 ---Numbered labels meet label columns by position, from 0.
 local function tag_finder(reading, schema)
   if schema.labels and (schema.tags or not reading.header.all_tags) then
-    return spelling.finder(schema.labels)
+    return spelling.finder(schema.labels, true)
   end
   return function(tag)
     local index = tag:find("^[0-9]+$") and math.tointeger(tonumber(tag))
@@ -131,6 +162,7 @@ end
 
 function target.prepare(reading, column)
   cells.assign(reading, column, column.declared and cells.declared or cells.class)
+  quantities.watch(reading, column)
 end
 
 function target.follows(like)
@@ -143,8 +175,9 @@ end
 
 function target.describe(reading, answers)
   local column, order = answers.columns[1], reading.settings.order
-  local classes, is_sorted = order or coded_columns.distinct(cells.entries(column) or {}),
+  local classes, is_sorted = order or coded_columns.distinct(coded_columns.names(reading, column)),
     not (order or column.declared)
+  quantities.warn(reading, column)
   if is_sorted then
     coded_columns.warn_of_lookalikes(reading, column, layout.sort_answers(classes))
   end
@@ -156,8 +189,9 @@ end
 ---Classes that `like` lacks come after its own, so that they can count as errors.
 function target.extend(reading, answers, schema, parts)
   local column, find, new = answers.columns[1], spelling.finder(schema.classes), {}
+  local entries = coded_columns.names(reading, column, schema.classes)
   for _, code in ipairs(cells.codes(column, parts)) do
-    local entry = code == code and (cells.entries(column) or {})[code + 1]
+    local entry = code == code and entries[code + 1]
     if entry and not find(entry) and not new[entry] then
       new[entry] = true
       reading.source:warn({ column = column, line = column.lines and column.lines[code + 1] },
@@ -169,10 +203,11 @@ function target.extend(reading, answers, schema, parts)
   return names[1] and check.merge(schema, { classes = table.move(names, 1, #names, #classes + 1, classes) }) or schema
 end
 
-function target.pieces(_, answers, schema)
+function target.pieces(reading, answers, schema)
   local column, values = answers.columns[1], {}
+  column.class_of_code = coded_columns.names(reading, column, schema.classes)
   column.find_class = spelling.finder(schema.classes)
-  for code, entry in ipairs(cells.entries(column) or {}) do
+  for code, entry in ipairs(column.class_of_code) do
     values[code] = entry and column.find_class(entry) or 0
   end
   return { { from = column.index, to = 1, count = 1, values = values } }
@@ -182,7 +217,7 @@ end
 function target.check(reading, answers, _, parts, y)
   local column = answers.columns[1]
   for _, code in ipairs(y:count_nonzero() < y:shape() and cells.codes(column, parts) or {}) do
-    local entry = code == code and (cells.entries(column) or {})[code + 1]
+    local entry = code == code and column.class_of_code[code + 1]
     if code == code and not (entry and column.find_class(entry)) then
       reading.source:refuse({ column = column, line = column.lines and column.lines[code + 1] },
         entry and "the class %s is not in order, which must list every class" or "a sparse row omits its class",
@@ -192,4 +227,4 @@ function target.check(reading, answers, _, parts, y)
 end
 
 ---@type table<string, pacile.AnswerForm|table>
-return { labels = labels, tags = tags, target = target }
+return { labels = labels, quantity = quantity, tags = tags, target = target }

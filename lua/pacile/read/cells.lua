@@ -1,6 +1,7 @@
 -- What the cells of each kind of column mean. The scanner asks here about every text that it can't read itself.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local dates = require "pacile.data.dates"
 local markers = require "pacile.read.markers"
 local numbers = require "pacile.read.numbers"
 local spelling = require "pacile.data.spelling"
@@ -15,9 +16,20 @@ local WATCHED_LINES = 20000
 ---@field index integer
 ---@field name string
 ---@field unnamed? boolean its cell in the header is empty
----@field type? "numeric"|"string"|"date"|"nominal" as an ARFF header declares it
+---@field type? "numeric"|"string"|"date"|"nominal"|"text" as the format declares it
 ---@field declared? string[] the values of a nominal column
+---@field between_commas? string[] the same, if spaces do not separate them
+---@field beyond_weka? boolean Weka can't read the declaration
+---@field pattern? string how its dates are written
+---@field read_date? fun(text: string): number?
+---@field date_parts? integer
 ---@field kind? pacile.CellKind
+---@field captured? boolean the scanner keeps its texts too
+---@field categorical? boolean the user listed it so
+---@field is_known? table<string, integer> the names that `like` or `order` gives
+---@field is_prose? boolean its first cells look like free text
+---@field tally? pacile.Tally while its classes could be a quantity
+---@field first_fraction? string once they have turned out to be
 ---@field is_answer? boolean
 ---@field entries? any[] for a column of codes, what code c stands for, at c + 1; code 0 is an omitted cell
 ---@field codes? table<string, integer>
@@ -35,6 +47,7 @@ local WATCHED_LINES = 20000
 ---@field mode pacile.ScanMode
 ---@field read fun(reading: pacile.Reading, column: pacile.Column, text: string, line: integer): number, boolean?
 ---@field coded? boolean
+---@field padded? boolean it keeps the spaces in the quotes of ARFF
 
 ---@param reading pacile.Reading
 ---@param column pacile.Column
@@ -42,10 +55,19 @@ local WATCHED_LINES = 20000
 function cells.assign(reading, column, kind)
   column.kind = kind
   -- A number that marks a missing cell must be seen as text.
-  reading.scanner:set_mode(column.index, kind.mode == "number" and reading.numeric_markers and "text" or kind.mode)
+  local mode = kind.mode == "number" and reading.numeric_markers and "text" or kind.mode
+  reading.scanner:set_mode(column.index, mode, column.captured)
   if kind.coded and not column.entries then
     cells.forget(reading, column)
   end
+end
+
+---Has the scanner keep each cell of a column as it is written, whatever else is made of it.
+---@param reading pacile.Reading
+---@param column pacile.Column
+function cells.capture(reading, column)
+  reading.captured[column], column.captured = true, true
+  cells.assign(reading, column, column.kind)
 end
 
 ---Empties a column's table of codes.
@@ -86,11 +108,14 @@ end
 function cells.refuse_mixture(reading, column, number, word)
   refuse(reading, column, math.max(number.line, word.line),
     "the column mixes numbers (%s in line %d) and text (%s in line %d); list that text in missing, "
-      .. "or the column in categorical or ignore", check.show(number.text), number.line, check.show(word.text),
+      .. "or the column in categorical, text or ignore", check.show(number.text), number.line, check.show(word.text),
     word.line)
 end
 
 cells.skipped = { mode = "skip", read = function() return 0 end }
+
+---Free text is captured, and has no place in x.
+cells.free_text = { mode = "skip", read = cells.skipped.read }
 
 cells.number = { mode = "number" }
 function cells.number.read(reading, column, text, line)
@@ -118,15 +143,37 @@ function cells.label.read(reading, column, text, line)
       .. "and for lists of labels use tags", check.show(text)), truth ~= nil
 end
 
----Categories that are known to be categories, so that numbers among them are names too.
-cells.category = { mode = "text", coded = true }
-function cells.category.read(reading, column, text, line)
-  return code_of(column, spelling.category(reading.numbers:spelling(text)), line)
+cells.quantity = { mode = "number" }
+function cells.quantity.read(reading, column, text, line)
+  if column.first_fraction and not reading.numbers:peek(text) then
+    reading.misjudged = reading.misjudged or { column = column, line = line, text = text }
+    return 0
+  end
+  refuse_if_infinite(reading, column, text, line)
+  return reading.numbers:read(text, column, line) or refuse(reading, column, line,
+    "a quantity must be a number, not %s; for a column of classes use target", check.show(text))
 end
 
-cells.class = { mode = "text", coded = true }
-function cells.class.read(reading, column, text, line)
-  return code_of(column, reading.numbers:spelling(text), line)
+cells.date = { mode = "date" }
+function cells.date.read(reading, column, text, line)
+  column.read_date = column.read_date or dates.reader(column.pattern)
+  return column.read_date(text) or text == "NaT" and MISSING or refuse(reading, column, line,
+    "%s is not a date such as 2024-01-31 or 2024-01-31T09:30:00+01:00%s; rewrite it so, or list it in missing",
+    check.show(text), column.pattern and ", nor one like " .. check.show(column.pattern) or ""), false
+end
+
+---Dates whose pattern may put the day where ISO 8601 has the month.
+cells.patterned_date = { mode = "text", read = cells.date.read }
+
+---Categories that are known to be categories, so that numbers among them are names too.
+cells.category = { mode = "text", coded = true, padded = true }
+function cells.category.read(_, column, text, line)
+  return code_of(column, spelling.category(text), line)
+end
+
+cells.class = { mode = "text", coded = true, padded = true }
+function cells.class.read(_, column, text, line)
+  return code_of(column, text, line)
 end
 
 ---A column whose first cell was text.
@@ -171,7 +218,7 @@ local function read_declared(reading, column, text, line)
 end
 
 ---A nominal column of ARFF. Its codes follow the header, so that an omitted cell is the first value.
-cells.declared = { mode = "text", read = read_declared }
+cells.declared = { mode = "text", read = read_declared, padded = true }
 
 ---The same for {0,1}, where each code is its own value.
 cells.binary = { mode = "binary", read = read_declared }
@@ -196,8 +243,10 @@ end
 ---@param literal boolean
 ---@return number, boolean?
 function cells.read(reading, column, text, line, literal)
-  if literal or not reading.header.is_missing(text, column, line) then
-    return column.kind.read(reading, column, text, line)
+  local clean = reading.source:clean(text, line)
+  local padded = clean ~= text and column.kind.padded and reading.header.dialect == "arff" and spelling.tidy(text)
+  if literal or not reading.header.is_missing(padded or clean, column, line) then
+    return column.kind.read(reading, column, padded or clean, line)
   elseif column.is_answer and not reading.like then
     cells.refuse_missing_label(reading, column, line)
   end

@@ -7,6 +7,8 @@ local check = require "pacile.support.check"
 local coded_columns = require "pacile.read.coded_columns"
 local column_moves = require "pacile.data.column_moves"
 local core = require "pacile.core"
+local dates = require "pacile.data.dates"
+local free_text = require "pacile.read.free_text"
 local layout = require "pacile.data.layout"
 local roles = require "pacile.read.roles"
 local spelling = require "pacile.data.spelling"
@@ -45,17 +47,53 @@ end
 local BY_NAME = "its name is that of an identifier; list it in keep to use it"
 local BY_VALUES = "no two rows have the same text, as with an identifier; list it in keep to use it"
 
-local function prepare_own(reading, column, categorical, kept)
-  column.kept = kept or categorical
+local function use_as_text(reading, column)
+  column.kind, column.entries, column.codes, column.lines = cells.free_text, nil, nil, nil
+  cells.capture(reading, column)
+end
+
+local function use_as_dates(reading, column)
+  if column.pattern and not dates.is_pattern(column.pattern) then
+    reading.source:refuse({ column = column }, "dates like %s can't be read: a pattern may have the letters "
+      .. "y M d E H h a m s S z Z X", check.show(column.pattern))
+  end
+  cells.assign(reading, column, column.pattern and cells.patterned_date or cells.date)
+end
+
+local function has_times(reading, column)
+  if column.type == "date" then
+    return (column.pattern or "H"):gsub("'[^']*'", ""):find("[Hh]") ~= nil
+  end
+  return table.concat(reading.header.sample(column), "\n"):find("[0-9][Tt ][0-9]") ~= nil
+end
+
+---It is read both as categories and as text, until the other columns show which is wanted.
+local function is_prose(reading, column)
+  local first = (column.type or "string") == "string" and reading.header.sample(column, 1)[1]
+  return first and not core.read.number(first, ".") and free_text.suits(reading.header.sample(column))
+end
+
+---@param listed table<string, table<pacile.Column, boolean>> the columns that each option lists
+local function prepare_own(reading, column, listed)
+  local categorical = column.categorical
+  column.kept = listed.keep[column] or categorical
   local suspect = not column.kept and reading.header.named and has_identifier_name(column)
-  if column.declared then
+  if listed.text[column] or column.type == "text" then
+    use_as_text(reading, column)
+  elseif listed.dates[column] then
+    column.date_parts = has_times(reading, column) and #dates.parts or #dates.parts - 1
+    use_as_dates(reading, column)
+  elseif column.declared then
     if categorical or not (is_truth_pair(column.declared) and cells.assign_declared_numbers(reading, column)) then
       cells.assign(reading, column, cells.declared)
     end
+  elseif not (column.kept or suspect) and is_prose(reading, column) then
+    column.is_prose, column.kind = true, cells.category
+    cells.capture(reading, column)
   elseif categorical or column.type == "string" then
     cells.assign(reading, column, cells.category)
   elseif column.type == "date" then
-    leave_out(reading, column, "it holds dates; list it in categorical to use them as categories")
+    leave_out(reading, column, "it holds dates; list it in dates to use them as numbers")
   elseif column.type == "numeric" and suspect then
     leave_out(reading, column, BY_NAME)
   else
@@ -63,8 +101,14 @@ local function prepare_own(reading, column, categorical, kept)
   end
 end
 
-local function prepare_like(reading, column, categories)
-  if categories then
+---@param source pacile.SourceColumn
+local function prepare_like(reading, column, source)
+  if source.text then
+    use_as_text(reading, column)
+  elseif source.date then
+    column.pattern = column.type ~= "date" and source.date.pattern or column.pattern
+    use_as_dates(reading, column)
+  elseif source.categories then
     cells.assign(reading, column, column.declared and cells.declared or cells.category)
   elseif not column.declared then
     cells.assign(reading, column, cells.number)
@@ -73,23 +117,39 @@ local function prepare_like(reading, column, categories)
   end
 end
 
-local function matched_by_name(reading, candidates, like)
+local function matched_by_name(reading, candidates, sources)
   local find, matched, used = roles.finder(candidates), {}, {}
-  for index, name in ipairs(like.names) do
-    local column = find(name)
+  for index, source in ipairs(sources) do
+    local name = source.name
+    local column = find(name) or source.text and #sources == 1 and #candidates == 1 and candidates[1]
     if not column or used[column] then
-      reading.source:refuse(nil, "the feature %s is not there%s", check.show(name), roles.suggest(name, candidates))
+      reading.source:refuse(nil, "the %s %s is not there%s", source.text and "text" or "feature", check.show(name),
+        roles.suggest(name, candidates))
     end
     ---@cast column pacile.Column
     matched[index], used[column] = column, true
   end
-  local expected = layout.positions(like.ignored or {})
+  local expected = layout.positions(reading.like.ignored or {})
   for _, column in ipairs(roles.without(candidates, used)) do
-    if not expected[column.name] then
+    if not (expected[column.name] or column.captured) then
       leave_out(reading, column, "it is not among the expected features")
     end
   end
   return matched
+end
+
+---Free text that is all there is to learn from needs no option.
+local function use_lone_prose(reading, columns)
+  for _, column in ipairs(columns) do
+    if column.kind ~= cells.skipped and not column.is_prose then
+      return
+    end
+  end
+  for _, column in ipairs(columns) do
+    if column.is_prose then
+      use_as_text(reading, column)
+    end
+  end
 end
 
 ---Gives each feature column its kind, and returns those that are used, in the order of `like` if there is one.
@@ -97,23 +157,47 @@ end
 ---@param candidates pacile.Column[]
 ---@return pacile.Column[]
 function features.prepare(reading, candidates)
-  local like = reading.like
-  if not like then
-    local categorical, kept = roles.listed(reading, "categorical"), roles.listed(reading, "keep")
-    for _, column in ipairs(candidates) do
-      prepare_own(reading, column, categorical[column], kept[column])
+  if not reading.like then
+    local listed = {}
+    for _, option in ipairs { "keep", "text", "dates" } do
+      listed[option] = roles.listed(reading, option)
     end
+    for _, column in ipairs(candidates) do
+      prepare_own(reading, column, listed)
+    end
+    use_lone_prose(reading, candidates)
     return candidates
-  elseif like.names and reading.header.named then
-    candidates = matched_by_name(reading, candidates, like)
-  elseif #candidates ~= like.width then
-    reading.source:refuse(nil, "there are %d columns for %d features, and no names to match them by; "
-      .. "say which are not features with labels, tags, target or ignore", #candidates, like.width)
   end
-  for index, _, _, categories in layout.features(like) do
-    prepare_like(reading, candidates[index], categories)
+  local sources = layout.sources(reading.like)
+  if roles.go_by_name(reading) then
+    candidates = matched_by_name(reading, candidates, sources)
+  elseif #candidates ~= #sources then
+    reading.source:refuse(nil, "there are %d columns for %d features, and no names to match them by; "
+      .. "say which are not features with labels, tags, target or ignore", #candidates, #sources)
+  end
+  for index, source in ipairs(sources) do
+    prepare_like(reading, candidates[index], source)
   end
   return candidates
+end
+
+---What a column of texts would better be read as, if anything.
+local function advice_on(column)
+  if column.is_prose then
+    return "it looks like free text; list it in text to learn from its words"
+  elseif column.kind ~= cells.text and column.type ~= "string" or column.kept then
+    return nil
+  end
+  local are_iso = true
+  for code = 2, math.min(#column.entries, 100) do
+    local text = column.entries[code]
+    are_iso = are_iso and (text == "NaT" or text:find("^[0-9]+[-/]") and core.read.date(text))
+    if not (are_iso or text:find("^[0-9][0-9]?[-/.][0-9A-Za-z]+[-/.][0-9][0-9]") or core.read.date(text)) then
+      return nil
+    end
+  end
+  return column.entries[2] and ("it holds dates; %s it in dates to use them as numbers")
+    :format(are_iso and "list" or "write them as 2024-01-31, and list")
 end
 
 local function is_unique(column, fewest)
@@ -128,8 +212,16 @@ function features.are_open(reading)
   for _, column in ipairs(reading.like and {} or reading.features) do
     if column.kind == cells.identifier and column.first_number and #column.entries == 1 then
       leave_out(reading, column, BY_NAME)
-    elseif column.kind.coded and is_unique(column, ENOUGH_IDENTIFIERS) then
-      leave_out(reading, column, BY_VALUES)
+    elseif column.kind.coded and is_unique(column, ENOUGH_IDENTIFIERS) and not column.is_prose then
+      leave_out(reading, column, advice_on(column) or BY_VALUES)
+    end
+  end
+  use_lone_prose(reading, reading.features)
+  for _, column in ipairs(reading.like and {} or reading.features) do
+    if column.is_prose and column.kind.coded and is_unique(column, ENOUGH_IDENTIFIERS) then
+      -- It comes back if the other columns are left out too.
+      cells.assign(reading, column, cells.skipped)
+      column.entries, column.codes, column.lines = nil, nil, nil
     end
     open = open or column.kind.coded or column.kind == cells.undecided
   end
@@ -157,7 +249,7 @@ local function judge(reading, column)
   elseif column.kind == cells.identifier and column.first_number then
     cells.refuse_mixture(reading, column, column.first_number, { text = column.entries[2], line = column.lines[2] })
   elseif column.kind.coded and is_unique(column, named_like_one and 2 or FEWEST_IDENTIFIERS) then
-    leave_out(reading, column, BY_VALUES)
+    leave_out(reading, column, advice_on(column) or BY_VALUES)
   elseif column.kind == cells.identifier and #column.entries > FEWEST_IDENTIFIERS and not reading.group_column then
     reading.source:warn_about("claim", { column = column }, "this identifier repeats; if rows that share it depend "
       .. "on each other, name the column in groups")
@@ -179,19 +271,51 @@ local function warn_of_measures(reading, column, values)
 end
 
 local function categories_of(reading, column, place)
-  local entries = cells.entries(column)
-  if not entries or column.values or column.kind == cells.binary then
+  if not cells.entries(column) or column.values or column.kind == cells.binary then
     return nil
   end
-  local values = coded_columns.distinct(entries)
+  local values, advice = coded_columns.distinct(coded_columns.names(reading, column)), advice_on(column)
+  if advice then
+    reading.source:warn({ column = column }, "each of its %d values is a category, though %s", #values, advice)
+  end
   if not column.declared then
     table.sort(values, core.precedes)
     coded_columns.warn_of_lookalikes(reading, column, values)
   end
-  if column.kind == cells.text then
+  if column.kind == cells.text and not advice then
     warn_of_measures(reading, column, values)
   end
   return { column = place, values = values, inferred = not column.declared or nil }
+end
+
+local function judge_all(reading)
+  for _, column in ipairs(reading.features) do
+    if not column.is_prose then
+      judge(reading, column)
+    end
+  end
+  use_lone_prose(reading, reading.features)
+  for _, column in ipairs(reading.features) do
+    if column.is_prose and column.kind == cells.skipped then
+      leave_out(reading, column, advice_on(column))
+    elseif column.is_prose and column.kind.coded then
+      judge(reading, column)
+    end
+  end
+end
+
+local function add_dates(reading, schema, column)
+  schema.dates = schema.dates or {}
+  table.insert(schema.dates,
+    { name = column.name, column = #schema.names + 1, parts = column.date_parts, pattern = column.pattern })
+  for part = 1, column.date_parts do
+    local name = column.name .. "." .. dates.parts[part]
+    local twin = reading.find(name)
+    if twin and twin.name == name and twin.kind ~= cells.skipped then
+      reading.source:refuse({ column = twin }, "a part of a date takes this name; rename the column, or ignore it")
+    end
+    table.insert(schema.names, name)
+  end
 end
 
 ---The features' part of a schema, from `like` or from the rows so far.
@@ -201,30 +325,39 @@ function features.describe(reading)
   local like = reading.like
   if like then
     return { width = like.width, names = like.names, categories = like.categories, ignored = like.ignored,
-      base = like.base }
+      base = like.base, dates = like.dates, texts = like.texts, text_places = like.text_places }
   end
-  local used, names, categories, ignored = {}, {}, {}, {}
+  judge_all(reading)
+  local schema, used = { names = {}, categories = {}, ignored = {} }, {}
   for _, column in ipairs(reading.features) do
-    judge(reading, column)
-    if column.kind ~= cells.skipped then
-      used[#used + 1], names[#used + 1] = column, column.name
-      categories[#categories + 1] = categories_of(reading, column, #used)
+    used[#used + 1] = column.kind ~= cells.skipped and column or nil
+    if column.kind == cells.free_text then
+      schema.texts, schema.text_places = schema.texts or {}, schema.text_places or {}
+      table.insert(schema.texts, column.name)
+      table.insert(schema.text_places, #used)
+    elseif column.date_parts then
+      add_dates(reading, schema, column)
+    elseif column.kind ~= cells.skipped then
+      table.insert(schema.names, column.name)
+      schema.categories[#schema.categories + 1] = categories_of(reading, column, #schema.names)
     end
   end
   for _, column in ipairs(reading.header.columns) do
-    ignored[#ignored + 1] = (column.kind == cells.skipped or column == reading.group_column) and column.name or nil
+    local is_ignored = column.kind == cells.skipped and not column.is_answer or column == reading.group_column
+    schema.ignored[#schema.ignored + 1] = is_ignored and column.name or nil
   end
   if #used == 0 then
-    reading.source:refuse(nil, "no column is left as a feature; keep brings back those that look like identifiers")
+    reading.source:refuse(nil, "no column is left as a feature; keep brings back those that look like identifiers, "
+      .. "text those of words, and dates those of dates")
   end
-  reading.features = used
-  return { width = #used, names = reading.header.named and names or nil, categories = categories, ignored = ignored }
+  reading.features, schema.width, schema.names = used, #schema.names, reading.header.named and schema.names or nil
+  return schema
 end
 
 local function indicator_piece(reading, column, categories, first)
   column.find_category = column.find_category or spelling.finder(categories.values)
   local codes = {}
-  for code, entry in ipairs(cells.entries(column) or {}) do
+  for code, entry in ipairs(coded_columns.names(reading, column, categories.values)) do
     local place = entry and column.find_category(entry)
     codes[code] = place and first + place - 1 or 0
     if entry and not place then
@@ -245,12 +378,15 @@ end
 ---@return pacile.Move[]
 function features.pieces(reading, schema)
   local list, coded = {}, {}
-  for index, _, first, categories in layout.features(schema) do
+  reading.sources = reading.sources or layout.sources(schema)
+  for index, source in ipairs(reading.sources) do
     local column = reading.features[index]
-    if categories then
-      coded[#coded + 1] = indicator_piece(reading, column, categories, first)
-    else
-      coded_columns.add_numbers(list, reading, column, first)
+    if source.categories then
+      coded[#coded + 1] = indicator_piece(reading, column, source.categories, source.first)
+    elseif source.date then
+      coded[#coded + 1] = { from = column.index, to = source.first, count = source.date.parts, dates = true }
+    elseif not source.text then
+      coded_columns.add_numbers(list, reading, column, source.first)
     end
   end
   return column_moves.sorted(table.move(coded, 1, #coded, #list + 1, list))

@@ -2,34 +2,27 @@
 local check = require "pacile.support.check"
 local compat = require "pacile.support.compat"
 local files = require "pacile.support.files"
-local limits = require "pacile.read.limits"
-local open_reading = require "pacile.read.reading"
 local options = require "pacile.read.options"
+local passes = require "pacile.read.passes"
 local refusal = require "pacile.read.refusal"
+local sequences = require "pacile.read.sequences"
 local source = require "pacile.read.source"
 
 local read = {}
 
----Opens a reading and scans its first rows, twice if the decimal mark showed itself too late.
-local function start(input, settings, most)
-  local reading = open_reading(input, settings)
-  local parts, rows = reading:scan(most)
-  if reading.numbers:misread() and input.size then
-    input:rewind()
-    return start(input, check.merge(settings, { decimal = reading.numbers:for_second_pass() }), most)
-  end
-  return reading, parts, rows
+---A function that gives a data set of the next rows, or nil after the last.
+---@return fun(most: integer): pacile.Data?
+local function open(input, settings)
+  input.encoding, input.remembered_encoding = settings.encoding, settings.remembered.encoding
+  input:skip_to((settings.skip or 0) + 1)
+  return sequences.open(input, settings) or passes.open(input, settings)
 end
 
 local function read_all(input, settings)
-  local reading, parts, rows = start(input, settings, limits.rows)
-  if rows == limits.rows then
-    input:refuse(nil, "there are %d rows or more; read the file in batches", limits.rows)
-  end
-  return reading:assemble(parts, rows, reading:describe())
+  return open(input, settings)(math.maxinteger)
 end
 
----Reads an ARFF, CSV, TSV or LIBSVM file.
+---Reads an ARFF, CSV, TSV, LIBSVM or fastText file.
 ---@param path string
 ---@param given? table options
 ---@return pacile.Data? data
@@ -56,42 +49,44 @@ function read.text(text, given)
   return refusal.catch(read_all, source.of_text(text, settings.name), settings)
 end
 
----Scans the rest of the file for its categories, labels and width, and starts again with those fixed.
-local function survey(reading, settings)
-  local input = reading.source
-  if not input.size then
-    input:refuse(nil, "later rows could add columns, and a pipe can't be read twice; give the columns with like")
+---Reads the first batch at once, so that a fault in it is returned.
+local function open_batches(input, settings)
+  local next_rows = open(input, settings)
+  local waiting = { next_rows(settings.rows) }
+  return function()
+    return table.remove(waiting) or next_rows(settings.rows)
   end
-  repeat
-    reading:forget(true)
-    reading:is_open()
-  until select(2, reading:scan(settings.rows)) < settings.rows
-  local fixed = { decimal = reading.numbers:for_second_pass(), like = reading:describe() }
-  input:rewind()
-  return open_reading(input, check.merge(settings, fixed)), fixed.like
 end
 
----Returns a function that gives the next batch, or nil after the last.
-local function open_batches(input, settings)
-  local reading, parts, rows = start(input, settings, settings.rows)
-  local schema
-  if rows == settings.rows and reading:is_open() then
-    reading, schema = survey(reading, settings)
-    parts, rows = reading:scan(settings.rows)
+---The values of a `for` loop over the batches of a source, or nil and a message.
+local function iterate(input, settings)
+  local next_batch, problem = refusal.catch(open_batches, input, settings)
+  if not next_batch then
+    input:close()
+    return nil, problem
   end
-  schema = schema or reading:describe()
-  local first = reading:assemble(parts, rows, schema) --[[@as pacile.Data?]]
+  local failure
+  local function close()
+    input:close()
+  end
   return function()
-    local batch = first
-    if not batch and rows == settings.rows then
-      reading:forget()
-      parts, rows = reading:scan(settings.rows)
-      batch = rows > 0 and reading:assemble(parts, rows, schema) or nil
+    if failure then
+      check.fail("%s", failure)
+    elseif input.closed then
+      return nil
     end
-    first, parts = nil, {}
-    return batch
-  end
+    -- After any error the position in the file is lost, so later calls must not carry on from it.
+    failure = input.name .. ": an earlier batch failed"
+    local batch
+    batch, failure = refusal.catch(next_batch)
+    if not batch then
+      input:close()
+    end
+    return failure and check.fail("%s", failure) or batch
+  end, nil, nil, setmetatable({ close = close }, { __close = close })
 end
+
+local BATCH_ROWS = check.default(check.count, 10000)
 
 ---Reads a file as data sets of `rows` rows that all have the same columns: `for batch in assert(batches(path)) do`.
 ---A fault in a later batch raises, since a loop would take nil for the end.
@@ -103,34 +98,43 @@ end
 ---@return any closer which closes the file when a `for` loop ends
 function read.batches(path, given)
   check.value("data.batches: the path", path, files.path)
-  local settings = options.check("data.batches", given, { rows = check.default(check.count, 10000) })
+  local settings = options.check("data.batches", given, { rows = BATCH_ROWS })
   files.require_access("data.batches")
   local input, problem = source.open(path)
   if not input then
     return nil, problem
   end
-  local next_batch
-  next_batch, problem = refusal.catch(open_batches, input, settings)
-  if not next_batch then
-    input:close()
+  return iterate(input, settings)
+end
+
+---What the library's own callers may ask of `read.stream`.
+---@class pacile.StreamSettings
+---@field answers? false pass over the answers and groups, whatever they hold
+---@field every_line? boolean a line of empty cells is a row, and so is a blank line where there is one column
+---@field copy? (string|integer)[]|true columns whose texts each batch gives as `copied[row]`, with `copied_names`
+---@field range? integer[] only the lines that start from the first of two offsets up to the second; it needs `like`
+
+---Batches of a path or of an open file. On a pipe, a batch is the whole lines that have arrived.
+---@param file string|file* an open one stays open, and must not have been read from
+---@param given? table options, `rows`, and `name` for messages
+---@param private? pacile.StreamSettings
+---@return (fun(): pacile.Data?)? iterator
+---@return string? problem
+---@return nil
+---@return any closer with a method `close`
+function read.stream(file, given, private)
+  local settings = options.check("data.batches", given,
+    { rows = BATCH_ROWS, name = check.default(check.string, "standard input") })
+  settings = check.merge(settings, private)
+  if type(file) ~= "string" then
+    return iterate(source.of_stream(file, settings.name), settings)
+  end
+  local input, problem = source.open(file)
+  if not input then
     return nil, problem
   end
-  local failure
-  return function()
-    if failure then
-      check.fail("%s", failure)
-    elseif input.closed then
-      return nil
-    end
-    -- After any error the position in the file is lost, so later calls must not carry on from it.
-    failure = path .. ": an earlier batch failed"
-    local batch
-    batch, failure = refusal.catch(next_batch)
-    if not batch then
-      input:close()
-    end
-    return failure and check.fail("%s", failure) or batch
-  end, nil, nil, setmetatable({}, { __close = function() input:close() end })
+  input.live = not input.size
+  return iterate(input, settings)
 end
 
 return read

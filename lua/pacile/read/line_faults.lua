@@ -30,6 +30,42 @@ function line_faults.comment(reading, place)
   reading.source:warn(place, "short lines that start with # are skipped as comments")
 end
 
+---True if a line of empty cells counts as a row: pandas writes a row of missing cells so, and a spreadsheet a gap.
+function line_faults.empty_row(reading, place)
+  local is_blank = #reading.header.columns == 1
+  local is_row = reading.settings.every_line
+    or reading.like and not (reading.answers or reading.settings.surveyed or is_blank)
+  if not (is_row or is_blank) then
+    reading.source:warn(place, "lines of only separators are passed over")
+  end
+  return is_row
+end
+
+---True if the line is a row all the same.
+function line_faults.header_again(reading, place)
+  local is_row = reading.settings.every_line and #reading.header.columns == 1
+  if not is_row then
+    reading.source:warn(place,
+      "this line repeats the header, and is passed over; if both are rows, set header to false")
+  end
+  return is_row
+end
+
+function line_faults.stray_quote(reading, place, text)
+  reading.source:warn(place, "the quotes of cells such as %s are read as plain text; if all are, set quote to false",
+    check.show(text))
+end
+
+function line_faults.merged_rows(reading, place, _, further_lines)
+  reading.source:warn_about("claim", nil, "lines %d to %d are read as one row, since a quote spans them; "
+    .. "if each is a row, set quote to false", place.line - further_lines, place.line)
+end
+
+function line_faults.percent_comment(reading, place, text)
+  reading.source:warn(place, "the %% after %s starts a comment, as in Weka; quote a value that has one",
+    check.show(text))
+end
+
 function line_faults.query(reading, place)
   reading.source:warn_about("claim", place, "qid is ignored")
 end
@@ -48,7 +84,8 @@ end
 
 function line_faults.after_quote(reading, place, text)
   reading.source:refuse(place, "there is text after a closing quote in %s; %s", check.show(text),
-    reading.header.dialect == "csv" and "double a quote that is inside a cell" or "escape inner quotes with \\")
+    reading.header.dialect == "csv" and "double a quote that is inside a cell, or set quote to false"
+      or "escape inner quotes with \\")
 end
 
 function line_faults.open_brace(reading, place)

@@ -221,13 +221,13 @@ function Numbers:confirm()
   end
 end
 
----One spelling for a class or category that is a number, so that 2.0 is 2. Digits alone stay, as in 007.
+---What a text would be as a number, without a word on what that shows of the mark.
 ---@param text string
----@return string
-function Numbers:spelling(text)
-  local value = text:find("[^0-9]") and (core.read.number(text, ".") or self.separator ~= "," and
-    core.read.number(text, ","))
-  return value and not text:find("[eE]") and #text <= 16 and core.format_number(value + 0.0) or text
+---@return number?
+function Numbers:peek(text)
+  local plain = numbers.is_number(text) and plain_form(text)
+  return plain and (read(plain, self.mark or self.usual) or not self.mark and read(plain, OTHER_MARK[self.usual]))
+    or nil
 end
 
 return numbers

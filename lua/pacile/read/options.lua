@@ -1,5 +1,6 @@
 -- The options of the readers: `rules` checks them, and `help` has a line for each that a command can offer.
 local check = require "pacile.support.check"
+local core = require "pacile.core"
 local files = require "pacile.support.files"
 local layout = require "pacile.data.layout"
 local schema = require "pacile.data.schema"
@@ -31,13 +32,17 @@ end, function(value)
 end)
 
 options.rules = {
-  format = check.one_of("arff", "csv", "tsv", "libsvm"),
+  format = check.one_of("arff", "csv", "tsv", "libsvm", "fasttext", "conll", "conllu"),
   xml = check.rule("a file name, the XML itself, or false", function(value)
     return value == false or files.path.accepts(value)
   end),
   labels = check.either(count, names),
   tags = column,
   target = column,
+  quantity = one_or_list(column),
+  text = one_or_list(column),
+  dates = one_or_list(column),
+  sequence = column,
   groups = column,
   order = check.list_of(check.either(check.string, check.rule("a number", check.number.accepts, check.show))),
   ignore = one_or_list(column),
@@ -47,6 +52,10 @@ options.rules = {
   separator = separator,
   tag_separator = separator,
   decimal = check.one_of(".", ","),
+  quote = check.boolean,
+  encoding = check.rule('an encoding that `iconv -l` lists, such as "CP1251" or "GBK"', function(value)
+    return layout.cell_options.encoding.accepts(value) and core.read.decoder(value) ~= nil
+  end),
   header = check.boolean,
   skip = check.whole(0),
   like = schema.rule,
@@ -54,11 +63,15 @@ options.rules = {
 }
 
 options.help = {
-  format = "arff, csv, tsv or libsvm (default: from the content and the extension)",
+  format = "arff, csv, tsv, libsvm, fasttext, conll or conllu (default: from the content and the extension)",
   xml = "the Mulan file that names the labels (default: the one beside an ARFF file)",
   labels = "the label columns: their names, or a count from the left (3) or the right (-3)",
   tags = "the column that lists each row's labels",
   target = "the column that holds each row's class",
+  quantity = "the columns that hold each row's numeric answers",
+  text = "columns of free text (default: those that look like it, if there is no other feature)",
+  dates = "columns of ISO 8601 dates, to use as their time, month, weekday and hour",
+  sequence = "the column whose value joins consecutive rows into a sequence of tokens",
   groups = "the column that names each row's group, such as its patient; certify also takes duplicates",
   order = "the classes, lowest first (default: by value, or else by bytes)",
   ignore = "columns to leave out",
@@ -68,6 +81,8 @@ options.help = {
   separator = "the mark between cells, or tab or space (default: from the content)",
   tag_separator = "the mark between the labels in a cell of tags (default: any of , ; |)",
   decimal = "the decimal mark, . or , (default: from the content)",
+  quote = "true or false: whether a double quote at the start of a cell quotes it (default: true)",
+  encoding = "the file's encoding, as iconv names it (default: UTF-8, UTF-16, or else Windows-1252)",
   header = "true or false: whether the first row names the columns (default: from the content)",
   skip = "the number of lines before the header (default: title rows are found)",
 }
@@ -76,11 +91,15 @@ options.help = {
 ---is a whole number. Flags that are not here are strings.
 options.shapes = {
   labels = "count or list",
+  quantity = "list",
+  text = "list",
+  dates = "list",
   order = "list",
   ignore = "list",
   keep = "list",
   categorical = "list",
   missing = "list",
+  quote = "boolean",
   header = "boolean",
   skip = "number",
 }
@@ -93,13 +112,13 @@ options.shapes = {
 function options.check(what, given, further)
   local settings = check.settings(what, given, check.merge(options.rules, further))
   local chosen = {}
-  for _, name in ipairs { "labels", "tags", "target", "xml" } do
+  for _, name in ipairs { "labels", "tags", "target", "quantity", "xml" } do
     chosen[#chosen + 1] = settings[name] and name or nil
   end
   if #chosen > 1 then
-    check.fail("%s takes one of labels, tags, target and xml, not both %s and %s", what, chosen[1], chosen[2])
-  elseif type(settings.labels) == "table" and #settings.labels == 0 then
-    check.fail("%s: labels must name at least one column", what)
+    check.fail("%s takes one of labels, tags, target, quantity and xml, not both %s and %s", what, chosen[1], chosen[2])
+  elseif type(settings.labels or settings.quantity) == "table" and #(settings.labels or settings.quantity) == 0 then
+    check.fail("%s: %s must name at least one column", what, chosen[1])
   elseif settings.order and not (settings.order[1] and layout.are_names(settings.order)) then
     check.fail("%s: order must list each class once", what)
   end
@@ -111,6 +130,9 @@ function options.check(what, given, further)
   -- What is only remembered must not refuse a file that reads without it, so the readers keep it apart.
   settings.remembered = settings.like and settings.like.cell_options or {}
   settings.tag_separator = settings.tag_separator or settings.remembered.tag_separator
+  if settings.quote == nil then
+    settings.quote = settings.remembered.quote
+  end
   return settings
 end
 

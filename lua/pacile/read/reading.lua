@@ -3,6 +3,7 @@ local answer_forms = require "pacile.read.answers"
 local catch = require "pacile.support.catch"
 local cells = require "pacile.read.cells"
 local check = require "pacile.support.check"
+local coded_columns = require "pacile.read.coded_columns"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local formats = require "pacile.read.formats"
@@ -12,13 +13,19 @@ local line_faults = require "pacile.read.line_faults"
 local markers = require "pacile.read.markers"
 local numbers = require "pacile.read.numbers"
 local progress = require "pacile.support.progress"
+local quantities = require "pacile.read.quantities"
 local roles = require "pacile.read.roles"
 local spelling = require "pacile.data.spelling"
 
 ---What a format's `open` learns before the first row.
 ---@class pacile.Header
----@field dialect "csv"|"arff"|"libsvm"
+---@field dialect "csv"|"arff"|"libsvm"|"fasttext"
 ---@field separator string
+---@field syntax? pacile.Syntax of a table
+---@field line? string the header itself, which is passed over if it comes again
+---@field sample? fun(column: pacile.Column, most?: integer): string[] its first cells, until the scan starts
+---@field new_scanner? fun(reading: pacile.Reading, resolve: function): pacile.Scanner in place of the one in C
+---@field settle_answers? fun(reading: pacile.Reading) once the rows have shown their form
 ---@field decimal? string when the format fixes it
 ---@field columns pacile.Column[]
 ---@field named boolean
@@ -31,6 +38,12 @@ local spelling = require "pacile.data.spelling"
 ---@field is_missing fun(text: string, column: pacile.Column, line: integer): any
 ---@field split_tags fun(text: string, column: pacile.Column, line: integer): string[]
 ---@field all_tags? fun(reading: pacile.Reading, seen: string[]): string[] when labels are numbered
+
+---Scanned rows, as a list of matrices.
+---@class pacile.Parts
+---@field [integer] pacile.Matrix
+---@field texts table<pacile.Column, string[]> of the captured columns
+---@field coded? { count: integer, values: number[] } the first parts have a quantity as codes for these values
 
 ---@class pacile.Reading
 ---@field source pacile.Source
@@ -45,6 +58,11 @@ local spelling = require "pacile.data.spelling"
 ---@field answers? pacile.AnswerColumns
 ---@field features pacile.Column[]
 ---@field group_column? pacile.Column
+---@field sources? pacile.SourceColumn[] what each of the features becomes
+---@field captured table<pacile.Column, boolean>
+---@field copied? pacile.Column[]
+---@field misjudged? { column: pacile.Column, line: integer, text: string } a word among what seemed a quantity
+---@field finished? boolean
 ---@field rows integer so far
 ---@field sparse boolean some row so far was
 local Reading = {}
@@ -57,7 +75,7 @@ local MAX_DENSE_INDICATORS = 256
 local function new_scanner(self)
   local header, known = self.header, self.known
   local function resolve(text, index, line, literal)
-    local value, lasting = cells.read(self, header.columns[index], spelling.clean(text), line, literal)
+    local value, lasting = cells.read(self, header.columns[index], text, line, literal)
     if lasting and not literal then
       known[index] = known[index] or {}
       known[index][text] = value
@@ -67,7 +85,48 @@ local function new_scanner(self)
   local function report(kind, line, text, number)
     return line_faults[kind](self, { line = line }, spelling.clean(text), number)
   end
-  return core.read.scanner(header.separator, header.dialect, header.width or #header.columns, known, resolve, report)
+  if header.new_scanner then
+    return header.new_scanner(self, resolve)
+  end
+  local syntax = header.syntax or { format = header.dialect }
+  local scanner = core.read.scanner(header.separator, syntax.format, header.width or #header.columns, known, resolve,
+    report, header.line)
+  for _, liberty in ipairs { "weka", "stray_quotes" } do
+    if syntax[liberty] then
+      scanner:allow(liberty)
+    end
+  end
+  return scanner
+end
+
+---@param self pacile.Reading
+local function prepare_columns(self)
+  local settings = self.settings
+  for _, column in ipairs(self.header.columns) do
+    cells.assign(self, column, cells.skipped)
+  end
+  for column in next, roles.listed(self, "categorical") do
+    column.categorical = true
+  end
+  self.copied = settings.copy and {}
+  for place, key in ipairs(settings.copy == true and self.header.columns or settings.copy or {}) do
+    self.copied[place] = settings.copy == true and key or roles.column(self, "copy", key)
+    cells.capture(self, self.copied[place])
+  end
+  local answers, candidates = self.header.assign_roles(self)
+  if settings.answers == false then
+    answers, self.group_column = nil, nil
+  end
+  for _, column in ipairs(answers and answers.columns or {}) do
+    answer_forms[answers and answers.form].prepare(self, column)
+  end
+  if settings.order and not (answers and answers.form == "target") and not self.like then
+    self.source:refuse(nil, "order lists the classes of a column, so it needs target")
+  elseif self.group_column then
+    self.group_column.categorical = true
+    cells.assign(self, self.group_column, self.group_column.declared and cells.declared or cells.class)
+  end
+  self.answers, self.features = answers, self.header.features.prepare(self, candidates)
 end
 
 ---Reads the header, and settles what each column is for.
@@ -79,24 +138,15 @@ local function open(source, settings)
   local self = setmetatable({ source = source, settings = settings, like = settings.like, header = header }, Reading)
   -- Some work on each chunk is per column, which must not outgrow the work per byte.
   source.chunk = math.max(source.chunk, 16 * #header.columns)
-  self.known, self.rows, self.sparse, self.find = {}, 0, false, roles.finder(header.columns)
+  self.known, self.captured, self.rows, self.sparse, self.find = {}, {}, 0, false, roles.finder(header.columns)
   self.numeric_markers, self.scanner = numbers.any(markers.listed(settings) or {}), new_scanner(self)
   self.numbers = numbers.new(source, header.separator, header.decimal or settings.decimal, function(mark)
     self.scanner:set_mark(mark)
   end, settings.remembered.decimal)
-  for _, column in ipairs(header.columns) do
-    cells.assign(self, column, cells.skipped)
+  prepare_columns(self)
+  if settings.range then
+    source:restrict(settings.range[1], settings.range[2])
   end
-  local answers, candidates = header.assign_roles(self)
-  for _, column in ipairs(answers and answers.columns or {}) do
-    answer_forms[answers and answers.form].prepare(self, column)
-  end
-  if settings.order and not (answers and answers.form == "target") and not self.like then
-    source:refuse(nil, "order lists the classes of a column, so it needs target")
-  elseif self.group_column then
-    cells.assign(self, self.group_column, self.group_column.declared and cells.declared or cells.class)
-  end
-  self.answers, self.features = answers, header.features.prepare(self, candidates)
   return self
 end
 
@@ -113,39 +163,59 @@ end
 
 ---@param self pacile.Reading
 local function check_ending(self)
-  local source, declared = self.source, self.header.rows
+  local source, declared = self.source, not self.settings.range and self.header.rows
   if source.position <= #source.text then
-    source:refuse({ line = source.line }, "a quote is never closed")
-  elseif self.rows == 0 then
+    source:refuse({ line = source.line }, "a quote is never closed%s", source:is_last()
+      and "; if quotes are plain text, set quote to false"
+      or " in this part; read a file with line breaks in cells whole")
+  elseif self.rows == 0 and not self.settings.range then
     source:refuse(nil, "there are no rows")
   elseif declared and declared ~= self.rows then
     source:refuse(nil, "the first line declares %d rows, but there are %d", declared, self.rows)
   end
 end
 
----Scans up to `most` rows. There are fewer only at the end.
+---@param self pacile.Reading
+---@param parts pacile.Parts
+local function add_part(self, parts, rows, part, captures)
+  local count = part:shape()
+  parts[#parts + 1], self.rows, self.sparse = part, self.rows + count, self.sparse or part:is_sparse()
+  for column in next, self.captured do
+    local texts, captured = parts.texts[column] or {}, captures[column.index] or {}
+    for row = 1, count do
+      texts[rows + row] = captured[row] or ""
+    end
+    parts.texts[column] = texts
+  end
+  if self.sparse then
+    note_omitted_zeros(self, part)
+  end
+  quantities.update(self, parts)
+  return rows + count
+end
+
+---Scans up to `most` rows. There are fewer only at the end, or when no more of a stream has arrived.
 ---@param most integer
----@return pacile.Matrix[] parts
+---@return pacile.Parts parts
 ---@return integer rows
 function Reading:scan(most)
-  local source, parts, rows = self.source, {}, 0
-  while rows < most do
-    local part, position, line = self.scanner:scan(source.text, source.position, source.line, most - rows)
+  local source, parts, rows = self.source, { texts = {} }, 0
+  while rows < most and not (self.finished or self.misjudged) do
+    local part, position, line, captures = self.scanner:scan(source.text, source.position, source.line, most - rows,
+      source:is_last())
     local moved = position > source.position
     source.position, source.line = position, line
     if part then
-      parts[#parts + 1], rows, self.rows = part, rows + part:shape(), self.rows + part:shape()
-      self.sparse = self.sparse or part:is_sparse()
-      if self.sparse then
-        note_omitted_zeros(self, part)
-      end
+      rows = add_part(self, parts, rows, part, captures)
+    elseif source.live and rows > 0 and not source.ended then
+      break
     elseif not moved then
       progress(self.settings.progress, "reading", source.bytes, source.size)
-      if not source:more() then
-        check_ending(self)
-        break
-      end
+      self.finished = not source:more()
     end
+  end
+  if self.finished then
+    check_ending(self)
   end
   return parts, rows
 end
@@ -167,6 +237,9 @@ end
 ---The schema that `like` and the rows so far give. Call it once.
 ---@return pacile.Schema
 function Reading:describe()
+  if self.header.settle_answers and not follows_like(self) then
+    self.header.settle_answers(self)
+  end
   local schema, like, answers = self.header.features.describe(self), self.like, self.answers
   local given = self.settings.given_cell_options
   local cell_options = check.merge(self.settings.remembered, given)
@@ -176,12 +249,13 @@ function Reading:describe()
   schema.groups = self.group_column and self.group_column.name or like and like.groups
   if like and follows_like(self) then
     for _, field in ipairs { "outputs", "labels", "parents", "tags", "target", "classes", "sorted_classes",
-      "label_side" } do
+      "quantities", "label_side" } do
       schema[field] = like[field]
     end
     return schema
   end
-  return check.merge(schema, { outputs = 0, label_side = answers and answers.side },
+  local side = answers and self.header.syntax and roles.side(answers.columns, self.features) or nil
+  return check.merge(schema, { outputs = 0, label_side = side },
     answers and answer_forms[answers.form].describe(self, answers))
 end
 
@@ -202,7 +276,8 @@ local function assemble_x(self, parts, rows, schema)
     coded = coded + ((piece.codes or piece.values or { 0 })[1] ~= 0 and 1 or 0)
   end
   check_implied(self, rows * coded, "the omitted nominal cells")
-  return core.read.assemble(parts, list, columns, self.sparse or columns - schema.width > MAX_DENSE_INDICATORS)
+  return core.read.assemble(parts, list, columns,
+    columns > 0 and (self.sparse or columns - schema.width > MAX_DENSE_INDICATORS))
 end
 
 ---With `like`, label columns that are empty throughout are as good as absent.
@@ -226,7 +301,7 @@ local function assemble_y(self, parts, rows, schema)
   end
   local form = answer_forms[self.answers.form]
   check_implied(self, rows * schema.outputs, ("%d rows of %d labels"):format(rows, schema.outputs))
-  local y = core.read.assemble(parts, form.pieces(self, self.answers, schema), schema.outputs, false)
+  local y = (form.assemble or core.read.assemble)(parts, form.pieces(self, self.answers, schema), schema.outputs, false)
   if form.check then
     form.check(self, self.answers, schema, parts, y)
   end
@@ -238,7 +313,7 @@ end
 ---@return pacile.Groups
 local function assemble_groups(self, parts)
   local column = self.group_column --[[@as pacile.Column]]
-  local names, entries = cells.codes(column, parts), cells.entries(column) or {}
+  local names, entries = cells.codes(column, parts), coded_columns.names(self, column)
   if column.missing_line and self.settings.groups then
     self.source:refuse({ column = column, line = column.missing_line }, "the group is missing")
   end
@@ -248,19 +323,59 @@ local function assemble_groups(self, parts)
   return names
 end
 
----@param parts pacile.Matrix[]
+---@param self pacile.Reading
+---@param parts pacile.Parts
+---@return pacile.Inputs?
+local function assemble_texts(self, parts)
+  local columns = {}
+  for index, source in ipairs(self.sources or {}) do
+    local texts = source.text and parts.texts[self.features[index]]
+    for row, text in ipairs(texts or {}) do
+      texts[row] = self.source:as_utf8(text)
+    end
+    columns[source.text or 0] = texts
+  end
+  return columns[1] and { texts = columns }
+end
+
+---@param self pacile.Reading
+---@param parts pacile.Parts
+local function add_copies(self, data, parts, rows)
+  data.copied, data.copied_names = {}, {}
+  for place, column in ipairs(self.copied) do
+    data.copied_names[place] = column.name
+    for row = 1, rows do
+      data.copied[row] = data.copied[row] or {}
+      data.copied[row][place] = self.source:as_utf8(parts.texts[column][row])
+    end
+  end
+end
+
+---Refuses a word in a column that has been read as a quantity.
+function Reading:confirm()
+  local cell = self.misjudged
+  if cell then
+    self.source:refuse(cell, "%s is not a number, but the rows above it were read as a quantity; "
+      .. "list the column in categorical for classes", check.show(cell.text))
+  end
+end
+
+---@param parts pacile.Parts
 ---@param rows integer
 ---@param schema pacile.Schema
 ---@return pacile.Data
 function Reading:assemble(parts, rows, schema)
+  self:confirm()
   self.numbers:confirm()
   local form = self.answers and schema.outputs > 0 and answer_forms[self.answers.form] or {}
   if form.extend and follows_like(self) and not self.settings.order then
     schema = form.extend(self, self.answers, schema, parts)
   end
   local y = assemble_y(self, parts, rows, schema)
-  return dataset.wrap {
-    x = assemble_x(self, parts, rows, schema),
+  local x = assemble_x(self, parts, rows, schema)
+  local data = dataset.wrap {
+    x = x,
+    inputs = assemble_texts(self, parts),
     y = y,
     schema = schema,
     groups = self.group_column and assemble_groups(self, parts),
@@ -268,6 +383,10 @@ function Reading:assemble(parts, rows, schema)
     warnings = self.source.warnings,
     topics = self.source.topics,
   }
+  if self.copied then
+    add_copies(self, data, parts, rows)
+  end
+  return data
 end
 
 ---Drops tables of codes, so that a stream takes bounded memory.

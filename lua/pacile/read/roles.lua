@@ -1,14 +1,14 @@
 -- Decides from the header and the options which columns hold answers, which are left out, and which are features.
 local check = require "pacile.support.check"
+local layout = require "pacile.data.layout"
 local spelling = require "pacile.data.spelling"
 
 local roles = {}
 
 ---@class pacile.AnswerColumns
----@field form "labels"|"tags"|"target"
+---@field form "labels"|"quantity"|"tags"|"target"
 ---@field columns pacile.Column[]
 ---@field parents? integer[]
----@field side? integer
 
 local function loose(name)
   return (spelling.lower(spelling.clean(name)):gsub("[ _-]+", "_"))
@@ -104,29 +104,43 @@ local function by_count(reading, candidates, count)
   return roles.from_side(reading, named, count, "labels")
 end
 
+local function by_keys(reading, option)
+  local columns, seen = {}, {}
+  for index, key in ipairs(reading.settings[option]) do
+    local column = roles.column(reading, option, key)
+    if seen[column] then
+      reading.source:refuse({ column = column }, "%s names this column twice", option)
+    end
+    columns[index], seen[column] = column, true
+  end
+  return { form = option, columns = columns }
+end
+
 local function from_options(reading, candidates)
   local settings = reading.settings
   local form = settings.tags and "tags" or settings.target and "target"
   if form then
-    return { form = form, columns = { roles.column(reading, form, settings[form]) } }
+    local is_quantity = form == "target" and reading.like and reading.like.quantities
+    return { form = is_quantity and "quantity" or form, columns = { roles.column(reading, form, settings[form]) } }
   elseif type(settings.labels) == "number" then
     return { form = "labels", columns = by_count(reading, candidates, settings.labels) }
-  elseif settings.labels then
-    local columns, seen = {}, {}
-    for index, name in ipairs(settings.labels) do
-      local column = roles.column(reading, "labels", name)
-      if seen[column] then
-        reading.source:refuse({ column = column }, "labels names this column twice")
-      end
-      columns[index], seen[column] = column, true
-    end
-    return { form = "labels", columns = columns }
+  elseif settings.labels or settings.quantity then
+    return by_keys(reading, settings.labels and "labels" or "quantity")
   end
   return settings.xml and reading.header.find_labels(reading) or nil
 end
 
+---Whether the file's columns are matched to those of `like` by name. Texts always have names, if only numbers.
+---@param reading pacile.Reading
+---@return boolean
+function roles.go_by_name(reading)
+  local like = reading.like
+  local lone_text = like and like.width == 0 and like.texts and like.texts[1]
+  return (like and reading.header.named and (like.names or lone_text and reading.find(lone_text))) and true or false
+end
+
 local function form_of(like)
-  return like.classes and "target" or like.tags and "tags" or "labels"
+  return like.classes and "target" or like.tags and "tags" or like.quantities and "quantity" or "labels"
 end
 
 ---The answers of `like` by name. A file may have all of those columns or none.
@@ -140,29 +154,37 @@ local function like_by_name(reading, like, ignored)
   end
   if #columns == 0 or ignored[single] or (absent and like.tags) then
     return nil
-  elseif absent then
+  elseif absent and reading.settings.answers ~= false then
     reading.source:refuse(nil, "the label %s is not there, though %s is; give all of the labels or none",
       check.show(absent), check.show(columns[1].name))
   end
-  return { form = (single or like.classes) and form_of(like) or "labels", columns = columns }
+  return { form = (single or not like.tags) and form_of(like) or "labels", columns = columns }
 end
 
 local function from_like(reading, candidates, ignored)
-  local like = reading.like
-  if like.labels and reading.header.named and like.names then
+  local like, width = reading.like, layout.count_sources(reading.like)
+  if like.labels and roles.go_by_name(reading) then
     return like_by_name(reading, like, ignored)
-  elseif #candidates == like.width then
+  elseif #candidates == width then
     return nil
   end
   local answers = like.labels and reading.header.named and like_by_name(reading, like, ignored)
     or reading.header.find_labels(reading)
-  if not answers and like.label_side and #candidates == like.width + math.abs(like.label_side) then
+  if not answers and like.label_side and #candidates == width + math.abs(like.label_side) then
     return { form = form_of(like), columns = roles.from_side(reading, candidates, like.label_side, "labels") }
   end
   return answers
 end
 
-local function side_of(columns, candidates)
+---Where the answers stand among the columns that are used: so many from the left or, if negative, from the right.
+---@param columns pacile.Column[]
+---@param features pacile.Column[]
+---@return integer?
+function roles.side(columns, features)
+  local candidates = table.move(features, 1, #features, #columns + 1, table.move(columns, 1, #columns, 1, {}))
+  table.sort(candidates, function(a, b)
+    return a.index < b.index
+  end)
   for _, count in ipairs { #columns, -#columns } do
     local shift, matches = count > 0 and 0 or #candidates + count, true
     for index, column in ipairs(columns) do
@@ -181,7 +203,7 @@ end
 function roles.assign(reading)
   local ignored_by_option, like = roles.listed(reading, "ignore"), reading.like
   local ignored = check.merge(ignored_by_option)
-  for _, name in ipairs(like and not (like.names and reading.header.named) and like.ignored or {}) do
+  for _, name in ipairs(like and not roles.go_by_name(reading) and like.ignored or {}) do
     ignored[reading.find(name) or false] = true
   end
   local groups = reading.settings.groups
@@ -193,7 +215,7 @@ function roles.assign(reading)
   local answers = from_options(reading, candidates)
   if not answers and like and like.outputs > 0 then
     answers = from_like(reading, candidates, ignored)
-  elseif not answers and not (like and #candidates == like.width) then
+  elseif not answers and not (like and #candidates == layout.count_sources(like)) then
     answers = reading.header.find_labels(reading)
   end
   local taken = {}
@@ -202,10 +224,12 @@ function roles.assign(reading)
       reading.source:refuse({ column = column }, "this column holds labels, so it can't be in %s; "
         .. "name the labels that you want in labels", column == reading.group_column and "groups" or "ignore")
     end
+    for _, option in ipairs { "text", "dates" } do
+      if reading.settings[option] and roles.listed(reading, option)[column] then
+        reading.source:refuse({ column = column }, "this column holds the answers, so it can't be in %s", option)
+      end
+    end
     column.is_answer, taken[column] = true, true
-  end
-  if answers then
-    answers.side = side_of(answers.columns, candidates)
   end
   return answers, roles.without(candidates, taken)
 end

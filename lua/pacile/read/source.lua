@@ -1,7 +1,10 @@
 -- A window on a file or a string, as UTF-8 with line feeds, that moves forward in chunks.
+local compat = require "pacile.support.compat"
 local core = require "pacile.core"
+local decoding = require "pacile.read.decoding"
 local limits = require "pacile.read.limits"
 local refusal = require "pacile.read.refusal"
+local spelling = require "pacile.data.spelling"
 
 local source = {}
 
@@ -23,15 +26,20 @@ local MAX_WARNINGS = 100
 ---@field package warned table<any, boolean>
 ---@field package file? file*
 ---@field package content? string
----@field package held string bytes that can't be decoded until more arrive
----@field package utf16? "little"|"big"
+---@field live? boolean a stream, of which only what has arrived is taken
+---@field borrowed? boolean the file is the caller's to close
+---@field ended boolean
+---@field encoding? string
+---@field remembered_encoding? string
+---@field package decoding pacile.Decoding
+---@field package stop? integer the bytes after which a part of a file ends
+---@field package after_return? boolean the last chunk ended in a CR
 ---@field package rewritten? boolean the window may differ from the bytes of the file
----@field package ended boolean
 local Source = {}
 Source.__index = Source
 
 function Source:close()
-  if self.file then
+  if self.file and not self.borrowed then
     self.file:close()
   end
   self.file, self.ended, self.closed = nil, true, true
@@ -72,6 +80,26 @@ function Source:warn_about(topic, place, format, ...)
   end
 end
 
+---A text in UTF-8, and otherwise as it is.
+---@param text string
+---@param line integer?
+---@return string
+function Source:as_utf8(text, line)
+  if compat.is_utf8(text) then
+    return text
+  end
+  self:warn({ line = line }, "this is not UTF-8, so it is read as Windows-1252; if that is wrong, set encoding")
+  return spelling.from_windows_1252(text)
+end
+
+---A name or a cell, as `spelling.clean` leaves it.
+---@param text string
+---@param line integer?
+---@return string
+function Source:clean(text, line)
+  return text:find("[^!-~]") and spelling.clean(self:as_utf8(text, line)) or text
+end
+
 local SIGNATURES = {
   ["\31\139"] = "compressed with gzip; unpack it first",
   ["\40\181\47\253"] = "compressed with zstd; unpack it first",
@@ -82,56 +110,47 @@ local SIGNATURES = {
   ["PAR1\21"] = "a Parquet file; save it as CSV",
 }
 
----Learns the encoding from the first bytes, and returns them without a byte-order mark.
 ---@param self pacile.Source
-local function begin(self, bytes)
+local function refuse_binary(self, bytes)
   for signature, what in next, SIGNATURES do
     if bytes:sub(1, #signature) == signature then
       self:refuse(nil, "this is not text: it is %s", what)
     end
   end
-  local mark = bytes:sub(1, 2)
-  if mark == "\255\254" or mark == "\254\255" then
-    self.utf16 = mark == "\255\254" and "little" or "big"
-    return bytes:sub(3)
-  end
-  self.utf16 = bytes:find("^[^\0]\0[^\0]\0") and "little" or bytes:find("^\0[^\0]\0[^\0]") and "big" or nil
-  return bytes:sub(1, 3) == "\239\187\191" and bytes:sub(4) or bytes
 end
 
 ---@param self pacile.Source
 local function take(self, count)
   local bytes, problem
-  if self.file then
-    bytes, problem = self.file:read(count)
+  local wanted = self.stop and math.min(count, self.stop - self.bytes) or count
+  if self.live then
+    bytes, problem = core.file.read_some(self.file, wanted)
+  elseif self.file then
+    bytes, problem = self.file:read(wanted)
   elseif self.content then
-    bytes = self.content:sub(self.bytes + 1, self.bytes + count)
+    bytes = self.content:sub(self.bytes + 1, self.bytes + wanted)
   end
   if problem then
     self:refuse(nil, "%s", problem)
   end
   bytes = bytes or ""
-  self.ended, self.bytes = #bytes < count, self.bytes + #bytes
-  return self.bytes == #bytes and begin(self, bytes) or bytes
-end
-
----How many of the last bytes mean nothing without the next: a CR, or half of a surrogate pair.
-local function undecided(bytes, utf16)
-  if not utf16 then
-    return bytes:byte(-1) == 13 and 1 or 0
+  if self.bytes == 0 then
+    refuse_binary(self, bytes)
+    self.decoding = decoding.new(self.encoding, self.remembered_encoding)
   end
-  local unit = #bytes >= 2 and string.unpack(utf16 == "big" and ">I2" or "<I2", bytes, #bytes - 1) or 0
-  return (unit == 13 or unit >> 10 == 0xD800 >> 10) and 2 or 0
+  self.ended, self.bytes = #bytes < (self.live and 1 or count), self.bytes + #bytes
+  return bytes
 end
 
 ---@param self pacile.Source
 local function decode(self, bytes)
-  bytes = self.held .. bytes
-  local held = self.ended and 0 or undecided(bytes, self.utf16)
-  self.held = bytes:sub(#bytes - held + 1)
-  bytes = held > 0 and bytes:sub(1, -held - 1) or bytes
-  local text = core.read.unify_line_ends(self.utf16 and core.read.from_utf16(bytes, self.utf16 == "big") or bytes)
-  self.rewritten = self.rewritten or held > 0 or text ~= bytes
+  local decoded, problem = self.decoding:decode(bytes, self.ended)
+  local text = core.read.unify_line_ends(self.after_return and decoded:byte(1) == 10 and decoded:sub(2) or decoded)
+  if problem then
+    self:refuse({ line = self.line + core.read.count_lines(self.text:sub(self.position) .. text) }, "%s", problem)
+  end
+  self.after_return = decoded:byte(-1) == 13 or decoded == "" and self.after_return
+  self.rewritten = self.rewritten or text ~= bytes or not self.decoding:is_plain()
   return text
 end
 
@@ -158,12 +177,13 @@ function Source:more(peeked)
     local line = self.line + core.read.count_lines(rest:sub(1, peeked or 0))
     self:refuse({ line = line }, "a line is longer than %d bytes, or a quote is never closed", limits.line_bytes)
   end
-  -- Doubling keeps the time linear in a long line. The count stays even for UTF-16.
-  local text = extend(self, rest, math.max(self.chunk, math.min(#rest, room)) & ~1)
+  -- Doubling keeps the time linear in a long line.
+  local text = extend(self, rest, math.max(self.chunk, math.min(#rest, room)))
   local zero = text:find("\0", 1, true)
   if zero then
     local line = self.line + core.read.count_lines(text:sub(1, zero))
-    self:refuse({ line = line }, "there is a zero byte, so this is not text in UTF-8, UTF-16 or Windows-1252")
+    self:refuse({ line = line }, "there is a zero byte, so this is not text in UTF-8, UTF-16 or Windows-1252; "
+      .. "for another encoding, set encoding")
   end
   if self.ended then
     text = text:byte(-1) == 26 and text:sub(1, -2) or text -- DOS ends a file with Ctrl-Z
@@ -187,6 +207,13 @@ function Source:peek_line(offset)
   return nil
 end
 
+---The same, but a stream is not waited for.
+---@param offset integer
+---@return string?
+function Source:glimpse_line(offset)
+  return (not self.live or self.text:find("\n", self.position + offset, true)) and self:peek_line(offset) or nil
+end
+
 ---Moves past whole lines.
 ---@param bytes integer
 function Source:advance(bytes)
@@ -204,12 +231,58 @@ function Source:next_line()
   return line, number
 end
 
+---@param line integer
+function Source:skip_to(line)
+  while self.line < line and self:next_line() do
+  end
+end
+
+---Whether nothing follows the window. A part of a file may end inside a quoted cell.
+---@return boolean
+function Source:is_last()
+  return self.ended and (self.stop or self.size) == self.size
+end
+
+---Goes on with the lines that start in a range of the file's bytes, counted from 0. The header has been read.
+---@param from integer
+---@param to integer not included
+function Source:restrict(from, to)
+  local file, name = self.file, self.decoding.name or ""
+  if not (file and self.size) or name:upper():find("^U[TC][FS]%-?[1-47]") or name:find("2022") then
+    return self:refuse(nil, "only a plain file whose lines end in the byte LF can be read in parts")
+  end
+  file:seek("set")
+  for _ = 2, self.line do
+    local _ = file:read("L")
+  end
+  local first_row = file:seek()
+  local function line_start(offset)
+    if offset <= first_row or offset >= self.size then
+      return offset <= first_row and first_row or self.size
+    end
+    file:seek("set", offset - 1)
+    local _ = file:read("L")
+    return file:seek()
+  end
+  if first_row == self.size and self.position <= #self.text then
+    self:refuse(nil, "only a plain file whose lines end in the byte LF can be read in parts")
+  end
+  self.stop, self.bytes = line_start(to), line_start(from)
+  file:seek("set", self.bytes)
+  if self.bytes > first_row then
+    self.name, self.line = ("%s from byte %d"):format(self.name, self.bytes), 1
+  end
+  self.text, self.position, self.ended, self.after_return = "", 1, false, false
+  self.decoding:drop_held()
+end
+
 ---Starts again from the first byte. Only a source with a size can.
 function Source:rewind()
   if self.file and self.bytes > 0 then
     self.file:seek("set")
   end
-  self.text, self.position, self.line, self.bytes, self.held, self.ended = "", 1, 1, 0, "", false
+  self.text, self.position, self.line, self.bytes, self.after_return, self.ended = "", 1, 1, 0, false, false
+  self.stop, self.name = nil, self.path or self.name
 end
 
 ---@return pacile.Source
@@ -240,6 +313,14 @@ function source.open(path)
     file:seek("set")
   end
   return self
+end
+
+---A stream that may still be written to, such as standard input.
+---@param file file*
+---@param name string
+---@return pacile.Source
+function source.of_stream(file, name)
+  return new { name = name, file = file, live = true, borrowed = true }
 end
 
 return source

@@ -9,8 +9,9 @@
 ---@field count integer
 ---@field codes? (integer|integer[])[]
 ---@field values? number[]
+---@field dates? true the source column holds stamps, and becomes the first `count` of their parts
 
----@alias pacile.ScanMode "number"|"binary"|"text"|"skip"
+---@alias pacile.ScanMode "number"|"binary"|"date"|"text"|"skip"
 
 ---Turns whole lines into a matrix with a column for each column of the file.
 ---@class pacile.Scanner
@@ -18,7 +19,12 @@ local Scanner = {}
 
 ---@param column integer
 ---@param mode pacile.ScanMode
-function Scanner:set_mode(column, mode) end
+---@param captured? boolean keep the texts too
+function Scanner:set_mode(column, mode, captured) end
+
+---Lets blanks separate the values of ARFF, or a quote that can't be a cell's own be text.
+---@param liberty "weka"|"stray_quotes"
+function Scanner:allow(liberty) end
 
 ---Until the decimal mark is set, the scanner reads only whole numbers by itself.
 ---@param mark string
@@ -32,15 +38,29 @@ function Scanner:index_range() end
 ---@param position integer
 ---@param line integer
 ---@param most integer
+---@param is_last? boolean no text follows
 ---@return pacile.Matrix? rows
 ---@return integer position
 ---@return integer line
-function Scanner:scan(text, position, line, most) end
+---@return table<integer, string[]> captured by column and row, with gaps for omitted cells
+function Scanner:scan(text, position, line, most, is_last) end
+
+---Converts to UTF-8 with iconv.
+---@class pacile.Decoder
+local Decoder = {}
+
+---@param bytes string
+---@param position integer
+---@param is_last boolean otherwise it stops before an incomplete character
+---@return string text
+---@return integer position
+---@return boolean invalid it stopped at bytes that are wrong
+function Decoder:decode(bytes, position, is_last) end
 
 ---@class pacile.core.read
 ---@field unify_line_ends fun(text: string): string
----@field from_windows_1252 fun(text: string): string
----@field from_utf16 fun(text: string, big_endian: boolean): string
+---@field decoder fun(encoding: string): pacile.Decoder?
+---@field date fun(text: string): number?, ... the stamp of an ISO 8601 date, then its time, month, weekday and hour
 ---@field number fun(text: string, mark: string): number? correctly rounded; nil unless it is all one finite number
 ---@field count_lines fun(text: string): integer
 ---@field word fun(line: string, position: integer): string?, integer an ARFF word, and the position after it
@@ -51,7 +71,7 @@ local read = {}
 ---@param text string
 ---@param position integer
 ---@param separator string
----@param format "csv"|"arff"|"braced"
+---@param format string "csv", "unquoted" or "arff"; or, for a list in braces, "braced" or "tokens"
 ---@param most integer the cells to return
 ---@return string[]? cells
 ---@return integer stop the position of the line feed or brace that ends it
@@ -60,13 +80,14 @@ local read = {}
 function read.record(text, position, separator, format, most) end
 
 ---@param separator string
----@param format "csv"|"arff"|"libsvm"
+---@param format string "csv", "unquoted", "arff" or "libsvm"
 ---@param width integer
 ---@param known table<integer, table<string, number>> for each column, the values of texts
 ---@param resolve fun(text: string, column: integer, line: integer, literal: boolean): number for all other texts
 ---@param report fun(kind: string, line: integer, text: string, number: integer): any
+---@param header? string a line that is reported and passed over
 ---@return pacile.Scanner
-function read.scanner(separator, format, width, known, resolve, report) end
+function read.scanner(separator, format, width, known, resolve, report, header) end
 
 ---@class pacile.core
 ---@field read pacile.core.read

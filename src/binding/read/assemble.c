@@ -101,7 +101,10 @@ static pc_piece pop_piece(lua_State *L, size_t columns, size_t *reach) {
   pc_piece piece = {.from = size_field(L, table, "from", *reach + 1, PC_MAX_SIDE) - 1,
                     .to = size_field(L, table, "to", 1, columns + 1) - 1};
   piece.count = size_field(L, table, "count", 0, columns - piece.to);
-  if (push_field(L, table, "codes") == LUA_TTABLE)
+  piece.dates = push_field(L, table, "dates") != LUA_TNIL;
+  if (piece.dates)
+    piece.codes = 1;
+  else if (push_field(L, table, "codes") == LUA_TTABLE)
     read_codes(L, &piece, columns, false);
   else if (push_field(L, table, "values") == LUA_TTABLE)
     read_codes(L, &piece, columns, true);
@@ -117,7 +120,7 @@ static pc_assembly read_assembly(lua_State *L, size_t columns, size_t *reach) {
   for (size_t k = 0; k < count; k++) {
     lua_rawgeti(L, PIECES, (lua_Integer)k + 1);
     pieces[k] = pop_piece(L, columns, reach);
-    if (pieces[k].codes && pieces[k].code_start[1] > 0)
+    if (pieces[k].dates || (pieces[k].codes && pieces[k].code_start[1] > 0))
       implied[implied_count++] = k;
   }
   return (pc_assembly){pieces, count, implied, implied_count};

@@ -15,8 +15,11 @@ enum { BIND_NO_MARK = '0' };
 typedef struct {
   pc_dialect dialect;
   bool libsvm;
-  bool sparse;            /* the matrices are sparse from here on */
-  bool extra_cells_seen;  /* empty cells past the last column are reported once */
+  bool sparse;           /* the matrices are sparse from here on */
+  bool extra_cells_seen; /* empty cells past the last column are reported once */
+  bool weka;             /* rows of ARFF are split as Weka does, where that gives every column a value */
+  bool stray_quotes;     /* a quote that can't be a cell's own is text */
+  bool stray_quote_seen;
   char mark;              /* the decimal mark, or BIND_NO_MARK */
   size_t width;           /* the columns of the matrices */
   size_t lowest, highest; /* among the LIBSVM indices so far */
@@ -28,13 +31,16 @@ typedef struct {
   lua_State *L;
   bind_scanner *scanner;
   const char *p, *end; /* end follows a line feed */
+  bool is_last;        /* no text follows */
+  const char *row;     /* where the current row starts */
+  const char *header;  /* a line that is passed over, or NULL */
   lua_Integer line;
   pc_matrix *out;
   size_t rows, stored, capacity; /* of out, so far */
 } bind_scan;
 
 /* The stack during a scan. */
-enum { BIND_KNOWN = 6, BIND_RESOLVE, BIND_REPORT };
+enum { BIND_KNOWN = 6, BIND_RESOLVE, BIND_REPORT, BIND_HEADER, BIND_CAPTURES };
 
 /* Tells Lua of something odd in the current line. Lua raises if the file can't be read, or else answers. */
 bool bind_report(bind_scan *scan, const char *kind, const char *text, size_t length, size_t number);
@@ -58,6 +64,7 @@ void bind_push_cell(lua_State *L, pc_dialect dialect, const pc_cell *cell);
 
 /* These add to the table on top of the stack. */
 void bind_add_text_functions(lua_State *L);
+void bind_add_text_decoder(lua_State *L);
 void bind_add_scanner(lua_State *L);
 void bind_add_assemble(lua_State *L);
 

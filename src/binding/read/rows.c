@@ -1,5 +1,8 @@
 /* Cells, and rows of separated cells. */
+#include <string.h>
+
 #include "binding/read/read.h"
+#include "core/read/number.h"
 
 bool bind_report(bind_scan *scan, const char *kind, const char *text, size_t length, size_t number) {
   lua_State *L = scan->L;
@@ -51,52 +54,129 @@ static double resolve(bind_scan *scan, size_t column, const pc_cell *cell) {
   return value;
 }
 
+/* ARFF's mark of a missing cell is captured as an omitted cell is: not at all. */
+static void capture(bind_scan *scan, size_t column, const pc_cell *cell) {
+  lua_State *L = scan->L;
+  if (scan->scanner->dialect.arff && !cell->quoted && cell->length == 1 && *cell->text == '?')
+    return;
+  if (lua_rawgeti(L, BIND_CAPTURES, (lua_Integer)column + 1) != LUA_TTABLE) {
+    lua_pop(L, 1);
+    lua_newtable(L);
+    lua_pushvalue(L, -1);
+    lua_rawseti(L, BIND_CAPTURES, (lua_Integer)column + 1);
+  }
+  bind_push_cell(L, scan->scanner->dialect, cell);
+  lua_rawseti(L, -2, (lua_Integer)scan->rows + 1);
+  lua_pop(L, 1);
+}
+
 double bind_cell_value(bind_scan *scan, size_t column, const pc_cell *cell) {
-  char mode = scan->scanner->modes[column];
+  if (scan->scanner->modes[column] & PC_CAPTURED)
+    capture(scan, column, cell);
+  char mode = (char)(scan->scanner->modes[column] & ~PC_CAPTURED);
   double value;
   if (mode == PC_MODE_SKIP)
     return 0;
   return pc_cell_value(cell, mode, scan->scanner->mark, &value) ? value : resolve(scan, column, cell);
 }
 
+/* Whether the line at p would be a whole row if quotes meant nothing. */
+static bool has_row_of_cells(const bind_scan *scan, const char *p) {
+  const bind_scanner *scanner = scan->scanner;
+  return pc_count_byte(p, pc_line_end(p, scan->end), scanner->dialect.separator) + 1 == scanner->width;
+}
+
+/* Once a file has shown that its writer does not quote, no quote may join a whole row to the next. */
+static bool is_stray_quote(const bind_scan *scan, pc_cell_status status, const pc_cell *cell) {
+  if (status == PC_CELL_AFTER_QUOTE || (status == PC_CELL_OPEN_QUOTE && scan->is_last))
+    return true;
+  return scan->scanner->stray_quote_seen &&
+         (status == PC_CELL_OPEN_QUOTE || memchr(cell->text, '\n', cell->length)) &&
+         has_row_of_cells(scan, scan->row);
+}
+
 bool bind_next_cell(bind_scan *scan, pc_dialect dialect, pc_cell *cell) {
   pc_cell_status status = pc_read_cell(dialect, scan->p, scan->end, cell);
+  if (cell->quoted && scan->scanner->stray_quotes && is_stray_quote(scan, status, cell)) {
+    dialect.unquoted = scan->scanner->stray_quote_seen = true;
+    status = pc_read_cell(dialect, scan->p, scan->end, cell);
+    bind_report(scan, "stray_quote", cell->text, cell->length, 0);
+  }
   if (status == PC_CELL_OPEN_QUOTE && !dialect.arff)
     return false;
   if (status != PC_CELL_OK)
     bind_refuse(scan, status == PC_CELL_OPEN_QUOTE ? "open_quote" : "after_quote", scan->p,
                 (size_t)(pc_line_end(scan->p, scan->end) - scan->p), 0);
+  const char *after = cell->text + cell->length;
+  if (dialect.tokens && !cell->quoted && cell->length > 0 && *after == '%' && pc_is_digit(after[-1]))
+    bind_report(scan, "percent_comment", cell->text, cell->length, 0);
   scan->p = cell->next;
   return true;
 }
 
+/* Other writers than Weka leave spaces and percent signs bare, and then only their commas count. */
+static bool holds_tokens(const bind_scan *scan, size_t columns_left) {
+  const char *line_end = pc_line_end(scan->p, scan->end);
+  size_t length = (size_t)(line_end - scan->p), commas = pc_count_byte(scan->p, line_end, ',');
+  bool plain =
+      !memchr(scan->p, ' ', length) && !memchr(scan->p, '\t', length) && !memchr(scan->p, '%', length);
+  if (plain && commas + 1 == columns_left && !memchr(scan->p, '{', length))
+    return false;
+  return (commas == 0 && columns_left > 1 && scan->p == scan->row) ||
+         pc_count_tokens(scan->p, scan->end) == columns_left;
+}
+
+/* A row of several lines, each of which could be a row by itself, is more likely the work of a stray quote.
+ */
+static void report_merged_rows(bind_scan *scan, size_t further_lines) {
+  for (const char *p = scan->row; p < scan->p; p = pc_line_end(p, scan->end) + 1)
+    if (*p != '\n' && !has_row_of_cells(scan, p))
+      return;
+  bind_report(scan, "merged_rows", "", 0, further_lines);
+}
+
+static void report_extra_cell(bind_scan *scan, const char *text, size_t length, size_t column) {
+  if (length > 0 || !scan->scanner->extra_cells_seen)
+    bind_report(scan, "extra_cell", text, length, column + 1);
+  scan->scanner->extra_cells_seen = true;
+}
+
 bool bind_scan_row(bind_scan *scan, double *row) {
   const bind_scanner *scanner = scan->scanner;
-  size_t column = 0, width = scanner->width;
+  pc_dialect dialect = scanner->dialect;
+  size_t column = 0, width = scanner->width, further_lines = 0;
+  bool undecided = scanner->weka;
+  scan->row = scan->p;
   for (pc_cell cell = {.more = true}; cell.more; column++) {
     if (column < width) {
       /* A bare cell can't hold a decimal mark that is also the separator. */
-      char separator = scanner->dialect.separator;
-      char mark = (char)(scanner->mark == separator ? BIND_NO_MARK : scanner->mark);
-      column = pc_read_numbers(&scan->p, scan->end, separator, mark, scanner->modes, column, width, row);
-      if (column == width) {
-        scan->line++;
-        return true;
-      }
+      char mark = (char)(scanner->mark == dialect.separator ? BIND_NO_MARK : scanner->mark);
+      column =
+          pc_read_numbers(&scan->p, scan->end, dialect.separator, mark, scanner->modes, column, width, row);
+      if (column == width)
+        break;
     }
-    if (!bind_next_cell(scan, scanner->dialect, &cell))
+    dialect.tokens |= undecided && holds_tokens(scan, width - column);
+    undecided = false;
+    if (!bind_next_cell(scan, dialect, &cell))
       return false;
     if (column < width)
       row[column] = bind_cell_value(scan, column, &cell);
-    else if (cell.length > 0 || !scanner->extra_cells_seen)
-      bind_report(scan, "extra_cell", cell.text, cell.length, column + 1);
-    scan->scanner->extra_cells_seen |= column >= width;
-    if (cell.quoted)
-      scan->line += (lua_Integer)pc_count_byte(cell.text, cell.text + cell.length, '\n');
+    else
+      report_extra_cell(scan, cell.text, cell.length, column);
+    if (cell.quoted) {
+      size_t lines = pc_count_byte(cell.text, cell.text + cell.length, '\n');
+      further_lines += lines;
+      scan->line += (lua_Integer)lines;
+    }
+    if (!cell.more && dialect.tokens && scan->p > scan->row && scan->p[-1] == ',')
+      report_extra_cell(scan, "", 0, width);
+    scan->p += !cell.more;
   }
   if (column < width)
     bind_refuse(scan, "short_row", "", 0, column);
-  scan->p++;
+  if (further_lines > 0 && width > 1)
+    report_merged_rows(scan, further_lines);
   scan->line++;
   return true;
 }

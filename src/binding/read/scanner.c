@@ -4,9 +4,9 @@
 #include "binding/read/read.h"
 
 static const char SCANNER[] = "pacile.scanner";
-enum { USER_VALUES = 3 }; /* known, resolve and report */
+enum { USER_VALUES = 4 }; /* known, resolve, report and header */
 
-/* scanner(separator, format, width, known, resolve, report). Every column starts as text. */
+/* scanner(separator, format, width, known, resolve, report [, header]). Every column starts as text. */
 static int scanner_new(lua_State *L) {
   pc_dialect dialect = bind_check_dialect(L, 1);
   bool libsvm = strcmp(lua_tostring(L, 2), "libsvm") == 0;
@@ -15,6 +15,7 @@ static int scanner_new(lua_State *L) {
   luaL_checktype(L, 4, LUA_TTABLE);
   luaL_checktype(L, 5, LUA_TFUNCTION);
   luaL_checktype(L, 6, LUA_TFUNCTION);
+  lua_settop(L, 3 + USER_VALUES);
   bind_scanner *scanner = bind_new_object(L, sizeof *scanner + modes, USER_VALUES, SCANNER);
   scanner->dialect = dialect;
   scanner->libsvm = scanner->sparse = libsvm;
@@ -29,10 +30,22 @@ static int scanner_new(lua_State *L) {
 }
 
 static int scanner_set_mode(lua_State *L) {
-  static const char *const MODES[] = {"number", "binary", "text", "skip", NULL};
+  static const char *const MODES[] = {"number", "binary", "date", "text", "skip", NULL};
   bind_scanner *scanner = luaL_checkudata(L, 1, SCANNER);
   size_t column = bind_check_size(L, 2, 1, scanner->libsvm ? 1 : scanner->width, "the column");
-  scanner->modes[column - 1] = MODES[luaL_checkoption(L, 3, NULL, MODES)][0];
+  scanner->modes[column - 1] =
+      (char)(luaL_checkoption(L, 3, NULL, MODES) | (lua_toboolean(L, 4) ? PC_CAPTURED : 0));
+  return 0;
+}
+
+/* allow("weka" or "stray_quotes") */
+static int scanner_allow(lua_State *L) {
+  static const char *const LIBERTIES[] = {"weka", "stray_quotes", NULL};
+  bind_scanner *scanner = luaL_checkudata(L, 1, SCANNER);
+  if (luaL_checkoption(L, 2, NULL, LIBERTIES) == 0)
+    scanner->weka = scanner->dialect.arff && scanner->dialect.separator == ',';
+  else
+    scanner->stray_quotes = !scanner->dialect.arff;
   return 0;
 }
 
@@ -61,11 +74,42 @@ static bool is_csv_comment(const bind_scan *scan) {
 /* Spreadsheets save an empty row as separators, and some writers quote each empty cell. */
 static const char *skip_empty_cells(const bind_scanner *scanner, const char *p) {
   for (;; p++) {
-    if (p[0] == '"' && p[1] == '"' && scanner->width > 1)
+    if (p[0] == '"' && p[1] == '"' && scanner->width > 1 && !scanner->dialect.unquoted)
       p++;
     else if (!pc_is_blank(*p) && *p != scanner->dialect.separator)
       return p;
   }
+}
+
+static const char *skip_decoration(const char *p) {
+  while (*p == '"' || *p == ' ' || strncmp(p, "\xEF\xBB\xBF", 3) == 0)
+    p += *p == '\xEF' ? 3 : 1;
+  return p;
+}
+
+/* Files that were joined may differ in quotes, padding and a byte-order mark. */
+static bool repeats_header(const char *p, const char *header) {
+  for (;; p++, header++) {
+    if (*p != *header) {
+      p = skip_decoration(p);
+      header = skip_decoration(header);
+    }
+    if (*p != *header || *p == '\n' || !*p)
+      return *p == *header;
+  }
+}
+
+/* Lua decides about a line of empty cells. */
+static bool holds_no_csv_row(bind_scan *scan) {
+  const bind_scanner *scanner = scan->scanner;
+  const char *line_end = skip_empty_cells(scanner, scan->p);
+  if (*line_end == '\n') {
+    size_t cells = pc_count_byte(scan->p, line_end, scanner->dialect.separator) + 1;
+    return cells < scanner->width || !bind_report(scan, "empty_row", "", 0, 0);
+  }
+  if (scan->header && repeats_header(scan->p, scan->header))
+    return !bind_report(scan, "header_again", "", 0, 0);
+  return *pc_skip_blanks(scan->p) == '#' && is_csv_comment(scan) && !bind_report(scan, "comment", "", 0, 0);
 }
 
 static bool holds_no_row(bind_scan *scan) {
@@ -75,11 +119,7 @@ static bool holds_no_row(bind_scan *scan) {
     return !bind_report(scan, "lone_space", "", 0, 0);
   if (scanner->libsvm || scanner->dialect.arff)
     return first == '\n' || first == (scanner->libsvm ? '#' : '%');
-  if (first == '#' && is_csv_comment(scan)) {
-    bind_report(scan, "comment", "", 0, 0);
-    return true;
-  }
-  return *skip_empty_cells(scanner, scan->p) == '\n';
+  return holds_no_csv_row(scan);
 }
 
 /* Moves to the next row. False at the end of the text. */
@@ -116,14 +156,18 @@ static void scan_dense(bind_scan *scan, size_t most) {
   }
 }
 
-/* Each cell but a row's first comes with one of these bytes. */
+/* The length of the line at scan->p bounds its cells. */
+static size_t line_length(const bind_scan *scan) {
+  return (size_t)(pc_line_end(scan->p, scan->end) - scan->p) + 1;
+}
+
+/* Each cell but a row's first comes with one of these bytes. ARFF that mixes them takes several scans. */
 static size_t count_sparse_cells(const bind_scan *scan) {
   if (scan->scanner->libsvm)
     return pc_count_byte(scan->p, scan->end, ':');
-  size_t count = pc_count_byte(scan->p, scan->end, ',');
-  if (scan->scanner->dialect.separator != ',')
-    count += pc_count_byte(scan->p, scan->end, ' ') + pc_count_byte(scan->p, scan->end, '\t');
-  return count;
+  size_t marks = pc_count_byte(scan->p, scan->end, scan->scanner->dialect.separator);
+  size_t blanks = pc_count_byte(scan->p, scan->end, ' ') + pc_count_byte(scan->p, scan->end, '\t');
+  return (marks > blanks ? marks : blanks) + pc_min_size(line_length(scan), scan->scanner->width);
 }
 
 static void scan_sparse(bind_scan *scan, size_t most) {
@@ -137,21 +181,29 @@ static void scan_sparse(bind_scan *scan, size_t most) {
   for (; scan->rows < room && find_row(scan); scan->rows++) {
     if (scanner->libsvm)
       bind_scan_libsvm(scan);
-    else
+    else if (scan->capacity - scan->stored >= pc_min_size(line_length(scan), scanner->width))
       bind_scan_sparse_arff(scan, spare_row);
+    else
+      break;
   }
 }
 
-/* scan(text, position, line, most): up to `most` rows or nil, then the next position and its line. */
+/*
+ * scan(text, position, line, most, is_last): up to `most` rows or nil, the next position, its line, and the
+ * texts of the captured columns.
+ */
 static int scanner_scan(lua_State *L) {
   bind_scan scan = {.L = L, .scanner = luaL_checkudata(L, 1, SCANNER)};
   scan.p = bind_check_lines(L, 2, &scan.end);
   scan.line = (lua_Integer)bind_check_size(L, 4, 1, SIZE_MAX >> 2, "the line");
   size_t most = bind_check_size(L, 5, 1, PC_MAX_SIDE, "the count of rows");
+  scan.is_last = lua_toboolean(L, 6);
   lua_settop(L, BIND_KNOWN - 1);
   for (int k = 1; k <= USER_VALUES; k++)
     lua_getiuservalue(L, 1, k);
   luaL_checktype(L, BIND_KNOWN, LUA_TTABLE);
+  scan.header = lua_type(L, BIND_HEADER) == LUA_TSTRING ? lua_tostring(L, BIND_HEADER) : NULL;
+  lua_newtable(L);
   if (find_row(&scan)) {
     scan.scanner->sparse |= at_braced_row(&scan);
     (scan.scanner->sparse ? scan_sparse : scan_dense)(&scan, most);
@@ -161,15 +213,14 @@ static int scanner_scan(lua_State *L) {
     lua_pushnil(L);
   lua_pushinteger(L, scan.p - lua_tostring(L, 2) + 1);
   lua_pushinteger(L, scan.line);
-  return 3;
+  lua_pushvalue(L, BIND_CAPTURES);
+  return 4;
 }
 
 void bind_add_scanner(lua_State *L) {
-  static const luaL_Reg METHODS[] = {{"set_mode", scanner_set_mode},
-                                     {"set_mark", scanner_set_mark},
-                                     {"index_range", scanner_index_range},
-                                     {"scan", scanner_scan},
-                                     {NULL, NULL}};
+  static const luaL_Reg METHODS[] = {{"set_mode", scanner_set_mode}, {"set_mark", scanner_set_mark},
+                                     {"allow", scanner_allow},       {"index_range", scanner_index_range},
+                                     {"scan", scanner_scan},         {NULL, NULL}};
   bind_register_type(L, SCANNER, METHODS);
   lua_pushcfunction(L, scanner_new);
   lua_setfield(L, -2, "scanner");

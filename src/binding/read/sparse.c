@@ -40,21 +40,37 @@ static size_t read_index(bind_scan *scan, size_t limit) {
   return (size_t)index;
 }
 
+/* Whether a token is followed by a comma, a brace or another pair. If not, the value has bare spaces in it.
+ */
+static bool ends_pair(const pc_cell *token) {
+  uint64_t index = 0;
+  const char *next = pc_skip_blanks(token->text + token->length + token->quoted);
+  const char *after = pc_append_digits(next, &index);
+  return *next == ',' || *next == '}' || (after > next && pc_is_blank(*after));
+}
+
 /* Reads "index value" and the comma after it, if there is one. */
 static void read_arff_pair(bind_scan *scan) {
-  const pc_dialect dialect = {',', true, true};
   const char *first = scan->p;
   size_t column = read_index(scan, scan->scanner->width);
   const char *p = scan->p;
-  if (!pc_is_blank(*p))
+  if (!pc_is_blank(*p) && *p != ',')
     bind_refuse(scan, "bad_pair", first, word_length(first), 0);
   if (p[1] == '1' && p[2] == ',' && scan->scanner->modes[column] == PC_MODE_BINARY) {
     store(scan, column, 1);
     scan->p += 3;
     return;
   }
+  pc_dialect dialect = {.separator = ',', .arff = true, .braced = true, .tokens = true};
   pc_cell cell;
-  bind_next_cell(scan, dialect, &cell);
+  /* "index ," lacks its value, where Weka would take the next index for it. */
+  bool is_empty = *p != ',' && *pc_skip_blanks(p) == ',';
+  if (!is_empty && pc_read_cell(dialect, p, scan->end, &cell) == PC_CELL_OK && ends_pair(&cell)) {
+    scan->p = cell.next;
+  } else {
+    dialect.tokens = false;
+    bind_next_cell(scan, dialect, &cell);
+  }
   store(scan, column, bind_cell_value(scan, column, &cell));
 }
 
@@ -96,6 +112,8 @@ static void read_libsvm_labels(bind_scan *scan) {
     while (p > first && !pc_is_blank(p[-1]))
       p--;
   pc_cell cell = {.text = first, .length = (size_t)(p - first)};
+  while (cell.length > 0 && pc_is_blank(first[cell.length - 1]))
+    cell.length--;
   store(scan, 0, bind_cell_value(scan, 0, &cell));
   scan->p = p;
 }

@@ -1,8 +1,8 @@
-/* Encodings, single numbers and single records, for the Lua that reads headers. */
+/* Line ends, single numbers and single records, for the Lua that reads headers. */
 #include <string.h>
 
 #include "binding/read/read.h"
-#include "core/read/encoding.h"
+#include "core/read/date.h"
 #include "core/read/number.h"
 
 const char *bind_check_lines(lua_State *L, int index, const char **end) {
@@ -14,13 +14,17 @@ const char *bind_check_lines(lua_State *L, int index, const char **end) {
 }
 
 pc_dialect bind_check_dialect(lua_State *L, int index) {
-  static const char *const FORMATS[] = {"csv", "arff", "braced", "libsvm", NULL};
-  enum { ARFF = 1, BRACED };
+  static const char *const FORMATS[] = {"csv", "arff", "braced", "tokens", "unquoted", "libsvm", NULL};
+  enum { ARFF = 1, BRACED, TOKENS, UNQUOTED };
   size_t length;
   const char *separator = luaL_checklstring(L, index, &length);
   luaL_argcheck(L, length == 1 && *separator != '\n', index, "one byte expected");
   int format = luaL_checkoption(L, index + 1, NULL, FORMATS);
-  return (pc_dialect){*separator, format == ARFF || format == BRACED, format == BRACED};
+  return (pc_dialect){.separator = *separator,
+                      .arff = format >= ARFF && format <= TOKENS,
+                      .braced = format == BRACED || format == TOKENS,
+                      .tokens = format == TOKENS,
+                      .unquoted = format == UNQUOTED};
 }
 
 /* Replaces the scratch on top of the stack with the text in it. */
@@ -49,21 +53,17 @@ static int unify_line_ends(lua_State *L) {
   return 1;
 }
 
-static int from_windows_1252(lua_State *L) {
+/* date(text): its stamp, then its parts. Nothing if it is no date. */
+static int date(lua_State *L) {
   size_t length;
   const char *text = luaL_checklstring(L, 1, &length);
-  char *room = bind_scratch(L, length, PC_MAX_GROWTH);
-  replace_room(L, room, pc_from_windows_1252(text, length, room));
-  return 1;
-}
-
-static int from_utf16(lua_State *L) {
-  size_t length;
-  const char *text = luaL_checklstring(L, 1, &length);
-  bool big_endian = lua_toboolean(L, 2);
-  char *room = bind_scratch(L, length / 2, PC_MAX_GROWTH);
-  replace_room(L, room, pc_from_utf16(text, length, big_endian, room));
-  return 1;
+  double stamp, parts[PC_DATE_PARTS];
+  if (!pc_parse_date(text, text + length, &stamp) || !pc_date_parts(stamp, parts))
+    return 0;
+  lua_pushnumber(L, stamp);
+  for (int k = 0; k < PC_DATE_PARTS; k++)
+    lua_pushnumber(L, parts[k]);
+  return 1 + PC_DATE_PARTS;
 }
 
 static int number(lua_State *L) {
@@ -109,7 +109,7 @@ static int record(lua_State *L) {
 
 /* word(line, position): one ARFF word, perhaps quoted, and the position of what follows. */
 static int word(lua_State *L) {
-  const pc_dialect dialect = {' ', true, false};
+  const pc_dialect dialect = {.separator = ' ', .arff = true};
   const char *end, *p = bind_check_lines(L, 1, &end);
   pc_cell cell;
   if (p == end || pc_read_cell(dialect, p, end, &cell) != PC_CELL_OK)
@@ -121,8 +121,7 @@ static int word(lua_State *L) {
 
 void bind_add_text_functions(lua_State *L) {
   static const luaL_Reg FUNCTIONS[] = {{"unify_line_ends", unify_line_ends},
-                                       {"from_windows_1252", from_windows_1252},
-                                       {"from_utf16", from_utf16},
+                                       {"date", date},
                                        {"number", number},
                                        {"count_lines", count_lines},
                                        {"record", record},

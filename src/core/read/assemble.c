@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/read/date.h"
+
 static bool put(pc_sink *sink, size_t column, double value) {
   if (sink->values && !sink->column) {
     sink->values[column] = value;
@@ -19,6 +21,14 @@ static bool put(pc_sink *sink, size_t column, double value) {
   return true;
 }
 
+static bool put_date(pc_sink *sink, const pc_piece *piece, double stamp) {
+  double parts[PC_DATE_PARTS];
+  bool fits = piece->count <= PC_DATE_PARTS && pc_date_parts(stamp, parts);
+  for (size_t k = 0; fits && k < piece->count; k++)
+    fits = put(sink, piece->to + k, parts[k]);
+  return fits;
+}
+
 static bool put_code(pc_sink *sink, const pc_piece *piece, double code) {
   bool fits = true;
   if (pc_is_missing(code)) {
@@ -26,6 +36,8 @@ static bool put_code(pc_sink *sink, const pc_piece *piece, double code) {
       fits &= put(sink, piece->to + k, code);
     return fits;
   }
+  if (piece->dates)
+    return put_date(sink, piece, code);
   if (!(code >= 0 && code < (double)piece->codes))
     return false;
   const size_t *start = piece->code_start + (size_t)code;

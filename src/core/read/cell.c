@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/read/date.h"
 #include "core/read/number.h"
 
 const char *pc_line_end(const char *p, const char *end) {
@@ -28,12 +29,28 @@ size_t pc_count_byte(const char *p, const char *end, char byte) {
   return count;
 }
 
+size_t pc_unify_line_ends(const char *text, size_t length, char *out) {
+  const char *end = text + length;
+  size_t written = 0;
+  while (text < end) {
+    const char *found = memchr(text, '\r', (size_t)(end - text));
+    size_t run = (size_t)((found ? found : end) - text);
+    memcpy(out + written, text, run);
+    written += run;
+    text += run + (found != NULL);
+    if (found && (text == end || *text != '\n'))
+      out[written++] = '\n';
+  }
+  return written;
+}
+
 static bool is_separator(pc_dialect dialect, char c) {
-  return c == dialect.separator || (dialect.separator == ' ' && c == '\t');
+  return c == dialect.separator || ((dialect.separator == ' ' || dialect.tokens) && pc_is_blank(c));
 }
 
 static const char *skip_padding(pc_dialect dialect, const char *p) {
-  while (pc_is_blank(*p) && (*p != dialect.separator || *p == ' '))
+  while (dialect.tokens ? pc_is_blank(*p) || *p == ','
+                        : pc_is_blank(*p) && (*p != dialect.separator || *p == ' '))
     p++;
   return p;
 }
@@ -42,12 +59,24 @@ static bool ends_list(pc_dialect dialect, char c) {
   return c == '\n' || (dialect.braced && c == '}');
 }
 
-/* A percent sign inside a word is part of it. */
+static bool starts_weight(const char *p) {
+  return *p == '{' && pc_is_digit(*pc_skip_blanks(p + 1));
+}
+
+/* Except among tokens, a percent sign inside a word is part of it. */
 static const char *bare_end(pc_dialect dialect, const char *first) {
   const char *p = first;
-  for (; !is_separator(dialect, *p) && !ends_list(dialect, *p); p++)
-    if (dialect.arff && *p == '%' && (p == first || pc_is_blank(p[-1])))
+  if (!dialect.arff && dialect.separator != ' ') {
+    while (*p != dialect.separator && *p != '\n')
+      p++;
+    return p;
+  }
+  for (; !is_separator(dialect, *p) && !ends_list(dialect, *p); p++) {
+    if (dialect.arff && *p == '%' && (dialect.tokens || p == first || pc_is_blank(p[-1])))
       break;
+    if (dialect.tokens && p > first && starts_weight(p))
+      break;
+  }
   return p;
 }
 
@@ -69,12 +98,13 @@ static pc_cell_status finish_cell(pc_dialect dialect, const char *p, const char 
     p = pc_line_end(p, end);
   cell->more = !ends_list(dialect, *p);
   cell->next = p + (cell->more && *p == dialect.separator);
-  return cell->more && *p != dialect.separator && dialect.separator != ' ' ? PC_CELL_AFTER_QUOTE : PC_CELL_OK;
+  bool separated = *p == dialect.separator || dialect.separator == ' ' || dialect.tokens;
+  return cell->more && !separated ? PC_CELL_AFTER_QUOTE : PC_CELL_OK;
 }
 
 pc_cell_status pc_read_cell(pc_dialect dialect, const char *p, const char *end, pc_cell *cell) {
   p = skip_padding(dialect, p);
-  *cell = (pc_cell){.text = p, .quoted = *p == '"' || (dialect.arff && *p == '\'')};
+  *cell = (pc_cell){.text = p, .quoted = !dialect.unquoted && (*p == '"' || (dialect.arff && *p == '\''))};
   if (cell->quoted) {
     const char *closing = closing_quote(dialect, p, end, &cell->escaped);
     if (!closing)
@@ -88,6 +118,17 @@ pc_cell_status pc_read_cell(pc_dialect dialect, const char *p, const char *end, 
   while (cell->length > 0 && pc_is_blank(p[cell->length - 1]))
     cell->length--;
   return finish_cell(dialect, stop, end, cell);
+}
+
+size_t pc_count_tokens(const char *p, const char *end) {
+  const pc_dialect dialect = {.separator = ',', .arff = true, .tokens = true};
+  size_t count = 0;
+  for (pc_cell cell = {.more = true}; cell.more && !starts_weight(p); p = cell.next) {
+    if (pc_read_cell(dialect, p, end, &cell) != PC_CELL_OK)
+      return 0;
+    count += cell.quoted || cell.length > 0;
+  }
+  return count;
 }
 
 /* The byte that a backslash and this letter stand for, or 0 if they are no escape. */
@@ -122,6 +163,8 @@ __attribute__((always_inline)) static inline const char *scan_value(const char *
 
 bool pc_cell_value(const pc_cell *cell, char mode, char mark, double *value) {
   const char *end = cell->text + cell->length;
+  if (mode == PC_MODE_DATE)
+    return pc_parse_date(cell->text, end, value);
   return scan_value(cell->text, end, mode, mark, value) == end;
 }
 

@@ -9,6 +9,8 @@ typedef struct {
   char separator; /* a space stands for any run of spaces and tabs */
   bool arff;      /* either quote, escapes by backslash, comments after % */
   bool braced;    /* a closing brace ends the list */
+  bool tokens;    /* as in Weka: any run of commas and blanks separates, and % always starts a comment */
+  bool unquoted;  /* quotes are ordinary text */
 } pc_dialect;
 
 typedef struct {
@@ -21,8 +23,9 @@ typedef struct {
 
 typedef enum { PC_CELL_OK, PC_CELL_OPEN_QUOTE, PC_CELL_AFTER_QUOTE } pc_cell_status;
 
-/* How a column's cells are read without help. */
-typedef enum { PC_MODE_NUMBER = 'n', PC_MODE_BINARY = 'b', PC_MODE_TEXT = 't', PC_MODE_SKIP = 's' } pc_mode;
+/* How a column's cells are read without help. The flag PC_CAPTURED also keeps their text. */
+typedef enum { PC_MODE_NUMBER, PC_MODE_BINARY, PC_MODE_DATE, PC_MODE_TEXT, PC_MODE_SKIP } pc_mode;
+enum { PC_CAPTURED = 8 };
 
 static inline bool pc_is_blank(char c) {
   return c == ' ' || c == '\t';
@@ -38,7 +41,11 @@ const char *pc_line_end(const char *p, const char *end);
 /* The end of the last whole line. */
 const char *pc_whole_lines_end(const char *p, const char *end);
 size_t pc_count_byte(const char *p, const char *end, char byte);
+/* Turns CRLF and CR into LF, and returns the length, which never grows. */
+size_t pc_unify_line_ends(const char *text, size_t length, char *out);
 
+/* Counts the values up to the end of a line or a row's weight, as Weka's tokenizer splits them. */
+size_t pc_count_tokens(const char *p, const char *end);
 pc_cell_status pc_read_cell(pc_dialect dialect, const char *p, const char *end, pc_cell *cell);
 /* Undoes the escapes of a quoted cell, and returns the length. out needs room for cell->length bytes. */
 size_t pc_unescape(pc_dialect dialect, const pc_cell *cell, char *out);

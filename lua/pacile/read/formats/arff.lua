@@ -12,6 +12,7 @@ local tabular = require "pacile.read.formats.tabular"
 local arff = {}
 
 local TYPES = { numeric = "numeric", real = "numeric", integer = "numeric", string = "string", date = "date" }
+local SAMPLE_BYTES, SAMPLE_VALUES = 1 << 16, 20
 
 local function keyword_of(line)
   local keyword, after = line:match("^[ \t]*@([A-Za-z]+)[ \t]*()")
@@ -25,20 +26,55 @@ function arff.recognises(lines)
   return keyword == "relation" or keyword == "attribute"
 end
 
+---The values without the spaces in their quotes, unless only those tell two of them apart.
+local function cleaned(source, values, line)
+  local count, names = {}, {}
+  for index, value in ipairs(values) do
+    names[index] = source:clean(value, line)
+    count[names[index]] = (count[names[index]] or 0) + 1
+  end
+  for index, name in ipairs(names) do
+    names[index] = count[name] > 1 and spelling.tidy(values[index]) or name
+  end
+  return names
+end
+
+---The values between braces, split at commas or as Weka's tokens.
+local function split_list(line, position, format)
+  local values, stop, count = core.read.record(line, position, ",", format, limits.columns)
+  return line:sub(stop or 1, stop or 0) == "}" and values or nil, count
+end
+
+---Weka splits a list at spaces too, where other writers mean {partly cloudy, clear}. The rows settle which it is.
+local function settle_spaces(source, column)
+  local window, is_whole, is_split = source.text:sub(source.position, source.position + SAMPLE_BYTES), false, false
+  for place, value in ipairs(column.between_commas) do
+    local word = place <= SAMPLE_VALUES and value:match("^([^ \t]+)[ \t]")
+    is_whole = is_whole or word and window:find(value, 1, true)
+    is_split = is_split or word and window:find(word, 1, true)
+  end
+  column.declared = (is_whole or not is_split) and column.between_commas or column.declared
+end
+
 local function read_nominal(source, line, position, place)
-  local values, stop, count = core.read.record(line, position, ",", "braced", limits.columns)
-  if not values or line:sub(stop, stop) ~= "}" then
+  local column = place.column
+  local tokens, count = split_list(line, position, "tokens")
+  -- One word needs no second look.
+  local has_blanks = not tokens or line:find("[^ \t,{][ \t]+[^ \t,}\n%%]", position)
+  local phrases = has_blanks and split_list(line, position, "braced")
+  if not (tokens or phrases) then
     source:refuse(place, "the list of values has no closing brace, or a quote in it is wrong")
-  elseif count > limits.columns then
+  elseif (count or 0) > limits.columns then
     source:refuse(place, "there are more than %d values", limits.columns)
-  elseif line:find("^[ \t]*}", position) then
+  elseif line:find("^[ \t,]*}", position) then
     source:refuse(place, "the list of values is empty")
   end
-  ---@cast values string[]
-  for index, value in ipairs(values) do
-    values[index] = spelling.clean(value)
+  column.type, column.declared = "nominal", cleaned(source, tokens or phrases, place.line)
+  column.beyond_weka = not tokens or nil
+  if tokens and phrases and #phrases > 1 and #phrases ~= #tokens then
+    phrases[#phrases] = not line:find(",[ \t]*}", position) and phrases[#phrases] or nil
+    column.between_commas = cleaned(source, phrases, place.line)
   end
-  return values
 end
 
 local function read_attribute(source, line, position, number, index)
@@ -49,16 +85,20 @@ local function read_attribute(source, line, position, number, index)
   if not name then
     source:refuse({ line = number }, "a quote is never closed")
   end
-  local column = { index = index, name = spelling.clean(name or "") }
+  local column = { index = index, name = source:clean(name or "", number) }
   local place = { line = number, column = column }
   if line:sub(after, after) == "{" then
-    column.type, column.declared = "nominal", read_nominal(source, line, after + 1, place)
+    read_nominal(source, line, after + 1, place)
     return column
   end
   local declared = line:match("^[A-Za-z]*", after)
   column.type = TYPES[declared] or TYPES[spelling.lower(declared)] or source:refuse(place,
     "the type must be numeric, real, integer, string, date or a list in braces, not %s; quote a name with spaces",
     check.show(spelling.clean(line:sub(after))))
+  if column.type == "date" then
+    local pattern = core.read.word(line, line:match("^[A-Za-z]*[ \t]*()", after))
+    column.pattern = pattern ~= "" and pattern or nil
+  end
   return column
 end
 
@@ -82,19 +122,21 @@ local function read_declarations(source)
   return source:refuse(nil, "there is no @data line")
 end
 
----Weka also separates cells by tabs or spaces. The first row shows which.
-local function find_separator(source, width)
-  local line = source:peek_line(0)
-  while line and line:find("^[ \t]*[%%\n]") do
+---Values such as 10% are comments to Weka, so a file that declares one is not split as Weka would.
+---@return pacile.Syntax
+local function settle_syntax(source, columns, separator)
+  while (source:peek_line(0) or ""):find("^[ \t]*[%%\n]") do
     source:next_line()
-    line = source:peek_line(0)
   end
-  if not line or width == 1 or line:find("^[ \t]*{") then
-    return ","
+  local weka = true
+  for _, column in ipairs(columns) do
+    weka = weka and not column.beyond_weka
+    if column.between_commas then
+      source:glimpse_line(math.min(SAMPLE_BYTES, #source.text - source.position + 1))
+      settle_spaces(source, column)
+    end
   end
-  local _, _, by_commas = core.read.record(line, 1, ",", "arff", 0)
-  local _, _, by_spaces = core.read.record(line, 1, " ", "arff", 0)
-  return (by_commas or 1) == 1 and by_spaces == width and " " or ","
+  return { separator = separator or ",", format = "arff", weka = weka }
 end
 
 ---MEKA's options follow the first colon, if there is one.
@@ -137,9 +179,8 @@ end
 ---@return pacile.Header
 function arff.open(source, settings)
   local columns, relation = read_declarations(source)
-  return tabular.header(source, settings, {
+  return tabular.header(source, settings, settle_syntax(source, columns, settings.separator), {
     dialect = "arff",
-    separator = settings.separator or find_separator(source, #columns),
     decimal = settings.decimal or ".",
     columns = columns,
     named = true,

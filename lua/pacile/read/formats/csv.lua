@@ -1,8 +1,8 @@
--- CSV and TSV: finds the separator, passes over titles, and tells a header from a first row.
+-- CSV and TSV: finds the separator, passes over titles, and names the columns.
 local cells = require "pacile.read.cells"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
-local layout = require "pacile.data.layout"
+local csv_header = require "pacile.read.formats.csv_header"
 local markers = require "pacile.read.markers"
 local numbers = require "pacile.read.numbers"
 local spelling = require "pacile.data.spelling"
@@ -14,38 +14,26 @@ local csv = {}
 local SEPARATORS = { "\t", ";", "|", "," }
 local SAMPLE_RECORDS, SAMPLE_BYTES = 40, 1 << 16
 
----@class pacile.Record
----@field first integer
----@field stop integer
----@field count integer
----@field filled integer
----@field comment boolean
+---@param separator string
+---@param quote? boolean
+---@return pacile.Syntax
+local function syntax_of(separator, quote)
+  local format = quote == false and "unquoted" or "csv"
+  return { separator = separator, format = format, stray_quotes = quote == nil and separator == "\t" }
+end
 
----The first records that have any cell. Broken quotes end the list.
----@return pacile.Record[]
-local function sample(source, separator)
-  local records, position = {}, source.position
-  while #records < SAMPLE_RECORDS do
-    local split, stop, count, filled = core.read.record(source.text, position, separator, "csv", 0)
-    if not split then
-      break
-    elseif filled > 0 then
-      local comment = source.text:find("^#", position) ~= nil
-      records[#records + 1] = { first = position, stop = stop, count = count, filled = filled, comment = comment }
-    end
-    position = stop + 1
-  end
-  return records
+local function sample(source, separator, quote)
+  return tabular.records(source, syntax_of(separator, quote), SAMPLE_RECORDS)
 end
 
 ---Widens the window until it holds several lines, however long they are.
-local function load_sample(source)
-  while (source:peek_line(0) or ""):find("^[ \t]*\n") do
+local function load_sample(source, settings)
+  while not settings.every_line and (source:peek_line(0) or ""):find("^[ \t]*\n") do
     source:next_line()
   end
   local offset = 0
   for count = 1, SAMPLE_RECORDS do
-    local line = (count <= 3 or offset < SAMPLE_BYTES) and source:peek_line(offset)
+    local line = (count <= 3 or offset < SAMPLE_BYTES) and source:glimpse_line(offset)
     offset = offset + (line and #line or 0)
   end
 end
@@ -62,23 +50,31 @@ local function usual_count(records)
 end
 
 ---How well a separator splits the sample. A header that it leaves whole counts against it.
-local function merit(source, separator)
-  local records = sample(source, separator)
+local function merit(records)
   local count, agreeing = usual_count(records)
   return agreeing > 0 and agreeing + (records[1].count == count and 0.5 or 0) or 0
 end
 
-local function find_separator(source, preferred)
+---Whether the first record lacks just one cell of all the others.
+local function has_short_first(records)
+  local count, agreeing = usual_count(records)
+  return agreeing > 0 and agreeing == #records - 1 and records[1].count == count - 1
+end
+
+local function find_separator(source, preferred, settings)
   local best, best_merit = preferred, 0
   for _, separator in ipairs(SEPARATORS) do
-    local own = merit(source, separator)
+    local own = merit(sample(source, separator, settings.quote))
     if own > best_merit then
       best, best_merit = separator, own
     end
   end
   -- Spaces are common in text, so they separate only if nothing else does and every line agrees.
-  local lines = best_merit == 0 and preferred == "," and #sample(source, ",") or 0
-  return lines > 1 and merit(source, " ") > lines and " " or best
+  local spaced = best_merit == 0 and preferred == "," and sample(source, " ", settings.quote) or {}
+  local is_lone_row = #spaced == 1 and source.live and settings.like and settings.like.width > 1
+  local agree = merit(spaced) > #spaced and not settings.text or has_short_first(spaced) and spaced[1].count > 1
+    and (source.text:find('^"', spaced[1].first) or numbers.any(tabular.texts(source, syntax_of(" "), spaced[2])))
+  return (#spaced > 1 or is_lone_row) and agree and " " or best
 end
 
 ---Excel writes the separator in a line of its own.
@@ -90,17 +86,8 @@ local function declared_separator(source)
   return separator
 end
 
-local function texts_of(source, separator, record)
-  tabular.check_width(source, record.count)
-  local texts = core.read.record(source.text, record.first, separator, "csv", record.count) or {}
-  for index, text in ipairs(texts) do
-    texts[index] = spelling.clean(text)
-  end
-  return texts
-end
-
 ---The place of the first record after titles, notes and comments, which fill few of the cells that rows do.
-local function first_of_table(source, separator, records, only_comments)
+local function first_of_table(source, syntax, records, only_comments)
   local count, fullest, place = usual_count(records), 0, 1
   for _, record in ipairs(records) do
     fullest = record.count == count and math.max(fullest, record.filled) or fullest
@@ -108,7 +95,7 @@ local function first_of_table(source, separator, records, only_comments)
   local function is_title(record)
     local sparse = not only_comments and record.filled < fullest and record.filled <= math.max(2, fullest // 2)
     return (record.comment and record.count ~= count)
-      or (sparse and not (record.count == count and numbers.is_number(texts_of(source, separator, record)[1])))
+      or (sparse and not (record.count == count and numbers.is_number(tabular.texts(source, syntax, record)[1])))
   end
   while records[place + 1] and is_title(records[place]) do
     place = place + 1
@@ -116,66 +103,54 @@ local function first_of_table(source, separator, records, only_comments)
   -- A header may leave cells empty. It is then the last of these records, and numbers follow it.
   local last = records[place - 1]
   if last and last.count == count and (last.filled > 1 or count == 2)
-    and numbers.any(texts_of(source, separator, records[place])) then
+    and numbers.any(tabular.texts(source, syntax, records[place])) then
     return place - 1
   end
   return place
 end
 
-local function counts_up(texts)
-  for index = 2, #texts do
-    if texts[index] ~= tostring(index - 1) and texts[index] ~= tostring(index - 2) then
+---R starts each row with its name, and gives that column no cell in the header. A title or a decimal comma can
+---look the same, so the names must differ, and be quoted, count from 1, or be words beside a header's.
+local function has_row_names(source, settings, syntax, records)
+  if settings.header == false or not has_short_first(records) or records[1].comment then
+    return false
+  end
+  local rows, seen, quoted, counting, words, ends_filled = {}, {}, true, #records > 2, true, false
+  for place, record in ipairs(records) do
+    rows[place] = tabular.texts(source, syntax, record)
+    local name = table.remove(rows[place], place > 1 and 1 or #rows[place] + 1)
+    if name and (seen[name] or name == "") then
       return false
+    elseif name then
+      seen[name], ends_filled = true, ends_filled or rows[place][#rows[place]] ~= ""
+      counting, words = counting and name == tostring(place - 1), words and not numbers.is_number(name)
     end
+    quoted = quoted and source.text:find('^"', record.first) ~= nil
   end
-  return #texts > 3 and texts[2] ~= texts[3]
-end
-
----Whether the first record names the columns: true, false, or nil when it could be either.
-local function names_columns(texts, below, is_marker)
-  local numeric, name_above_number, row_like, seen = false, false, false, {}
-  for index, text in ipairs(texts) do
-    if numbers.is_number(text) then
-      numeric, row_like, seen[text] = true, row_like or seen[text] or text:find("[^0-9]") ~= nil, true
-    elseif text ~= "" and not is_marker(text) and numbers.is_number(below[index] or "") then
-      name_above_number = true
-    end
+  if not ends_filled or csv_header.names_numbers(rows[2], rows[3] or {})
+    or csv_header.has_expected_name(settings, rows[2]) then
+    return false
   end
-  if not numeric or (name_above_number and not row_like) then
-    return true
-  elseif name_above_number or (not row_like and (counts_up(texts) or not numbers.is_number(texts[1]))) then
-    return nil
-  end
-  return false
-end
-
----Whether a record has a name that the options expect in the header.
-local function has_expected_name(settings, texts)
-  local present, like = layout.positions(texts), settings.like or {}
-  local labels = type(settings.labels) == "table" and settings.labels or { settings.tags or settings.target }
-  for _, names in ipairs { labels, like.names or {} } do
-    for _, name in ipairs(names) do
-      if present[name] and not numbers.is_number(name) then
-        return true
-      end
-    end
-  end
-  return false
+  local is_header = csv_header.has_expected_name(settings, rows[1])
+    or #rows[1] > 1 and csv_header.names_numbers(rows[1], rows[2])
+  return quoted and (is_header or #rows[1] > 1 or counting) or #rows[1] > 1 and counting or is_header and words
 end
 
 ---@param title? pacile.Record the last record before this one
-local function has_header(source, settings, texts, below, title)
-  if settings.header ~= nil or has_expected_name(settings, texts) then
-    return settings.header ~= false
-  end
-  local header, place = names_columns(texts, below, markers.test(settings)), { line = source.line }
+local function has_header(source, settings, syntax, records, title)
+  local first, second = records[1], records[2]
+  local below = second and tabular.texts(source, syntax, second) or {}
+  local header, warning = csv_header.judge(settings, tabular.texts(source, syntax, first), below, function()
+    return second and tabular.rows(source, syntax, second.first) or {}
+  end)
+  local place = { line = source.line + core.read.count_lines(source.text:sub(source.position, first.first - 1)) }
   if header == nil then
     source:refuse(place, "this line may be a header or a row; set header to true or false")
-  elseif not header and title and title.filled > 1 and not title.comment then
+  elseif not header and warning and title and title.filled > 1 and not title.comment and title.count ~= first.count then
     source:refuse(place, "this row has %d cells, but the line above it has %d; if that is a title, set skip",
-      #texts, title.count)
-  elseif not header then
-    source:warn(place, "this line holds numbers, so it is read as a row; if it names the columns, set header to true")
+      first.count, title.count)
+  elseif warning then
+    source:warn(place, warning)
   end
   return header
 end
@@ -209,36 +184,63 @@ local function move_to(source, record)
   end
 end
 
+---The syntax and the first records. A stream is waited for only while no row can be due an answer.
+local function first_records(source, settings, format, declared)
+  load_sample(source, settings)
+  local separator = settings.separator or declared or settings.format == "tsv" and "\t"
+    or find_separator(source, format == "tsv" and "\t" or ",", settings)
+  local syntax, records = syntax_of(separator, settings.quote), sample(source, separator, settings.quote)
+  local is_short = source.live and (#records == 0 or #records == 1
+    and (settings.header or csv_header.has_expected_name(settings, tabular.texts(source, syntax, records[1]))))
+  if is_short and source:more() then
+    return first_records(source, settings, format, declared)
+  elseif #records == 0 then
+    source:refuse(nil, source.text:find('"', source.position, true)
+      and "the quotes in the first row are wrong; if they are plain text, set quote to false" or "there are no rows")
+  end
+  return syntax, records
+end
+
+---Moves past the header. Returns its line, unless a row could well be the same.
+local function pass_header(source, record, texts)
+  local line = source.text:sub(record.first, record.stop)
+  source:clean(line, source.line)
+  source:advance(record.stop + 1 - source.position)
+  for _, text in ipairs(core.read.count_lines(line) == 1 and texts or {}) do
+    if text ~= "" and not numbers.is_number(text) then
+      return line
+    end
+  end
+  return nil
+end
+
 ---@param source pacile.Source
 ---@param settings table<string, any>
 ---@param format string
 ---@return pacile.Header
 function csv.open(source, settings, format)
-  local declared = declared_separator(source)
-  load_sample(source)
-  local separator = settings.separator or declared or settings.format == "tsv" and "\t"
-    or find_separator(source, format == "tsv" and "\t" or ",")
-  local records = sample(source, separator)
-  if #records == 0 then
-    source:refuse(nil, source.text:find('"', source.position, true) and "the quotes in the first row are wrong"
-      or "there are no rows")
+  local syntax, all = first_records(source, settings, format, declared_separator(source))
+  local row_names = has_row_names(source, settings, syntax, all)
+  local place = (settings.skip or row_names) and 1 or first_of_table(source, syntax, all, settings.header == false)
+  local records = table.move(all, place, #all, 1, {})
+  local texts = tabular.texts(source, syntax, records[1])
+  local named = row_names or has_header(source, settings, syntax, records, all[place - 1])
+  -- Without a header, what looks like an empty row or a title is due an answer too.
+  if named or not settings.every_line or all[1].count ~= records[1].count then
+    move_to(source, records[1])
   end
-  local place = settings.skip and 1 or first_of_table(source, separator, records, settings.header == false)
-  local first, second = records[place], records[place + 1]
-  local texts = texts_of(source, separator, first)
-  move_to(source, first)
-  local below = second and texts_of(source, separator, second) or {}
-  local named = has_header(source, settings, texts, below, records[place - 1])
-  if named then
+  local line = named and pass_header(source, records[1], texts) or nil
+  if row_names then
+    table.insert(texts, 1, "")
+  elseif named then
     texts[1] = texts[1]:match("^# +(.+)$") or texts[1] -- as NumPy writes a header
-    source:advance(first.stop + 1 - source.position)
   end
   local is_marker = markers.test(settings)
-  return tabular.header(source, settings, {
+  return tabular.header(source, settings, syntax, {
     dialect = "csv",
-    separator = separator,
-    columns = new_columns(texts, named, table.move(records, place, #records, 1, {})),
+    columns = new_columns(texts, named, records),
     named = named,
+    line = line,
     is_missing = function(text, column)
       return column.kind ~= cells.tags and (text == "" or is_marker(text, column.is_answer))
     end,

@@ -5,16 +5,17 @@ local formats = {}
 
 local arff = require "pacile.read.formats.arff"
 local csv = require "pacile.read.formats.csv"
+local fasttext = require "pacile.read.formats.fasttext"
 local libsvm = require "pacile.read.formats.libsvm"
 
-local BY_NAME = { arff = arff, csv = csv, tsv = csv, libsvm = libsvm }
+local BY_NAME = { arff = arff, csv = csv, tsv = csv, fasttext = fasttext, libsvm = libsvm }
 local BY_EXTENSION = { arff = "arff", csv = "csv", tsv = "tsv", tab = "tsv", svm = "libsvm", libsvm = "libsvm" }
 local SAMPLE_LINES, SAMPLE_BYTES = 20, 1 << 20
 
-local function first_lines(source)
+local function first_lines(source, is_hurried)
   local lines, offset = {}, 0
   while #lines < SAMPLE_LINES and offset < SAMPLE_BYTES do
-    local line = source:peek_line(offset)
+    local line = ((is_hurried or lines[1]) and source.glimpse_line or source.peek_line)(source, offset)
     if not line then
       break
     end
@@ -23,15 +24,23 @@ local function first_lines(source)
   return lines
 end
 
-local function detect(source)
-  local lines = first_lines(source)
-  if lines[1] and (lines[1]:find("^[ \t]*<[?!]") or lines[1]:find("^[ \t]*<labels")) then
+local function detect(source, settings)
+  local extension = BY_EXTENSION[spelling.lower(source.name:match("%.([A-Za-z]+)$") or "")]
+  -- A stream of texts is due an answer even to a blank line.
+  local is_bare = not settings.surveyed and fasttext.is_bare_text(source:peek_line(0) or "", settings.like)
+  local lines = first_lines(source, is_bare)
+  local is_table = extension or settings.separator or settings.header or arff.recognises(lines)
+  if not is_table and fasttext.recognises(lines) then
+    return "fasttext"
+  elseif not is_table and is_bare then
+    source:warn(nil, "each line is read as one text; if this is a table, set format")
+    return "fasttext"
+  elseif lines[1] and (lines[1]:find("^[ \t]*<[?!]") or lines[1]:find("^[ \t]*<labels")) then
     source:refuse(nil, "this is XML or HTML, not data; a Mulan file goes in the option xml")
   elseif lines[1] and (lines[1]:find('^[ \t]*{[ \t]*["\n]') or lines[1]:find("^[ \t]*%[[ \t]*[{\n]")) then
-    source:refuse(nil, "this is JSON; the formats are ARFF, CSV, TSV and LIBSVM")
+    source:refuse(nil, "this is JSON; the formats are ARFF, CSV, TSV, LIBSVM and fastText's")
   end
-  local extension = spelling.lower(source.name:match("%.([A-Za-z]+)$") or "")
-  return arff.recognises(lines) and "arff" or BY_EXTENSION[extension] or libsvm.recognises(lines) and "libsvm" or "csv"
+  return arff.recognises(lines) and "arff" or extension or libsvm.recognises(lines) and "libsvm" or "csv"
 end
 
 ---Reads up to the first row.
@@ -39,15 +48,11 @@ end
 ---@param settings table<string, any>
 ---@return pacile.Header
 function formats.open(source, settings)
-  for _ = 1, settings.skip or 0 do
-    if not source:next_line() then
-      break
-    end
-  end
+  source:skip_to((settings.skip or 0) + 1)
   if not source:peek_line(0) then
     source:refuse(nil, "there are no rows")
   end
-  local name = settings.format or detect(source)
+  local name = settings.format or detect(source, settings)
   return BY_NAME[name].open(source, settings, name)
 end
 

@@ -93,13 +93,15 @@ end
 
 local function assign_roles(reading)
   local settings, column = reading.settings, reading.header.columns[1]
-  for _, option in ipairs { "labels", "xml", "ignore", "keep", "categorical", "groups" } do
+  for _, option in ipairs { "labels", "xml", "ignore", "keep", "groups", "text", "dates" } do
     if settings[option] then
       reading.source:refuse(nil, "LIBSVM has no named columns, so the option %s does not apply", option)
     end
   end
   column.is_answer = true
-  local form = (settings.target or (reading.like and reading.like.classes)) and "target" or "tags"
+  local like = reading.like or {}
+  local form = (settings.quantity or like.quantities) and "quantity"
+    or (settings.target or like.classes) and "target" or "tags"
   return { form = form, columns = { column } }, {}
 end
 
@@ -120,9 +122,11 @@ end
 
 function features.describe(reading)
   local like, base = reading.like, base_of(reading)
-  if like then
+  if like and like.texts then
+    reading.source:refuse(nil, "the text %s is not there: LIBSVM has only numbers", check.show(like.texts[1]))
+  elseif like then
     return { width = like.width, names = like.names, categories = like.categories, ignored = like.ignored,
-      base = #like.categories == 0 and (like.base or base) or nil }
+      dates = like.dates, base = #like.categories == 0 and (like.base or base) or nil }
   end
   local _, highest = reading.scanner:index_range()
   highest = reading.header.rows and reading.header.width - 2 or highest

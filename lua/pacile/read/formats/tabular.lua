@@ -1,18 +1,115 @@
--- What ARFF and CSV share: named columns, labels from Mulan's XML, and lists of tags.
+-- What ARFF and CSV share: a look at the first rows, named columns, labels from Mulan's XML, and lists of tags.
 local check = require "pacile.support.check"
+local core = require "pacile.core"
 local features = require "pacile.read.features"
 local limits = require "pacile.read.limits"
 local mulan = require "pacile.read.formats.mulan"
 local roles = require "pacile.read.roles"
 local spelling = require "pacile.data.spelling"
+local tag_lists = require "pacile.read.tag_lists"
 
 local tabular = {}
+
+local SAMPLE_ROWS = 200
+
+---How lines split into cells.
+---@class pacile.Syntax
+---@field separator string
+---@field format "csv"|"unquoted"|"arff"
+---@field stray_quotes? boolean a quote that can't be a cell's own is text
+---@field weka? boolean blanks separate too
+
+---@class pacile.Record
+---@field first integer
+---@field stop integer
+---@field count integer
+---@field filled integer
+---@field comment boolean
+---@field format string
 
 ---@param source pacile.Source
 ---@param count integer
 function tabular.check_width(source, count)
   if count > limits.columns then
     source:refuse({ line = source.line }, "there are more than %d columns", limits.columns)
+  end
+end
+
+---The first records in the window that have any cell. Broken quotes end the list.
+---@param source pacile.Source
+---@param syntax pacile.Syntax
+---@param most integer
+---@param from? integer
+---@return pacile.Record[]
+function tabular.records(source, syntax, most, from)
+  local records, position = {}, from or source.position
+  while #records < most do
+    local format = syntax.format
+    local split, stop, count, filled = core.read.record(source.text, position, syntax.separator, format, 0)
+    if not split and syntax.stray_quotes then
+      format = "unquoted"
+      split, stop, count, filled = core.read.record(source.text, position, syntax.separator, format, 0)
+    end
+    if not split then
+      break
+    elseif filled > 0 then
+      records[#records + 1] = { first = position, stop = stop, count = count, filled = filled, format = format,
+        comment = source.text:find("^#", position) ~= nil }
+    end
+    position = stop + 1
+  end
+  return records
+end
+
+---@param source pacile.Source
+---@param syntax pacile.Syntax
+---@param record pacile.Record
+---@return string[]
+function tabular.texts(source, syntax, record)
+  tabular.check_width(source, record.count)
+  local texts = core.read.record(source.text, record.first, syntax.separator, record.format, record.count) or {}
+  for index, text in ipairs(texts) do
+    texts[index] = spelling.clean(text)
+  end
+  return texts
+end
+
+---The cells of the first rows.
+---@param source pacile.Source
+---@param syntax pacile.Syntax
+---@param from? integer
+---@return string[][]
+function tabular.rows(source, syntax, from)
+  local rows = {}
+  for place, record in ipairs(tabular.records(source, syntax, SAMPLE_ROWS, from)) do
+    rows[place] = tabular.texts(source, syntax, record)
+  end
+  return rows
+end
+
+---Most columns start with a number, and then no more of them is split.
+local function sampler(source, syntax)
+  local split = {}
+  local function row_at(place)
+    split.records = split.records or tabular.records(source, syntax, 1)
+    if place > 1 and not split.has_all then
+      split.records, split.has_all = tabular.records(source, syntax, SAMPLE_ROWS), true
+    end
+    local record = split.records[place]
+    split[place] = split[place] or record and record.count <= limits.columns
+      and core.read.record(source.text, record.first, syntax.separator, record.format, record.count)
+    return split[place]
+  end
+  return function(column, most)
+    local values = {}
+    for place = 1, most or SAMPLE_ROWS do
+      local row = row_at(place)
+      if not row then
+        break
+      end
+      values[#values + 1] = row[column.index]
+    end
+    return values
   end
 end
 
@@ -34,16 +131,14 @@ local function rename_repeats(source, columns)
   end
 end
 
-local function tag_splitter(separator)
-  local marks = separator and (separator:find("[ \t]") and separator or "%" .. separator) or ",;|"
-  local pattern = "[^" .. marks .. "]+"
-  return function(text)
-    -- Python and JSON write a list as ['a', 'b'].
-    local inside, tags = text:match("^%[(.*)%]$"), {}
-    for item in (inside or text):gmatch(pattern) do
-      local tag = spelling.trim(item)
-      tag = inside and (tag:match("^'(.*)'$") or tag:match('^"(.*)"$')) or tag
-      tags[#tags + 1] = tag ~= "" and tag or nil
+local function tag_splitter(source, separator)
+  local split = tag_lists.splitter(separator)
+  return function(text, column, line)
+    local tags, odd = split(text)
+    if odd then
+      source:warn_about("claim", { column = column, line = line },
+        "the tag %s looks like a piece of a list; check the cell's brackets and quotes, and tag_separator",
+        check.show(odd))
     end
     return tags
   end
@@ -52,15 +147,19 @@ end
 ---Completes a header.
 ---@param source pacile.Source
 ---@param settings table<string, any>
+---@param syntax pacile.Syntax
 ---@param header table
 ---@return pacile.Header
-function tabular.header(source, settings, header)
+function tabular.header(source, settings, syntax, header)
   rename_repeats(source, header.columns)
   return check.merge({
+    separator = syntax.separator,
+    syntax = syntax,
+    sample = sampler(source, syntax),
     features = features,
     assign_roles = roles.assign,
     find_labels = mulan.from_option,
-    split_tags = tag_splitter(settings.tag_separator),
+    split_tags = tag_splitter(source, settings.tag_separator),
   }, header)
 end
 
