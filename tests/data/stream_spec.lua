@@ -45,14 +45,20 @@ describe("read.stream", function()
     end
   end)
 
-  it("gives each row to one range of bytes, wherever the ranges meet", function()
-    local text = "\u{FEFF}v,c,y\r\n1,red,a\r\n2,blue,b\r\n3,red,a"
-    local path = scratch.folder():write("parts.csv", text)
-    for cut = 0, #text do
-      local batches = all(path, { like = like }, { range = { 0, cut } })
-      local later = all(path, { like = like }, { range = { cut, #text } })
-      table.move(later, 1, #later, #batches + 1, batches)
-      assert.same({ 1, 2, 3 }, pacile.data.concat(batches).x:column(1))
+  it("starts at any mark of a survey", function()
+    local lines = { "v\tc\ty" }
+    for row = 1, 3000 do
+      lines[row + 1] = ('%d\t"é%s\n%d"\tc%d'):format(row, ("x"):rep(40), row % 2, row // 1000)
+    end
+    for _, saving in ipairs { "no final line feed", "a byte-order mark", "CRLF", "CR", "UTF-16LE", "Windows-1252" } do
+      local path = scratch.folder():write("long.tsv", parsed.savings[saving](table.concat(lines, "\n")))
+      local survey, model = assert(read.survey(path, { target = "y", rows = 500 })), {}
+      assert.same({ 3000, 4, 5 }, { survey.rows, #survey.schema.classes, #survey.marks }, saving)
+      require("pacile.data.schema").attach(model, survey.schema)
+      for _, mark in ipairs(survey.marks) do
+        local rest = pacile.data.concat(all(path, { like = model }, { from = mark }))
+        assert.same({ mark.row + 1, 3000 - mark.row, 2 * mark.row + 2 }, { rest.x:get(1, 1), rest:size(), mark.line })
+      end
     end
   end)
 end)

@@ -2,6 +2,7 @@
 local check = require "pacile.support.check"
 local compat = require "pacile.support.compat"
 local core = require "pacile.core"
+local spelling = require "pacile.data.spelling"
 
 local decoding = {}
 
@@ -17,7 +18,7 @@ local UTF8_MARK = "\u{FEFF}"
 ---@field remembered? string a model's, which serves only once the bytes turn out not to be UTF-8
 ---@field name? string of the encoding in use, unless the bytes pass as they are
 ---@field package decoder? pacile.Decoder
----@field package held string bytes that mean nothing until more arrive
+---@field held string bytes that mean nothing until more arrive
 ---@field package started? boolean
 local Decoding = {}
 Decoding.__index = Decoding
@@ -27,6 +28,14 @@ Decoding.__index = Decoding
 ---@return pacile.Decoding
 function decoding.new(given, remembered)
   return setmetatable({ given = given, remembered = not given and remembered or nil, held = "" }, Decoding)
+end
+
+---One that goes on in the middle of a file.
+---@param name? string
+---@param remembered? string
+---@return pacile.Decoding
+function decoding.resumed(name, remembered)
+  return setmetatable({ name = name, remembered = remembered, held = "", started = true }, Decoding)
 end
 
 ---@param self pacile.Decoding
@@ -76,9 +85,12 @@ local function convert(self, bytes, is_last)
   return is_first and text:sub(1, #UTF8_MARK) == UTF8_MARK and text:sub(#UTF8_MARK + 1) or text
 end
 
----Starts afresh at the beginning of a line.
-function Decoding:drop_held()
-  self.held = ""
+---Whether it can start anywhere. Some encodings have escapes, and some learn their byte order from the start.
+---@return boolean
+function Decoding:is_stateless()
+  local name = spelling.lower(self.name or "")
+  return not (name:find("^utf%-?[137][62]?$") or name:find("^ucs") or name:find("^unicode") or name:find("2022")
+    or name:find("^ibm") or name:find("125[58]"))
 end
 
 ---Whether bytes pass unchanged, so that they may be given again.

@@ -280,6 +280,8 @@ local function categories_of(reading, column, place)
   end
   if not column.declared then
     table.sort(values, core.precedes)
+  end
+  if not (column.declared or advice) then
     coded_columns.warn_of_lookalikes(reading, column, values)
   end
   if column.kind == cells.text and not advice then

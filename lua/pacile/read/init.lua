@@ -1,6 +1,7 @@
 -- Reads data sets from files and strings, whole or in batches.
 local check = require "pacile.support.check"
 local compat = require "pacile.support.compat"
+local dataset = require "pacile.data.dataset"
 local files = require "pacile.support.files"
 local options = require "pacile.read.options"
 local passes = require "pacile.read.passes"
@@ -10,12 +11,16 @@ local source = require "pacile.read.source"
 
 local read = {}
 
+local function open_sequences(input, settings)
+  input.encoding, input.remembered_encoding = settings.encoding, settings.remembered.encoding
+  input:skip_to((settings.skip or 0) + 1)
+  return sequences.open(input, settings)
+end
+
 ---A function that gives a data set of the next rows, or nil after the last.
 ---@return fun(most: integer): pacile.Data?
 local function open(input, settings)
-  input.encoding, input.remembered_encoding = settings.encoding, settings.remembered.encoding
-  input:skip_to((settings.skip or 0) + 1)
-  return sequences.open(input, settings) or passes.open(input, settings)
+  return open_sequences(input, settings) or passes.open(input, settings)
 end
 
 local function read_all(input, settings)
@@ -112,7 +117,7 @@ end
 ---@field answers? false pass over the answers and groups, whatever they hold
 ---@field every_line? boolean a line of empty cells is a row, and so is a blank line where there is one column
 ---@field copy? (string|integer)[]|true columns whose texts each batch gives as `copied[row]`, with `copied_names`
----@field range? integer[] only the lines that start from the first of two offsets up to the second; it needs `like`
+---@field from? pacile.Mark one of a survey, where the rows start; it needs `like`
 
 ---Batches of a path or of an open file. On a pipe, a batch is the whole lines that have arrived.
 ---@param file string|file* an open one stays open, and must not have been read from
@@ -135,6 +140,32 @@ function read.stream(file, given, private)
   end
   input.live = not input.size
   return iterate(input, settings)
+end
+
+local function survey(input, settings)
+  local next_sequences = open_sequences(input, settings)
+  local found = next_sequences and { rows = 0, options = {}, marks = {} } or passes.survey(input, settings)
+  local batch = next_sequences and next_sequences(settings.rows)
+  while next_sequences and batch do
+    found.schema, found.rows = dataset.schema(batch), found.rows + batch:size()
+    batch = next_sequences(settings.rows)
+  end
+  return check.merge(found, { warnings = input.warnings, topics = input.topics })
+end
+
+---One pass over a file in bounded memory, which assembles no x.
+---@param path string
+---@param given? table options, and `rows` between marks
+---@return pacile.Survey|{ warnings: string[], topics: table<string, pacile.Topic> }|nil
+---@return string? problem
+function read.survey(path, given)
+  local settings = options.check("data.batches", given, { rows = BATCH_ROWS })
+  files.require_access("data.batches")
+  local input, problem = source.open(path)
+  if not input then
+    return nil, problem
+  end
+  return refusal.catch(compat.closing, input, survey, settings)
 end
 
 return read

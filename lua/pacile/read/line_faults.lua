@@ -52,12 +52,13 @@ function line_faults.header_again(reading, place)
 end
 
 function line_faults.stray_quote(reading, place, text)
+  reading.has_stray_quotes = true
   reading.source:warn(place, "the quotes of cells such as %s are read as plain text; if all are, set quote to false",
     check.show(text))
 end
 
 function line_faults.merged_rows(reading, place, _, further_lines)
-  reading.source:warn_about("claim", nil, "lines %d to %d are read as one row, since a quote spans them; "
+  reading.source:warn(nil, "lines %d to %d are read as one row, since a quote spans them; "
     .. "if each is a row, set quote to false", place.line - further_lines, place.line)
 end
 

@@ -18,24 +18,42 @@ local function start(input, settings, most)
   return reading, parts, rows
 end
 
----Scans the rest of the file for its categories, labels and width. Returns the settings that fix those.
+---What one pass over a whole file shows.
+---@class pacile.Survey
+---@field schema pacile.Schema
+---@field rows integer
+---@field options table<string, any> with `like`, they read the file in the same way again
+---@field marks table[] a `pacile.Mark` after each batch where there can be one, with the rows before it as `row`
+
+---Scans the rest of the file for its categories, labels and width.
 ---@param reading pacile.Reading
+---@return pacile.Survey
 local function survey(reading, most)
-  local input = reading.source
+  local input, marks = reading.source, {}
   if not input.size then
     input:refuse(nil, "later rows could add columns, and a pipe can't be read twice; give the columns with like")
   end
-  repeat
-    reading:forget(true)
-    reading:is_open()
+  while not (reading.finished or reading.misjudged) do
+    local mark = input:mark()
+    marks[#marks + 1] = mark and check.merge(mark, { row = reading.rows, has_stray_quotes = reading.has_stray_quotes })
+    -- Unless the columns are settled, the names that the codes stand for are still needed.
+    reading:forget(reading:is_open() or not reading.like)
     reading:scan(most)
-  until reading.finished or reading.misjudged
+  end
   input:rewind()
   if reading.misjudged then
     return survey(start(input, check.merge(reading.settings, { only_classes = true }), most), most)
   end
-  return check.merge(reading.settings,
-    { decimal = reading.numbers:for_second_pass(), like = reading:describe(), surveyed = true })
+  marks[#marks] = marks[1] and marks[#marks].row < reading.rows and marks[#marks] or nil
+  return { options = { decimal = reading.numbers:for_second_pass() }, schema = reading:describe(), rows = reading.rows,
+    marks = marks }
+end
+
+---@param input pacile.Source
+---@param settings table<string, any>
+---@return pacile.Survey
+function passes.survey(input, settings)
+  return survey(start(input, settings, settings.rows), settings.rows)
 end
 
 ---A function that gives a data set of the next rows, or nil after the last. All have the same columns.
@@ -54,8 +72,10 @@ function passes.open(input, settings)
       if rows == limits.rows then
         input:refuse(nil, "there are %d rows or more; read the file in batches", limits.rows)
       elseif not reading.finished and reading:is_open() then
-        reading = open_reading(input, survey(reading, most))
-        schema, parts, rows = reading.like, reading:scan(most)
+        local found = survey(reading, most)
+        reading = open_reading(input, check.merge(reading.settings, found.options,
+          { like = found.schema, surveyed = true }))
+        schema, parts, rows = found.schema, reading:scan(most)
       end
       schema = schema or reading:describe()
     end

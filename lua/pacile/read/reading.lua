@@ -62,6 +62,7 @@ local spelling = require "pacile.data.spelling"
 ---@field captured table<pacile.Column, boolean>
 ---@field copied? pacile.Column[]
 ---@field misjudged? { column: pacile.Column, line: integer, text: string } a word among what seemed a quantity
+---@field has_stray_quotes? boolean
 ---@field finished? boolean
 ---@field rows integer so far
 ---@field sparse boolean some row so far was
@@ -144,8 +145,11 @@ local function open(source, settings)
     self.scanner:set_mark(mark)
   end, settings.remembered.decimal)
   prepare_columns(self)
-  if settings.range then
-    source:restrict(settings.range[1], settings.range[2])
+  if settings.from then
+    source:resume(settings.from)
+    if settings.from.has_stray_quotes then
+      self.scanner:allow("unquoted_rows")
+    end
   end
   return self
 end
@@ -163,12 +167,10 @@ end
 
 ---@param self pacile.Reading
 local function check_ending(self)
-  local source, declared = self.source, not self.settings.range and self.header.rows
+  local source, declared = self.source, not self.settings.from and self.header.rows
   if source.position <= #source.text then
-    source:refuse({ line = source.line }, "a quote is never closed%s", source:is_last()
-      and "; if quotes are plain text, set quote to false"
-      or " in this part; read a file with line breaks in cells whole")
-  elseif self.rows == 0 and not self.settings.range then
+    source:refuse({ line = source.line }, "a quote is never closed; if quotes are plain text, set quote to false")
+  elseif self.rows == 0 and not self.settings.from then
     source:refuse(nil, "there are no rows")
   elseif declared and declared ~= self.rows then
     source:refuse(nil, "the first line declares %d rows, but there are %d", declared, self.rows)
@@ -202,7 +204,7 @@ function Reading:scan(most)
   local source, parts, rows = self.source, { texts = {} }, 0
   while rows < most and not (self.finished or self.misjudged) do
     local part, position, line, captures = self.scanner:scan(source.text, source.position, source.line, most - rows,
-      source:is_last())
+      source.ended)
     local moved = position > source.position
     source.position, source.line = position, line
     if part then

@@ -32,7 +32,7 @@ local MAX_WARNINGS = 100
 ---@field encoding? string
 ---@field remembered_encoding? string
 ---@field package decoding pacile.Decoding
----@field package stop? integer the bytes after which a part of a file ends
+---@field package last_chunk? { byte: integer, start: integer, after_return: boolean? } start is in the window
 ---@field package after_return? boolean the last chunk ended in a CR
 ---@field package rewritten? boolean the window may differ from the bytes of the file
 local Source = {}
@@ -122,13 +122,12 @@ end
 ---@param self pacile.Source
 local function take(self, count)
   local bytes, problem
-  local wanted = self.stop and math.min(count, self.stop - self.bytes) or count
   if self.live then
-    bytes, problem = core.file.read_some(self.file, wanted)
+    bytes, problem = core.file.read_some(self.file, count)
   elseif self.file then
-    bytes, problem = self.file:read(wanted)
+    bytes, problem = self.file:read(count)
   elseif self.content then
-    bytes = self.content:sub(self.bytes + 1, self.bytes + wanted)
+    bytes = self.content:sub(self.bytes + 1, self.bytes + count)
   end
   if problem then
     self:refuse(nil, "%s", problem)
@@ -157,11 +156,12 @@ end
 ---The unread text and so many further bytes. Taking the former again saves joining the two, which copies both.
 ---@param self pacile.Source
 local function extend(self, rest, count)
-  if self.rewritten or not self.size or (self.file and not self.file:seek("cur", -#rest)) then
-    return rest .. decode(self, take(self, count))
-  end
-  self.bytes = self.bytes - #rest
-  return decode(self, take(self, #rest + count))
+  local again = not self.rewritten and self.size and (not self.file or self.file:seek("cur", -#rest)) and #rest or 0
+  self.bytes = self.bytes - again
+  local held = self.bytes > 0 and #self.decoding.held or 0
+  self.last_chunk = { byte = self.bytes - held, start = #rest - again, after_return = self.after_return }
+  local text = decode(self, take(self, again + count))
+  return again == #rest and text or rest .. text
 end
 
 ---Drops what has been read and adds more text. The last line always gets its line feed.
@@ -237,43 +237,32 @@ function Source:skip_to(line)
   end
 end
 
----Whether nothing follows the window. A part of a file may end inside a quoted cell.
----@return boolean
-function Source:is_last()
-  return self.ended and (self.stop or self.size) == self.size
+---A place between two rows of a file. The text that it lies in is decoded again from the start of its chunk.
+---@class pacile.Mark
+---@field byte integer where the chunk starts
+---@field skip integer the decoded bytes from there
+---@field line integer
+---@field encoding? string
+---@field after_return? boolean
+
+---The position, unless it can't be found again without reading from the start.
+---@return pacile.Mark?
+function Source:mark()
+  local chunk = self.last_chunk
+  local skip = chunk and self.position - 1 - chunk.start
+  return self.file and self.size and chunk and skip >= 0 and self.decoding:is_stateless() and { byte = chunk.byte,
+    skip = skip, line = self.line, encoding = self.decoding.name, after_return = chunk.after_return or nil } or nil
 end
 
----Goes on with the lines that start in a range of the file's bytes, counted from 0. The header has been read.
----@param from integer
----@param to integer not included
-function Source:restrict(from, to)
-  local file, name = self.file, self.decoding.name or ""
-  if not (file and self.size) or name:upper():find("^U[TC][FS]%-?[1-47]") or name:find("2022") then
-    return self:refuse(nil, "only a plain file whose lines end in the byte LF can be read in parts")
+---@param mark pacile.Mark
+function Source:resume(mark)
+  self:rewind()
+  self.file:seek("set", mark.byte)
+  self.bytes, self.after_return, self.rewritten = mark.byte, mark.after_return, true
+  self.decoding = decoding.resumed(mark.encoding, self.remembered_encoding)
+  while #self.text < mark.skip and self:more(#self.text) do
   end
-  file:seek("set")
-  for _ = 2, self.line do
-    local _ = file:read("L")
-  end
-  local first_row = file:seek()
-  local function line_start(offset)
-    if offset <= first_row or offset >= self.size then
-      return offset <= first_row and first_row or self.size
-    end
-    file:seek("set", offset - 1)
-    local _ = file:read("L")
-    return file:seek()
-  end
-  if first_row == self.size and self.position <= #self.text then
-    self:refuse(nil, "only a plain file whose lines end in the byte LF can be read in parts")
-  end
-  self.stop, self.bytes = line_start(to), line_start(from)
-  file:seek("set", self.bytes)
-  if self.bytes > first_row then
-    self.name, self.line = ("%s from byte %d"):format(self.name, self.bytes), 1
-  end
-  self.text, self.position, self.ended, self.after_return = "", 1, false, false
-  self.decoding:drop_held()
+  self.position, self.line = math.min(mark.skip, #self.text) + 1, mark.line
 end
 
 ---Starts again from the first byte. Only a source with a size can.
@@ -282,7 +271,6 @@ function Source:rewind()
     self.file:seek("set")
   end
   self.text, self.position, self.line, self.bytes, self.after_return, self.ended = "", 1, 1, 0, false, false
-  self.stop, self.name = nil, self.path or self.name
 end
 
 ---@return pacile.Source

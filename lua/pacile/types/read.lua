@@ -23,7 +23,7 @@ local Scanner = {}
 function Scanner:set_mode(column, mode, captured) end
 
 ---Lets blanks separate the values of ARFF, or a quote that can't be a cell's own be text.
----@param liberty "weka"|"stray_quotes"
+---@param liberty "weka"|"stray_quotes"|"unquoted_rows" the last as if it had met such a quote
 function Scanner:allow(liberty) end
 
 ---Until the decimal mark is set, the scanner reads only whole numbers by itself.

@@ -38,14 +38,14 @@ static int scanner_set_mode(lua_State *L) {
   return 0;
 }
 
-/* allow("weka" or "stray_quotes") */
 static int scanner_allow(lua_State *L) {
-  static const char *const LIBERTIES[] = {"weka", "stray_quotes", NULL};
+  static const char *const LIBERTIES[] = {"weka", "stray_quotes", "unquoted_rows", NULL};
+  enum { WEKA, STRAY_QUOTES, UNQUOTED_ROWS };
   bind_scanner *scanner = luaL_checkudata(L, 1, SCANNER);
-  if (luaL_checkoption(L, 2, NULL, LIBERTIES) == 0)
-    scanner->weka = scanner->dialect.arff && scanner->dialect.separator == ',';
-  else
-    scanner->stray_quotes = !scanner->dialect.arff;
+  int liberty = luaL_checkoption(L, 2, NULL, LIBERTIES);
+  scanner->weka |= liberty == WEKA && scanner->dialect.arff && scanner->dialect.separator == ',';
+  scanner->stray_quotes |= liberty == STRAY_QUOTES && !scanner->dialect.arff;
+  scanner->stray_quote_seen |= liberty == UNQUOTED_ROWS;
   return 0;
 }
 
