@@ -1,0 +1,33 @@
+-- Steps that bound what passes through them.
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local piece = require "pacile.support.piece"
+local steps = require "pacile.features.steps"
+
+local function same_width(_, width)
+  return width
+end
+
+local function export(step)
+  return piece.new("pacile.features.squashing_piece", step)
+end
+
+-- Each cell is brought to between −limit and limit, so that no later step overflows.
+steps.kinds.clip = {
+  saved = { limit = check.required(check.positive) },
+  apply = function(step, x)
+    return core.ranks.clip(x, step.limit)
+  end,
+  width = same_width,
+  export = export,
+}
+
+-- Scores become chances: each on its own, or those of a row together.
+steps.kinds.link = {
+  saved = { link = check.required(check.one_of("logistic", "softmax")) },
+  apply = function(step, x)
+    return core.trees.link_exactly(step.link, x)
+  end,
+  width = same_width,
+  export = export,
+}

@@ -1,0 +1,65 @@
+-- The step that runs trees: link(offset + scale · Σ leaves). Its bins and trees are bytes, in the forms of
+-- src/core/trees/binning.h and rule.h, and are checked whenever a step is made.
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local envelope = require "pacile.support.envelope"
+local piece = require "pacile.support.piece"
+local steps = require "pacile.features.steps"
+
+local trees = {}
+
+---@class pacile.TreeStep: pacile.Step
+---@field columns integer of the rows that it takes
+---@field reads_raw boolean it takes the raw rows, with their missing cells
+---@field bins string
+---@field trees string
+---@field link pacile.Link
+---@field offset pacile.Matrix one row
+---@field scale number
+---@field ensemble pacile.Ensemble
+
+---@param parts table a step without its kind and its ensemble
+---@return pacile.TreeStep
+function trees.step(parts)
+  local binning = core.trees.binning(parts.bins, parts.columns)
+  local ensemble = core.trees.ensemble(binning, parts.trees, parts.link, parts.offset, parts.scale)
+  return check.merge(parts, { kind = "trees", ensemble = ensemble })
+end
+
+---@param step pacile.Step
+---@return table
+local function store(step)
+  local stored = check.merge(step)
+  stored.bins, stored.trees, stored.ensemble = core.codec.to_base64(step.bins), core.codec.to_base64(step.trees), nil
+  return stored
+end
+
+local BYTES = check.required(check.rule("text in base64", check.string.accepts, core.codec.from_base64))
+
+steps.kinds.trees = {
+  saved = {
+    columns = check.required(check.whole(0)),
+    reads_raw = check.required(check.boolean),
+    bins = BYTES,
+    trees = BYTES,
+    link = check.required(check.one_of("identity", "logistic", "softmax")),
+    offset = check.required(envelope.dense),
+    scale = check.required(check.number),
+  },
+  restore = trees.step,
+  store = store,
+  export = function(step)
+    local sizes = { bins_size = #step.bins, trees_size = #step.trees }
+    return piece.new("pacile.features.trees.step_piece", check.merge(store(step), sizes))
+  end,
+  apply = function(step, x, raw)
+    return step.ensemble:predict(step.reads_raw and raw.x or x)
+  end,
+  width = function(step, width, raw)
+    local outputs = select(2, step.offset:shape())
+    -- A block of rows should take only a moment, so each tree counts as a cell.
+    return step.columns == (step.reads_raw and raw.width or width) and outputs, nil, outputs + step.ensemble:count()
+  end,
+}
+
+return trees

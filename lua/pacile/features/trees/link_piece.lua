@@ -1,0 +1,31 @@
+-- pc_link_row in an exported model, operation for operation. None changes its argument.
+local exp, links = math.exp, {}
+
+function links.identity(scores)
+  return scores
+end
+
+function links.logistic(scores)
+  local means = {}
+  for index = 1, #scores do
+    means[index] = 1 / (1 + exp(math.min(-scores[index], 700)))
+  end
+  return means
+end
+
+function links.softmax(scores)
+  local top, sum, means = -math.huge, 0, {}
+  for index = 1, #scores do
+    top = math.max(top, scores[index])
+  end
+  for index = 1, #scores do
+    means[index] = exp(scores[index] - top)
+    sum = sum + means[index]
+  end
+  for index = 1, #scores do
+    means[index] = means[index] * (1 / sum)
+  end
+  return means
+end
+
+return links

@@ -1,0 +1,86 @@
+-- Turns the race's winners into a fit.
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local head = require "pacile.model.head"
+local samples = require "pacile.learner.sample"
+
+local matrix = core.matrix
+
+local assemble = {}
+
+-- Least squares shrinks estimates toward the mean, which suits its own error but not a decision. These factors
+-- undo some of that. For labels it amounts to moving each threshold toward the label's frequency.
+local SHARPNESS = { 1.2, 1.5, 2 }
+
+---@param sample pacile.Sample
+---@param centred pacile.Matrix held-out estimates, less the mean
+---@param mean pacile.Matrix
+---@param doubt number by how many standard errors a factor must lower the loss
+---@return number sharpness
+---@return pacile.HeldOut
+local function sharpen(sample, centred, mean, doubt)
+  local plain = samples.held_out(sample, matrix.add_row(centred:copy(), mean))
+  local best, chosen, most = plain, 1, 0
+  for _, sharpness in ipairs(SHARPNESS) do
+    local held_out = samples.held_out(sample, matrix.add_row(centred * sharpness, mean))
+    local gains = plain.losses - held_out.losses
+    local gain = gains:sum() - doubt * gains:norm()
+    if gain > most then
+      best, chosen, most = held_out, sharpness, gain
+    end
+  end
+  return chosen, best
+end
+
+---A ridge regression on its own needs no blend: its weights are the model's.
+---@param sample pacile.Sample
+---@param member pacile.RidgeMember
+---@return pacile.Fit
+function assemble.ridge(sample, member)
+  local mean = sample.targets:column_means()
+  local sharpness, held_out = sharpen(sample, matrix.add_row(member.held:copy(), -mean), mean, 0)
+  local intercept = member.fit.intercept * sharpness + mean * (1 - sharpness)
+  local fit = { weights = member.fit.weights * (sharpness * sample.unit), intercept = intercept * sample.unit }
+  return {
+    steps = member.features,
+    head = head.new(fit, sample.coordinates),
+    held_out = held_out,
+    report = check.merge(member.report, { sharpness = sharpness }),
+  }
+end
+
+---@param sample pacile.Sample
+---@param members pacile.Member[]
+---@param weights number[]
+---@return pacile.Fit
+function assemble.blend(sample, members, weights)
+  local mean = sample.targets:column_means()
+  local held, total, branches, sharpened = members[1].held * 0, 0, {}, {}
+  for index, member in ipairs(members) do
+    held, total, branches[index] = held:add_scaled(member.held, weights[index]), total + weights[index], member.steps
+  end
+  local sharpness, held_out = sharpen(sample, matrix.add_row(held, mean * -total), mean, 1)
+  for index, weight in ipairs(weights) do
+    sharpened[index] = weight * sharpness
+  end
+  return {
+    steps = { { kind = "joined", branches = branches } },
+    head = samples.head(sample, sharpened, mean * (1 - total * sharpness)),
+    held_out = held_out,
+    report = { sharpness = sharpness },
+  }
+end
+
+---@param sample pacile.Sample
+---@param selection pacile.Step of no column
+---@return pacile.Fit
+function assemble.constant(sample, selection)
+  local mean = sample.targets:column_means() * sample.unit
+  return {
+    steps = { selection },
+    head = head.new({ weights = matrix.zeros(select(2, mean:shape()), 0), intercept = mean }, sample.coordinates),
+    report = { kernel = "constant" },
+  }
+end
+
+return assemble

@@ -1,0 +1,149 @@
+-- Who may run in the race. To add an entrant, list it here.
+local calibrate = require "pacile.learner.auto.calibrate"
+local check = require "pacile.support.check"
+local defaults = require "pacile.learner.trees.defaults"
+local fit_trees = require "pacile.learner.trees.fit"
+local ridge = require "pacile.learner.auto.ridge"
+local scalings = require "pacile.learner.auto.scalings"
+local steps = require "pacile.features.steps"
+local targets = require "pacile.learner.trees.targets"
+
+local entrants = {}
+
+---@class pacile.Entrant
+---@field name string
+---`earlier` is what it gave in the heat before, if any. It `leads` if it was the best there and this is the final.
+---@field fit fun(sample: pacile.Sample, earlier?: pacile.Member, leads: boolean, is_final: boolean): pacile.Member
+---@field seconds fun(leads: boolean): number a rough guess for all the rows on one core, from their shape alone
+---@field improves? boolean it gains so much from more rows that a heat says little
+
+-- With fewer rows, trees have nothing to add. With more outputs, they take too long.
+local FEWEST_ROWS_FOR_TREES, MOST_BOOSTED_OUTPUTS, MOST_AVERAGED_OUTPUTS = 30, 100, 1000
+local MOST_TREES, TREES_IN_A_HEAT = 400, 100
+local MOST_LANDMARKS, USUAL_LANDMARKS = 2500, 1000
+-- The memory that it takes, with garbage, to solve for a pair of landmarks, and to make a byte of saved forest.
+local BYTES_PER_PAIR, BYTES_PER_FOREST_BYTE = 64, 30
+
+---A ridge regression whose estimates of 0s and 1s are bent into chances, where that brings them nearer.
+---@param sample pacile.Sample
+---@param member pacile.RidgeMember
+---@return pacile.RidgeMember
+local function calibrated(sample, member)
+  local link = targets.link(sample.targets)
+  if link == "identity" then
+    return member
+  end
+  local truth = sample.targets:select_rows(sample.scored)
+  local means, slope, middle = calibrate(link, member.held, truth)
+  if (means - truth):norm() ^ 2 >= member.error then
+    return member
+  end
+  local fit = member.fit
+  local affine = { kind = "affine", weights = fit.weights * slope, intercept = (fit.intercept - middle) * slope }
+  return check.merge(member, {
+    plain = member,
+    held = means,
+    steps = steps.chain(member.features, { affine, { kind = "link", link = link } }),
+  })
+end
+
+---@param name "linear"|"rbf"
+---@param whole pacile.Sample
+---@param columns pacile.SupportedColumns
+---@param choices pacile.Scaling[]
+---@param landmarks? integer for one that runs alone. In a race it gets the most only if it leads
+---@return pacile.Entrant
+local function ridge_entrant(name, whole, columns, choices, landmarks)
+  local function most(leads)
+    local wanted = landmarks or (leads or name == "linear") and MOST_LANDMARKS or USUAL_LANDMARKS
+    return math.ceil(math.min(wanted, math.sqrt(whole.memory / BYTES_PER_PAIR)))
+  end
+  return {
+    name = name,
+    fit = function(sample, earlier, leads)
+      ---@cast earlier pacile.RidgeMember?
+      local member = earlier and ridge.refit(sample, earlier.choice, most(leads))
+        or ridge.search(sample, choices, name == "rbf")
+      return landmarks and member or calibrated(sample, member)
+    end,
+    seconds = function(leads)
+      local size = ridge.size(whole.rows, #columns.selection.columns, name == "rbf", most(leads))
+      local passes = whole.rows + #whole.scored + 3 * math.min(whole.rows, 1500) + size
+      return 3e-11 * size ^ 2 * passes + 1e-8 * size * whole.rows
+    end,
+  }
+end
+
+---@param whole pacile.Sample
+---@param columns pacile.SupportedColumns
+---@return pacile.Entrant
+local function boosting(whole, columns)
+  return {
+    name = "trees",
+    improves = true,
+    fit = function(sample)
+      return fit_trees.boosted(sample, defaults(sample.targets:shape()))
+    end,
+    seconds = function()
+      local rows, outputs = whole.targets:shape()
+      return 2e-7 * whole.folds.count * rows * (columns.cells + 10) * math.min(outputs, 4 + outputs / 5)
+    end,
+  }
+end
+
+---Small leaves suit answers that the features determine, and larger ones suit noise.
+---@param whole pacile.Sample
+---@param columns pacile.SupportedColumns
+---@param least_rows integer
+---@param most_bytes number
+---@return pacile.Entrant
+local function forest(whole, columns, least_rows, most_bytes)
+  local most_visits = 4e8
+  most_bytes = math.min(most_bytes, whole.memory / BYTES_PER_FOREST_BYTE)
+  return {
+    name = "forest",
+    fit = function(sample, _, _, is_final)
+      return fit_trees.forest(sample, {
+        trees = math.min(is_final and MOST_TREES or TREES_IN_A_HEAT, 4 * (sample.rows // 8 + 5)),
+        least_rows = least_rows * (1 + sample.rows // 50000),
+        bins = 255,
+        most_bytes = is_final and most_bytes or most_bytes / 4,
+        most_visits = is_final and most_visits or most_visits / 10,
+      })
+    end,
+    seconds = function()
+      return 5e-9 * math.min(most_visits, MOST_TREES * 25 * whole.rows * math.sqrt(columns.cells))
+    end,
+  }
+end
+
+---Ridge regressions to run alone. The linear one is affine in the rows, or in their directions.
+---@param whole pacile.Sample
+---@param columns pacile.SupportedColumns
+---@param kernel "auto"|"linear"|"rbf"
+---@param landmarks? integer
+---@return pacile.Entrant[]
+function entrants.ridges(whole, columns, kernel, landmarks)
+  local list = {}
+  for _, name in ipairs(kernel == "auto" and { "linear", "rbf" } or { kernel }) do
+    local choices = scalings(whole, columns, { clips = name == "rbf" })
+    list[#list + 1] = ridge_entrant(name, whole, columns, choices, landmarks or MOST_LANDMARKS)
+  end
+  return list
+end
+
+---@param whole pacile.Sample
+---@param columns pacile.SupportedColumns
+---@return pacile.Entrant[]
+function entrants.all(whole, columns)
+  local choices, rows, outputs = scalings(whole, columns, { clips = true, ranks = true }), whole.targets:shape()
+  local list = { ridge_entrant("linear", whole, columns, choices), ridge_entrant("rbf", whole, columns, choices) }
+  if rows >= FEWEST_ROWS_FOR_TREES and outputs <= MOST_AVERAGED_OUTPUTS then
+    list[#list + 1] = forest(whole, columns, 1, 7e6)
+    list[#list + 1] = forest(whole, columns, 4, 3e6)
+    list[#list + 1] = outputs <= MOST_BOOSTED_OUTPUTS and boosting(whole, columns) or nil
+  end
+  return list
+end
+
+return entrants

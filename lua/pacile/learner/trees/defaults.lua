@@ -1,0 +1,22 @@
+-- The settings of boosting that follow from the size of the data.
+
+-- With fewer rows, each output's own tree would see too little. With more outputs, they would take too long.
+local FEWEST_ROWS_APART, MOST_OUTPUTS_APART = 2000, 10
+
+---@param rows integer
+---@param outputs integer
+---@return pacile.Boosting
+return function(rows, outputs)
+  local together = outputs > MOST_OUTPUTS_APART or outputs > 2 and rows < FEWEST_ROWS_APART
+  return {
+    rounds = 1000,
+    patience = 20,
+    leaves = rows < 1500 and 12 or rows < 30000 and 31 or rows < 300000 and 63 or 127,
+    rate = 0.1,
+    least_rows = math.max(1, math.min(20, math.floor(math.sqrt(rows) / 3))),
+    penalty = 1,
+    feature_share = 0.6,
+    bins = math.max(32, math.min(255, rows // 12)),
+    together = together,
+  }
+end

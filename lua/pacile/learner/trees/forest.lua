@@ -1,0 +1,49 @@
+-- Extremely randomised trees, in groves of four that each leave every row out once.
+local core = require "pacile.core"
+local report_progress = require "pacile.support.progress"
+local samples = require "pacile.learner.sample"
+
+local GROVE = 4
+
+---@class pacile.Forestry
+---@field trees integer
+---@field tries? integer features tried at each node
+---@field least_rows integer in a leaf
+---@field bins integer
+---@field most_bytes? number no grove is started that would take the trees far beyond this size
+---@field most_visits? number or this much work, in cells visited
+
+---@param problem pacile.BinnedProblem
+---@param settings pacile.Forestry
+---@param sample pacile.Sample
+---@param tries integer
+---@return { trees: string, count: integer, out_of_bag: pacile.Matrix } grown a scored row's mean is over the trees
+---that left it out
+return function(problem, settings, sample, tries)
+  local values = problem.targets.values
+  local grove = core.trees.grove(problem.block, values, tries, settings.least_rows)
+  local scores, trees, bytes, visits = core.matrix.zeros(values:shape()), {}, 0, 0
+  repeat
+    grove:plant(samples.redraw(sample), sample.rng)
+    local pieces = { {}, {}, {}, {} }
+    repeat
+      report_progress(sample.progress, "growing the forest", #trees, settings.trees)
+      local turn = { grove:grow(scores) }
+      for index, list in ipairs(pieces) do
+        list[#list + 1] = turn[index + 2]
+      end
+      visits = visits + turn[2]
+    until turn[1]
+    for _, list in ipairs(pieces) do
+      trees[#trees + 1] = table.concat(list)
+      bytes = bytes + #trees[#trees]
+    end
+    local spent = math.max(bytes / (settings.most_bytes or math.huge), visits / (settings.most_visits or math.huge))
+  until #trees >= settings.trees or spent * (1 + GROVE / #trees) > 1
+  local count = math.min(#trees, settings.trees)
+  return {
+    trees = table.concat(trees, "", 1, count),
+    count = count,
+    out_of_bag = scores:select_rows(sample.scored):scale(GROVE / #trees),
+  }
+end

@@ -1,0 +1,42 @@
+-- ILE by gradient-boosted trees on the embedding.
+local base = require "pacile.learner.base"
+local check = require "pacile.support.check"
+local defaults = require "pacile.learner.trees.defaults"
+local fit = require "pacile.learner.trees.fit"
+local samples = require "pacile.learner.sample"
+
+-- Fewer rows can't say when to stop.
+local FEWEST_TO_HOLD_OUT, ROUNDS_FOR_FEW = 10, 50
+
+local share = check.number_where("a number above 0, up to 1", function(value)
+  return value > 0 and value <= 1
+end)
+
+local RULES = {
+  rounds = check.count,
+  patience = check.count,
+  leaves = check.whole(2, 4096),
+  rate = share,
+  bins = check.whole(2, 255),
+  least_rows = check.count,
+  penalty = check.non_negative,
+  feature_share = share,
+  together = check.boolean,
+  seed = check.seed,
+}
+
+return base.define("trees", RULES, function(task, given)
+  local sample = samples.of(task, given)
+  local usual = defaults(sample.targets:shape())
+  local settings = check.merge(usual, given) --[[@as pacile.Boosting]]
+  if sample.rows < FEWEST_TO_HOLD_OUT or given.rounds and not given.patience then
+    settings.rounds, settings.patience = given.rounds or ROUNDS_FOR_FEW, nil
+  else
+    -- A lower rate takes as many more rounds to go as far.
+    local slower = math.min(100, math.max(1, usual.rate / settings.rate))
+    settings.rounds = given.rounds or math.ceil(usual.rounds * slower)
+    settings.patience = given.patience or math.ceil(usual.patience * slower)
+    samples.deal(sample)
+  end
+  return fit.alone(sample, fit.boosted(sample, settings))
+end, { picks_columns = true, smaller = "lower rounds, leaves or bins" })

@@ -1,0 +1,62 @@
+/* Trees that are ready to predict. */
+#include "core/trees/ensemble.h"
+
+#include <string.h>
+
+#include "binding/trees/trees.h"
+
+static const char ENSEMBLE[] = "pacile.ensemble";
+
+static int new_ensemble(lua_State *L) {
+  pc_ensemble parts = {.binning = bind_check_binning(L, 1), .link = bind_check_link(L, 3)};
+  pc_bytes bytes = bind_check_bytes(L, 2);
+  const pc_matrix *offset = bind_check_dense(L, 4, "the trees' offset");
+  bind_check_shape(L, offset, 1, pc_min_size(offset->columns, PC_MOST_OUTPUTS), "the trees' offset");
+  parts.outputs = offset->columns;
+  parts.scale = bind_check_finite(L, 5, "the trees' scale");
+  if (!pc_ensemble_read(&parts, bytes))
+    bind_error(L, "tree %zu is cut short, or has a feature, an output or a value out of range",
+               parts.tree_count);
+  pc_ensemble *ensemble = bind_new_object(L, sizeof *ensemble, BIND_SOURCE, ENSEMBLE);
+  bind_keep(L, 1, BIND_SOURCE);
+  pc_arena arena = {0};
+  pc_ensemble_lay_out(&parts, &arena);
+  arena = bind_open_arena(L, arena, "the trees");
+  pc_ensemble_lay_out(&parts, &arena);
+  pc_ensemble_read(&parts, bytes);
+  memcpy(parts.offset, offset->values, parts.outputs * sizeof *parts.offset);
+  *ensemble = parts;
+  return 1;
+}
+
+/* Rows go in batches whose codes stay in the cache. */
+static int predict(lua_State *L) {
+  enum { MOST_ROWS = 2048, MOST_CODES = 1 << 19 };
+  const pc_ensemble *ensemble = bind_check_object(L, 1, ENSEMBLE);
+  const pc_matrix *x = bind_check_matrix(L, 2, "x");
+  bind_check_shape(L, x, x->rows, ensemble->binning->width, "x");
+  size_t batch =
+      pc_min_size(x->rows, pc_min_size(MOST_ROWS, MOST_CODES / pc_ensemble_work_size(ensemble, 1)));
+  uint8_t *work = bind_scratch(L, pc_ensemble_work_size(ensemble, batch), 1);
+  pc_matrix *out = bind_new_dense(L, x->rows, ensemble->outputs);
+  for (size_t first = 0; first < x->rows; first += batch) {
+    pc_matrix rows = pc_row_range(x, first, pc_min_size(batch, x->rows - first));
+    pc_ensemble_predict(ensemble, &rows, out->values + first * out->columns, work);
+    bind_poll(L);
+  }
+  return 1;
+}
+
+static int count(lua_State *L) {
+  const pc_ensemble *ensemble = bind_check_object(L, 1, ENSEMBLE);
+  lua_pushinteger(L, (lua_Integer)ensemble->tree_count);
+  lua_pushinteger(L, (lua_Integer)(ensemble->node_count + ensemble->tree_count) / 2);
+  return 2;
+}
+
+void bind_add_ensemble(lua_State *L) {
+  static const luaL_Reg methods[] = {{"predict", predict}, {"count", count}, {NULL, NULL}},
+                        functions[] = {{"ensemble", new_ensemble}, {NULL, NULL}};
+  bind_register_type(L, ENSEMBLE, methods);
+  luaL_setfuncs(L, functions, 0);
+}

@@ -1,0 +1,43 @@
+/* Trees that predict together: link(offset + scale · Σ leaves), summed in doubles in the order of the trees.
+ */
+#ifndef PACILE_CORE_TREES_ENSEMBLE_H
+#define PACILE_CORE_TREES_ENSEMBLE_H
+
+#include "core/trees/link.h"
+#include "core/trees/rule.h"
+
+/* A row moves to `child`, or to the node after it if its code is in the set. A leaf is its own child. */
+typedef struct {
+  uint32_t child, set, first_term;
+  uint16_t feature, terms;
+} pc_node;
+
+typedef struct {
+  uint32_t output;
+  float value;
+} pc_term;
+
+typedef struct {
+  const pc_binning *binning;
+  size_t outputs;
+  pc_link link;
+  double scale, *offset;
+  size_t tree_count, node_count, term_count, word_count;
+  uint32_t *roots, *sets;
+  pc_node *nodes;
+  pc_term *terms;
+} pc_ensemble;
+
+/*
+ * Checks trees in the form of rule.h and sets the counts. If the arrays are laid out, it fills them too. The
+ * form holds no links, so no bytes can make a walk loop.
+ */
+bool pc_ensemble_read(pc_ensemble *ensemble, pc_bytes bytes);
+void pc_ensemble_lay_out(pc_ensemble *ensemble, pc_arena *arena);
+
+/* The bytes of work that predicting this many rows at once needs. */
+size_t pc_ensemble_work_size(const pc_ensemble *ensemble, size_t rows);
+/* Writes a row of outputs for each row of x. */
+void pc_ensemble_predict(const pc_ensemble *ensemble, const pc_matrix *x, double *out, uint8_t *work);
+
+#endif

@@ -1,0 +1,259 @@
+#include "core/trees/grove.h"
+
+#include <string.h>
+
+#include "core/trees/work.h"
+
+/* A turn ends when a tree has written this many bytes, or visited this many cells. */
+enum { TURN_BYTES = 1 << 16, TURN_VISITS = 1 << 23 };
+
+typedef float quad __attribute__((vector_size(4 * sizeof(float))));
+
+typedef struct {
+  quad low, high;
+} cell;
+
+_Static_assert(sizeof(cell) == PC_SKETCH_SIZE * sizeof(float), "a cell holds a sketch");
+
+void pc_grove_lay_out(pc_grove *grove, pc_arena *arena) {
+  size_t rows = grove->block->rows, outputs = grove->targets->columns;
+  grove->cells = pc_reserve(arena, rows, 1, sizeof(cell));
+  grove->sketch = pc_reserve(arena, outputs, 1, sizeof(cell));
+  for (pc_sapling *tree = grove->saplings; tree < grove->saplings + PC_GROVE_TREES; tree++) {
+    tree->order.rows = pc_reserve(arena, rows, 1, sizeof(uint32_t));
+    tree->order.spare = pc_reserve(arena, rows, 1, sizeof(uint32_t));
+    tree->waiting = pc_reserve(arena, rows / grove->least_rows + 1, 1, sizeof *tree->waiting);
+    tree->features = pc_reserve(arena, grove->block->binning->dense_count, 1, sizeof *tree->features);
+    tree->codes = pc_reserve(arena, rows, 1, 1);
+    tree->sums = pc_reserve(arena, outputs, 1, sizeof *tree->sums);
+    tree->values = pc_reserve(arena, outputs, 1, sizeof *tree->values);
+    tree->bytes = tree->bytes_end = pc_reserve(arena, TURN_BYTES + pc_node_size(outputs), 1, 1);
+  }
+}
+
+static void fill_cells(pc_grove *grove, pc_rng *rng) {
+  size_t outputs = grove->targets->columns;
+  for (size_t k = 0; k < outputs * PC_SKETCH_SIZE; k++)
+    grove->sketch[k] = outputs <= PC_SKETCH_SIZE ? (float)(k / PC_SKETCH_SIZE == k % PC_SKETCH_SIZE)
+                                                 : (float)(2 * pc_rng_uniform(rng) - 1);
+  for (size_t i = 0; i < grove->block->rows; i++) {
+    pc_row row = pc_row_at(grove->targets, i);
+    float sum[PC_SKETCH_SIZE] = {0};
+    for (size_t k = 0; k < row.count; k++)
+      for (size_t j = 0; j < PC_SKETCH_SIZE; j++)
+        sum[j] += (float)row.values[k] * grove->sketch[pc_column_of(row, k) * PC_SKETCH_SIZE + j];
+    memcpy(grove->cells + i * PC_SKETCH_SIZE, sum, sizeof sum);
+  }
+}
+
+void pc_grove_plant(pc_grove *grove, const double *draws, pc_rng *rng) {
+  const pc_binning *binning = grove->block->binning;
+  fill_cells(grove, rng);
+  for (size_t k = 0; k < PC_GROVE_TREES; k++) {
+    pc_sapling *tree = &grove->saplings[k];
+    pc_fold fold = {draws, (double)k / PC_GROVE_TREES, (double)(k + 1) / PC_GROVE_TREES};
+    pc_rng_seed(&tree->rng, pc_rng_below(rng, UINT64_MAX));
+    pc_order_rows(tree->order, (pc_span){0, (uint32_t)grove->block->rows}, fold, tree->waiting->by_role);
+    tree->waiting_count = 1;
+    for (size_t f = 0; f < binning->feature_count; f++)
+      if (!binning->features[f].is_sparse)
+        tree->features[binning->features[f].place] = (uint32_t)f;
+  }
+}
+
+/* One node's search. */
+typedef struct {
+  const pc_grove *grove;
+  pc_sapling *tree;
+  const uint32_t *rows;
+  size_t count;
+  cell mean;
+  float gain;
+  pc_rule best;
+} search;
+
+static size_t draw_below(pc_sapling *tree, size_t limit) {
+  return (size_t)(pc_rng_uniform(&tree->rng) * (double)limit);
+}
+
+static inline cell cell_of(const search *s, size_t k) {
+  cell value;
+  memcpy(&value, s->grove->cells + (size_t)s->rows[k] * PC_SKETCH_SIZE, sizeof value);
+  return value;
+}
+
+static float squared_norm(cell value) {
+  quad squares = value.low * value.low + value.high * value.high;
+  return (squares[0] + squares[1]) + (squares[2] + squares[3]);
+}
+
+/* Returns whether the rows' targets differ at all. */
+static bool find_mean(search *s) {
+  cell first = cell_of(s, 0), sum = {{0}, {0}}, spread = {{0}, {0}};
+  for (size_t k = 1; k < s->count; k++) {
+    cell value = cell_of(s, k), change = {value.low - first.low, value.high - first.high};
+    sum = (cell){sum.low + change.low, sum.high + change.high};
+    spread = (cell){spread.low + change.low * change.low, spread.high + change.high * change.high};
+  }
+  s->mean = (cell){first.low + sum.low / (float)s->count, first.high + sum.high / (float)s->count};
+  return squared_norm(spread) > 0;
+}
+
+/* Each of these draws a rule that parts the gathered codes, or a leaf if they are all the same. */
+static pc_rule draw_threshold(const search *s, size_t feature) {
+  const uint8_t *codes = s->tree->codes;
+  uint8_t lowest = UINT8_MAX, below_known = UINT8_MAX, highest = 0;
+  for (size_t k = 0; k < s->count; k++) {
+    uint8_t code = codes[k], below = (uint8_t)(code - 1);
+    lowest = code < lowest ? code : lowest;
+    below_known = below < below_known ? below : below_known;
+    highest = code > highest ? code : highest;
+  }
+  if (lowest == highest)
+    return (pc_rule){.kind = PC_LEAF};
+  /* With missing cells there is one more choice: all the others on the left. */
+  size_t choices = (size_t)(highest - below_known) - (lowest > 0), draw = draw_below(s->tree, 2 * choices);
+  size_t last_left = (size_t)below_known + 1 + draw / 2;
+  return pc_threshold_rule(feature, last_left, last_left == highest || draw % 2);
+}
+
+static pc_rule draw_set(const search *s, size_t feature) {
+  const uint8_t *codes = s->tree->codes;
+  size_t start = draw_below(s->tree, s->count), other = 0;
+  while (other < s->count && codes[other] == codes[start])
+    other++;
+  if (other == s->count)
+    return (pc_rule){.kind = PC_LEAF};
+  pc_rule rule = {.kind = PC_SET, .feature = (uint32_t)feature};
+  for (size_t code = 0; code < s->grove->block->binning->features[feature].codes; code += 32)
+    rule.right[code / 32] = (uint32_t)(pc_rng_uniform(&s->tree->rng) * 0x1p32);
+  pc_put_in_set(rule.right, codes[other], !pc_in_set(rule.right, codes[start]));
+  return rule;
+}
+
+/* Returns whether the feature varies here. */
+static bool try_feature(search *s, size_t feature) {
+  const pc_block *block = s->grove->block;
+  pc_gather_codes(block, feature, s->rows, s->count, s->tree->codes);
+  pc_rule rule = (block->binning->features[feature].is_category ? draw_set : draw_threshold)(s, feature);
+  if (rule.kind == PC_LEAF)
+    return false;
+  static const quad factors[2] = {{0, 0, 0, 0}, {1, 1, 1, 1}};
+  const uint8_t *codes = s->tree->codes;
+  const cell mean = s->mean;
+  cell sum = {{0}, {0}};
+  size_t right = 0;
+  for (size_t k = 0; k < s->count; k++) {
+    uint32_t goes_right = pc_in_set(rule.right, codes[k]);
+    cell value = cell_of(s, k);
+    sum.low += factors[goes_right] * (value.low - mean.low);
+    sum.high += factors[goes_right] * (value.high - mean.high);
+    right += goes_right;
+  }
+  size_t left = s->count - right;
+  if (pc_min_size(left, right) >= s->grove->least_rows) {
+    float gain = squared_norm(sum) / ((float)left * (float)right);
+    s->best = gain > s->gain ? rule : s->best;
+    s->gain = gain > s->gain ? gain : s->gain;
+  }
+  return true;
+}
+
+static size_t feature_of_slot(const pc_binning *binning, uint32_t slot) {
+  size_t feature = 0;
+  for (size_t count = binning->feature_count; count > 1; count -= count / 2)
+    feature += binning->features[feature + count / 2].first_slot <= slot ? count / 2 : 0;
+  return feature;
+}
+
+/* Most sparse features are constant in a node, so they are drawn from the lists of its rows. */
+static void try_features(search *s) {
+  enum { DRAWS_PER_TRY = 3 };
+  const pc_block *block = s->grove->block;
+  size_t tries = s->grove->tries, undrawn = block->binning->dense_count;
+  size_t listed_draws = block->row_start ? DRAWS_PER_TRY * tries : 0;
+  while (tries > 0 && undrawn + listed_draws > 0) {
+    size_t row = listed_draws > 0 ? s->rows[draw_below(s->tree, s->count)] : 0;
+    size_t listed = listed_draws > 0 ? block->row_start[row + 1] - block->row_start[row] : 0;
+    size_t draw = draw_below(s->tree, undrawn + listed);
+    if (draw < undrawn) {
+      uint32_t *features = s->tree->features, feature = features[draw];
+      features[draw] = features[--undrawn];
+      features[undrawn] = feature;
+      tries -= try_feature(s, feature);
+      continue;
+    }
+    listed_draws--;
+    if (listed > 0)
+      tries -= try_feature(
+          s, feature_of_slot(block->binning, block->slots[block->row_start[row] + draw - undrawn]));
+  }
+}
+
+static void end_in_leaf(const pc_grove *grove, pc_sapling *tree, pc_twig twig, double *scores) {
+  size_t outputs = grove->targets->columns;
+  pc_span learnt = twig.by_role[PC_LEARNT], held = twig.by_role[PC_HELD];
+  memset(tree->sums, 0, outputs * sizeof *tree->sums);
+  for (uint32_t k = learnt.first; k < learnt.end; k++) {
+    pc_row row = pc_row_at(grove->targets, tree->order.rows[k]);
+    for (size_t j = 0; j < row.count; j++)
+      tree->sums[pc_column_of(row, j)] += row.values[j];
+  }
+  double count = learnt.end > learnt.first ? learnt.end - learnt.first : 1;
+  for (size_t j = 0; j < outputs; j++)
+    tree->values[j] = (float)(tree->sums[j] / count);
+  for (uint32_t k = held.first; k < held.end; k++)
+    for (size_t j = 0; j < outputs; j++)
+      scores[tree->order.rows[k] * outputs + j] += tree->values[j];
+  tree->bytes_end = pc_write_leaf(tree->bytes_end, tree->values, 0, outputs);
+}
+
+/* Returns how many rows the node learnt from. */
+static size_t grow_node(const pc_grove *grove, pc_sapling *tree, double *scores) {
+  pc_twig twig = tree->waiting[--tree->waiting_count];
+  pc_span learnt = twig.by_role[PC_LEARNT];
+  search s = {grove, tree, tree->order.rows + learnt.first, learnt.end - learnt.first, .gain = -1};
+  if (s.count >= 2 * grove->least_rows && find_mean(&s))
+    try_features(&s);
+  if (s.best.kind == PC_LEAF) {
+    end_in_leaf(grove, tree, twig, scores);
+    return s.count;
+  }
+  tree->bytes_end = pc_write_split(tree->bytes_end, grove->block->binning, &s.best);
+  pc_twig *right = &tree->waiting[tree->waiting_count++], *left = &tree->waiting[tree->waiting_count++];
+  for (size_t role = 0; role < PC_ROLES; role++) {
+    pc_span span = twig.by_role[role];
+    uint32_t middle = pc_partition(grove->block, &s.best, tree->order, span);
+    left->by_role[role] = (pc_span){span.first, middle};
+    right->by_role[role] = (pc_span){middle, span.end};
+  }
+  return s.count;
+}
+
+typedef struct {
+  pc_grove *grove;
+  double *scores;
+} turn;
+
+static void grow_part(const void *job, pc_part part) {
+  const turn *given = job;
+  pc_share share = pc_share_of(PC_GROVE_TREES, part);
+  for (size_t k = share.first; k < share.end; k++) {
+    pc_sapling *tree = &given->grove->saplings[k];
+    tree->bytes_end = tree->bytes;
+    tree->visits = 0;
+    while (tree->waiting_count > 0 && tree->visits < TURN_VISITS &&
+           tree->bytes_end - tree->bytes < TURN_BYTES)
+      tree->visits += grow_node(given->grove, tree, given->scores) * given->grove->tries;
+  }
+}
+
+bool pc_grove_grow(pc_grove *grove, double *scores) {
+  const double visits_per_try = 200; /* for each row, over all depths and trees */
+  pc_share_visits(grow_part, &(turn){grove, scores},
+                  visits_per_try * (double)grove->block->rows * (double)grove->tries, PC_GROVE_TREES);
+  size_t waiting = 0;
+  for (size_t k = 0; k < PC_GROVE_TREES; k++)
+    waiting += grove->saplings[k].waiting_count;
+  return waiting == 0;
+}

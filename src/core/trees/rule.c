@@ -1,0 +1,40 @@
+#include "core/trees/rule.h"
+
+#include <string.h>
+
+pc_rule pc_threshold_rule(size_t feature, size_t last_left, bool missing_right) {
+  pc_rule rule = {
+      missing_right ? PC_MISSING_RIGHT : PC_MISSING_LEFT, (uint32_t)feature, (uint32_t)last_left, {0}};
+  for (size_t word = 0; word < PC_SET_WORDS; word++)
+    rule.right[word] = word > last_left / 32 ? UINT32_MAX : 0;
+  rule.right[last_left / 32] = (UINT32_MAX - 1) << last_left % 32;
+  rule.right[0] |= missing_right;
+  return rule;
+}
+
+size_t pc_node_size(size_t terms) {
+  return PC_VARINT_SIZE + PC_CODES / 8 + terms * (PC_VARINT_SIZE + sizeof(float));
+}
+
+uint8_t *pc_write_split(uint8_t *out, const pc_binning *binning, const pc_rule *rule) {
+  out = pc_write_varint(out, (size_t)rule->feature * PC_NODE_KINDS + rule->kind);
+  if (rule->kind != PC_SET)
+    return pc_write_fixed(out, rule->last_left, 1);
+  for (size_t code = 0; code < binning->features[rule->feature].codes; code += 8)
+    out = pc_write_fixed(out, rule->right[code / 32] >> code % 32, 1);
+  return out;
+}
+
+uint8_t *pc_write_leaf(uint8_t *out, const float *values, size_t first_output, size_t count) {
+  size_t terms = 0;
+  for (size_t k = 0; k < count; k++)
+    terms += values[k] != 0;
+  out = pc_write_varint(out, terms * PC_NODE_KINDS + PC_LEAF);
+  for (size_t k = 0; k < count; k++) {
+    uint32_t bits = 0;
+    memcpy(&bits, values + k, sizeof bits);
+    if (values[k] != 0)
+      out = pc_write_fixed(pc_write_varint(out, first_output + k), bits, sizeof bits);
+  }
+  return out;
+}
