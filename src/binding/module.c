@@ -50,6 +50,7 @@ __attribute__((visibility("default"))) int luaopen_pacile_core(lua_State *L) {
       {"loss", bind_open_loss},
       {"metrics", bind_open_metrics},
       {"objective", bind_open_objective},
+      {"ranks", bind_open_ranks},
       {"read", bind_open_read},
       {"rng", bind_open_rng},
       {"calibration", bind_open_calibration},
@@ -64,6 +65,7 @@ __attribute__((visibility("default"))) int luaopen_pacile_core(lua_State *L) {
       {"runtime", bind_open_runtime},
       {"solvers", bind_open_solvers},
       {"text", bind_open_text},
+      {"trees", bind_open_trees},
   };
   luaL_newlib(L, functions);
   bind_add_error_functions(L);

@@ -19,12 +19,14 @@ void bind_open_loss(lua_State *L);
 void bind_open_matrix(lua_State *L);
 void bind_open_metrics(lua_State *L);
 void bind_open_objective(lua_State *L);
+void bind_open_ranks(lua_State *L);
 void bind_open_read(lua_State *L);
 void bind_open_rng(lua_State *L);
 void bind_open_row_predictor(lua_State *L);
 void bind_open_runtime(lua_State *L);
 void bind_open_solvers(lua_State *L);
 void bind_open_text(lua_State *L);
+void bind_open_trees(lua_State *L);
 
 /* These add to the table on top of the stack. */
 void bind_add_error_functions(lua_State *L);

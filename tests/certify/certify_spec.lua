@@ -47,9 +47,11 @@ describe("certify", function()
       for row, norm in ipairs(x:row_norms():column(1)) do
         y[row] = { norm > 1.18 and 1 or 0 }
       end
-      local model, certificate = pacile.certify({ x = x, y = y }, { held_share = rows > 1000 and 0.1 or nil })
+      local model, certificate = pacile.certify { x = x, y = y }
       assert.equal("rbf", model.report.kernel)
       assert.equal("binomial", certificate.inequality.name)
+      assert.is_true(certificate.bound < 0.1)
+      model, certificate = pacile.certify({ x = x, y = y }, { kernel = "rbf", held_share = rows > 1000 and 0.1 or nil })
       assert.is_true(certificate.bound < 0.1)
       assert.equal(rows > 1000 and 2500 or 200, select(2, model.weights:shape()))
     end

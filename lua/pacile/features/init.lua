@@ -12,8 +12,11 @@ require "pacile.features.combined"
 require "pacile.features.custom"
 require "pacile.features.landmarks"
 require "pacile.features.linear"
+require "pacile.features.rank"
 require "pacile.features.scaling"
+require "pacile.features.squashing"
 require "pacile.features.text"
+require "pacile.features.trees"
 
 local features = { constructors = {} }
 

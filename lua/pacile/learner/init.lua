@@ -7,6 +7,8 @@ return {
   logistic = require "pacile.learner.logistic",
   ridge = ridge.ridge,
   kernel_ridge = ridge.kernel_ridge,
+  trees = require "pacile.learner.trees",
+  forest = require "pacile.learner.forest",
   kde = require "pacile.learner.paper.kde",
   relaxed = require "pacile.learner.paper.relaxed",
   score_function = require "pacile.learner.paper.score_function",

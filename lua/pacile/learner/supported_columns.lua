@@ -9,6 +9,7 @@ local model = require "pacile.model"
 local predict = require "pacile.model.predict"
 local schema = require "pacile.data.schema"
 local steps = require "pacile.features.steps"
+local wide = require "pacile.math.wide"
 
 local supported_columns = {}
 
@@ -25,31 +26,50 @@ function supported_columns.inferred(data)
   return inferred
 end
 
+---@class pacile.SupportedColumns
+---@field selection pacile.Step
+---@field means pacile.Matrix of the selected columns
+---@field spreads pacile.Matrix
+---@field cells number the non-zero ones in a typical row
+
 ---Drops constant columns, and inferred categories seen only once: a column whose values all differ counts as an
 ---identifier, and the other rows have a say in that.
 ---@param x pacile.Matrix the first part
 ---@param inferred table<integer, true>
----@return pacile.Step
-local function selection_of(x, inferred)
-  local _, spreads, counts = core.features.summarize(x)
-  local kept, cells = {}, 0
-  for column, spread in ipairs(spreads:row(1)) do
-    local count = counts:get(1, column)
-    if spread > 0 and (count > 1 or not inferred[column]) then
-      kept[#kept + 1], cells = column, cells + count
+---@return pacile.SupportedColumns
+local function supported(x, inferred)
+  local used = wide.few_in_use(x)
+  local means, spreads, counts = core.features.summarize(used and x:select_columns(used) or x)
+  local kept, places, cells = {}, {}, 0
+  for place, spread in ipairs(spreads:row(1)) do
+    local column, count = used and used[place] or place, spread > 0 and counts:get(1, place)
+    if count and (count > 1 or not inferred[column]) then
+      kept[#kept + 1], places[#places + 1], cells = column, place, cells + count
     end
   end
-  return { kind = "select", columns = kept, sparse = cells < SPARSE_BELOW * #kept * x:shape() }
+  return {
+    selection = { kind = "select", columns = kept, sparse = cells < SPARSE_BELOW * #kept * x:shape() },
+    means = means:select_columns(places),
+    spreads = spreads:select_columns(places),
+    cells = cells / x:shape(),
+  }
 end
 
----The step that keeps the supported ones among a task's features.
+---The supported ones among a task's features.
+---@param task pacile.Task
+---@return pacile.SupportedColumns
+function supported_columns.among(task)
+  if #task.steps > 0 then
+    return supported(task.x, {})
+  end
+  return supported(task.data.x, supported_columns.inferred(task.data))
+end
+
+---The step that keeps those.
 ---@param task pacile.Task
 ---@return pacile.Step
 function supported_columns.of_task(task)
-  if #task.steps > 0 then
-    return selection_of(task.x, {})
-  end
-  return selection_of(task.data.x, supported_columns.inferred(task.data))
+  return supported_columns.among(task).selection
 end
 
 ---With no first part, only columns that a header declares were fixed in advance.
@@ -68,7 +88,7 @@ end
 ---@param learner table
 ---@return pacile.Model
 function supported_columns.fit(first, learner)
-  local selection = selection_of(first.x, supported_columns.inferred(first))
+  local selection = supported(first.x, supported_columns.inferred(first)).selection
   local fill, names = core.features.summarize(first.x), {}
   for index, column in ipairs(selection.columns) do
     names[index] = first.feature_names[column]

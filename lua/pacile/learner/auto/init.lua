@@ -1,23 +1,57 @@
 -- The learner that chooses its own model and settings. `certify` uses it unless it is given another.
 local answers = require "pacile.data.answers"
+local assemble = require "pacile.learner.auto.assemble"
 local base = require "pacile.learner.base"
+local blend = require "pacile.learner.auto.blend"
 local check = require "pacile.support.check"
-local core = require "pacile.core"
+local entrants = require "pacile.learner.auto.entrants"
 local kernel_search = require "pacile.learner.auto.kernel_search"
+local race = require "pacile.learner.auto.race"
+local samples = require "pacile.learner.sample"
+local sparse = require "pacile.learner.sparse"
+local supported_columns = require "pacile.learner.supported_columns"
 
--- Up to this many rows the kernel is exact. Beyond, it has this many Nyström landmarks.
-local LANDMARKS = 2500
+local RULES = check.rules(sparse.rules, {
+  kernel = check.default(check.one_of("auto", "linear", "rbf"), "auto"),
+  memory = check.positive,
+  seed = check.seed,
+})
 
-local RULES = { kernel = check.default(check.one_of("auto", "linear", "rbf"), "auto"), seed = check.seed }
-
----The model keeps a linear map of the kernel's sections, not the landmarks' factor: (L⁻¹k)·w = k·(L⁻ᵀw).
----@param fit pacile.Fit
-local function fold_nystrom(fit)
-  local last = fit.steps[#fit.steps]
-  if last.factor then
-    core.linear.triangular_solve(last.factor, fit.head.weights, true)
-    fit.steps[#fit.steps] = { kind = "sections", kernel = last.kernel, centers = last.centers }
+---The settings of the ridge regression with the most weight, or else of the linear one, which always runs.
+---@param listed table[] the members' reports
+---@param linear table
+---@return table
+local function leading_ridge(listed, linear)
+  local best
+  for _, report in ipairs(listed) do
+    best = report.kernel and not (best and best.weight >= report.weight) and report or best
   end
+  best = best or linear
+  return { kernel = best.kernel, gamma = best.gamma, scaling = best.scaling, lambda = best.lambda }
+end
+
+---@param task pacile.Task
+---@param settings table
+---@param columns pacile.SupportedColumns
+---@return pacile.Fit
+local function race_and_blend(task, settings, columns)
+  local sample = samples.of(task, settings)
+  local finalists, all = race(samples.deal(sample), entrants.all(sample, columns))
+  local chosen, weight_of = blend.weigh(blend.compare(sample, finalists))
+  local members, weights, listed = {}, {}, {}
+  for place, index in ipairs(chosen) do
+    local runner = finalists[index]
+    members[place], weights[place] = runner.member, weight_of[index]
+    listed[place] = check.merge(runner.member.report, { name = runner.entrant.name, weight = weights[place] })
+  end
+  local fit
+  if #members == 1 and members[1].features then
+    fit, listed[1].weight = assemble.ridge(sample, members[1].plain or members[1]), 1
+  else
+    fit = assemble.blend(sample, members, weights)
+  end
+  fit.report = check.merge(fit.report, leading_ridge(listed, all[1].member.report), { members = listed })
+  return fit
 end
 
 return base.define("auto", RULES, function(task, settings)
@@ -25,7 +59,15 @@ return base.define("auto", RULES, function(task, settings)
   if specialist then
     return base.delegate(specialist, task, settings)
   end
-  local fit = kernel_search(task, settings, LANDMARKS)
-  fold_nystrom(fit)
+  local columns = supported_columns.among(task)
+  local fit
+  if sparse.suits(task, columns.selection, settings.kernel) then
+    fit = sparse.fit(task, columns.selection, settings)
+  elseif settings.kernel == "auto" and #columns.selection.columns > 0 then
+    fit = race_and_blend(task, settings, columns)
+  else
+    fit = kernel_search(task, settings, nil, columns)
+  end
+  fit.report.members = fit.report.members or { check.merge(fit.report, { name = fit.report.kernel, weight = 1 }) }
   return fit
-end, { shuffles = true, picks_columns = true, reads_inputs = true })
+end, { shuffles = true, picks_columns = true, reads_inputs = true, smaller = "lower the setting memory, in megabytes" })
