@@ -2,6 +2,7 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local envelope = require "pacile.support.envelope"
+local piece = require "pacile.support.piece"
 local steps = require "pacile.features.steps"
 
 local solvers = core.solvers
@@ -26,6 +27,11 @@ steps.kinds.linear = {
   width = function(step, width)
     local rows, outputs = step.weights:shape()
     return rows == width + 1 and outputs
+  end,
+  export = function(step, scoring)
+    local last, slice = step.weights:shape(), core.matrix.slice
+    local product = scoring.product(slice(step.weights, 1, last - 1):transpose(), slice(step.weights, last, last))
+    return piece.new("pacile.features.linear_piece", { product = product, link = step.link })
   end,
 }
 
@@ -58,6 +64,15 @@ steps.kinds.packed = {
   end,
   restore = function(stored)
     return check.merge(stored, { bytes = core.codec.from_base64(stored.bytes) })
+  end,
+  -- Most bytes are near zero. Moved to the middle of ASCII, they need no escapes in a string.
+  export = function(step)
+    local rotation, rotated = ("M"):byte(), {}
+    for plain = 0, 255 do
+      rotated[string.char(plain)] = string.char((plain + rotation) % 256)
+    end
+    local bytes = step.bytes:gsub(".", rotated)
+    return piece.new("pacile.features.linear_piece", check.merge(step, { bytes = bytes, rotation = rotation }))
   end,
 }
 

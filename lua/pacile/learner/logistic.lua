@@ -42,4 +42,4 @@ return base.define("logistic", RULES, function(task, settings)
     held_out = wanted.held_out(fit.best, fit.held_rows),
     report = { lambda = fit.lambda, converged = fit.converged, steps = fit.steps, trials = fit.trials },
   }
-end)
+end, { smaller = "give it fewer rows or features, such as by the `terms` of features.text" })

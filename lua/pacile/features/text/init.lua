@@ -2,6 +2,7 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local envelope = require "pacile.support.envelope"
+local piece = require "pacile.support.piece"
 local report_progress = require "pacile.support.progress"
 local steps = require "pacile.features.steps"
 
@@ -110,6 +111,18 @@ function text.apply(step, x, raw, progress)
   return #parts == 1 and parts[1] or matrix.join(parts)
 end
 
+---@param step pacile.Step
+---@return pacile.Piece
+local function export(step)
+  local folds, kinds = core.text.character_rules()
+  local rules = { folds = steps.chain(table.unpack(folds)), kinds = steps.chain(table.unpack(kinds)) }
+  return piece.new("pacile.features.text.terms_piece", check.merge(step, {
+    read = piece.new("pacile.features.text.characters_piece", rules),
+    longest_word = limits.longest_word,
+    longest_text = limits.longest_text,
+  }))
+end
+
 local VOCABULARY = check.record {
   words = check.required(check.string),
   grams = check.required(check.string),
@@ -130,6 +143,7 @@ steps.kinds.text = {
     vocabularies = check.required(check.list_of(VOCABULARY)),
   },
   apply = text.apply,
+  export = export,
   width = function(step, width, raw)
     for _, vocabulary in ipairs(step.vocabularies) do
       index_of(step, vocabulary)

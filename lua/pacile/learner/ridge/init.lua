@@ -19,9 +19,10 @@ local function fit(task, settings)
     return groups.means(head.losses(task.loss, coordinates, predicted, task.y), problem.groups):mean()
   end
   if sparse.suits(problem) then
-    local solution, report = sparse.fit(problem, settings.lambda, risk_of, outputs.losses(task, function(predicted)
+    local losses = outputs.losses(task, coordinates, function(predicted)
       return head.expand(coordinates, predicted)
-    end))
+    end)
+    local solution, report = sparse.fit(problem, settings.lambda, risk_of, losses)
     return { head = head.new(solution, coordinates), report = report }
   end
   local solution, lambda, trials = ridge.fit(problem, settings.lambda, risk_of)

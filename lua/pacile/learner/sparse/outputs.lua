@@ -32,12 +32,13 @@ local function answers_of(y, rows)
 end
 
 ---@param task pacile.Task
+---@param coordinates pacile.Coordinates
 ---@param scores_of fun(predicted: pacile.Matrix): pacile.Matrix
 ---@return fun(predicted: pacile.Matrix, rows: integer[]): pacile.Matrix
-function outputs.losses(task, scores_of)
+function outputs.losses(task, coordinates, scores_of)
   return function(predicted, rows)
     local y, loss = answers_of(task.y, rows), task.loss
-    return batch.in_blocks(#rows, loss.dimension, function(first, last)
+    return batch.in_blocks(#rows, head.width(coordinates, loss), function(first, last)
       return loss.values(loss.decode(scores_of(batch.slice(predicted, first, last))), batch.slice(y, first, last))
     end)
   end
@@ -73,7 +74,7 @@ end
 ---@param units_of? pacile.Units
 ---@return pacile.Outputs
 function outputs.of(task, units_of)
-  local coordinates = head.coordinates(task.loss, task.y, true)
+  local coordinates = head.compact_coordinates(task.loss, task.y)
   local means, spreads = core.features.summarize(coordinates.targets)
   local constants, varying, places = means:row(1), {}, {}
   for column, spread in ipairs(spreads:row(1)) do
@@ -102,7 +103,7 @@ function outputs.of(task, units_of)
   return {
     targets = targets,
     head = to_scores,
-    losses = outputs.losses(task, scores_of),
+    losses = outputs.losses(task, coordinates, scores_of),
     held_out = function(trial, rows)
       return trial and { losses = trial.losses, scores = scores_of(trial.predicted), y = answers_of(task.y, rows) }
     end,

@@ -1,5 +1,6 @@
 -- L-BFGS on centred and scaled weights. It is slower than the dual solver, but columns of any size suit it, and it
 -- reads the rows only through sums.
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local lbfgs = require "pacile.math.optimize.lbfgs"
 local linear = require "pacile.learner.sparse.problem"
@@ -11,7 +12,7 @@ local primal = {}
 
 -- Each surrogate's typical second derivative.
 local CURVATURE = { squared = 2, huber = 1, margin = 1, logistic = 0.1, softmax = 0.1 }
-local MOST_STEPS = 2000
+local LIMITS = { steps = 2000, memory = 7 }
 
 ---Adds these rows' gradient of Σ surrogate to `sums`, and returns that sum.
 ---@param problem pacile.LinearProblem
@@ -77,8 +78,9 @@ end
 ---@param start pacile.Matrix the weights to start from; zeros are used if they do better
 ---@param cost number
 ---@param tolerance number of the gradient, as a share of its size at zero weights
+---@param limits? { steps?: integer, memory?: integer } of L-BFGS
 ---@return pacile.LinearFit
-function primal.minimize(summed, start, cost, tolerance)
+function primal.minimize(summed, start, cost, tolerance, limits)
   local change, last = change_of_variables(summed, cost), start:shape()
 
   local function weights_at(origin, point)
@@ -101,7 +103,7 @@ function primal.minimize(summed, start, cost, tolerance)
   local origin = measure(start:copy()) < at_zero and start or zeros
   local point, report = lbfgs(function(at)
     return measure(weights_at(origin, at))
-  end, zeros, { tolerance = tolerance, scale = slope:norm(), steps = MOST_STEPS, memory = 7 })
+  end, zeros, check.merge(LIMITS, limits or {}, { tolerance = tolerance, scale = slope:norm() }))
   return { weights = weights_at(origin, point), converged = report.converged, steps = report.steps }
 end
 
