@@ -13,7 +13,7 @@ return function()
   local example = dictionary:encode(1, { { "a" } }, nil, nil, { "O" }, { O = 1 })
   local census = core.chain.census(dictionary, 1, 0)
   census:add(example)
-  local trainer = census:trainer(0, 1, 0, 0)
+  local trainer = census:trainer(0, 0, 1, 0, 0)
   trainer:set_weights(trainer:weights())
   core.chain.decoder({ { 0 } }, { { 1, 1 }, { 1, 1 } }, { { 0, 0, 0, 0 } }, 1):marginals(trainer:scores(example))
 end

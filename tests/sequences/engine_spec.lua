@@ -155,7 +155,7 @@ describe("a chain's trainer", function()
     local example = dictionary:encode(6, { WORDS }, nil, numbers, TAGS, numbered(3))
     local census = core.chain.census(dictionary, 3, 2)
     census:add(example)
-    local trainer = census:trainer(margin, caution, 0, 0)
+    local trainer = census:trainer(margin, 0, caution, 0, 0)
     local weights = { trainer:weights() }
     for part, matrix in ipairs(weights) do
       weights[part] = rng:normal(matrix:shape()) * 0.1

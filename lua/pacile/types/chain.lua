@@ -22,11 +22,12 @@ function Dictionary:encode(length, columns, own, numbers, tags, tag_numbers) end
 local Census = {}
 
 ---@param margin number
+---@param dropout number
 ---@param caution number
 ---@param negligible number
 ---@param flat number
 ---@return pacile.ChainTrainer
-function Census:trainer(margin, caution, negligible, flat) end
+function Census:trainer(margin, dropout, caution, negligible, flat) end
 
 ---Its weights are three matrices: a row of the features' cells, those of the numbers, and the transitions.
 ---@class pacile.ChainTrainer

@@ -61,9 +61,9 @@ static double check_amount(lua_State *L, int index, const char *what) {
 
 static int new_trainer(lua_State *L) {
   const census *counted = luaL_checkudata(L, 1, CENSUS);
-  pc_learning settings = {check_amount(L, 2, "the margin"), check_amount(L, 3, "the caution"),
-                          check_amount(L, 4, "the negligible probability"),
-                          check_amount(L, 5, "the flat slope")};
+  pc_learning settings = {check_amount(L, 2, "the margin"), check_amount(L, 3, "the dropout"),
+                          check_amount(L, 4, "the caution"), check_amount(L, 5, "the negligible probability"),
+                          check_amount(L, 6, "the flat slope")};
   pc_weights weights = counted->shape;
   pc_cell_count cells = pc_count_cells(counted->tallies, weights.features, weights.tags);
   size_t pairs = weights.tags * weights.stride, shared = pairs + weights.number_count * weights.stride;

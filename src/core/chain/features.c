@@ -36,15 +36,27 @@ void pc_place_keys(size_t t, size_t length, pc_key *keys) {
   keys[2].length = t + 1 == length ? HEAD : 0;
 }
 
+enum { SHORT_KEYS = 9 };
+
+/* A word of fewer characters gives no key, or with `or_all` the whole of it. */
+static void add_affix(pc_key *key, const char *word, size_t length, size_t characters, bool suffix,
+                      bool or_all) {
+  size_t bytes = (suffix ? pc_suffix_bytes : pc_prefix_bytes)(word, length, characters);
+  bytes = bytes == 0 && or_all ? length : bytes;
+  add_text(key, suffix ? word + length - bytes : word, bytes, PC_PIECE_BYTES);
+  if (bytes == 0)
+    key->length = 0;
+}
+
 void pc_word_keys(const char *word, size_t length, pc_key *keys) {
+  pc_piece lower;
+  pc_view_lower(word, length, &lower);
   for (size_t k = 0; k < PC_WORD_KEYS; k++) {
-    size_t characters = (k + 1) / 2;
-    bool suffix = k > 0 && k % 2 == 0;
-    size_t bytes = k == 0 ? length : (suffix ? pc_suffix_bytes : pc_prefix_bytes)(word, length, characters);
     begin(&keys[k], PC_VIEW_WORD, k);
-    add_text(&keys[k], suffix ? word + length - bytes : word, bytes, PC_PIECE_BYTES);
-    if (bytes == 0)
-      keys[k].length = 0;
+    if (k < SHORT_KEYS)
+      add_affix(&keys[k], word, length, (k + 1) / 2, k % 2 == 0, k == 0);
+    else
+      add_affix(&keys[k], (const char *)lower.bytes, lower.length, (k + 1) / 2, k > SHORT_KEYS, true);
   }
 }
 

@@ -11,12 +11,15 @@
 /* Further columns follow the last of these. */
 enum { PC_VIEW_PLACE = 'A', PC_VIEW_OWN, PC_VIEW_WORD, PC_VIEW_LOWER, PC_VIEW_SHAPE, PC_VIEW_COLUMN };
 
-enum { PC_PLACE_KEYS = 3, PC_WORD_KEYS = 9, PC_WINDOW = 5, PC_WINDOW_KEYS = 9 };
+enum { PC_PLACE_KEYS = 3, PC_WORD_KEYS = 12, PC_WINDOW = 5, PC_WINDOW_KEYS = 9 };
 
 /* One that every token has, one for the first and one for the last. */
 void pc_place_keys(size_t t, size_t length, pc_key *keys);
 
-/* The word, and its prefixes and suffixes of one to four characters. */
+/*
+ * The word, and its prefixes and suffixes of one to four characters. Then, in lower case, up to five
+ * characters from its start, and up to five and six from its end.
+ */
 void pc_word_keys(const char *word, size_t length, pc_key *keys);
 
 /* A view of the tokens from −2 to +2, singly and in neighbouring pairs. Past either end a piece is empty. */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/chain/features.h"
 #include "core/chain/lanes.h"
 
 enum { TALLY_BITS = 64, COMMON = 8 };
@@ -56,15 +57,28 @@ size_t pc_learning_bytes(const pc_trainer *trainer, const pc_example *example) {
                             example->width * sizeof(pc_feature_row));
 }
 
+/* A linear congruential generator is good enough, and the draws are many. */
+static void drop_some(pc_trainer *trainer, const uint32_t *features, size_t width, uint32_t *kept) {
+  uint64_t state = trainer->draws, dropped = (uint64_t)(fmin(trainer->settings.dropout, 1) * 0x1p32);
+  for (size_t k = 0; k < width; k++) {
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    kept[k] = features[k] * ((k < PC_PLACE_KEYS + PC_WORD_KEYS) | (state >> 32 >= dropped));
+  }
+  trainer->draws = state;
+}
+
 /* In three sweeps, so that the tokens wait for memory together. */
-static void score_tokens(const pc_trainer *trainer, const pc_example *example, pc_token_rows *tokens,
+static void score_tokens(pc_trainer *trainer, const pc_example *example, pc_token_rows *tokens,
                          double *scores) {
   pc_feature_row *rows = (pc_feature_row *)(tokens + example->length);
   size_t width = example->width;
   for (size_t k = 0; k < example->length * width; k++)
     __builtin_prefetch(&trainer->weights.rows[example->features[k]]);
-  for (size_t t = 0; t < example->length; t++)
-    tokens[t] = pc_gather_rows(&trainer->weights, example->features + t * width, width, rows + t * width);
+  for (size_t t = 0; t < example->length; t++) {
+    uint32_t kept[PC_MOST_TOKEN_FEATURES];
+    drop_some(trainer, example->features + t * width, width, kept);
+    tokens[t] = pc_gather_rows(&trainer->weights, kept, width, rows + t * width);
+  }
   for (size_t t = 0; t < example->length; t++) {
     double *row = scores + t * trainer->graph.stride;
     pc_score_token(&trainer->weights, tokens[t], example->numbers + t * example->number_count, row);

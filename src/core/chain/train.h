@@ -29,6 +29,7 @@ typedef struct {
 
 typedef struct {
   double margin;
+  double dropout;    /* the share of the features beyond a token's own word that each step leaves out */
   double caution;    /* what each weight's sum of squared slopes starts from */
   double negligible; /* a probability that is too small to count */
   double flat;       /* a slope that is too small to follow */
@@ -40,6 +41,7 @@ typedef struct {
   pc_graph graph;
   float *squares; /* each cell's sum of squared slopes */
   pc_shared_weights shared;
+  uint64_t draws; /* the state of the generator for dropout */
 } pc_trainer;
 
 size_t pc_learning_bytes(const pc_trainer *trainer, const pc_example *example);

@@ -6,6 +6,8 @@ local descent = {}
 -- The true tags must win by MARGIN for each error. That makes the weights larger than odds, and SCALE undoes it.
 local MARGIN, SCALE = 4, 0.55
 local RATE, CAUTION = 0.22, 0.5
+-- Each step leaves out this share of the features of a token's context, so that none is relied on.
+local DROPOUT = 0.2
 -- The rate falls over this last share of the work, which does what averaging the weights would.
 local FALL = 0.7
 local NEGLIGIBLE_CHANCE, FLAT_SLOPE, LEAST_WEIGHT = 1e-4, 0.005, 0.01
@@ -16,7 +18,7 @@ local REPORTED_STRETCHES = 512
 ---@param census pacile.ChainCensus of every example
 ---@return pacile.ChainTrainer
 function descent.trainer(census)
-  return census:trainer(MARGIN, CAUTION, NEGLIGIBLE_CHANCE, FLAT_SLOPE)
+  return census:trainer(MARGIN, DROPOUT, CAUTION, NEGLIGIBLE_CHANCE, FLAT_SLOPE)
 end
 
 ---@alias pacile.Stretch { [1]: pacile.ChainExample, [2]: integer, [3]: integer } its first and last token
