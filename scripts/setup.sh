@@ -18,12 +18,29 @@ missing=
 for package in $packages; do
   dpkg-query -W -f '${Status}' "$package" 2> /dev/null | grep -q 'ok installed' || missing="$missing $package"
 done
+
+# The hosts' packages would start their servers, now and at each boot. The checks start their own.
+servers=
+for package in $missing; do
+  case $package in haproxy | nginx | redis-server) servers="$servers $package" ;; esac
+done
+policy=/usr/sbin/policy-rc.d
+if [ -n "$servers" ] && [ ! -e $policy ] && [ ! -L $policy ]; then
+  trap 'as_root rm -f $policy' EXIT
+  trap 'exit 1' HUP INT TERM
+  printf '#!/bin/sh\nexit 101\n' | as_root tee $policy > /dev/null
+  as_root chmod 755 $policy
+fi
+
 if [ -n "$missing" ]; then
   echo "Installing:$missing"
   as_root apt-get update
   # shellcheck disable=SC2086 # each package is a word
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing
 fi
+for server in $servers; do
+  as_root update-rc.d "$server" disable
+done
 
 # Older releases package these modules for earlier versions of Lua only.
 for pair in cjson:lua-cjson argparse:argparse busted.runner:busted; do

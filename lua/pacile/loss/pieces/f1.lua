@@ -1,10 +1,11 @@
 -- The label set with the highest expected F1. After two scores, g has a block for each size of the true set.
+-- Blocks of zeros at its end may be left out.
 local vector = require "pacile.math.vector_piece"
 
 -- The sizes whose blocks are not all zero, and the sum of each one's positive scores.
 local function live_blocks(g, labels)
   local sizes, positive = {}, {}
-  for size = 1, labels do
+  for size = 1, math.floor((#g - 2) / labels) do
     local base, sum, is_live = 2 + (size - 1) * labels, 0.0, false
     for at = base + 1, base + labels do
       sum, is_live = g[at] > 0 and sum + g[at] or sum, is_live or g[at] ~= 0

@@ -1,0 +1,33 @@
+-- pacile export MODEL
+local check = require "pacile.support.check"
+local console = require "pacile.command.console"
+local export = require "pacile.model.export"
+local files = require "pacile.support.files"
+local load = require "pacile.model.load"
+
+---@type pacile.Subcommand
+return {
+  name = "export",
+  summary = "Write a saved model as one file of plain Lua, for any Lua from 5.1 on and LuaJIT.",
+  reads_data = false,
+  declare = function(command)
+    command:argument("model", "a saved model")
+    command:option("-o --output", "write to this file (default: standard output)")
+  end,
+  run = function(arguments)
+    local output = arguments.output ~= "-" and arguments.output
+    if output then
+      console.checking_usage(check.value, "--output", output, files.path)
+      if files.same(output, arguments.model) then
+        console.stop("--output would overwrite the model, and an export can't be loaded back", 2)
+      end
+      console.expect(files.can_write(output))
+    end
+    local text = export.text(console.expect(load.file(arguments.model)))
+    if output then
+      console.expect(files.write(output, text))
+    else
+      console.print(text:sub(1, -2))
+    end
+  end,
+}
