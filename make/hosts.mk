@@ -11,3 +11,15 @@ test-hosts:
 
 run-hosts: build
 	@PATH="$$PATH:/usr/sbin" $(RUN) tests/real_hosts/run.lua $(REQUESTS) $(HOSTS)
+
+# Exports of models on the public sets. MODELS picks some of tests/support/real_models.lua.
+.PHONY: test-exports bench-exports
+
+test-exports: build
+	@$(RUN) tests/export/real_files.lua $(MODELS)
+
+# PYTHON needs LightGBM, scikit-learn and pandas.
+bench-exports: build
+	@$(RUN) tests/bench/exports.lua '$(PYTHON)' $(MODELS)
+
+bench: $(if $(ROWS),,bench-exports)

@@ -11,6 +11,10 @@ local function assert_prints(expected, value, body)
     folder:write("value.lua", export.chunk(value)), body))
   for _, engine in ipairs(exported.engines) do
     local output, errors = scratch.run(engine .. " " .. scratch.quote(script))
+    -- LuaJIT may round the seventeenth digit the other way, which is the same number.
+    output = output:gsub("<(%-?%d[%d.e+-]*)>", function(digits)
+      return ("<%.17g>"):format(tonumber(digits))
+    end)
     assert(output == expected, ("under %s: %s%s"):format(engine, output:sub(1, 200), errors))
   end
   folder:close()
@@ -38,10 +42,10 @@ describe("exported data", function()
     }
     local expected = {}
     for index, list in ipairs(lists) do
-      expected[index] = ("%.17g "):rep(#list):format(table.unpack(list))
+      expected[index] = ("<%.17g>"):rep(#list):format(table.unpack(list))
     end
     assert_prints(table.concat(expected), lists,
-      "for _, list in ipairs(value) do for _, number in ipairs(list) do io.write(('%.17g '):format(number)) end end")
+      "for _, list in ipairs(value) do for _, number in ipairs(list) do io.write(('<%.17g>'):format(number)) end end")
   end)
 
   it("keeps every byte of every string", function()

@@ -4,6 +4,7 @@ local generate = require "tests.support.generate"
 local json = require "pacile.support.json"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
+local shell = require "tests.command.shell"
 
 local features, kernel, learner = pacile.features, pacile.kernel, pacile.learner
 
@@ -84,27 +85,25 @@ describe("an exported model's rows", function()
 end)
 
 describe("pacile export", function()
-  local folder = scratch.folder()
+  local folder = shell()
   local model = learner.ridge({}):fit(generate.labelled(30, 2, 2))
   assert(model:save(folder:path("model.json")))
 
   local function run(words)
-    return scratch.run(("%s bin/pacile export %s"):format(scratch.lua, (words:gsub("@", function()
-      return scratch.quote(folder.root) .. "/"
-    end))))
+    return folder.run("PACILE export " .. words)
   end
 
   it("prints the model, or writes it to a file", function()
-    assert.same({ model:export(), "", 0 }, { run "@model.json" })
-    assert.same({ "", "", 0 }, { run "@model.json -o @model.lua" })
+    assert.same({ model:export(), "", 0 }, { run "model.json" })
+    assert.same({ "", "", 0 }, { run "model.json -o model.lua" })
     assert.equal(model:export(), scratch.read(folder:path("model.lua")))
   end)
 
   it("keeps the saved model, and names what it can't read or write", function()
     for words, fragment in pairs {
-      ["@model.json -o @./model.json"] = "would overwrite the model",
-      ["@model.json -o @none/model.lua"] = "there is no folder",
-      ["@absent.json"] = "absent.json",
+      ["model.json -o ./model.json"] = "would overwrite the model",
+      ["model.json -o none/model.lua"] = "there is no folder",
+      ["absent.json"] = "absent.json",
     } do
       local output, errors, status = run(words)
       assert.is_true(output == "" and status ~= 0)
