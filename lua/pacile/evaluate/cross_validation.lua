@@ -185,7 +185,7 @@ function selection.grid_search(make_learner, data, options)
   end
   local results, best, sign = measure(learners, data, settings, "searching the grid"), 1, settings.maximize and -1 or 1
   for index, result in ipairs(results) do
-    results[index] = check.merge(result, { settings = points[index] })
+    results[index] = { values = result.values, mean = result.mean, std = result.std, settings = points[index] }
     best = sign * result.mean < sign * results[best].mean and index or best
   end
   return learners[best]:fit(data), { best = results[best], results = results }

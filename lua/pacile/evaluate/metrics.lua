@@ -42,13 +42,10 @@ local function measure_sets(z, y)
     local own = rates.of(table.unpack(counts:row(label)))
     f1_sum, jaccard_sum = f1_sum + own.f1, jaccard_sum + own.jaccard
   end
-  return check.merge(measures, {
-    hamming_loss = (totals[2] + totals[3]) / (rows * labels),
-    micro_f1 = micro.f1,
-    macro_f1 = f1_sum / labels,
-    micro_jaccard = micro.jaccard,
-    macro_jaccard = jaccard_sum / labels,
-  })
+  measures.hamming_loss = (totals[2] + totals[3]) / (rows * labels)
+  measures.micro_f1, measures.macro_f1 = micro.f1, f1_sum / labels
+  measures.micro_jaccard, measures.macro_jaccard = micro.jaccard, jaccard_sum / labels
+  return measures
 end
 
 ---@param name string

@@ -53,13 +53,9 @@ function multiclass.define(settings)
   check_costs(costs, classes)
   settings.costs = costs:to_table()
   local by_prediction = costs:transpose()
-  return native.define("multiclass", classes, by_prediction, check.merge(fields, {
-    title = "misclassification cost",
-    levels = classes,
-    c_delta = by_prediction:row_norms():max(),
-    range = { costs:min(), costs:max() },
-    binary = all_zero_or_one(settings.costs),
-  }))
+  fields.title, fields.levels, fields.range = "misclassification cost", classes, { costs:min(), costs:max() }
+  fields.c_delta, fields.binary = by_prediction:row_norms():max(), all_zero_or_one(settings.costs)
+  return native.define("multiclass", classes, by_prediction, fields)
 end
 
 return multiclass

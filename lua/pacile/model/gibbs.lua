@@ -55,7 +55,7 @@ function gibbs.perturbed(scores, noise, rng)
 end
 
 ---The loss of each row under `draws` independent draws: a column for each draw.
----@param loss pacile.LossDefinition
+---@param loss { decode: function, values: function, dimension: integer }
 ---@param posterior { mean: pacile.Matrix, std: number }
 ---@param features pacile.Matrix
 ---@param y pacile.Answers

@@ -42,11 +42,10 @@ function stochastic.risk(state, data, options)
   local losses = predict.over_features(state, raw, function(features, first, last)
     local truth = batch.slice(aligned.y, first, last)
     if not loss.labelwise then
-      local counting = check.merge(loss, {
-        values = function(z, own)
-          return unlisted.values(loss, z, own, dataset.unlisted(aligned), first)
-        end,
-      })
+      local counting = { decode = loss.decode, dimension = loss.dimension }
+      function counting.values(z, own)
+        return unlisted.values(loss, z, own, dataset.unlisted(aligned), first)
+      end
       return gibbs.sampled_losses(counting, posterior, features, truth, settings.draws, rng):row_sums()
         / settings.draws
     end

@@ -139,19 +139,27 @@ function pac_bayes.fit(task, settings, make_plan)
     lambda = settings.lambda or chosen_prior.lambda,
   }
   local plan, zero = make_plan(problem, settings, task), core.matrix.zeros(task.loss.dimension, features)
-  local run_settings = check.merge(plan, settings, {
+  ---@type pacile.RunSettings
+  local run_settings = {
+    steps = settings.steps,
+    tolerance = settings.tolerance,
+    callback = settings.callback,
+    progress = settings.progress,
+    schedule = settings.schedule or plan.schedule,
+    average = settings.average == nil and plan.average or settings.average,
+    judge = plan.judge,
     scale = gradient_scale(plan, problem, zero),
     smoothness = function()
       return smoothness_of(problem, norms)
     end,
     convexity = 2 * problem.lambda,
     radius = radius_of(problem),
-  })
+  }
   local start = checked_start(settings.start, zero)
-  local weights, run = loop.run("training", plan.stepper, plan.objective, start, run_settings)
-  local report = check.merge(run, { kappa = kappa, lambda = problem.lambda })
+  local weights, report = loop.run("training", plan.stepper, plan.objective, start, run_settings)
+  report.kappa, report.lambda = kappa, problem.lambda
   -- By strong convexity, the objective is at most this far above its minimum.
-  local gap = run.gradient_norm ^ 2 / (4 * problem.lambda)
+  local gap = report.gradient_norm ^ 2 / (4 * problem.lambda)
   report.gap = check.number.accepts(gap) and gap or nil
   -- A κ taken from the data makes the prior depend on the data, and the theorem void.
   report.evidence = settings.kappa

@@ -35,6 +35,13 @@ local loop = {}
 ---@field scale? number by default, the gradient's norm at the start
 ---@field callback? fun(state: pacile.RunState): boolean? runs after each step; false ends the run
 ---@field progress? pacile.ProgressFunction
+---@field memory? integer of L-BFGS
+---@field schedule? pacile.Schedule of gradient descent, as are the rest
+---@field average? boolean
+---@field judge? pacile.Objective the exact objective, when the one descended is sampled
+---@field smoothness? fun(): number
+---@field convexity? number
+---@field radius? number
 
 ---Returns the function that takes one step. That updates the state's weights, objective and gradient, or
 ---returns false when it can do no more.
