@@ -4,6 +4,7 @@ include_files = { "**/*.lua", "bin/pacile", "rockspec/*.rockspec", ".luacheckrc"
 exclude_files = { "build" }
 files["tests"] = { std = "lua54+busted" }
 files["tests/host"] = { read_globals = { "host" } }
+files["examples/hosts"] = { read_globals = { "core", "redis", "vim", "build_model" } }
 -- An exported model is made of these, and runs on any Lua.
 files["lua/**/*piece.lua"] = { std = "min" }
 files["lua/**/*pieces/*.lua"] = { std = "min" }

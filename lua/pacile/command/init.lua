@@ -17,6 +17,7 @@ local COMMANDS = {
   (require "pacile.command.predict"),
   (require "pacile.command.evaluate"),
   (require "pacile.command.describe"),
+  (require "pacile.command.export"),
 }
 
 ---Declaring flags is slow, so only the commands that the line names get theirs.
