@@ -9,6 +9,7 @@ local groups = require "pacile.data.groups"
 local measure = require "pacile.certify.measure"
 local model = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
+local signs = require "pacile.data.signs"
 local warnings = require "pacile.certify.warnings"
 
 ---@class pacile.Parts
@@ -85,6 +86,7 @@ end
 function certify.run(data, options)
   local settings, all = certify.settings(options), dataset.check(data, "the data")
   local loss = (settings.loss or not settings.learner) and protocol.of(settings.loss or catalog.default(all)) or nil
+  all = signs.for_loss(all, loss or base.loss_of(settings.learner, all) or {})
   -- Checked before the shuffle, so that an error names the row as the user knows it.
   if loss then
     loss.check(all.y)

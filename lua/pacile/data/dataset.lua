@@ -211,6 +211,7 @@ local function describe_features(schema, value, columns, what)
   local names = checked_names(own_list(value, "feature_names"), columns, "feature_names", what)
   if names or not schema.width or layout.x_columns(schema) ~= columns then
     schema.width, schema.names, schema.categories, schema.base = columns, names, {}, nil
+    schema.dates, schema.text_places = nil, nil
   end
 end
 

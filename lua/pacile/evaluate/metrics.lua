@@ -3,6 +3,7 @@ local check = require "pacile.support.check"
 local class_metrics = require "pacile.evaluate.class_metrics"
 local core = require "pacile.core"
 local rates = require "pacile.evaluate.rates"
+local signs = require "pacile.data.signs"
 local span_metrics = require "pacile.evaluate.span_metrics"
 
 local metrics = { confusion = class_metrics.confusion, per_class = class_metrics.per_class, spans = span_metrics }
@@ -20,7 +21,7 @@ end
 ---@param what string
 ---@return pacile.Matrix
 local function label_sets(rows, what)
-  local matrix = finite(rows, what)
+  local matrix = signs.as_labels(finite(rows, what))
   local row, column = core.metrics.find_non_label(matrix)
   if row and column then
     check.fail("row %d, column %d of %s is %s, but a label must be 0 or 1", row, column, what,

@@ -13,6 +13,7 @@ local probabilities = require "pacile.model.probabilities"
 local protocol = require "pacile.loss.protocol"
 local schema = require "pacile.data.schema"
 local sealed = require "pacile.support.sealed"
+local signs = require "pacile.data.signs"
 local steps = require "pacile.features.steps"
 local store = require "pacile.loss.store"
 local wide = require "pacile.math.wide"
@@ -37,13 +38,14 @@ local base = {}
 ---@field steps? pacile.Step[] further steps, between the task's features and the weights
 ---@field means? pacile.Matrix of the task's features
 
----The data set with its classes at their own levels, for a loss that depends on them.
+---The data set as a loss takes it: with its classes at their own levels, or with labels of 0 and 1.
 ---@param data pacile.Data
 ---@param loss pacile.LossDefinition
 ---@return pacile.Data
 function base.on_levels(data, loss)
   local classes = loss.levels and levels.completed(dataset.schema(data), loss.levels)
-  return classes and schema.align(check.merge(dataset.schema(data), { classes = classes }), data) or data
+  return classes and schema.align(check.merge(dataset.schema(data), { classes = classes }), data)
+    or signs.for_loss(data, loss)
 end
 
 ---Everything here is learnt from `data` alone.
@@ -112,7 +114,9 @@ local function fit_checked(state, rows)
   local settings = check.merge(state.settings)
   if state.traits.shuffles and not dataset.parts(rows).shuffled then
     -- Checked before the shuffle, so that an error names the row as the user knows it.
-    protocol.of(state.loss or catalog.default(rows)).check(rows.y)
+    local loss = protocol.of(state.loss or catalog.default(rows))
+    rows = signs.for_loss(rows, loss)
+    loss.check(rows.y)
     rows = cut.part(rows, core.rng.new(settings.seed):permutation(rows:size()))
   end
   local task = base.task(rows, state.loss, settings.features, settings.progress)
@@ -143,6 +147,13 @@ end
 function base.picks_columns(learner)
   local state = class.rule.accepts(learner) and class.state(learner)
   return state and state.traits.picks_columns and not state.settings.features or false
+end
+
+---@param learner any
+---@param data pacile.Data
+---@return pacile.LossDefinition? loss unknown for a user's own learner
+function base.loss_of(learner, data)
+  return class.rule.accepts(learner) and protocol.of(class.state(learner).loss or catalog.default(data)) or nil
 end
 
 local SHARED = { loss = protocol.rule, features = features.rule, progress = check.callback }

@@ -10,6 +10,7 @@ local report_progress = require "pacile.support.progress"
 local rules = require "pacile.model.rules"
 local schema = require "pacile.data.schema"
 local scorers = require "pacile.model.scorers"
+local signs = require "pacile.data.signs"
 local steps = require "pacile.features.steps"
 local unlisted = require "pacile.loss.unlisted"
 
@@ -58,6 +59,7 @@ end
 function predict.examples(state, data)
   local loss = protocol.of(state.loss)
   local aligned = schema.align(state.schema, dataset.check(data, "the data"), loss.with_unlisted)
+  aligned = signs.for_loss(aligned, loss)
   loss.check(aligned.y)
   return aligned, dataset.raw(aligned)
 end

@@ -1,6 +1,7 @@
 -- A set of labels for each row: y has a column of zeros and ones for each label.
 local core = require "pacile.core"
 local layout = require "pacile.data.layout"
+local signs = require "pacile.data.signs"
 
 ---@type pacile.AnswerKind
 return {
@@ -22,7 +23,7 @@ return {
     return cells
   end,
   summarize = function(data)
-    local counts, entries = select(3, core.features.summarize(data.y)):row(1), {}
+    local counts, entries = select(3, core.features.summarize(signs.as_labels(data.y))):row(1), {}
     for label, name in ipairs(data.label_names) do
       entries[label] = { name = name, count = math.floor(counts[label]), share = counts[label] / data:size() }
     end

@@ -4,12 +4,14 @@ local check = require "pacile.support.check"
 local core = require "pacile.core"
 local plain_values = require "pacile.support.plain_values"
 local scripted = require "pacile.loss.scripted"
+local signs = require "pacile.data.signs"
 
 ---Each row's labels. Where the answers are not label sets, each distinct answer is a label.
 ---@param y pacile.Answers
 ---@return integer[][] labels_of
 ---@return integer count
 local function strata(y)
+  y = signs.as_labels(y)
   local labels_of = {}
   local columns = type(y) ~= "table" and select(2, y:shape()) or 1
   if columns > 1 and not core.metrics.find_non_label(y) then

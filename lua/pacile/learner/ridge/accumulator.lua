@@ -17,6 +17,7 @@ local protocol = require "pacile.loss.protocol"
 local scaling = require "pacile.features.scaling"
 local schema = require "pacile.data.schema"
 local sealed = require "pacile.support.sealed"
+local signs = require "pacile.data.signs"
 local store = require "pacile.loss.store"
 local system = require "pacile.learner.ridge.system"
 local unlisted = require "pacile.loss.unlisted"
@@ -151,6 +152,7 @@ function Accumulator:add(data)
     batch = schema.align(state.summary.schema, batch)
   end
   local loss = state.loss or catalog.default(batch)
+  batch = signs.for_loss(batch, protocol.of(loss))
   local adapt = not state.loss and protocol.of(loss).adapt
   if adapt then
     protocol.of(loss).check(batch.y)
