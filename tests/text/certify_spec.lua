@@ -93,11 +93,15 @@ describe("a default model of texts", function()
       local texts, topics = messages.lists(300, seed)
       local x = pacile.rng(seed + 9):normal(300, 2) * 1000
       for row, topic in ipairs(topics) do
-        topics[row] = { topic == 1 and 1 or 0, x:get(row, 1) > 0 and 1 or 0 }
+        topics[row] = { topic == 1 and 1 or 0, math.abs(x:get(row, 1)) > 600 and 1 or 0, x:get(row, 2) > 0 and 1 or 0 }
       end
       return pacile.data.new { texts = texts, x = x, y = topics }
     end
-    assert.is_true(pacile.learner.auto({}):fit(mixed(1)):risk(mixed(2)) < 0.03)
+    local blend = pacile.learner.auto({}):fit(mixed(1))
+    local linear = pacile.learner.auto({ kernel = "linear" }):fit(mixed(1))
+    assert.is_true(blend:risk(mixed(2)) < 0.04)
+    -- The second label is beyond a linear model.
+    expect.close(0.5 / 3, linear:risk(mixed(2)), 0.04)
   end)
 
   it("never fails on few, empty or equal texts", function()
@@ -105,10 +109,11 @@ describe("a default model of texts", function()
       { texts = { "a", "b" }, y = { 1, 2 } },
       { texts = { "", "", "", "" }, y = { 1, 2, 1, 2 } },
       { texts = { "a", "b", "c", "d" }, y = { 2, 2, 2, 2 } },
+      { texts = { "a", "b", "c", "d" }, x = { { 1 }, { 2 }, { 3 }, { 1e200 } }, y = { 2, 2, 2, 2 } },
       { texts = { "a", "a", "a", "a", "b", "\255" }, y = { 1, 2, 1, 2, 3, 1 }, groups = { 1, 1, 1, 2, 2, 2 } },
     } do
       rows.class_names = { "p", "q", "r" }
-      assert.is_string(pacile.certify(pacile.data.new(rows)):answer "a")
+      assert.is_string(pacile.certify(pacile.data.new(rows)):answer { text = "a" })
     end
   end)
 

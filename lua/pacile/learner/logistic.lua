@@ -26,7 +26,7 @@ end
 return base.define("logistic", RULES, function(task, settings)
   local wanted, leading = outputs.of(task, outputs.in_unit_range), narrowing(task.x)
   if select(2, wanted.targets:shape()) == 0 then
-    return { head = wanted.head, steps = { { kind = "select", columns = {}, sparse = false } } }
+    return { head = wanted.head, steps = { outputs.NO_COLUMNS } }
   end
   local link = link_for(wanted.targets) --[[@as pacile.Surrogate]]
   local fit = penalized(check.merge(settings, {

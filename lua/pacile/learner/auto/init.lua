@@ -10,6 +10,7 @@ local race = require "pacile.learner.auto.race"
 local samples = require "pacile.learner.sample"
 local sparse = require "pacile.learner.sparse"
 local supported_columns = require "pacile.learner.supported_columns"
+local text_entrant = require "pacile.learner.sparse.entrant"
 
 local RULES = check.rules(sparse.rules, {
   kernel = check.default(check.one_of("auto", "linear", "rbf"), "auto"),
@@ -36,7 +37,9 @@ end
 ---@return pacile.Fit
 local function race_and_blend(task, settings, columns)
   local sample = samples.of(task, settings)
-  local finalists, all = race(samples.deal(sample), entrants.all(sample, columns))
+  local field = entrants.all(samples.deal(sample), columns)
+  field[#field + 1] = sparse.unread_texts(task) and text_entrant(columns.selection, settings) or nil
+  local finalists, all = race(sample, field)
   local chosen, weight_of = blend.weigh(blend.compare(sample, finalists))
   local members, weights, listed = {}, {}, {}
   for place, index in ipairs(chosen) do

@@ -9,6 +9,13 @@ local MOST_ROWS = 40000
 -- Further folds are added while one pass over all of them takes fewer multiplications than this.
 local CHEAP_PASS = 5e7
 
+---How many folds to tune on.
+---@param work number multiplications in one pass over the rows
+---@return integer
+function folds.affordable(work)
+  return math.max(1, math.floor(math.min(PARTS, CHEAP_PASS / (1 + work))))
+end
+
 ---A fifth of the rows, or each fifth in turn when fits are cheap. Groups stay whole.
 ---@param rows integer
 ---@param work number multiplications in one pass over the rows
@@ -25,7 +32,7 @@ function folds.choose(rows, work, groups, seed)
     end
     parts[place] = part_of[unit]
   end
-  local chosen, affordable = {}, math.max(1, math.floor(math.min(PARTS, CHEAP_PASS / (1 + work * used / rows))))
+  local chosen, affordable = {}, folds.affordable(work * used / rows)
   for part = 1, units > 1 and math.min(units, affordable) or 0 do
     chosen[part] = { train = {}, test = {} }
     for place = 1, used do

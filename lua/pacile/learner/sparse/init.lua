@@ -24,29 +24,30 @@ function sparse.unread_texts(task)
   return task.raw.texts
 end
 
+---Whether a linear model should have the task to itself. Texts beside a table's columns join the race instead.
 ---@param task pacile.Task
 ---@param selection pacile.Step of its supported columns
 ---@param kernel string
 ---@return boolean
 function sparse.suits(task, selection, kernel)
+  local is_wide = selection.sparse and math.min(#selection.columns, (task.x:shape())) > WIDE
   if not sparse.unread_texts(task) then
-    return kernel ~= "rbf" and selection.sparse and math.min(#selection.columns, (task.x:shape())) > WIDE
+    return kernel ~= "rbf" and is_wide
   elseif kernel == "rbf" then
     check.fail('kernel = "rbf" needs features, not texts: list pacile.features.text{} in the learner\'s features')
   end
-  return true
+  return kernel == "linear" or is_wide or #selection.columns == 0
 end
 
 ---@param task pacile.Task
 ---@param selection pacile.Step
----@param settings { terms: integer, seed: integer, progress?: pacile.ProgressFunction }
+---@param settings { terms: integer, memory?: number, seed: integer, progress?: pacile.ProgressFunction }
 ---@return pacile.Fit
 function sparse.fit(task, selection, settings)
   local wanted = outputs.of(task, task.loss.continuous and outputs.in_small_errors or nil)
   local leading = { select(2, task.x:shape()) > 0 and selection or nil }
   if select(2, wanted.targets:shape()) == 0 then
-    local nothing = { kind = "select", columns = {}, sparse = false }
-    return { head = wanted.head, steps = { nothing }, report = { kernel = "constant" } }
+    return { head = wanted.head, steps = { outputs.NO_COLUMNS }, report = { kernel = "constant" } }
   end
   local fitted = member {
     rows = { x = steps.apply(leading, task.x), texts = sparse.unread_texts(task) },
@@ -55,6 +56,7 @@ function sparse.fit(task, selection, settings)
     losses = wanted.losses,
     groups = task.data.groups,
     terms = settings.terms,
+    memory = settings.memory,
     seed = settings.seed,
     progress = settings.progress,
   }
@@ -62,7 +64,11 @@ function sparse.fit(task, selection, settings)
     head = wanted.head,
     steps = steps.chain(leading, fitted.steps),
     held_out = wanted.held_out(fitted.trial, fitted.held_rows),
-    report = fitted.report,
+    report = check.merge(fitted.report, {
+      kernel = "linear",
+      sharpness = 1,
+      members = { check.merge(fitted.report, { name = sparse.unread_texts(task) and "text" or "sparse", weight = 1 }) },
+    }),
   }
 end
 

@@ -1,4 +1,5 @@
 -- A linear model of texts or wide sparse rows that chooses its own scaling, surrogate and cost.
+local batch = require "pacile.math.batch"
 local calibration = require "pacile.learner.sparse.calibration"
 local dual = require "pacile.learner.sparse.dual"
 local folds = require "pacile.learner.sparse.folds"
@@ -12,9 +13,11 @@ local steps = require "pacile.features.steps"
 local TOLERANCE = 0.08
 -- A surrogate whose first try is this many times the best risk is not tuned.
 local HOPELESS = 1.15
--- With many outputs, the vocabulary shrinks to keep to this many weights.
-local MOST_WEIGHTS = 1 << 25
+-- With many outputs the vocabulary shrinks, so that a few sets of weights fit in the memory.
+local DEFAULT_MEMORY, WEIGHTS_PER_MEGABYTE = 800, 40000
 local CELLS_PER_BYTE = 3
+-- For a single row or group.
+local UNTUNED = { surrogate = "squared", link = "squared", cost = 1 } --[[@as pacile.LinearTrial]]
 
 ---@class pacile.MemberProblem
 ---@field rows pacile.LinearRows
@@ -22,6 +25,7 @@ local CELLS_PER_BYTE = 3
 ---@field losses fun(predicted: pacile.Matrix, rows: integer[]): pacile.Matrix it may overwrite `predicted`
 ---@field quantities? boolean the targets are measurements, in units of a small error
 ---@field terms integer the most in a vocabulary
+---@field memory? number megabytes
 ---@field folds? pacile.Fold[] by default it chooses them
 ---@field groups? pacile.Groups
 ---@field seed integer
@@ -30,7 +34,8 @@ local CELLS_PER_BYTE = 3
 ---@class pacile.LinearMember
 ---@field steps pacile.Step[] from the rows to predicted targets
 ---@field held_rows integer[]
----@field trial? pacile.LinearTrial the winner's, on those rows
+---@field trial? pacile.LinearTrial the winner's, on the folds that it was tuned on: all, unless they were given
+---@field held? pacile.Matrix its estimates for all those rows
 ---@field report table
 
 ---@param problem pacile.MemberProblem
@@ -50,15 +55,15 @@ local function surrogates_for(problem)
 end
 
 ---@param problem pacile.MemberProblem
----@return pacile.Fold[]
-local function choose_folds(problem)
+---@return number
+local function work_of(problem)
   local cells = problem.rows.x:count_nonzero()
   for _, column in ipairs(problem.rows.texts or {}) do
     for _, text in ipairs(column) do
       cells = cells + CELLS_PER_BYTE * #text
     end
   end
-  return folds.choose(problem.targets:shape(), folds.work(cells, problem.targets), problem.groups, problem.seed)
+  return folds.work(cells, problem.targets)
 end
 
 ---@param problem pacile.MemberProblem
@@ -67,7 +72,8 @@ end
 ---@return pacile.Step[]
 ---@return pacile.Matrix features
 local function learn_features(problem, recipe, rows)
-  local terms = math.min(problem.terms, math.max(1, MOST_WEIGHTS // select(2, problem.targets:shape())))
+  local weights = (problem.memory or DEFAULT_MEMORY) * WEIGHTS_PER_MEGABYTE
+  local terms = math.ceil(math.min(problem.terms, weights / select(2, problem.targets:shape())))
   local fitted = recipes.fit(recipe, rows, terms, problem.progress)
   return fitted, recipes.apply(fitted, rows, problem.progress)
 end
@@ -147,29 +153,39 @@ local function tune(problem, list, candidates)
 end
 
 ---@param problem pacile.MemberProblem
+---@param chosen pacile.LinearTrial
+---@param recipe pacile.Recipe
+---@param subset? integer[] all the rows by default
+---@return pacile.Step[]
+local function fit_chosen(problem, chosen, recipe, subset)
+  local fitted, x = learn_features(problem, recipe, subset and recipes.select(problem.rows, subset) or problem.rows)
+  local targets = subset and problem.targets:select_rows(subset) or problem.targets
+  local weights = solver(problem, chosen.surrogate, x, targets)(chosen.cost).weights
+  weights = chosen.correction and calibration.of_weights(chosen.correction, weights) or weights
+  return steps.chain(fitted, { linear.packed(weights, chosen.link) })
+end
+
+---@param problem pacile.MemberProblem
 ---@return pacile.LinearMember
 return function(problem)
-  local list = problem.folds or choose_folds(problem)
+  local rows, work = problem.targets:shape(), work_of(problem)
+  local list = problem.folds or folds.choose(rows, work, problem.groups, problem.seed)
+  local tuned_on = problem.folds and math.min(#list, folds.affordable(work)) or #list
   local candidates = recipes.for_rows(problem.rows.x, problem.rows.texts ~= nil)
   local trial, recipe = nil, candidates[1]
   if #list > 0 then
-    trial, recipe = tune(problem, list, candidates)
+    trial, recipe = tune(problem, table.move(list, 1, tuned_on, 1, {}), candidates)
   end
-  local chosen = trial or { surrogate = "squared", link = "squared", cost = 1 }
-  local fitted, x = learn_features(problem, recipe, problem.rows)
-  local fit = solver(problem, chosen.surrogate, x, problem.targets)(chosen.cost)
-  local weights = chosen.correction and calibration.of_weights(chosen.correction, fit.weights) or fit.weights
+  local chosen, held = trial or UNTUNED, { trial and trial.predicted }
+  for index = tuned_on + 1, #list do
+    local fitted = fit_chosen(problem, chosen, recipe, list[index].train)
+    held[#held + 1] = recipes.apply(fitted, recipes.select(problem.rows, list[index].test), problem.progress)
+  end
   return {
-    steps = steps.chain(fitted, { linear.packed(weights, chosen.link) }),
+    steps = fit_chosen(problem, chosen, recipe),
     held_rows = folds.held_rows(list),
     trial = trial,
-    report = {
-      kernel = "linear",
-      scaling = recipe.name,
-      surrogate = chosen.surrogate,
-      lambda = 1 / (2 * chosen.cost * x:shape()),
-      sharpness = 1,
-      columns = select(2, x:shape()),
-    },
+    held = trial and batch.stack(held),
+    report = { scaling = recipe.name, surrogate = chosen.surrogate, lambda = 1 / (2 * chosen.cost * rows) },
   }
 end

@@ -1,6 +1,7 @@
 -- The coordinates of an embedding that are worth a model of their own: those that vary.
 local batch = require "pacile.math.batch"
 local core = require "pacile.core"
+local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
 
 local matrix = core.matrix
@@ -11,16 +12,19 @@ local outputs = {}
 local MOST_DENSE_CELLS = 1 << 12
 local SAMPLED_ROWS = 10000
 
+---The step for a model whose targets never vary.
+outputs.NO_COLUMNS = { kind = "select", columns = {}, sparse = false }
+
 ---@class pacile.Outputs
 ---@field targets pacile.Matrix
 ---@field head pacile.Head from predicted targets to scores
 ---@field losses fun(predicted: pacile.Matrix, rows: integer[]): pacile.Matrix
 ---@field held_out fun(trial: pacile.LinearTrial?, rows: integer[]): pacile.HeldOut?
 
----@param y pacile.Answers
+---@param y any a matrix or a list
 ---@param rows integer[]
----@return pacile.Answers
-local function answers_of(y, rows)
+---@return any
+function outputs.pick(y, rows)
   if matrix.is_matrix(y) then
     return y:select_rows(rows)
   end
@@ -37,7 +41,7 @@ end
 ---@return fun(predicted: pacile.Matrix, rows: integer[]): pacile.Matrix
 function outputs.losses(task, coordinates, scores_of)
   return function(predicted, rows)
-    local y, loss = answers_of(task.y, rows), task.loss
+    local y, loss = outputs.pick(task.y, rows), task.loss
     return batch.in_blocks(#rows, head.width(coordinates, loss), function(first, last)
       return loss.values(loss.decode(scores_of(batch.slice(predicted, first, last))), batch.slice(y, first, last))
     end)
@@ -70,17 +74,18 @@ function outputs.in_small_errors(column)
   return median, math.max(distances[#distances // 2 + 1] or range, 1e-30 * range) / 4
 end
 
----@param task pacile.Task
+---The columns that vary, in their units, and the affine map that gives all the columns back.
+---@param all pacile.Matrix
 ---@param units_of? pacile.Units
----@return pacile.Outputs
-function outputs.of(task, units_of)
-  local coordinates = head.compact_coordinates(task.loss, task.y)
-  local means, spreads = core.features.summarize(coordinates.targets)
+---@return pacile.Matrix targets
+---@return pacile.RidgeFit back its weights are sparse
+function outputs.varying(all, units_of)
+  local means, spreads = core.features.summarize(all)
   local constants, varying, places = means:row(1), {}, {}
   for column, spread in ipairs(spreads:row(1)) do
     varying[#varying + 1] = spread > 0 and column or nil
   end
-  local targets = #varying < #constants and coordinates.targets:select_columns(varying) or coordinates.targets
+  local targets = #varying < #constants and all:select_columns(varying) or all
   local origins, units, moves = {}, {}, false
   local by_column = units_of and targets:transpose()
   for place, column in ipairs(varying) do
@@ -91,12 +96,19 @@ function outputs.of(task, units_of)
     places[place], constants[column] = { [column] = units[place] }, origins[place]
     moves = moves or origins[place] ~= 0 or units[place] ~= 1
   end
-  targets = moves and core.features.rescale(targets, matrix.new { origins }, matrix.new { units }) or targets
-  local weights = matrix.sparse(places, #constants):transpose()
-  local to_scores = head.new({
-    weights = #varying * #constants <= MOST_DENSE_CELLS and weights:to_dense() or weights,
-    intercept = matrix.new { constants },
-  }, coordinates)
+  return moves and core.features.rescale(targets, matrix.new { origins }, matrix.new { units }) or targets,
+    { weights = matrix.sparse(places, #constants):transpose(), intercept = matrix.new { constants } }
+end
+
+---@param task pacile.Task
+---@param units_of? pacile.Units
+---@return pacile.Outputs
+function outputs.of(task, units_of)
+  local coordinates = head.compact_coordinates(task.loss, task.y)
+  local targets, back = outputs.varying(coordinates.targets, units_of)
+  local rows, columns = back.weights:shape()
+  back.weights = rows * columns <= MOST_DENSE_CELLS and back.weights:to_dense() or back.weights
+  local to_scores = head.new(back, coordinates)
   local function scores_of(predicted)
     return head.scores(to_scores, predicted)
   end
@@ -104,8 +116,12 @@ function outputs.of(task, units_of)
     targets = targets,
     head = to_scores,
     losses = outputs.losses(task, coordinates, scores_of),
-    held_out = function(trial, rows)
-      return trial and { losses = trial.losses, scores = scores_of(trial.predicted), y = answers_of(task.y, rows) }
+    held_out = function(trial, held)
+      return trial and {
+        losses = groups.means(trial.losses, task.data.groups and outputs.pick(task.data.groups, held)),
+        scores = scores_of(trial.predicted),
+        y = outputs.pick(task.y, held),
+      }
     end,
   }
 end

@@ -1,6 +1,8 @@
 -- The ways to make features for a linear model. Each gives rows whose squared length is near 1.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local pick = require("pacile.learner.sparse.outputs").pick
+local rank = require "pacile.features.rank"
 local scaling = require "pacile.features.scaling"
 local steps = require "pacile.features.steps"
 local text = require "pacile.features.text"
@@ -72,20 +74,30 @@ local WIDE = {
   },
 }
 
----@param name string
+---@param x pacile.Matrix
 ---@param length number
----@return pacile.Recipe
-local function standardized(name, length)
-  return {
-    name = name,
-    fit = function(x)
-      local step = not x:is_sparse() and scaling.standardize(x, {}) or nil
-      return { scaled_to(x, step and step.divisor:row(1) or recipes.cell_sizes(x), length, step and step.shift) }
-    end,
-  }
+---@return pacile.Step
+local function standardized(x, length)
+  local step = not x:is_sparse() and scaling.standardize(x, {}) or nil
+  return scaled_to(x, step and step.divisor:row(1) or recipes.cell_sizes(x), length, step and step.shift)
 end
 
-local BESIDE_TEXT = { standardized("standardize", 1), standardized("standardize, lightly", 0.25) }
+---@type pacile.Recipe[]
+local BESIDE_TEXT = {
+  {
+    name = "standardize",
+    fit = function(x)
+      return { standardized(x, 1) }
+    end,
+  },
+  {
+    name = "rank",
+    fit = function(x)
+      local ranks = rank.fit(x, {})
+      return { ranks, standardized(steps.apply({ ranks }, x), 0.4) }
+    end,
+  },
+}
 local TEXT_ALONE = { { name = "tf-idf", fit = function() return {} end } }
 
 ---@param x pacile.Matrix
@@ -106,10 +118,7 @@ end
 function recipes.select(rows, chosen)
   local selected = { x = rows.x:select_rows(chosen), texts = rows.texts and {} }
   for index, column in ipairs(rows.texts or {}) do
-    selected.texts[index] = {}
-    for place, row in ipairs(chosen) do
-      selected.texts[index][place] = column[row]
-    end
+    selected.texts[index] = pick(column, chosen)
   end
   return selected
 end

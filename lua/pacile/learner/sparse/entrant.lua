@@ -1,0 +1,61 @@
+-- The linear model of texts and other columns, as an entrant in the default's race.
+local core = require "pacile.core"
+local head = require "pacile.model.head"
+local member = require "pacile.learner.sparse.member"
+local outputs = require "pacile.learner.sparse.outputs"
+local steps = require "pacile.features.steps"
+
+---@param sample pacile.Sample
+---@return pacile.Fold[]
+local function folds_of(sample)
+  local list, first = {}, 1
+  for _, last in ipairs(sample.fold_ends) do
+    local train = table.move(sample.order, last + 1, sample.rows, first, table.move(sample.order, 1, first - 1, 1, {}))
+    list[#list + 1] = last >= first and { train = train, test = table.move(sample.order, first, last, 1, {}) } or nil
+    first = last + 1
+  end
+  return list
+end
+
+---@param selection pacile.Step of the supported columns
+---@param settings { terms: integer, memory?: number, seed: integer }
+---@return pacile.Entrant
+return function(selection, settings)
+  local function fit(sample)
+    local quantities = sample.task.loss.continuous
+    local targets, back = outputs.varying(sample.targets, quantities and outputs.in_small_errors or nil)
+    local to_targets = { kind = "affine", weights = back.weights:to_dense(), intercept = back.intercept }
+    if select(2, targets:shape()) == 0 then
+      local held = head.scores(back, targets:select_rows(sample.scored))
+      return { steps = { outputs.NO_COLUMNS, to_targets }, held = held, report = {} }
+    end
+    local fitted = member {
+      rows = { x = steps.apply({ selection }, sample.x), texts = sample.raw.texts },
+      targets = targets,
+      quantities = quantities,
+      folds = folds_of(sample),
+      -- The blend weighs squared errors. For a quantity, a few wild answers would decide those.
+      losses = function(predicted, rows)
+        local distances = predicted:add_scaled(targets:select_rows(rows), -1):row_norms()
+        return quantities and distances or core.matrix.multiply_cells(distances:copy(), distances)
+      end,
+      terms = settings.terms,
+      memory = settings.memory,
+      seed = settings.seed,
+      progress = sample.progress,
+    }
+    return {
+      steps = steps.chain({ selection }, fitted.steps, { to_targets }),
+      held = head.scores(back, fitted.held),
+      report = fitted.report,
+    }
+  end
+  return {
+    name = "text",
+    fit = fit,
+    -- No other entrant reads the texts, so it is never dropped to save time.
+    seconds = function()
+      return 0
+    end,
+  }
+end
