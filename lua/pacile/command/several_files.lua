@@ -1,0 +1,94 @@
+-- Reads the files of `pacile certify` as one data set, unless they would not fit in memory.
+local align = require "pacile.data.align"
+local check = require "pacile.support.check"
+local compat = require "pacile.support.compat"
+local console = require "pacile.command.console"
+local dataset = require "pacile.data.dataset"
+local files = require "pacile.support.files"
+local flags = require "pacile.command.flags"
+local input = require "pacile.command.input"
+local memory = require "pacile.support.memory"
+local read = require "pacile.read"
+local read_options = require "pacile.read.options"
+local refusal = require "pacile.read.refusal"
+local sources = require "pacile.certify.stream.sources"
+
+local several = {}
+
+---The files that reading may open.
+---@param arguments table whose `file` is a list
+---@return string[]
+function several.paths(arguments)
+  local all = {}
+  for _, path in ipairs(arguments.file) do
+    local own = input.paths(check.merge(arguments, { file = path }))
+    table.move(own, 1, #own, #all + 1, all)
+  end
+  return all
+end
+
+local HEAD_BYTES = 1 << 20
+-- Certifying holds at least this many copies of the rows, and a byte of a file makes at most about this many bytes.
+local COPIES, MOST_GROWTH = 3, 200
+
+---The least memory that certifying a file would take, from its first lines. It is 0 if they can't be read alone.
+---@param path string
+---@param size integer
+---@param options table the reader's
+---@return number
+local function bytes_needed(path, size, options)
+  local file = io.open(path, "rb")
+  local head = file and compat.closing(file, file.read, HEAD_BYTES) or ""
+  local lines = #head < size and head:match("^.*\n") or head
+  local data = lines ~= "" and read.text(lines, check.merge(options, { name = path }))
+  if not data then
+    return size
+  end
+  local rows, columns = data.x:shape()
+  local cells = data.x:is_sparse() and 12 * data.x:count_nonzero() or 8 * rows * columns
+  return size * (COPIES * cells / #lines + (dataset.has_inputs(data) and 1 or 0))
+end
+
+---Stops before reading files that would not fit.
+---@param paths string[]
+---@param options table the reader's
+---@param cap? number|string the flag --memory
+local function check_fit(paths, options, cap)
+  local limit, sizes, total, needed = memory.limit(), {}, 0, 0
+  local allowed = cap and console.checking_usage(check.value, "--memory", cap, memory.rule) * memory.MEGABYTE
+  for index, path in ipairs(paths) do
+    local status = path ~= "-" and files.status(path)
+    sizes[index] = status and status.kind == "file" and status.size or 0
+    total = total + sizes[index]
+  end
+  limit = math.min(limit, allowed or limit)
+  for index, path in ipairs(total * MOST_GROWTH > limit and paths or {}) do
+    needed = needed + (sizes[index] > 0 and bytes_needed(path, sizes[index], options) or 0)
+  end
+  if needed > limit then
+    console.stop(("%s would take at least %d MB of memory, and %s %d MB; add --stream"):format(
+      #paths == 1 and paths[1] or "the files", needed // memory.MEGABYTE,
+      limit == allowed and "--memory allows" or "this process can have", limit // memory.MEGABYTE))
+  end
+end
+
+---@param arguments table whose `file` is a list
+---@return pacile.Data
+function several.read(arguments)
+  local paths, options, list = arguments.file, flags.options(arguments, flags.read), {}
+  if arguments.sample_rows then
+    console.stop("--sample-rows goes with --stream", 2)
+  end
+  console.checking_usage(read_options.check, "the flags", options)
+  console.expect(refusal.catch(sources.check_different, paths))
+  check_fit(paths, options, flags.options(arguments, { memory = { shape = "number" } }).memory)
+  for index, path in ipairs(paths) do
+    list[index] = input.read(check.merge(arguments, { file = path }))
+    if list[index].y == nil then
+      console.stop(path .. " has no labels: name them with --labels, --tags, --target, --quantity or --xml")
+    end
+  end
+  return #list == 1 and list[1] or align.concat(list)
+end
+
+return several

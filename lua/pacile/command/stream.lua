@@ -1,0 +1,68 @@
+-- What `pacile certify` does with --stream or --mpi.
+local check = require "pacile.support.check"
+local console = require "pacile.command.console"
+local flags = require "pacile.command.flags"
+local output = require "pacile.command.output"
+local reduce = require "pacile.support.reduce"
+local several = require "pacile.command.several_files"
+local stream = require "pacile.certify.stream"
+
+local streaming = {}
+
+---@type table<string, pacile.Flag>
+streaming.flags = {
+  stream = { help = "read the files in a few passes, and never hold them in memory", shape = "switch" },
+  memory = { help = "the most to use, in megabytes or such as 2GB (default with --stream: 400)", shape = "number" },
+  sample_rows = { help = "stream: the most rows on which the model is chosen (default: 50000)", shape = "number" },
+  mpi = { help = "stream, and share the work among the processes that mpirun started", shape = "switch" },
+}
+
+---@param arguments table
+---@param options table
+---@param leads boolean
+---@return table settings
+local function prepare(arguments, options, leads)
+  local own = { read = flags.options(arguments, flags.read) }
+  local settings = console.checking_usage(stream.settings, check.merge(options, own,
+    flags.options(arguments, streaming.flags)))
+  for _, path in ipairs(arguments.file) do
+    if path == "-" then
+      console.stop("--stream reads the rows several times, so it needs files, not standard input", 2)
+    end
+  end
+  output.check(leads and arguments.output or nil, several.paths(arguments))
+  settings.progress = leads and settings.progress or nil
+  return settings
+end
+
+---Every rank runs this, and only the leader writes anything.
+---@param arguments table
+---@param options table those of pacile.certify
+---@param loss_for fun(arguments: table, data: pacile.Data): pacile.Loss
+---@param write fun(arguments: table, model: pacile.Model): integer?
+---@return integer? status
+function streaming.run(arguments, options, loss_for, write)
+  local team = reduce.team(arguments.mpi)
+  local succeeded, outcome = pcall(function()
+    local settings = team:run(function()
+      return prepare(arguments, options, team.rank == 0)
+    end)
+    local model = console.expect(stream.run(arguments.file, settings, {
+      team = team,
+      loss_for = function(sample)
+        return loss_for(arguments, sample)
+      end,
+    }))
+    for _, warning in ipairs(team.rank == 0 and model.report.warnings or {}) do
+      console.note("warning: " .. warning)
+    end
+    return team.rank == 0 and write(arguments, model) or nil
+  end)
+  if succeeded then
+    return outcome
+  end
+  -- mpirun ends the job when any rank fails, so the others leave the failing to the one that says why.
+  return team.rank > 0 and team.has_shared_failure and 0 or error(outcome, 0)
+end
+
+return streaming

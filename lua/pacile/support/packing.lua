@@ -1,0 +1,86 @@
+-- Plain values and matrices as bytes, for a temporary file or for another rank. Nothing here is ever saved.
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+
+local packing = {}
+
+local MOST_DEPTH = 100
+
+local function write(pieces, value, depth)
+  local kind = math.type(value) or type(value)
+  if kind == "string" then
+    pieces[#pieces + 1] = ("<c1s8"):pack("s", value)
+  elseif kind == "integer" or kind == "float" then
+    pieces[#pieces + 1] = kind == "float" and ("<c1d"):pack("d", value) or ("<c1i8"):pack("i", value)
+  elseif kind == "boolean" or kind == "nil" then
+    pieces[#pieces + 1] = value and "t" or value == false and "f" or "n"
+  elseif kind == "table" and depth < MOST_DEPTH then
+    local length = rawlen(value)
+    pieces[#pieces + 1] = ("<c1i4"):pack("{", length)
+    for index = 1, length do
+      write(pieces, rawget(value, index), depth + 1)
+    end
+    for key, item in next, value do
+      if math.type(key) ~= "integer" or key < 1 or key > length then
+        write(pieces, key, depth + 1)
+        write(pieces, item, depth + 1)
+      end
+    end
+    pieces[#pieces + 1] = "n"
+  elseif not core.matrix.is_matrix(value) then
+    check.fail("a stream can carry numbers, strings, matrices and tables of those, not %s", check.show(value))
+  elseif value:is_sparse() then
+    pieces[#pieces + 1] = "z"
+    write(pieces, { select(2, value:shape()), core.codec.split_sparse(value) }, 0)
+  else
+    pieces[#pieces + 1] = ("<c1i8i8"):pack("m", value:shape())
+    pieces[#pieces + 1] = value:pack()
+  end
+end
+
+local FORMATS, CONSTANTS = { s = "<s8", d = "<d", i = "<i8" }, { t = true, f = false }
+
+---@return any value
+---@return integer position after it
+local function read(bytes, position)
+  local tag = bytes:sub(position, position)
+  if FORMATS[tag] then
+    return FORMATS[tag]:unpack(bytes, position + 1)
+  elseif tag == "m" then
+    local rows, columns, first = ("<i8i8"):unpack(bytes, position + 1)
+    local after = first + 8 * rows * columns
+    return core.matrix.unpack(bytes:sub(first, after - 1), rows, columns), after
+  elseif tag == "z" then
+    local parts, after = read(bytes, position + 1)
+    return core.codec.join_sparse(parts[2], parts[3], parts[1]), after
+  elseif tag ~= "{" then
+    return CONSTANTS[tag], position + 1
+  end
+  local value, length, at = {}, ("<i4"):unpack(bytes, position + 1)
+  for index = 1, length do
+    value[index], at = read(bytes, at)
+  end
+  while true do
+    local key, after = read(bytes, at)
+    if key == nil then
+      return value, after
+    end
+    value[key], at = read(bytes, after)
+  end
+end
+
+---@param value any
+---@return string
+function packing.pack(value)
+  local pieces = {}
+  write(pieces, value, 0)
+  return table.concat(pieces)
+end
+
+---@param bytes string
+---@return any
+function packing.unpack(bytes)
+  return (read(bytes, 1))
+end
+
+return packing
