@@ -84,6 +84,43 @@ describe("an exported model's rows", function()
   end)
 end)
 
+describe("an exported model's dates and truth values", function()
+  local rng, lines = pacile.rng(1), { "@relation days", '@attribute day date "yyyy-MM-dd HH:mm:ss"',
+    '@attribute seen date "d MMM yy h:mm a"', "@attribute paid {Y,N}", "@attribute grade {T,A}",
+    "@attribute price numeric", "@data" }
+  local function from(low, high)
+    return low + math.floor(rng:uniform() * (high - low + 1))
+  end
+  for _ = 1, 60 do
+    lines[#lines + 1] = ('"2024-%02d-%02d %02d:00:00","%d %s 21 %d:15 PM",%s,%s,%.3f'):format(from(1, 12), from(1, 28),
+      from(0, 23), from(1, 28), ({ "Jan", "Jun" })[from(1, 2)], from(1, 12), ({ "Y", "N" })[from(1, 2)],
+      ({ "T", "A" })[from(1, 2)], rng:normal())
+  end
+  local data = assert(pacile.data.parse(table.concat(lines, "\n"), { quantity = "price" }))
+  local model = learner.ridge({ lambda = 0.01 }):fit(data)
+
+  it("are read as the library reads them, whole or damaged", function()
+    local rows = { { day = "" }, { day = 20240101 }, { seen = "3 Feb 68 12:05 am" }, { seen = "31 december 99 1:00 PM" },
+      { seen = "3 Nan 68 12:05 am" }, { seen = "2020-02-29" } }
+    for _, truth in ipairs { true, false, 1, 0, "yes", " n ", "t", "F", "1.0", "-0", "T", "maybe" } do
+      rows[#rows + 1] = { paid = truth, grade = truth }
+    end
+    for _, date in ipairs { "2024-02-29", "1900/02/28 24:00", "0000-01-01", "20231231T240000Z", "1969-12", "9999-12-31t07",
+      "2021-06-30 23:59:60.25 +05:30", "2021-06-15T0730-0800", "2000-02-28T24:00:00,0 UTC" } do
+      rows[#rows + 1] = { day = date }
+      for _ = 1, 60 do
+        local at, mark = from(1, #date), from(1, 17)
+        rows[#rows + 1] = { day = date:sub(1, at - 1) .. ("0123469-/:T +.Z"):sub(mark, mark) .. date:sub(at + from(0, 2)) }
+      end
+    end
+    local read = 0
+    for _, result in ipairs(exported.check(model, rows, { may_refuse = true })) do
+      read = read + (result.error and 0 or 1)
+    end
+    assert.is_true(read > 80 and read < #rows - 80)
+  end)
+end)
+
 describe("pacile export", function()
   local folder = shell()
   local model = learner.ridge({}):fit(generate.labelled(30, 2, 2))

@@ -1,4 +1,6 @@
 -- `spelling.clean` in an exported model.
+local spelling = require "pacile.data.spelling_piece"
+
 local CHARACTERS = {
   "^[\194-\223][\128-\191]",
   "^\224[\160-\191][\128-\191]",
@@ -33,7 +35,6 @@ return function(tables)
       text = text:gsub("\194\160", " "):gsub("\226\128\175", " "):gsub("\226\128\139", ""):gsub("\239\187\191", "")
       text = text:gsub("[A-Za-z]\204[\128-\167]", tables.composed)
     end
-    local first = text:find("[^ \t\n]")
-    return first and text:match(".*[^ \t\n]", first) or ""
+    return spelling.trim(text)
   end
 end

@@ -12,10 +12,14 @@ local function lay_out(schema)
   for column, name in ipairs(schema.names) do
     local categories = schema.categories[column]
     local count = categories and #categories.values or 1
-    features[name] = { first = #blank + 1, count = count, find = categories and spelling.finder(categories.values) }
+    local find = categories and spelling.finder(categories.values, categories.truths)
+    features[name] = { first = #blank + 1, count = count, find = find }
     for index = #blank + 1, #blank + count do
       blank[index], is_number[index] = (not categories or categories.marks_missing) and MISSING or 0.0, not categories
     end
+  end
+  for name, date in pairs(schema.dates) do
+    features[name] = date
   end
   return features, blank, is_number
 end
@@ -52,11 +56,22 @@ return function(schema)
     if kind ~= "string" and kind ~= "number" and kind ~= "boolean" then
       fail.with("the feature %s must be a category's name, not %s", show(name), show(value))
     end
-    local place = feature.find(kind == "string" and schema.clean(value) or show(value))
+    local place = feature.find(kind == "string" and value or show(value))
+      or kind == "string" and feature.find(schema.clean(value))
     for offset = 1, feature.count do
       x[feature.first + offset - 1] = offset == place and 1.0 or 0.0
     end
     return place
+  end
+
+  local function put_date(x, feature, value, name)
+    local parts = type(value) == "string" and feature.read_date(schema.clean(value))
+    if not parts and value == value and value ~= "" then
+      fail.with('the feature %s must be a date such as "2024-01-31", not %s', show(name), show(value))
+    end
+    for part = 1, parts and feature.count or 0 do
+      x[feature.first + part - 1] = checked(parts[part], feature.first + part - 1)
+    end
   end
 
   local function by_name(row)
@@ -70,6 +85,8 @@ return function(schema)
         if not schema.ignored[name] then
           fail.with("there is no feature %s", show(name))
         end
+      elseif feature.read_date then
+        put_date(x, feature, value, name)
       elseif not feature.find then
         x[feature.first] = checked(type(value) == "number" and value or number_of(value, name), feature.first)
       elseif value == value and not put_category(x, feature, value, name) then

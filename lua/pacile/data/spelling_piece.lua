@@ -8,14 +8,23 @@ local function lower_letter(letter)
   return string.char(letter:byte() + 32)
 end
 
-local function short_lower(text)
+---@param text string
+---@return string|false lower case, if it is short enough to be a word with a meaning
+function spelling.short_lower(text)
   return #text <= 5 and (text:gsub("[A-Z]", lower_letter))
+end
+
+---@param text string
+---@return string
+function spelling.trim(text)
+  local first = text:find("[^ \t\n]")
+  return first and text:match(".*[^ \t\n]", first) or ""
 end
 
 ---@param text string
 ---@return integer?
 function spelling.truth(text)
-  local lower = short_lower(text)
+  local lower = spelling.short_lower(text)
   return TRUTH[lower] or INITIALS[lower]
 end
 
@@ -31,19 +40,26 @@ function spelling.number(text)
 end
 
 local function meaning(text)
-  local lower = short_lower(text)
+  text = spelling.trim(text)
+  local lower = spelling.short_lower(text)
   return spelling.number(text) or TRUTH[lower] and lower or text
 end
 
+local function truth_of(text)
+  local value = meaning(text)
+  return (value == 0 or value == 1) and value or spelling.truth(text)
+end
+
 ---@param values string[]
+---@param truths table<integer, integer> the places of false and true, at 0 and 1, if the values are those
 ---@return fun(text: string): integer?
-function spelling.finder(values)
+function spelling.finder(values, truths)
   local exact, loose = {}, {}
   for index = #values, 1, -1 do
     exact[values[index]], loose[meaning(values[index])] = index, index
   end
   return function(text)
-    return exact[text] or loose[meaning(text)]
+    return exact[text] or loose[meaning(text)] or truths[next(truths) and truth_of(text)]
   end
 end
 

@@ -21,8 +21,12 @@ end
 ---@param schema pacile.Schema
 ---@return string[]
 local function row_lines(schema)
-  if schema.width == 0 and not schema.texts then
-    return { "The row is a list of tokens." }
+  if schema.sequences then
+    local texts, numbers = #schema.sequences.texts, #schema.sequences.numbers
+    local lines = { texts > 0 and "The row is a list of tokens." or "The row is a table." }
+    lines[#lines + 1] = texts > 1 and ("  Its field columns has %d more such lists."):format(texts - 1) or nil
+    lines[#lines + 1] = numbers > 0 and ("  Its field numbers has a list of %d for each token."):format(numbers) or nil
+    return lines
   elseif schema.width == 0 and #schema.texts == 1 then
     return { "The row is a string." }
   end
@@ -31,17 +35,13 @@ local function row_lines(schema)
       or ("The row is a table by column name, where an absent column is missing, or a list of %d numbers."):format(
         layout.x_columns(schema)),
   }
-  for _, name in ipairs(schema.texts or {}) do
-    lines[#lines + 1] = ("  %s: a text"):format(packing.string(name))
+  local sources = layout.sources(schema)
+  for index = 1, math.min(#sources, MOST_NAMES) do
+    local source = sources[index]
+    lines[index + 1] = ("  %s: %s"):format(packing.string(source.name), source.text and "a text"
+      or source.date and "a date" or source.categories and quoted(source.categories.values, 5) or "a number")
   end
-  for column, name, _, categories in layout.features(schema) do
-    if column > MOST_NAMES then
-      lines[#lines + 1] = ("  and %d more"):format(schema.width - MOST_NAMES)
-      break
-    end
-    lines[#lines + 1] = ("  %s: %s"):format(packing.string(name), categories and quoted(categories.values, 5)
-      or "a number")
-  end
+  lines[#lines + 1] = #sources > MOST_NAMES and ("  and %d more"):format(#sources - MOST_NAMES) or nil
   return lines
 end
 

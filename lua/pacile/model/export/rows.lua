@@ -1,6 +1,5 @@
 -- The pieces that read a user's row.
 local check = require "pacile.support.check"
-local core = require "pacile.core"
 local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
 local piece = require "pacile.support.piece"
@@ -19,7 +18,7 @@ function rows.cleaner()
     end
   end
   for byte = 128, 255 do
-    windows[string.char(byte)] = core.read.from_windows_1252(string.char(byte))
+    windows[string.char(byte)] = spelling.from_windows_1252(string.char(byte))
   end
   return piece.new("pacile.data.clean_piece", { composed = composed, windows = windows })
 end
@@ -31,6 +30,30 @@ local INPUTS = {
   end,
 }
 
+---@param categories pacile.Categories
+---@return table
+local function described(categories)
+  local find = spelling.finder(categories.values)
+  -- Two spellings of a truth value find one category only where the categories are truth values.
+  local truths = { [0] = #categories.values <= 2 and find "0" == find "No" and find "0" or nil }
+  truths[1] = #categories.values <= 2 and find "1" == find "Yes" and find "1" or nil
+  return { values = categories.values, truths = truths, marks_missing = layout.marks_missing(categories) }
+end
+
+---@param schema pacile.Schema
+---@return table<string, table>
+local function dates_of(schema)
+  local dates = {}
+  for _, source in ipairs(schema.dates and layout.sources(schema) or {}) do
+    dates[source.name] = source.date and {
+      first = source.first,
+      count = source.date.parts,
+      read_date = piece.new("pacile.data.date_piece", { pattern = source.date.pattern }),
+    }
+  end
+  return dates
+end
+
 ---A function of a row, which gives the raw row and any warning.
 ---@param state pacile.ModelState
 ---@return pacile.Piece
@@ -38,7 +61,7 @@ function rows.of(state)
   local schema, names, categories, others = state.schema, {}, {}, {}
   for column, name, _, own in layout.features(schema) do
     names[column] = name
-    categories[column] = own and { values = own.values, marks_missing = layout.marks_missing(own) }
+    categories[column] = own and described(own)
   end
   for index, kind in ipairs(inputs.kinds_in(schema)) do
     local export = kind.export or INPUTS[kind.name] or check.fail("model:export: %s have no exported form", kind.name)
@@ -49,7 +72,8 @@ function rows.of(state)
     categories = categories,
     ignored = layout.positions(schema.ignored or {}),
     markers = layout.positions(schema.missing_numbers or {}),
-    clean = schema.categories[1] and rows.cleaner(),
+    dates = dates_of(schema),
+    clean = (schema.categories[1] or schema.dates) and rows.cleaner(),
     others = others,
   })
 end

@@ -2,7 +2,7 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local piece = require "pacile.support.piece"
-local protocol = require "pacile.loss.protocol"
+local predict = require "pacile.model.predict"
 local scorers = require "pacile.model.scorers"
 local steps = require "pacile.features.steps"
 
@@ -133,12 +133,11 @@ end
 ---@return pacile.Piece
 local function linear(state)
   local head = state.head
-  local exact = protocol.of(state.loss).continuous or state.certificate and state.certificate.predictor == "gibbs"
   local targets = { kind = "affine", weights = head.weights, intercept = head.intercept }
   return scoring.steps(steps.chain(state.steps, { targets }), piece.new("pacile.model.head_piece", {
     basis = head.basis and scoring.product(head.basis:transpose()),
     offset = head.offset,
-    settles = not exact,
+    settles = predict.settles(state),
   }))
 end
 
