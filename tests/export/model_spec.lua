@@ -54,7 +54,7 @@ describe("an exported model's rows", function()
       rng:normal(), row % 5 < 2 and "yes" or "no", age / 20 + sky + (row % 5 < 2 and 0.5 or 0.25))
   end
   local data = assert(pacile.data.parse(table.concat(lines, "\n"),
-    { quantity = "kind", ignore = "id", missing = { "-999" } }))
+    { quantity = "kind", ignore = "id", categorical = "sky", missing = { "-999" } }))
   -- A quantity shows any difference in how a row is read.
   local model = learner.ridge({}):fit(data)
 
@@ -100,24 +100,25 @@ describe("an exported model's dates and truth values", function()
   local model = learner.ridge({ lambda = 0.01 }):fit(data)
 
   it("are read as the library reads them, whole or damaged", function()
-    local rows = { { day = "" }, { day = 20240101 }, { seen = "3 Feb 68 12:05 am" }, { seen = "31 december 99 1:00 PM" },
-      { seen = "3 Nan 68 12:05 am" }, { seen = "2020-02-29" } }
+    local rows = { { day = "" }, { day = 20240101 }, { seen = "3 Feb 68 12:05 am" },
+      { seen = "31 december 99 1:00 PM" }, { seen = "3 Nan 68 12:05 am" }, { seen = "2020-02-29" } }
     for _, truth in ipairs { true, false, 1, 0, "yes", " n ", "t", "F", "1.0", "-0", "T", "maybe" } do
       rows[#rows + 1] = { paid = truth, grade = truth }
     end
-    for _, date in ipairs { "2024-02-29", "1900/02/28 24:00", "0000-01-01", "20231231T240000Z", "1969-12", "9999-12-31t07",
-      "2021-06-30 23:59:60.25 +05:30", "2021-06-15T0730-0800", "2000-02-28T24:00:00,0 UTC" } do
+    for _, date in ipairs { "2024-02-29", "1900/02/28 24:00", "0000-01-01", "20231231T240000Z", "1969-12",
+      "9999-12-31t07", "2021-06-30 23:59:60.25 +05:30", "2021-06-15T0730-0800", "2000-02-28T24:00:00,0 UTC" } do
       rows[#rows + 1] = { day = date }
-      for _ = 1, 60 do
+      for _ = 1, 150 do
         local at, mark = from(1, #date), from(1, 17)
-        rows[#rows + 1] = { day = date:sub(1, at - 1) .. ("0123469-/:T +.Z"):sub(mark, mark) .. date:sub(at + from(0, 2)) }
+        local put = ("0123469-/:T +.Z"):sub(mark, mark)
+        rows[#rows + 1] = { day = date:sub(1, at - 1) .. put .. date:sub(at + from(0, 2)) }
       end
     end
     local read = 0
     for _, result in ipairs(exported.check(model, rows, { may_refuse = true })) do
       read = read + (result.error and 0 or 1)
     end
-    assert.is_true(read > 80 and read < #rows - 80)
+    assert.is_true(read > 80 and read < #rows - 80, read .. " were read")
   end)
 end)
 
