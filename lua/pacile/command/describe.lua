@@ -53,7 +53,8 @@ local function show(summary, kind)
     table.insert(rows, 3, { "texts", table.concat(summary.texts, ", ") })
   end
   local singular = kind.plural:gsub("ies$", "y"):gsub("sses$", "ss"):gsub("([^s])s$", "%1")
-  console.tables { rows, entries[1] and console.rows(singular, entries, fields_of(entries[1]), { count = "rows" }) }
+  local headings = { count = kind.counted or "rows" }
+  console.tables { rows, entries[1] and console.rows(singular, entries, fields_of(entries[1]), headings) }
   for index, warning in ipairs(summary.warnings) do
     console.print((index == 1 and "\n" or "") .. "warning: " .. console.printable(warning))
   end

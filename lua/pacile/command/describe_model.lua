@@ -4,6 +4,7 @@ local certificates = require "pacile.model.certificate"
 local check = require "pacile.support.check"
 local compat = require "pacile.support.compat"
 local console = require "pacile.command.console"
+local heaviest_words = require "pacile.evaluate.words"
 local input = require "pacile.command.input"
 local json = require "pacile.support.json"
 local layout = require "pacile.data.layout"
@@ -13,7 +14,7 @@ local protocol = require "pacile.loss.protocol"
 
 local describe_model = {}
 
-local MOST_SHOWN = 20
+local MOST_SHOWN, WORDS = 20, 10
 
 ---Whether the file starts as a saved model does, also after a tool has indented it.
 ---@param path string
@@ -28,12 +29,10 @@ end
 ---@return string[]
 local function input_names(schema)
   local names = {}
-  if schema.names then
-    for _, name in layout.features(schema) do
-      names[#names + 1] = name
-    end
+  for index, source in ipairs((schema.names or schema.texts) and layout.sources(schema) or {}) do
+    names[index] = source.name
   end
-  return table.move(schema.texts or {}, 1, #(schema.texts or {}), #names + 1, names)
+  return names
 end
 
 ---@param model pacile.Model
@@ -50,6 +49,7 @@ local function summarize(model, kind)
     inputs = input_names(state.schema),
     [kind.plural] = kind.names(state.schema),
     steps = steps,
+    words = heaviest_words(model, WORDS),
     rule = state.rule and state.rule.kind,
     report = model.report,
     certificate = model.certificate and certificates.fields(model.certificate),
@@ -82,10 +82,27 @@ local function show(model, summary, kind)
     local text = in_brief(summary[name] or "")
     rows[#rows + 1] = text ~= "" and { name, text } or nil
   end
-  for index, name in ipairs(check.sorted_keys(summary.report)) do
+  -- A blend's other fields only repeat those of one member.
+  for index, member in ipairs(summary.report.members or {}) do
+    local settings = check.merge(member)
+    settings.name = nil
+    report[index] = { in_brief(member.name), in_brief(settings) }
+  end
+  for index, name in ipairs(report[1] and {} or check.sorted_keys(summary.report)) do
     report[index] = { name, in_brief(summary.report[name]) }
   end
-  console.tables { rows, report[1] and report }
+  local words = { { "for", "the words that weigh most" } }
+  for index, entry in ipairs(summary.words or {}) do
+    local list = {}
+    for place, weighed in ipairs(entry.words) do
+      list[place] = weighed.word
+    end
+    words[index + 1] = { entry.name, table.concat(list, ", ") }
+  end
+  local tables = { rows }
+  tables[#tables + 1] = report[1] and report
+  tables[#tables + 1] = summary.words and words
+  console.tables(tables)
   console.print("\n" .. console.printable(tostring(model.certificate or "This model has no certificate.")))
 end
 

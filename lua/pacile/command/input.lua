@@ -1,9 +1,11 @@
 -- The command's data files. "-" is standard input.
 local check = require "pacile.support.check"
+local compat = require "pacile.support.compat"
 local console = require "pacile.command.console"
 local dataset = require "pacile.data.dataset"
 local files = require "pacile.support.files"
 local flags = require "pacile.command.flags"
+local models = require "pacile.model"
 local read = require "pacile.read"
 local read_options = require "pacile.read.options"
 
@@ -63,18 +65,32 @@ function input.read(arguments, like)
   return console.expect(read.text(console.expect(io.stdin:read("a")), options))
 end
 
----Calls `each` on batches of the file, so that its size does not matter.
+---Few enough rows that their features take about a megabyte, but enough for fast products.
+---@param model pacile.Model
+---@return integer
+local function batch_rows(model)
+  return math.max(256, math.min(10000, (1 << 17) // models.state(model).widest))
+end
+
+---Calls `each` on batches of the file, so that its size does not matter. From a pipe, a batch is what has arrived.
 ---@param arguments table
 ---@param like pacile.Model
 ---@param each fun(batch: pacile.Data)
-function input.each_batch(arguments, like, each)
-  if arguments.file == "-" then
-    return each(input.warn(input.read(arguments, like)))
-  end
-  local batches, problem, _, closer = read.batches(arguments.file, options_from(arguments, like))
-  for batch in console.expect(batches, problem), nil, nil, closer do
-    each(input.warn(batch))
-  end
+---@param how? pacile.StreamSettings by default as for predicting: a row for each line, and no answers
+function input.each_batch(arguments, like, each, how)
+  local options = options_from(arguments, like)
+  -- The draws of --sample depend on the batches' size, so it keeps the usual one.
+  options.rows = not arguments.sample and batch_rows(like) or nil
+  local batches, problem, _, closer = read.stream(arguments.file == "-" and io.stdin or arguments.file, options,
+    how or { answers = false, every_line = true })
+  console.expect(batches, problem)
+  -- Or else the collector would set its pace by what loading the model took.
+  collectgarbage()
+  compat.closing(closer, function()
+    for batch in batches do
+      each(input.warn(batch))
+    end
+  end)
 end
 
 return input

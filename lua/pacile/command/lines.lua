@@ -8,11 +8,13 @@ local lines = {}
 ---A function from cells to their part of a line.
 ---@param names string[]
 ---@param as_json? boolean
+---@param is_whole boolean the line has no other part
 ---@return fun(cells: any[]): string
-local function formatter(names, as_json)
+local function formatter(names, as_json, is_whole)
   if not as_json then
     return function(cells)
-      return csv_line(cells, #names)
+      local text = csv_line(cells, #names)
+      return (is_whole or text ~= '""') and text or ""
     end
   end
   local keys, members = {}, {}
@@ -53,7 +55,7 @@ end
 ---@return fun(rows: any[][], copied?: string[][])
 function lines.writer(names, copied_names, as_json)
   local first = copied_names and apart_from(copied_names, names)
-  local format, format_copied = formatter(names, as_json), first and formatter(first, as_json)
+  local format, format_copied = formatter(names, as_json, not first), first and formatter(first, as_json, false)
   if not as_json then
     console.print((first and csv_line(first) .. "," or "") .. csv_line(names))
   end

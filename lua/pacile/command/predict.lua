@@ -4,6 +4,7 @@ local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local console = require "pacile.command.console"
 local core = require "pacile.core"
+local flags = require "pacile.command.flags"
 local input = require "pacile.command.input"
 local kinds = require "pacile.command.kinds"
 local lines = require "pacile.command.lines"
@@ -11,6 +12,8 @@ local load = require "pacile.model.load"
 local models = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
+
+local COPY = { copy = { help = "columns of the input, such as an identifier, to write first", shape = "list" } }
 
 ---@param model pacile.Model
 ---@param sampling boolean
@@ -95,7 +98,7 @@ local function write_lines(model, arguments)
     end
     writer = writer or lines.writer(columns.names, rows.copied_names, arguments.json)
     writer(cells, rows.copied)
-  end)
+  end, { answers = false, every_line = true, copy = flags.options(arguments, COPY).copy })
 end
 
 return {
@@ -111,14 +114,18 @@ return {
       command:flag("--probabilities", "write the probability of each class or label")
     )
     command:option("--seed", "fixes the draws of --sample; use a new one for each run (default: from the rows)")
+    command:option("--copy", COPY.copy.help)
   end,
   run = function(arguments)
     local model = console.expect(load.file(arguments.model))
     if arguments.sample and not model.posterior then
       console.stop("--sample needs a model with a posterior, such as one from --method pac_bayes")
     end
-    warn_unless_covered(model, arguments.sample)
     local write = kinds.of(model).predict or write_lines
+    if arguments.copy and write ~= write_lines then
+      console.stop("--copy does not go with this model, for which predict writes the whole input back", 2)
+    end
+    warn_unless_covered(model, arguments.sample)
     write(model, arguments)
   end,
 }

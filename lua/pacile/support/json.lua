@@ -14,6 +14,9 @@ local quote = cjson.new().encode
 -- after an escaped backslash is not mistaken for one.
 local PLAIN_SLASH = { ["\\/"] = "/" }
 
+-- Characters that need no escape, base64's among them. The pattern can't fail, and so never backtracks.
+local PLAIN_START = "^[#-[^-~ !]*"
+
 ---JSON has one kind of number. Versions of lua-cjson differ on whether 1 is an integer; here it always is.
 ---@param value number
 ---@return number
@@ -21,43 +24,52 @@ local function canonical(value)
   return value >= -2 ^ 53 and value <= 2 ^ 53 and math.tointeger(value) or value + 0.0
 end
 
+---Appends the value's text to `parts`. Matrices are long strings, so nothing is joined until the end.
 ---@param value any
 ---@param depth integer
----@return string
-local function encode(value, depth)
-  local kind = type(value)
-  if kind == "string" then
-    return (quote(value):gsub("\\.", PLAIN_SLASH))
+---@param parts string[]
+local function encode(value, depth, parts)
+  local kind, last = type(value), #parts
+  if kind == "string" and select(2, value:find(PLAIN_START)) == #value then
+    parts[last + 1], parts[last + 2], parts[last + 3] = '"', value, '"'
+  elseif kind == "string" then
+    parts[last + 1] = quote(value):gsub("\\.", PLAIN_SLASH)
   elseif kind == "boolean" then
-    return tostring(value)
+    parts[last + 1] = tostring(value)
   elseif kind == "number" and value - value == 0 then
-    return core.format_number(canonical(value))
+    parts[last + 1] = core.format_number(canonical(value))
   elseif kind ~= "table" then
     check.fail("JSON can't hold %s", check.show(value))
   elseif depth > MAX_DEPTH then
     check.fail("JSON can't hold tables nested more than %d deep, or a table inside itself", MAX_DEPTH)
-  end
-  local parts = {}
-  if check.is_list(value) then
+  elseif check.is_list(value) then
+    parts[last + 1] = "["
     for index = 1, rawlen(value) do
-      parts[index] = encode(rawget(value, index), depth + 1)
+      parts[#parts + 1] = index > 1 and "," or nil
+      encode(rawget(value, index), depth + 1, parts)
     end
-    return "[" .. table.concat(parts, ",") .. "]"
+    parts[#parts + 1] = "]"
+  else
+    for key in next, value do
+      check.value("the key of a JSON object", key, check.string)
+    end
+    for index, key in ipairs(check.sorted_keys(value)) do
+      parts[#parts + 1] = index > 1 and "," or "{"
+      encode(key, depth, parts)
+      parts[#parts + 1] = ":"
+      encode(rawget(value, key), depth + 1, parts)
+    end
+    parts[#parts + 1] = "}"
   end
-  for key in next, value do
-    check.value("the key of a JSON object", key, check.string)
-  end
-  for index, key in ipairs(check.sorted_keys(value)) do
-    parts[index] = encode(key, depth) .. ":" .. encode(rawget(value, key), depth + 1)
-  end
-  return "{" .. table.concat(parts, ",") .. "}"
 end
 
 ---One line, with sorted keys and numbers that read back exactly. An empty table is a list.
 ---@param value any
 ---@return string
 function json.encode(value)
-  return encode(value, 1)
+  local parts = {}
+  encode(value, 1, parts)
+  return table.concat(parts)
 end
 
 ---Makes numbers canonical, and null nil.
