@@ -1,16 +1,23 @@
 -- Hold-out: learn everything on the first part, and bound that one predictor's risk on the other.
 local base = require "pacile.learner.base"
 local check = require "pacile.support.check"
+local cut = require "pacile.data.cut"
 local dataset = require "pacile.data.dataset"
 local fitting = require "pacile.certify.fitting"
+local goal = require "pacile.certify.goal"
+local groups = require "pacile.data.groups"
 local inequality = require "pacile.certify.inequality"
 local measure = require "pacile.certify.measure"
+local model = require "pacile.model"
 local predict = require "pacile.model.predict"
+local rules = require "pacile.model.rules"
 local warnings = require "pacile.certify.warnings"
 
 local holdout = {}
 
-holdout.rules = { held_share = check.probability, learner = fitting.learner }
+holdout.rules = check.rules(goal.rules, { held_share = check.probability, learner = fitting.learner })
+
+local PRACTICE_SHARE, MOST_PRACTICE = 0.3, 20000
 
 ---The slack of the bound falls faster with rows than a model's risk does, so the held share falls slowly with m.
 ---A mean over many labels varies so little that the slack is mostly ln(1/δ)/m, which repays more held rows.
@@ -25,29 +32,59 @@ function holdout.first_rows(rows, settings, loss)
   return math.max(1, math.floor(rows * first_share + 0.5))
 end
 
+---Scores of rows that their model has not learnt from. If the learner left none, a second model is fitted for them.
+---@param state pacile.ModelState
 ---@param parts pacile.Parts
 ---@param settings pacile.CertifyOptions
+---@return pacile.Scored
+local function practice_for(state, parts, settings)
+  local first, own = parts.first --[[@as pacile.Data]], goal.practice_of(state)
+  if own or (first.groups and #groups.members(first.groups) or first:size()) < 4 then
+    return own or goal.practice_on(state, first)
+  end
+  local rows = cut.new(first, settings.seed, function(count)
+    return count - math.min(MOST_PRACTICE, math.ceil(count * PRACTICE_SHARE))
+  end)
+  return goal.practice_on(fitting.run(cut.part(first, rows.first), parts, settings).state, first:select(rows.held))
+end
+
+---@param parts pacile.Parts
+---@param settings table
 ---@return any predictor
 ---@return pacile.Certificate
 function holdout.certify(parts, settings)
   local fitted = fitting.run(parts.first, parts, settings)
-  local loss, state, held, all = fitted.loss, fitted.state, parts.held, parts.all
-  local outputs, stake
+  local predictor, loss, state, held, all = fitted.predictor, fitted.loss, fitted.state, parts.held, parts.all
+  local outputs, stake, found, share
   if state then
     held, all = base.on_levels(held, loss), base.on_levels(all, loss)
-    outputs = predict.outputs(state, predict.raw(state, held), settings.progress)
-    stake = state.held_out and inequality.best_stake(inequality.unit_losses(state.held_out.losses, loss.range),
-      parts.held_count, measure.main_delta(loss, settings))
+    if settings.goal then
+      goal.check(settings, loss, all)
+      state = check.merge(state)
+      local pursuit = { practice = practice_for(state, parts, settings), y = base.on_levels(parts.first, loss).y,
+        held = held, rows = all:size() }
+      found, share = goal.pursue(state, pursuit, settings)
+      predictor = model.new(state)
+    end
+    local committed = rules.committed(state)
+    outputs = predict.outputs(committed, predict.raw(state, held), settings.progress)
+    -- The learner's held-out losses are those of the decoder.
+    stake = state.held_out and not committed.rule and inequality.best_stake(inequality.unit_losses(
+      state.held_out.losses, loss.range), parts.held_count, measure.main_delta(loss, settings) * (share or 1)) or nil
+  elseif settings.goal then
+    check.fail("a goal needs scores, so the learner's fit must return a pacile model")
   else
-    outputs = fitted.predictor:predict(dataset.has_inputs(held) and dataset.without_answers(held) or held.x)
+    outputs = predictor:predict(dataset.has_inputs(held) and dataset.without_answers(held) or held.x)
     outputs = loss.output == "value" and outputs or dataset.checked_answers(outputs, held:size(), "the predictions")
   end
-  return fitted.predictor, measure.certify({
+  return predictor, measure.certify({
     loss = loss,
     outputs = outputs,
     held = held,
     all = all,
     stake = stake,
+    goal = found,
+    share = share,
     seed = settings.seed,
     assumptions = fitted.assumptions,
     warnings = warnings.list(all, loss, parts.warning),

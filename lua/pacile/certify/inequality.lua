@@ -42,10 +42,20 @@ function inequality.binomial(errors, m, delta)
   return { name = "binomial", settings = { delta = delta }, evidence = { errors = errors, m = m } }
 end
 
--- Stakes to mix when nothing has been set aside to choose one on. Their odds u/(1 − u) run from 1/128 to 512.
-local MIXED_STAKES = {}
+---Stakes to mix when nothing has been set aside to choose one on. Their odds u/(1 − u) run from 1/128 to 512.
+---@type number[]
+inequality.MIXED_STAKES = {}
 for power = -7, 9, 2 do
-  MIXED_STAKES[#MIXED_STAKES + 1] = 2 ^ power / (1 + 2 ^ power)
+  table.insert(inequality.MIXED_STAKES, 2 ^ power / (1 + 2 ^ power))
+end
+
+---@param delta number
+---@param log_risks number[] at each of the mixed stakes
+---@param m integer
+---@return pacile.Inequality
+function inequality.mixture(delta, log_risks, m)
+  local settings = { delta = delta, stakes = inequality.MIXED_STAKES }
+  return { name = "betting_mixture", settings = settings, evidence = { log_risks = log_risks, m = m } }
 end
 
 ---The betting bound on the mean of independent losses.
@@ -59,11 +69,10 @@ function inequality.of_losses(unit, delta, stake)
     return inequality.betting(delta, stake, core.gibbs.log_losses(unit, stake):mean(), 0, m)
   end
   local log_risks = {}
-  for index, mixed in ipairs(MIXED_STAKES) do
+  for index, mixed in ipairs(inequality.MIXED_STAKES) do
     log_risks[index] = core.gibbs.log_losses(unit, mixed):mean()
   end
-  local settings = { delta = delta, stakes = MIXED_STAKES }
-  return { name = "betting_mixture", settings = settings, evidence = { log_risks = log_risks, m = m } }
+  return inequality.mixture(delta, log_risks, m)
 end
 
 ---Losses rescaled to [0, 1]. One outside the range is refused.

@@ -5,6 +5,7 @@ local check = require "pacile.support.check"
 local cut = require "pacile.data.cut"
 local dataset = require "pacile.data.dataset"
 local fingerprint = require "pacile.model.fingerprint"
+local goal = require "pacile.certify.goal"
 local groups = require "pacile.data.groups"
 local measure = require "pacile.certify.measure"
 local model = require "pacile.model"
@@ -17,6 +18,7 @@ local warnings = require "pacile.certify.warnings"
 ---@field first? pacile.Data what may be learnt from freely, in random order
 ---@field held pacile.Data what the bound is computed on
 ---@field held_count integer its rows, or groups
+---@field rows pacile.Cut which rows of `all` the parts are
 ---@field digests pacile.Matrix of all the rows
 ---@field rng pacile.Rng
 ---@field warning? string of copies
@@ -31,6 +33,7 @@ local warnings = require "pacile.certify.warnings"
 local METHODS = {
   holdout = require "pacile.certify.holdout",
   pac_bayes = require "pacile.certify.pac_bayes",
+  progressive = require "pacile.certify.progressive",
 }
 
 local SHARED = check.rules(measure.rules, {
@@ -62,6 +65,7 @@ function certify.settings(options)
   if given.learner and given.kernel then
     check.fail("pacile.certify: kernel does not go with learner, which makes that choice itself")
   end
+  goal.check_settings(settings)
   return settings
 end
 
@@ -69,12 +73,15 @@ end
 ---@field loss? pacile.Loss Hamming by default, or multiclass for a class column
 ---@field delta? number the chance that the bound is wrong, 0.05 by default
 ---@field seed? integer
----@field method? "holdout"|"pac_bayes"
+---@field method? "holdout"|"pac_bayes"|"progressive"
 ---@field kernel? "auto"|"linear"|"rbf"
 ---@field per_label? boolean
 ---@field groups? pacile.Groups|"duplicates" in place of the data set's own
----@field held_share? number for "holdout"
----@field learner? pacile.Learner|table for "holdout"
+---@field held_share? number for "holdout" and "progressive"
+---@field learner? pacile.Learner|table for "holdout" and "progressive"
+---@field goal? { recall?: number, precision?: number, coverage?: number, error?: number } one of them, for "holdout"
+---@field positive? string|number the class that recall or precision is of; the rarest by default
+---@field stages? integer for "progressive"
 ---@field prior_share? number for "pac_bayes", which it implies
 ---@field progress? pacile.ProgressFunction
 
@@ -91,6 +98,10 @@ function certify.run(data, options)
   if loss then
     loss.check(all.y)
     all = base.on_levels(all, loss)
+    -- A loss that has yet to see the answers is checked once it has.
+    if settings.goal and not loss.adapt then
+      goal.check(settings, loss, all)
+    end
   end
   all = cut.grouped(all, settings.groups)
   local method = METHODS[settings.method]
@@ -103,6 +114,7 @@ function certify.run(data, options)
     first = rows.first[1] and cut.part(all, rows.first),
     held = held,
     held_count = held.groups and #groups.members(held.groups) or held:size(),
+    rows = rows,
     digests = rows.digests,
     rng = rows.rng,
     warning = warnings.of_copies(all, rows.digests, rows.first),
@@ -112,7 +124,8 @@ function certify.run(data, options)
     return predictor, issued
   end
   local own = protocol.of(predictor.loss)
-  local learnt = base.on_levels(issued.predictor == "gibbs" and all or parts.first, own)
+  -- The held rows have shaped a posterior, the later stages, or the threshold of a goal.
+  local learnt = base.on_levels((issued.predictor == "gibbs" or issued.goal) and all or parts.first, own)
   return model.certified(predictor, issued, fingerprint.of_part(learnt, base.on_levels(all, own))), issued
 end
 

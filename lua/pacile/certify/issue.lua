@@ -21,6 +21,7 @@ local inequality = require "pacile.certify.inequality"
 ---@field beats_baseline? boolean
 ---@field mean_bound? number
 ---@field labels? pacile.LabelCertificate[]
+---@field goal? pacile.GoalCertificate
 ---@field sampling? pacile.Inequality
 
 ---@param loss table

@@ -6,12 +6,14 @@ local cut = require "pacile.data.cut"
 local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
 local fingerprint = require "pacile.model.fingerprint"
+local goal = require "pacile.certify.goal"
 local groups = require "pacile.data.groups"
 local inequality = require "pacile.certify.inequality"
 local issue = require "pacile.certify.issue"
 local model = require "pacile.model"
 local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
+local rules = require "pacile.model.rules"
 local unlisted = require "pacile.loss.unlisted"
 local warnings = require "pacile.certify.warnings"
 
@@ -54,13 +56,14 @@ end
 ---@param outputs pacile.Matrix
 ---@param held pacile.Data
 ---@param delta number
-local function label_certificates(outputs, held, delta)
+---@param are_alike boolean each row is one trial of the same predictor
+local function label_certificates(outputs, held, delta, are_alike)
   local differences = outputs - held.y
   local errors = groups.means(core.matrix.multiply_cells(differences, differences), held.groups)
   local m = errors:shape()
   return measure.labels(held.label_names, (errors:column_sums() / m):row(1), delta, function(label, share)
     local own = errors:select_columns { label }
-    return held.groups and inequality.of_losses(own, share) or inequality.binomial(own:sum(), m, share)
+    return are_alike and inequality.binomial(own:sum(), m, share) or inequality.of_losses(own, share)
   end)
 end
 
@@ -70,6 +73,9 @@ end
 ---@field held pacile.Data the rows of those outputs, in the model's columns
 ---@field all pacile.Data the same with the rows learnt from, for the baseline
 ---@field stake? number chosen without these rows; a fixed mixture is used otherwise
+---@field share? number of δ, where a goal has the rest
+---@field goal? pacile.GoalCertificate
+---@field progressive? boolean the outputs come from the models of several stages
 ---@field seed? integer
 ---@field assumptions string[] beyond the usual ones
 ---@field warnings string[]
@@ -79,18 +85,20 @@ end
 ---@return pacile.Certificate
 function measure.certify(measurement, settings)
   local loss, held = measurement.loss, measurement.held
-  local delta = measure.main_delta(loss, settings)
+  local delta = measure.main_delta(loss, settings) * (measurement.share or 1)
   local losses = unlisted.values(loss, measurement.outputs, held.y, dataset.unlisted(held))
   local unit = groups.means(inequality.unit_losses(losses, loss.range), held.groups)
   local m = unit:shape()
   -- A group's mean loss is not 0 or 1, even where each row's is.
-  local main = loss.binary and not held.groups and inequality.binomial(unit:sum(), m, delta)
+  local are_alike = not held.groups and not measurement.progressive
+  local main = loss.binary and are_alike and inequality.binomial(unit:sum(), m, delta)
     or inequality.of_losses(unit, delta, measurement.stake)
   local constant, is_beaten = baseline.compare(loss, measurement.all, main, settings.delta)
   return issue(loss, {
     delta = settings.delta,
-    method = "holdout",
-    predictor = "mean",
+    method = measurement.progressive and "progressive" or "holdout",
+    predictor = measurement.progressive and "gibbs" or "mean",
+    goal = measurement.goal,
     empirical_risk = groups.means(losses, held.groups):mean(),
     m = m,
     grouped = held.groups and true,
@@ -98,39 +106,89 @@ function measure.certify(measurement, settings)
     inequality = main,
     baseline = constant,
     beats_baseline = is_beaten,
-    labels = settings.per_label and label_certificates(measurement.outputs, held, delta) or nil,
+    labels = settings.per_label and label_certificates(measurement.outputs, held, delta, are_alike) or nil,
     seed = measurement.seed,
     assumptions = measurement.assumptions,
     warnings = measurement.warnings,
   })
 end
 
+local MODEL_RULES = check.rules(measure.rules, goal.rules)
+-- The share of fresh rows on which a new goal's thresholds are listed, if the model has no held-out scores.
+local PRACTICE_SHARE = 0.3
+
+---Gives a fitted model's state the rule for a new goal.
+---@param state pacile.ModelState
+---@param fresh pacile.Data
+---@param settings table
+---@return pacile.Data held the rows that are left to measure on
+---@return pacile.GoalCertificate
+---@return number share of δ for the main bound
+local function pursue_on(state, fresh, settings)
+  goal.check(settings, protocol.of(state.loss), fresh)
+  local practice, held = goal.practice_of(state), fresh
+  if not practice then
+    local rows = cut.new(fresh, 1, function(count)
+      return math.ceil(count * PRACTICE_SHARE)
+    end)
+    practice, held = goal.practice_on(state, fresh:select(rows.first)), fresh:select(rows.held)
+  end
+  return held, goal.pursue(state, { practice = practice, y = practice.y, held = held, rows = fresh:size() }, settings)
+end
+
+---Refuses the rows that a model learnt from, and warns of an overlap with them.
+---@param what string the caller
+---@param state pacile.ModelState
+---@param aligned pacile.Data
+---@param digests pacile.Matrix
+---@return string? warning
+function measure.check_fresh(what, state, aligned, digests)
+  if fingerprint.is_same(state.fingerprint, digests) then
+    check.fail("%s needs fresh rows, but the model learnt from these; pacile.%s splits them for you", what,
+      what == "model:certify" and "certify" or "split.held_out")
+  end
+  return fingerprint.overlap(state.fingerprint, aligned, digests)
+end
+
+---@class pacile.FreshOptions
+---@field delta? number
+---@field per_label? boolean
+---@field groups? pacile.Groups|"duplicates"
+---@field goal? table<string, number> for a new rule. Without it, a rule that the model has is tested again
+---@field positive? string|number
+
 ---`model:certify`: certifies `predict` on rows that played no part in making or choosing the model.
 ---@param given pacile.Model
 ---@param data pacile.Data
----@param options? { delta?: number, per_label?: boolean, groups?: pacile.Groups|"duplicates" }
+---@param options? pacile.FreshOptions
 ---@return pacile.Certificate certificate
----@return pacile.Model certified the same model, carrying that certificate
+---@return pacile.Model certified the same model, carrying that certificate and the rule of a new goal
 function measure.model(given, data, options)
-  local state, settings = model.parts(given), check.settings("model:certify", options, measure.rules)
+  local state, settings = model.parts(given), check.settings("model:certify", options, MODEL_RULES)
   ---@cast state pacile.ModelState
-  local loss, aligned, raw = protocol.of(state.loss), predict.examples(state, data)
-  local held, digests = cut.grouped(aligned, settings.groups), digest.rows(aligned)
-  if fingerprint.is_same(state.fingerprint, digests) then
-    check.fail("model:certify needs fresh rows, but the model learnt from these; pacile.certify splits them for you")
-  end
+  goal.check_settings(settings)
+  local loss, aligned = protocol.of(state.loss), predict.examples(state, data)
+  local all, digests = cut.grouped(aligned, settings.groups), digest.rows(aligned)
+  local overlap = measure.check_fresh("model:certify", state, aligned, digests)
   -- An earlier certificate may have a say in how ties fall.
   state.certificate = nil
+  local held, found, share = all, nil, nil
+  if settings.goal then
+    held, found, share = pursue_on(state, all, settings)
+  elseif state.rule then
+    found, share = goal.test(state, held, settings.delta), goal.MAIN_SHARE
+  end
   local issued = measure.certify({
     loss = loss,
-    outputs = predict.outputs(state, raw),
+    outputs = predict.outputs(rules.committed(state), dataset.raw(held)),
     held = held,
-    all = held,
+    all = all,
+    goal = found,
+    share = share,
     assumptions = { UNSEEN },
-    warnings = warnings.list(held, loss, fingerprint.overlap(state.fingerprint, aligned, digests),
-      warnings.of_copies(held, digests, {})),
+    warnings = warnings.list(all, loss, overlap, warnings.of_copies(all, digests, {})),
   }, settings)
-  return issued, model.certified(given, issued)
+  return issued, model.certified(settings.goal and model.new(state) or given, issued)
 end
 
 local LOSSES_RULES = { delta = measure.rules.delta, range = check.default(check.range, { 0, 1 }) }

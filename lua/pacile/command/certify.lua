@@ -4,17 +4,31 @@ local certify = require "pacile.certify"
 local console = require "pacile.command.console"
 local flags = require "pacile.command.flags"
 local input = require "pacile.command.input"
+local labelled = require "pacile.command.labelled"
 local output = require "pacile.command.output"
 
 local OPTIONS = {
   delta = { help = "the chance that the bound is wrong (default: 0.05)", shape = "number" },
   seed = { help = "fixes the random split; choose it before you look at a result (default: 1)", shape = "number" },
-  method = { help = "holdout or pac_bayes (default: holdout)" },
+  method = { help = "holdout, progressive or pac_bayes (default: holdout)" },
   kernel = { help = "auto, linear or rbf (default: auto)" },
-  held_share = { help = "holdout: the share of rows to measure on (default: from the size)", shape = "number" },
+  held_share = { help = "the share of rows to measure on (default: from the size and method)", shape = "number" },
+  goal = { help = "such as recall=0.9, precision=0.9, coverage=0.95 or error=0.02; exits with 1 if it is not met" },
+  positive = { help = "the class that recall or precision is of (default: the rarest)" },
+  stages = { help = "progressive: how many models to learn (default: 10)", shape = "number" },
   prior_share = { help = "pac_bayes: the share of rows to learn the prior from (default: 0.5)", shape = "number" },
   per_label = { help = "also bound each label's error rate", shape = "switch" },
 }
+
+---@param text string such as "recall=0.9"
+---@return table
+local function goal_from(text)
+  local name, level = text:match("^%s*([%w_]+)%s*=%s*(.-)%s*$")
+  if not name then
+    console.stop("--goal must be a name and a level, such as recall=0.9, not " .. text, 2)
+  end
+  return { [name] = tonumber(level) or level }
+end
 
 return {
   name = "certify",
@@ -29,12 +43,10 @@ return {
   end,
   run = function(arguments)
     local options = flags.options(arguments, OPTIONS)
+    options.goal = options.goal and goal_from(options.goal)
     console.checking_usage(certify.settings, options)
     output.check(arguments.output, input.paths(arguments))
-    -- The flag names a column, except for the one word that the library's option takes.
-    if arguments.groups == "duplicates" then
-      options.groups, arguments.groups = arguments.groups, nil
-    end
+    options.groups = labelled.take_groups(arguments)
     local data = input.warn(input.read(arguments), not arguments.json and "claim" or nil)
     if data.y == nil then
       console.stop(arguments.file .. " has no labels: name them with --labels, --tags, --target or --xml")
@@ -48,5 +60,6 @@ return {
     if arguments.output then
       console.expect(model:save(arguments.output))
     end
+    return certificate.goal and not certificate.goal.met and 1 or 0
   end,
 }

@@ -1,46 +1,99 @@
 -- pacile evaluate MODEL FILE
-local at_most = require("pacile.model.certificate.wording").at_most
 local check = require "pacile.support.check"
+local claims = require "pacile.certify.claims"
 local console = require "pacile.command.console"
+local cut = require "pacile.data.cut"
 local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
 local fingerprint = require "pacile.model.fingerprint"
-local input = require "pacile.command.input"
+local flags = require "pacile.command.flags"
+local goal_kinds = require "pacile.certify.goal.kinds"
 local json = require "pacile.support.json"
 local kinds = require "pacile.command.kinds"
+local labelled = require "pacile.command.labelled"
 local load = require "pacile.model.load"
 local models = require "pacile.model"
 local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
+local rules = require "pacile.model.rules"
 local unlisted = require "pacile.loss.unlisted"
+local verdict = require "pacile.certify.verdict"
+local wording = require "pacile.model.certificate.wording"
 
+local OPTIONS = {
+  alpha = { help = "the chance of calling a true certificate contradicted (default: 0.05)", shape = "number" },
+}
+local RULES = { alpha = check.default(check.probability, 0.05) }
+
+---Adds the verdict on the certificate, and how the rule does on its goal.
+---@param results table
+---@param state pacile.ModelState
+---@param data pacile.Data
+---@param alpha number
+local function judge(results, state, data, alpha)
+  local certificate = state.certificate --[[@as pacile.Certificate]]
+  local found, tested = verdict(state, data, alpha)
+  results.verdict, results.alpha, results.contradicts = found, alpha, { tested[1].contradicted and "bound" or nil }
+  results.bound, results.predictor = certificate.bound, certificate.predictor
+  table.insert(results.warnings, claims.warning(certificate, data))
+  local own, test = certificate.goal, tested[2]
+  if own and test then
+    results.goal = { name = own.name, supported = own.supported, m = test.m,
+      measured = test.mean and claims.goal_level(certificate, test.mean) }
+    results.goal.cost, results.goal.cost_meaning = goal_kinds.by_name[own.name].cost(state, data)
+    table.insert(results.contradicts, test.contradicted and "goal" or nil)
+  end
+end
+
+---The loss and the metrics are those of the best single guess, where the model gives sets or intervals or abstains.
 ---@param model pacile.Model
 ---@param data pacile.Data
----@param per_label? boolean
+---@param options { alpha: number, groups?: "duplicates", per_label?: boolean }
 ---@return table
-local function measure(model, data, per_label)
-  local state, loss, certificate = models.state(model), protocol.of(model.loss), model.certificate
+local function measure(model, data, options)
+  local state, loss = models.state(model), protocol.of(model.loss)
   local aligned, raw = predict.examples(state, data)
+  aligned = cut.grouped(aligned, options.groups)
   local warnings = { fingerprint.overlap(state.fingerprint, aligned, digest.rows(aligned)) }
   warnings[#warnings + 1] = unlisted.warning(loss, dataset.unlisted(aligned))
   local more = kinds.of(model).measure
-  local outputs = more and predict.outputs(state, raw, console.progress)
-  local results = more and more { model = model, data = aligned, outputs = outputs, per_label = per_label } or {}
+  local outputs = more and predict.outputs(rules.committed(state), raw, console.progress)
+  local results = more and more { model = model, data = aligned, outputs = outputs, per_label = options.per_label }
+    or {}
   results.loss, results.rows, results.warnings = loss.name, data:size(), warnings
-  results.risk, results.gibbs_risk = model:risk(data), model.posterior and model:gibbs_risk(data)
-  results.bound, results.predictor = certificate and certificate.bound, certificate and certificate.predictor
+  results.risk, results.gibbs_risk = model:risk(aligned), (state.std or state.stages) and model:gibbs_risk(aligned)
+  if model.certificate then
+    judge(results, state, aligned, options.alpha)
+  end
   return results
+end
+
+---@param results table
+---@return string
+local function verdict_in_words(results)
+  local level = console.number(results.alpha)
+  return results.verdict == "consistent" and ("consistent with the certificate, by a test at level %s"):format(level)
+    or ("these rows contradict the certificate's %s, by a test at level %s"):format(
+      table.concat(results.contradicts, " and "), level)
 end
 
 ---@param model pacile.Model
 ---@param results table
 local function show(model, results)
-  local rows = { { "rows", results.rows }, { protocol.of(model.loss).title, results.risk } }
+  local certificate, own = model.certificate, results.goal
+  local title = protocol.of(model.loss).title .. (rules.of(models.state(model)).hedges and " of its best guess" or "")
+  local rows = { { "rows", results.rows }, { title, results.risk } }
   if results.gibbs_risk then
     rows[#rows + 1] = { "the same, sampled predictor", results.gibbs_risk }
   end
-  if results.bound then
-    rows[#rows + 1] = { ("certified bound (%s)"):format(results.predictor), at_most(results.bound) }
+  if certificate then
+    rows[#rows + 1] = { ("certified bound (%s)"):format(results.predictor), wording.at_most(results.bound) }
+    if own then
+      rows[#rows + 1] = { wording.goal_title(certificate), own.measured or "no row counts" }
+      rows[#rows + 1] = { "certified goal", wording.goal_level(certificate.goal) }
+      rows[#rows + 1] = { own.cost_meaning, own.cost }
+    end
+    rows[#rows + 1] = { "verdict", verdict_in_words(results) }
   end
   for _, name in ipairs(check.sorted_keys(results.metrics or {})) do
     rows[#rows + 1] = { name, results.metrics[name] }
@@ -51,20 +104,23 @@ end
 
 return {
   name = "evaluate",
-  summary = "Measure a saved model on a data file with labels.",
+  summary = "Measure a saved model on a data file with labels, and test its certificate.",
   declare = function(command)
     command:argument("model", "a saved model")
     command:argument("file", "the data, or - for standard input")
     command:flag("--json", "print the results as JSON")
     command:flag("--per-label", "add a line for each label"):hidden_name("--per_label")
+    command:flag("--check", "exit with 1 if the rows contradict the certificate")
+    flags.declare(command, "Verdict", OPTIONS)
   end,
   run = function(arguments)
+    local options = console.checking_usage(check.settings, "evaluate", flags.options(arguments, OPTIONS), RULES)
+    options.groups, options.per_label = labelled.take_groups(arguments), arguments.per_label
     local model = console.expect(load.file(arguments.model))
-    local data = input.warn(input.read(arguments, model))
-    if data.y == nil then
-      console.stop(arguments.file .. " lacks the model's label columns, so there is nothing to measure against")
+    if arguments.check and not model.certificate then
+      console.stop(arguments.model .. " has no certificate to check")
     end
-    local results = measure(model, data, arguments.per_label)
+    local results = measure(model, labelled.read(arguments, model), options)
     if arguments.per_label and not results.labels then
       console.stop("--per-label needs a model of label sets", 2)
     end
@@ -72,8 +128,10 @@ return {
       console.note("warning: " .. warning)
     end
     if arguments.json then
-      return console.print(json.encode(results))
+      console.print(json.encode(results))
+    else
+      show(model, results)
     end
-    show(model, results)
+    return arguments.check and results.verdict == "contradicted" and 1 or 0
   end,
 }

@@ -16,6 +16,8 @@ local COMMANDS = {
   (require "pacile.command.certify"),
   (require "pacile.command.predict"),
   (require "pacile.command.evaluate"),
+  (require "pacile.command.compare"),
+  (require "pacile.command.monitor"),
   (require "pacile.command.describe"),
   (require "pacile.command.export"),
 }

@@ -1,6 +1,7 @@
 -- The prior of a PAC-Bayes certificate: a feature map and a mean, both made without the rows that certify.
 local base = require "pacile.learner.base"
 local batch = require "pacile.math.batch"
+local catalog = require "pacile.loss.catalog"
 local check = require "pacile.support.check"
 local columns = require "pacile.features.columns"
 local core = require "pacile.core"
@@ -78,8 +79,10 @@ end
 ---@param settings table
 ---@return pacile.DataPrior
 function prior.uninformed(data, settings)
-  local loss = settings.loss and protocol.of(settings.loss)
-  if loss and loss.adapt and not loss.with_dimension then
+  local loss = protocol.of(settings.loss or catalog.default(data))
+  if loss.adapt and loss.output == "quantity" then
+    check.fail("prior_share = 0 leaves no rows to choose a cap on: give the loss both cap and quantities")
+  elseif loss.adapt and not loss.with_dimension then
     check.fail("prior_share = 0 can't take a loss that lists the outputs seen, as no rows are left to see them in")
   elseif settings.kernel == "rbf" then
     check.fail('prior_share = 0 leaves no rows to choose a bandwidth on, so kernel must be "linear" or "auto"')

@@ -18,14 +18,28 @@ local certificate = {}
 ---@field empirical_risk number
 ---@field inequality pacile.Inequality
 
+---@class pacile.GoalCertificate
+---@field name "recall"|"precision"|"coverage"|"error"
+---@field asked number
+---@field met boolean
+---@field supported number the level that is certified: `asked` if that is met
+---@field measured number
+---@field m integer the rows, or groups, that count for it
+---@field cost number as measured, not certified
+---@field cost_meaning string
+---@field positive? string the class that it is about
+---@field more_rows? integer about how many would meet it
+---@field inequality? pacile.Inequality on the share of misses
+
 ---@class pacile.Certificate
 ---@field bound number
 ---@field delta number
 ---@field loss string its name
 ---@field loss_title string
 ---@field range number[] the least and greatest loss
----@field method "holdout"|"pac_bayes"
----@field predictor "mean"|"gibbs"
+---@field method "holdout"|"pac_bayes"|"progressive"
+---@field predictor "mean"|"gibbs" what `predict` runs, or what `sample` does
+---@field goal? pacile.GoalCertificate
 ---@field empirical_risk number
 ---@field m integer the rows, or groups, that the bound was computed on
 ---@field grouped? true the claim is about a new group's mean loss
@@ -55,7 +69,7 @@ local FIELDS = {
   loss = required(check.string),
   loss_title = required(check.string),
   range = required(check.range),
-  method = required(check.one_of("holdout", "pac_bayes")),
+  method = required(check.one_of("holdout", "pac_bayes", "progressive")),
   predictor = required(check.one_of("mean", "gibbs")),
   empirical_risk = required(check.number),
   m = required(check.count),
@@ -74,6 +88,19 @@ local FIELDS = {
     empirical_risk = required(check.number),
     inequality = required(inequality),
   }),
+  goal = check.record {
+    name = required(check.one_of("recall", "precision", "coverage", "error")),
+    asked = required(check.number),
+    met = required(check.boolean),
+    supported = required(check.number),
+    measured = required(check.number),
+    m = required(check.whole(0)),
+    cost = required(check.number),
+    cost_meaning = required(check.string),
+    positive = check.string,
+    more_rows = check.whole(1, 1 << 53),
+    inequality = inequality,
+  },
   inequality = required(inequality),
   sampling = inequality,
 }
@@ -89,6 +116,7 @@ local class = sealed.class {
 
 ---@type fun(certificate: pacile.Certificate): table
 certificate.fields = class.state
+certificate.rule = class.rule
 
 ---Takes a certificate from a saved file.
 certificate.saved = check.rule("a certificate", check.table.accepts, function(fields, what)

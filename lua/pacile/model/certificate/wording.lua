@@ -17,15 +17,73 @@ end
 
 local at_most = wording.at_most
 
-local function confidence(delta)
+---The same for a lower bound.
+---@param value number
+---@return string
+function wording.at_least(value)
+  return value > 0 and at_most(-value):sub(2) or "0"
+end
+
+---@param delta number
+---@return string such as "95%"
+function wording.confidence(delta)
   local percent = math.floor((1 - delta) * 1e12 + 1e-3) / 1e10
   return core.format_number(math.min(percent, 100 - 1e-10), "g", 12) .. "%"
 end
 
+---Names come from files, and must not break a line.
+---@param text string
+---@return string
+local function printable(text)
+  return (text:gsub("[\0-\31\127]", " "))
+end
+
+-- By the goal, the method or the predictor, whichever is here first.
 local COVERS = {
+  coverage = "its best single guess: a class that each set has, or the middle of each interval",
+  error = "its best guess on every row, as if it never abstained",
+  progressive = "the predictor that picks one stage's model at random for each row (`sample`), not any one stage",
   mean = "the deterministic predictor that `predict` runs",
   gibbs = "the Gibbs predictor (`sample`), on average over its draws from the posterior, not any one draw",
 }
+
+---What a goal is about, such as 'recall of "yes"'.
+---@param fields pacile.Certificate
+---@return string
+function wording.goal_title(fields)
+  local goal = fields.goal --[[@as pacile.GoalCertificate]]
+  return goal.name == "error" and fields.loss_title .. " when it answers"
+    or goal.positive and ('%s of "%s"'):format(goal.name, printable(goal.positive))
+    or goal.name == "coverage" and goal.name or goal.name .. " of a row's labels"
+end
+
+---The level that is certified, such as "at least 0.9".
+---@param goal pacile.GoalCertificate
+---@return string
+function wording.goal_level(goal)
+  local round = goal.met and core.format_number or goal.name == "error" and at_most or wording.at_least
+  return (goal.name == "error" and "at most " or "at least ") .. round(goal.supported)
+end
+
+---@param fields pacile.Certificate
+---@param say fun(format: string, ...: any)
+local function describe_goal(fields, say)
+  local goal = fields.goal --[[@as pacile.GoalCertificate]]
+  local claim = ("%s is %s"):format(wording.goal_title(fields), wording.goal_level(goal))
+  if goal.met then
+    say("The goal is met: %s, with %s confidence.", claim, wording.confidence(fields.delta))
+  else
+    say("The goal of %s is not met. With %s confidence, these rows show only that %s.", core.format_number(goal.asked),
+      wording.confidence(fields.delta), claim)
+  end
+  local units = fields.grouped and "groups" or "rows"
+  say("  Measured:  %s", goal.m > 0 and ("%s on the %d %s that count"):format(short(goal.measured), goal.m, units)
+    or ("nothing, as no %s count"):format(units))
+  say("  Cost:      %s is %s, as measured", printable(goal.cost_meaning), short(goal.cost))
+  if goal.more_rows then
+    say("  To meet it takes about %d more rows like these.", goal.more_rows)
+  end
+end
 
 ---@param fields pacile.Certificate
 ---@return string
@@ -35,13 +93,22 @@ function wording.describe(fields)
     lines[#lines + 1] = format:format(...)
   end
   local units = fields.grouped and "groups" or "rows"
-  say("Expected %s on %s is at most %s, with %s confidence.", fields.loss_title,
-    fields.grouped and "a new group" or "new data", at_most(fields.bound), confidence(fields.delta))
+  if fields.goal then
+    describe_goal(fields, say)
+  end
+  say("Expected %s on %s is at most %s, with %s confidence%s.", fields.loss_title,
+    fields.grouped and "a new group" or "new data", at_most(fields.bound), wording.confidence(fields.delta),
+    fields.goal and " in both claims together" or "")
   if fields.loss_meaning then
     say("  Loss:      %s", fields.loss_meaning)
   end
-  say("  Covers:    %s", fields.loss == "given" and "the predictor that made these losses" or COVERS[fields.predictor])
-  if fields.predictor == "gibbs" then
+  say("  Covers:    %s", fields.loss == "given" and "the predictor that made these losses"
+    or COVERS[fields.goal and fields.goal.name] or COVERS[fields.method] or COVERS[fields.predictor])
+  if fields.method == "progressive" then
+    say("  `predict`: not covered; it runs the last stage's model")
+    say("  Measured:  %s on %d %s, each before any model had learnt from it", short(fields.empirical_risk), fields.m,
+      units)
+  elseif fields.predictor == "gibbs" then
     local implied = fields.mean_bound and "at most " .. at_most(fields.mean_bound) .. ", by a factor of two"
     say("  `predict`: %s", implied or "not covered")
     say("  Measured:  %s on %d %s, with a KL divergence of %s from the prior", short(fields.empirical_risk),
@@ -58,15 +125,17 @@ function wording.describe(fields)
   end
   for index, label in ipairs(fields.labels or {}) do
     say("  %-10s %s is wrong with a chance of at most %s (measured %s)", index == 1 and "Labels:" or "",
-      (label.name:gsub("[\0-\31\127]", " ")), at_most(label.bound), short(label.empirical_risk))
+      printable(label.name), at_most(label.bound), short(label.empirical_risk))
   end
-  if fields.baseline and fields.bound >= fields.baseline then
+  -- A threshold trades the loss away for the goal on purpose.
+  local is_traded = fields.goal and not COVERS[fields.goal.name]
+  if fields.baseline and fields.bound >= fields.baseline and not is_traded then
     say("The bound is no better than that constant prediction, so it does not show that the model has learnt anything.")
-  elseif fields.beats_baseline == false then
+  elseif fields.beats_baseline == false and not is_traded then
     say("The bound is below that constant's measured loss, but so close that the gap may be chance.")
   end
   for _, warning in ipairs(fields.warnings or {}) do
-    say("Warning: %s", (warning:gsub("[\0-\31\127]", " ")))
+    say("Warning: %s", printable(warning))
   end
   return table.concat(lines, "\n")
 end

@@ -3,6 +3,9 @@ local check = require "pacile.support.check"
 
 ---@class pacile.DecisionRule
 ---@field kind string
+---@field goal string what it was made for
+---@field asked number that goal's level
+---@field threshold number
 ---@field [string] any
 
 ---@class pacile.RuleKind
@@ -13,18 +16,36 @@ local check = require "pacile.support.check"
 ---@field in_words fun(state: pacile.ModelState, output: any): any a plain output, as `model:answer` gives it
 ---@field cells fun(state: pacile.ModelState, output: any): any[] the same as a line of a table
 ---@field columns fun(state: pacile.ModelState): string[] that table's header
+---@field hedges? boolean its outputs are not the loss's own, so the loss is measured on the decoder's guess
+---@field export? fun(state: pacile.ModelState, outputs: table): pacile.Piece for an exported model
 
 local rules = {}
 
 ---@type table<string, pacile.RuleKind>
 rules.kinds = {
+  abstain = require "pacile.model.rules.abstain",
   decoder = require "pacile.model.rules.decoder",
+  interval = require "pacile.model.rules.interval",
+  set = require "pacile.model.rules.set",
+  threshold = require "pacile.model.rules.threshold",
 }
 
 ---@param state pacile.ModelState
 ---@return pacile.RuleKind
 function rules.of(state)
   return rules.kinds[state.rule and state.rule.kind or "decoder"]
+end
+
+---The predictor whose loss is measured: the model itself, or its best single guess if its rule hedges.
+---@param state pacile.ModelState
+---@return pacile.ModelState
+function rules.committed(state)
+  if not rules.of(state).hedges then
+    return state
+  end
+  local guessing = check.merge(state)
+  guessing.rule = nil
+  return guessing
 end
 
 ---Takes a rule from a saved file.

@@ -1,5 +1,10 @@
 -- Pictures, drawn by gnuplot when it is installed.
+local goals = require "pacile.tools.plot.goals"
+
 return {
-  lines = require "pacile.tools.plot.lines",
+  abstention = goals.abstention,
+  evidence = goals.evidence,
   heat_map = require "pacile.tools.plot.heat_map",
+  lines = require "pacile.tools.plot.lines",
+  precision_recall = goals.precision_recall,
 }

@@ -1,0 +1,183 @@
+-- pacile.compare: an interval on the difference of two models' risks, from their losses on the same fresh rows.
+local answers = require "pacile.data.answers"
+local check = require "pacile.support.check"
+local claims = require "pacile.certify.claims"
+local core = require "pacile.core"
+local cut = require "pacile.data.cut"
+local dataset = require "pacile.data.dataset"
+local digest = require "pacile.data.digest"
+local groups = require "pacile.data.groups"
+local inequality = require "pacile.certify.inequality"
+local json = require "pacile.support.json"
+local measure = require "pacile.certify.measure"
+local model = require "pacile.model"
+local predict = require "pacile.model.predict"
+local protocol = require "pacile.loss.protocol"
+local rules = require "pacile.model.rules"
+local sealed = require "pacile.support.sealed"
+local store = require "pacile.loss.store"
+local unlisted = require "pacile.loss.unlisted"
+local warnings = require "pacile.certify.warnings"
+local wording = require "pacile.model.certificate.wording"
+
+---@class pacile.Comparison
+---@field low number on the first model's risk minus the second's
+---@field high number
+---@field better? "first"|"second"
+---@field difference number as measured
+---@field risks number[] both, as measured
+---@field delta number
+---@field m integer the rows, or groups
+---@field grouped? true
+---@field loss string
+---@field loss_title string
+---@field warnings string[]
+local Comparison = {}
+
+local RULES = { delta = measure.rules.delta, groups = cut.groups, loss = protocol.rule, progress = check.callback }
+local PLACES = { "first", "second" }
+
+---@param fields pacile.Comparison
+---@return string
+local function describe(fields)
+  local function upward(value)
+    return wording.at_most(value + 0.0)
+  end
+  local low = fields.low < 0 and "-" .. upward(-fields.low) or wording.at_least(fields.low)
+  local lines = {
+    fields.better and ("The %s model is better, with %s confidence."):format(fields.better,
+      wording.confidence(fields.delta)) or "These rows do not show that either model is better.",
+    ("  Difference: the first's expected %s minus the second's is from %s to %s"):format(fields.loss_title, low,
+      upward(fields.high)),
+    ("  Measured:   %s and %s on the same %d %s"):format(core.format_number(fields.risks[1], "g", 4),
+      core.format_number(fields.risks[2], "g", 4), fields.m, fields.grouped and "groups" or "rows"),
+  }
+  for _, warning in ipairs(fields.warnings) do
+    lines[#lines + 1] = "Warning: " .. warning:gsub("[\0-\31\127]", " ")
+  end
+  return table.concat(lines, "\n")
+end
+
+local class = sealed.class {
+  name = "comparison",
+  fields = { "low", "high", "better", "difference", "risks", "delta", "m", "grouped", "loss", "loss_title",
+    "warnings" },
+  methods = Comparison,
+  describe = describe,
+}
+
+---The fields as one line of JSON.
+---@return string
+function Comparison:to_json()
+  return json.encode(class.state(self))
+end
+
+---@param state pacile.ModelState
+---@param sorted? boolean
+---@return string equal for equal lists of classes, labels or quantities
+local function answer_names(state, sorted)
+  local names = answers.of_loss(protocol.of(state.loss)).names(state.schema)
+  if sorted then
+    table.sort(names, core.precedes)
+  end
+  return json.encode(names)
+end
+
+---The loss that measures each model. They differ only where the models list different classes or tags.
+---@param first pacile.ModelState
+---@param second pacile.ModelState
+---@param given? pacile.Loss
+---@return pacile.LossDefinition[]
+local function losses_for(first, second, given)
+  local own, other = protocol.of(first.loss), protocol.of(second.loss)
+  local are_alike = own.title == other.title and own.name == other.name
+  local is_same = store.is_same(first.loss, second.loss, second.loss_record)
+  if own.output ~= other.output then
+    check.fail("pacile.compare: the first model gives %s, and the second %s", answers.of_loss(own).plural,
+      answers.of_loss(other).plural)
+  elseif answer_names(first) == answer_names(second) then
+    -- Each model of a quantity has its own cap, and each zero_one its own list of outputs.
+    if not (given or is_same or own.output == "quantity" or are_alike and own.with_unlisted) then
+      check.fail("pacile.compare: the models' losses differ (%s and %s): give the loss to measure both by", own.title,
+        other.title)
+    end
+    local chosen = given and protocol.of(given) or other.range[2] > own.range[2] and other or own
+    if chosen.output ~= own.output or chosen.adapt and chosen.output == "quantity" then
+      check.fail("pacile.compare: the loss must be on %s, with all its settings given", answers.of_loss(own).plural)
+    end
+    return { chosen, chosen }
+  elseif given or not are_alike or not (own.with_unlisted or own.output == "sequence"
+    or own.counts_errors and answer_names(first, true) == answer_names(second, true)) then
+    check.fail("pacile.compare: the models list different %s, so their losses do not measure the same thing",
+      answers.of_loss(own).plural)
+  end
+  return { own, other }
+end
+
+---@param state pacile.ModelState
+---@return string?
+local function warning_about(state)
+  return rules.of(state).hedges and "only its best single guesses are compared, not its sets, intervals or abstentions"
+    or state.certificate and state.certificate.predictor == "gibbs"
+    and "its `predict` is compared, not the sampled predictor that its certificate covers" or nil
+end
+
+---@param given pacile.Model[]
+---@param rows pacile.Data[] the same rows, each as its model reads them
+---@param options? table
+---@return pacile.Comparison
+local function compare_rows(given, rows, options)
+  local settings, states = check.settings("pacile.compare", options, RULES), {}
+  for index, place in ipairs(PLACES) do
+    states[index] = model.state(check.value(("pacile.compare: the %s model"):format(place), given[index], model.rule))
+  end
+  local losses, units, risks, list, names = losses_for(states[1], states[2], settings.loss), {}, {}, {}, nil
+  local range = losses[1].range
+  for index, state in ipairs(states) do
+    local loss, aligned, raw = losses[index], predict.examples(state, rows[index])
+    local digests = digest.rows(aligned)
+    local overlap = measure.check_fresh("pacile.compare", state, aligned, digests)
+    if index == 1 then
+      local grouped = cut.grouped(aligned, settings.groups)
+      names, list = grouped.groups, warnings.list(grouped, loss, warnings.of_copies(grouped, digests, {}),
+        claims.warning(state.certificate, grouped) or claims.warning(states[2].certificate, grouped))
+    end
+    for _, warning in ipairs { overlap or false, warning_about(state) or false } do
+      list[#list + 1] = warning and ("the %s model: %s"):format(PLACES[index], warning) or nil
+    end
+    local outputs = predict.outputs(rules.committed(state), raw, settings.progress)
+    local values = unlisted.values(loss, outputs, aligned.y, dataset.unlisted(aligned))
+    units[index] = groups.means(inequality.unit_losses(values, range), names)
+    risks[index] = groups.means(values, names):mean()
+  end
+  local function highest(ahead, behind)
+    local bound = inequality.evaluate(inequality.of_losses((ahead - behind + 1) / 2, settings.delta / 2))
+    return inequality.rescale(bound, { range[1] - range[2], range[2] - range[1] })
+  end
+  local low, high = -highest(units[2], units[1]), highest(units[1], units[2])
+  return class.new {
+    low = low,
+    high = high,
+    better = high < 0 and "first" or low > 0 and "second" or nil,
+    difference = risks[1] - risks[2],
+    risks = risks,
+    delta = settings.delta,
+    m = units[1]:shape(),
+    grouped = names and true,
+    loss = losses[1].name,
+    loss_title = losses[1].title,
+    warnings = list,
+  }
+end
+
+---Which of two models has the lower risk, if some fresh rows show that.
+---@param first pacile.Model
+---@param second pacile.Model
+---@param fresh pacile.Data rows that played no part in making or choosing either
+---@param options? { delta?: number, groups?: pacile.Groups|"duplicates", loss?: pacile.Loss, progress?: function }
+---@return pacile.Comparison
+local function run(first, second, fresh, options)
+  return compare_rows({ first, second }, { fresh, fresh }, options)
+end
+
+return { run = run, of_rows = compare_rows, rules = RULES }

@@ -1,0 +1,292 @@
+-- The goals: the rule that each one gives a model, what counts as a miss, and what meeting it costs.
+local abstain = require "pacile.model.rules.abstain"
+local batch = require "pacile.math.batch"
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
+local groups = require "pacile.data.groups"
+local inequality = require "pacile.certify.inequality"
+local interval = require "pacile.model.rules.interval"
+local predict = require "pacile.model.predict"
+local probabilities = require "pacile.model.probabilities"
+local protocol = require "pacile.loss.protocol"
+local report_progress = require "pacile.support.progress"
+local set = require "pacile.model.rules.set"
+local spread = require "pacile.model.rules.spread"
+local sweep = require "pacile.certify.goal.sweep"
+local unlisted = require "pacile.loss.unlisted"
+
+---Some rows' scores and answers.
+---@class pacile.Scored
+---@field state pacile.ModelState of the model that gave the scores
+---@field scores any
+---@field y any
+---@field unlisted? pacile.Unlisted of the whole data set
+---@field first? integer the place of these rows in it
+
+---@alias pacile.AddItem fun(row: integer, standing: number, miss?: number)
+
+---@class pacile.GoalKind
+---@field are_claims boolean see pacile.Items
+---@field needs string the losses that it suits, in words
+---@field suits fun(loss: pacile.LossDefinition): any
+---@field rule fun(practice: pacile.Scored, asked: number): pacile.DecisionRule but for its threshold
+---@field items fun(scored: pacile.Scored, add: pacile.AddItem)
+---@field binary fun(state: pacile.ModelState): boolean see pacile.Items
+---@field is_loss? boolean its level is a loss to stay below, not a share to reach
+---@field cost fun(state: pacile.ModelState, data: pacile.Data): number, string and its meaning
+
+local kinds = {}
+
+-- The standing of an answer that the model lacks, which no threshold finds.
+local NEVER = -math.huge
+-- The losses on label sets that take every set as an output.
+local ANY_SET = { hamming = true, f1 = true, zero_one = true }
+
+---@param scored pacile.Scored
+---@param row integer
+---@return string[]?
+local function unlisted_in(scored, row)
+  return scored.unlisted and scored.unlisted[scored.first + row - 1]
+end
+
+---Calls `each` with the probability of the positive class or of each label, and whether the row has it.
+---@param scored pacile.Scored
+---@param each fun(row: integer, chance: number, is_true: boolean)
+local function each_chance(scored, each)
+  local chances, positive = probabilities.of(scored.state, scored.scores), scored.state.rule.positive
+  if positive then
+    local classes = scored.y:column(1)
+    for row, chance in ipairs(chances:column(positive)) do
+      each(row, chance, classes[row] == positive and not unlisted_in(scored, row))
+    end
+    return
+  end
+  for row = 1, chances:shape() do
+    local labels = scored.y:row(row)
+    for label, chance in ipairs(chances:row(row)) do
+      each(row, chance, labels[label] == 1)
+    end
+  end
+end
+
+---@param kind pacile.GoalKind
+---@param state pacile.ModelState
+---@return pacile.Items
+---@return fun(scored: pacile.Scored) extend
+local function new_items(kind, state)
+  local rows, standings, misses, count = {}, {}, {}, 0
+  local items = { are_claims = kind.are_claims, binary = kind.binary(state), size = 0, rows = rows,
+    standings = standings, misses = misses }
+  return items, function(scored)
+    local before = items.size
+    kind.items(scored, function(row, standing, miss)
+      count = count + 1
+      rows[count], standings[count], misses[count] = before + row, standing, miss or 1
+    end)
+    items.size = before + batch.count(scored.y)
+  end
+end
+
+---@param name string a goal's
+---@param scored pacile.Scored
+---@return pacile.Items
+function kinds.items_of_scores(name, scored)
+  local items, extend = new_items(kinds.by_name[name], scored.state)
+  extend(scored)
+  return items
+end
+
+---@param name string a goal's
+---@param state pacile.ModelState with that goal's rule
+---@param data pacile.Data in its columns
+---@param progress? pacile.ProgressFunction
+---@return pacile.Items
+function kinds.items(name, state, data, progress)
+  local items, extend = new_items(kinds.by_name[name], state)
+  predict.over_scores(state, dataset.raw(data), function(scores, first, last)
+    report_progress(progress, "measuring the goal", first - 1, data:size())
+    extend { state = state, scores = predict.settled(state, scores), y = batch.slice(data.y, first, last),
+      unlisted = dataset.unlisted(data), first = first }
+    return {}
+  end)
+  return items
+end
+
+---@param items pacile.Items one for each row
+---@param threshold number
+---@param names? pacile.Groups
+---@return number
+function kinds.share_below(items, threshold, names)
+  local below = {}
+  for row, standing in ipairs(items.standings) do
+    below[row] = standing < threshold and 1 or 0
+  end
+  return groups.means(core.matrix.column(below), names):mean()
+end
+
+---What recall and precision share. Each one's cost is the other's misses.
+---@param other string
+---@param fields table
+---@return pacile.GoalKind
+local function by_threshold(other, fields)
+  return check.merge(fields, {
+    needs = "two or more classes, or label sets under a loss that allows any set",
+    suits = function(loss)
+      return probabilities.exist_for(loss) and (loss.output == "class" and loss.dimension >= 2 or ANY_SET[loss.name])
+    end,
+    rule = function()
+      return { kind = "threshold" }
+    end,
+    binary = function(state)
+      return state.schema.outputs == 1
+    end,
+    cost = function(state, data)
+      return sweep.at(kinds.items(other, state, data), state.rule.threshold, data.groups).mean, "one minus " .. other
+    end,
+  })
+end
+
+local recall = by_threshold("precision", {
+  are_claims = false,
+  items = function(scored, add)
+    each_chance(scored, function(row, chance, is_true)
+      if is_true then
+        add(row, chance)
+      end
+    end)
+    for row = 1, scored.unlisted and not scored.state.rule.positive and scored.y:shape() or 0 do
+      for _ in ipairs(unlisted_in(scored, row) or {}) do
+        add(row, NEVER)
+      end
+    end
+  end,
+})
+
+-- A lone label may be joined by tags that the model lacks.
+function recall.binary(state)
+  return state.rule.positive ~= nil or state.schema.outputs == 1 and not state.schema.tags
+end
+
+local precision = by_threshold("recall", {
+  are_claims = true,
+  items = function(scored, add)
+    each_chance(scored, function(row, chance, is_true)
+      add(row, chance, is_true and 0 or 1)
+    end)
+  end,
+})
+
+---Widths that follow the errors can be wider on average than level ones, so the narrowest of a few is taken.
+---@param practice pacile.Scored
+---@param asked number
+---@return pacile.Spread[]
+local function narrowest_spread(practice, asked)
+  local predicted, best, least = protocol.of(practice.state.loss).decode(practice.scores), nil, math.huge
+  for _, power in ipairs { 0, 0.5, 0.75, 1 } do
+    local lines = spread.fit(predicted, practice.y, power)
+    local standings, width = interval.standings(lines, predicted, practice.y), 0
+    table.sort(standings)
+    for column, line in ipairs(lines) do
+      for _, middle in ipairs(predicted:column(column)) do
+        width = width - standings[math.ceil((1 - asked) * #standings)] * spread.at(line, middle)
+      end
+    end
+    if not best or width < least then
+      best, least = lines, width
+    end
+  end
+  return best
+end
+
+---@type pacile.GoalKind
+local coverage = {
+  are_claims = false,
+  needs = "classes or quantities",
+  suits = function(loss)
+    return loss.output == "quantity" or loss.output == "class" and probabilities.exist_for(loss)
+  end,
+  rule = function(practice, asked)
+    return protocol.of(practice.state.loss).output == "class" and { kind = "set" }
+      or { kind = "interval", spread = narrowest_spread(practice, asked) }
+  end,
+  binary = function()
+    return true
+  end,
+  items = function(scored, add)
+    local state = scored.state
+    if state.rule.spread then
+      local predicted = protocol.of(state.loss).decode(scored.scores)
+      for row, standing in ipairs(interval.standings(state.rule.spread, predicted, scored.y)) do
+        add(row, standing)
+      end
+      return
+    end
+    local standings = set.standings(state, scored.scores)
+    for row, class in ipairs(scored.y:column(1)) do
+      add(row, unlisted_in(scored, row) and NEVER or standings:get(row, class))
+    end
+  end,
+  cost = function(state, data)
+    local outputs, lines = predict.outputs(state, dataset.raw(data)), state.rule.spread
+    local means, width = groups.means(lines and outputs or outputs:row_sums(), data.groups):column_means():row(1), 0
+    for column = 1, #(lines or {}) do
+      width = width + (means[2 * column] - means[2 * column - 1]) / #lines
+    end
+    return lines and width or means[1], lines and "the mean width of an interval" or "the mean size of a set"
+  end,
+}
+
+---@type pacile.GoalKind
+local error_when_answering = {
+  are_claims = true,
+  is_loss = true,
+  needs = "a loss with an embedding of its own",
+  suits = abstain.confidence_for,
+  rule = function(practice)
+    local loss = protocol.of(practice.state.loss)
+    local confidence = abstain.confidence_for(loss)
+    local lines = confidence == "spread" and spread.fit(loss.decode(practice.scores), practice.y, 1) or nil
+    return { kind = "abstain", confidence = confidence, spread = lines }
+  end,
+  binary = function(state)
+    return protocol.of(state.loss).binary
+  end,
+  items = function(scored, add)
+    local loss, guesses, confidences = protocol.of(scored.state.loss), abstain.guess(scored.state, scored.scores)
+    local losses = unlisted.values(loss, guesses, scored.y, scored.unlisted, scored.first)
+    for row, miss in ipairs(inequality.unit_losses(losses, loss.range):column(1)) do
+      if type(guesses) == "table" and guesses[row] == false then
+        check.fail("a model that may abstain can't have the output false, which stands for an abstention")
+      end
+      add(row, confidences[row], miss)
+    end
+  end,
+  cost = function(state, data)
+    return kinds.share_below(kinds.items("error", state, data), state.rule.threshold, data.groups),
+      "the share of rows with no answer"
+  end,
+}
+
+---@type table<string, pacile.GoalKind>
+kinds.by_name = { recall = recall, precision = precision, coverage = coverage, error = error_when_answering }
+
+---A goal's level as a share of misses in [0, 1].
+---@param name string
+---@param level number
+---@param range number[] the loss's
+---@return number
+function kinds.to_misses(name, level, range)
+  return kinds.by_name[name].is_loss and (level - range[1]) / (range[2] - range[1]) or 1 - level
+end
+
+---The reverse.
+---@param name string
+---@param misses number
+---@param range number[]
+---@return number
+function kinds.to_level(name, misses, range)
+  return kinds.by_name[name].is_loss and inequality.rescale(misses, range) or 1 - misses
+end
+
+return kinds

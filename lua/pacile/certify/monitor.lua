@@ -1,0 +1,278 @@
+-- pacile.monitor: bets against a certificate, row by row. While the certificate holds, the wealth (the evidence)
+-- ever reaches 1/α with a chance of at most α, however often one looks.
+local certificates = require "pacile.model.certificate"
+local check = require "pacile.support.check"
+local claims = require "pacile.certify.claims"
+local core = require "pacile.core"
+local cut = require "pacile.data.cut"
+local dataset = require "pacile.data.dataset"
+local envelope = require "pacile.support.envelope"
+local inequality = require "pacile.certify.inequality"
+local model = require "pacile.model"
+local predict = require "pacile.model.predict"
+local sealed = require "pacile.support.sealed"
+local wording = require "pacile.model.certificate.wording"
+
+local monitor = {}
+
+local STAKES, MOST_POINTS, DEFAULT_ALPHA = 8, 256, 0.05
+-- Throwing wealth away is always safe, and keeps it finite.
+local MOST_WEALTH = 1e300
+
+---The bets against one claim.
+---@class pacile.Bets
+---@field count integer the rows that counted
+---@field total number their sum
+---@field wealth number[] at each stake
+
+---All that is saved.
+---@class pacile.Watch
+---@field certificate string a checksum of it
+---@field alpha number
+---@field rows integer or groups
+---@field bets pacile.Bets[] for the main bound, and then for the goal
+---@field alarm_row? integer
+---@field stride integer rows for each of the peaks
+---@field peaks number[] the highest evidence in each stretch of rows
+---@field last_file? { rows: integer, digest: integer } kept for the command
+
+---@class pacile.MonitorState
+---@field watch pacile.Watch
+---@field certificate pacile.Certificate
+---@field bounds number[]
+---@field model? pacile.Model
+
+---@class pacile.Monitor
+---@field alarm boolean it stays raised
+---@field alarm_row? integer where it was raised
+---@field alpha number
+---@field evidence number the alarm is raised when this reaches 1/alpha
+---@field rows integer or groups
+---@field risk? number their mean loss
+local Monitor = {}
+
+---Row t opens a new bet with 1/(t(t+1)) of the first wealth, so a late change is caught too. 1/(t+1) is left unspent.
+---@param bets pacile.Bets
+---@param value number in [0, 1]
+---@param bound number
+local function place(bets, value, bound)
+  local count, wealth = bets.count + 1, bets.wealth
+  local opened, gain = 1 / (count * (count + 1.0)), value / math.max(bound, 1e-300) - 1
+  for stake = 1, STAKES do
+    gain = gain / 2
+    wealth[stake] = math.min(MOST_WEALTH, (wealth[stake] + opened) * (1 + gain))
+  end
+  bets.count, bets.total = count, bets.total + value
+end
+
+---@param watch pacile.Watch
+---@return number
+local function evidence_of(watch)
+  local sum = 0
+  for _, bets in ipairs(watch.bets) do
+    for stake = 1, STAKES do
+      sum = sum + bets.wealth[stake] / STAKES
+    end
+    sum = sum + 1 / (bets.count + 1)
+  end
+  return sum / #watch.bets
+end
+
+---Keeps a history of bounded length, by joining its points in pairs when it is full.
+---@param watch pacile.Watch
+---@param evidence number
+local function remember(watch, evidence)
+  local peaks = watch.peaks
+  if watch.rows > MOST_POINTS * watch.stride then
+    for point = 1, MOST_POINTS do
+      peaks[point] = 2 * point <= MOST_POINTS and math.max(peaks[2 * point - 1], peaks[2 * point]) or nil
+    end
+    watch.stride = 2 * watch.stride
+  end
+  local point = (watch.rows - 1) // watch.stride + 1
+  peaks[point] = math.max(peaks[point] or 0, evidence)
+end
+
+---@param state pacile.MonitorState
+---@return number?
+local function risk_of(state)
+  local bets, range = state.watch.bets[1], state.certificate.range
+  return bets.count > 0 and range[1] + (range[2] - range[1]) * bets.total / bets.count or nil
+end
+
+---@param state pacile.MonitorState
+---@return string
+local function describe(state)
+  local watch, certificate = state.watch, state.certificate
+  local function short(value)
+    return core.format_number(value, "g", 4)
+  end
+  local lines = {
+    watch.alarm_row and ("Alarm: the rows contradict the certificate, since row %d of %d."):format(watch.alarm_row,
+      watch.rows) or ("No alarm after %d rows."):format(watch.rows),
+    ("  Evidence:  %s, where %s raises the alarm"):format(short(evidence_of(watch)), short(1 / watch.alpha)),
+  }
+  local found, bets = certificate.goal, watch.bets[2]
+  if watch.rows > 0 then
+    lines[3] = ("  Measured:  %s of %s, certified to be at most %s"):format(certificate.loss_title,
+      short(risk_of(state)), wording.at_most(certificate.bound))
+  end
+  if found and bets.count > 0 then
+    lines[4] = ("             %s of %s, certified to be %s"):format(wording.goal_title(certificate),
+      short(claims.goal_level(certificate, bets.total / bets.count)), wording.goal_level(found))
+  end
+  return table.concat(lines, "\n")
+end
+
+local class = sealed.class {
+  name = "monitor",
+  computed = {
+    alarm = function(state) return state.watch.alarm_row ~= nil end,
+    alarm_row = function(state) return state.watch.alarm_row end,
+    alpha = function(state) return state.watch.alpha end,
+    evidence = function(state) return evidence_of(state.watch) end,
+    risk = risk_of,
+    rows = function(state) return state.watch.rows end,
+  },
+  methods = Monitor,
+  describe = describe,
+  advice = "add rows to it, or make a new one",
+}
+
+monitor.rule = class.rule
+
+---@param given pacile.Monitor
+---@return pacile.Watch
+function monitor.watch(given)
+  return class.state(given).watch
+end
+
+---@param state pacile.MonitorState
+---@param given any
+---@param names? pacile.Groups|"duplicates"
+---@return { values: (number|false)[] }[]
+local function observe(state, given, names)
+  if dataset.has_rows(given) then
+    if not state.model then
+      check.fail("monitor:add: a monitor of a certificate alone takes losses; for rows, make it from the model")
+    end
+    local own = model.state(state.model)
+    return claims.observe(own, cut.grouped(predict.examples(own, given), names), state.watch.rows)
+  elseif names then
+    check.fail("monitor:add: groups goes with rows; with losses, give each group's mean")
+  elseif type(given) == "table" and next(given) == nil then
+    return { { values = {} } }
+  elseif type(given) ~= "number" and type(given) ~= "table" and not core.matrix.is_matrix(given) then
+    check.fail("monitor:add takes a data set, a loss or a list of losses, not %s", check.show(given))
+  end
+  local column = core.matrix.is_matrix(given) and given
+    or core.matrix.column(type(given) == "number" and { given } or given, "the losses")
+  if select(2, column:shape()) ~= 1 then
+    check.fail("monitor:add takes one loss for each row, not %d", select(2, column:shape()))
+  end
+  return { { values = inequality.unit_losses(column, state.certificate.range):column(1) } }
+end
+
+local ADD_RULES = { groups = cut.groups }
+
+---Takes labelled rows in the order in which they came, or their losses. Losses say nothing of a goal.
+---@param given pacile.Data|number[]|number|pacile.Matrix
+---@param options? { groups?: pacile.Groups|"duplicates" } a group must come whole, in one call
+---@return pacile.Monitor self
+function Monitor:add(given, options)
+  local state = class.state(self)
+  local observed = observe(state, given, options and check.settings("monitor:add", options, ADD_RULES).groups)
+  local watch = state.watch
+  for row = 1, #observed[1].values do
+    for claim, own in ipairs(observed) do
+      if own.values[row] then
+        place(watch.bets[claim], own.values[row], state.bounds[claim])
+      end
+    end
+    local evidence = evidence_of(watch)
+    watch.rows = watch.rows + 1
+    watch.alarm_row = watch.alarm_row or evidence >= 1 / watch.alpha and watch.rows or nil
+    remember(watch, evidence)
+  end
+  return self
+end
+
+---The state as JSON text, of bounded size. The option `state` of pacile.monitor takes it back.
+---@return string
+function Monitor:encode()
+  return envelope.encode("monitor", class.state(self).watch)
+end
+
+local required, large = check.required, check.whole(0, 1 << 53)
+local wealths = check.list_of(check.number_where("a number from 0 to 1e301", function(value)
+  return value >= 0 and value <= 10 * MOST_WEALTH
+end))
+
+local SAVED = {
+  certificate = required(check.string),
+  alpha = required(check.probability),
+  rows = required(large),
+  bets = required(check.list_of(check.record {
+    count = required(large),
+    total = required(check.non_negative),
+    wealth = required(wealths),
+  })),
+  alarm_row = large,
+  stride = required(check.whole(1, 1 << 53)),
+  peaks = required(wealths),
+  last_file = check.record { rows = required(large), digest = required(large) },
+}
+
+---@param text string
+---@param fresh pacile.Watch of the same certificate
+---@param alpha? number
+---@return pacile.Watch?
+---@return string? problem
+local function restore(text, fresh, alpha)
+  return envelope.decode("monitor", text, function(content)
+    local watch = check.settings("the content", content, SAVED)
+    if watch.certificate ~= fresh.certificate then
+      return nil, "the monitor's state is of another certificate; a new model needs a new state"
+    elseif alpha and alpha ~= watch.alpha then
+      return nil, ("the monitor's state has an alpha of %s, which can't change"):format(check.show(watch.alpha))
+    end
+    local fits = #watch.bets == #fresh.bets and #watch.peaks <= MOST_POINTS and watch.bets[1].count == watch.rows
+      and #watch.peaks == (watch.rows + watch.stride - 1) // watch.stride
+    for _, bets in ipairs(watch.bets) do
+      fits = fits and #bets.wealth == STAKES
+    end
+    return fits and watch or check.fail("its parts do not fit together")
+  end)
+end
+
+monitor.rules = { alpha = check.probability, state = check.string }
+
+---Watches for rows that contradict a certificate.
+---@param given pacile.Model|pacile.Certificate a certified model; a certificate alone takes only losses
+---@param options? { alpha?: number, state?: string } α is the chance of ever raising a false alarm, 0.05 by default
+---@return pacile.Monitor?
+---@return string? problem only with a `state` that is damaged, or is of another certificate
+function monitor.new(given, options)
+  local settings = check.settings("pacile.monitor", options, monitor.rules)
+  local is_model = model.rule.accepts(check.value("pacile.monitor: its first argument", given,
+    check.either(model.rule, certificates.rule)))
+  local certificate = not is_model and given or given.certificate
+    or check.fail("pacile.monitor needs a model with a certificate: use pacile.certify or model:certify")
+  ---@cast certificate pacile.Certificate
+  local bounds = claims.bounds(certificate)
+  local fresh = { certificate = core.codec.checksum(certificate:to_json()), alpha = settings.alpha or DEFAULT_ALPHA,
+    rows = 0, bets = {}, stride = 1, peaks = {} }
+  for claim in ipairs(bounds) do
+    fresh.bets[claim] = { count = 0, total = 0, wealth = core.matrix.zeros(1, STAKES):row(1) }
+  end
+  local watch, problem = fresh, nil ---@type pacile.Watch?, string?
+  if settings.state then
+    watch, problem = restore(settings.state, fresh, settings.alpha)
+  end
+  if not watch then
+    return nil, problem
+  end
+  return class.new { watch = watch, certificate = certificate, bounds = bounds, model = is_model and given or nil }
+end
+
+return monitor

@@ -1,0 +1,29 @@
+-- pacile compare A B FILE
+local check = require "pacile.support.check"
+local compare = require "pacile.certify.compare"
+local console = require "pacile.command.console"
+local flags = require "pacile.command.flags"
+local labelled = require "pacile.command.labelled"
+local load = require "pacile.model.load"
+
+local OPTIONS = { delta = { help = "the chance that the interval is wrong (default: 0.05)", shape = "number" } }
+
+return {
+  name = "compare",
+  summary = "Tell which of two saved models is better, on a data file that neither has seen.",
+  declare = function(command)
+    command:argument("first", "a saved model")
+    command:argument("second", "another")
+    command:argument("file", "the data, with labels, or - for standard input")
+    command:flag("--json", "print the comparison as JSON")
+    flags.declare(command, "Comparison", OPTIONS)
+  end,
+  run = function(arguments)
+    local options = flags.options(arguments, OPTIONS)
+    console.checking_usage(check.settings, "compare", options, compare.rules)
+    local models = { (console.expect(load.file(arguments.first))), (console.expect(load.file(arguments.second))) }
+    options.groups, options.progress = labelled.take_groups(arguments), console.progress
+    local comparison = compare.of_rows(models, labelled.read_for_each(arguments, models), options)
+    console.print(arguments.json and comparison:to_json() or console.printable(tostring(comparison)))
+  end,
+}

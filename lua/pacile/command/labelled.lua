@@ -1,0 +1,65 @@
+-- Files with labels, read as a saved model reads them, for the commands that measure.
+local check = require "pacile.support.check"
+local console = require "pacile.command.console"
+local files = require "pacile.support.files"
+local flags = require "pacile.command.flags"
+local input = require "pacile.command.input"
+local read = require "pacile.read"
+
+local labelled = {}
+
+---@param data pacile.Data
+---@param arguments table
+---@return pacile.Data
+local function with_answers(data, arguments)
+  if data.y == nil then
+    console.stop(arguments.file .. " lacks the model's label columns, so there is nothing to measure against")
+  end
+  return data
+end
+
+-----groups names a column, except for the one word that the library's option takes. That is kept from the reader.
+---@param arguments table
+---@return "duplicates"?
+function labelled.take_groups(arguments)
+  if arguments.groups == "duplicates" then
+    arguments.groups = nil
+    return "duplicates"
+  end
+end
+
+---@param arguments table
+---@param like pacile.Model
+---@return pacile.Data
+function labelled.read(arguments, like)
+  return with_answers(input.warn(input.read(arguments, like)), arguments)
+end
+
+---@param arguments table
+---@param like pacile.Model
+---@param each fun(batch: pacile.Data)
+function labelled.each_batch(arguments, like, each)
+  input.each_batch(arguments, like, function(batch)
+    each(with_answers(batch, arguments))
+  end)
+end
+
+---The same rows for each of several models, which may know different columns and categories.
+---@param arguments table
+---@param models pacile.Model[]
+---@return pacile.Data[]
+function labelled.read_for_each(arguments, models)
+  local is_standard, rows = arguments.file == "-", {}
+  local is_pipe = is_standard or files.status(arguments.file) and not input.is_regular(arguments.file)
+  local text = is_standard and console.expect(io.stdin:read("a"))
+    or is_pipe and console.expect(files.read(arguments.file))
+  for index, like in ipairs(models) do
+    local options = text and check.merge(flags.options(arguments, flags.read),
+      { like = like, name = is_standard and "standard input" or arguments.file })
+    rows[index] = text and with_answers(input.warn(console.expect(read.text(text, options))), arguments)
+      or labelled.read(arguments, like)
+  end
+  return rows
+end
+
+return labelled

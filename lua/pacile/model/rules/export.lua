@@ -1,0 +1,51 @@
+-- The `export` of the rules that goals make.
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local piece = require "pacile.support.piece"
+local protocol = require "pacile.loss.protocol"
+
+---@param state pacile.ModelState
+---@param loss pacile.LossDefinition
+---@return pacile.Piece
+local function chances(state, loss)
+  local exclusive = loss.output == "class"
+  local data = { loss = loss.name, exclusive = exclusive, count = exclusive and loss.dimension or state.schema.outputs,
+    calibration = state.calibration or { 0, 1, 0 } }
+  if loss.name == "zero_one" then
+    -- Each coordinate stands for the set that it decodes to. Listed sets have one more, for all the others.
+    local sets = loss.settings.outputs
+    data.sets = type(sets) == "table" and core.matrix.from(sets) or loss.decode(core.matrix.identity(loss.dimension))
+    data.set_count = data.sets:shape()
+  end
+  return piece.new("pacile.model.probabilities_piece", data)
+end
+
+---@param loss pacile.LossDefinition
+---@return pacile.Matrix
+local function embedded_classes(loss)
+  local classes = {}
+  for class = 1, loss.dimension do
+    classes[class] = class
+  end
+  return loss.embed_output(core.matrix.column(classes))
+end
+
+local FROM_CHANCES = { threshold = true, set = true, class = true, labels = true, overlap = true }
+
+---@param state pacile.ModelState
+---@param outputs table makes the pieces of the decoder and of the words
+---@return pacile.Piece
+return function(state, outputs)
+  local rule, loss = state.rule --[[@as pacile.DecisionRule]], protocol.of(state.loss)
+  local data = check.merge(rule, { decode = outputs.decoder(state), in_words = outputs.words(state) })
+  if FROM_CHANCES[rule.confidence or rule.kind] then
+    data.chances = chances(state, loss)
+  elseif rule.confidence == "embedding" and loss.output == "class" then
+    data.embedded = embedded_classes(loss)
+  elseif rule.confidence == "loss" and loss.export_confidence then
+    data.confidence_of = loss.export_confidence(loss)
+  elseif not rule.spread then
+    check.fail("model:export: abstaining under the %s has no exported form", loss.title)
+  end
+  return piece.new("pacile.model.rules.goals_piece", data)
+end

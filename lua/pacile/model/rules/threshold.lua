@@ -1,0 +1,51 @@
+-- Says the positive class, or each label, when its probability reaches a threshold. The outputs are the loss's own.
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local decoder = require "pacile.model.rules.decoder"
+local export = require "pacile.model.rules.export"
+local probabilities = require "pacile.model.probabilities"
+local protocol = require "pacile.loss.protocol"
+
+---@param chances number[]
+---@param rule pacile.DecisionRule
+---@return integer the positive class, or else the likeliest other one
+local function class_of(chances, rule)
+  if chances[rule.positive] >= rule.threshold then
+    return rule.positive
+  end
+  local best = rule.positive == 1 and 2 or 1
+  for class = best + 1, #chances do
+    best = class ~= rule.positive and chances[class] > chances[best] and class or best
+  end
+  return best
+end
+
+---@type pacile.RuleKind
+return check.merge(decoder, {
+  export = export,
+  saved = {
+    goal = check.required(check.one_of("recall", "precision")),
+    asked = check.required(check.probability),
+    threshold = check.required(check.number),
+    positive = check.count,
+  },
+  seal = function(rule, state)
+    local loss = protocol.of(state.loss)
+    local classes = loss.output == "class" and loss.dimension
+    if not probabilities.exist_for(loss) or (classes or 0) < (rule.positive or 0)
+      or classes and (classes < 2 or not rule.positive) then
+      check.fail("the model's threshold does not fit its %s", loss.title)
+    end
+  end,
+  decide = function(state, scores)
+    local rule, chances, outputs = state.rule, probabilities.of(state, scores), {}
+    for row = 1, chances:shape() do
+      local cells = chances:row(row)
+      for label = 1, rule.positive and 0 or #cells do
+        cells[label] = cells[label] >= rule.threshold and 1 or 0
+      end
+      outputs[row] = rule.positive and class_of(cells, rule) or cells
+    end
+    return rule.positive and core.matrix.column(outputs) or core.matrix.new(outputs)
+  end,
+})
