@@ -96,7 +96,7 @@ describe("an exported model's dates and truth values", function()
       from(0, 23), from(1, 28), ({ "Jan", "Jun" })[from(1, 2)], from(1, 12), ({ "Y", "N" })[from(1, 2)],
       ({ "T", "A" })[from(1, 2)], rng:normal())
   end
-  local data = assert(pacile.data.parse(table.concat(lines, "\n"), { quantity = "price" }))
+  local data = assert(pacile.data.parse(table.concat(lines, "\n"), { quantity = "price", dates = { "day", "seen" } }))
   local model = learner.ridge({ lambda = 0.01 }):fit(data)
 
   it("are read as the library reads them, whole or damaged", function()

@@ -55,9 +55,27 @@ local function show(value)
   return ("{" .. table.concat(parts, ", ") .. "}"):sub(1, 300)
 end
 
+-- A host may interrupt one call with another, as HAProxy does.
+local function interrupted(row)
+  local turns = 0
+  debug.sethook(function()
+    turns = turns + 1
+    if turns <= 20 then
+      pcall(model.answer, cases.rows[#cases.rows])
+    end
+  end, "", 150)
+  local done, answer, warning = pcall(model.answer, row)
+  debug.sethook()
+  return done, answer, warning
+end
+
+local function alone(row)
+  return pcall(model.answer, row)
+end
+
 local agreed = 0
 for index, row in ipairs(cases.rows) do
-  local done, answer, warning = pcall(model.answer, row)
+  local done, answer, warning = (index <= 5 and interrupted or alone)(row)
   -- A refusal is a plain message. One with a line number is an accident.
   local result = done and { answer = answer, warning = warning } or { error = not answer:find("^[^ ]*:%d+:") }
   if same(cases.results[index], result) then

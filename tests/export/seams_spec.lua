@@ -21,6 +21,16 @@ for _, case in ipairs(cases) do
       for row = 1, math.min(case.data:size(), 200) do
         rows[row] = case.row(row)
       end
+      -- Every other list becomes a sparse row.
+      for row = 2, #rows, 2 do
+        if type(rows[row]) == "table" and type(rows[row][1]) == "number" and #rows[row] > 1 then
+          local sparse = { [#rows[row]] = rows[row][#rows[row]] }
+          for column = 2, #rows[row] do
+            sparse[column] = rows[row][column] ~= 0 and rows[row][column] or sparse[column]
+          end
+          rows[row] = sparse
+        end
+      end
       exported.check(case.model(), rows)
     end)
   end)

@@ -1,4 +1,5 @@
 -- Reads a row in an exported model, as `one_row.raw` does. A missing cell is NaN.
+-- A sparse row stays sparse, so that its cost does not grow with the width.
 local fail = require "pacile.support.fail_piece"
 local spelling = require "pacile.data.spelling_piece"
 
@@ -6,22 +7,33 @@ local show = fail.show
 
 local MISSING = 0 / 0
 
--- The features by name, a row in which all are missing, and the columns of x that hold plain numbers.
+-- The features by name, and a row in which all are missing.
 local function lay_out(schema)
-  local features, blank, is_number = {}, {}, {}
-  for column, name in ipairs(schema.names) do
+  local features, blank = {}, {}
+  for column = 1, schema.sources do
     local categories = schema.categories[column]
     local count = categories and #categories.values or 1
     local find = categories and spelling.finder(categories.values, categories.truths)
+    local name = schema.names and schema.names[column] or "x" .. column
     features[name] = { first = #blank + 1, count = count, find = find }
     for index = #blank + 1, #blank + count do
-      blank[index], is_number[index] = (not categories or categories.marks_missing) and MISSING or 0.0, not categories
+      blank[index] = (not categories or categories.marks_missing) and MISSING or 0.0
     end
   end
   for name, date in pairs(schema.dates) do
     features[name] = date
   end
-  return features, blank, is_number
+  return { features = features, blank = blank }
+end
+
+local function indicator_columns(schema)
+  local is_indicator = {}
+  for _, categories in pairs(schema.categories) do
+    for offset = 1, #categories.values do
+      is_indicator[categories.first + offset - 1] = true
+    end
+  end
+  return is_indicator
 end
 
 local function number_of(value, name)
@@ -41,14 +53,14 @@ local function precedes(a, b)
 end
 
 return function(schema)
-  local features, blank, is_number = lay_out(schema)
-  local width, markers, others = #blank, schema.markers, schema.others
+  local width, markers, others = schema.width, schema.markers, schema.others
+  local is_indicator, layout = indicator_columns(schema), nil
 
   local function checked(value, column)
     if value == math.huge or value == -math.huge then
       fail.with("x has %s at column %d, where a finite number must be", show(value), column)
     end
-    return markers[value] and is_number[column] and MISSING or value + 0.0
+    return markers[value] and not is_indicator[column] and MISSING or value + 0.0
   end
 
   local function put_category(x, feature, value, name)
@@ -75,7 +87,8 @@ return function(schema)
   end
 
   local function by_name(row)
-    local x, unknown = {}, nil
+    layout = layout or lay_out(schema)
+    local features, blank, x, unknown = layout.features, layout.blank, {}, nil
     for column = 1, width do
       x[column] = blank[column]
     end
@@ -100,25 +113,37 @@ return function(schema)
     return x, unknown and table.concat(unknown, "; ")
   end
 
+  local function sparse(row)
+    local columns, values = {}, {}
+    for column in next, row do
+      columns[#columns + 1] = column
+    end
+    table.sort(columns)
+    for index, column in ipairs(columns) do
+      values[index] = checked(row[column], column)
+    end
+    return { width = width, columns = columns, values = values }
+  end
+
   -- A list has every column. A table with gaps is a sparse row.
   local function by_number(row)
-    local x, count, last = {}, 0, 0
-    for column = 1, width do
-      x[column] = 0.0
-    end
+    local count, last = 0, 0
     for column, value in next, row do
       if type(column) ~= "number" or column < 1 or column % 1 ~= 0 then
         fail.with("a row by number has the key %s", show(column))
       elseif type(value) ~= "number" then
-        fail.with("x has a %s at column %d, where a number must be", type(value), column)
+        fail.with("x has a %s at column %s, where a number must be", type(value), show(column))
       end
-      x[column], count, last = checked(value, column), count + 1, column > last and column or last
+      count, last = count + 1, column > last and column or last
     end
     if last > width or last == count and count < width then
       fail.with("x has %s features, but the model takes %d", show(last), width)
+    elseif count < width and not markers[0] then
+      return sparse(row)
     end
-    for column = 1, markers[0] and width or 0 do
-      x[column] = checked(x[column], column)
+    local x = {}
+    for column = 1, width do
+      x[column] = checked(row[column] or 0, column)
     end
     return x
   end

@@ -55,7 +55,7 @@ function kinds.restart()
     for name, input in pairs(raw) do
       anew[name] = input
     end
-    anew.x = vector.dense(x)
+    anew.x = x
     return x, anew
   end
 end

@@ -1,11 +1,11 @@
 -- An exported model's `answer`.
 local function filled(x, fill)
-  local cells = {}
-  for column = 1, #x do
-    local cell = x[column]
-    cells[column] = cell == cell and cell or fill[column] + 0.0
+  local columns, values, cells = x.columns, x.values or x, {}
+  for index = 1, #values do
+    local cell = values[index]
+    cells[index] = cell == cell and cell or fill[columns and columns[index] or index] + 0.0
   end
-  return cells
+  return columns and { width = x.width, columns = columns, values = cells } or cells
 end
 
 return function(model)

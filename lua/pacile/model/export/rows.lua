@@ -58,17 +58,18 @@ end
 ---@param state pacile.ModelState
 ---@return pacile.Piece
 function rows.of(state)
-  local schema, names, categories, others = state.schema, {}, {}, {}
-  for column, name, _, own in layout.features(schema) do
-    names[column] = name
-    categories[column] = own and described(own)
+  local schema, categories, others = state.schema, {}, {}
+  for column, _, first, own in layout.features(schema) do
+    categories[column] = own and check.merge(described(own), { first = first })
   end
   for index, kind in ipairs(inputs.kinds_in(schema)) do
     local export = kind.export or INPUTS[kind.name] or check.fail("model:export: %s have no exported form", kind.name)
     others[index] = { name = kind.name, take = export(schema, rows) }
   end
   return piece.new("pacile.data.row_piece", {
-    names = names,
+    width = state.widths[1],
+    sources = schema.width,
+    names = schema.names,
     categories = categories,
     ignored = layout.positions(schema.ignored or {}),
     markers = layout.positions(schema.missing_numbers or {}),
