@@ -1,6 +1,7 @@
 -- Losses on a tag for each token. Their embeddings are too large to write down, so a chain decodes them by parts.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local piece = require "pacile.support.piece"
 local spans = require "pacile.data.spans"
 
 ---What a scorer knows of one sequence's tags.
@@ -85,6 +86,14 @@ local function kind(name, own)
       confidences[row] = 1 - select(2, each:decode(own.decoding))
     end
     return core.matrix.column(confidences)
+  end
+
+  function definition.export()
+    return piece.new("pacile.loss.pieces.sequences", { decoding = own.decoding })
+  end
+
+  function definition.export_confidence()
+    return piece.new("pacile.loss.pieces.sequences", { decoding = own.decoding, confidence = true })
   end
 
   function definition.plain(z, row)

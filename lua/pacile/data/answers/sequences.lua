@@ -1,5 +1,6 @@
 -- A tag for each token of a sequence: y is a list of lists of strings.
 local check = require "pacile.support.check"
+local piece = require "pacile.support.piece"
 
 ---@type pacile.AnswerKind
 return {
@@ -19,6 +20,9 @@ return {
   end,
   cells = function(_, tags)
     return { table.concat(tags, " ") }
+  end,
+  export = function()
+    return piece.new("pacile.data.answers.tags_piece")
   end,
   text_of = function(tags)
     return table.concat(tags, "\0")

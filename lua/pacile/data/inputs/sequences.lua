@@ -2,6 +2,7 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local layout = require "pacile.data.layout"
+local piece = require "pacile.support.piece"
 
 ---The list of its words, which is empty if its tokens are only numbers.
 ---@class pacile.Sequence
@@ -223,6 +224,11 @@ function sequences.text_of(sequence)
   end
   parts[#parts + 1] = sequence.numbers and digest_of(sequence.numbers)
   return table.concat(parts, "\1")
+end
+
+function sequences.export(schema)
+  local columns = schema.sequences
+  return piece.new("pacile.data.inputs.sequences_piece", { texts = #columns.texts, numbers = #columns.numbers })
 end
 
 function sequences.is_valid(schema)

@@ -6,6 +6,7 @@ local envelope = require "pacile.support.envelope"
 local grammar = require "pacile.model.chain.grammar"
 local hooks = require "pacile.support.hooks"
 local layout = require "pacile.data.layout"
+local piece = require "pacile.support.piece"
 local sequences = require "pacile.data.inputs.sequences"
 
 ---@class pacile.Chain: pacile.Encoding
@@ -119,6 +120,16 @@ function chain.store(head)
   local stored = check.merge(head, { packed = core.codec.to_base64(head.packed) })
   stored.engine = nil
   return stored
+end
+
+---@param head pacile.Chain
+function chain.export(head, scoring)
+  if head.own then
+    scoring.refuse_function("setting", head.own.hook)
+  end
+  local data = check.merge(head, head.engine.grammar)
+  data.engine = nil
+  return piece.new("pacile.model.chain.pieces.scorer", data)
 end
 
 ---A digest of what the user's function says of the sample.
