@@ -65,8 +65,8 @@ describe("an exported chain", function()
     end
     local model = pacile.learner.chain({ passes = 2 }):fit { tokens = tokens, tags = tags }
     expect_same_bits(model, tokens)
-    exported.check(model, { tokens[1], tokens[30], {}, "text", { 1 }, { "a", more = 1 }, { "a", columns = { { "b" } } } },
-      { may_refuse = true })
+    local odd = { tokens[1], tokens[30], {}, "text", { 1 }, { "a", more = 1 }, { "a", columns = { { "b" } } } }
+    exported.check(model, odd, { may_refuse = true })
   end)
 
   it("can't hold the user's function", function()

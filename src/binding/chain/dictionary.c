@@ -201,8 +201,8 @@ static int encode(lua_State *L) {
   lua_settop(L, TAG_NUMBERS);
   bool tagged = !lua_isnil(L, TAGS);
   luaL_checktype(L, COLUMNS, LUA_TTABLE);
-  luaL_argexpected(L, lua_isnil(L, OWN) || lua_istable(L, OWN), OWN, "table");
-  luaL_argexpected(L, !tagged || (lua_istable(L, TAGS) && lua_istable(L, TAG_NUMBERS)), TAGS, "two tables");
+  luaL_argcheck(L, lua_isnil(L, OWN) || lua_istable(L, OWN), OWN, "table expected");
+  luaL_argcheck(L, !tagged || (lua_istable(L, TAGS) && lua_istable(L, TAG_NUMBERS)), TAGS, "two tables expected");
   const pc_matrix *numbers = lua_isnil(L, NUMBERS) ? NULL : bind_check_dense(L, NUMBERS, "the numbers");
   if (numbers)
     bind_check_shape(L, numbers, shape.length, pc_min_size(numbers->columns, PC_MOST_NUMBERS), "the numbers");

@@ -132,7 +132,7 @@ local function add_token(self, read, cells, place, line)
     read.tokens.columns[index - 1][place] = cells[inputs[index].index]
   end
   if read.tags and target then
-    local tag = cells[target.index]
+    local tag = spelling.clean(cells[target.index])
     read.tags[place] = tag
     if tag == "" or tag == "_" and self.universal and target.name == "UPOS" then
       read.untagged, read.untagged_line = read.untagged + 1, read.untagged_line or line
@@ -141,7 +141,7 @@ local function add_token(self, read, cells, place, line)
   if group and place > 1 and cells[group.index] ~= read.group then
     self.source:refuse({ line = line, column = group }, "the group changes within a sequence")
   end
-  read.group, read.line = group and cells[group.index], read.line or line
+  read.group = group and cells[group.index]
 end
 
 ---@return pacile.ReadSequence? nil at the end; one that keeps its lines may have no tokens
@@ -154,6 +154,7 @@ function Reader:next()
   local read = { tokens = tokens, tags = self.takes_tags and {} or nil, untagged = 0, lines = lines }
   while true do
     local text, line = source:next_line()
+    text = text and source:as_utf8(text, line)
     local cells = text and conll.split(text) or {}
     local ends = not cells[1] or cells[1] == "-DOCSTART-"
     cells = not ends and token_cells(self, text, cells, length, line) or nil

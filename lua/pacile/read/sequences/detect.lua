@@ -18,7 +18,7 @@ local SAMPLE_LINES, SAMPLE_BYTES = 400, 1 << 16
 local function sample(source)
   local rows, blocks, run, offset = {}, 0, 0, 0
   for _ = 1, SAMPLE_LINES do
-    local line = offset < SAMPLE_BYTES and source:peek_line(offset)
+    local line = offset < SAMPLE_BYTES and (rows[1] and source.glimpse_line or source.peek_line)(source, offset)
     local cells = line and conll.split(line)
     if not cells or rows[1] and cells[1] and not line:find("^[#-]") and #cells ~= #rows[1] then
       break

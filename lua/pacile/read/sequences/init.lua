@@ -4,6 +4,7 @@ local conll = require "pacile.read.sequences.conll"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local detect = require "pacile.read.sequences.detect"
+local joined_rows = require "pacile.read.sequences.joined_rows"
 local progress = require "pacile.support.progress"
 
 local sequences = {}
@@ -12,9 +13,9 @@ local sequences = {}
 ---@field tokens pacile.Sequence
 ---@field tags? string[]
 ---@field group? string
----@field line? integer of its first token
 ---@field untagged integer the tokens whose tag is missing
----@field untagged_line? integer
+---@field untagged_line? integer of the first of those
+---@field untagged_row? integer or its row of a table
 ---@field lines? { text: string, token: integer?, is_header: boolean? }[] as they were, to be written back
 
 ---@class pacile.SequenceReader
@@ -30,12 +31,13 @@ local sequences = {}
 ---@field reader pacile.SequenceReader
 
 local REPORTED_SEQUENCES = 512
-local FOREIGN_OPTIONS = { "labels", "tags", "xml", "quantity", "order" }
+local FOREIGN_OPTIONS = { "labels", "tags", "xml", "quantity", "order", "dates" }
 
 ---@param reader pacile.SequenceReader
----@param like? pacile.Schema
+---@param settings table<string, any>
 ---@return pacile.Schema
-local function describe(reader, like)
+local function describe(reader, settings)
+  local like, cell_options = settings.like, check.merge(settings.remembered, settings.given_cell_options)
   if like and (like.outputs > 0 or not reader.target) then
     return like
   end
@@ -45,6 +47,7 @@ local function describe(reader, like)
     outputs = reader.target and 1 or 0,
     labels = reader.target and { reader.target.name },
     groups = reader.described.key and reader.group and reader.group.name,
+    cell_options = next(cell_options) and cell_options,
     sequences = like and like.sequences or reader.described,
   }
 end
@@ -54,11 +57,12 @@ end
 ---@param reader pacile.SequenceReader
 ---@return fun(read: pacile.ReadSequence): string[]?
 local function tag_checker(source, reader)
-  local untagged_line, tagged
+  local untagged, tagged
   return function(read)
-    untagged_line, tagged = untagged_line or read.untagged_line, tagged or read.tags and read.untagged < #read.tags
-    if untagged_line and tagged then
-      source:refuse({ line = untagged_line, column = reader.target }, "the tag is missing; fill it in")
+    untagged, tagged = untagged or read.untagged > 0 and read, tagged or read.tags and read.untagged < #read.tags
+    if untagged and tagged then
+      source:refuse({ line = untagged.untagged_line, column = reader.target }, "the tag is missing%s; fill it in",
+        untagged.untagged_row and " in row " .. untagged.untagged_row or "")
     end
     return tagged and read.tags or nil
   end
@@ -69,11 +73,11 @@ end
 ---@param reader pacile.SequenceReader
 ---@return fun(most: integer): pacile.Data?
 local function batches(source, settings, reader)
-  local schema, checked_tags, total = describe(reader, settings.like), tag_checker(source, reader), 0
+  local schema, checked_tags, total = describe(reader, settings), tag_checker(source, reader), 0
   return function(most)
     local column, y, groups, lines = {}, {}, {}, {}
     -- Whoever writes to a pipe may wait for an answer to each sequence.
-    for row = 1, settings.every_line and not source.size and 1 or most do
+    for row = 1, settings.every_line and source.live and 1 or most do
       if total % REPORTED_SEQUENCES == 0 then
         progress(settings.progress, "reading", source.bytes, source.size)
       end
@@ -119,7 +123,9 @@ function sequences.open(source, settings)
       source:refuse(nil, "%s does not go with sequences; name the column of tags with target", check.show(option))
     end
   end
-  return batches(source, settings, conll.open(source, settings, format == "conllu"))
+  local reader = format == "table" and joined_rows.open(source, settings)
+    or conll.open(source, settings, format == "conllu")
+  return batches(source, settings, reader)
 end
 
 return sequences

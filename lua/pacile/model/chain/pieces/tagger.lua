@@ -61,11 +61,12 @@ return function(chain)
   return function(sequence, length)
     local rows, views, units = {}, views_of(sequence), {}
     local function add(key)
-      local tag, count, at, gap, code = 0, 0, places[key], nil, nil
+      local tag, count, at = 0, 0, places[key]
       if at then
         count, at = take_count(packed, at)
       end
       for _ = 1, count do
+        local gap, code
         gap, at = take_count(packed, at)
         code, at = take_count(packed, at)
         tag = tag + gap + 1
