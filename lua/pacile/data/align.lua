@@ -238,6 +238,8 @@ local function merged_schema(schema, other, what)
   return merged
 end
 
+align.unite = merged_schema
+
 ---The rows of several data sets, one after another. Columns are matched by name.
 ---@param list (pacile.Data|table)[]
 ---@return pacile.Data

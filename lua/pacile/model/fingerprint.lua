@@ -26,14 +26,30 @@ local function distinct(digests)
 end
 
 ---@param digests pacile.Matrix
+---@param count? integer of all the digests, if these are only a batch of them
 ---@return pacile.Filter
-local function filter_of(digests)
-  local marked, thinning = digests:shape(), 0
+local function filter_of(digests, count)
+  local marked, thinning = count or digests:shape(), 0
   while marked > MOST_MARKED do
     marked, thinning = marked // 2, thinning + 1
   end
   local bits = core.digest.filter(digests, (marked * BITS_PER_ROW + 7) // 8, thinning)
   return { bits = core.codec.to_base64(bits), thinning = thinning }
+end
+
+fingerprint.filter = filter_of
+
+---The filter of two batches that were filtered for one count.
+---@param first pacile.Filter
+---@param second pacile.Filter
+---@return pacile.Filter
+function fingerprint.either(first, second)
+  local own, other = core.codec.from_base64(first.bits), core.codec.from_base64(second.bits)
+  local bytes = { own:byte(1, -1) }
+  for index, byte in ipairs { other:byte(1, -1) } do
+    bytes[index] = bytes[index] | byte
+  end
+  return { bits = core.codec.to_base64(string.char(table.unpack(bytes))), thinning = first.thinning }
 end
 
 ---@param data pacile.Data
