@@ -16,6 +16,7 @@ local rules = require "pacile.model.rules"
 local schema = require "pacile.data.schema"
 local scorers = require "pacile.model.scorers"
 local sealed = require "pacile.support.sealed"
+local stages = require "pacile.model.stages"
 local steps = require "pacile.features.steps"
 local stochastic = require "pacile.model.stochastic"
 local store = require "pacile.loss.store"
@@ -45,6 +46,7 @@ local model = {}
 ---@field fingerprint? pacile.Fingerprint of the rows that it learnt from
 ---@field probes? pacile.Matrix[] of the user's steps and kernels
 ---@field calibration? pacile.Matrix the weights of the map from scores to probabilities
+---@field stages? pacile.Stage[] that `sample` picks among
 ---@field held_out? pacile.HeldOut
 
 ---@class pacile.ModelState: pacile.ModelParts
@@ -76,6 +78,7 @@ end
 ---@return pacile.Certificate?
 local function standing_certificate(state)
   local stands = state.certificate and not store.has_changed(state.loss, state.loss_record) and probes.match(state)
+    and stages.are_unchanged(state.stages)
   return stands and state.certificate or nil
 end
 
@@ -331,6 +334,7 @@ function Model:with(changes)
     state.loss, state.loss_record = given.loss, store.describe(given.loss)
   end
   state.certificate, state.rule, state.calibration, state.held_out, state.probes = nil, nil, nil, nil, nil
+  state.stages = nil
   return model.new(state)
 end
 
@@ -349,6 +353,7 @@ function Model:encode()
     probes = state.probes,
     loss = state.loss_record,
     std = state.std,
+    stages = state.stages and stages.store(state.stages),
     report = state.report,
     certificate = standing_certificate(state) and certificate.fields(state.certificate),
     fingerprint = state.fingerprint,

@@ -14,6 +14,7 @@ local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
 local schema = require "pacile.data.schema"
 local scorers = require "pacile.model.scorers"
+local stages = require "pacile.model.stages"
 local steps = require "pacile.features.steps"
 local store = require "pacile.loss.store"
 
@@ -75,6 +76,7 @@ local CONTENT = {
   probes = check.list_of(envelope.matrix),
   loss = check.required(check.table),
   std = check.positive,
+  stages = stages.saved,
   report = check.required(check.table),
   certificate = certificate.saved,
   fingerprint = fingerprint.saved,
@@ -105,6 +107,15 @@ function load.decode(text, options)
       parts.certificate, parts.calibration = nil, nil
     end
     parts.loss, parts.loss_record = loss, same and parts.loss or store.describe(loss)
+    parts.stages = same and parts.stages or nil
+    for _, stage in ipairs(parts.stages or {}) do
+      if stage.model then
+        local earlier, problem = load.decode(stage.model, options)
+        stage.model = earlier or check.fail("in one of its stages, %s", problem)
+        stage.state = model.state(stage.model)
+        stages.check(stage.state, parts)
+      end
+    end
     local loaded = model.new(parts, same and version or nil)
     if not probes.match(model.state(loaded)) then
       parts.certificate, parts.probes = nil, nil

@@ -126,12 +126,12 @@ function predict.outputs(state, raw, progress)
   end)
 end
 
----The loss of each row, or of each group.
+---The loss of each row, or of each group. For a rule that hedges, it is that of the best single guess.
 ---@param state pacile.ModelState
 ---@param aligned pacile.Data from `examples`
 ---@return pacile.Matrix
 function predict.losses(state, aligned)
-  local outputs = predict.outputs(state, dataset.raw(aligned))
+  local outputs = predict.outputs(rules.committed(state), dataset.raw(aligned))
   local losses = unlisted.values(protocol.of(state.loss), outputs, aligned.y, dataset.unlisted(aligned))
   return groups.means(losses, aligned.groups)
 end

@@ -9,6 +9,7 @@ local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
 local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
+local stages = require "pacile.model.stages"
 local unlisted = require "pacile.loss.unlisted"
 
 local stochastic = {}
@@ -37,6 +38,9 @@ local SAMPLE_RULES = check.rules(SOURCE, {
 ---@return number
 function stochastic.risk(state, data, options)
   local settings, loss = check.settings("gibbs_risk", options, RISK_RULES), protocol.of(state.loss)
+  if state.stages then
+    return stages.losses(state, (predict.examples(state, data))):mean()
+  end
   local posterior, rng = stochastic.posterior(state, "gibbs_risk"), settings.rng or core.rng.new(settings.seed)
   local aligned, raw = predict.examples(state, data)
   local losses = predict.over_features(state, raw, function(features, first, last)
@@ -84,13 +88,16 @@ end
 ---@return any[]
 function stochastic.sample(state, x, options)
   local settings = check.settings("sample", options, SAMPLE_RULES)
-  local posterior, rng = stochastic.posterior(state, "sample"), settings.rng or core.rng.new(settings.seed)
-  local raw = predict.raw(state, x)
+  local posterior = not state.stages and stochastic.posterior(state, "sample")
+  local raw, rng = predict.raw(state, x), settings.rng or core.rng.new(settings.seed)
   local features = predict.features(state, raw)
   -- A certificate covers a new draw for each prediction, so one call must not repeat the draws of another.
   if settings.per_row and not settings.rng and rawget(options or {}, "seed") == nil then
     state.samplings = state.samplings + 1
     rng = digest.rng(digest.matrix(features), state.samplings)
+  end
+  if not posterior then
+    return stages.sample(state, raw, rng, settings)
   end
   local loss, spare = protocol.of(state.loss), core.rng.new(rng:integer(1, math.maxinteger))
   local to_margins = loss.labelwise and gibbs.margin_map(loss.labelwise, true)
