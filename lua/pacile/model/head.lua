@@ -47,6 +47,23 @@ function head.compact_coordinates(loss, y)
   return { targets = targets, basis = basis, offset = offset }
 end
 
+---The weighted mean of the embedded answers, made a block of rows at a time.
+---@param loss pacile.LossDefinition
+---@param y pacile.Answers
+---@param weights pacile.Matrix one column
+---@return pacile.Matrix
+function head.mean_scores(loss, y, weights)
+  local total, rows = matrix.zeros(1, loss.dimension), batch.count(y)
+  local size = math.max(256, (1 << 20) // loss.dimension)
+  for first = 1, rows, size do
+    local last = math.min(first + size - 1, rows)
+    local own = batch.slice(weights, first, last)
+    local coordinates = head.coordinates(loss, batch.slice(y, first, last), true)
+    total:add_scaled(head.expand(coordinates, matrix.product(own, coordinates.targets, "a") / own:sum()), own:sum())
+  end
+  return total:scale(1 / weights:sum())
+end
+
 ---The columns of the scores: the loss's dimension, unless they are narrow.
 ---@param given pacile.Coordinates|pacile.Head
 ---@param loss pacile.LossDefinition

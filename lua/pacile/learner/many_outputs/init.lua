@@ -1,0 +1,140 @@
+-- The default for thousands of classes or labels, where the race would take too long. It keeps the embedded answers
+-- sparse, and picks a feature map and a penalty on some rows that it sets aside and then adds back.
+local batch = require "pacile.math.batch"
+local core = require "pacile.core"
+local groups = require "pacile.data.groups"
+local head = require "pacile.model.head"
+local landmarks = require "pacile.features.landmarks"
+local report_progress = require "pacile.support.progress"
+local scalings = require "pacile.learner.auto.scalings"
+local steps = require "pacile.features.steps"
+local sums = require "pacile.learner.many_outputs.sums"
+
+local matrix = core.matrix
+
+local many_outputs = {}
+
+local FEWEST_OUTPUTS, FEWEST_CELLS, SCORED_CELLS = 256, 1 << 21, 1 << 21
+local MOST_SET_ASIDE, MOST_LINEAR_COLUMNS, LANDMARKS = 1000, 2500, 500
+local LAMBDAS, SHARPNESS = { 1e-3, 3e-2, 1 }, { 1.5, 2.25, 3.5 }
+
+---@param task pacile.Task
+---@return boolean
+function many_outputs.suits(task)
+  local loss = task.loss
+  local outputs = loss.name == "multiclass" and loss.dimension
+    or (loss.labelwise or loss.compact_coordinates or loss.name == "top_k") and select(2, task.y:shape()) or 0
+  return outputs >= FEWEST_OUTPUTS and outputs * task.x:shape() >= FEWEST_CELLS
+end
+
+---@param task pacile.Task
+---@return pacile.Coordinates with sparse targets
+local function sparse_coordinates(task)
+  if task.loss.output == "class" then
+    local marks = {}
+    for row, class in ipairs(task.y:column(1)) do
+      marks[row] = { [class] = 1 }
+    end
+    return { targets = matrix.sparse(marks, task.loss.dimension) }
+  end
+  local coordinates = head.compact_coordinates(task.loss, task.y)
+  coordinates.targets = coordinates.targets:to_sparse()
+  return coordinates
+end
+
+---The rows are in random order. Whole groups are set aside, unless there is only one.
+---@param task pacile.Task
+---@return integer[] kept
+---@return integer[] aside
+local function set_aside(task)
+  local rows = task.x:shape()
+  local members, is_aside, kept, aside, count = groups.members(task.data.groups or {}), {}, {}, {}, 0
+  for index = 1, members[2] and #members - 1 or rows - 1 do
+    if count >= math.min(MOST_SET_ASIDE, rows / 8) then
+      break
+    end
+    for _, row in ipairs(members[2] and members[index] or { index }) do
+      is_aside[row], count = true, count + 1
+    end
+  end
+  for row = 1, rows do
+    table.insert(is_aside[row] and aside or kept, row)
+  end
+  return kept, aside
+end
+
+---Each scaling if the rows are narrow enough, and an RBF kernel at the width of the typical distance.
+---@param task pacile.Task
+---@param columns pacile.SupportedColumns
+---@param kept integer[]
+---@param settings { kernel: string, seed: integer }
+---@return { steps: pacile.Step[], kernel: string, scaling: string, gamma?: number }[]
+local function feature_maps(task, columns, kept, settings)
+  local maps, is_linear = {}, settings.kernel == "linear"
+  local sample = { x = task.x, rows = #kept, order = kept } --[[@as pacile.Sample]]
+  local choices = scalings(sample, columns, { clips = not is_linear, ranks = not is_linear })
+  for _, choice in ipairs(choices) do
+    if is_linear or settings.kernel == "auto" and #columns.selection.columns <= MOST_LINEAR_COLUMNS then
+      maps[#maps + 1] = { steps = choice.steps, kernel = "linear", scaling = choice.name }
+    end
+  end
+  if not is_linear then
+    local choice = choices[2]
+    local centers = steps.apply(choice.steps, task.x:select_rows(batch.slice(kept, 1, math.min(#kept, LANDMARKS))))
+    local spread = centers:norm() ^ 2 / centers:shape()
+    local gamma = spread > 0 and 0.5 / spread or 1
+    local pipeline = steps.chain(choice.steps, { landmarks.at(centers, { name = "rbf", gamma = gamma }) })
+    maps[#maps + 1] = { steps = pipeline, kernel = "rbf", scaling = choice.name, gamma = gamma }
+  end
+  return maps
+end
+
+---@param task pacile.Task
+---@param columns pacile.SupportedColumns
+---@param settings { kernel: string, seed: integer, progress?: pacile.ProgressFunction }
+---@return pacile.Fit
+function many_outputs.fit(task, columns, settings)
+  local coordinates, kept, aside = sparse_coordinates(task), set_aside(task)
+  local is_classes, scored = task.loss.output == "class", batch.slice(aside, 1, math.min(#aside, MOST_SET_ASIDE))
+  local solve, y, best = is_classes and sums.discriminant or sums.ridge, task.y:select_rows(scored), nil
+  local function try(map, total, features, lambda, sharpness)
+    report_progress(settings.progress, "choosing the model", 0)
+    local estimates = steps.apply(solve(total, lambda, sharpness), features)
+    local losses = head.losses(task.loss, coordinates, estimates:copy(), y)
+    if not best or losses:mean() < best.losses:mean() then
+      best = { map = map, total = total, features = features, lambda = lambda, sharpness = sharpness, losses = losses,
+        estimates = estimates }
+    end
+  end
+  for _, map in ipairs(feature_maps(task, columns, kept, settings)) do
+    local total = sums.add(map.steps, task.x, coordinates.targets, kept, nil, settings.progress)
+    local features = steps.apply(map.steps, task.x:select_rows(scored))
+    for _, lambda in ipairs(LAMBDAS) do
+      try(map, total, features, lambda, 1)
+    end
+  end
+  for _, sharpness in ipairs(is_classes and {} or SHARPNESS) do
+    try(best.map, best.total, best.features, best.lambda, sharpness)
+  end
+  local map, names = best.map, {}
+  local few = math.min(#scored, math.max(200, SCORED_CELLS // head.width(coordinates, task.loss)))
+  for place, row in ipairs(scored) do
+    names[place] = task.data.groups and task.data.groups[row]
+  end
+  local total = sums.add(map.steps, task.x, coordinates.targets, aside, best.total, settings.progress)
+  local last = solve(total, best.lambda, best.sharpness)
+  local passing = is_classes and { weights = matrix.identity(task.loss.dimension):to_sparse() }
+  return {
+    steps = steps.chain(map.steps, passing and last or {}),
+    head = head.new(passing or last[1], coordinates),
+    held_out = {
+      losses = groups.means(best.losses, names[1] and names),
+      scores = head.expand(coordinates, batch.slice(best.estimates, 1, few)),
+      y = batch.slice(y, 1, few),
+    },
+    report = { kernel = map.kernel, gamma = map.gamma, scaling = map.scaling, lambda = best.lambda,
+      sharpness = best.sharpness },
+  }
+end
+
+return many_outputs

@@ -1,0 +1,59 @@
+local expect = require "tests.support.expect"
+local generate = require "tests.support.generate"
+local pacile = require "pacile"
+local steps = require "pacile.features.steps"
+local sums = require "pacile.learner.many_outputs.sums"
+
+local rng = pacile.rng(1)
+
+describe("a fit from sums over sparse targets", function()
+  local x, classes = rng:normal(60, 3) + 2, {}
+  for row = 1, 60 do
+    classes[row] = row % 4 + 1
+  end
+  local marks = pacile.loss.multiclass { classes = 4 }:embed(classes)
+  local total = sums.add({}, x, marks:to_sparse(), generate.range(1, 25))
+  total = sums.add({}, x, marks:to_sparse(), generate.range(26, 60), total)
+
+  it("is least squares", function()
+    local exact = pacile.estimator.ridge { x = x, targets = marks, lambda = 0 }
+    expect.close(exact:scores(x), (steps.apply(sums.ridge(total, 0, 1), x)), 1e-7)
+  end)
+
+  it("or gives the classes' chances under Gaussians with one covariance", function()
+    local means = marks:transpose() * x / 15
+    local residuals = x - marks * means
+    local covariance, found = residuals:transpose() * residuals / 60, steps.apply(sums.discriminant(total, 0), x)
+    local densities = {}
+    for class = 1, 4 do
+      local away = (x:select_rows { 7 } - means:select_rows { class }):transpose()
+      densities[class] = math.exp(-covariance:solve(away):dot(away) / 2)
+    end
+    local row = pacile.matrix.new { densities }
+    expect.close((row / row:sum()):row(1), found:row(7), 1e-6)
+  end)
+end)
+
+describe("the default on many outputs", function()
+  it("tells a thousand classes apart", function()
+    local y, names = {}, {}
+    for row = 1, 4000 do
+      y[row], names[row % 1000 + 1] = row % 1000 + 1, "c" .. row % 1000
+    end
+    local x = rng:normal(1000, 12):select_rows(y) + rng:normal(4000, 12) * 0.1
+    local data = { x = x, y = y, class_names = names }
+    local model, certificate = pacile.certify(data, { held_share = 0.1, kernel = "linear" })
+    assert.is_true(certificate.bound < 0.05)
+    assert.equal(names[y[5]], assert(pacile.decode(model:encode())):answer(x:row(5)))
+  end)
+
+  it("learns f1 on a thousand labels", function()
+    local y = pacile.matrix.zeros(2400, 1000)
+    for row = 1, 2400 do
+      y:set(row, rng:integer(1, 20), 1):set(row, rng:integer(1, 20) * 50, 1)
+    end
+    local data = { x = y * rng:normal(1000, 45), y = y }
+    local loss = pacile.loss.f1 { labels = 1000 }
+    assert.is_true(select(2, pacile.certify(data, { loss = loss, held_share = 0.1, kernel = "linear" })).bound < 0.05)
+  end)
+end)
