@@ -20,7 +20,14 @@ describe("a fit from sums over sparse targets", function()
     expect.close(exact:scores(x), (steps.apply(sums.ridge(total, 0, 1), x)), 1e-7)
   end)
 
-  it("or gives the classes' chances under Gaussians with one covariance", function()
+  it("gives a label the chance that the same analysis gives one of two classes", function()
+    local first = marks:select_columns { 1 }
+    local two = sums.add({}, x, pacile.matrix.join({ first, 1 - first }):to_sparse(), generate.range(1, 60))
+    local expected = steps.apply(sums.discriminant(two, 0), x)
+    expect.close(expected, (steps.apply(sums.label_discriminants(two, 0, 1), x)), 2e-3)
+  end)
+
+  it("gives the classes' chances under Gaussians with one covariance", function()
     local means = marks:transpose() * x / 15
     local residuals = x - marks * means
     local covariance, found = residuals:transpose() * residuals / 60, steps.apply(sums.discriminant(total, 0), x)

@@ -91,7 +91,7 @@ function load.decode(text, options)
   return envelope.decode("model", check.value("the text", text, check.string), function(content, version)
     local missing = hooks.restore(content, hooks_in(given))
     if missing == "token_features" then
-      return nil, "its token_features are written in Lua and are not saved: pass them again, as { token_features = ... }"
+      return nil, "its token_features are in Lua and are not saved: pass them again, as { token_features = ... }"
     elseif missing then
       return nil, ("its step or kernel %s is written in Lua and is not saved: pass it again, as { features = { ... } } "
         .. "or { kernel = ... }"):format(check.show(missing))

@@ -16,7 +16,9 @@ local many_outputs = {}
 
 local FEWEST_OUTPUTS, FEWEST_CELLS, SCORED_CELLS = 256, 1 << 21, 1 << 21
 local MOST_SET_ASIDE, MOST_LINEAR_COLUMNS, LANDMARKS = 1000, 2500, 500
-local LAMBDAS, SHARPNESS = { 1e-3, 3e-2, 1 }, { 1.5, 2.25, 3.5 }
+local LAMBDAS = { 1e-3, 0.3 }
+-- What is tried on label sets, once the features and the penalty are chosen.
+local VARIANTS = { { sums.ridge, 1 }, { sums.ridge, 2 }, { sums.label_discriminants, 0.4 } }
 
 ---@param task pacile.Task
 ---@return boolean
@@ -96,25 +98,25 @@ end
 function many_outputs.fit(task, columns, settings)
   local coordinates, kept, aside = sparse_coordinates(task), set_aside(task)
   local is_classes, scored = task.loss.output == "class", batch.slice(aside, 1, math.min(#aside, MOST_SET_ASIDE))
-  local solve, y, best = is_classes and sums.discriminant or sums.ridge, task.y:select_rows(scored), nil
-  local function try(map, total, features, lambda, sharpness)
+  local y, best = task.y:select_rows(scored), nil
+  local function try(map, total, features, lambda, solve, sharpness)
     report_progress(settings.progress, "choosing the model", 0)
     local estimates = steps.apply(solve(total, lambda, sharpness), features)
     local losses = head.losses(task.loss, coordinates, estimates:copy(), y)
     if not best or losses:mean() < best.losses:mean() then
-      best = { map = map, total = total, features = features, lambda = lambda, sharpness = sharpness, losses = losses,
-        estimates = estimates }
+      best = { map = map, total = total, features = features, lambda = lambda, solve = solve, sharpness = sharpness,
+        losses = losses, estimates = estimates }
     end
   end
   for _, map in ipairs(feature_maps(task, columns, kept, settings)) do
     local total = sums.add(map.steps, task.x, coordinates.targets, kept, nil, settings.progress)
     local features = steps.apply(map.steps, task.x:select_rows(scored))
     for _, lambda in ipairs(LAMBDAS) do
-      try(map, total, features, lambda, 1)
+      try(map, total, features, lambda, is_classes and sums.discriminant or sums.label_discriminants, 1)
     end
   end
-  for _, sharpness in ipairs(is_classes and {} or SHARPNESS) do
-    try(best.map, best.total, best.features, best.lambda, sharpness)
+  for _, variant in ipairs(is_classes and {} or VARIANTS) do
+    try(best.map, best.total, best.features, best.lambda, variant[1], variant[2])
   end
   local map, names = best.map, {}
   local few = math.min(#scored, math.max(200, SCORED_CELLS // head.width(coordinates, task.loss)))
@@ -122,11 +124,13 @@ function many_outputs.fit(task, columns, settings)
     names[place] = task.data.groups and task.data.groups[row]
   end
   local total = sums.add(map.steps, task.x, coordinates.targets, aside, best.total, settings.progress)
-  local last = solve(total, best.lambda, best.sharpness)
-  local passing = is_classes and { weights = matrix.identity(task.loss.dimension):to_sparse() }
+  local outputs, passing = select(2, coordinates.targets:shape()), {}
+  for output = 1, outputs do
+    passing[output] = { [output] = 1 }
+  end
   return {
-    steps = steps.chain(map.steps, passing and last or {}),
-    head = head.new(passing or last[1], coordinates),
+    steps = steps.chain(map.steps, best.solve(total, best.lambda, best.sharpness)),
+    head = head.new({ weights = matrix.sparse(passing, outputs) }, coordinates),
     held_out = {
       losses = groups.means(best.losses, names[1] and names),
       scores = head.expand(coordinates, batch.slice(best.estimates, 1, few)),

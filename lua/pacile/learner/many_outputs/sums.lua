@@ -55,17 +55,51 @@ local function solve(scatter, lambda, sides, total)
   return linear.triangular_solve(factor, linear.triangular_solve(factor, sides, false), true)
 end
 
+---@param total pacile.OutputSums
+---@param lambda number
+---@return pacile.Matrix weights of ridge regression
+---@return pacile.Matrix centred the cross products about the means
+local function regress(total, lambda)
+  local mean = total.features / total.rows
+  local centred = total.cross - matrix.product(total.targets, mean, "a")
+  return solve(total.gram - matrix.product(mean, total.features, "a"), lambda, centred:copy(), total), centred
+end
+
+---@param total pacile.OutputSums
+---@param weights pacile.Matrix
+---@param at_mean pacile.Matrix the outputs at the mean of the features
+---@return pacile.Step
+local function affine(total, weights, at_mean)
+  local intercept = at_mean - matrix.product(total.features / total.rows, weights, "b")
+  return { kind = "affine", weights = weights, intercept = intercept }
+end
+
 ---Ridge regression, with its estimates moved away from the mean by a factor.
 ---@param total pacile.OutputSums
 ---@param lambda number
 ---@param sharpness number
 ---@return pacile.Step[]
 function sums.ridge(total, lambda, sharpness)
-  local mean = total.features / total.rows
-  local scatter = total.gram - matrix.product(mean, total.features, "a")
-  local weights = solve(scatter, lambda, total.cross - matrix.product(total.targets, mean, "a"), total):scale(sharpness)
-  local intercept = total.targets / total.rows - matrix.product(mean, weights, "b")
-  return { { kind = "affine", weights = weights, intercept = intercept } }
+  return { affine(total, regress(total, lambda):scale(sharpness), total.targets / total.rows) }
+end
+
+---Each label's chance if its ridge estimate is Gaussian with and without the label. For a label of frequency p, an
+---estimate that explains the share r of its variance has means r apart, and the variance p(1 − p)r(1 − r) about each.
+---@param total pacile.OutputSums of label indicators
+---@param lambda number
+---@param sharpness number scales the log odds
+---@return pacile.Step[]
+function sums.label_discriminants(total, lambda, sharpness)
+  local weights, centred = regress(total, lambda)
+  local explained, slopes, odds = matrix.multiply_cells(centred, weights):row_sums():column(1), {}, {}
+  for label, count in ipairs(total.targets:row(1)) do
+    local p = (count + 0.01) / (total.rows + 0.02)
+    local r = math.min(0.99, explained[label] / (total.rows * p * (1 - p)))
+    slopes[label] = sharpness / (p * (1 - p) * (1 - r))
+    odds[label] = sharpness * math.log(p / (1 - p)) - slopes[label] * r * (0.5 - p)
+  end
+  local logits = affine(total, matrix.scale_rows(weights, matrix.column(slopes)), matrix.new { odds })
+  return { logits, { kind = "link", link = "logistic" } }
 end
 
 ---Linear discriminant analysis: each class is a Gaussian about its own mean, and all share one covariance. Least
@@ -82,9 +116,8 @@ function sums.discriminant(total, lambda)
   local scatter = total.gram - matrix.product(means, total.cross, "a")
   local centred = matrix.scale_rows(total.cross - matrix.product(total.targets, origin, "a"), matrix.column(shares))
   local weights = solve(scatter, lambda, centred:copy(), total):scale(total.rows)
-  local intercept = matrix.new { priors } - matrix.product(origin, weights, "b")
-    - matrix.multiply_cells(centred, weights):row_sums():transpose() / 2
-  return { { kind = "affine", weights = weights, intercept = intercept }, { kind = "link", link = "softmax" } }
+  local at_mean = matrix.new { priors } - matrix.multiply_cells(centred, weights):row_sums():transpose() / 2
+  return { affine(total, weights, at_mean), { kind = "link", link = "softmax" } }
 end
 
 return sums
