@@ -29,8 +29,8 @@ describe("labels of -1 and 1", function()
       assert.equal(model:risk(plain), model:risk(signed))
       assert.is_false((pcall(model.certify, model, signed)))
     end
-    local summed = pacile.accumulator {}:add(signed):fit { lambda = 1 }
-    assert.equal(pacile.accumulator {}:add(plain):fit { lambda = 1 }:risk(plain), summed:risk(signed))
+    local summed = pacile.accumulator.new {}:add(signed):fit { lambda = 1 }
+    assert.equal(pacile.accumulator.new {}:add(plain):fit { lambda = 1 }:risk(plain), summed:risk(signed))
   end)
 
   it("are still refused beside 0", function()

@@ -23,6 +23,7 @@ local IDENTIFIER_NAMES = layout.positions {
 local FEWEST_IDENTIFIERS = 6
 -- In a stream, this many texts without a repeat show an identifier; waiting longer would take memory without bound.
 local ENOUGH_IDENTIFIERS = 10000
+local FIRST_LOOK = 10
 
 local function has_identifier_name(column)
   local lower = spelling.lower(column.name)
@@ -69,15 +70,17 @@ end
 
 ---It is read both as categories and as text, until the other columns show which is wanted.
 local function is_prose(reading, column)
-  local first = (column.type or "string") == "string" and reading.header.sample(column, 1)[1]
-  return first and not core.read.number(first, ".") and free_text.suits(reading.header.sample(column))
+  local sample = reading.header.sample
+  local first = (column.type or "string") == "string" and sample(column, 1)[1]
+  return first and not core.read.number(first, ".") and free_text.may_suit(sample(column, FIRST_LOOK))
+    and free_text.suits(sample(column))
 end
 
 ---@param listed table<string, table<pacile.Column, boolean>> the columns that each option lists
 local function prepare_own(reading, column, listed)
   local categorical = column.categorical
   column.kept = listed.keep[column] or categorical
-  local suspect = not column.kept and reading.header.named and has_identifier_name(column)
+  local suspect = not (column.kept or column.declared) and reading.header.named and has_identifier_name(column)
   if listed.text[column] or column.type == "text" then
     use_as_text(reading, column)
   elseif listed.dates[column] then

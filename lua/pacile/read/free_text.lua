@@ -14,6 +14,14 @@ function free_text.words(text)
   return math.max(spaced, unspaced / 2, thai / 4)
 end
 
+---A quick look at a few cells: single words rule it out.
+---@param values string[]
+---@return boolean
+function free_text.may_suit(values)
+  local joined = table.concat(values)
+  return joined == "" or joined:find("[ \n\128-\255]") ~= nil
+end
+
 ---Whether the first cells of a column have several words each, and seldom repeat.
 ---@param values string[]
 ---@return boolean

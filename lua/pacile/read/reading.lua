@@ -11,6 +11,7 @@ local layout = require "pacile.data.layout"
 local limits = require "pacile.read.limits"
 local line_faults = require "pacile.read.line_faults"
 local markers = require "pacile.read.markers"
+local new_parts = require "pacile.read.parts"
 local numbers = require "pacile.read.numbers"
 local progress = require "pacile.support.progress"
 local quantities = require "pacile.read.quantities"
@@ -38,12 +39,6 @@ local spelling = require "pacile.data.spelling"
 ---@field is_missing fun(text: string, column: pacile.Column, line: integer): any
 ---@field split_tags fun(text: string, column: pacile.Column, line: integer): string[]
 ---@field all_tags? fun(reading: pacile.Reading, seen: string[]): string[] when labels are numbered
-
----Scanned rows, as a list of matrices.
----@class pacile.Parts
----@field [integer] pacile.Matrix
----@field texts table<pacile.Column, string[]> of the captured columns
----@field coded? { count: integer, values: number[] } the first parts have a quantity as codes for these values
 
 ---@class pacile.Reading
 ---@field source pacile.Source
@@ -179,21 +174,13 @@ end
 
 ---@param self pacile.Reading
 ---@param parts pacile.Parts
-local function add_part(self, parts, rows, part, captures)
-  local count = part:shape()
-  parts[#parts + 1], self.rows, self.sparse = part, self.rows + count, self.sparse or part:is_sparse()
-  for column in next, self.captured do
-    local texts, captured = parts.texts[column] or {}, captures[column.index] or {}
-    for row = 1, count do
-      texts[rows + row] = captured[row] or ""
-    end
-    parts.texts[column] = texts
-  end
+local function add_part(self, parts, part, captures)
+  parts:add(part, self.captured, captures)
+  self.rows, self.sparse = self.rows + part:shape(), self.sparse or part:is_sparse()
   if self.sparse then
     note_omitted_zeros(self, part)
   end
   quantities.update(self, parts)
-  return rows + count
 end
 
 ---Scans up to `most` rows. There are fewer only at the end, or when no more of a stream has arrived.
@@ -201,15 +188,15 @@ end
 ---@return pacile.Parts parts
 ---@return integer rows
 function Reading:scan(most)
-  local source, parts, rows = self.source, { texts = {} }, 0
-  while rows < most and not (self.finished or self.misjudged) do
-    local part, position, line, captures = self.scanner:scan(source.text, source.position, source.line, most - rows,
-      source.ended)
+  local source, parts = self.source, new_parts()
+  while parts.rows < most and not (self.finished or self.misjudged) do
+    local part, position, line, captures =
+      self.scanner:scan(source.text, source.position, source.line, most - parts.rows, source.ended)
     local moved = position > source.position
     source.position, source.line = position, line
     if part then
-      rows = add_part(self, parts, rows, part, captures)
-    elseif source.live and rows > 0 and not source.ended then
+      add_part(self, parts, part, captures)
+    elseif source.live and parts.rows > 0 and not source.ended then
       break
     elseif not moved then
       progress(self.settings.progress, "reading", source.bytes, source.size)
@@ -219,7 +206,8 @@ function Reading:scan(most)
   if self.finished then
     check_ending(self)
   end
-  return parts, rows
+  parts:close()
+  return parts, parts.rows
 end
 
 ---@param self pacile.Reading

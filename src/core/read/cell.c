@@ -66,11 +66,6 @@ static bool starts_weight(const char *p) {
 /* Except among tokens, a percent sign inside a word is part of it. */
 static const char *bare_end(pc_dialect dialect, const char *first) {
   const char *p = first;
-  if (!dialect.arff && dialect.separator != ' ') {
-    while (*p != dialect.separator && *p != '\n')
-      p++;
-    return p;
-  }
   for (; !is_separator(dialect, *p) && !ends_list(dialect, *p); p++) {
     if (dialect.arff && *p == '%' && (dialect.tokens || p == first || pc_is_blank(p[-1])))
       break;
@@ -102,8 +97,23 @@ static pc_cell_status finish_cell(pc_dialect dialect, const char *p, const char 
   return cell->more && !separated ? PC_CELL_AFTER_QUOTE : PC_CELL_OK;
 }
 
+/* The commonest cell: bare, in CSV with a separator of its own. */
+static void read_plain_cell(char separator, const char *first, pc_cell *cell) {
+  const char *stop = first;
+  while (*stop != separator && *stop != '\n')
+    stop++;
+  bool more = *stop != '\n';
+  *cell = (pc_cell){.text = first, .length = (size_t)(stop - first), .more = more, .next = stop + more};
+  while (cell->length > 0 && pc_is_blank(first[cell->length - 1]))
+    cell->length--;
+}
+
 pc_cell_status pc_read_cell(pc_dialect dialect, const char *p, const char *end, pc_cell *cell) {
   p = skip_padding(dialect, p);
+  if (!dialect.arff && dialect.separator != ' ' && (*p != '"' || dialect.unquoted)) {
+    read_plain_cell(dialect.separator, p, cell);
+    return PC_CELL_OK;
+  }
   *cell = (pc_cell){.text = p, .quoted = !dialect.unquoted && (*p == '"' || (dialect.arff && *p == '\''))};
   if (cell->quoted) {
     const char *closing = closing_quote(dialect, p, end, &cell->escaped);

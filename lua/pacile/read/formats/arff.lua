@@ -12,11 +12,12 @@ local tabular = require "pacile.read.formats.tabular"
 local arff = {}
 
 local TYPES = { numeric = "numeric", real = "numeric", integer = "numeric", string = "string", date = "date" }
+local BINARY = { "0", "1" }
 local SAMPLE_BYTES, SAMPLE_VALUES = 1 << 16, 20
 
 local function keyword_of(line)
   local keyword, after = line:match("^[ \t]*@([A-Za-z]+)[ \t]*()")
-  return keyword and spelling.lower(keyword), after
+  return keyword == "attribute" and keyword or keyword and spelling.lower(keyword), after
 end
 
 ---@param lines string[] the first that are neither blank nor comments
@@ -87,7 +88,11 @@ local function read_attribute(source, line, position, number, index)
   end
   local column = { index = index, name = source:clean(name or "", number) }
   local place = { line = number, column = column }
-  if line:sub(after, after) == "{" then
+  -- Most columns of a wide file are of this one type.
+  if line:sub(after, after + 4) == "{0,1}" then
+    column.type, column.declared = "nominal", BINARY
+    return column
+  elseif line:sub(after, after) == "{" then
     read_nominal(source, line, after + 1, place)
     return column
   end

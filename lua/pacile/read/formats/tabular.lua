@@ -87,27 +87,22 @@ function tabular.rows(source, syntax, from)
   return rows
 end
 
----Most columns start with a number, and then no more of them is split.
+---Rows are split only as far as some column is looked at.
 local function sampler(source, syntax)
-  local split = {}
-  local function row_at(place)
-    split.records = split.records or tabular.records(source, syntax, 1)
-    if place > 1 and not split.has_all then
-      split.records, split.has_all = tabular.records(source, syntax, SAMPLE_ROWS), true
-    end
-    local record = split.records[place]
-    split[place] = split[place] or record and record.count <= limits.columns
-      and core.read.record(source.text, record.first, syntax.separator, record.format, record.count)
-    return split[place]
+  local rows, position = {}, source.position
+  local function next_row()
+    local record = tabular.records(source, syntax, 1, position)[1]
+    position = record and record.stop + 1 or #source.text + 1
+    return record and core.read.record(source.text, record.first, syntax.separator, record.format, limits.columns)
   end
   return function(column, most)
     local values = {}
     for place = 1, most or SAMPLE_ROWS do
-      local row = row_at(place)
-      if not row then
+      rows[place] = rows[place] or next_row()
+      if not rows[place] then
         break
       end
-      values[#values + 1] = row[column.index]
+      values[#values + 1] = rows[place][column.index]
     end
     return values
   end
