@@ -47,6 +47,33 @@ static int predict(lua_State *L) {
   return 1;
 }
 
+static bool read_row(lua_State *L, double *row, size_t width) {
+  if (!lua_istable(L, 2) || lua_rawlen(L, 2) != width)
+    return false;
+  for (size_t j = 0; j < width; j++) {
+    bool is_number = lua_rawgeti(L, 2, (lua_Integer)j + 1) == LUA_TNUMBER;
+    row[j] = lua_tonumber(L, -1);
+    lua_pop(L, 1);
+    if (!is_number || !(isfinite(row[j]) || pc_is_missing(row[j])))
+      return false;
+  }
+  return true;
+}
+
+/* Gives nothing unless the row is a full list of numbers that are finite or missing, and so are its scores. */
+static int predict_row(lua_State *L) {
+  enum { MOST_COLUMNS = 1024 };
+  const pc_ensemble *ensemble = bind_check_object(L, 1, ENSEMBLE);
+  size_t width = ensemble->binning->width;
+  double row[MOST_COLUMNS];
+  uint8_t codes[MOST_COLUMNS + 1];
+  if (width > MOST_COLUMNS || !read_row(L, row, width))
+    return 0;
+  double *out = bind_new_dense(L, 1, ensemble->outputs)->values;
+  pc_ensemble_predict_row(ensemble, (pc_row){width, row, NULL}, out, codes);
+  return pc_all_finite(out, ensemble->outputs);
+}
+
 static int count(lua_State *L) {
   const pc_ensemble *ensemble = bind_check_object(L, 1, ENSEMBLE);
   lua_pushinteger(L, (lua_Integer)ensemble->tree_count);
@@ -55,7 +82,7 @@ static int count(lua_State *L) {
 }
 
 void bind_add_ensemble(lua_State *L) {
-  static const luaL_Reg methods[] = {{"predict", predict}, {"count", count}, {NULL, NULL}},
+  static const luaL_Reg methods[] = {{"predict", predict}, {"predict_row", predict_row}, {"count", count}, {NULL, NULL}},
                         functions[] = {{"ensemble", new_ensemble}, {NULL, NULL}};
   bind_register_type(L, ENSEMBLE, methods);
   luaL_setfuncs(L, functions, 0);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/trees/masks.h"
 #include "core/trees/work.h"
 
 /* Every threshold's set is made once, so that all nodes take the same step. The first set is empty. */
@@ -93,8 +94,14 @@ bool pc_ensemble_read(pc_ensemble *ensemble, pc_bytes bytes) {
   pc_expect(&bytes, bytes.end - bytes.next <= INT32_MAX);
   if (ensemble->sets)
     write_shared_sets(ensemble->sets);
-  while (pc_has_more(&bytes))
+  while (pc_has_more(&bytes)) {
+    size_t first_node = ensemble->node_count;
     read_tree(ensemble, &bytes);
+    size_t leaves = (ensemble->node_count - first_node + 1) / 2;
+    ensemble->most_leaves = leaves > ensemble->most_leaves ? leaves : ensemble->most_leaves;
+  }
+  if (ensemble->masks && !bytes.damaged)
+    pc_masks_fill(ensemble);
   return !bytes.damaged;
 }
 
@@ -105,6 +112,7 @@ void pc_ensemble_lay_out(pc_ensemble *ensemble, pc_arena *arena) {
   ensemble->sets = pc_reserve(arena, ensemble->word_count, 1, sizeof *ensemble->sets);
   ensemble->nodes = pc_reserve(arena, ensemble->node_count, 1, sizeof *ensemble->nodes);
   ensemble->terms = pc_reserve(arena, ensemble->term_count, 1, sizeof *ensemble->terms);
+  pc_masks_lay_out(ensemble, arena);
 }
 
 /* A walk is a chain of loads that each wait for the last, so several run side by side, without branches. */
@@ -128,9 +136,7 @@ static inline __attribute__((always_inline)) void walk(const pc_ensemble *ensemb
 
 static inline void add_leaf(const pc_ensemble *ensemble, uint32_t at, double *sums) {
   const pc_node *leaf = ensemble->nodes + at;
-  const pc_term *terms = ensemble->terms + leaf->first_term;
-  for (size_t k = 0; k < leaf->terms; k++)
-    sums[terms[k].output] += terms[k].value;
+  pc_add_terms(ensemble->terms + leaf->first_term, leaf->terms, sums);
 }
 
 static void add_trees_to_row(const pc_ensemble *ensemble, const uint8_t *codes, double *sums) {
@@ -163,6 +169,26 @@ static void add_trees_to_rows(const pc_ensemble *ensemble, const uint8_t *codes,
     }
 }
 
+static void finish_row(const pc_ensemble *ensemble, double *sums) {
+  for (size_t j = 0; j < ensemble->outputs; j++) {
+    sums[j] *= ensemble->scale; /* a statement of its own, so that no compiler fuses it with the next */
+    sums[j] += ensemble->offset[j];
+  }
+  pc_link_row(ensemble->link, sums, ensemble->outputs);
+}
+
+static void start_row(const pc_ensemble *ensemble, pc_row row, double *sums, uint8_t *codes) {
+  codes[0] = 0;
+  pc_encode_row(ensemble->binning, row, codes);
+  memset(sums, 0, ensemble->outputs * sizeof *sums);
+}
+
+void pc_ensemble_predict_row(const pc_ensemble *ensemble, pc_row row, double *out, uint8_t *work) {
+  start_row(ensemble, row, out, work);
+  (ensemble->masks ? pc_masks_add_trees : add_trees_to_row)(ensemble, work, out);
+  finish_row(ensemble, out);
+}
+
 typedef struct {
   const pc_ensemble *ensemble;
   const pc_matrix *x;
@@ -174,25 +200,17 @@ static void predict_part(const void *job, pc_part part) {
   const prediction *given = job;
   const pc_ensemble *ensemble = given->ensemble;
   pc_share share = pc_share_of(given->x->rows, part);
-  size_t rows = share.end - share.first, together = rows - rows % LANES;
+  size_t rows = share.end - share.first, together = ensemble->masks ? 0 : rows - rows % LANES;
   size_t outputs = ensemble->outputs, step = code_step(ensemble);
   uint8_t *codes = given->codes + share.first * step;
   double *sums = given->out + share.first * outputs;
-  for (size_t i = 0; i < rows; i++) {
-    codes[i * step] = 0;
-    pc_encode_row(ensemble->binning, pc_row_at(given->x, share.first + i), codes + i * step);
-  }
-  memset(sums, 0, rows * outputs * sizeof *sums);
+  for (size_t i = 0; i < together; i++)
+    start_row(ensemble, pc_row_at(given->x, share.first + i), sums + i * outputs, codes + i * step);
   add_trees_to_rows(ensemble, codes, together, sums);
+  for (size_t i = 0; i < together; i++)
+    finish_row(ensemble, sums + i * outputs);
   for (size_t i = together; i < rows; i++)
-    add_trees_to_row(ensemble, codes + i * step, sums + i * outputs);
-  for (size_t i = 0; i < rows; i++, sums += outputs) {
-    for (size_t j = 0; j < outputs; j++) {
-      sums[j] *= ensemble->scale; /* a statement of its own, so that no compiler fuses it with the next */
-      sums[j] += ensemble->offset[j];
-    }
-    pc_link_row(ensemble->link, sums, outputs);
-  }
+    pc_ensemble_predict_row(ensemble, pc_row_at(given->x, share.first + i), sums + i * outputs, codes);
 }
 
 size_t pc_ensemble_work_size(const pc_ensemble *ensemble, size_t rows) {

@@ -18,14 +18,25 @@ typedef struct {
 } pc_term;
 
 typedef struct {
+  uint32_t first_term, terms;
+} pc_leaf;
+
+static inline void pc_add_terms(const pc_term *terms, size_t count, double *sums) {
+  for (size_t k = 0; k < count; k++)
+    sums[terms[k].output] += terms[k].value;
+}
+
+typedef struct {
   const pc_binning *binning;
   size_t outputs;
   pc_link link;
   double scale, *offset;
-  size_t tree_count, node_count, term_count, word_count;
+  size_t tree_count, node_count, term_count, word_count, most_leaves;
   uint32_t *roots, *sets;
   pc_node *nodes;
   pc_term *terms;
+  uint32_t *masks, *mask_starts; /* these are those of masks.h */
+  pc_leaf *leaves;
 } pc_ensemble;
 
 /*
@@ -39,5 +50,8 @@ void pc_ensemble_lay_out(pc_ensemble *ensemble, pc_arena *arena);
 size_t pc_ensemble_work_size(const pc_ensemble *ensemble, size_t rows);
 /* Writes a row of outputs for each row of x. */
 void pc_ensemble_predict(const pc_ensemble *ensemble, const pc_matrix *x, double *out, uint8_t *work);
+
+/* The same for one row, with the work of one. */
+void pc_ensemble_predict_row(const pc_ensemble *ensemble, pc_row row, double *out, uint8_t *work);
 
 #endif
