@@ -15,13 +15,16 @@ local MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 50000, 2000, 1 << 21
 ---rows that must stay unseen.
 ---@param x pacile.Matrix
 ---@return number
-local function typical_cells(x)
-  local _, _, counts = core.features.summarize(core.matrix.slice(x, 1, FEWEST_ROWS))
+function quantiles.typical_cells(x)
+  local rows = math.min(x:shape(), FEWEST_ROWS)
+  local first = core.matrix.slice(x, 1, rows)
+  first = x:is_sparse() and first:select_columns(core.matrix.used_columns(first)) or first
+  local _, _, counts = core.features.summarize(first)
   local cells = 1
   for _, count in ipairs(counts:row(1)) do
     cells = cells + (count > 1 and count or 0)
   end
-  return cells / FEWEST_ROWS
+  return cells / rows
 end
 
 ---One row at random from each of many even stretches, so that sorted rows are safe.
@@ -31,7 +34,7 @@ end
 function quantiles.sample(x, rng)
   local rows = x:shape()
   local count = rows <= FEWEST_ROWS and rows
-    or math.floor(math.min(rows, MOST_ROWS, math.max(FEWEST_ROWS, MOST_CELLS / typical_cells(x))))
+    or math.floor(math.min(rows, MOST_ROWS, math.max(FEWEST_ROWS, MOST_CELLS / quantiles.typical_cells(x))))
   if count < rows then
     local chosen = {}
     for index = 1, count do

@@ -60,7 +60,8 @@ static bool read_row(lua_State *L, double *row, size_t width) {
   return true;
 }
 
-/* Gives nothing unless the row is a full list of numbers that are finite or missing, and so are its scores. */
+/* Gives nothing unless the row is a full list of numbers that are finite or missing, and so are its scores.
+ */
 static int predict_row(lua_State *L) {
   enum { MOST_COLUMNS = 1024 };
   const pc_ensemble *ensemble = bind_check_object(L, 1, ENSEMBLE);
@@ -82,7 +83,10 @@ static int count(lua_State *L) {
 }
 
 void bind_add_ensemble(lua_State *L) {
-  static const luaL_Reg methods[] = {{"predict", predict}, {"predict_row", predict_row}, {"count", count}, {NULL, NULL}},
+  static const luaL_Reg methods[] = {{"predict", predict},
+                                     {"predict_row", predict_row},
+                                     {"count", count},
+                                     {NULL, NULL}},
                         functions[] = {{"ensemble", new_ensemble}, {NULL, NULL}};
   bind_register_type(L, ENSEMBLE, methods);
   luaL_setfuncs(L, functions, 0);

@@ -17,6 +17,7 @@ void pc_grower_lay_out(pc_grower *grower, pc_arena *arena) {
   grower->choice.features = pc_reserve(arena, features, 1, sizeof(uint32_t));
   grower->choice.places = pc_reserve(arena, features, 1, sizeof(uint32_t));
   grower->choice.first_slots = pc_reserve(arena, features, 1, sizeof(uint32_t));
+  grower->choice.runs = pc_reserve(arena, features + 1, 1, sizeof *grower->choice.runs);
   grower->sketch = pc_reserve(arena, outputs, PC_WIDE, sizeof *grower->sketch);
   grower->buds = pc_reserve(arena, buds, 1, sizeof *grower->buds);
   grower->parents = pc_reserve(arena, 2, growth->leaves, sizeof *grower->parents);
@@ -30,14 +31,26 @@ void pc_grower_lay_out(pc_grower *grower, pc_arena *arena) {
   grower->held_errors = pc_reserve(arena, growth->shards, 1, sizeof *grower->held_errors);
 }
 
+static void add_to_runs(pc_choice *choice, const pc_feature *feature) {
+  uint32_t first = PC_FIRST_SLOT_CELL + feature->first_slot;
+  if (choice->runs[choice->run_count - 1].end != first)
+    choice->runs[choice->run_count++].first = first;
+  choice->runs[choice->run_count - 1].end = first + feature->codes;
+}
+
 static void choose_features(pc_grower *grower, pc_rng *rng) {
   pc_choice *choice = &grower->choice;
   size_t all = grower->binning->feature_count;
   size_t wanted = (size_t)ceil(grower->growth.feature_share * (double)all);
   choice->count = choice->dense_count = 0;
+  choice->runs[0] = (pc_span){0, PC_FIRST_SLOT_CELL};
+  choice->run_count = 1;
   for (size_t f = 0; f < all; f++) {
     const pc_feature *feature = &grower->binning->features[f];
-    if (pc_rng_uniform(rng) * (double)(all - f) >= (double)(wanted - choice->count))
+    bool is_chosen = pc_rng_uniform(rng) * (double)(all - f) < (double)(wanted - choice->count);
+    if (is_chosen || feature->is_sparse)
+      add_to_runs(choice, feature);
+    if (!is_chosen)
       continue;
     choice->features[choice->count++] = (uint32_t)f;
     choice->places[choice->dense_count] = feature->place;
@@ -59,10 +72,6 @@ static void draw_sketch(pc_grower *grower, pc_rng *rng) {
                                                                     : -size;
 }
 
-static void clear_sums(pc_grower *grower) {
-  memset(grower->sums, 0, pc_grower_sum_count(grower) * sizeof *grower->sums);
-}
-
 void pc_grower_begin(pc_grower *grower, size_t output, pc_rng *rng) {
   grower->stage = PC_WANTS_HISTOGRAMS;
   grower->output = grower->growth.together ? 0 : output;
@@ -72,7 +81,7 @@ void pc_grower_begin(pc_grower *grower, size_t output, pc_rng *rng) {
   choose_features(grower, rng);
   if (grower->growth.together)
     draw_sketch(grower, rng);
-  clear_sums(grower);
+  memset(grower->sums, 0, grower->sums_stride * sizeof *grower->sums);
 }
 
 size_t pc_grower_sum_count(const pc_grower *grower) {
@@ -91,25 +100,32 @@ static void find_split(const pc_grower *grower, pc_bud *bud) {
                              grower->growth.limits);
 }
 
+/* Moves a histogram out of the sums, which it leaves at zero, and takes it from the rest of its parent's. */
+static void take_histogram(const pc_grower *grower, double *sums, double *summed, double *rest) {
+  pc_histogram_complete(sums, grower->width, grower->binning, &grower->choice);
+  for (const pc_span *run = grower->choice.runs; run < grower->choice.runs + grower->choice.run_count;
+       run++) {
+    size_t first = run->first * grower->width, count = (run->end - run->first) * grower->width;
+    memcpy(summed + first, sums + first, count * sizeof *sums);
+    if (rest)
+      pc_add_scaled(rest + first, sums + first, -1, count);
+    memset(sums + first, 0, count * sizeof *sums);
+  }
+}
+
 static void read_histograms(pc_grower *grower) {
   size_t width = grower->width, size = pc_histogram_size(grower->binning, width);
   double *sums = grower->sums;
   if (grower->split_count == 0) {
-    pc_histogram_complete(sums, width, grower->binning);
-    memcpy(grower->histograms, sums, size * sizeof *sums);
-    memcpy(grower->buds->total, sums + PC_TOTAL_CELL * width, width * sizeof *sums);
+    take_histogram(grower, sums, grower->histograms, NULL);
+    memcpy(grower->buds->total, grower->histograms + PC_TOTAL_CELL * width, width * sizeof *sums);
     find_split(grower, grower->buds);
   }
   for (; grower->summed_splits < grower->split_count; grower->summed_splits++, sums += size) {
     const pc_bud *parent = &grower->buds[grower->parents[grower->summed_splits]];
     uint32_t lighter = pc_lighter_child(grower, parent);
     pc_bud *light = &grower->buds[lighter], *heavy = &grower->buds[2 * parent->child + 1 - lighter];
-    double *summed = histogram_of(grower, light), *rest = histogram_of(grower, heavy);
-    pc_histogram_complete(sums, width, grower->binning);
-    for (size_t k = 0; k < size; k++) {
-      summed[k] = sums[k];
-      rest[k] -= sums[k];
-    }
+    take_histogram(grower, sums, histogram_of(grower, light), histogram_of(grower, heavy));
     find_split(grower, light);
     find_split(grower, heavy);
   }
@@ -164,7 +180,8 @@ void pc_grower_split(pc_grower *grower) {
     for (size_t k = 0; k < pc_grower_sum_count(grower) / PC_NARROW; k++)
       grower->values[k] = leaf_value(&grower->growth, grower->sums + k * PC_NARROW);
   grower->stage = grower->stage == PC_WANTS_HISTOGRAMS ? grow(grower) : PC_GROWN;
-  clear_sums(grower);
+  if (grower->stage == PC_WANTS_LEAF_SUMS)
+    memset(grower->sums, 0, pc_grower_sum_count(grower) * sizeof *grower->sums);
 }
 
 size_t pc_grower_tree_size(const pc_grower *grower) {

@@ -59,8 +59,10 @@ void pc_histogram_add(double *histogram, size_t width, const pc_block *block, co
     add_rows(histogram, PC_WIDE, block, choice, cells, rows, count);
 }
 
-void pc_histogram_complete(double *histogram, size_t width, const pc_binning *binning) {
-  for (size_t f = 0; f < binning->feature_count; f++) {
+void pc_histogram_complete(double *histogram, size_t width, const pc_binning *binning,
+                           const pc_choice *choice) {
+  for (size_t k = 0; choice->dense_count < choice->count && k < choice->count; k++) {
+    size_t f = choice->features[k];
     const pc_feature *feature = &binning->features[f];
     double *cells = histogram + (PC_FIRST_SLOT_CELL + feature->first_slot) * width;
     for (size_t j = 0; feature->is_sparse && j < width; j++) {

@@ -24,6 +24,8 @@ typedef struct {
   size_t count, dense_count;
   uint32_t *features;
   uint32_t *places, *first_slots; /* of the dense ones */
+  size_t run_count;
+  pc_span *runs; /* the cells that get sums: those before the slots, and of chosen or sparse features */
 } pc_choice;
 
 static inline size_t pc_histogram_size(const pc_binning *binning, size_t width) {
@@ -35,6 +37,7 @@ void pc_histogram_add(double *histogram, size_t width, const pc_block *block, co
                       const float *cells, const uint32_t *rows, size_t count);
 
 /* Once all rows are added, gives each sparse feature's unlisted code what the others leave of the total. */
-void pc_histogram_complete(double *histogram, size_t width, const pc_binning *binning);
+void pc_histogram_complete(double *histogram, size_t width, const pc_binning *binning,
+                           const pc_choice *choice);
 
 #endif

@@ -27,7 +27,8 @@ void pc_masks_lay_out(pc_ensemble *ensemble, pc_arena *arena) {
 }
 
 /* Numbers a subtree's leaves from `first`, and returns the next number. It is at most 64 calls deep. */
-static size_t mask_subtree(pc_ensemble *ensemble, size_t word, uint32_t at, size_t first) { // NOLINT(misc-no-recursion)
+static size_t mask_subtree(pc_ensemble *ensemble, size_t word, uint32_t at,
+                           size_t first) { // NOLINT(misc-no-recursion)
   const pc_node *node = ensemble->nodes + at;
   if (node->child == at) {
     ensemble->leaves[word * WORD_LEAVES + first] = (pc_leaf){node->first_term, node->terms};
@@ -44,7 +45,8 @@ static size_t mask_subtree(pc_ensemble *ensemble, size_t word, uint32_t at, size
   return mask_subtree(ensemble, word, node->child + 1, middle);
 }
 
-/* Few splits fall between most neighbouring codes. Those with none share their masks, which spares the cache. */
+/* Few splits fall between most neighbouring codes. Those with none share their masks, which spares the cache.
+ */
 static void share_masks(pc_ensemble *ensemble) {
   size_t words = words_per_slot(ensemble), size = words * sizeof *ensemble->masks, last = 0;
   for (size_t slot = 0; slot < ensemble->binning->slot_count; slot++) {
@@ -56,7 +58,8 @@ static void share_masks(pc_ensemble *ensemble) {
 }
 
 void pc_masks_fill(pc_ensemble *ensemble) {
-  memset(ensemble->masks, UINT8_MAX, ensemble->binning->slot_count * words_per_slot(ensemble) * sizeof(uint32_t));
+  memset(ensemble->masks, UINT8_MAX,
+         ensemble->binning->slot_count * words_per_slot(ensemble) * sizeof(uint32_t));
   for (size_t tree = 0; tree < ensemble->tree_count; tree++)
     mask_subtree(ensemble, tree * words_per_tree(ensemble), ensemble->roots[tree], 0);
   share_masks(ensemble);
@@ -77,8 +80,8 @@ static inline void combine_run(const uint32_t *const *masks, size_t count, size_
 }
 
 void pc_masks_add_trees(const pc_ensemble *ensemble, const uint8_t *codes, double *sums) {
-  const size_t features = ensemble->binning->feature_count,
-               step = words_per_tree(ensemble), used = ensemble->tree_count * step;
+  const size_t features = ensemble->binning->feature_count, step = words_per_tree(ensemble),
+               used = ensemble->tree_count * step;
   const uint32_t *masks[MOST_FEATURES_PER_WORD];
   for (size_t f = 0; f < features; f++)
     masks[f] = ensemble->masks + ensemble->mask_starts[ensemble->binning->features[f].first_slot + codes[f]];

@@ -1,7 +1,7 @@
 /*
- * Finds a row's leaf in many small trees at once (after Lucchese and others, 2015). A tree has a bit for each leaf,
- * from left to right. A split that sends a code right clears the leaves on its left. So the row's leaf is the lowest
- * bit that all its codes leave, and a row takes one vector AND for each feature, and no branch.
+ * Finds a row's leaf in many small trees at once (after Lucchese and others, 2015). A tree has a bit for each
+ * leaf, from left to right. A split that sends a code right clears the leaves on its left. So the row's leaf
+ * is the lowest bit that all its codes leave, and a row takes one vector AND for each feature, and no branch.
  */
 #ifndef PACILE_CORE_TREES_MASKS_H
 #define PACILE_CORE_TREES_MASKS_H

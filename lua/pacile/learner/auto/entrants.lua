@@ -19,7 +19,7 @@ local entrants = {}
 
 -- With fewer rows, trees have nothing to add. With more outputs, they take too long.
 local FEWEST_ROWS_FOR_TREES, MOST_BOOSTED_OUTPUTS, MOST_AVERAGED_OUTPUTS = 30, 100, 1000
-local MOST_TREES, TREES_IN_A_HEAT = 400, 100
+local MOST_TREES, TREES_IN_A_HEAT = 320, 100
 local MOST_LANDMARKS, USUAL_LANDMARKS = 2500, 1000
 -- The memory that it takes, with garbage, to solve for a pair of landmarks, and to make a byte of saved forest.
 local BYTES_PER_PAIR, BYTES_PER_FOREST_BYTE = 64, 30
@@ -82,7 +82,7 @@ local function boosting(whole, columns)
     name = "trees",
     improves = true,
     fit = function(sample)
-      return fit_trees.boosted(sample, defaults(sample.targets:shape()))
+      return fit_trees.boosted(sample, defaults(sample.rows, select(2, sample.targets:shape()), columns.cells))
     end,
     seconds = function()
       local rows, outputs = whole.targets:shape()
@@ -98,7 +98,7 @@ end
 ---@param most_bytes number
 ---@return pacile.Entrant
 local function forest(whole, columns, least_rows, most_bytes)
-  local most_visits = 4e8
+  local most_visits = math.min(4e8, 1e5 * whole.rows)
   most_bytes = math.min(most_bytes, whole.memory / BYTES_PER_FOREST_BYTE)
   return {
     name = "forest",

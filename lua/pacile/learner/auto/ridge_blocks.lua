@@ -13,8 +13,8 @@ local BLOCK_CELLS = 1 << 19
 local RUN_ROWS, MOST_RUN_ROWS = 100, 1000
 -- Times its trace, this keeps a system positive definite whatever its rounding errors.
 local JITTER = 1e-13
--- A row that alone decides a weight has a leverage of 1, give or take the rounding errors that the jitter allows.
-local SLACK = 1e-3
+-- A row that alone decides a weight has a leverage of 1, which rounding could exceed.
+local SLACK = 1e-9
 
 ---@param sample pacile.Sample
 ---@param pipeline pacile.Step[]

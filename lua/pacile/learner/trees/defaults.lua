@@ -5,8 +5,11 @@ local FEWEST_ROWS_APART, MOST_OUTPUTS_APART = 2000, 10
 
 ---@param rows integer
 ---@param outputs integer
+---@param cells? number that are not zero in a typical row
 ---@return pacile.Boosting
-return function(rows, outputs)
+return function(rows, outputs, cells)
+  -- Among many features, fewer at a time and coarser ones do as well, and cost far less.
+  local thinning = math.min(1, math.sqrt(16 / (cells or 1)))
   local together = outputs > MOST_OUTPUTS_APART or outputs > 2 and rows < FEWEST_ROWS_APART
   return {
     rounds = 1000,
@@ -15,8 +18,8 @@ return function(rows, outputs)
     rate = 0.1,
     least_rows = math.max(1, math.min(20, math.floor(math.sqrt(rows) / 3))),
     penalty = 1,
-    feature_share = 0.6,
-    bins = math.max(32, math.min(255, rows // 12)),
+    feature_share = 0.6 * thinning,
+    bins = math.max(32, math.min(255, math.floor(rows * thinning ^ 2 / 12))),
     together = together,
   }
 end

@@ -3,6 +3,7 @@ local base = require "pacile.learner.base"
 local check = require "pacile.support.check"
 local defaults = require "pacile.learner.trees.defaults"
 local fit = require "pacile.learner.trees.fit"
+local quantiles = require "pacile.features.quantiles"
 local samples = require "pacile.learner.sample"
 
 -- Fewer rows can't say when to stop.
@@ -27,7 +28,7 @@ local RULES = {
 
 return base.define("trees", RULES, function(task, given)
   local sample = samples.of(task, given)
-  local usual = defaults(sample.targets:shape())
+  local usual = defaults(sample.rows, select(2, sample.targets:shape()), quantiles.typical_cells(task.x))
   local settings = check.merge(usual, given) --[[@as pacile.Boosting]]
   if sample.rows < FEWEST_TO_HOLD_OUT or given.rounds and not given.patience then
     settings.rounds, settings.patience = given.rounds or ROUNDS_FOR_FEW, nil
