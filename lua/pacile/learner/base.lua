@@ -143,6 +143,12 @@ end
 ---@field reads_inputs? boolean it makes features of texts or tokens itself
 
 ---@param learner any
+---@return table? settings nil for a user's own learner
+function base.settings_of(learner)
+  return class.rule.accepts(learner) and check.merge(class.state(learner).settings) or nil
+end
+
+---@param learner any
 ---@return boolean
 function base.picks_columns(learner)
   local state = class.rule.accepts(learner) and class.state(learner)

@@ -23,6 +23,18 @@ function batch.slice(rows, first, last)
   return type(rows) == "table" and table.move(rows, first, last, 1, {}) or core.matrix.slice(rows, first, last)
 end
 
+---The whole numbers from first to last.
+---@param first integer
+---@param last integer
+---@return integer[]
+function batch.range(first, last)
+  local list = {}
+  for number = first, last do
+    list[number - first + 1] = number
+  end
+  return list
+end
+
 ---@param parts any[] batches of one kind
 ---@return any
 function batch.stack(parts)
