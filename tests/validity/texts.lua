@@ -12,10 +12,18 @@ for row, text in ipairs(texts) do
 end
 local population = pacile.data.new { texts = texts, y = topics, class_names = messages.TOPICS }
 
+local function draw(rng)
+  local rows = {}
+  for index = 1, 60 do
+    rows[index] = rng:integer(1, POPULATION)
+  end
+  return population:select(rows)
+end
+
 return {
   cases = {
     {
-      problem = { name = "messages, m = 60", population = population, m = 60 },
+      problem = { name = "messages, m = 60", population = population, m = 60, draw = draw },
       method = {
         name = "holdout on texts",
         run = function(sample)

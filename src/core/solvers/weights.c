@@ -5,8 +5,29 @@
 #include "core/product.h"
 #include "core/vector.h"
 
+enum { FEW_OUTPUTS = 16 };
+
 static pc_matrix features_of(const pc_matrix *weights) {
   return pc_row_range(weights, 0, weights->rows - 1);
+}
+
+static pc_row cells_of(pc_row row, size_t first, size_t most) {
+  first = pc_min_size(first, row.count);
+  return (pc_row){pc_min_size(most, row.count - first), row.values + first, row.column + first};
+}
+
+/* A sparse row's weights lie far apart, so each run of cells is fetched while the one before is added. */
+static void combine_sparse(pc_row row, const pc_matrix *weights, double *scores) {
+  enum { RUN = 16, LINE = 8, MOST_FETCHED = 256 };
+  const pc_vector_kernels *vector = pc_vector();
+  size_t outputs = weights->columns, fetched = pc_min_size(outputs, MOST_FETCHED);
+  for (size_t first = 0; first < row.count; first += RUN) {
+    pc_row next = cells_of(row, first + RUN, RUN);
+    for (size_t k = 0; k < next.count; k++)
+      for (size_t output = 0; output < fetched; output += LINE)
+        __builtin_prefetch(weights->values + next.column[k] * outputs + output, 0, 2);
+    vector->combine_rows(cells_of(row, first, RUN), weights, scores);
+  }
 }
 
 void pc_score_row(pc_row row, const pc_matrix *weights, double *scores) {
@@ -15,7 +36,10 @@ void pc_score_row(pc_row row, const pc_matrix *weights, double *scores) {
     return;
   }
   memcpy(scores, pc_intercept_of(weights), weights->columns * sizeof *scores);
-  pc_vector()->combine_rows(row, weights, scores);
+  if (row.column && weights->columns > FEW_OUTPUTS)
+    combine_sparse(row, weights, scores);
+  else
+    pc_vector()->combine_rows(row, weights, scores);
 }
 
 void pc_score_rows(const pc_matrix *x, const pc_matrix *weights, pc_matrix *scores) {

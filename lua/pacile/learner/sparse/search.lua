@@ -7,7 +7,7 @@ local matrix, solvers = core.matrix, core.solvers
 local search = {}
 
 -- Where a walk starts, for rows of length 1. It multiplies or divides the cost by STRIDE.
-local FIRST_COST = { squared = 0.5, huber = 1, margin = 0.5, logistic = 8, softmax = 16 }
+local FIRST_COST = { squared = 0.5, huber = 1, margin = 1, logistic = 8, softmax = 16 }
 local STRIDE, MOST_STRIDES = 3, 10
 
 ---@class pacile.LinearFold
