@@ -51,21 +51,21 @@ def features(words, *columns):
 
 
 def main(algorithm, train, test, model):
-    start = time.perf_counter()
+    start = time.process_time()
     trainer = pycrfsuite.Trainer(algorithm, SETTINGS[algorithm], verbose=False)
     for *inputs, tags in read(train):
         trainer.append(features(*inputs), tags)
     trainer.train(model)
-    trained = time.perf_counter() - start
+    trained = time.process_time() - start
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
     tagger, sequences = pycrfsuite.Tagger(), list(read(test))
     tagger.open(model)
     times = []
     for _ in range(3):
-        start = time.perf_counter()
+        start = time.process_time()
         predicted = [tagger.tag(features(*columns[:-1])) for columns in sequences]
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     shares = [sum(z != y for z, y in zip(tags, columns[-1])) / len(tags) for tags, columns in zip(predicted, sequences)]
     print(json.dumps({"training": trained, "tagging": sorted(times)[1], "megabytes": megabytes,
                       "loss": sum(shares) / len(shares)}))

@@ -9,6 +9,8 @@ local outline = require "pacile.learner.chain.outline"
 local progress = require "pacile.support.progress"
 
 local REPORTED_SEQUENCES = 1024
+-- After this many steps, one run of the collector costs little beside them.
+local COLLECTED_STEPS = 20000
 
 ---Numbers the features, and decides which weights there are.
 ---@param head pacile.Chain
@@ -32,6 +34,20 @@ local function prepare(head, task, report)
   return descent.trainer(census), stretches
 end
 
+---@param head pacile.Chain
+---@param task pacile.Task
+---@return table weights
+---@return { steps: integer, passes: integer } report
+local function train(head, task, settings)
+  local trainer, stretches = prepare(head, task, settings.progress)
+  local passes = settings.passes or descent.default_passes(#stretches)
+  local run = { done = 0, total = passes * #stretches, rng = core.rng.new(settings.seed), progress = settings.progress }
+  for _ = 1, passes do
+    descent.pass(trainer, stretches, run)
+  end
+  return descent.weights(trainer), { steps = run.total, passes = passes }
+end
+
 ---@param task pacile.Task
 ---@param settings { passes?: integer, seed: integer, token_features?: pacile.TokenFeatures, progress?: function }
 ---@return pacile.Fit
@@ -45,17 +61,12 @@ local function fit(task, settings)
   end
   task.loss.check(task.y)
   local head = outline(task.raw.sequences[1], task.y, task.loss, settings.token_features)
-  local trainer, stretches = prepare(head, task, settings.progress)
-  local passes = settings.passes or descent.default_passes(#stretches)
-  local run = { done = 0, total = passes * #stretches, rng = core.rng.new(settings.seed), progress = settings.progress }
-  for _ = 1, passes do
-    descent.pass(trainer, stretches, run)
+  local weights, report = train(head, task, settings)
+  -- The examples and the trainer take several times the memory of the model, which is built next.
+  if report.steps >= COLLECTED_STEPS and collectgarbage then
+    collectgarbage()
   end
-  return {
-    head = check.merge(head, descent.weights(trainer)),
-    means = core.matrix.zeros(1, 0),
-    report = { steps = run.total, passes = passes },
-  }
+  return { head = check.merge(head, weights), means = core.matrix.zeros(1, 0), report = report }
 end
 
 local RULES = { passes = check.count, seed = check.seed, token_features = check.callback }

@@ -8,7 +8,7 @@ local spelling = require "pacile.data.spelling"
 local conll = {}
 
 local UNIVERSAL = { "ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC" }
-local SAMPLED_LINES = 200
+local SAMPLED_LINES, MOST_CAPTURES = 200, 30
 
 ---Tabs part the cells of a line that has any, so that a token may hold spaces.
 ---@param line string
@@ -88,11 +88,26 @@ end
 ---@field source pacile.Source
 ---@field columns pacile.TokenColumns
 ---@field universal boolean
+---@field plain_line? string a pattern
 ---@field header_line? integer
 ---@field takes_tags boolean
 ---@field keeps_lines boolean
 local Reader = {}
 Reader.__index = Reader
+
+---Most lines have one separator between their cells and no other blank, which one match can take apart.
+---@param self pacile.ConllReader
+local function cells_of(self, text)
+  local cells = self.plain_line and { text:match(self.plain_line) }
+  if cells and cells[1] then
+    return cells
+  end
+  cells = conll.split(text)
+  if not self.plain_line and #cells == #self.columns.all and #cells <= MOST_CAPTURES then
+    self.plain_line = "^" .. ("([^ \t\n]+)"):rep(#cells, text:find("\t") and "\t" or " ") .. "\n"
+  end
+  return cells
+end
 
 ---Whether a line of CoNLL-U is a word, as opposed to a range of words or an empty node.
 ---@param self pacile.ConllReader
@@ -155,7 +170,7 @@ function Reader:next()
   while true do
     local text, line = source:next_line()
     text = text and source:as_utf8(text, line)
-    local cells = text and conll.split(text) or {}
+    local cells = text and cells_of(self, text) or {}
     local ends = not cells[1] or cells[1] == "-DOCSTART-"
     cells = not ends and token_cells(self, text, cells, length, line) or nil
     if cells then
