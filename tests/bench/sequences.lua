@@ -41,7 +41,8 @@ local function speed()
   for _, set in ipairs { "conll2000-%s.txt", "snips-%s.txt" } do
     local own = run(lua, arg[0], lua, python, build, "own", set)
     local function show(name, result)
-      print(("| %s | %s | %.2f | %.1f | %.1f× | %.0f | %.0f | %.1f× |"):format(set:match("%w+"), name, 100 * result.loss,
+      print(("| %s | %s | %.2f | %.1f | %.1f× | %.0f | %.0f | %.1f× |"):format(set:match("%w+"), name,
+        100 * result.loss,
         result.training, result.training / own.training, result.megabytes, 1e3 * result.tagging,
         result.tagging / own.tagging))
     end
@@ -75,7 +76,8 @@ local function accuracy()
       test = assert(pacile.data.read(path(set, "test"), { like = train }))
     end
     local of_spans = set:find("txt$") and pacile.learner.chain({ loss = pacile.loss.span {} }):fit(train)
-    print(("| %s | %.2f | %s | %.2f |"):format(set:match("[%w_]+"), 100 * pacile.learner.chain({}):fit(train):risk(test),
+    print(("| %s | %.2f | %s | %.2f |"):format(set:match("[%w_]+"),
+      100 * pacile.learner.chain({}):fit(train):risk(test),
       of_spans and ("%.1f"):format(100 * pacile.metrics.spans(of_spans:predict(test), test.tags).f1) or "",
       100 * select(2, pacile.certify(train)).bound))
   end

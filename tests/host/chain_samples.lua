@@ -11,6 +11,7 @@ return function()
   end
   local dictionary = core.chain.dictionary()
   local example = dictionary:encode(1, { { "a" } }, nil, nil, { "O" }, { O = 1 })
+  dictionary:freeze()
   local census = core.chain.census(dictionary, 1, 0)
   census:add(example)
   local trainer = census:trainer(0, 0, 1, 0, 0)

@@ -10,7 +10,8 @@ describe("the command, on sequences,", function()
 
   local function succeed(words, input)
     folder:write("input", input or "")
-    local output, errors, status = scratch.run(("cd %s && cat input | %s %s"):format(scratch.quote(folder.root), COMMAND,
+    local output, errors, status = scratch.run(("cd %s && cat input | %s %s"):format(scratch.quote(folder.root),
+      COMMAND,
       words))
     assert(status == 0, errors)
     return output
@@ -23,7 +24,8 @@ describe("the command, on sequences,", function()
 
   it("writes the input back with a column of tags", function()
     local input = "# id = 1\nann\nplay\nsome\njazz\n\n\n-DOCSTART-\n\n"
-    assert.equal("# id = 1\nann\tO\nplay\tO\nsome\tO\njazz\tB-genre\n\n\n-DOCSTART-\n\n", succeed("predict m.json -", input))
+    assert.equal("# id = 1\nann\tO\nplay\tO\nsome\tO\njazz\tB-genre\n\n\n-DOCSTART-\n\n",
+      succeed("predict m.json -", input))
     assert.equal(commands.conll(80, 1):gsub("( %S+)\n", "%1%1\n"), succeed "predict m.json train.txt")
   end)
 

@@ -1,6 +1,7 @@
 local commands = require "tests.support.commands"
 local expect = require "tests.support.expect"
 local pacile = require "pacile"
+local scratch = require "tests.support.scratch"
 local spans = require "pacile.data.spans"
 
 local function fit(settings, data)
@@ -65,7 +66,8 @@ describe("a chain", function()
   end)
 
   it("counts a tag that it never saw as an error", function()
-    local data = pacile.data.new { tokens = { { "ann", "play", "some", "jazz" } }, tags = { { "new", "O", "O", "B-genre" } } }
+    local data = pacile.data.new { tokens = { { "ann", "play", "some", "jazz" } },
+      tags = { { "new", "O", "O", "B-genre" } } }
     assert.equal(0.25, model:risk(data))
   end)
 
@@ -79,7 +81,8 @@ describe("a chain", function()
 
   it("refuses other data, and the span loss on tags that spell none", function()
     expect.raises("needs sequences", fit, {}, { x = { { 1 } }, y = { 1 } })
-    expect.raises('"NOUN" is not one', fit, { loss = pacile.loss.span {} }, { tokens = { { "a" } }, tags = { { "NOUN" } } })
+    expect.raises('"NOUN" is not one', fit, { loss = pacile.loss.span {} },
+      { tokens = { { "a" } }, tags = { { "NOUN" } } })
     expect.raises("must be a list of strings", model.answer, model, "play some jazz")
   end)
 end)
@@ -133,4 +136,9 @@ describe("a certificate on sequences", function()
     assert.equal(50, model:certify(commands.data(50, 5, 0.3)).m)
     expect.raises("needs fresh rows", model.certify, model, data)
   end)
+end)
+
+it("the example fills the slots of a command", function()
+  local output = scratch.run(scratch.lua .. " examples/slots.lua play some jazz in the kitchen")
+  expect.contains(output, "genre: jazz; room: kitchen")
 end)

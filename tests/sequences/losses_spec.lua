@@ -47,7 +47,8 @@ describe("metrics.spans", function()
   end)
 
   it("counts over the corpus, by type", function()
-    local report = pacile.metrics.spans({ tags "B-a I-a O B-b", tags "B-a I-b" }, { tags "B-a I-a O O", tags "B-a I-a" })
+    local report = pacile.metrics.spans({ tags "B-a I-a O B-b", tags "B-a I-b" },
+      { tags "B-a I-a O O", tags "B-a I-a" })
     assert.same({
       { name = "a", support = 2, predicted = 2, right = 1, precision = 0.5, recall = 0.5, f1 = 0.5 },
       { name = "b", support = 0, predicted = 2, right = 0, precision = 0, recall = 0, f1 = 0 },

@@ -26,7 +26,8 @@ describe("a CoNLL file", function()
 
   it("is found from its content, has further columns, and may have # as a token", function()
     local data = parse(CHUNKS)
-    assert.same({ { "He", "ran", columns = { { "PRP", "VBD" } } }, { "#", "1", columns = { { "#", "CD" } } } }, data.tokens)
+    assert.same({ { "He", "ran", columns = { { "PRP", "VBD" } } }, { "#", "1", columns = { { "#", "CD" } } } },
+      data.tokens)
     assert.same({ { "NOUN", "VERB" }, { "DET", "NOUN" } }, parse("Cats NOUN\nnap VERB\n\nA DET\ndog NOUN\n\n").tags)
     assert.same({ { "#", "#tag" } }, parse("# O\n#tag B-x\n", { format = "conll" }).tokens)
   end)
@@ -39,7 +40,8 @@ describe("a CoNLL file", function()
   end)
 
   it("takes comments, CRLF, empty lines of tabs, and tokens with spaces between tabs", function()
-    local data = parse("# id = 1\r\n# a note here\r\nNew York\tB-x\r\nnow O \r\n\t\r\n\r\nNA\tO\t\r\n", { format = "conll" })
+    local data = parse("# id = 1\r\n# a note here\r\nNew York\tB-x\r\nnow O \r\n\t\r\n\r\nNA\tO\t\r\n",
+      { format = "conll" })
     assert.same({ { "New York", "now" }, { "NA" } }, data.tokens)
     assert.same({ { "B-x", "O" }, { "O" } }, data.tags)
   end)
@@ -96,7 +98,8 @@ describe("a CoNLL-U file", function()
     local text = scratch.read("tests/fixtures/cases/multiword.conllu"):gsub("\n3\t", "\n" .. word_line("2.1", "x", "_")
       .. "3\t")
     for _, data in ipairs { case "multiword.conllu", parse(text) } do
-      assert.same({ { { "Vamos", "a", "el", "mar" } }, { { "VERB", "ADP", "DET", "NOUN" } } }, { data.tokens, data.tags })
+      assert.same({ { { "Vamos", "a", "el", "mar" } }, { { "VERB", "ADP", "DET", "NOUN" } } },
+        { data.tokens, data.tags })
     end
   end)
 
@@ -127,7 +130,8 @@ describe("the option sequence", function()
       for batch in assert(pacile.data.batches(path, { sequence = 1, rows = rows })) do
         parts[#parts + 1] = batch
       end
-      assert.same({ whole.tags, whole.tokens[2] }, { pacile.data.concat(parts).tags, pacile.data.concat(parts).tokens[2] })
+      assert.same({ whole.tags, whole.tokens[2] },
+        { pacile.data.concat(parts).tags, pacile.data.concat(parts).tokens[2] })
     end
   end)
 

@@ -16,6 +16,9 @@ local Dictionary = {}
 ---@return pacile.ChainExample
 function Dictionary:encode(length, columns, own, numbers, tags, tag_numbers) end
 
+---From now on, new features are left out even where there are tags.
+function Dictionary:freeze() end
+
 ---Counts features with their tags, to decide which weights a chain has.
 ---@class pacile.ChainCensus
 ---@field add fun(self: pacile.ChainCensus, example: pacile.ChainExample)

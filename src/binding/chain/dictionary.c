@@ -64,7 +64,7 @@ typedef struct {
 } encoding;
 
 static void look_up(const encoding *job, size_t t, size_t offset, pc_key *keys, size_t count) {
-  bool adding = job->example->tags != NULL;
+  bool adding = job->example->tags != NULL && !job->dictionary->is_frozen;
   if (t % POLL_TOKENS == POLL_TOKENS - 1)
     bind_poll(job->L);
   if (adding)
@@ -202,7 +202,8 @@ static int encode(lua_State *L) {
   bool tagged = !lua_isnil(L, TAGS);
   luaL_checktype(L, COLUMNS, LUA_TTABLE);
   luaL_argcheck(L, lua_isnil(L, OWN) || lua_istable(L, OWN), OWN, "table expected");
-  luaL_argcheck(L, !tagged || (lua_istable(L, TAGS) && lua_istable(L, TAG_NUMBERS)), TAGS, "two tables expected");
+  luaL_argcheck(L, !tagged || (lua_istable(L, TAGS) && lua_istable(L, TAG_NUMBERS)), TAGS,
+                "two tables expected");
   const pc_matrix *numbers = lua_isnil(L, NUMBERS) ? NULL : bind_check_dense(L, NUMBERS, "the numbers");
   if (numbers)
     bind_check_shape(L, numbers, shape.length, pc_min_size(numbers->columns, PC_MOST_NUMBERS), "the numbers");
@@ -236,13 +237,18 @@ const bind_example *bind_check_example(lua_State *L, int index, const pc_diction
   return given;
 }
 
+static int freeze(lua_State *L) {
+  ((pc_dictionary *)luaL_checkudata(L, SELF, BIND_DICTIONARY))->is_frozen = true;
+  return 0;
+}
+
 static int new_dictionary(lua_State *L) {
   bind_new_dictionary(L);
   return 1;
 }
 
 void bind_add_dictionary(lua_State *L) {
-  static const luaL_Reg methods[] = {{"encode", encode}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"encode", encode}, {"freeze", freeze}, {NULL, NULL}};
   static const luaL_Reg functions[] = {{"dictionary", new_dictionary}, {NULL, NULL}};
   bind_register_type(L, BIND_DICTIONARY, methods);
   bind_register_type(L, BIND_EXAMPLE, (const luaL_Reg[]){{NULL, NULL}});

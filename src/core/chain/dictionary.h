@@ -31,6 +31,7 @@ typedef struct {
    */
   uint64_t *entries;
   size_t used, capacity; /* words */
+  bool is_frozen;        /* it takes no more features */
 } pc_dictionary;
 
 /* The slots that a dictionary of so many features needs. */

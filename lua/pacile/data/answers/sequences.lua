@@ -6,6 +6,7 @@ local piece = require "pacile.support.piece"
 return {
   name = "sequence",
   plural = "tags",
+  counted = "tokens",
   default_loss = "token",
   learner = "chain",
   holds = function(schema)
