@@ -18,6 +18,7 @@ local features = {}
 local IDENTIFIER_NAMES = layout.positions {
   "id", "index", "idx", "uuid", "guid", "row", "rowid", "row_number", "rownum", "rownames", "#", "no.", "unnamed: 0",
 }
+local LONGEST_IDENTIFIER_NAME = 10
 
 -- A few different words are more likely categories than names.
 local FEWEST_IDENTIFIERS = 6
@@ -26,9 +27,9 @@ local ENOUGH_IDENTIFIERS = 10000
 local FIRST_LOOK = 10
 
 local function has_identifier_name(column)
-  local lower = spelling.lower(column.name)
-  return IDENTIFIER_NAMES[lower] or lower:find("[ _.-]id$") or column.name:find("[a-z]I[dD]$")
-    or (column.unnamed and column.index == 1)
+  local name = column.name
+  return #name <= LONGEST_IDENTIFIER_NAME and IDENTIFIER_NAMES[spelling.lower(name)]
+    or name:find("^[ _.-][Ii][Dd]", -3) or name:find("^[a-z]I[dD]", -3) or (column.unnamed and column.index == 1)
 end
 
 local function is_truth_pair(declared)
@@ -246,7 +247,8 @@ local function judge(reading, column)
   if column.index == 1 and column.kind.coded then
     warn_of_total(reading, column)
   end
-  local named_like_one = reading.header.named and (has_identifier_name(column) or spelling.lower(column.name) == "name")
+  local named_like_one = column.kind.coded and reading.header.named
+    and (has_identifier_name(column) or spelling.lower(column.name) == "name")
   if column.kind == cells.identifier and not column.repeats then
     leave_out(reading, column, BY_NAME)
   elseif column.kind == cells.identifier and column.first_number then

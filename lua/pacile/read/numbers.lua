@@ -182,7 +182,10 @@ end
 ---@param line integer
 ---@return number? value nil if the text is no number
 function Numbers:read(text, column, line)
-  local cell, plain, unit = { text = text, column = column, line = line }, plain_form(text)
+  local cell, plain, unit = { text = text, column = column, line = line }, text, nil
+  if text:find("[^0-9.,]", 2) or not text:find("^[0-9-]") then
+    plain, unit = plain_form(text)
+  end
   local value = read_plain(self, plain, cell)
   if value and unit == "%" then
     self.source:warn(cell, "percentages such as %s are read as fractions", check.show(text))

@@ -181,20 +181,17 @@ end
 ---@param features pacile.Column[]
 ---@return integer?
 function roles.side(columns, features)
-  local candidates = table.move(features, 1, #features, #columns + 1, table.move(columns, 1, #columns, 1, {}))
-  table.sort(candidates, function(a, b)
-    return a.index < b.index
-  end)
-  for _, count in ipairs { #columns, -#columns } do
-    local shift, matches = count > 0 and 0 or #candidates + count, true
-    for index, column in ipairs(columns) do
-      matches = matches and candidates[index + shift] == column
-    end
-    if matches then
-      return count
+  for place = 2, #columns do
+    if columns[place].index < columns[place - 1].index then
+      return nil
     end
   end
-  return nil
+  local is_left, is_right = true, true
+  for _, feature in ipairs(features) do
+    is_left = is_left and feature.index > columns[#columns].index
+    is_right = is_right and feature.index < columns[1].index
+  end
+  return is_left and #columns or is_right and -#columns or nil
 end
 
 ---@param reading pacile.Reading

@@ -22,34 +22,34 @@ void bind_refuse(bind_scan *scan, const char *kind, const char *text, size_t len
   bind_error(scan->L, "the text can't be scanned: %s", kind);
 }
 
-/* Looks up the text on top of the stack in the column's table. */
-static bool find_known(lua_State *L, size_t column, double *value) {
-  int text = lua_gettop(L);
-  bool found = lua_rawgeti(L, BIND_KNOWN, (lua_Integer)column + 1) == LUA_TTABLE;
-  if (found) {
-    lua_pushvalue(L, text);
-    found = lua_rawget(L, -2) == LUA_TNUMBER;
-    *value = lua_tonumber(L, -1);
+/* Looks up a text in the column's table. */
+static bool find_known(bind_scan *scan, size_t column, const pc_cell *cell, double *value) {
+  lua_State *L = scan->L;
+  if (lua_rawgeti(L, BIND_KNOWN, (lua_Integer)column + 1) != LUA_TTABLE) {
+    lua_pop(L, 1);
+    return false;
   }
-  lua_settop(L, text);
+  bind_push_cell(L, scan->scanner->dialect, cell);
+  bool found = lua_rawget(L, -2) == LUA_TNUMBER;
+  *value = lua_tonumber(L, -1);
+  lua_pop(L, 2);
   return found;
 }
 
 static double resolve(bind_scan *scan, size_t column, const pc_cell *cell) {
   lua_State *L = scan->L;
   /* In ARFF, quotes make plain text of a question mark and of nothing. */
-  bool literal = scan->scanner->dialect.arff && cell->quoted && cell->length <= (size_t)(*cell->text == '?');
+  bool literal = cell->quoted && scan->scanner->dialect.arff && cell->length <= (size_t)(*cell->text == '?');
   double value;
+  if (!literal && find_known(scan, column, cell, &value))
+    return value;
+  lua_pushvalue(L, BIND_RESOLVE);
   bind_push_cell(L, scan->scanner->dialect, cell);
-  if (literal || !find_known(L, column, &value)) {
-    lua_pushvalue(L, BIND_RESOLVE);
-    lua_insert(L, -2);
-    lua_pushinteger(L, (lua_Integer)column + 1);
-    lua_pushinteger(L, scan->line);
-    lua_pushboolean(L, literal);
-    lua_call(L, 4, 1);
-    value = lua_tonumber(L, -1);
-  }
+  lua_pushinteger(L, (lua_Integer)column + 1);
+  lua_pushinteger(L, scan->line);
+  lua_pushboolean(L, literal);
+  lua_call(L, 4, 1);
+  value = lua_tonumber(L, -1);
   lua_pop(L, 1);
   return value;
 }
@@ -77,7 +77,8 @@ double bind_cell_value(bind_scan *scan, size_t column, const pc_cell *cell) {
   double value;
   if (mode == PC_MODE_SKIP)
     return 0;
-  return pc_cell_value(cell, mode, scan->scanner->mark, &value) ? value : resolve(scan, column, cell);
+  bool is_plain = mode != PC_MODE_TEXT && pc_cell_value(cell, mode, scan->scanner->mark, &value);
+  return is_plain ? value : resolve(scan, column, cell);
 }
 
 /* Whether the line at p would be a whole row if quotes meant nothing. */
@@ -97,6 +98,10 @@ static bool is_stray_quote(const bind_scan *scan, pc_cell_status status, const p
 
 bool bind_next_cell(bind_scan *scan, pc_dialect dialect, pc_cell *cell) {
   pc_cell_status status = pc_read_cell(dialect, scan->p, scan->end, cell);
+  if (!cell->quoted && !dialect.arff) {
+    scan->p = cell->next;
+    return true;
+  }
   if (cell->quoted && scan->scanner->stray_quotes && is_stray_quote(scan, status, cell)) {
     dialect.unquoted = scan->scanner->stray_quote_seen = true;
     status = pc_read_cell(dialect, scan->p, scan->end, cell);
@@ -148,7 +153,7 @@ bool bind_scan_row(bind_scan *scan, double *row) {
   bool undecided = scanner->weka;
   scan->row = scan->p;
   for (pc_cell cell = {.more = true}; cell.more; column++) {
-    if (column < width) {
+    if (column < width && scanner->modes[column] <= PC_MODE_BINARY) {
       /* A bare cell can't hold a decimal mark that is also the separator. */
       char mark = (char)(scanner->mark == dialect.separator ? BIND_NO_MARK : scanner->mark);
       column =

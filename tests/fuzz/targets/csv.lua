@@ -10,4 +10,10 @@ return require("tests.fuzz.reader").target {
   { format = "csv", separator = "space", header = false, categorical = 1 },
   { format = "csv", separator = ",", decimal = ",", header = true, skip = 1 },
   { tags = 1, tag_separator = "space" },
+  { format = "tsv", target = 1, text = -1 },
+  { quantity = -1, dates = 1 },
+  { format = "csv", quote = false, target = -1, categorical = -1 },
+  { encoding = "GBK", tags = -1 },
+  { encoding = "UTF-16", text = 1 },
+  { format = "fasttext" },
 }

@@ -64,7 +64,8 @@ end
 local function find_separator(source, preferred, settings)
   local best, best_merit = preferred, 0
   for _, separator in ipairs(SEPARATORS) do
-    local own = merit(sample(source, separator, settings.quote))
+    local own = source.text:find(separator, source.position, true) and merit(sample(source, separator, settings.quote))
+      or 0
     if own > best_merit then
       best, best_merit = separator, own
     end
