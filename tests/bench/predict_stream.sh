@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: predict_stream.sh LUA [ROWS]
-# Pipes generated rows through a default model, and prints the peak memory and the time. It needs GNU time.
+# Pipes generated rows through a linear model, and prints the peak memory and the time. It needs GNU time.
 # Every row has an identifier to copy, and one in ten has a category that was never seen before.
 set -eu
 work=$(mktemp -d)
@@ -17,7 +17,7 @@ rows() {
   }'
 }
 
-rows 5000 0 | "$1" bin/pacile certify - --target kind --ignore id --output "$work/model.json" > /dev/null
+rows 5000 0 | "$1" bin/pacile certify - --target kind --ignore id --kernel linear --output "$work/model.json" > /dev/null
 rows "${2:-10000000}" 1 \
   | env time -o "$work/usage" -f '%M %U' "$1" bin/pacile predict "$work/model.json" - --copy id | wc -l > "$work/lines"
 read -r kilobytes seconds < "$work/usage"

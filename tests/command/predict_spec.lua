@@ -32,6 +32,19 @@ describe("predict", function()
       folder.succeed("PACILE predict model.json odd.csv --json --copy kind"))
   end)
 
+  it("refuses to append to its own input", function()
+    folder:write("own.csv", "size,colour\n95,red\n")
+    local output, errors = folder.run("PACILE predict model.json own.csv >> own.csv; cat own.csv")
+    assert.equal("size,colour\n95,red\n", output)
+    expect.contains(errors, "the output is the input")
+  end)
+
+  it("samples among the stages of a progressive model", function()
+    folder.succeed("PACILE certify train.csv --target kind --method progressive --kernel linear --output stages.json")
+    folder:write("clear.csv", "size,colour\n95,red\n1,blue\n")
+    assert.same({ "kind\nbig\nsmall\n", "", 0 }, { folder.run("PACILE predict stages.json clear.csv --sample") })
+  end)
+
   it("answers each line before the next is written", function()
     folder:write("talk.sh", [[
       exec 3> questions 4< answers
@@ -59,7 +72,8 @@ describe("predict", function()
     local written = assert(pacile.data.parse(folder.succeed("PACILE predict size.json sizes.csv")))
     expect.close({ { big }, { small } }, written.x)
     local errors = json.decode(folder.succeed("PACILE evaluate size.json sizes.csv --json")).quantities[1]
-    expect.close({ (100 - big + small) / 2, (big - 100 + small) / 2 }, { errors.mean_absolute_error, errors.mean_error })
+    expect.close((100 - big + small) / 2, errors.mean_absolute_error)
+    expect.close((big - 100 + small) / 2, errors.mean_error)
   end)
 
   it("takes a text on each line, and describe shows the model's words", function()

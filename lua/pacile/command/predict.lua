@@ -4,6 +4,7 @@ local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local console = require "pacile.command.console"
 local core = require "pacile.core"
+local files = require "pacile.support.files"
 local flags = require "pacile.command.flags"
 local input = require "pacile.command.input"
 local kinds = require "pacile.command.kinds"
@@ -109,7 +110,7 @@ return {
     command:argument("file", "the data, with or without labels, or - for standard input")
     command:flag("--json", "write JSON Lines instead of CSV")
     command:mutex(
-      command:flag("--sample", "draw a predictor from the posterior for each row, as a pac_bayes certificate assumes"),
+      command:flag("--sample", "draw a predictor for each row, as a pac_bayes or progressive certificate assumes"),
       command:flag("--scores", "write each label's score in [0, 1]; they are not calibrated"),
       command:flag("--probabilities", "write the probability of each class or label")
     )
@@ -117,9 +118,13 @@ return {
     command:option("--copy", COPY.copy.help)
   end,
   run = function(arguments)
+    local file = arguments.file == "-" and io.stdin or arguments.file
+    if input.is_regular(arguments.file) and files.same(file, io.stdout) then
+      console.stop("the output is the input, so predict would read its own lines", 2)
+    end
     local model = console.expect(load.file(arguments.model))
-    if arguments.sample and not model.posterior then
-      console.stop("--sample needs a model with a posterior, such as one from --method pac_bayes")
+    if arguments.sample and not (model.posterior or models.state(model).stages) then
+      console.stop("--sample needs a model with a posterior, from --method pac_bayes or progressive")
     end
     local write = kinds.of(model).predict or write_lines
     if arguments.copy and write ~= write_lines then

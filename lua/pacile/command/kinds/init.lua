@@ -1,7 +1,5 @@
--- What the command does differently for each kind of output. To add one, write its module and list it here.
+-- What the command does differently for each kind of answers. To add one, write its module and list it here.
 local answers = require "pacile.data.answers"
-local check = require "pacile.support.check"
-local models = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
 
 ---@class pacile.Evaluation
@@ -17,7 +15,7 @@ local protocol = require "pacile.loss.protocol"
 
 local kinds = {}
 
----By the kind of a model's decision rule, or of its answers if it has no rule. The rest need nothing of their own.
+---By the name of the kind. The rest need nothing of their own.
 ---@type table<string, pacile.Presentation>
 local PRESENTATIONS = {
   class = require "pacile.command.kinds.classes",
@@ -29,13 +27,7 @@ local PRESENTATIONS = {
 ---@param model pacile.Model
 ---@return pacile.Presentation
 function kinds.of(model)
-  local rule = models.state(model).rule
-  local of_answers = PRESENTATIONS[answers.of_loss(protocol.of(model.loss)).name] or {}
-  if not rule then
-    return of_answers
-  end
-  -- A rule changes the outputs that are measured, but not the layout in which they are written.
-  return check.merge({ predict = of_answers.predict }, PRESENTATIONS[rule.kind] or {})
+  return PRESENTATIONS[answers.of_loss(protocol.of(model.loss)).name] or {}
 end
 
 return kinds
