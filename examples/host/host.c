@@ -124,7 +124,11 @@ static int play(lua_State *L) {
 
 int main(void) {
   memory heap = {0, 0};
+#if LUA_VERSION_NUM >= 505
+  lua_State *L = lua_newstate(allocate, &heap, luaL_makeseed(NULL));
+#else
   lua_State *L = lua_newstate(allocate, &heap);
+#endif
   if (!L)
     return EXIT_FAILURE;
   lua_pushcfunction(L, play);
