@@ -150,6 +150,9 @@ end
 -- Further families of cases. Each module has a list `cases`; a problem may judge a trial itself, by `fails`.
 for _, name in ipairs {
   "ordinary_use",
+  "goals",
+  "quantities",
+  "texts",
 } do
   local cases = require("tests.validity." .. name).cases
   table.move(cases, 1, #cases, #simulation.cases + 1, simulation.cases)

@@ -12,7 +12,7 @@ describe("a certificate falls below the true risk no more often than chance allo
 
   for _, case in ipairs(simulation.cases) do
     it(case.problem.name .. ", by " .. case.method.name, function()
-      local trials = (case.problem.loss or case.problem.m > 1000) and 10 or 40
+      local trials = case.quick_trials or (case.problem.loss or case.problem.m > 1000) and 10 or 40
       assert.is_true(simulation.failures(case.problem, case.method.run, trials) <= simulation.allowed(trials))
     end)
   end

@@ -179,7 +179,7 @@ local function start_of(task, forecasts)
     return likeliest_to_pass(forecasts, units / task.practice.size, task.allowed, task.delta)
   end
   -- Which rows count does not depend on the threshold, so their number may be looked at. If even no miss at all would
-  -- fail, a threshold that takes everything is no use: keep the boldest one that missed nothing in practice.
+  -- fail, a threshold that takes everything is no use: stay a little short of the first miss in practice.
   local m, start = sweep.at(task.held, 0, task.groups).m, 1
   if (1 - task.allowed) ^ m <= task.delta then
     return 1
@@ -187,7 +187,7 @@ local function start_of(task, forecasts)
   while forecasts[start + 1] and forecasts[start + 1].mean <= forecasts[1].mean do
     start = start + 1
   end
-  return start, 0
+  return math.max(1, start - 3), 0
 end
 
 ---The last threshold that passed, or else the first that was tried.
