@@ -33,14 +33,18 @@ local function rows_until_alarm(quiet_rows)
     local low, high, certificate = 0, 0.14, nil
     for _ = 1, 30 do
       certificate = pacile.certify_losses(pacile.matrix.zeros(1000, 1) + (low + high) / 2)
-      low, high = certificate.bound < 0.14 and (low + high) / 2 or low, certificate.bound < 0.14 and high
-        or (low + high) / 2
-    end
-    while #delays < 301 do
-      local monitor = pacile.monitor(certificate)
-      for _ = 1, quiet_rows do
-        monitor:add(draw(0.14))
+      if certificate.bound < 0.14 then
+        low = (low + high) / 2
+      else
+        high = (low + high) / 2
       end
+    end
+    while #delays < 1001 do
+      local losses = {}
+      for row = 1, quiet_rows do
+        losses[row] = draw(0.14)
+      end
+      local monitor = pacile.monitor(certificate):add(losses)
       local was_quiet = not monitor.alarm
       while not monitor.alarm do
         monitor:add(draw(0.3))
@@ -48,7 +52,7 @@ local function rows_until_alarm(quiet_rows)
       delays[#delays + 1] = was_quiet and monitor.rows - quiet_rows or nil
     end
     table.sort(delays)
-    report(title, "median of %d rows", delays[151])
+    report(title, "median of %d rows", delays[501])
   end
 end
 

@@ -105,8 +105,8 @@ describe("pacile.monitor", function()
 
   it("carries on from its saved state, whose size is bounded", function()
     local rows = generated(700, 8)
-    local whole, text = pacile.monitor(model, { alpha = 0.01 }):add(rows):add(rows):encode(), nil
-    text = pacile.monitor(model, { alpha = 0.01 }):add(rows):encode()
+    local whole = pacile.monitor(model, { alpha = 0.01 }):add(rows):add(rows):encode()
+    local text = pacile.monitor(model, { alpha = 0.01 }):add(rows):encode()
     local loaded = assert(pacile.decode(model:encode()))
     assert.equal(whole, assert(pacile.monitor(loaded, { state = text })):add(rows):encode())
     local long = pacile.monitor(certificate):add(pacile.matrix.zeros(20000, 1) + 1)

@@ -242,8 +242,8 @@ describe("a goal", function()
 
   it("runs on as few as two rows", function()
     for rows = 2, 9 do
-      for _, case in ipairs { { levels, { recall = 0.9 } }, { levels, { error = 0.1 } }, { tagged, { precision = 0.9 } },
-        { prices, { coverage = 0.9 } } } do
+      for _, case in ipairs { { levels, { recall = 0.9 } }, { levels, { error = 0.1 } },
+        { tagged, { precision = 0.9 } }, { prices, { coverage = 0.9 } } } do
         assert.is_false(select(2, certify(case[1](rows, rows), case[2])).goal.met)
       end
     end

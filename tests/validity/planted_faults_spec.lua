@@ -1,5 +1,4 @@
 local goals = require "tests.validity.goals"
-local pacile = require "pacile"
 local simulation = require "tests.validity.simulation"
 
 local function assert_caught(problem, run, trials)

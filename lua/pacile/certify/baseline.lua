@@ -26,8 +26,7 @@ local function best_constant(loss, data)
     rows[#rows + 1] = not names[row] and row or nil
   end
   local listed = rows[1] and data:select(rows) or data
-  local coordinates = head.coordinates(loss, listed.y, true)
-  return loss.decode(head.expand(coordinates, groups.means(coordinates.targets, listed.groups):column_means()))
+  return loss.decode(head.mean_scores(loss, listed.y, groups.weights(listed.groups, listed:size())))
 end
 
 ---The best constant's loss on each row or group.
@@ -36,7 +35,8 @@ end
 ---@return pacile.Matrix?
 local function constant_losses(loss, data)
   local best = best_constant(loss, data)
-  return best and groups.means(batch.in_blocks(data:size(), loss.dimension or 1, function(first, last)
+  local width = best and type(best) ~= "table" and select(2, best:shape()) or 1
+  return best and groups.means(batch.in_blocks(data:size(), width, function(first, last)
     local repeated = {}
     for row = 1, last - first + 1 do
       repeated[row] = type(best) == "table" and best[1] or 1

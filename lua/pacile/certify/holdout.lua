@@ -33,19 +33,24 @@ function holdout.first_rows(rows, settings, loss)
 end
 
 ---Scores of rows that their model has not learnt from. If the learner left none, a second model is fitted for them.
----@param state pacile.ModelState
+---A user's learner may scale its scores anew in each fit, so then the second model is the one to keep.
+---@param fitted pacile.Fitted
 ---@param parts pacile.Parts
 ---@param settings pacile.CertifyOptions
 ---@return pacile.Scored
-local function practice_for(state, parts, settings)
+---@return pacile.Fitted
+local function practice_for(fitted, parts, settings)
+  local state = fitted.state or check.fail("a goal needs scores, so the learner's fit must return a pacile model")
   local first, own = parts.first --[[@as pacile.Data]], goal.practice_of(state)
+  goal.check(settings --[[@as table]], fitted.loss, base.on_levels(parts.all, fitted.loss))
   if own or (first.groups and #groups.members(first.groups) or first:size()) < 4 then
-    return own or goal.practice_on(state, first)
+    return own or goal.practice_on(state, first), fitted
   end
   local rows = cut.new(first, settings.seed, function(count)
     return count - math.min(MOST_PRACTICE, math.ceil(count * PRACTICE_SHARE))
   end)
-  return goal.practice_on(fitting.run(cut.part(first, rows.first), parts, settings).state, first:select(rows.held))
+  local second = fitting.run(cut.part(first, rows.first), parts, settings)
+  return goal.practice_on(second.state, first:select(rows.held)), settings.learner and second or fitted
 end
 
 ---@param parts pacile.Parts
@@ -53,16 +58,17 @@ end
 ---@return any predictor
 ---@return pacile.Certificate
 function holdout.certify(parts, settings)
-  local fitted = fitting.run(parts.first, parts, settings)
+  local fitted, practice = fitting.run(parts.first, parts, settings), nil
+  if settings.goal then
+    practice, fitted = practice_for(fitted, parts, settings)
+  end
   local predictor, loss, state, held, all = fitted.predictor, fitted.loss, fitted.state, parts.held, parts.all
   local outputs, stake, found, share
   if state then
     held, all = base.on_levels(held, loss), base.on_levels(all, loss)
-    if settings.goal then
-      goal.check(settings, loss, all)
+    if practice then
       state = check.merge(state)
-      local pursuit = { practice = practice_for(state, parts, settings), y = base.on_levels(parts.first, loss).y,
-        held = held, rows = all:size() }
+      local pursuit = { practice = practice, y = base.on_levels(parts.first, loss).y, held = held, rows = all:size() }
       found, share = goal.pursue(state, pursuit, settings)
       predictor = model.new(state)
     end
@@ -71,8 +77,6 @@ function holdout.certify(parts, settings)
     -- The learner's held-out losses are those of the decoder.
     stake = state.held_out and not committed.rule and inequality.best_stake(inequality.unit_losses(
       state.held_out.losses, loss.range), parts.held_count, measure.main_delta(loss, settings) * (share or 1)) or nil
-  elseif settings.goal then
-    check.fail("a goal needs scores, so the learner's fit must return a pacile model")
   else
     outputs = predictor:predict(dataset.has_inputs(held) and dataset.without_answers(held) or held.x)
     outputs = loss.output == "value" and outputs or dataset.checked_answers(outputs, held:size(), "the predictions")

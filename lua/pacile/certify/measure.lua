@@ -125,7 +125,6 @@ local PRACTICE_SHARE = 0.3
 ---@return pacile.GoalCertificate
 ---@return number share of δ for the main bound
 local function pursue_on(state, fresh, settings)
-  goal.check(settings, protocol.of(state.loss), fresh)
   local practice, held = goal.practice_of(state), fresh
   if not practice then
     local rows = cut.new(fresh, 1, function(count)

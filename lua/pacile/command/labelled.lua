@@ -41,7 +41,7 @@ end
 function labelled.each_batch(arguments, like, each)
   input.each_batch(arguments, like, function(batch)
     each(with_answers(batch, arguments))
-  end)
+  end, {})
 end
 
 ---The same rows for each of several models, which may know different columns and categories.

@@ -176,6 +176,7 @@ end
 function goal.pursue(state, pursuit, settings)
   local name, asked, loss, held = settings.goal.name, settings.goal.asked, protocol.of(state.loss), pursuit.held
   local practice = check.merge(pursuit.practice)
+  goal.check(settings, loss, held)
   local rule = check.merge(kinds.by_name[name].rule(practice, asked), { goal = name, asked = asked })
   if rule.kind == "threshold" and loss.output == "class" then
     rule.positive = settings.positive and class_named(settings.positive, held.class_names, loss.dimension)
