@@ -4,7 +4,7 @@ TRIALS ?= 2000
 SEEDS ?= 10
 PYTHON ?= python3
 
-.PHONY: validity validity-1 validity-2 bench bench-certificates bench-losses bench-scaling
+.PHONY: validity validity-1 validity-2 bench bench-certificates bench-goals bench-losses bench-scaling
 
 validity: build
 	@$(MAKE) --no-print-directory -j2 validity-1 validity-2
@@ -21,6 +21,9 @@ $(BUILD)/bare_syrk: tests/bench/bare_syrk.c
 
 bench-certificates: build
 	@$(RUN) tests/bench/certificates.lua $(SEEDS)
+
+bench-goals: build
+	@$(RUN) tests/bench/goals.lua
 
 bench-scaling: build
 	@$(RUN) tests/bench/scaling.lua
