@@ -72,7 +72,7 @@ end
 ---@type pacile.Shortcut[]
 local SHORTCUTS = {
   affine_labels,
-  require "pacile.model.trees_row",
+  (require "pacile.model.trees_row"),
 }
 
 ---@type fun(state: pacile.ModelState, model: pacile.Model, general: function): function
