@@ -1,6 +1,7 @@
 -- Data sets: features, answers and their names.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local fields = require "pacile.data.fields"
 local groups = require "pacile.data.groups"
 local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
@@ -117,126 +118,25 @@ function dataset.has_rows(value)
   return type(value) == "table" and (rawget(value, "x") ~= nil or inputs.are_in(value))
 end
 
-local function are_numbers(list)
-  for _, item in next, list do
-    if type(item) ~= "number" then
-      return false
-    end
-  end
-  return true
-end
-
-local function are_numeric_rows(list)
-  for _, row in ipairs(list) do
-    if not check.is_list(row) or rawlen(row) == 0 or rawlen(row) ~= rawlen(list[1]) or not are_numbers(row) then
-      return false
-    end
-  end
-  return true
-end
-
----@param input_rows? integer of the inputs beside x, with which it may have no columns
-local function checked_features(x, input_rows, what)
-  x = x == nil and core.matrix.zeros(input_rows or 0, 0) or x
-  if not check.matrix.accepts(x) then
-    check.fail("%s: x must be %s, not %s", what, check.matrix.expects, check.show(x))
-  elseif type(x) == "table" and next(x) == nil then
-    check.fail("%s is empty: x has no rows", what)
-  end
-  x = core.matrix.from(x, what .. ": x")
-  local rows, columns = x:shape()
-  if rows == 0 or columns == 0 and not input_rows then
-    check.fail("%s is empty: x has no %s", what, rows == 0 and "rows" or "columns")
-  elseif rows ~= (input_rows or rows) then
-    check.fail("%s: x has %d rows, but the other inputs have %d", what, rows, input_rows)
-  end
-  core.matrix.check_cells(x, what .. ": x", true)
-  return x
-end
-
 ---Answers as a data set holds them: a dense matrix, or a list of values that are not rows of numbers.
 ---@param y any
 ---@param rows integer
 ---@param what string
 ---@return pacile.Answers
 function dataset.checked_answers(y, rows, what)
-  if check.is_list(y) then
-    local may_convert = rawlen(y) > 0 and not answer_lists[y]
-    y = table.move(y, 1, rawlen(y), 1, {})
-    if may_convert and are_numbers(y) then
-      y = core.matrix.column(y, what .. ": y")
-    elseif may_convert and are_numeric_rows(y) then
-      y = core.matrix.from(y, what .. ": y")
-    end
-  elseif not core.matrix.is_matrix(y) then
-    check.fail("%s: y must be a matrix or a list with an answer for each row, not %s", what, check.show(y))
-  end
-  local answers = type(y) == "table" and #y or y:shape()
-  if answers ~= rows then
-    check.fail("%s: x has %d rows but y has %d", what, rows, answers)
-  elseif type(y) == "table" then
-    return y
-  elseif select(2, y:shape()) == 0 then
-    check.fail("%s is empty: y has no columns", what)
-  end
-  core.matrix.check_cells(y, what .. ": y")
-  return y:is_sparse() and y:to_dense() or y
+  return fields.answers(y, rows, answer_lists[y] ~= nil, what)
 end
 
-local function checked_names(names, count, field, what)
-  if names ~= nil and not layout.are_names(names, count) then
-    check.fail("%s: %s must be a list of %sdifferent strings", what, field, count and count .. " " or "")
+---The lists that a script set, as opposed to those that came from the schema.
+---@param value table
+---@return table<string, any>
+local function own_lists(value)
+  local lists = {}
+  for field in next, LISTS do
+    local list = rawget(value, field)
+    lists[field] = list ~= (origins[value] or {})[field] and list or nil
   end
-  return names and table.move(names, 1, rawlen(names), 1, {})
-end
-
-local function check_classes(y, classes, what)
-  if type(y) == "table" or select(2, y:shape()) ~= 1 then
-    check.fail("%s: class_names needs y to be one column of class numbers", what)
-  end
-  for row, class in ipairs(y:column(1)) do
-    if not classes[class] then
-      check.fail("%s: y is %s in row %d, but class_names has classes 1 to %d", what, check.show(class), row, #classes)
-    end
-  end
-end
-
----A list that the script set, as opposed to one that came from the schema.
-local function own_list(value, field)
-  local list = rawget(value, field)
-  return list ~= (origins[value] or {})[field] and list or nil
-end
-
-local function describe_features(schema, value, columns, what)
-  local names = checked_names(own_list(value, "feature_names"), columns, "feature_names", what)
-  if names or not schema.width or layout.x_columns(schema) ~= columns then
-    schema.width, schema.names, schema.categories, schema.base = columns, names, {}, nil
-    schema.dates, schema.text_places = nil, nil
-  end
-end
-
-local function describe_answers(schema, value, y, what)
-  local outputs = core.matrix.is_matrix(y) and select(2, y:shape()) or y and 1 or schema.outputs or 0
-  local quantities = checked_names(own_list(value, "quantity_names"), y and outputs, "quantity_names", what)
-  local names = quantities or checked_names(own_list(value, "label_names"), y and outputs, "label_names", what)
-  if outputs ~= schema.outputs then
-    schema.labels, schema.classes, schema.parents, schema.tags = nil, nil, nil, nil
-    schema.target, schema.label_side, schema.quantities = nil, nil, nil
-  end
-  if quantities then
-    schema.quantities, schema.classes, schema.tags, schema.target = true, nil, nil, nil
-  end
-  schema.outputs, schema.labels = names and #names or outputs, names or schema.labels
-  local classes = checked_names(own_list(value, "class_names"), nil, "class_names", what)
-  if classes and y then
-    check_classes(y, classes, what)
-    schema.classes, schema.tags, schema.sorted_classes, schema.quantities = classes, nil, nil, nil
-  end
-  local parents = own_list(value, "parents")
-  if parents and not layout.are_parents(parents, schema.outputs) then
-    check.fail("%s: parents must give each of the %d labels a parent's number, or 0", what, schema.outputs)
-  end
-  schema.parents = parents and table.move(parents, 1, schema.outputs, 1, {}) or schema.parents
+  return lists
 end
 
 ---A checked data set, with or without answers, from a data set or a plain table. It copies no matrix.
@@ -250,13 +150,14 @@ function dataset.from(value, what)
   local origin = origins[value] or {}
   local schema = check.merge(origin.schema or {})
   local others, input_rows, implied_answers = inputs.take(value, schema, origin, what)
-  local x, y = checked_features(rawget(value, "x"), input_rows, what), implied_answers or rawget(value, "y")
+  local x, y = fields.features(rawget(value, "x"), input_rows, what), implied_answers or rawget(value, "y")
   local rows, columns = x:shape()
   if y ~= nil then
     y = dataset.checked_answers(y, rows, what)
   end
-  describe_features(schema, value, columns, what)
-  describe_answers(schema, value, y, what)
+  local lists = own_lists(value)
+  fields.describe_features(schema, lists, columns, what)
+  fields.describe_answers(schema, lists, y, what)
   local warnings, names = rawget(value, "warnings"), rawget(value, "groups")
   names = names ~= nil and check.value(what .. ": groups", names, groups.rule) or nil
   if names and #names ~= rows then
