@@ -30,6 +30,20 @@ static void tally(const pc_matrix *x, pc_column_summary summary, tallies seen) {
   }
 }
 
+/* For a column whose sum or range overflows. In these units, neither do its squares. */
+static void summarize_huge_column(const pc_matrix *x, size_t j, double known, pc_column_summary summary) {
+  const double unit = 0x1p600;
+  double mean = 0, squares = 0;
+  for (int pass = 0; pass < 2; pass++)
+    for (size_t i = 0; i < x->rows; i++) {
+      double value = pc_get(x, i, j) / unit;
+      mean += pass == 0 && !isnan(value) ? value / known : 0;
+      squares += pass == 1 && !isnan(value) ? (value - mean) * (value - mean) / known : 0;
+    }
+  summary.mean[j] = mean * unit;
+  summary.spread[j] = sqrt(squares) * unit;
+}
+
 /* Zeros are counted rather than visited, so dense and sparse storage give the same bits. Deviations are
  * measured in units of the column's range, where their squares neither overflow nor vanish. */
 void pc_summarize_columns(const pc_matrix *x, pc_column_summary summary, double *work) {
@@ -56,8 +70,11 @@ void pc_summarize_columns(const pc_matrix *x, pc_column_summary summary, double 
       }
     }
   }
-  for (size_t j = 0; j < x->columns; j++)
+  for (size_t j = 0; j < x->columns; j++) {
     summary.spread[j] = range[j] > 0 ? range[j] * sqrt(summary.spread[j] / known[j]) : 0;
+    if (!isfinite(summary.spread[j]))
+      summarize_huge_column(x, j, known[j], summary);
+  }
 }
 
 void pc_rescale_columns(pc_matrix *x, const double *shift, const double *divisor) {

@@ -25,7 +25,9 @@ function wide.column_means(x)
   if used then
     return matrix.place_columns(wide.column_means(x:select_columns(used)), used, (select(2, x:shape())))
   end
-  return select(2, x:shape()) > 0 and x:column_means() or matrix.zeros(1, 0)
+  local means = select(2, x:shape()) > 0 and x:column_means() or matrix.zeros(1, 0)
+  -- Where a sum overflows, the slower way does not.
+  return means:norm() < math.huge and means or (core.features.summarize(x))
 end
 
 return wide
