@@ -166,13 +166,15 @@ static size_t feature_of_slot(const pc_binning *binning, uint32_t slot) {
   return feature;
 }
 
-/* Most sparse features are constant in a node, so they are drawn from the lists of its rows. */
+/* It goes on past its tries while no split leaves enough rows on both sides. Most sparse features are constant in
+ * a node, so they are drawn from the lists of its rows. */
 static void try_features(search *s) {
   enum { DRAWS_PER_TRY = 3 };
   const pc_block *block = s->grove->block;
   size_t tries = s->grove->tries, undrawn = block->binning->dense_count;
   size_t listed_draws = block->row_start ? DRAWS_PER_TRY * tries : 0;
-  while (tries > 0 && undrawn + listed_draws > 0) {
+  size_t tried = 0;
+  while ((tried < tries || s->best.kind == PC_LEAF) && undrawn + listed_draws > 0) {
     size_t row = listed_draws > 0 ? s->rows[draw_below(s->tree, s->count)] : 0;
     size_t listed = listed_draws > 0 ? block->row_start[row + 1] - block->row_start[row] : 0;
     size_t draw = draw_below(s->tree, undrawn + listed);
@@ -180,12 +182,12 @@ static void try_features(search *s) {
       uint32_t *features = s->tree->features, feature = features[draw];
       features[draw] = features[--undrawn];
       features[undrawn] = feature;
-      tries -= try_feature(s, feature);
+      tried += try_feature(s, feature);
       continue;
     }
     listed_draws--;
     if (listed > 0)
-      tries -= try_feature(
+      tried += try_feature(
           s, feature_of_slot(block->binning, block->slots[block->row_start[row] + draw - undrawn]));
   }
 }

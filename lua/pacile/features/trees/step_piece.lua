@@ -28,8 +28,8 @@ end
 
 ---A row gets two codes for each feature. In the second, a missing cell's is the highest.
 local function encoder(bins)
-  local features, columns, feature_at, code_at, codes = bins.features, bins.columns, bins.feature_at, bins.code_at, {}
-  local function encode(column, value)
+  local features, columns, feature_at, code_at = bins.features, bins.columns, bins.feature_at, bins.code_at
+  local function encode(codes, column, value)
     local index, code = feature_at[column], code_at[column]
     if code then
       codes[2 * index - 1] = value > 0 and code or codes[2 * index - 1]
@@ -42,6 +42,7 @@ local function encoder(bins)
     end
   end
   return function(x)
+    local codes = {}
     for index = 1, #features do
       codes[2 * index - 1], codes[2 * index] = features[index].zero, features[index].zero
     end
@@ -50,7 +51,7 @@ local function encoder(bins)
       local column = given[place]
       local value = values and values[place] or x[column]
       if value ~= 0 and feature_at[column] then
-        encode(column, value)
+        encode(codes, column, value)
       end
     end
     return codes

@@ -104,6 +104,13 @@ local function by_path(sample, scaling, gamma)
     path.fit(lambda), best.held:select_rows(sample.scored))
 end
 
+---@param gamma number
+---@param rows pacile.Matrix
+---@return number
+local function safe_gamma(gamma, rows)
+  return math.min(gamma, MOST_EXPONENT / rows:row_norms():max() ^ 2)
+end
+
 ---2 over the median squared distance of random pairs.
 ---@param sample pacile.Sample
 ---@param scaling pacile.Scaling
@@ -115,7 +122,7 @@ local function typical_gamma(sample, scaling)
     distances[#distances + 1] = distance > 1e-100 and distance or nil
   end
   table.sort(distances)
-  return math.min(2 / (distances[#distances // 2 + 1] or 1) ^ 2, MOST_EXPONENT / scaled:row_norms():max() ^ 2)
+  return safe_gamma(2 / (distances[#distances // 2 + 1] or 1) ^ 2, scaled)
 end
 
 ---@param sample pacile.Sample of few rows
@@ -157,6 +164,7 @@ function ridge.refit(sample, choice, landmarks)
   if choice.gamma or size < columns then
     local chosen = batch.slice(sample.rng:permutation(sample.rows), 1, size)
     local centers = steps.apply(features, sample.x:select_rows(chosen))
+    choice = check.merge(choice, { gamma = choice.gamma and safe_gamma(choice.gamma, centers) })
     local kernel = { name = choice.gamma and "rbf" or "linear", gamma = choice.gamma }
     features = steps.chain(features, { { kind = "sections", kernel = kernel, centers = centers } })
   end

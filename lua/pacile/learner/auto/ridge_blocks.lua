@@ -11,8 +11,8 @@ local linear, matrix = core.linear, core.matrix
 local BLOCK_CELLS = 1 << 19
 -- Rows are held out together in runs of whole groups, of about the first size. A group beyond the second is cut.
 local RUN_ROWS, MOST_RUN_ROWS = 100, 1000
--- Times its trace, this keeps a system positive definite whatever its rounding errors.
-local JITTER = 1e-13
+-- Times their traces, these keep the sums and a kernel's matrix positive definite despite their rounding errors.
+local JITTER, KERNEL_JITTER = 1e-13, 1e-10
 -- A row that alone decides a weight has a leverage of 1, which rounding could exceed.
 local SLACK = 1e-9
 
@@ -69,7 +69,7 @@ return function(sample, pipeline)
       local system = solved.factor and matrix.assign(solved.factor, sums.gram) or sums.gram:copy()
       local size = sample.rows * lambda
       local factor = linear.cholesky(penalty and system:add_scaled(penalty, size) or system,
-        sums.jitter + (penalty and JITTER * size * linear.trace(penalty) or size))
+        sums.jitter + (penalty and KERNEL_JITTER * size * linear.trace(penalty) or size))
       local weights = linear.triangular_solve(factor, linear.triangular_solve(factor, sums.cross:copy(), false), true)
       local intercept = sums.target_mean - matrix.product(sums.mean, weights, "b")
       solved = { lambda = lambda, factor = factor, weights = weights, intercept = intercept }
