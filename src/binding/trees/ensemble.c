@@ -30,13 +30,16 @@ static int new_ensemble(lua_State *L) {
 }
 
 /* Rows go in batches whose codes stay in the cache. */
-static int predict(lua_State *L) {
+static size_t batch_size(const pc_ensemble *ensemble, size_t rows) {
   enum { MOST_ROWS = 2048, MOST_CODES = 1 << 19 };
+  return pc_min_size(rows, pc_min_size(MOST_ROWS, MOST_CODES / pc_ensemble_work_size(ensemble, 1)));
+}
+
+static int predict(lua_State *L) {
   const pc_ensemble *ensemble = bind_check_object(L, 1, ENSEMBLE);
   const pc_matrix *x = bind_check_matrix(L, 2, "x");
   bind_check_shape(L, x, x->rows, ensemble->binning->width, "x");
-  size_t batch =
-      pc_min_size(x->rows, pc_min_size(MOST_ROWS, MOST_CODES / pc_ensemble_work_size(ensemble, 1)));
+  size_t batch = batch_size(ensemble, x->rows);
   uint8_t *work = bind_scratch(L, pc_ensemble_work_size(ensemble, batch), 1);
   pc_matrix *out = bind_new_dense(L, x->rows, ensemble->outputs);
   for (size_t first = 0; first < x->rows; first += batch) {
@@ -45,6 +48,23 @@ static int predict(lua_State *L) {
     bind_poll(L);
   }
   return 1;
+}
+
+static int add(lua_State *L) {
+  const pc_ensemble *ensemble = bind_check_object(L, 1, ENSEMBLE);
+  const pc_block *block = bind_check_block(L, 2);
+  pc_matrix *scores = bind_check_writable(L, 3, "the scores");
+  bind_check_shape(L, scores, block->rows, ensemble->outputs, "the scores");
+  if (block->binning != ensemble->binning)
+    bind_error(L, "the block has other bins than the trees");
+  size_t batch = batch_size(ensemble, block->rows);
+  uint8_t *work = bind_scratch(L, pc_ensemble_work_size(ensemble, batch), 1);
+  for (size_t first = 0; first < block->rows; first += batch) {
+    pc_span rows = {(uint32_t)first, (uint32_t)pc_min_size(first + batch, block->rows)};
+    pc_ensemble_add(ensemble, block, rows, scores->values, work);
+    bind_poll(L);
+  }
+  return 0;
 }
 
 static bool read_row(lua_State *L, double *row, size_t width) {
@@ -85,6 +105,7 @@ static int count(lua_State *L) {
 void bind_add_ensemble(lua_State *L) {
   static const luaL_Reg methods[] = {{"predict", predict},
                                      {"predict_row", predict_row},
+                                     {"add", add},
                                      {"count", count},
                                      {NULL, NULL}},
                         functions[] = {{"ensemble", new_ensemble}, {NULL, NULL}};

@@ -92,6 +92,20 @@ bool pc_block_is_sound(const pc_block *block) {
   return sound;
 }
 
+void pc_block_row(const pc_block *block, size_t row, uint8_t *codes) {
+  const pc_binning *binning = block->binning;
+  const uint8_t *dense = block->by_row + row * binning->dense_count;
+  size_t next = block->row_start ? block->row_start[row] : 0,
+         end = block->row_start ? block->row_start[row + 1] : 0;
+  for (size_t f = 0; f < binning->feature_count; f++) {
+    const pc_feature *feature = &binning->features[f];
+    uint32_t code = feature->is_sparse ? binning->zero_codes[f] : dense[feature->place];
+    if (next < end && block->slots[next] - feature->first_slot < feature->codes)
+      code = block->slots[next++] - feature->first_slot;
+    codes[f] = (uint8_t)(code < feature->codes ? code : 0);
+  }
+}
+
 /* Writes a row to both sides, and keeps it on one: a branch here would be a coin toss. */
 typedef struct {
   uint32_t *left, *right;

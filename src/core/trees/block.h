@@ -19,6 +19,8 @@ void pc_block_lay_out(pc_block *block, pc_arena *arena);
  * if there is no room for the slots. */
 bool pc_block_fill(pc_block *block, size_t first, const pc_matrix *x, uint8_t *work);
 bool pc_block_is_sound(const pc_block *block);
+/* Writes a row's code for each feature, within that feature's range. */
+void pc_block_row(const pc_block *block, size_t row, uint8_t *codes);
 
 /* Some of a list of row numbers: from first up to, but not including, end. */
 typedef struct {

@@ -222,3 +222,35 @@ void pc_ensemble_predict(const pc_ensemble *ensemble, const pc_matrix *x, double
   pc_share_visits(predict_part, &(prediction){ensemble, x, out, work},
                   visits_per_walk * (double)x->rows * (double)ensemble->tree_count, x->rows / LANES);
 }
+
+typedef struct {
+  const pc_ensemble *ensemble;
+  const pc_block *block;
+  pc_span rows;
+  double *scores;
+  uint8_t *codes;
+} addition;
+
+static void add_part(const void *job, pc_part part) {
+  const addition *given = job;
+  const pc_ensemble *ensemble = given->ensemble;
+  pc_share share = pc_share_of(given->rows.end - given->rows.first, part);
+  size_t first = given->rows.first + share.first, rows = share.end - share.first, step = code_step(ensemble);
+  uint8_t *codes = given->codes + share.first * step;
+  double *sums = given->scores + first * ensemble->outputs;
+  for (size_t i = 0; i < rows; i++) {
+    codes[i * step] = 0;
+    pc_block_row(given->block, first + i, codes + i * step);
+  }
+  add_trees_to_rows(ensemble, codes, rows - rows % LANES, sums);
+  for (size_t i = rows - rows % LANES; i < rows; i++)
+    add_trees_to_row(ensemble, codes + i * step, sums + i * ensemble->outputs);
+}
+
+void pc_ensemble_add(const pc_ensemble *ensemble, const pc_block *block, pc_span rows, double *scores,
+                     uint8_t *work) {
+  const double visits_per_walk = 20;
+  size_t count = rows.end - rows.first;
+  pc_share_visits(add_part, &(addition){ensemble, block, rows, scores, work},
+                  visits_per_walk * (double)count * (double)ensemble->tree_count, count / LANES);
+}

@@ -3,8 +3,8 @@
 #ifndef PACILE_CORE_TREES_ENSEMBLE_H
 #define PACILE_CORE_TREES_ENSEMBLE_H
 
+#include "core/trees/block.h"
 #include "core/trees/link.h"
-#include "core/trees/rule.h"
 
 /* A row moves to `child`, or to the node after it if its code is in the set. A leaf is its own child. */
 typedef struct {
@@ -53,5 +53,8 @@ void pc_ensemble_predict(const pc_ensemble *ensemble, const pc_matrix *x, double
 
 /* The same for one row, with the work of one. */
 void pc_ensemble_predict_row(const pc_ensemble *ensemble, pc_row row, double *out, uint8_t *work);
+/* Adds the plain sums of the leaves to the scores of some rows of a block. `scores` has all its rows. */
+void pc_ensemble_add(const pc_ensemble *ensemble, const pc_block *block, pc_span rows, double *scores,
+                     uint8_t *work);
 
 #endif

@@ -6,6 +6,7 @@ local blend = require "pacile.learner.auto.blend"
 local check = require "pacile.support.check"
 local entrants = require "pacile.learner.auto.entrants"
 local kernel_search = require "pacile.learner.auto.kernel_search"
+local many_outputs = require "pacile.learner.many_outputs"
 local race = require "pacile.learner.auto.race"
 local samples = require "pacile.learner.sample"
 local sparse = require "pacile.learner.sparse"
@@ -66,6 +67,8 @@ return base.define("auto", RULES, function(task, settings)
   local fit
   if sparse.suits(task, columns.selection, settings.kernel) then
     fit = sparse.fit(task, columns.selection, settings)
+  elseif #columns.selection.columns > 0 and many_outputs.suits(task) then
+    fit = many_outputs.fit(task, columns, settings)
   elseif settings.kernel == "auto" and #columns.selection.columns > 0 then
     fit = race_and_blend(task, settings, columns)
   else
