@@ -5,7 +5,9 @@ local patterns = {}
 
 local MONTHS = { jan = 1, feb = 2, mar = 3, apr = 4, may = 5, jun = 6, jul = 7, aug = 8, sep = 9, oct = 10, nov = 11,
   dec = 12 }
-local WORDS = { M = "([A-Za-z]+)", E = "([A-Za-z]+)", a = "([AaPp])[Mm]", z = "([A-Z0-9:+-]+)" }
+-- The frontiers leave nothing to try again, so no pattern takes long.
+local WORD = "([A-Za-z]+)%f[^A-Za-z]"
+local WORDS = { M = WORD, E = WORD, a = "([AaPp])[Mm]", z = "([A-Z0-9:+-]+)%f[^A-Z0-9:+-]" }
 WORDS.X, WORDS.Z = WORDS.z, WORDS.z
 local MAX_FIELDS = 16
 

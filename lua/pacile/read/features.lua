@@ -311,6 +311,17 @@ local function judge_all(reading)
   end
 end
 
+---Such a row may hold units or a note. It shows only if no column had a missing cell before it.
+local function warn_of_void_row(reading, used)
+  local line = used[2] and used[1].missing_line
+  for _, column in ipairs(used) do
+    line = column.missing_line == line and line or nil
+  end
+  if line then
+    reading.source:warn({ line = line }, "every feature is missing; remove the line if it is no row")
+  end
+end
+
 local function add_dates(reading, schema, column)
   schema.dates = schema.dates or {}
   table.insert(schema.dates,
@@ -357,6 +368,7 @@ function features.describe(reading)
     reading.source:refuse(nil, "no column is left as a feature; keep brings back those that look like identifiers, "
       .. "text those of words, and dates those of dates")
   end
+  warn_of_void_row(reading, used)
   reading.features, schema.width, schema.names = used, #schema.names, reading.header.named and schema.names or nil
   return schema
 end

@@ -101,7 +101,9 @@ local function prepare_columns(self)
   for _, column in ipairs(self.header.columns) do
     cells.assign(self, column, cells.skipped)
   end
-  for column in next, roles.listed(self, "categorical") do
+  for _, key in ipairs(settings.categorical or {}) do
+    -- With `like`, the column need not be there.
+    local column = self.like and (self.find(tostring(key)) or {}) or roles.column(self, "categorical", key)
     column.categorical = true
   end
   self.copied = settings.copy and {}

@@ -153,7 +153,7 @@ local function has_header(source, settings, syntax, records, title)
   elseif warning then
     source:warn(place, warning)
   end
-  return header
+  return header, warning ~= nil
 end
 
 local function new_columns(texts, named, records)
@@ -203,12 +203,12 @@ local function first_records(source, settings, format, declared)
 end
 
 ---Moves past the header. Returns its line, unless a row could well be the same.
-local function pass_header(source, record, texts)
+local function pass_header(source, record, texts, is_unlike_rows)
   local line = source.text:sub(record.first, record.stop)
   source:clean(line, source.line)
   source:advance(record.stop + 1 - source.position)
   for _, text in ipairs(core.read.count_lines(line) == 1 and texts or {}) do
-    if text ~= "" and not numbers.is_number(text) then
+    if is_unlike_rows or text ~= "" and not numbers.is_number(text) then
       return line
     end
   end
@@ -225,12 +225,15 @@ function csv.open(source, settings, format)
   local place = (settings.skip or row_names) and 1 or first_of_table(source, syntax, all, settings.header == false)
   local records = table.move(all, place, #all, 1, {})
   local texts = tabular.texts(source, syntax, records[1])
-  local named = row_names or has_header(source, settings, syntax, records, all[place - 1])
+  local named, is_inferred = true, false
+  if not row_names then
+    named, is_inferred = has_header(source, settings, syntax, records, all[place - 1])
+  end
   -- Without a header, what looks like an empty row or a title is due an answer too.
   if named or not settings.every_line or all[1].count ~= records[1].count then
     move_to(source, records[1])
   end
-  local line = named and pass_header(source, records[1], texts) or nil
+  local line = named and pass_header(source, records[1], texts, is_inferred) or nil
   if row_names then
     table.insert(texts, 1, "")
   elseif named then

@@ -14,7 +14,9 @@ local LABELS, TEXT = 1, 2
 ---@param lines string[] the first that are neither blank nor comments
 ---@return boolean
 function fasttext.recognises(lines)
-  return (lines[1] or ""):find(LABEL) ~= nil
+  local label = spelling.tidy(lines[1] or ""):match(LABEL)
+  -- A table may have such a word in a cell.
+  return label ~= nil and not label:find("[,;|].")
 end
 
 ---Whether a model of one text and nothing else is given bare lines, and not a table.
@@ -37,31 +39,42 @@ function fasttext.is_bare_text(line, like)
   return not (has_answer and count > 1)
 end
 
+---The labels with spaces between them, and the text.
+---@param source pacile.Source
+local function split_line(source, whole, line)
+  if not whole:find("__label__", 1, true) then
+    return "", spelling.trim(whole)
+  end
+  local labels = {}
+  local text = source:as_utf8(whole, line):gsub("\u{A0}", " "):gsub("^\u{FEFF}", ""):gsub(LABEL, function(label)
+    labels[#labels + 1] = label
+    return ""
+  end)
+  if text:find("__label__", 1, true) then
+    source:warn_about("claim", { line = line }, "__label__ does not start a word here, so it stays in the text")
+  end
+  return table.concat(labels, " "), spelling.trim(text)
+end
+
 ---It does the work of the scanner in C: a part has the code of each row's labels, and the texts are captured.
 ---@param reading pacile.Reading
 ---@param resolve fun(text: string, column: integer, line: integer): number
 local function new_scanner(reading, resolve)
-  local scanner, column, found = {}, reading.header.columns[LABELS], {}
-  local function take_label(label)
-    found[#found + 1] = label
-    return ""
-  end
+  local scanner, column = {}, reading.header.columns[LABELS]
   function scanner.set_mode() end
   scanner.set_mark = scanner.set_mode
   function scanner.scan(_, text, position, line, most)
     local rows, labels, texts = {}, {}, {}
-    for whole, after in text:sub(position):gmatch("([^\n]*)(\n?)") do
-      if after == "" or #rows == most then
-        break
-      elseif reading.settings.every_line or whole:find("[^ \t]") then
-        found = {}
-        texts[#rows + 1] = spelling.trim(whole:find("__label__", 1, true) and whole:gsub(LABEL, take_label) or whole)
-        local joined = table.concat(found, " ")
+    local stop = text:find("\n", position, true)
+    while stop and #rows < most do
+      local whole = text:sub(position, stop - 1)
+      if reading.settings.every_line or whole:find("[^ \t]") then
+        local joined, words = split_line(reading.source, whole, line)
         local known = reading.known[LABELS] and reading.known[LABELS][joined]
-        labels[#rows + 1] = joined
+        labels[#rows + 1], texts[#rows + 1] = joined, words
         rows[#rows + 1] = { column.kind == cells.skipped and 0 or known or resolve(joined, LABELS, line), 0 }
       end
-      position, line = position + #whole + 1, line + 1
+      position, line, stop = stop + 1, line + 1, text:find("\n", stop + 1, true)
     end
     return rows[1] and core.matrix.new(rows), position, line, { labels, texts }
   end
