@@ -1,6 +1,6 @@
 # The examples for HAProxy, nginx, Redis and Neovim, each in the real host. docs/hosts.md lists the packages.
 
-HOSTS ?= haproxy nginx redis neovim
+HOSTS ?= haproxy nginx redis neovim static
 REQUESTS ?= 100000
 
 .PHONY: test-hosts run-hosts
@@ -9,8 +9,11 @@ REQUESTS ?= 100000
 test-hosts:
 	@$(MAKE) --no-print-directory run-hosts LUA_VERSION=5.3
 
-run-hosts: build
-	@PATH="$$PATH:/usr/sbin" $(RUN) tests/real_hosts/run.lua $(REQUESTS) $(HOSTS)
+$(BUILD)/static_host: tests/real_hosts/static_host.c $(BUILD)/libpacile.a
+	@$(HOST_COMPILE) -o $@ $^ $(CJSON_LIBS) $(LUA_LIBS) $(BLAS_LIBS) -lm
+
+run-hosts: build $(BUILD)/static_host
+	@PATH="$$PATH:/usr/sbin" $(RUN) tests/real_hosts/run.lua $(BUILD) $(REQUESTS) $(HOSTS)
 
 # Exports of models on the public sets. MODELS picks some of tests/support/real_models.lua.
 .PHONY: test-exports bench-exports

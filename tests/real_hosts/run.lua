@@ -1,11 +1,11 @@
--- Usage: run.lua REQUESTS [HOST...]
+-- Usage: run.lua BUILD REQUESTS HOST...
 -- Starts each of examples/hosts, and checks its answers to real requests against the library's.
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
 local server = require "tests.real_hosts.server"
 
 local output_of, quote = server.output_of, scratch.quote
-local REQUESTS = math.tointeger(tonumber(arg[1]))
+local REQUESTS = math.tointeger(tonumber(arg[2]))
 -- Heaps move by a few pages. A leak of one small allocation in each of 100,000 requests would be three times this.
 local MOST_GROWTH_KB = 1024
 
@@ -116,6 +116,12 @@ function checks.neovim()
   return #texts .. " lines labelled, none wrong"
 end
 
-for _, name in ipairs(arg[2] and { table.unpack(arg, 2) } or { "haproxy", "nginx", "redis", "neovim" }) do
+function checks.static()
+  local script = folder:write("static.lua", ('print(require("pacile").decode(%q):export())'):format(orders:encode()))
+  assert(output_of(quote(arg[1] .. "/static_host") .. " " .. quote(script)) == orders:export() .. "\n")
+  return "the same export, without io"
+end
+
+for _, name in ipairs { table.unpack(arg, 3) } do
   print(name .. ": " .. assert(checks[name], "there is no such host")())
 end
