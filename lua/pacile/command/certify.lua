@@ -1,4 +1,4 @@
--- pacile certify FILE
+-- pacile certify FILE...
 local catalog = require "pacile.loss.catalog"
 local certify = require "pacile.certify"
 local console = require "pacile.command.console"
@@ -6,6 +6,8 @@ local flags = require "pacile.command.flags"
 local input = require "pacile.command.input"
 local labelled = require "pacile.command.labelled"
 local output = require "pacile.command.output"
+local several = require "pacile.command.several_files"
+local streaming = require "pacile.command.stream"
 
 local OPTIONS = {
   delta = { help = "the chance that the bound is wrong (default: 0.05)", shape = "number" },
@@ -30,36 +32,54 @@ local function goal_from(text)
   return { [name] = tonumber(level) or level }
 end
 
+---@param arguments table
+---@param data pacile.Data
+---@return pacile.Loss
+local function loss_for(arguments, data)
+  local name = arguments.loss or catalog.default(data).name
+  return console.checking_usage(catalog.for_data, name, flags.options(arguments, flags.loss), data)
+end
+
+---@param arguments table
+---@param model pacile.Model
+---@return integer status
+local function write(arguments, model)
+  local certificate = model.certificate --[[@as pacile.Certificate]]
+  local text = arguments.json and certificate:to_json() or console.printable(tostring(certificate))
+  output.print_beside(arguments.output, text)
+  if arguments.output then
+    console.expect(model:save(arguments.output))
+  end
+  return certificate.goal and not certificate.goal.met and 1 or 0
+end
+
+---@param arguments table
+---@return integer? status
+local function run(arguments)
+  local options = flags.options(arguments, OPTIONS)
+  options.goal = options.goal and goal_from(options.goal)
+  options.groups, options.progress = labelled.take_groups(arguments), console.progress
+  if arguments.stream or arguments.mpi then
+    return streaming.run(arguments, options, loss_for, write)
+  end
+  console.checking_usage(certify.settings, options)
+  output.check(arguments.output, several.paths(arguments))
+  local data = input.warn(several.read(arguments), not arguments.json and "claim" or nil)
+  options.loss = loss_for(arguments, data)
+  return write(arguments, (certify.run(data, options)))
+end
+
 return {
   name = "certify",
-  summary = "Learn a predictor from a data file, and bound its loss on new data.",
+  summary = "Learn a predictor from data files, and bound its loss on new data.",
   declare = function(command)
-    command:argument("file", "the data, or - for standard input")
+    command:argument("file", "the data, or - for standard input; several files are one data set"):args("+")
     command:option("--output", "save the model, with its certificate"):argname("<model>")
     command:flag("--json", "print the certificate's fields as JSON")
     command:option("--loss", "the loss (default: that of the kind of answers)"):choices(catalog.names)
     flags.declare(command, "Certificate", OPTIONS)
+    flags.declare(command, "More rows than memory holds", streaming.flags)
     flags.declare(command, "Settings of the loss (lists as 1,2,3 and matrices as 0,1;1,0)", flags.loss)
   end,
-  run = function(arguments)
-    local options = flags.options(arguments, OPTIONS)
-    options.goal = options.goal and goal_from(options.goal)
-    console.checking_usage(certify.settings, options)
-    output.check(arguments.output, input.paths(arguments))
-    options.groups = labelled.take_groups(arguments)
-    local data = input.warn(input.read(arguments), not arguments.json and "claim" or nil)
-    if data.y == nil then
-      console.stop(arguments.file .. " has no labels: name them with --labels, --tags, --target or --xml")
-    end
-    local name = arguments.loss or catalog.default(data).name
-    options.loss = console.checking_usage(catalog.for_data, name, flags.options(arguments, flags.loss), data)
-    options.progress = console.progress
-    local model, certificate = certify.run(data, options)
-    local text = arguments.json and certificate:to_json() or console.printable(tostring(certificate))
-    output.print_beside(arguments.output, text)
-    if arguments.output then
-      console.expect(model:save(arguments.output))
-    end
-    return certificate.goal and not certificate.goal.met and 1 or 0
-  end,
+  run = run,
 }

@@ -43,22 +43,20 @@ end
 
 ---Lua lets garbage grow as large as what is in use. This collects it sooner, without changing the collector's settings.
 ---@param cap number megabytes, beyond what the host is using now
----@param progress? pacile.ProgressFunction
----@return pacile.ProgressFunction
-function memory.watch(cap, progress)
+---@return fun() tidy to call often; it raises if what is in use is beyond the cap
+function memory.watch(cap)
   local room, start = memory.room(cap), heap_bytes()
   local due = room / 4
-  return function(report)
+  return function()
     if heap_bytes() - start > due then
       collectgarbage()
       start = math.min(start, heap_bytes())
       local used = heap_bytes() - start
       if used > room then
-        check.fail("%s needs more than the %s MB that memory allows; raise it", report.stage, check.show(cap // 1 | 0))
+        check.fail("this takes more than the %d MB that the setting memory allows; raise it", cap // 1)
       end
       due = math.max(room / 4, used + room / 16)
     end
-    return not progress or progress(report)
   end
 end
 

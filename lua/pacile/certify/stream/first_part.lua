@@ -22,10 +22,11 @@ local FEWEST_GROUPS = 100
 local DENSE_FROM = 0.15
 
 ---@param data pacile.Data with a sparse x
+---@param most_outputs number beyond this many, the outputs are taken to be sparse
 ---@return number[]
-local function learning_costs(data)
+local function learning_costs(data, most_outputs)
   local schema, raw = dataset.schema(data), dataset.raw(data)
-  local outputs = math.min(MOST_OUTPUTS, schema.classes and #schema.classes or schema.outputs)
+  local outputs = math.min(most_outputs, schema.classes and #schema.classes or schema.outputs)
   local costs = (core.codec.split_sparse(data.x) * CELL_BYTES + (ROW_BYTES + OUTPUT_BYTES * outputs)):column(1)
   for _, kind in ipairs(inputs.kinds_in(schema)) do
     for _, column in ipairs(raw[kind.name]) do
@@ -99,12 +100,18 @@ return function(rows, parted, job)
     return learnt, tuning, draws
   end
 
-  local function limits(wanted, part, room)
-    local enough = (2 * wanted + 100) / (expected * part)
-    return { share = enough, rows = wanted, bytes = room * job.room, costs = learning_costs }
+  local function new_reservoir(wanted, part, room, most_outputs)
+    return reservoir.new {
+      share = (2 * wanted + 100) / (expected * part),
+      rows = wanted,
+      bytes = room * job.room,
+      costs = function(data)
+        return learning_costs(data, most_outputs)
+      end,
+    }
   end
-  local sample = reservoir.new(limits(most_rows, 1 - tuning_share, SAMPLE_ROOM))
-  local tuning = reservoir.new(limits(2 * TUNING_UNITS, tuning_share, TUNING_ROOM))
+  local sample = new_reservoir(most_rows, 1 - tuning_share, SAMPLE_ROOM, MOST_OUTPUTS)
+  local tuning = new_reservoir(2 * TUNING_UNITS, tuning_share, TUNING_ROOM, math.huge)
   local learnt_rows, tuning_rows = 0, 0
   rows:each("drawing a sample", function(batch)
     local learnt, set_aside, draws = roles(batch)

@@ -10,6 +10,7 @@ local dataset = require "pacile.data.dataset"
 local files = require "pacile.support.files"
 local fitting = require "pacile.certify.fitting"
 local inequality = require "pacile.certify.inequality"
+local linear = require "pacile.learner.stream.linear"
 local measure = require "pacile.certify.measure"
 local measure_held = require "pacile.certify.stream.measure"
 local memory = require "pacile.support.memory"
@@ -24,6 +25,7 @@ local sources = require "pacile.certify.stream.sources"
 local split = require "pacile.certify.stream.split"
 local spool = require "pacile.learner.stream.spool"
 local streamed_rows = require "pacile.certify.stream.rows"
+local text = require "pacile.features.text"
 
 local stream = {}
 
@@ -60,7 +62,7 @@ function stream.settings(options)
   local settings = check.merge(certify.settings(shared), check.settings("pacile.certify", own, RULES))
   for _, name in ipairs(check.sorted_keys(shared)) do
     if not SHARED[name] or name == "method" and shared.method ~= "holdout" then
-      check.fail("pacile.certify: %s does not go with a stream, which bounds the loss by hold-out",
+      check.fail("pacile.certify: %s needs the rows in memory; a stream bounds the loss alone, by hold-out",
         name == "method" and "method = " .. check.show(shared.method) or name)
     end
   end
@@ -106,18 +108,26 @@ local function expected_loss(schema, settings)
   return loss and protocol.of(loss) or nil
 end
 
----@param sample pacile.Data
+---@param first pacile.FirstPart
 ---@param job pacile.StreamJob
 ---@return pacile.Model
 ---@return string[] assumptions
-local function choose(sample, job)
-  local settings = job.settings
+local function choose(first, job)
+  local settings, sample = job.settings, first.sample --[[@as pacile.Data]]
   local loss = job.loss_for and job.loss_for(sample) or settings.loss
   if not settings.learner then
     loss = loss or catalog.default(sample)
     measure.main_delta(protocol.of(loss), settings)
-    local learner = auto { loss = loss, kernel = settings.kernel, seed = settings.seed, progress = job.progress,
-      memory = CHOOSING_ROOM * job.room / memory.MEGABYTE }
+    local schema = dataset.schema(sample)
+    local outputs = math.max(#(schema.classes or {}), schema.outputs)
+    local learner = auto {
+      loss = loss,
+      kernel = settings.kernel,
+      seed = settings.seed,
+      progress = job.progress,
+      memory = CHOOSING_ROOM * job.room / memory.MEGABYTE,
+      terms = not first.is_whole and math.min(text.rules.terms.default, linear.most_features(outputs, job.room)) or nil,
+    }
     return learner:fit(base.on_levels(sample, protocol.of(loss))), {}
   end
   local fitted = fitting.run(sample, { all = sample, digests = core.matrix.zeros(0, 1) }, settings)
@@ -132,13 +142,13 @@ end
 ---@param job pacile.StreamJob
 ---@return pacile.StreamedFit
 local function learn(first, parted, job)
-  local chosen, learnt_rows
+  local chosen, learnt_rows, note
   local assumptions = job.team:decide(function()
     local further
-    chosen, further = choose(first.sample, job)
+    chosen, further = choose(first, job)
     return further
   end)
-  chosen, learnt_rows = refit.run(chosen, first, job)
+  chosen, learnt_rows, note = refit.run(chosen, first, job)
   local stake = job.team:decide(function()
     local state = model.state(chosen)
     local loss, held = protocol.of(state.loss), math.max(1, math.floor(parted.units * (1 - parted.first_share)))
@@ -151,9 +161,7 @@ local function learn(first, parted, job)
     learnt_rows = learnt_rows,
     stake = stake,
     assumptions = assumptions,
-    warning = job.settings.learner and learnt_rows < first.learnt_rows
-      and ("this learner can't be fitted by passes, so it learnt from a sample: %d of the %d rows of the first part")
-      :format(learnt_rows, first.rows) or nil,
+    note = note,
   }
 end
 
@@ -170,7 +178,7 @@ local function run(given, job)
   local fitted = learn(first, parted, job)
   rows.loss = protocol.of(fitted.model.loss)
   local issued, learnt_from = measure_held(fitted, rows, parted, first, job)
-  local parts, notes = model.parts(fitted.model), {}
+  local parts, notes = model.parts(fitted.model), { fitted.note }
   local own = parts.fingerprint and parts.fingerprint.totals[1]
   if own == learnt_from.totals[2] then
     check.fail("the learner returned a model that had learnt from all the rows, not from those that it was given")
@@ -195,10 +203,15 @@ end
 ---@return pacile.Model?
 ---@return pacile.Certificate|string certificate or the problem
 function stream.run(given, settings, extras)
+  local tidy = memory.watch(settings.memory)
   local job = check.merge({
     settings = settings,
     room = memory.room(settings.memory),
-    progress = memory.watch(settings.memory, settings.progress),
+    tidy = tidy,
+    progress = function(report)
+      tidy()
+      return not settings.progress or settings.progress(report)
+    end,
     spool = spool.new(),
   }, extras or {}) --[[@as pacile.StreamJob]]
   job.team = job.team or reduce.team(settings.mpi)

@@ -89,7 +89,7 @@ end
 ---@field learnt_rows integer
 ---@field stake? number chosen without the held rows
 ---@field assumptions string[]
----@field warning? string
+---@field note? string for the report
 
 ---@param fitted pacile.StreamedFit
 ---@param rows pacile.StreamedRows
@@ -149,7 +149,7 @@ return function(fitted, rows, parted, first, job)
   local found = team:decide(function()
     local parts = sampled and dataset.parts(sampled) or { x = matrix.zeros(1, 1), schema = bare }
     parts.warnings, parts.topics = rows.warnings, rows.topics
-    local found = { warnings = warnings.list(dataset.wrap(parts), loss, copies, fitted.warning) }
+    local found = { warnings = warnings.list(dataset.wrap(parts), loss, copies) }
     -- Groups so large that they overflow the sample would be under-represented in it.
     if sampled and not (answers.overflowed and parted.grouped) then
       found.baseline, found.is_beaten = baseline.compare(loss, sampled, inequalities[0], settings.delta)

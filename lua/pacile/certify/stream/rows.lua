@@ -5,6 +5,7 @@ local columns = require "pacile.certify.stream.columns"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
+local range_of = require("pacile.math.batch").range
 local refusal = require "pacile.read.refusal"
 local report_progress = require "pacile.support.progress"
 local schema = require "pacile.data.schema"
@@ -39,24 +40,12 @@ local rows = {}
 local Rows = {}
 Rows.__index = Rows
 
----@param first integer
----@param last integer
----@return integer[]
-local function numbers(first, last)
-  local list = {}
-  for number = first, last do
-    list[number - first + 1] = number
-  end
-  return list
-end
-
 ---@param self pacile.StreamedRows
 ---@param range pacile.Range
 ---@param given pacile.Data
 ---@param before integer the rows of the source before it
 ---@return pacile.Batch
 local function new_batch(self, range, given, before)
-  local size = given:size()
   local usable, data = catch(function()
     local aligned = schema.align(self.schema, given)
     if self.loss then
@@ -68,9 +57,8 @@ local function new_batch(self, range, given, before)
     refusal.throw(("%s, counting its row %d as row 1: %s"):format(range.source.name, before + 1,
       sources.without_position(data)))
   end
-  local digests, start = digest.rows(data), range.offset + before
-  local placed = core.digest.add_rows(digests:copy(), core.matrix.column(numbers(start + 1, start + size)))
-  return { data = data, digests = digests, placed = placed }
+  local digests = digest.rows(data)
+  return { data = data, digests = digests, placed = sources.placed(digests, range.offset + before) }
 end
 
 ---@param batch pacile.Batch
@@ -92,7 +80,7 @@ local function read_range(self, range, visit)
     end
     local first, last = math.max(range.first, before + 1), math.min(range.last, reached)
     if first <= last then
-      local own = last - first + 1 < reached - before and given:select(numbers(first - before, last - before)) or given
+      local own = last - first + 1 < reached - before and given:select(range_of(first - before, last - before)) or given
       local batch = new_batch(self, range, own, first - 1)
       total = total + total_of(batch) & (1 << 53) - 1
       visit(batch)

@@ -3,8 +3,11 @@ local align = require "pacile.data.align"
 local catch = require "pacile.support.catch"
 local check = require "pacile.support.check"
 local compat = require "pacile.support.compat"
+local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local digest = require "pacile.data.digest"
 local files = require "pacile.support.files"
+local range = require("pacile.math.batch").range
 local read = require "pacile.read"
 local refusal = require "pacile.read.refusal"
 local report_progress = require "pacile.support.progress"
@@ -21,7 +24,7 @@ local sources = {}
 ---@field topics table<string, pacile.Topic>
 ---@field options? table that the reader needs to read the file the same way again
 ---@field marks? { row: integer }[] places at which reading can start
----@field stamp? string changes when the file does
+---@field stamp string|integer changes when the rows do
 
 ---@class pacile.RowSource
 ---@field name string
@@ -30,6 +33,14 @@ local sources = {}
 ---@field each fun(survey: pacile.SourceSurvey, columns: pacile.Schema, first: integer, visit: function)
 
 sources.SURVEY_STAGE = "finding the columns"
+
+---Digests of rows' content and of their places.
+---@param digests pacile.Matrix
+---@param before integer the rows before these
+---@return pacile.Matrix
+function sources.placed(digests, before)
+  return core.digest.add_rows(digests:copy(), core.matrix.column(range(before + 1, before + digests:shape())))
+end
 
 ---@param name string
 function sources.changed(name)
@@ -101,7 +112,8 @@ function sources.file(path, options, progress)
     for _, mark in ipairs(found.marks or {}) do
       start = mark.row < first and mark or start
     end
-    local rows = math.max(FEWEST_ROWS, math.min(MOST_ROWS, BATCH_CELLS // (columns.width + columns.outputs + 1)))
+    local cells = columns.width + math.max(columns.outputs, #(columns.classes or {}), 1)
+    local rows = math.max(FEWEST_ROWS, math.min(MOST_ROWS, BATCH_CELLS // cells))
     local function check_stamp()
       return stamp_of(path) == found.stamp or sources.changed(path)
     end
@@ -166,12 +178,22 @@ function sources.add_warnings(all, more)
   end
 end
 
----@param start fun(): function gives an iterator over data sets, the same rows in the same order each time
+---@param total integer
+---@param batch pacile.Data
+---@param before integer
+---@return integer
+local function add_digest(total, batch, before)
+  return total + core.digest.total(sources.placed(digest.rows(batch), before)) & (1 << 53) - 1
+end
+
+---@param start fun(): function gives an iterator over data sets, the same ones each time
 ---@param progress pacile.ProgressFunction
 ---@return pacile.RowSource
 function sources.batches(start, progress)
+  local name = "what the function gives"
+
   local function survey()
-    local found = { rows = 0, warnings = {}, topics = {} }
+    local found = { rows = 0, warnings = {}, topics = {}, stamp = 0 }
     each_given(start, function(batch, before)
       report_progress(progress, sources.SURVEY_STAGE, before)
       local own = dataset.parts(batch)
@@ -180,17 +202,27 @@ function sources.batches(start, progress)
       end
       found.schema = found.schema and align.unite(found.schema, own.schema, "a later batch") or own.schema
       found.rows, found.grouped = before + batch:size(), own.groups ~= nil
+      found.stamp = add_digest(found.stamp, batch, before)
       sources.add_warnings(found, own)
     end)
     return found.rows > 0 and found or check.fail("pacile.certify: the function gave no batches")
   end
-  return {
-    name = "what the function gives",
-    survey = survey,
-    each = function(_, _, _, visit)
-      each_given(start, visit)
-    end,
-  }
+
+  -- The passes are compared with each other by the caller, so only the first is compared with the survey.
+  local is_compared = false
+  local function each(found, _, _, visit)
+    local total, stopped = 0, false
+    each_given(start, function(batch, before)
+      total, stopped = is_compared and 0 or add_digest(total, batch, before), visit(batch, before)
+      return stopped
+    end)
+    if not (is_compared or stopped or total == found.stamp) then
+      sources.changed(name)
+    end
+    is_compared = true
+  end
+
+  return { name = name, survey = survey, each = each }
 end
 
 return sources

@@ -1,0 +1,60 @@
+local core = require "pacile.core"
+local digest = require "pacile.data.digest"
+local distinct = require "pacile.certify.stream.distinct"
+local expect = require "tests.support.expect"
+local group_means = require "pacile.certify.stream.group_means"
+local pacile = require "pacile"
+local packing = require "pacile.support.packing"
+local reduce = require "pacile.support.reduce"
+local spool = require "pacile.learner.stream.spool"
+
+describe("packing", function()
+  it("gives back plain values and matrices", function()
+    local plain = { 1, 2.5, "a\0b", false, { [7] = true, name = {} }, [-1] = math.mininteger }
+    assert.same(plain, packing.unpack(packing.pack(plain)))
+    local sparse = pacile.matrix.sparse({ { [2] = 3 }, {} }, 4)
+    local back = packing.unpack(packing.pack { sparse, pacile.matrix.new { { pacile.data.missing, 1 } } })
+    assert.same({ sparse:to_table(), true }, { back[1]:to_table(), back[1]:is_sparse() })
+    assert.not_equal(back[2]:get(1, 1), back[2]:get(1, 1))
+    expect.raises("not a function", packing.pack, { print })
+  end)
+end)
+
+describe("the distinct digests", function()
+  it("estimate their number, and the copies, when there is no room for all", function()
+    local digests, seen = digest.matrix(pacile.rng(1):normal(300000, 1)), distinct.new()
+    seen:add(core.matrix.slice(digests, 1, 200000))
+    seen:add(core.matrix.slice(digests, 150001, 300000), true)
+    local found = seen:count(reduce.team())
+    assert.is_false(found.exact)
+    expect.close({ 1, 1 }, { found.different / 300000, found.copies / 50000 }, 0.03)
+  end)
+end)
+
+describe("the groups' means", function()
+  it("are right through many buckets and blocks", function()
+    local job = { team = reduce.team(), room = 20000, spool = spool.new() }
+    local add, finish = group_means.new(300, 1, job)
+    local rng, sums, sizes, expected, found, visits = pacile.rng(1), {}, {}, {}, {}, 0
+    for _ = 1, 20 do
+      local names, values = {}, rng:normal(100, 1)
+      for row = 1, 100 do
+        local name = rng:integer(1, 300)
+        names[row], sums[name], sizes[name] = name, (sums[name] or 0) + values:get(row, 1), (sizes[name] or 0) + 1
+      end
+      add(digest.names(names), values)
+    end
+    finish(function(means)
+      table.move(means:column(1), 1, means:shape(), #found + 1, found)
+      visits = visits + 1
+    end)
+    job.spool:close()
+    for name, sum in pairs(sums) do
+      expected[#expected + 1] = sum / sizes[name]
+    end
+    table.sort(expected)
+    table.sort(found)
+    expect.close(expected, found)
+    assert.is_true(visits > 10)
+  end)
+end)
