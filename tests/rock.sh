@@ -52,7 +52,9 @@ quietly ./linked --version
 data="$checkout/tests/fixtures/cases/meka_negative.arff"
 [ -z "${PACILE_DATA:-}" ] || data="$PACILE_DATA/emotions.arff"
 for tree in make git packed; do
-  quietly "$tree/bin/pacile" certify "$data"
+  quietly "$tree/bin/pacile" certify "$data" --output model.json
   echo "$tree: $(grep 'is at most' log)"
   grep -q 'is at most' log
+  quietly "$tree/bin/pacile" export model.json --output model.lua
+  lua5.4 -e 'assert(dofile("model.lua").answer {})'
 done
