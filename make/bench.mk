@@ -4,7 +4,7 @@ TRIALS ?= 2000
 SEEDS ?= 10
 PYTHON ?= python3
 
-.PHONY: validity validity-1 validity-2 bench bench-certificates bench-goals bench-losses bench-scaling
+.PHONY: validity validity-1 validity-2 bench bench-certificates bench-goals bench-losses bench-scaling bench-tables
 
 validity: build
 	@$(MAKE) --no-print-directory -j2 validity-1 validity-2
@@ -12,7 +12,7 @@ validity: build
 validity-1 validity-2:
 	@$(RUN) tests/validity/run.lua $(TRIALS) $(@:validity-%=%) 2
 
-# PYTHON needs NumPy, SciPy, scikit-learn, pandas and threadpoolctl. ROWS picks rows by name.
+# PYTHON needs NumPy, SciPy, scikit-learn, pandas, LightGBM and threadpoolctl. ROWS picks rows by name.
 bench: build $(BUILD)/bare_syrk
 	@$(RUN) tests/bench/compare.lua '$(LUA)' '$(PYTHON)' $(BUILD) $(ROWS)
 
@@ -24,6 +24,10 @@ bench-certificates: build
 
 bench-goals: build
 	@$(RUN) tests/bench/goals.lua
+
+bench-tables: build
+	@$(RUN) tests/bench/tables.lua $(SEEDS)
+	@$(RUN) tests/bench/tables.lua memory
 
 bench-scaling: build
 	@$(RUN) tests/bench/scaling.lua

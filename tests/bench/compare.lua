@@ -57,10 +57,32 @@ local ROWS = {
   },
 }
 
+-- The trees' held-out log loss may be 2% above LightGBM's at most.
+for _, row in ipairs {
+  { "trees_adult", "100 rounds of 31 leaves on adult" },
+  { "trees_diamonds", "The same on diamonds, 5 classes" },
+  { "trees_million", "The same on a million generated rows × 28" },
+  { "trees_adult_row", "1,000 calls of `predict_one` on adult's trees" },
+  { "trees_adult_row_c", "The same, beside LightGBM's fast C call" },
+} do
+  row.own, row.peer = script(lua, "tree_work.lua"), script(python, "tree_peers.py")
+  row.tolerance, row.is_loss = 0.02, true
+  ROWS[#ROWS + 1] = row
+end
+ROWS[#ROWS + 1] = {
+  "default_adult",
+  "`pacile certify` on adult, whole process",
+  tolerance = 0.1,
+  own = process(("%s bin/pacile certify %s --target=-1 --json"):format(lua,
+    scratch.quote(public_sets.path("tables/adult-train.csv"))), 1),
+  peer = process(("%s tests/bench/tree_peers.py %s default_adult"):format(python, folder), 1),
+}
+
 local function assert_agreement(row, own, peer)
   assert(#own > 0 and #own == #peer, row[1] .. ": the answers differ in length")
   for index, value in ipairs(peer) do
     local agree = math.abs(own[index] - value) <= (row.tolerance or 1e-8) * math.max(math.abs(value), 1e-3)
+    agree = agree or row.is_loss and own[index] < value
     assert(agree, ("%s: pacile answers %.12g, and its peer %.12g"):format(row[1], own[index], value))
   end
 end

@@ -66,6 +66,8 @@ local TASKS = {
   { "kernel ridge", fitting(pacile.learner.kernel_ridge { lambda = 1, loss = custom }) },
   { "relaxed", fitting(pacile.learner.relaxed { steps = 3 }) },
   { "stochastic search", fitting(pacile.learner.stochastic_search { steps = 2 }) },
+  { "trees", fitting(pacile.learner.trees { rounds = 2, patience = 1 }) },
+  { "forest", fitting(pacile.learner.forest { trees = 2, features = { pacile.features.rank {} } }) },
   { "hold-out", certifying {} },
   { "PAC-Bayes", certifying { method = "pac_bayes", kernel = "linear" } },
   { "save", save },

@@ -153,6 +153,7 @@ for _, name in ipairs {
   "goals",
   "quantities",
   "texts",
+  "trees",
 } do
   local cases = require("tests.validity." .. name).cases
   table.move(cases, 1, #cases, #simulation.cases + 1, simulation.cases)
