@@ -21,8 +21,8 @@ local function best_constant(loss, data)
   if loss.best_constant then
     return loss.best_constant(data.y, groups.weights(data.groups, data:size()))
   end
-  local names, rows = loss.binary and loss.with_unlisted and dataset.unlisted(data), {}
-  for row = 1, names and data:size() or 0 do
+  local names, rows = loss.binary and loss.with_unlisted and dataset.unlisted(data) or {}, {}
+  for row = 1, next(names) and data:size() or 0 do
     rows[#rows + 1] = not names[row] and row or nil
   end
   local listed = rows[1] and data:select(rows) or data

@@ -40,7 +40,10 @@ end
 ---@return pacile.Scored
 ---@return pacile.Fitted
 local function practice_for(fitted, parts, settings)
-  local state = fitted.state or check.fail("a goal needs scores, so the learner's fit must return a pacile model")
+  if not fitted.state then
+    check.fail("a goal needs scores, so the learner's fit must return a pacile model")
+  end
+  local state = fitted.state --[[@as pacile.ModelState]]
   local first, own = parts.first --[[@as pacile.Data]], goal.practice_of(state)
   goal.check(settings --[[@as table]], fitted.loss, base.on_levels(parts.all, fitted.loss))
   if own or (first.groups and #groups.members(first.groups) or first:size()) < 4 then

@@ -18,7 +18,7 @@ local warnings = require "pacile.certify.warnings"
 ---@field first? pacile.Data what may be learnt from freely, in random order
 ---@field held pacile.Data what the bound is computed on
 ---@field held_count integer its rows, or groups
----@field rows pacile.Cut which rows of `all` the parts are
+---@field cut pacile.Cut which rows of `all` the parts are
 ---@field digests pacile.Matrix of all the rows
 ---@field rng pacile.Rng
 ---@field warning? string of copies
@@ -114,7 +114,7 @@ function certify.run(data, options)
     first = rows.first[1] and cut.part(all, rows.first),
     held = held,
     held_count = held.groups and #groups.members(held.groups) or held:size(),
-    rows = rows,
+    cut = rows,
     digests = rows.digests,
     rng = rows.rng,
     warning = warnings.of_copies(all, rows.digests, rows.first),

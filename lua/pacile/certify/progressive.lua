@@ -37,7 +37,7 @@ end
 ---@param most integer
 ---@return { size: integer, rows: integer[] }[] with rows of `parts.all`
 local function deal(parts, most)
-  local held, units, dealt = parts.rows.held, parts.held_count, {}
+  local held, units, dealt = parts.cut.held, parts.held_count, {}
   local members = parts.held.groups and groups.members(parts.held.groups)
   -- Among shuffled rows the large groups show up first, so the groups need a shuffle of their own.
   local order, count = parts.rng:permutation(units), math.min(most, units)
@@ -74,7 +74,7 @@ end
 ---@return pacile.Model
 ---@return pacile.Certificate
 function progressive.certify(parts, settings)
-  local dealt, first = deal(parts, settings.stages), parts.rows.first
+  local dealt, first = deal(parts, settings.stages), parts.cut.first
   local seen, measured, outputs, list = table.move(first, 1, #first, 1, {}), {}, {}, {}
   local fitted, stake, own
   for index, stage in ipairs(dealt) do

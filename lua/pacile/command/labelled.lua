@@ -1,5 +1,4 @@
 -- Files with labels, read as a saved model reads them, for the commands that measure.
-local check = require "pacile.support.check"
 local console = require "pacile.command.console"
 local files = require "pacile.support.files"
 local flags = require "pacile.command.flags"
@@ -54,10 +53,13 @@ function labelled.read_for_each(arguments, models)
   local text = is_standard and console.expect(io.stdin:read("a"))
     or is_pipe and console.expect(files.read(arguments.file))
   for index, like in ipairs(models) do
-    local options = text and check.merge(flags.options(arguments, flags.read),
-      { like = like, name = is_standard and "standard input" or arguments.file })
-    rows[index] = text and with_answers(input.warn(console.expect(read.text(text, options))), arguments)
-      or labelled.read(arguments, like)
+    if text then
+      local options = flags.options(arguments, flags.read)
+      options.like, options.name = like, is_standard and "standard input" or arguments.file
+      rows[index] = with_answers(input.warn(console.expect(read.text(text, options))), arguments)
+    else
+      rows[index] = labelled.read(arguments, like)
+    end
   end
   return rows
 end

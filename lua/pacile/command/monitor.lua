@@ -29,7 +29,7 @@ local function resume(model, arguments, options)
   -- A job may make the file before the first run.
   options.state = options.state ~= "" and options.state or nil
   local monitor, problem = monitors.new(model, options)
-  return monitor or console.stop(("%s: %s"):format(path, problem))
+  return console.expect(monitor, problem and ("%s: %s"):format(path, problem))
 end
 
 ---Calls `each` on batches, or on the whole file where a batch could cut a group in two.
@@ -125,13 +125,12 @@ return {
     flags.declare(command, "Alarm", OPTIONS)
   end,
   run = function(arguments)
-    local options, paths = flags.options(arguments, OPTIONS), input.paths(arguments)
+    local options = flags.options(arguments, OPTIONS)
     console.checking_usage(check.settings, "monitor", options, monitors.rules)
     if arguments.growing and not (arguments.state and arguments.file ~= "-") then
       console.stop("--growing needs --state, and a file that can be read twice", 2)
     end
-    paths.model = arguments.model
-    output.check(arguments.state, paths, "--state")
+    output.check(arguments.state, check.merge(input.paths(arguments), { model = arguments.model }), "--state")
     local model = console.expect(load.file(arguments.model))
     if not model.certificate then
       console.stop(arguments.model .. " has no certificate to watch")

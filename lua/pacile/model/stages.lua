@@ -154,6 +154,18 @@ function stages.store(list)
   return stored
 end
 
+---Decodes the earlier models of a saved one, in place.
+---@param parts table a file's content, with its loss restored
+---@param decode fun(text: string): any, any a model and its state
+function stages.restore(parts, decode)
+  for _, stage in ipairs(parts.stages or {}) do
+    if stage.model then
+      stage.model, stage.state = decode(stage.model)
+      stages.check(stage.state, parts)
+    end
+  end
+end
+
 stages.saved = check.rule("a list of one or more stages", function(value)
   return check.is_list(value) and #value > 0
 end, check.list_of(check.record { size = check.required(check.count), model = check.string }).convert)

@@ -64,9 +64,12 @@ local function class_named(positive, names, count)
     place = type(positive) == "number" and not core.read.number(bare[class], ".") and place or nil
   end
   local found = names and (spelling.finder(names)(text) or spelling.finder(bare)(text))
-  return found or check.whole(1, count).accepts(place) and math.tointeger(place)
-    or check.fail("positive is %s, but there is no such class%s", check.show(positive),
+  found = found or check.whole(1, count).accepts(place) and math.tointeger(place) or nil
+  if not found then
+    check.fail("positive is %s, but there is no such class%s", check.show(positive),
       names and check.suggest(text, names) or "")
+  end
+  return found --[[@as integer]]
 end
 
 ---Raises unless the goal suits the loss and the data. It needs no model, so it can come before learning.
@@ -103,7 +106,7 @@ function goal.rarest_class(y, classes)
       rarest = class
     end
   end
-  return rarest
+  return rarest --[[@as integer]]
 end
 
 ---A model's scores on rows that it did not learn from.
@@ -141,7 +144,7 @@ end
 ---@param rows integer all that the user gave
 ---@return pacile.GoalCertificate
 local function record_of(state, held, outcome, delta, rows)
-  local rule, range = state.rule, protocol.of(state.loss).range
+  local rule, range = state.rule --[[@as pacile.DecisionRule]], protocol.of(state.loss).range
   local allowed = kinds.to_misses(rule.goal, rule.asked, range)
   local met, cost, cost_meaning = outcome.bound <= allowed, kinds.by_name[rule.goal].cost(state, held)
   local needed = not met and outcome.m > 0

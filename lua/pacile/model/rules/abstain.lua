@@ -8,6 +8,11 @@ local probabilities = require "pacile.model.probabilities"
 local protocol = require "pacile.loss.protocol"
 local spread = require "pacile.model.rules.spread"
 
+---What a loss may give for this rule.
+---@class pacile.LossDefinition
+---@field confidence? fun(scores: any, guesses: any): pacile.Matrix a column
+---@field export_confidence? fun(loss: pacile.LossDefinition): pacile.Piece the same for one row
+
 ---A way to tell how safe each row's guess is. Higher is safer.
 ---@class pacile.Confidence
 ---@field name string

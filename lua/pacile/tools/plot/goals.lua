@@ -80,7 +80,7 @@ function plots.precision_recall(path, given, data, settings)
   if not kinds.by_name.recall.suits(loss) then
     check.fail("%s needs a model of %s", what, kinds.by_name.recall.needs)
   end
-  state.rule = { positive = state.rule and state.rule.positive
+  state.rule = check.merge { positive = state.rule and state.rule.positive
     or loss.output == "class" and goal.rarest_class(aligned.y, loss.dimension) or nil }
   local found, curve = kinds.items("recall", state, aligned), { x = {}, y = {}, label = "on these rows" }
   local thresholds = thresholds_among(found)
