@@ -108,14 +108,10 @@ function load.decode(text, options)
     end
     parts.loss, parts.loss_record = loss, same and parts.loss or store.describe(loss)
     parts.stages = same and parts.stages or nil
-    for _, stage in ipairs(parts.stages or {}) do
-      if stage.model then
-        local earlier, problem = load.decode(stage.model, options)
-        stage.model = earlier or check.fail("in one of its stages, %s", problem)
-        stage.state = model.state(stage.model)
-        stages.check(stage.state, parts)
-      end
-    end
+    stages.restore(parts, function(stored)
+      local earlier, problem = load.decode(stored, options)
+      return earlier, earlier and model.state(earlier) or check.fail("in one of its stages, %s", problem)
+    end)
     local loaded = model.new(parts, same and version or nil)
     if not probes.match(model.state(loaded)) then
       parts.certificate, parts.probes = nil, nil
