@@ -72,9 +72,8 @@ end
 ---It is read both as categories and as text, until the other columns show which is wanted.
 local function is_prose(reading, column)
   local sample = reading.header.sample
-  local first = (column.type or "string") == "string" and sample(column, 1)[1]
-  return first and not core.read.number(first, ".") and free_text.may_suit(sample(column, FIRST_LOOK))
-    and free_text.suits(sample(column))
+  return (column.type or "string") == "string" and not core.read.number(sample(column, 1)[1] or "", ".")
+    and free_text.may_suit(sample(column, FIRST_LOOK)) and free_text.suits(sample(column))
 end
 
 ---@param listed table<string, table<pacile.Column, boolean>> the columns that each option lists

@@ -119,16 +119,17 @@ bool bind_next_cell(bind_scan *scan, pc_dialect dialect, pc_cell *cell) {
   return true;
 }
 
-/* Other writers than Weka leave spaces and percent signs bare, and then only their commas count. */
-static bool holds_tokens(const bind_scan *scan, size_t columns_left) {
+/* Other writers than Weka leave spaces and percent signs bare, and then only their one separator counts. */
+static void choose_arff_dialect(const bind_scan *scan, size_t columns_left, pc_dialect *dialect) {
   const char *line_end = pc_line_end(scan->p, scan->end);
   size_t length = (size_t)(line_end - scan->p), commas = pc_count_byte(scan->p, line_end, ',');
   bool plain =
       !memchr(scan->p, ' ', length) && !memchr(scan->p, '\t', length) && !memchr(scan->p, '%', length);
   if (plain && commas + 1 == columns_left && !memchr(scan->p, '{', length))
-    return false;
-  return (commas == 0 && columns_left > 1 && scan->p == scan->row) ||
-         pc_count_tokens(scan->p, scan->end) == columns_left;
+    return;
+  dialect->tokens = scan->scanner->weka && pc_count_tokens(scan->p, scan->end) == columns_left;
+  if (!dialect->tokens && commas == 0 && columns_left > 1 && scan->p == scan->row)
+    dialect->separator = ' ';
 }
 
 /* A row of several lines, each of which could be a row by itself, is more likely the work of a stray quote.
@@ -150,7 +151,7 @@ bool bind_scan_row(bind_scan *scan, double *row) {
   const bind_scanner *scanner = scan->scanner;
   pc_dialect dialect = scanner->dialect;
   size_t column = 0, width = scanner->width, further_lines = 0;
-  bool undecided = scanner->weka;
+  bool undecided = dialect.arff && dialect.separator == ',';
   scan->row = scan->p;
   for (pc_cell cell = {.more = true}; cell.more; column++) {
     if (column < width && scanner->modes[column] <= PC_MODE_BINARY) {
@@ -161,7 +162,8 @@ bool bind_scan_row(bind_scan *scan, double *row) {
       if (column == width)
         break;
     }
-    dialect.tokens |= undecided && holds_tokens(scan, width - column);
+    if (undecided)
+      choose_arff_dialect(scan, width - column, &dialect);
     undecided = false;
     if (!bind_next_cell(scan, dialect, &cell))
       return false;

@@ -63,11 +63,18 @@ static bool starts_weight(const char *p) {
   return *p == '{' && pc_is_digit(*pc_skip_blanks(p + 1));
 }
 
-/* Except among tokens, a percent sign inside a word is part of it. */
+/* A percent sign inside a word is part of it. Among tokens, it is only that of a whole value such as 10%. */
+static bool starts_comment(pc_dialect dialect, const char *first, const char *p) {
+  if (p == first || pc_is_blank(p[-1]))
+    return true;
+  char next = *pc_skip_blanks(p + 1);
+  return dialect.tokens && !(pc_is_digit(p[-1]) && (next == '\n' || next == ','));
+}
+
 static const char *bare_end(pc_dialect dialect, const char *first) {
   const char *p = first;
   for (; !is_separator(dialect, *p) && !ends_list(dialect, *p); p++) {
-    if (dialect.arff && *p == '%' && (dialect.tokens || p == first || pc_is_blank(p[-1])))
+    if (dialect.arff && *p == '%' && starts_comment(dialect, first, p))
       break;
     if (dialect.tokens && p > first && starts_weight(p))
       break;

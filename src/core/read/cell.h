@@ -9,8 +9,8 @@ typedef struct {
   char separator; /* a space stands for any run of spaces and tabs */
   bool arff;      /* either quote, escapes by backslash, comments after % */
   bool braced;    /* a closing brace ends the list */
-  bool tokens;    /* as in Weka: any run of commas and blanks separates, and % always starts a comment */
-  bool unquoted;  /* quotes are ordinary text */
+  bool tokens; /* as in Weka: any run of commas and blanks separates, and % starts a comment even in a word */
+  bool unquoted; /* quotes are ordinary text */
 } pc_dialect;
 
 typedef struct {

@@ -13,7 +13,7 @@ local arff = {}
 
 local TYPES = { numeric = "numeric", real = "numeric", integer = "numeric", string = "string", date = "date" }
 local BINARY = { "0", "1" }
-local SAMPLE_BYTES, SAMPLE_VALUES = 1 << 16, 20
+local SAMPLE_BYTES, SAMPLE_VALUES, MOST_LOOKS = 1 << 16, 20, 200
 
 local function keyword_of(line)
   local keyword, after = line:match("^[ \t]*@([A-Za-z]+)[ \t]*()")
@@ -46,15 +46,25 @@ local function split_list(line, position, format)
   return line:sub(stop or 1, stop or 0) == "}" and values or nil, count
 end
 
+local function occurrences(text, part)
+  local count, position = 0, text:find(part, 1, true)
+  while position do
+    count, position = count + 1, text:find(part, position + #part, true)
+  end
+  return count
+end
+
 ---Weka splits a list at spaces too, where other writers mean {partly cloudy, clear}. The rows settle which it is.
 local function settle_spaces(source, column)
-  local window, is_whole, is_split = source.text:sub(source.position, source.position + SAMPLE_BYTES), false, false
-  for place, value in ipairs(column.between_commas) do
-    local word = place <= SAMPLE_VALUES and value:match("^([^ \t]+)[ \t]")
-    is_whole = is_whole or word and window:find(value, 1, true)
-    is_split = is_split or word and window:find(word, 1, true)
+  local window, phrases = source.text:sub(source.position, source.position + SAMPLE_BYTES), column.between_commas
+  local is_whole, is_split = false, not phrases[2]
+  for place = 1, math.min(#phrases, SAMPLE_VALUES) do
+    local word = phrases[place]:match("^([^ \t]+)[ \t]")
+    local whole, split = word and occurrences(window, phrases[place]) or 0, word and occurrences(window, word) or 0
+    -- The words of {cat dog} can also meet by chance, in neighbouring columns.
+    is_whole, is_split = is_whole or whole > 0 and (phrases[2] or whole == split), is_split or split > 0
   end
-  column.declared = (is_whole or not is_split) and column.between_commas or column.declared
+  column.declared = (is_whole or not is_split) and phrases or column.declared
 end
 
 local function read_nominal(source, line, position, place)
@@ -72,7 +82,7 @@ local function read_nominal(source, line, position, place)
   end
   column.type, column.declared = "nominal", cleaned(source, tokens or phrases, place.line)
   column.beyond_weka = not tokens or nil
-  if tokens and phrases and #phrases > 1 and #phrases ~= #tokens then
+  if tokens and phrases and #phrases ~= #tokens then
     phrases[#phrases] = not line:find(",[ \t]*}", position) and phrases[#phrases] or nil
     column.between_commas = cleaned(source, phrases, place.line)
   end
@@ -133,12 +143,14 @@ local function settle_syntax(source, columns, separator)
   while (source:peek_line(0) or ""):find("^[ \t]*[%%\n]") do
     source:next_line()
   end
-  local weka = true
+  local weka, looks = true, 0
+  source:glimpse_line(math.min(SAMPLE_BYTES, #source.text - source.position + 1))
   for _, column in ipairs(columns) do
-    weka = weka and not column.beyond_weka
-    if column.between_commas then
-      source:glimpse_line(math.min(SAMPLE_BYTES, #source.text - source.position + 1))
+    weka, looks = weka and not column.beyond_weka, looks + (column.between_commas and 1 or 0)
+    if column.between_commas and looks <= MOST_LOOKS then
       settle_spaces(source, column)
+    elseif column.between_commas and column.between_commas[2] then
+      column.declared = column.between_commas
     end
   end
   return { separator = separator or ",", format = "arff", weka = weka }

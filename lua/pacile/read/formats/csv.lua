@@ -61,6 +61,44 @@ local function has_short_first(records)
   return agreeing > 0 and agreeing == #records - 1 and records[1].count == count - 1
 end
 
+---R starts each row with its name, and gives that column no cell in the header. A title or a decimal comma can
+---look the same, so the names must differ, and be quoted, count from 1, or be words beside a header's.
+local function has_row_names(source, settings, syntax, records)
+  if settings.header == false or not has_short_first(records) or records[1].comment then
+    return false
+  end
+  local rows, seen, quoted, counting, words, ends_filled = {}, {}, true, #records > 2, true, false
+  for place, record in ipairs(records) do
+    rows[place] = tabular.texts(source, syntax, record)
+    local name = table.remove(rows[place], place > 1 and 1 or #rows[place] + 1)
+    if name and (seen[name] or name == "") then
+      return false
+    elseif name then
+      seen[name], ends_filled = true, ends_filled or rows[place][#rows[place]] ~= ""
+      counting, words = counting and name == tostring(place - 1), words and not numbers.is_number(name)
+    end
+    quoted = quoted and source.text:find('^"', record.first) ~= nil
+  end
+  if not ends_filled or csv_header.names_numbers(rows[2], rows[3] or {})
+    or csv_header.has_expected_name(settings, rows[2]) then
+    return false
+  end
+  local is_header = csv_header.has_expected_name(settings, rows[1])
+    or #rows[1] > 1 and csv_header.names_numbers(rows[1], rows[2])
+  return quoted and (is_header or #rows[1] > 1 or counting) or #rows[1] > 1 and counting
+    or is_header and words and #rows > 2
+end
+
+---Spaces are common in text, so they separate only if every line agrees, as far as commas leave the quotes sound.
+local function is_spaced(source, settings)
+  local records, lines = sample(source, " ", settings.quote), #sample(source, ",", settings.quote)
+  local is_lone_row = #records == 1 and source.live and settings.like and settings.like.width > 1
+  lines = lines > 1 and lines or #records
+  return (lines > 1 or is_lone_row) and merit(records) > lines
+    and (not settings.text or source.text:find('"', source.position, true))
+    or has_row_names(source, settings, syntax_of(" ", settings.quote), records)
+end
+
 local function find_separator(source, preferred, settings)
   local best, best_merit = preferred, 0
   for _, separator in ipairs(SEPARATORS) do
@@ -70,12 +108,7 @@ local function find_separator(source, preferred, settings)
       best, best_merit = separator, own
     end
   end
-  -- Spaces are common in text, so they separate only if nothing else does and every line agrees.
-  local spaced = best_merit == 0 and preferred == "," and sample(source, " ", settings.quote) or {}
-  local is_lone_row = #spaced == 1 and source.live and settings.like and settings.like.width > 1
-  local agree = merit(spaced) > #spaced and not settings.text or has_short_first(spaced) and spaced[1].count > 1
-    and (source.text:find('^"', spaced[1].first) or numbers.any(tabular.texts(source, syntax_of(" "), spaced[2])))
-  return (#spaced > 1 or is_lone_row) and agree and " " or best
+  return best_merit == 0 and preferred == "," and is_spaced(source, settings) and " " or best
 end
 
 ---Excel writes the separator in a line of its own.
@@ -108,33 +141,6 @@ local function first_of_table(source, syntax, records, only_comments)
     return place - 1
   end
   return place
-end
-
----R starts each row with its name, and gives that column no cell in the header. A title or a decimal comma can
----look the same, so the names must differ, and be quoted, count from 1, or be words beside a header's.
-local function has_row_names(source, settings, syntax, records)
-  if settings.header == false or not has_short_first(records) or records[1].comment then
-    return false
-  end
-  local rows, seen, quoted, counting, words, ends_filled = {}, {}, true, #records > 2, true, false
-  for place, record in ipairs(records) do
-    rows[place] = tabular.texts(source, syntax, record)
-    local name = table.remove(rows[place], place > 1 and 1 or #rows[place] + 1)
-    if name and (seen[name] or name == "") then
-      return false
-    elseif name then
-      seen[name], ends_filled = true, ends_filled or rows[place][#rows[place]] ~= ""
-      counting, words = counting and name == tostring(place - 1), words and not numbers.is_number(name)
-    end
-    quoted = quoted and source.text:find('^"', record.first) ~= nil
-  end
-  if not ends_filled or csv_header.names_numbers(rows[2], rows[3] or {})
-    or csv_header.has_expected_name(settings, rows[2]) then
-    return false
-  end
-  local is_header = csv_header.has_expected_name(settings, rows[1])
-    or #rows[1] > 1 and csv_header.names_numbers(rows[1], rows[2])
-  return quoted and (is_header or #rows[1] > 1 or counting) or #rows[1] > 1 and counting or is_header and words
 end
 
 ---@param title? pacile.Record the last record before this one

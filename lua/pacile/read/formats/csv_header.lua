@@ -74,7 +74,8 @@ function csv_header.names_numbers(texts, below)
   return shape_of(texts, below, markers.is_usual).name_above_number
 end
 
----Rows that repeat the whole record may be a header again, so they count only if some other row shares a cell.
+---Rows that repeat the whole record may be a header again, so they count only if they are most, or
+---some other row shares a cell, or there is just one.
 local function without_copies(texts, rows)
   local others, shares = {}, false
   for _, row in ipairs(rows) do
@@ -85,6 +86,7 @@ local function without_copies(texts, rows)
     end
     others[#others + 1], shares = same < #texts and row or nil, shares or same < #texts and words
   end
+  shares = shares or 2 * #others < #rows or #texts == 1 and #others < #rows
   return shares and rows or others, shares
 end
 

@@ -88,12 +88,14 @@ function tabular.rows(source, syntax, from)
 end
 
 ---Rows are split only as far as some column is looked at.
-local function sampler(source, syntax)
+local function sampler(source, syntax, width)
   local rows, position = {}, source.position
   local function next_row()
     local record = tabular.records(source, syntax, 1, position)[1]
     position = record and record.stop + 1 or #source.text + 1
-    return record and core.read.record(source.text, record.first, syntax.separator, record.format, limits.columns)
+    local is_sparse = record and syntax.format == "arff" and source.text:find("^[ \t]*{", record.first)
+    return record and (not is_sparse and record.count >= width
+      and core.read.record(source.text, record.first, syntax.separator, record.format, width) or {})
   end
   return function(column, most)
     local values = {}
@@ -150,7 +152,7 @@ function tabular.header(source, settings, syntax, header)
   return check.merge({
     separator = syntax.separator,
     syntax = syntax,
-    sample = sampler(source, syntax),
+    sample = sampler(source, syntax, #header.columns),
     features = features,
     assign_roles = roles.assign,
     find_labels = mulan.from_option,
