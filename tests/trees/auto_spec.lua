@@ -95,6 +95,20 @@ describe("the default learner", function()
     assert.is_true(certificate.empirical_risk < 0.07)
   end)
 
+  it("learns skewed quantities by their logarithms, and is not misled by a wild answer", function()
+    local function priced(rows)
+      local x = rng:normal(rows, 3)
+      return pacile.data.new { x = x, quantity_names = { "price" }, y = map_cells(rng:normal(rows, 1), function(noise, row)
+        return math.exp((x:get(row, 1) > 0 and 2 or 0) + (x:get(row, 2) > 1 and 2 or 0) + noise / 20)
+      end) }
+    end
+    local data, fresh = priced(300), priced(500)
+    local model = auto {}:fit(data)
+    assert.is_true(weight_of(model, { log_trees = true }) > 0.2)
+    data.y:set(7, 1, 1e9)
+    assert.is_true(auto {}:fit(data):risk(fresh) < model:risk(fresh) + 1)
+  end)
+
   local EXTREMES = {
     ["a few cells of 1e9"] = function(cell, row, column)
       return (row + column) % 37 == 0 and 1e9 or cell

@@ -22,9 +22,9 @@ steps.kinds.clip = {
   export = export,
 }
 
--- Scores become chances: each on its own, or those of a row together.
+-- Scores become chances, each on its own or those of a row together, or else positive quantities.
 steps.kinds.link = {
-  saved = { link = check.required(check.one_of("logistic", "softmax")) },
+  saved = { link = check.required(check.one_of("logistic", "softmax", "exponential")) },
   apply = function(step, x)
     return core.trees.link_exactly(step.link, x)
   end,

@@ -13,7 +13,7 @@
 ---@field rank fun(x: pacile.M, counts: pacile.M, knots: pacile.M): pacile.M
 ---@field clip fun(x: pacile.M, limit: number): pacile.M
 
----@alias pacile.Link "identity"|"logistic"|"softmax"
+---@alias pacile.Link "identity"|"logistic"|"softmax"|"exponential"
 
 ---@class pacile.core.trees
 ---@field binning fun(bytes: string, columns: integer): pacile.Binning

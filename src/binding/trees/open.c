@@ -31,7 +31,7 @@ pc_bytes bind_check_bytes(lua_State *L, int index) {
 }
 
 pc_link bind_check_link(lua_State *L, int index) {
-  static const char *const names[] = {"identity", "logistic", "softmax", NULL};
+  static const char *const names[] = {"identity", "logistic", "softmax", "exponential", NULL};
   return (pc_link)luaL_checkoption(L, index, NULL, names);
 }
 

@@ -166,8 +166,8 @@ static size_t feature_of_slot(const pc_binning *binning, uint32_t slot) {
   return feature;
 }
 
-/* It goes on past its tries while no split leaves enough rows on both sides. Most sparse features are constant in
- * a node, so they are drawn from the lists of its rows. */
+/* It goes on past its tries while no split leaves enough rows on both sides. Most sparse features are
+ * constant in a node, so they are drawn from the lists of its rows. */
 static void try_features(search *s) {
   enum { DRAWS_PER_TRY = 3 };
   const pc_block *block = s->grove->block;

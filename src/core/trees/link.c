@@ -13,6 +13,8 @@ static inline void to_exponents(pc_link link, const double *scores, double *out,
                                 size_t columns) {
   for (size_t k = 0; link == PC_LOGISTIC && k < rows * columns; k++)
     out[k] = -scores[k] < MOST_EXPONENT ? -scores[k] : MOST_EXPONENT;
+  for (size_t k = 0; link == PC_EXPONENTIAL && k < rows * columns; k++)
+    out[k] = scores[k] < MOST_EXPONENT ? scores[k] : MOST_EXPONENT;
   for (size_t i = 0; link == PC_SOFTMAX && i < rows; i++, scores += columns, out += columns) {
     double top = -INFINITY;
     for (size_t j = 0; j < columns; j++)

@@ -5,9 +5,10 @@
 #include "core/matrix.h"
 
 typedef enum {
-  PC_IDENTITY, /* for any targets, by squared error */
-  PC_LOGISTIC, /* for targets from 0 to 1, by log loss */
-  PC_SOFTMAX   /* for such targets that sum to 1 in each row */
+  PC_IDENTITY,   /* for any targets, by squared error */
+  PC_LOGISTIC,   /* for targets from 0 to 1, by log loss */
+  PC_SOFTMAX,    /* for such targets that sum to 1 in each row */
+  PC_EXPONENTIAL /* undoes the logarithm of a target */
 } pc_link;
 
 /* In place, with the C library's exp, so that plain Lua can repeat it bit for bit. */

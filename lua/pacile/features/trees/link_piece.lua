@@ -13,6 +13,14 @@ function links.logistic(scores)
   return means
 end
 
+function links.exponential(scores)
+  local means = {}
+  for index = 1, #scores do
+    means[index] = exp(math.min(scores[index], 700))
+  end
+  return means
+end
+
 function links.softmax(scores)
   local top, sum, means = -math.huge, 0, {}
   for index = 1, #scores do

@@ -3,6 +3,7 @@ local calibrate = require "pacile.learner.auto.calibrate"
 local check = require "pacile.support.check"
 local defaults = require "pacile.learner.trees.defaults"
 local fit_trees = require "pacile.learner.trees.fit"
+local quantities = require "pacile.learner.auto.quantities"
 local ridge = require "pacile.learner.auto.ridge"
 local scalings = require "pacile.learner.auto.scalings"
 local steps = require "pacile.features.steps"
@@ -76,13 +77,15 @@ end
 
 ---@param whole pacile.Sample
 ---@param columns pacile.SupportedColumns
+---@param name string
+---@param fit fun(sample: pacile.Sample, settings: pacile.Boosting): pacile.Member
 ---@return pacile.Entrant
-local function boosting(whole, columns)
+local function boosting(whole, columns, name, fit)
   return {
-    name = "trees",
+    name = name,
     improves = true,
     fit = function(sample)
-      return fit_trees.boosted(sample, defaults(sample.rows, select(2, sample.targets:shape()), columns.cells))
+      return fit(sample, defaults(sample.rows, select(2, sample.targets:shape()), columns.cells))
     end,
     seconds = function()
       local rows, outputs = whole.targets:shape()
@@ -141,7 +144,12 @@ function entrants.all(whole, columns)
   if rows >= FEWEST_ROWS_FOR_TREES and outputs <= MOST_AVERAGED_OUTPUTS then
     list[#list + 1] = forest(whole, columns, 1, 7e6)
     list[#list + 1] = forest(whole, columns, 4, 3e6)
-    list[#list + 1] = outputs <= MOST_BOOSTED_OUTPUTS and boosting(whole, columns) or nil
+  end
+  if rows >= FEWEST_ROWS_FOR_TREES and outputs <= MOST_BOOSTED_OUTPUTS then
+    list[#list + 1] = boosting(whole, columns, "trees", fit_trees.boosted)
+    if whole.task.loss.continuous and quantities.suit_logarithms(whole.targets) then
+      list[#list + 1] = boosting(whole, columns, "log_trees", quantities.boost_logarithms)
+    end
   end
   return list
 end

@@ -7,6 +7,7 @@ local check = require "pacile.support.check"
 local entrants = require "pacile.learner.auto.entrants"
 local kernel_search = require "pacile.learner.auto.kernel_search"
 local many_outputs = require "pacile.learner.many_outputs"
+local quantities = require "pacile.learner.auto.quantities"
 local race = require "pacile.learner.auto.race"
 local samples = require "pacile.learner.sample"
 local sparse = require "pacile.learner.sparse"
@@ -38,6 +39,7 @@ end
 ---@return pacile.Fit
 local function race_and_blend(task, settings, columns)
   local sample = samples.of(task, settings)
+  sample.targets = task.loss.continuous and quantities.tamed(sample.targets) or sample.targets
   local field = entrants.all(samples.deal(sample), columns)
   field[#field + 1] = sparse.unread_texts(task) and text_entrant(columns.selection, settings) or nil
   local finalists, all = race(sample, field)

@@ -52,9 +52,11 @@ end
 ---With `patience`, it boosts each of the sample's folds, and averages them.
 ---@param sample pacile.Sample
 ---@param settings pacile.Boosting
+---@param values? pacile.Matrix to learn in place of its targets
 ---@return pacile.Member
-function fit.boosted(sample, settings)
-  local problem = check.merge(fit.binned(sample, settings.bins), { targets = targets.for_boosting(sample.targets) })
+function fit.boosted(sample, settings, values)
+  local problem = check.merge(fit.binned(sample, settings.bins))
+  problem.targets = targets.for_boosting(values or sample.targets)
   local folds = settings.patience and sample.folds or nil
   local boosted, parts = boost(problem, settings, sample, folds), {}
   for fold, means in ipairs(boosted.held_means or {}) do

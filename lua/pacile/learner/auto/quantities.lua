@@ -1,0 +1,76 @@
+-- What the race does for quantities. Its members minimise squared error, which a long tail or one wild answer rules.
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local fit_trees = require "pacile.learner.trees.fit"
+
+local quantities = {}
+
+local SAMPLED_ROWS, FEWEST_ROWS, TAIL = 2000, 20, 0.02
+-- An answer is wild if it lies this many spreads beyond the tails.
+local WILD = 10
+-- A column is skewed if its upper tail is this many times as far from the median as its lower one.
+local SKEWED = 2
+
+---@param targets pacile.Matrix in random order
+---@param column integer
+---@return number low, number median, number high
+local function tails(targets, column)
+  local values = {}
+  for row = 1, math.min(targets:shape(), SAMPLED_ROWS) do
+    values[row] = targets:get(row, column)
+  end
+  table.sort(values)
+  local tail = math.ceil(TAIL * #values)
+  return values[1 + tail], values[(#values + 1) // 2], values[#values - tail]
+end
+
+---The targets with wild answers moved to the tails. The loss is capped, so nothing is gained by aiming at them.
+---@param targets pacile.Matrix
+---@return pacile.Matrix
+function quantities.tamed(targets)
+  local tamed, rows, outputs = targets, targets:shape()
+  for column = 1, rows >= FEWEST_ROWS and outputs or 0 do
+    local low, _, high = tails(targets, column)
+    local reach = WILD * (high - low)
+    for row = 1, reach > 0 and rows or 0 do
+      local value = targets:get(row, column)
+      if value > high + reach or value < low - reach then
+        tamed = (tamed == targets and targets:to_dense() or tamed):set(row, column, value > high and high or low)
+      end
+    end
+  end
+  return tamed
+end
+
+---Whether all are positive, and some column has a long upper tail, as prices and durations do.
+---@param targets pacile.Matrix
+---@return boolean
+function quantities.suit_logarithms(targets)
+  for column = 1, targets:min() > 0 and select(2, targets:shape()) or 0 do
+    local low, median, high = tails(targets, column)
+    if high - median > SKEWED * (median - low) then
+      return true
+    end
+  end
+  return false
+end
+
+---Boosting on the logarithms. Its estimates are nearer the median, which is what the absolute error wants.
+---@param sample pacile.Sample
+---@param settings pacile.Boosting
+---@return pacile.Member
+function quantities.boost_logarithms(sample, settings)
+  local logarithms, rows, outputs = sample.targets:to_dense(), sample.targets:shape()
+  for row = 1, rows do
+    for column = 1, outputs do
+      logarithms:set(row, column, math.log(logarithms:get(row, column)))
+    end
+  end
+  local member = fit_trees.boosted(sample, settings, logarithms)
+  return check.merge(member, {
+    steps = { member.steps[1], { kind = "link", link = "exponential" } },
+    held = core.trees.link_exactly("exponential", member.held),
+  })
+end
+
+return quantities
