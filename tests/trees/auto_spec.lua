@@ -55,7 +55,8 @@ describe("ridge in blocks", function()
     local sample = { x = x, targets = targets, rows = 250, scored = generate.range(1, 250) }
     local held = in_blocks(sample, { { kind = "select", columns = { 1, 2, 3, 4 }, sparse = false } }).held(0.1, 250)
     local run, rest = generate.range(1, 100), generate.range(101, 250)
-    local refit = pacile.estimator.ridge { x = x:select_rows(rest), targets = targets:select_rows(rest), lambda = 25 / 150 }
+    local refit =
+      pacile.estimator.ridge { x = x:select_rows(rest), targets = targets:select_rows(rest), lambda = 25 / 150 }
     assert.is_true((held:select_rows(run) - refit:scores(x:select_rows(run))):norm() < 1e-6)
   end)
 end)
@@ -98,9 +99,10 @@ describe("the default learner", function()
   it("learns skewed quantities by their logarithms, and is not misled by a wild answer", function()
     local function priced(rows)
       local x = rng:normal(rows, 3)
-      return pacile.data.new { x = x, quantity_names = { "price" }, y = map_cells(rng:normal(rows, 1), function(noise, row)
+      local y = map_cells(rng:normal(rows, 1), function(noise, row)
         return math.exp((x:get(row, 1) > 0 and 2 or 0) + (x:get(row, 2) > 1 and 2 or 0) + noise / 20)
-      end) }
+      end)
+      return pacile.data.new { x = x, y = y, quantity_names = { "price" } }
     end
     local data, fresh = priced(300), priced(500)
     local model = auto {}:fit(data)

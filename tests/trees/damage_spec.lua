@@ -7,7 +7,8 @@ local codec = core.codec
 
 local lines, rng = { "size,town,sold" }, pacile.rng(1)
 for row = 1, 60 do
-  lines[row + 1] = ("%s,t%d,%s"):format(row % 7 == 0 and "" or rng:integer(1, 9), row % 4, row % 8 < 3 and "yes" or "no")
+  local size = row % 7 == 0 and "" or rng:integer(1, 9)
+  lines[row + 1] = ("%s,t%d,%s"):format(size, row % 4, row % 8 < 3 and "yes" or "no")
 end
 local data = assert(pacile.data.parse(table.concat(lines, "\n"), { target = "sold" }))
 local saved = pacile.learner.trees { rounds = 2, leaves = 4 }:fit(data):encode()

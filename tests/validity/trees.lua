@@ -45,10 +45,10 @@ local trees, forest = by("trees", pacile.learner.trees {}), by("forest", pacile.
 
 return {
   cases = {
-    { problem = sales, method = trees },
-    { problem = sales, method = forest },
-    { problem = sales, method = by "the default blend" },
-    { problem = prices, method = trees },
-    { problem = prices, method = by "the default blend" },
+    { problem = sales, method = trees, quick_trials = 8 },
+    { problem = sales, method = forest, quick_trials = 8 },
+    { problem = sales, method = by "the default blend", quick_trials = 8 },
+    { problem = prices, method = trees, quick_trials = 8 },
+    { problem = prices, method = by "the default blend", quick_trials = 8 },
   },
 }
