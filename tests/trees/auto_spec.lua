@@ -108,7 +108,7 @@ describe("the default learner", function()
     local model = auto {}:fit(data)
     assert.is_true(weight_of(model, { log_trees = true }) > 0.2)
     data.y:set(7, 1, 1e9)
-    assert.is_true(auto {}:fit(data):risk(fresh) < model:risk(fresh) + 1)
+    assert.is_true(auto {}:fit(data):risk(fresh) < 2 * model:risk(fresh))
   end)
 
   local EXTREMES = {

@@ -67,16 +67,21 @@ static int add(lua_State *L) {
   return 0;
 }
 
+/* Cells are pushed in runs, as a pop for each would cost more than the trees. */
 static bool read_row(lua_State *L, double *row, size_t width) {
-  if (!lua_istable(L, 2) || lua_rawlen(L, 2) != width)
+  enum { ROW = 2, RUN = 64 };
+  if (!lua_istable(L, ROW) || lua_rawlen(L, ROW) != width || !lua_checkstack(L, RUN))
     return false;
   for (size_t j = 0; j < width; j++) {
-    bool is_number = lua_rawgeti(L, 2, (lua_Integer)j + 1) == LUA_TNUMBER;
-    row[j] = lua_tonumber(L, -1);
-    lua_pop(L, 1);
-    if (!is_number || !(isfinite(row[j]) || pc_is_missing(row[j])))
+    if (j % RUN == 0)
+      lua_settop(L, ROW);
+    if (lua_rawgeti(L, ROW, (lua_Integer)j + 1) != LUA_TNUMBER)
+      return false;
+    row[j] = lua_tonumber(L, ROW + 1 + (int)(j % RUN));
+    if (!isfinite(row[j]) && !pc_is_missing(row[j]))
       return false;
   }
+  lua_settop(L, ROW);
   return true;
 }
 

@@ -8,6 +8,7 @@
 #ifndef PACILE_CORE_TREES_GROWER_H
 #define PACILE_CORE_TREES_GROWER_H
 
+#include "core/parallel.h"
 #include "core/rng.h"
 #include "core/trees/link.h"
 #include "core/trees/split.h"
@@ -65,6 +66,7 @@ typedef struct {
   pc_order order;
   pc_span *spans;      /* by shard, bud and role */
   double *held_errors; /* by shard */
+  pc_pace pace;
 } pc_grower;
 
 /* Set the binning and the growth first. */

@@ -163,8 +163,9 @@ static void add_in_parts(pc_grower *grower, size_t most_parts) {
   size_t parts = 1, count = pc_grower_sum_count(grower);
   if (grower->stage == PC_GROWN)
     return;
-  pc_share_visits(add_part, &(turn){grower, NULL, &parts}, rows_to_add(grower) * visits_per_row(grower),
-                  most_parts);
+  double visits =
+      rows_to_add(grower) * visits_per_row(grower) - 2 * (double)count; /* less those of merging */
+  pc_share_at_pace(add_part, &(turn){grower, NULL, &parts}, visits, most_parts, &grower->pace);
   note_routed(grower);
   for (size_t part = 1; part < parts; part++)
     pc_add_scaled(grower->sums, grower->sums + part * grower->sums_stride, 1, count);
@@ -231,7 +232,7 @@ static void score_part(const void *job, pc_part part) {
 
 void pc_grower_score(pc_grower *grower, double *scores) {
   double visits = (double)grower->lesson.block->rows * (double)(3 + pc_leaf_outputs(grower));
-  pc_share_visits(score_part, &(turn){grower, scores, NULL}, visits, grower->growth.shards);
+  pc_share_at_pace(score_part, &(turn){grower, scores, NULL}, visits, grower->growth.shards, &grower->pace);
   note_routed(grower);
 }
 

@@ -19,7 +19,7 @@ return function(rows, outputs, cells)
     least_rows = math.max(1, math.min(20, math.floor(math.sqrt(rows) / 3))),
     penalty = 1,
     feature_share = 0.6 * thinning,
-    bins = math.max(32, math.min(255, math.floor(rows * thinning ^ 2 / 12))),
+    bins = math.floor(math.min(255, math.max(32, 600 / (cells or 1), rows * thinning ^ 2 / 12))),
     together = together,
   }
 end
