@@ -112,7 +112,7 @@ describe("a CoNLL-U file", function()
 end)
 
 describe("the option sequence", function()
-  local TABLE = "line,size,word,kind,tag\n1,0.5,NA,a,O\n,,12,b,B-x\n2,3,\"a,b\",a,O\n2,4,d,a,O\n1,5,e,b,O\n"
+  local TABLE = "line,size,word,kind,tag\n1,0.5,NA,a,O\n,,12,b,B-x\n2,3,\"a,b\",a,O\n2,4,d,a,O\n1,5,e,b,O\n,,,,\n"
 
   it("joins consecutive rows, takes words as they are, and numbers as numbers", function()
     local data = parse(TABLE, { sequence = "line" })
@@ -120,7 +120,8 @@ describe("the option sequence", function()
     assert.same({ "NA", "12", { { "a", "b" } } }, { data.tokens[1][1], data.tokens[1][2], data.tokens[1].columns })
     assert.same({ { 3 }, { 4 } }, data.tokens[2].numbers:to_table())
     assert.is_true(data.tokens[1].numbers:get(2, 1) ~= data.tokens[1].numbers:get(2, 1))
-    expect.contains(data.warnings[1], '"1" comes again in row 5')
+    expect.contains(data.warnings[1], "the last column is read as the tags")
+    expect.contains(data.warnings[2], '"1" comes again in row 5')
   end)
 
   it("gives the same sequences in batches of any size", function()

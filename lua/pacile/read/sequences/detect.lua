@@ -98,5 +98,10 @@ return function(source, settings)
     and not numbers.is_number(rows[1][8]) and rows[1][7]:find("^[0-9_]+$") and rows[1][9]:find("[_:]") then
     return "conllu"
   end
-  return rows[1] and are_tokens(rows, blocks) and "conll" or nil
+  if not (rows[1] and are_tokens(rows, blocks)) then
+    return nil
+  elseif extension == "tsv" or extension == "tab" then
+    source:warn(nil, 'this is read as CoNLL, a token in each line; if it is a plain table, set format to "tsv"')
+  end
+  return "conll"
 end

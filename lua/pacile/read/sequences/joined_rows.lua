@@ -22,6 +22,7 @@ local WATCHED_KEYS = 20000
 ---@field rows_before integer in earlier batches
 ---@field seen table<string, boolean>
 ---@field keys integer
+---@field finished? boolean
 ---@field takes_tags boolean
 ---@field keeps_lines boolean
 local Reader = {}
@@ -30,20 +31,33 @@ Reader.__index = Reader
 ---Whether there is another row. It may fetch a batch.
 ---@param self pacile.TableReader
 local function has_row(self)
-  if self.rows and self.row <= self.rows:size() then
-    return true
+  if self.finished or self.rows and self.row <= self.rows:size() then
+    return not self.finished
   end
   self.rows_before, self.rows, self.row = self.rows_before + self.row - 1, self.next_rows(), 1
   for place, column in ipairs(self.rows and self.columns.captured or {}) do
     self.texts[column] = dataset.raw(self.rows).texts[place]
   end
-  return self.rows ~= nil
+  self.finished = not self.rows
+  return not self.finished
 end
 
 ---@param self pacile.TableReader
 ---@param column pacile.Column
 local function name_in(self, column)
   return self.source:clean(self.texts[column][self.row])
+end
+
+---A spreadsheet writes an empty line as a row of separators.
+---@param self pacile.TableReader
+local function is_blank(self)
+  for _, column in ipairs(self.columns.captured) do
+    if name_in(self, column) ~= "" then
+      return false
+    end
+  end
+  local numbers = core.matrix.slice(self.rows.x, self.row, self.row)
+  return core.matrix.check_cells(numbers, "x", true) == #self.columns.numbers
 end
 
 ---@param self pacile.TableReader
@@ -66,7 +80,7 @@ local function add_token(self, read, place)
   end
   read.group = read.group or group
   if read.lines then
-    if row == 1 and found.named then
+    if self.keys == 1 and place == 1 and found.named then
       read.lines[1] = { text = csv_line(rawget(self.rows, "copied_names")), is_header = true }
     end
     table.insert(read.lines, { text = csv_line(rawget(self.rows, "copied")[self.row]), token = place })
@@ -77,7 +91,7 @@ end
 local function begin(self, key)
   local row = self.rows_before + self.row
   if key == "" then
-    self.source:refuse({ column = self.columns.key }, "the first row does not name its sequence")
+    self.source:refuse({ column = self.columns.key }, "row %d starts a sequence, but does not name it", row)
   elseif self.seen[key] then
     self.source:warn_about("claim", { column = self.columns.key }, "%s comes again in row %d, and starts another "
       .. "sequence; if they are one, sort the rows", check.show(key), row)
@@ -91,9 +105,12 @@ local function begin(self, key)
   return { tokens = tokens, tags = self.takes_tags and {} or nil, untagged = 0, lines = self.keeps_lines and {} or nil }
 end
 
----A row with an empty key carries on the sequence, as when only its first row names it.
+---A row with an empty key carries on the sequence, as when only its first row names it. A blank row ends it.
 ---@return pacile.ReadSequence?
 function Reader:next()
+  while has_row(self) and is_blank(self) do
+    self.row = self.row + 1
+  end
   local key = has_row(self) and name_in(self, self.columns.key)
   if not key then
     return nil
@@ -103,7 +120,7 @@ function Reader:next()
     local first, size = self.row, self.rows:size()
     while not ended and self.row <= size do
       local own = name_in(self, self.columns.key)
-      ended = own ~= key and own ~= ""
+      ended = own ~= key and (own ~= "" or is_blank(self))
       if not ended then
         length = length + 1
         add_token(self, read, length)

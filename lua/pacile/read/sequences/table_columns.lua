@@ -7,6 +7,7 @@ local markers = require "pacile.read.markers"
 local numbers = require "pacile.read.numbers"
 local roles = require "pacile.read.roles"
 local sources = require "pacile.read.source"
+local spelling = require "pacile.data.spelling"
 
 ---@class pacile.TableColumns
 ---@field key pacile.Column
@@ -45,24 +46,29 @@ local function peek_header(source, settings)
   return header
 end
 
+-- A few words among numbers are faults, which the reader then names.
 local function holds_text(lookup, header, column)
   if column.type then
     return column.type ~= "numeric"
   end
-  local is_marker = markers.test(lookup.settings)
-  for _, cell in ipairs(header.sample(column)) do
-    if not (cell == "" or numbers.is_number(cell) or is_marker(cell)) then
-      return true
-    end
+  local is_marker, lead = markers.test(lookup.settings), 0
+  for _, written in ipairs(header.sample(column)) do
+    local cell = spelling.clean(written)
+    lead = lead + (numbers.is_number(cell) and -1 or (cell == "" or is_marker(cell)) and 0 or 2)
   end
-  return false
+  return lead > 0
 end
 
 ---@param found pacile.TableColumns
 local function by_content(found, lookup, header, rest)
   local like = lookup.settings.like and lookup.settings.like.sequences
   local wanted = like and #like.texts + #like.numbers
-  found.target = found.target or #rest > (wanted or 1) and table.remove(rest) or nil
+  if not found.target and #rest > (wanted or 1) then
+    found.target = table.remove(rest)
+    if header.named and not like then
+      lookup.source:warn({ column = found.target }, "the last column is read as the tags; target names another")
+    end
+  end
   local listed = check.merge(roles.listed(lookup, "text"), roles.listed(lookup, "categorical"))
   for _, column in ipairs(rest) do
     local is_text = like and not (like.texts[1] and like.numbers[1]) and like.texts[1] ~= nil
