@@ -36,6 +36,10 @@ local function run(...)
 end
 
 local function speed()
+  if not io.open(path("conll2000-%s.txt", "train")) then
+    return print("\nThe sequences are left out: see docs/sequences.md for their files.")
+  end
+  print()
   print("| Set | Trainer | Token loss, % | File to model, s | Ratio | Peak MB | Tagging, ms | Ratio |")
   print("|---|---|---|---|---|---|---|---|")
   for _, set in ipairs { "conll2000-%s.txt", "snips-%s.txt" } do

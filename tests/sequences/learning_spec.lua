@@ -59,7 +59,7 @@ describe("a chain", function()
 
   it("gives each token's probabilities, which follow the noise", function()
     local noisy = fit({}, commands.data(600, 3, 0.3))
-    local chances = noisy:probabilities { { "ann", "play", "some", "jazz", "in", "the", "hall" } }[1]
+    local chances = noisy:probabilities({ { "ann", "play", "some", "jazz", "in", "the", "hall" } })[1]
     assert.same({ "B-genre", "B-room", "I-genre", "I-room", "O" }, noisy.tag_names)
     expect.close({ 1, 1 }, { chances:row_sums():min(), chances:row_sums():max() })
     assert.is_true(chances:get(4, 1) > 0.9 and chances:get(7, 2) > 0.55 and chances:get(7, 2) < 0.95)
