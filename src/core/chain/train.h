@@ -1,7 +1,7 @@
 /*
  * Minimises Σ ln Σ_z exp(score(z) + margin · errors(z) − score(y)) by AdaGrad, on one sequence at a time. At
  * a margin of 0 that is −Σ ln P(y | tokens), the loss of a conditional random field. A margin makes the true
- * tags y win by that much for each error of another path z (Gimpel and Smith, 2010).
+ * tags y win by that much for each error of another path z: the softmax-margin loss.
  */
 #ifndef PACILE_CORE_CHAIN_TRAIN_H
 #define PACILE_CORE_CHAIN_TRAIN_H
