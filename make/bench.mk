@@ -5,6 +5,7 @@ SEEDS ?= 10
 PYTHON ?= python3
 
 .PHONY: validity validity-1 validity-2 bench bench-certificates bench-goals bench-losses bench-scaling bench-tables
+.PHONY: bench-sequences
 
 validity: build
 	@$(MAKE) --no-print-directory -j2 validity-1 validity-2
@@ -15,6 +16,7 @@ validity-1 validity-2:
 # PYTHON needs NumPy, SciPy, scikit-learn, pandas, LightGBM and threadpoolctl. ROWS picks rows by name.
 bench: build $(BUILD)/bare_syrk
 	@$(RUN) tests/bench/compare.lua '$(LUA)' '$(PYTHON)' $(BUILD) $(ROWS)
+	@$(if $(ROWS),:,$(RUN) tests/bench/sequences.lua '$(LUA)' '$(PYTHON)' $(BUILD) speed)
 
 $(BUILD)/bare_syrk: tests/bench/bare_syrk.c
 	@$(COMPILE) $< -o $@ $(BLAS_LIBS)
@@ -28,6 +30,10 @@ bench-goals: build
 bench-tables: build
 	@$(RUN) tests/bench/tables.lua $(SEEDS)
 	@$(RUN) tests/bench/tables.lua memory
+
+# PYTHON needs python-crfsuite.
+bench-sequences: build
+	@$(RUN) tests/bench/sequences.lua '$(LUA)' '$(PYTHON)' $(BUILD)
 
 bench-scaling: build
 	@$(RUN) tests/bench/scaling.lua

@@ -26,6 +26,10 @@ write(learner.kernel_ridge({}):fit(sparse))
 write(learner.trees({ rounds = 2, leaves = 3 }):fit(classes))
 write(learner.trees({ rounds = 2, together = true }):fit(data))
 write(learner.forest({ trees = 2, features = { features.rank {} } }):fit(sparse))
+write(learner.chain({ passes = 1, loss = pacile.loss.span {} }):fit {
+  tokens = { { "a", "b", numbers = { { 1 }, { 2 } } } },
+  tags = { { "O", "B-x" } },
+})
 write(learner.relaxed({ steps = 2 }):fit(data))
 write((pacile.certify(data, { per_label = true })))
 write((pacile.certify(data, { method = "pac_bayes" })))

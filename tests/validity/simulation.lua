@@ -150,6 +150,7 @@ end
 -- Further families of cases. Each module has a list `cases`; a problem may judge a trial itself, by `fails`.
 for _, name in ipairs {
   "ordinary_use",
+  "sequences",
   "goals",
   "quantities",
   "texts",

@@ -106,6 +106,9 @@ end
 ---@return pacile.Matrix|pacile.Matrix[] for sequences, a matrix for each, with a row for each token
 function Model:probabilities(x)
   local state = state_of(self)
+  if state.schema.sequences and type(x) == "table" and (type(x[1]) == "string" or rawget(x, "numbers")) then
+    return Model.probabilities(self, { x })[1]
+  end
   local is_one = type(x) == "string" or type(x) == "table" and type(next(x)) == "string" and not dataset.has_rows(x)
   return predict.over_scores(state, is_one and one_row.raw(state, x) or predict.raw(state, x), function(scores)
     return probabilities.of(state, scores)
@@ -162,13 +165,15 @@ local CHANGES = { weights = check.matrix, intercept = check.matrix, loss = proto
 ---@return pacile.Model
 function Model:with(changes)
   local state = model.parts(self)
-  require_linear(state_of(self), "model:with")
   local given = check.settings("model:with", changes, CHANGES)
-  local intercept = given.intercept or not state.std and model.full_intercept(state)
-  state.head = {
-    weights = (given.weights or model.full_weights(state)):to_dense(),
-    intercept = intercept and intercept:to_dense() or nil,
-  }
+  if given.weights or given.intercept or not state.head.kind then
+    require_linear(state_of(self), "model:with")
+    local intercept = given.intercept or not state.std and model.full_intercept(state)
+    state.head = {
+      weights = (given.weights or model.full_weights(state)):to_dense(),
+      intercept = intercept and intercept:to_dense() or nil,
+    }
+  end
   if given.loss then
     if protocol.of(given.loss).adapt then
       check.fail("model:with: that loss has to see training answers first, so fit a model with it instead")

@@ -88,7 +88,8 @@ function model.full_intercept(state)
 end
 
 local function describe(state)
-  local text = ("model for the %s, on %d features"):format(protocol.of(state.loss).title, state.widths[1])
+  local inputs = state.schema.sequences and "tokens" or state.widths[1] .. " features"
+  local text = ("model for the %s, on %s"):format(protocol.of(state.loss).title, inputs)
   return text .. (model.standing_certificate(state) and ", certified" or ", not certified")
 end
 

@@ -31,6 +31,12 @@ end
 
 local function use_model(model)
   local _ = tostring(model) .. tostring(model.certificate) .. tostring(model.loss)
+  if model.tag_names then
+    -- The file may have changed what a token has, and then it is refused.
+    local tokens = { "a", "b", "c", numbers = { { 1 }, { pacile.data.missing }, { -1e9 } } }
+    local answered, problem = pcall(model.answer, model, tokens)
+    return assert(answered or problem:find("should have"), problem)
+  end
   local width = #model.feature_names
   local x = pacile.rng(1):normal(2, width):set(2, width, pacile.data.missing)
   unless_extreme(model.predict, model, x)

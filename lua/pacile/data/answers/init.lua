@@ -4,6 +4,7 @@ local dataset = require "pacile.data.dataset"
 ---@class pacile.AnswerKind
 ---@field name string the `output` of the losses on such answers
 ---@field plural string what a list of their names is called
+---@field counted? string what the counts in its summary are of, if not rows
 ---@field default_loss string
 ---@field learner? string the one to which `learner.auto` leaves such answers
 ---@field holds fun(schema: pacile.Schema, y: any): boolean whether a data set's answers are of this kind
