@@ -17,6 +17,7 @@ validity-1 validity-2:
 bench: build $(BUILD)/bare_syrk
 	@$(RUN) tests/bench/compare.lua '$(LUA)' '$(PYTHON)' $(BUILD) $(ROWS)
 	@$(if $(ROWS),:,$(RUN) tests/bench/sequences.lua '$(LUA)' '$(PYTHON)' $(BUILD) speed)
+	@$(if $(ROWS),,$(MAKE) --no-print-directory bench-text)
 
 $(BUILD)/bare_syrk: tests/bench/bare_syrk.c
 	@$(COMPILE) $< -o $@ $(BLAS_LIBS)
@@ -34,6 +35,10 @@ bench-tables: build
 # PYTHON needs python-crfsuite.
 bench-sequences: build
 	@$(RUN) tests/bench/sequences.lua '$(LUA)' '$(PYTHON)' $(BUILD)
+
+.PHONY: bench-text
+bench-text: build
+	@$(RUN) tests/bench/text.lua '$(LUA)' '$(PYTHON)' $(BUILD)
 
 bench-scaling: build
 	@$(RUN) tests/bench/scaling.lua

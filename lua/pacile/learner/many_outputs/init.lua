@@ -31,7 +31,7 @@ end
 
 ---@param task pacile.Task
 ---@return pacile.Coordinates with sparse targets
-local function sparse_coordinates(task)
+function many_outputs.sparse_coordinates(task)
   if task.loss.output == "class" then
     local marks = {}
     for row, class in ipairs(task.y:column(1)) do
@@ -96,7 +96,7 @@ end
 ---@param settings { kernel: string, seed: integer, progress?: pacile.ProgressFunction }
 ---@return pacile.Fit
 function many_outputs.fit(task, columns, settings)
-  local coordinates, kept, aside = sparse_coordinates(task), set_aside(task)
+  local coordinates, kept, aside = many_outputs.sparse_coordinates(task), set_aside(task)
   local is_classes, scored = task.loss.output == "class", batch.slice(aside, 1, math.min(#aside, MOST_SET_ASIDE))
   local y, best = task.y:select_rows(scored), nil
   local function try(map, total, features, lambda, solve, sharpness)
