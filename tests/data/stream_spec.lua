@@ -15,7 +15,7 @@ end
 
 describe("read.stream", function()
   it("gives a row for every line, passes over the answers, and copies cells", function()
-    local path = scratch.folder():write("later.csv", 'id,v,c,y\n007,1.50,red,new\n,,,\n"x,y",3,blue,\n')
+    local path = scratch.folder():write("later.csv", 'id,v,c,y\n007,1.50,red,new\n,\n\n"x,y",3,blue,\n')
     local batch = all(path, { like = like }, { answers = false, every_line = true, copy = { "id", 2 } })[1]
     assert.same({ { 1.5, 0, 1 }, { "?", 0, 0 }, { 3, 1, 0 } }, parsed.rows(batch.x))
     assert.same({ { "007", "1.50" }, { "", "" }, { "x,y", "3" } }, batch.copied)

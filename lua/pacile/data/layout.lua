@@ -88,7 +88,7 @@ function layout.features(schema)
 end
 
 ---A column that a file must have: one of numbers, unless it has one of the optional fields.
----@class pacile.SourceColumn
+---@class pacile.UsedColumn
 ---@field name string
 ---@field first? integer its first column in x
 ---@field categories? pacile.Categories
@@ -97,7 +97,7 @@ end
 
 ---The columns that are used, in the order in which they stood.
 ---@param schema pacile.Schema
----@return pacile.SourceColumn[]
+---@return pacile.UsedColumn[]
 function layout.sources(schema)
   local sources, dates, next_column = {}, {}, 1
   for _, date in ipairs(schema.dates or {}) do

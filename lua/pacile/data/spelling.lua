@@ -134,13 +134,13 @@ end
 ---@param are_tags? boolean then yes is not 1
 ---@return fun(text: string): integer?
 function spelling.finder(values, are_tags)
-  local exact, loose, truths = {}, nil, nil
+  local exact, loose, truths = {}, {}, {}
   for index, value in ipairs(values) do
     exact[value] = index
   end
   return function(text)
-    if not exact[text] and not loose then
-      loose, truths = {}, are_tags and {} or truth_places(values)
+    if not exact[text] and next(loose) == nil then
+      truths = are_tags and {} or truth_places(values)
       for index = #values, 1, -1 do
         loose[meaning(values[index])] = index
       end

@@ -83,10 +83,10 @@ function quantity.describe(reading, answers)
 end
 
 ---The first parts hold codes if the column began as one of classes.
-function quantity.assemble(parts, pieces, columns)
+function quantity.assemble(parts, pieces, columns, is_sparse)
   local coded = parts.coded
   if not coded then
-    return core.read.assemble(parts, pieces, columns, false)
+    return core.read.assemble(parts, pieces, columns, is_sparse)
   end
   local early, late = table.move(parts, 1, coded.count, 1, {}), table.move(parts, coded.count + 1, #parts, 1, {})
   local y = core.read.assemble(early, { check.merge(pieces[1], { values = coded.values }) }, 1, false)

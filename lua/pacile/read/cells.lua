@@ -28,7 +28,7 @@ local WATCHED_LINES = 20000
 ---@field categorical? boolean the user listed it so
 ---@field is_known? table<string, integer> the names that `like` or `order` gives
 ---@field is_prose? boolean its first cells look like free text
----@field tally? pacile.Tally while its classes could be a quantity
+---@field tally? pacile.NumberTally while its classes could be a quantity
 ---@field first_fraction? string once they have turned out to be
 ---@field is_answer? boolean
 ---@field entries? any[] for a column of codes, what code c stands for, at c + 1; code 0 is an omitted cell

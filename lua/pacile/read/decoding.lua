@@ -13,7 +13,7 @@ local MARKS = {
 }
 local UTF8_MARK = "\u{FEFF}"
 
----@class pacile.Decoding
+---@class pacile.ByteDecoding
 ---@field given? string the user's encoding
 ---@field remembered? string a model's, which serves only once the bytes turn out not to be UTF-8
 ---@field name? string of the encoding in use, unless the bytes pass as they are
@@ -25,7 +25,7 @@ Decoding.__index = Decoding
 
 ---@param given? string
 ---@param remembered? string
----@return pacile.Decoding
+---@return pacile.ByteDecoding
 function decoding.new(given, remembered)
   return setmetatable({ given = given, remembered = not given and remembered or nil, held = "" }, Decoding)
 end
@@ -33,12 +33,12 @@ end
 ---One that goes on in the middle of a file.
 ---@param name? string
 ---@param remembered? string
----@return pacile.Decoding
+---@return pacile.ByteDecoding
 function decoding.resumed(name, remembered)
   return setmetatable({ name = name, remembered = remembered, held = "", started = true }, Decoding)
 end
 
----@param self pacile.Decoding
+---@param self pacile.ByteDecoding
 local function begin(self, bytes)
   if bytes:sub(1, #UTF8_MARK) == UTF8_MARK then
     self.remembered = nil
@@ -52,7 +52,7 @@ local function begin(self, bytes)
 end
 
 ---The bytes without a last character that may be incomplete, if the rest is UTF-8.
----@param self pacile.Decoding
+---@param self pacile.ByteDecoding
 local function as_utf8(self, bytes, is_last)
   local tail = not is_last and bytes:sub(-3):match("[\194-\244][\128-\191]*$") or ""
   local whole = bytes:sub(1, #bytes - #tail)
@@ -65,7 +65,7 @@ local function as_utf8(self, bytes, is_last)
   return nil
 end
 
----@param self pacile.Decoding
+---@param self pacile.ByteDecoding
 local function convert(self, bytes, is_last)
   local is_first, pieces, position, invalid = not self.decoder, {}, 1, true
   self.decoder = self.decoder or core.read.decoder(self.name)

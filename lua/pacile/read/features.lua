@@ -104,7 +104,7 @@ local function prepare_own(reading, column, listed)
   end
 end
 
----@param source pacile.SourceColumn
+---@param source pacile.UsedColumn
 local function prepare_like(reading, column, source)
   if source.text then
     use_as_text(reading, column)
@@ -194,7 +194,7 @@ local function advice_on(column)
   local are_iso = true
   for code = 2, math.min(#column.entries, 100) do
     local text = column.entries[code]
-    are_iso = are_iso and (text == "NaT" or text:find("^[0-9]+[-/]") and core.read.date(text))
+    are_iso = are_iso and (text == "NaT" or text:find("^[0-9]+[-/]") and core.read.date(text)) ~= nil
     if not (are_iso or text:find("^[0-9][0-9]?[-/.][0-9A-Za-z]+[-/.][0-9][0-9]") or core.read.date(text)) then
       return nil
     end

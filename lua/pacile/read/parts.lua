@@ -2,7 +2,7 @@
 local core = require "pacile.core"
 
 ---A list of matrices with a column for each column of the file.
----@class pacile.Parts
+---@class pacile.ScannedRows
 ---@field [integer] pacile.Matrix
 ---@field rows integer
 ---@field texts table<pacile.Column, string[]> of the captured columns
@@ -23,7 +23,7 @@ function Parts:close()
   end
 end
 
----@param self pacile.Parts
+---@param self pacile.ScannedRows
 local function keep(self, part, count, width)
   if part:is_sparse() or self.rows * width < BLOCK_CELLS // 2 then
     self:close()
@@ -58,7 +58,7 @@ function Parts:add(part, columns, captures)
   self.rows = self.rows + count
 end
 
----@return pacile.Parts
+---@return pacile.ScannedRows
 return function()
   return setmetatable({ rows = 0, filled = 0, texts = {} }, Parts)
 end

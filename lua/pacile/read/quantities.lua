@@ -6,7 +6,7 @@ local quantities = {}
 
 local MOST_FRACTIONAL_CLASSES, MOST_QUIET_WHOLE_CLASSES = 20, 50
 
----@class pacile.Tally
+---@class pacile.NumberTally
 ---@field checked integer entries
 ---@field seen table<number, boolean>
 ---@field distinct integer
@@ -37,7 +37,7 @@ end
 
 ---Looks at the classes that are new. Once they show a quantity, the scanner reads the rest as plain numbers.
 ---@param reading pacile.Reading
----@param parts pacile.Parts
+---@param parts pacile.ScannedRows
 function quantities.update(reading, parts)
   local column = reading.answers and reading.answers.columns[1]
   local tally = column and column.tally

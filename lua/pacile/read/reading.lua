@@ -53,7 +53,7 @@ local spelling = require "pacile.data.spelling"
 ---@field answers? pacile.AnswerColumns
 ---@field features pacile.Column[]
 ---@field group_column? pacile.Column
----@field sources? pacile.SourceColumn[] what each of the features becomes
+---@field sources? pacile.UsedColumn[] what each of the features becomes
 ---@field captured table<pacile.Column, boolean>
 ---@field copied? pacile.Column[]
 ---@field misjudged? { column: pacile.Column, line: integer, text: string } a word among what seemed a quantity
@@ -107,8 +107,8 @@ local function prepare_columns(self)
     column.categorical = true
   end
   self.copied = settings.copy and {}
-  for place, key in ipairs(settings.copy == true and self.header.columns or settings.copy or {}) do
-    self.copied[place] = settings.copy == true and key or roles.column(self, "copy", key)
+  for place = 1, #(settings.copy == true and self.header.columns or settings.copy or {}) do
+    self.copied[place] = roles.column(self, "copy", settings.copy == true and place or settings.copy[place])
     cells.capture(self, self.copied[place])
   end
   local answers, candidates = self.header.assign_roles(self)
@@ -175,7 +175,7 @@ local function check_ending(self)
 end
 
 ---@param self pacile.Reading
----@param parts pacile.Parts
+---@param parts pacile.ScannedRows
 local function add_part(self, parts, part, captures)
   parts:add(part, self.captured, captures)
   self.rows, self.sparse = self.rows + part:shape(), self.sparse or part:is_sparse()
@@ -187,7 +187,7 @@ end
 
 ---Scans up to `most` rows. There are fewer only at the end, or when no more of a stream has arrived.
 ---@param most integer
----@return pacile.Parts parts
+---@return pacile.ScannedRows parts
 ---@return integer rows
 function Reading:scan(most)
   local source, parts = self.source, new_parts()
@@ -305,7 +305,7 @@ end
 ---@return pacile.Groups
 local function assemble_groups(self, parts)
   local column = self.group_column --[[@as pacile.Column]]
-  local names, entries = cells.codes(column, parts), coded_columns.names(self, column)
+  local names, entries = cells.codes(column, parts) --[[@as any[] ]], coded_columns.names(self, column)
   if column.missing_line and self.settings.groups then
     self.source:refuse({ column = column, line = column.missing_line }, "the group is missing")
   end
@@ -316,7 +316,7 @@ local function assemble_groups(self, parts)
 end
 
 ---@param self pacile.Reading
----@param parts pacile.Parts
+---@param parts pacile.ScannedRows
 ---@return pacile.Inputs?
 local function assemble_texts(self, parts)
   local columns = {}
@@ -331,7 +331,7 @@ local function assemble_texts(self, parts)
 end
 
 ---@param self pacile.Reading
----@param parts pacile.Parts
+---@param parts pacile.ScannedRows
 local function add_copies(self, data, parts, rows)
   data.copied, data.copied_names = {}, {}
   for place, column in ipairs(self.copied) do
@@ -352,7 +352,7 @@ function Reading:confirm()
   end
 end
 
----@param parts pacile.Parts
+---@param parts pacile.ScannedRows
 ---@param rows integer
 ---@param schema pacile.Schema
 ---@return pacile.Data

@@ -31,7 +31,7 @@ local MAX_WARNINGS = 100
 ---@field ended boolean
 ---@field encoding? string
 ---@field remembered_encoding? string
----@field package decoding pacile.Decoding
+---@field package decoding pacile.ByteDecoding
 ---@field package last_chunk? { byte: integer, start: integer, after_return: boolean? } start is in the window
 ---@field package after_return? boolean the last chunk ended in a CR
 ---@field package rewritten? boolean the window may differ from the bytes of the file

@@ -32,6 +32,7 @@ typedef struct {
   bind_scanner *scanner;
   const char *p, *end; /* end follows a line feed */
   bool is_last;        /* no text follows */
+  bool row_is_empty;   /* it may then have too few cells */
   const char *row;     /* where the current row starts */
   const char *header;  /* a line that is passed over, or NULL */
   lua_Integer line;

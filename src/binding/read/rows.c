@@ -180,6 +180,8 @@ bool bind_scan_row(bind_scan *scan, double *row) {
       report_extra_cell(scan, "", 0, width);
     scan->p += !cell.more;
   }
+  for (; scan->row_is_empty && column < width; column++)
+    row[column] = bind_cell_value(scan, column, &(pc_cell){.text = scan->p - 1});
   if (column < width)
     bind_refuse(scan, "short_row", "", 0, column);
   if (further_lines > 0 && width > 1)

@@ -103,9 +103,11 @@ static bool repeats_header(const char *p, const char *header) {
 static bool holds_no_csv_row(bind_scan *scan) {
   const bind_scanner *scanner = scan->scanner;
   const char *line_end = skip_empty_cells(scanner, scan->p);
-  if (*line_end == '\n') {
+  scan->row_is_empty = *line_end == '\n';
+  if (scan->row_is_empty) {
     size_t cells = pc_count_byte(scan->p, line_end, scanner->dialect.separator) + 1;
-    return cells < scanner->width || !bind_report(scan, "empty_row", "", 0, 0);
+    bool is_blank = cells == 1 || scanner->dialect.separator == ' ';
+    return (is_blank && scanner->width > 1) || !bind_report(scan, "empty_row", "", 0, 0);
   }
   if (scan->header && repeats_header(scan->p, scan->header))
     return !bind_report(scan, "header_again", "", 0, 0);

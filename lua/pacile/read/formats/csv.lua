@@ -159,7 +159,7 @@ local function has_header(source, settings, syntax, records, title)
   elseif warning then
     source:warn(place, warning)
   end
-  return header, warning ~= nil
+  return header == true, warning ~= nil
 end
 
 local function new_columns(texts, named, records)

@@ -34,7 +34,8 @@ function fasttext.is_bare_text(line, like)
     if spelling.lower(text) == name and not core.read.number(name, ".") then
       return false
     end
-    count, has_answer = count + 1, has_answer or answers[text] or like.quantities and core.read.number(text, ".")
+    count = count + 1
+    has_answer = has_answer or (answers[text] or like.quantities and core.read.number(text, ".")) ~= nil
   end
   return not (has_answer and count > 1)
 end
