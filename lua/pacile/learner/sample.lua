@@ -8,6 +8,7 @@ local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
 local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
+local report_progress = require "pacile.support.progress"
 
 local matrix = core.matrix
 
@@ -22,6 +23,7 @@ local PLANS = {
 local MOST_SCORED, FEWEST_SCORED, MOST_SCORED_CELLS = 30000, 1000, 1 << 21
 -- Above this many outputs, a head that only passes scores on is stored sparse.
 local MOST_DENSE_OUTPUTS = 200
+local MOST_UNTIDY_ROWS, GARBAGE_SHARE, LEAST_GARBAGE_KILOBYTES = 5000, 0.1, 32768
 
 ---@class pacile.Sample
 ---@field task pacile.Task of all the rows
@@ -69,6 +71,24 @@ local function category_runs(task)
   return runs
 end
 
+---Lua lets garbage grow as large as what is in use, which may be several copies of the rows. So each report of
+---progress also collects it, once the heap has grown by a share.
+---@param progress? pacile.ProgressFunction
+---@return pacile.ProgressFunction?
+local function tidying(progress)
+  if not (collectgarbage and collectgarbage("isrunning")) then
+    return progress
+  end
+  local kept = 0
+  return function(report)
+    if collectgarbage("count") > math.max(kept * (1 + GARBAGE_SHARE), kept + LEAST_GARBAGE_KILOBYTES) then
+      collectgarbage()
+      kept = collectgarbage("count")
+    end
+    return progress and progress(report)
+  end
+end
+
 ---All the rows of a task, not yet dealt.
 ---@param task pacile.Task
 ---@param settings { seed: integer, memory?: number, progress?: pacile.ProgressFunction }
@@ -88,52 +108,60 @@ function samples.of(task, settings)
     groups = task.data.groups,
     runs = category_runs(task),
     rng = core.rng.new(settings.seed),
-    progress = settings.progress,
+    progress = task.x:shape() > MOST_UNTIDY_ROWS and tidying(settings.progress) or settings.progress,
     memory = 1e6 * (settings.memory or math.huge),
   }
 end
 
 ---@param sample pacile.Sample
----@return integer[]
+---@return integer[] order
+---@return integer count of the groups, or rows
 local function random_order(sample)
   if not sample.groups then
-    return sample.rng:permutation(sample.rows)
+    return sample.rng:permutation(sample.rows), sample.rows
   end
   local members, order = groups.members(sample.groups), {}
   for _, group in ipairs(sample.rng:permutation(#members)) do
     table.move(members[group], 1, #members[group], #order + 1, order)
   end
-  return order
+  return order, #members
 end
 
----Gives each row its group's place in the order, as a share of all the groups.
+---Gives each row its group's place in the order, as a share of all the groups. From the limit on, that is 1.
+---@param sample pacile.Sample
+---@param limit number
 ---@param order integer[]
----@param names? pacile.Groups
+---@param count integer
 ---@return pacile.Matrix
-local function draws_for(order, names)
-  local draws, count = matrix.zeros(#order, 1), 0
+local function draws_for(sample, limit, order, count)
+  local draws, names, before = matrix.zeros(sample.rows, 1) + 1, sample.groups, -1
   for place, row in ipairs(order) do
-    count = count + (names and names[row] == names[order[place - 1]] and 0 or 1)
-    draws:set(row, 1, count - 1)
+    before = before + (names and names[row] == names[order[place - 1]] and 0 or 1)
+    if before / count >= limit then
+      break
+    end
+    draws:set(row, 1, before / count)
   end
-  return draws:scale(1 / count)
+  return draws
 end
 
 ---Deals the rows into folds, in place. If they are all one group, each counts on its own.
 ---@param sample pacile.Sample
 ---@return pacile.Sample
 function samples.deal(sample)
-  local order, plan = random_order(sample), nil
-  if sample.groups and sample.groups[order[1]] == sample.groups[order[#order]] then
+  report_progress(sample.progress, "dealing rows", 0)
+  local order, count = random_order(sample)
+  if sample.groups and count == 1 then
     sample.groups = nil
     return samples.deal(sample)
   end
+  local plan, ends, last = nil, {}, 0
   for _, candidate in ipairs(PLANS) do
     plan = plan or #order <= candidate.rows and candidate or nil
   end
   local most = math.min(MOST_SCORED, math.max(FEWEST_SCORED, MOST_SCORED_CELLS // select(2, sample.targets:shape())))
-  local draws, share = draws_for(order, sample.groups), math.min(plan.share, most / (plan.folds * #order))
-  local ends, last = {}, 0
+  local share = math.min(plan.share, most / (plan.folds * #order))
+  local draws = draws_for(sample, plan.folds * share, order, count)
   for fold = 1, plan.folds do
     while last < #order and draws:get(order[last + 1], 1) < fold * share do
       last = last + 1
@@ -165,7 +193,7 @@ end
 ---@return pacile.Matrix
 function samples.redraw(sample)
   if sample.groups or sample.rows < 50 then
-    return draws_for(random_order(sample), sample.groups)
+    return draws_for(sample, 1, random_order(sample))
   end
   return sample.rng:uniform(sample.rows, 1)
 end

@@ -9,6 +9,7 @@ local kernel_search = require "pacile.learner.auto.kernel_search"
 local many_outputs = require "pacile.learner.many_outputs"
 local quantities = require "pacile.learner.auto.quantities"
 local race = require "pacile.learner.auto.race"
+local report_progress = require "pacile.support.progress"
 local samples = require "pacile.learner.sample"
 local sparse = require "pacile.learner.sparse"
 local supported_columns = require "pacile.learner.supported_columns"
@@ -65,6 +66,7 @@ return base.define("auto", RULES, function(task, settings)
   if specialist then
     return base.delegate(specialist, task, settings)
   end
+  report_progress(settings.progress, "measuring the columns", 0)
   local columns = supported_columns.among(task)
   local fit
   if sparse.suits(task, columns.selection, settings.kernel) then

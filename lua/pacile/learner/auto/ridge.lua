@@ -12,7 +12,7 @@ local matrix = core.matrix
 local ridge = {}
 
 -- With millions of rows a kernel gets fewer landmarks, down to a floor.
-local FEWEST_LANDMARKS, FEATURE_CELLS = 200, 1 << 27
+local FEWEST_LANDMARKS, FEATURE_CELLS = 400, 1 << 27
 local MOST_BANDWIDTH_STEPS, MOST_PENALTY_STEPS, CLIMBING_ROWS = 3, 4, 1500
 -- Distances come from dot products. With γ‖x‖² below this, their rounding errors leave the kernel positive definite.
 local MOST_EXPONENT = 1e6

@@ -15,7 +15,7 @@ return function(rows, outputs, cells)
     rounds = 1000,
     patience = 20,
     leaves = rows < 1500 and 12 or rows < 30000 and 31 or rows < 300000 and 63 or 127,
-    rate = 0.1,
+    rate = rows < 200000 and 0.1 or 0.2,
     least_rows = math.max(1, math.min(20, math.floor(math.sqrt(rows) / 3))),
     penalty = 1,
     feature_share = 0.6 * thinning,
