@@ -31,7 +31,7 @@ end
 local function read_day(text)
   local year, mark, after_year = text:match("^([0-9][0-9][0-9][0-9])([-/]?)(.*)")
   local month, rest = field(after_year or "", 1, 12)
-  local day = 1
+  local day = 1 ---@type number?
   if mark == "" or rest:find("^[-/]") then
     day, rest = field(rest:sub(#mark + 1), 1, 31)
   end
@@ -61,7 +61,7 @@ end
 -- Days since 1970 in UTC; and the month, weekday and hour on the writer's clock.
 local function parts_of(text)
   local days, rest, month = read_day(text)
-  local seconds, offset = 0, 0
+  local seconds, offset = 0, 0 ---@type any, any
   if days and rest ~= "" then
     seconds, rest = read_time(rest:match("^[Tt ](.*)") or "")
     offset = read_offset(rest)

@@ -77,11 +77,11 @@ return function(schema)
   end
 
   local function put_date(x, feature, value, name)
-    local parts = type(value) == "string" and feature.read_date(schema.clean(value))
-    if not parts and value == value and value ~= "" then
+    local parts = type(value) == "string" and feature.read_date(schema.clean(value)) or {}
+    if not parts[1] and value == value and value ~= "" then
       fail.with('the feature %s must be a date such as "2024-01-31", not %s', show(name), show(value))
     end
-    for part = 1, parts and feature.count or 0 do
+    for part = 1, parts[1] and feature.count or 0 do
       x[feature.first + part - 1] = checked(parts[part], feature.first + part - 1)
     end
   end

@@ -6,8 +6,7 @@ local kinds = {}
 function kinds.standardize(step)
   local shift, divisor = step.shift, step.divisor
   return function(x)
-    x = shift and vector.dense(x) or x
-    local columns, values, scaled = x.columns, x.values or x, {}
+    local columns, values, scaled = not shift and x.columns, shift and vector.dense(x) or x.values or x, {}
     for index = 1, #values do
       local value = shift and values[index] - shift[index] or values[index]
       scaled[index] = divisor and value / divisor[columns and columns[index] or index] or value

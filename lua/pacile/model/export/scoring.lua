@@ -51,7 +51,7 @@ function scoring.kernel(settings, centers)
     local origin = core.linear.origin(centers)
     data.origin = origin:count_nonzero() > 0 and origin or nil
     centers = data.origin and core.features.rescale(centers, origin) or centers
-    data.gamma = settings.gamma or 1 / select(2, centers:shape())
+    data.gamma = settings.gamma or (1 / select(2, centers:shape()))
     data.squares = core.matrix.multiply_cells(centers:row_norms(), centers:row_norms())
   end
   data.dots = scoring.product(centers)
@@ -65,7 +65,7 @@ local function as_it_is(module)
   end
 end
 
----@type table<string, fun(step: pacile.Step): pacile.Piece>
+---@type table<string, fun(step: pacile.Step): pacile.Piece?>
 local STEPS = {
   select = as_it_is "pacile.features.columns_piece",
   bias = as_it_is "pacile.features.columns_piece",
@@ -149,8 +149,8 @@ function scoring.of(state)
     return linear(state)
   end
   local export = scorers.of(state.head).export
-    or check.fail("model:export: the scorer %s has no exported form", check.show(state.head.kind))
-  return scoring.steps(state.steps, export(state.head, scoring))
+  return scoring.steps(state.steps, export and export(state.head, scoring)
+    or check.fail("model:export: the scorer %s has no exported form", check.show(state.head.kind)))
 end
 
 return scoring

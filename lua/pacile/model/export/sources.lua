@@ -24,8 +24,11 @@ local function text_of(module)
   if not (bundled or io and io.open) then
     check.fail("model:export copies some of pacile's own files, so it needs Lua's io library, or the static library")
   end
-  return bundled and bundled(module) or io and from_file(module)
-    or check.fail("model:export copies some of pacile's own files, but can't read the source of %s", module)
+  local text = bundled and bundled(module) or io and from_file(module)
+  if not text then
+    check.fail("model:export copies some of pacile's own files, but can't read the source of %s", module)
+  end
+  return text --[[@as string]]
 end
 
 ---Statements that fill the table `modules` with these, each after those that it requires.
