@@ -130,7 +130,7 @@ PC_INLINE void move_token(pc_trainer *trainer, pc_token_rows token, const double
   }
   for (size_t k = token.width - token.listed; k < token.width; k++)
     for (size_t c = token.rows[k].first; c < token.rows[k].first + token.rows[k].count; c++) {
-      float slope = narrow[weights->cell_tags[c]];
+      float slope = (float)slopes[weights->cell_tags[c]];
       trainer->squares[c] += slope * slope;
       weights->cells[c] -= rate * slope / sqrtf(trainer->squares[c] + caution);
     }

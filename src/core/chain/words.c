@@ -82,11 +82,11 @@ void pc_view_lower(const char *text, size_t length, pc_piece *out) {
 }
 
 /* ASCII punctuation stands for itself. */
-static char kind_of(uint32_t code) {
+static int kind_of(uint32_t code) {
   if (small_letter(code) != code)
     return 'X';
   if (code < 0x80)
-    return (char)(code >= 'a' && code <= 'z' ? 'x' : code >= '0' && code <= '9' ? 'd' : code);
+    return code >= 'a' && code <= 'z' ? 'x' : code >= '0' && code <= '9' ? 'd' : (int)code;
   if (code < 0xC0 || (code >= 0x2000 && code < 0x3040))
     return 'p';
   if (code >= 0x3040 && code < 0x3100)
@@ -99,7 +99,7 @@ void pc_view_shape(const char *text, size_t length, pc_piece *out) {
   length = pc_min_size(length, PC_PIECE_BYTES);
   for (size_t at = 0, end = 0; at < length; at = end) {
     end = next_character(text, length, at);
-    char kind = kind_of(code_of(text + at, end - at));
+    char kind = (char)kind_of(code_of(text + at, end - at));
     if (out->length == 0 || out->bytes[out->length - 1] != (unsigned char)kind)
       append(out, &kind, 1);
   }
