@@ -96,12 +96,11 @@ PC_INLINE void add_scaled(double *restrict target, const double *restrict source
 PC_INLINE void count_transitions(pc_trainer *trainer, const pc_lattice *lattice, const uint32_t *tags,
                                  double negligible) {
   size_t stride = trainer->graph.stride;
-  uint32_t chosen[PC_MOST_TAGS];
   for (size_t t = 0; t + 1 < lattice->length; t++) {
-    size_t count = pc_choose_beyond(lattice->marginals + t * stride, trainer->graph.tags, negligible, chosen);
-    for (size_t k = 0; k < count; k++)
-      add_scaled(trainer->shared.slopes + chosen[k] * stride, lattice->ahead + (t + 1) * stride,
-                 lattice->forward[t * stride + chosen[k]], stride);
+    for (size_t i = 0; i < trainer->graph.tags; i++)
+      if (lattice->marginals[t * stride + i] > negligible)
+        add_scaled(trainer->shared.slopes + i * stride, lattice->ahead + (t + 1) * stride,
+                   lattice->forward[t * stride + i], stride);
     trainer->shared.taken[tags[t] * stride + tags[t + 1]]++;
   }
 }
@@ -130,7 +129,7 @@ PC_INLINE void move_token(pc_trainer *trainer, pc_token_rows token, const double
   }
   for (size_t k = token.width - token.listed; k < token.width; k++)
     for (size_t c = token.rows[k].first; c < token.rows[k].first + token.rows[k].count; c++) {
-      float slope = (float)slopes[weights->cell_tags[c]];
+      float slope = narrow[weights->cell_tags[c]];
       trainer->squares[c] += slope * slope;
       weights->cells[c] -= rate * slope / sqrtf(trainer->squares[c] + caution);
     }
