@@ -13,7 +13,7 @@ return function()
   core.trees.link_exactly("softmax", core.ranks.clip(data.x, 1))
 
   local fitted, scores = bins.fit(data.x, { bins = 4 }, rng), data.y * 0
-  local block = fitted.binning:unpack(bins.block(fitted, data.x):pack())
+  local block = fitted.binning:join(fitted.binning:unpack(bins.block(fitted, data.x):pack()))
   local grower = core.trees.grower(fitted.binning, { rows = 12, outputs = 2, together = true, link = "identity",
     leaves = 4, batch = 2, rate = 1, feature_share = 1, penalty = 0, least_rows = 1 })
   grower:begin(1, rng)

@@ -16,9 +16,9 @@ local samples = {}
 
 -- Few rows are all scored. Of many, a share says enough, and each fold that is held out costs a fit.
 local PLANS = {
-  { rows = 10000, folds = 5, share = 1 / 5 },
-  { rows = 60000, folds = 3, share = 1 / 10 },
-  { rows = math.huge, folds = 1, share = 1 / 10 },
+  { above = 0, folds = 5, share = 1 / 5 },
+  { above = 10000, folds = 3, share = 1 / 10 },
+  { above = 60000, folds = 1, share = 1 / 10 },
 }
 local MOST_SCORED, FEWEST_SCORED, MOST_SCORED_CELLS = 30000, 1000, 1 << 21
 -- Above this many outputs, a head that only passes scores on is stored sparse.
@@ -155,9 +155,9 @@ function samples.deal(sample)
     sample.groups = nil
     return samples.deal(sample)
   end
-  local plan, ends, last = nil, {}, 0
+  local plan, ends, last = PLANS[1], {}, 0
   for _, candidate in ipairs(PLANS) do
-    plan = plan or #order <= candidate.rows and candidate or nil
+    plan = #order > candidate.above and candidate or plan
   end
   local most = math.min(MOST_SCORED, math.max(FEWEST_SCORED, MOST_SCORED_CELLS // select(2, sample.targets:shape())))
   local share = math.min(plan.share, most / (plan.folds * #order))

@@ -27,7 +27,7 @@ return function(state, model, general)
     if not scores then
       return general(self, row)
     end
-    scores = expand and expand(own, scores) or scores
-    return plain(decode(snap and snap(scores) or scores), 1)
+    local full = expand and expand(own, scores) or scores
+    return plain(decode(snap and snap(full) or full), 1)
   end
 end

@@ -27,6 +27,7 @@
 ---@class pacile.Binning
 ---@field block fun(self: pacile.Binning, x: pacile.M): pacile.Block with room for these rows
 ---@field unpack fun(self: pacile.Binning, bytes: string): pacile.Block
+---@field join fun(self: pacile.Binning, ...: pacile.Block): pacile.Block their rows, one after another
 
 ---@class pacile.Block
 ---@field fill fun(self: pacile.Block, x: pacile.M): integer bins some more rows, and says how many are done

@@ -108,8 +108,31 @@ static int unpack_block(lua_State *L) {
   bind_error(L, "the binned rows are damaged");
 }
 
+/* join(binning, block, ...) */
+static int join_blocks(lua_State *L) {
+  pc_block whole = {.binning = bind_check_binning(L, 1)};
+  int last = lua_gettop(L);
+  for (int k = 2; k <= last; k++) {
+    const pc_block *part = bind_check_block(L, k);
+    if (part->binning != whole.binning || part->rows > PC_MAX_SIDE - whole.rows)
+      bind_error(L, "a block has other bins, or there are too many rows");
+    whole.rows += part->rows;
+    whole.slot_room += part->slot_room;
+  }
+  block_box *box = push_block(L, whole);
+  for (int k = 2; k <= last; k++) {
+    const pc_block *part = bind_check_block(L, k);
+    pc_block_append(&box->block, box->filled_rows, part);
+    box->filled_rows += part->rows;
+  }
+  return 1;
+}
+
 void bind_add_binning(lua_State *L) {
-  static const luaL_Reg binning_methods[] = {{"block", new_block}, {"unpack", unpack_block}, {NULL, NULL}},
+  static const luaL_Reg binning_methods[] = {{"block", new_block},
+                                             {"unpack", unpack_block},
+                                             {"join", join_blocks},
+                                             {NULL, NULL}},
                         block_methods[] = {{"fill", fill_block}, {"pack", pack_block}, {NULL, NULL}},
                         functions[] = {{"binning", new_binning}, {NULL, NULL}};
   bind_register_type(L, BINNING, binning_methods);

@@ -83,6 +83,20 @@ bool pc_block_fill(pc_block *block, size_t first, const pc_matrix *x, uint8_t *w
   return true;
 }
 
+void pc_block_append(pc_block *block, size_t first, const pc_block *part) {
+  size_t width = block->binning->dense_count;
+  memcpy(block->by_row + first * width, part->by_row, part->rows * width);
+  for (size_t place = 0; place < width; place++)
+    memcpy(block->by_feature + place * block->rows + first, part->by_feature + place * part->rows,
+           part->rows);
+  if (!block->row_start)
+    return;
+  size_t start = block->row_start[first];
+  memcpy(block->slots + start, part->slots, part->row_start[part->rows] * sizeof *part->slots);
+  for (size_t i = 1; i <= part->rows; i++)
+    block->row_start[first + i] = start + part->row_start[i];
+}
+
 bool pc_block_is_sound(const pc_block *block) {
   bool sound = true;
   for (size_t i = 0; block->row_start && i < block->rows; i++)

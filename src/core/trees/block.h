@@ -18,6 +18,8 @@ void pc_block_lay_out(pc_block *block, pc_arena *arena);
 /* Bins x as the rows from `first` on, after those before them. work holds the codes of one row. Returns false
  * if there is no room for the slots. */
 bool pc_block_fill(pc_block *block, size_t first, const pc_matrix *x, uint8_t *work);
+/* Copies a block to the rows from `first` on, after those before them. There must be room for its slots. */
+void pc_block_append(pc_block *block, size_t first, const pc_block *part);
 bool pc_block_is_sound(const pc_block *block);
 /* Writes a row's code for each feature, within that feature's range. */
 void pc_block_row(const pc_block *block, size_t row, uint8_t *codes);

@@ -175,8 +175,12 @@ static void try_features(search *s) {
   size_t listed_draws = block->row_start ? DRAWS_PER_TRY * tries : 0;
   size_t tried = 0;
   while ((tried < tries || s->best.kind == PC_LEAF) && undrawn + listed_draws > 0) {
-    size_t row = listed_draws > 0 ? s->rows[draw_below(s->tree, s->count)] : 0;
-    size_t listed = listed_draws > 0 ? block->row_start[row + 1] - block->row_start[row] : 0;
+    size_t first = 0, listed = 0;
+    if (listed_draws > 0 && block->row_start) {
+      const size_t *start = block->row_start + s->rows[draw_below(s->tree, s->count)];
+      first = start[0];
+      listed = start[1] - first;
+    }
     size_t draw = draw_below(s->tree, undrawn + listed);
     if (draw < undrawn) {
       uint32_t *features = s->tree->features, feature = features[draw];
@@ -187,8 +191,7 @@ static void try_features(search *s) {
     }
     listed_draws--;
     if (listed > 0)
-      tried += try_feature(
-          s, feature_of_slot(block->binning, block->slots[block->row_start[row] + draw - undrawn]));
+      tried += try_feature(s, feature_of_slot(block->binning, block->slots[first + draw - undrawn]));
   }
 }
 

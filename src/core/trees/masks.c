@@ -27,8 +27,8 @@ void pc_masks_lay_out(pc_ensemble *ensemble, pc_arena *arena) {
 }
 
 /* Numbers a subtree's leaves from `first`, and returns the next number. It is at most 64 calls deep. */
-static size_t mask_subtree(pc_ensemble *ensemble, size_t word, uint32_t at,
-                           size_t first) { // NOLINT(misc-no-recursion)
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static size_t mask_subtree(pc_ensemble *ensemble, size_t word, uint32_t at, size_t first) {
   const pc_node *node = ensemble->nodes + at;
   if (node->child == at) {
     ensemble->leaves[word * WORD_LEAVES + first] = (pc_leaf){node->first_term, node->terms};

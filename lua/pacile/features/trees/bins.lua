@@ -14,6 +14,7 @@ local SPARSE_BELOW, FEWEST_SPARSE = 0.1, 16
 ---@class pacile.BinnedFeature
 ---@field columns integer[]
 ---@field cuts? number[] nil for a category
+---@field run? integer the number of its category
 ---@field used number the rows whose code is not that of a zero
 
 ---@param sample pacile.ColumnSample

@@ -48,7 +48,7 @@ local function calibrated(sample, member)
   })
 end
 
----@param name "linear"|"rbf"
+---@param name string "linear" or "rbf"
 ---@param whole pacile.Sample
 ---@param columns pacile.SupportedColumns
 ---@param choices pacile.Scaling[]

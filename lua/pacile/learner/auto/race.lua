@@ -53,10 +53,11 @@ local function survivors(runners, compared, is_last)
       staying = others
     end
   end
+  local kept = {}
   for place, index in ipairs(staying) do
-    staying[place] = runners[index]
+    kept[place] = runners[index]
   end
-  return staying
+  return kept
 end
 
 ---@param whole pacile.Sample

@@ -30,12 +30,11 @@ local MOST_EXPONENT = 1e6
 ---@field plain? pacile.RidgeMember the same without a link
 
 ---Multiplies a setting by the factor while that helps, or else divides it.
----@generic T
----@param best T
+---@param best table with its `error`
 ---@param factor number
 ---@param most_steps integer
----@param try fun(from: T, factor: number): T
----@return T
+---@param try fun(from: table, factor: number): table
+---@return any
 local function climb(best, factor, most_steps, try)
   local start = best
   for _, step in ipairs { factor, 1 / factor } do

@@ -21,7 +21,7 @@ local SLACK = 1e-9
 ---@return { gram: pacile.M, cross: pacile.M, mean: pacile.M, target_mean: pacile.M, jitter: number }
 local function centred_sums(sample, pipeline)
   local rows, outputs = sample.targets:shape()
-  local widths, widest = steps.widths(pipeline, select(2, sample.x:shape()), { width = 0, schema = {} })
+  local widths, widest = steps.widths(pipeline, select(2, sample.x:shape()), {} --[[@as any]])
   local width = widths[#widths]
   local gram, cross = matrix.zeros(width, width), matrix.zeros(outputs + 1, width)
   local target_sums, origin = matrix.zeros(1, outputs), matrix.zeros(1, width)
