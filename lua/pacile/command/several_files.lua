@@ -10,8 +10,10 @@ local input = require "pacile.command.input"
 local memory = require "pacile.support.memory"
 local read = require "pacile.read"
 local read_options = require "pacile.read.options"
+local reduce = require "pacile.support.reduce"
 local refusal = require "pacile.read.refusal"
 local sources = require "pacile.certify.stream.sources"
+local streamed_rows = require "pacile.certify.stream.rows"
 
 local several = {}
 
@@ -72,6 +74,26 @@ local function check_fit(paths, options, cap)
   end
 end
 
+---Files can be looked at twice, so their columns are united as a stream's are.
+---@param paths string[]
+---@param options table the reader's
+---@return pacile.Data
+local function read_united(paths, options)
+  local job = { team = reduce.team(), settings = { read = options }, progress = console.progress or function() end }
+  local list, batches = {}, {}
+  for index, path in ipairs(paths) do
+    list[index] = sources.file(path, options, job.progress)
+  end
+  local rows = streamed_rows.survey(list, job)
+  rows:each("reading", function(batch)
+    sources.add_warnings(rows, dataset.parts(batch.data))
+    batches[#batches + 1] = batch.data
+  end)
+  local parts = dataset.parts(align.concat(batches))
+  parts.warnings, parts.topics = rows.warnings, rows.topics
+  return dataset.wrap(parts)
+end
+
 ---@param arguments table whose `file` is a list
 ---@return pacile.Data
 function several.read(arguments)
@@ -82,6 +104,13 @@ function several.read(arguments)
   console.checking_usage(read_options.check, "the flags", options)
   console.expect(refusal.catch(sources.check_different, paths))
   check_fit(paths, options, flags.options(arguments, { memory = { shape = "number" } }).memory)
+  local are_regular = #paths > 1
+  for _, path in ipairs(paths) do
+    are_regular = are_regular and path ~= "-" and input.is_regular(path)
+  end
+  if are_regular then
+    return console.expect(refusal.catch(read_united, paths, options))
+  end
   for index, path in ipairs(paths) do
     list[index] = input.read(check.merge(arguments, { file = path }))
     if list[index].y == nil then

@@ -28,7 +28,7 @@ memory.rule = check.rule(('a number of megabytes, at least %d, or a size such as
   end, megabytes)
 
 -- What the process takes beside Lua's heap: its code, OpenBLAS's buffers, and the gaps between blocks.
-local FIXED_BYTES, HEAP_SHARE = 16e6, 0.9
+local FIXED_BYTES, HEAP_SHARE = 24e6, 0.9
 
 ---The bytes of Lua's heap that a cap leaves.
 ---@param cap number megabytes

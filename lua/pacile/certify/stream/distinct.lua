@@ -4,7 +4,7 @@ local core = require "pacile.core"
 
 local distinct = {}
 
-local ROOM = 1 << 17
+local ROOM, DIGESTS = 100000, 1 << 53
 
 ---@class pacile.Distinct
 ---@field thinning integer it keeps one digest in 2^thinning
@@ -16,9 +16,9 @@ Distinct.__index = Distinct
 ---@param self pacile.Distinct
 ---@param thinning integer
 local function thin(self, thinning)
-  local kept, size, mask = {}, 0, (1 << thinning) - 1
+  local kept, size, limit = {}, 0, DIGESTS >> thinning
   for digest, mark in next, self.marks do
-    if digest & mask == 0 then
+    if digest < limit then
       kept[digest], size = mark, size + 1
     end
   end
@@ -30,10 +30,10 @@ end
 ---@param digests number[]
 ---@param marks integer|number[] of all of them, or of each
 local function add(self, digests, marks)
-  local known, size, mask = self.marks, self.size, (1 << self.thinning) - 1
+  local known, size, limit = self.marks, self.size, DIGESTS >> self.thinning
   for index = 1, #digests do
     local digest = digests[index]
-    if digest & mask == 0 then
+    if digest < limit then
       local old, new = known[digest], type(marks) == "table" and marks[index] or marks
       known[digest], size = (old or 0) + (new & ~1) | new & 1, old and size or size + 1
     end

@@ -10,7 +10,6 @@ local dataset = require "pacile.data.dataset"
 local files = require "pacile.support.files"
 local fitting = require "pacile.certify.fitting"
 local inequality = require "pacile.certify.inequality"
-local linear = require "pacile.learner.stream.linear"
 local measure = require "pacile.certify.measure"
 local measure_held = require "pacile.certify.stream.measure"
 local memory = require "pacile.support.memory"
@@ -25,7 +24,6 @@ local sources = require "pacile.certify.stream.sources"
 local split = require "pacile.certify.stream.split"
 local spool = require "pacile.learner.stream.spool"
 local streamed_rows = require "pacile.certify.stream.rows"
-local text = require "pacile.features.text"
 
 local stream = {}
 
@@ -42,7 +40,7 @@ local SHARED = { delta = true, groups = true, held_share = true, kernel = true, 
   method = true, per_label = true, progress = true, seed = true }
 
 -- The share of the memory for choosing the model, beside its sample.
-local CHOOSING_ROOM = 0.4
+local CHOOSING_ROOM = 0.65
 
 ---@class pacile.StreamOptions: pacile.CertifyOptions
 ---@field stream? boolean streams even a data set that is in memory
@@ -108,25 +106,22 @@ local function expected_loss(schema, settings)
   return loss and protocol.of(loss) or nil
 end
 
----@param first pacile.FirstPart
+---@param sample pacile.Data
 ---@param job pacile.StreamJob
 ---@return pacile.Model
 ---@return string[] assumptions
-local function choose(first, job)
-  local settings, sample = job.settings, first.sample --[[@as pacile.Data]]
+local function choose(sample, job)
+  local settings = job.settings
   local loss = job.loss_for and job.loss_for(sample) or settings.loss
   if not settings.learner then
     loss = loss or catalog.default(sample)
     measure.main_delta(protocol.of(loss), settings)
-    local schema = dataset.schema(sample)
-    local outputs = math.max(#(schema.classes or {}), schema.outputs)
     local learner = auto {
       loss = loss,
       kernel = settings.kernel,
       seed = settings.seed,
       progress = job.progress,
       memory = CHOOSING_ROOM * job.room / memory.MEGABYTE,
-      terms = not first.is_whole and math.min(text.rules.terms.default, linear.most_features(outputs, job.room)) or nil,
     }
     return learner:fit(base.on_levels(sample, protocol.of(loss))), {}
   end
@@ -145,7 +140,7 @@ local function learn(first, parted, job)
   local chosen, learnt_rows, note
   local assumptions = job.team:decide(function()
     local further
-    chosen, further = choose(first, job)
+    chosen, further = choose(first.sample, job)
     return further
   end)
   chosen, learnt_rows, note = refit.run(chosen, first, job)

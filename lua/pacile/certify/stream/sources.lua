@@ -84,8 +84,16 @@ local function stamp_of(path)
   return ("%d %s"):format(status.size, status.modified)
 end
 
--- A batch has about this many cells.
-local BATCH_CELLS, FEWEST_ROWS, MOST_ROWS = 1 << 18, 256, 8192
+-- A batch has about this many cells. Before the columns are known, it has about this many bytes of the file.
+local BATCH_CELLS, SURVEYED_BYTES, FEWEST_ROWS, MOST_ROWS = 1 << 18, 1 << 20, 64, 8192
+
+---@param path string
+---@return integer
+local function rows_to_survey(path)
+  local file = io.open(path, "rb")
+  local _, lines = (file and compat.closing(file, file.read, SURVEYED_BYTES) or ""):gsub("[\r\n]+", "")
+  return math.max(FEWEST_ROWS, math.min(MOST_ROWS, lines))
+end
 
 ---@param path string
 ---@param options table the reader's
@@ -95,6 +103,7 @@ function sources.file(path, options, progress)
   local function survey(further)
     local stamp = stamp_of(path)
     local found, problem = read.survey(path, check.merge(options, further or {}, {
+      rows = rows_to_survey(path),
       progress = function(report)
         return progress(check.merge(report, { stage = sources.SURVEY_STAGE }))
       end,

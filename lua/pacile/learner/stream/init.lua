@@ -79,9 +79,9 @@ local TRAINEES = {
   ridge = ridge,
   kernel_ridge = ridge,
   trees = trees,
-  text = linear.trainee,
-  sparse = linear.trainee,
-  logistic = linear.trainee,
+  text = linear,
+  sparse = linear,
+  logistic = linear,
   many_outputs = many_outputs,
 }
 

@@ -1,29 +1,23 @@
 -- A linear model of texts or wide rows on a stream. The features go to the temporary file once, and each step of
--- L-BFGS is a pass over it, whose gradient the ranks add up. The vocabulary and the cost are the sample's.
+-- L-BFGS is a pass over it, whose gradient the ranks add up. The cost is the sample's.
 local calibration = require "pacile.learner.sparse.calibration"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local linear = require "pacile.features.linear"
 local packing = require "pacile.support.packing"
+local new_vocabulary = require "pacile.learner.stream.vocabulary"
 local primal = require "pacile.learner.sparse.primal"
 local report_progress = require "pacile.support.progress"
 local steps = require "pacile.features.steps"
+local text = require "pacile.features.text"
 
 local matrix, solvers = core.matrix, core.solvers
 
-local streamed = {}
-
 -- L-BFGS keeps two copies of the weights for each step that it remembers, and the others beside.
-local ROOM, OTHER_COPIES, FEWEST_REMEMBERED, MOST_REMEMBERED = 0.8, 12, 2, 7
+local ROOM, OTHER_COPIES, FEWEST_REMEMBERED, MOST_REMEMBERED = 0.7, 12, 2, 7
 local TOLERANCE, MOST_STEPS = 1e-3, 100
-
----The most features for which the solver fits in memory.
----@param outputs integer
----@param room number
----@return integer
-function streamed.most_features(outputs, room)
-  return math.floor(ROOM * room / (8 * outputs * (OTHER_COPIES + 2 * FEWEST_REMEMBERED)))
-end
+-- The sample's solver stops early, which hides the harm of a very high cost. These bounds are for rows of length 1.
+local MOST_COST = { squared = 5, margin = 5, logistic = 100, softmax = 150 }
 
 ---@param step pacile.Step
 ---@param width integer
@@ -59,18 +53,29 @@ end
 ---@param context pacile.Refitting
 ---@param chosen pacile.ChosenMember whose steps end in a linear one and an affine one
 ---@return pacile.Trainee?
-function streamed.trainee(context, chosen)
+return function(context, chosen)
   local job, first, given = context.job, context.first, chosen.settings
   local old, back = table.unpack(chosen.steps, #chosen.steps - 1)
   local features, own_targets = table.move(chosen.steps, 1, #chosen.steps - 2, 1, {}), inverse_of(back)
-  local width, outputs = context.width_after(features), select(2, back.weights:shape())
-  local remembered = math.floor((ROOM * job.room / (8 * outputs * (width + 1)) - OTHER_COPIES) / 2)
+  local outputs, is_exact, start = select(2, back.weights:shape()), old.weights ~= nil, nil
+  local weight_rows = ROOM * job.room / (8 * outputs)
+  -- A user's own step stays as it was set.
+  if not is_exact and features[#features].kind == "text" then
+    local others = context.width_after(table.move(features, 1, #features - 1, 1, {}))
+    local terms = math.floor(weight_rows / (OTHER_COPIES + 2 * FEWEST_REMEMBERED)) - others - 1
+    features[#features] = new_vocabulary(context, features[#features],
+      math.max(#features[#features].vocabularies, math.min(terms, text.rules.terms.default)))
+    start = matrix.zeros(context.width_after(features) + 1, outputs)
+  end
+  local width = context.width_after(features)
+  local remembered = math.floor((weight_rows / (width + 1) - OTHER_COPIES) / 2)
   if remembered < 1 then
     return nil
   end
   local surrogate, records = chosen.report.surrogate or old.link, {}
   local rows_for_lambda = type(given.lambda) == "number" and first.learnt_rows or first.sample_rows
   local cost = 1 / (2 * chosen.report.lambda * rows_for_lambda)
+  cost = is_exact and cost or math.min(cost, MOST_COST[surrogate])
 
   local function add(data, wanted)
     local values = own_targets(wanted)
@@ -99,12 +104,12 @@ function streamed.trainee(context, chosen)
       return { means = means, spreads = spreads, surrogate = surrogate, intercept = given.intercept ~= false }
     end)
     summed.rows, summed.add_gradient = first.learnt_rows, add_gradient
-    local fit = primal.minimize(summed, weights_of(old, width), cost, given.tolerance or TOLERANCE,
+    local fit = primal.minimize(summed, start or weights_of(old, width), cost, given.tolerance or TOLERANCE,
       { steps = MOST_STEPS, memory = math.min(MOST_REMEMBERED, remembered) })
     if job.team.rank > 0 then
       return nil
     end
-    local weights, is_exact = fit.weights, old.weights ~= nil
+    local weights = fit.weights
     if not is_exact and old.link ~= "squared" then
       local scores = context.estimate(steps.chain(features, { linear.exact(weights:copy(), "squared") }))
       weights = calibration.of_weights(calibration.fit(old.link, scores, own_targets(context.tuning.targets)), weights)
@@ -119,5 +124,3 @@ function streamed.trainee(context, chosen)
 
   return { add = add, finish = finish }
 end
-
-return streamed

@@ -13,7 +13,7 @@ local Spool = {}
 Spool.__index = Spool
 
 local function folder()
-  local named = os.getenv and os.getenv("TMPDIR")
+  local named = os and os.getenv and os.getenv("TMPDIR")
   return named ~= "" and named or "/tmp"
 end
 

@@ -1,5 +1,5 @@
 -- Boosted trees on a stream. The rows are binned once, into buckets in the temporary file. Each round learns from
--- the next bucket, a uniform sample of at least a quarter of a million rows, whose histograms the ranks add up.
+-- the next bucket, a uniform sample of the rows, whose histograms the ranks add up.
 -- Those sums are exact, so the trees depend on neither the batches nor the ranks.
 local bins = require "pacile.features.trees.bins"
 local buckets = require "pacile.learner.stream.buckets"
@@ -13,10 +13,10 @@ local trees = require "pacile.features.trees"
 
 local matrix = core.matrix
 
-local BUCKET_ROWS, MOST_BUCKETS = 250000, 32
+local BUCKET_ROWS, FEWEST_BUCKET_ROWS, MOST_BUCKETS = 250000, 20000, 32
 -- The shares of the memory for rows that wait to be binned, for the bucket in hand, and for histograms.
 local WAITING_ROOM, BUCKET_ROOM, HISTOGRAM_ROOM = 0.15, 0.35, 0.2
-local MOST_BLOCK_BYTES, MOST_JOINED = 1 << 22, 1
+local MOST_BLOCK_BYTES, MOST_JOINED = 1 << 22, 1000
 -- A round must lower the tuning rows' squared error by this share to count as a gain.
 local LEAST_GAIN = 1e-4
 
@@ -79,7 +79,16 @@ local function load(boost, blocks, recent)
     means[index] = core.trees.link(boost.form.learnt_link, scores, scores)
     values[index] = matrix.unpack(spool:read(stored.values), stored.rows, boost.outputs)
   end
-  return { block = codes[1], means = matrix.stack(means), values = matrix.stack(values) }
+  return { block = boost.binning:join(table.unpack(codes)), means = matrix.stack(means), values = matrix.stack(values) }
+end
+
+---The memory that rows take in a round: two copies while they are joined, and what the growers keep for each.
+---@param boost pacile.Boost
+---@param rows integer
+---@param code_bytes integer
+---@return integer
+local function bytes_in_hand(boost, rows, code_bytes)
+  return 2 * code_bytes + rows * (48 * boost.outputs + 32)
 end
 
 ---Cuts a bucket into loads that fit in memory. Most often there is one, which is then read once in a round.
@@ -90,8 +99,7 @@ end
 local function into_loads(boost, blocks)
   local loads, left, rows, most = {}, 0, 0, 1
   for _, stored in ipairs(blocks) do
-    -- Two copies while they are joined, and what the growers keep for each row.
-    local bytes = 2 * (stored.codes.size + 2 * stored.values.size) + 2 * stored.values.size + 32 * stored.rows
+    local bytes = bytes_in_hand(boost, stored.rows, stored.codes.size)
     if bytes > left or #loads[#loads] == MOST_JOINED then
       loads[#loads + 1], left, rows = {}, BUCKET_ROOM * boost.job.room, 0
     end
@@ -169,7 +177,7 @@ local function run_rounds(boost, settings, dealt, tuning)
     loads[bucket], rows = own, math.max(rows, most)
   end
   local growers, rng = new_growers(boost, settings, rows), core.rng.new(boost.job.settings.seed)
-  local scores, least, best = tuning and first_scores(boost, (tuning.values:shape())), math.huge, 0
+  local scores, least, best = first_scores(boost, tuning and tuning.values:shape() or 0), math.huge, 0
   while #boost.rounds < settings.rounds and #boost.rounds - best < (settings.patience or math.huge) do
     add_round(boost, growers, loads[#boost.rounds % #loads + 1], rng)
     local own = 0
@@ -206,7 +214,12 @@ return function(context, chosen)
     return old.reads_raw and raw.x or x
   end
 
-  local count = math.max(1, math.min(MOST_BUCKETS, rows // BUCKET_ROWS))
+  local count = job.team:decide(function()
+    local some = context.some_rows:size()
+    local row_bytes = bytes_in_hand(boost, some, #bins.block(boost, inputs_of(context.some_rows)):pack()) / some
+    local fitting = math.min(math.ceil(1.1 * rows * row_bytes / (BUCKET_ROOM * job.room)), rows // FEWEST_BUCKET_ROWS)
+    return math.min(MOST_BUCKETS, math.max(1, rows // BUCKET_ROWS, fitting))
+  end)
   local dealt = buckets.new(count, math.min(WAITING_ROOM * job.room, count * MOST_BLOCK_BYTES), function(pieces)
     local xs, values = {}, {}
     for index, piece in ipairs(pieces) do
