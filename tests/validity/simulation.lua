@@ -153,6 +153,7 @@ for _, name in ipairs {
   "sequences",
   "goals",
   "quantities",
+  "streams",
   "texts",
   "trees",
 } do

@@ -10,6 +10,7 @@ local groups = require "pacile.data.groups"
 local measure = require "pacile.certify.measure"
 local model = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
+local report_progress = require "pacile.support.progress"
 local signs = require "pacile.data.signs"
 local warnings = require "pacile.certify.warnings"
 
@@ -108,10 +109,12 @@ function certify.run(data, options)
   local rows = cut.new(all, settings.seed, function(count)
     return method.first_rows(count, settings, loss)
   end)
-  local held = all:select(rows.held)
+  report_progress(settings.progress, "cutting the rows", 0)
+  local held, first = all:select(rows.held), rows.first[1] and cut.part(all, rows.first)
+  report_progress(settings.progress, "looking for copies", 0)
   local parts = {
     all = all,
-    first = rows.first[1] and cut.part(all, rows.first),
+    first = first,
     held = held,
     held_count = held.groups and #groups.members(held.groups) or held:size(),
     cut = rows,

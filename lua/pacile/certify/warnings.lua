@@ -1,4 +1,5 @@
 -- What may make a certificate say less than it seems to, as far as the rows show it.
+local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
 local levels = require "pacile.data.levels"
@@ -12,15 +13,19 @@ local warnings = {}
 ---@param first integer[] the rows that were learnt from
 ---@return integer
 local function count_copies(data, digests, first)
-  local originals, is_first, is_learnt, copies = digest.first_copies(digests), {}, {}, 0
-  for _, row in ipairs(first) do
-    is_first[row], is_learnt[originals[row]] = true, true
+  local copies = 0
+  if #first == 0 then
+    for row, original in ipairs(digest.first_copies(digests)) do
+      copies = copies + (original ~= row and not (data.groups and data.groups[row] == data.groups[original]) and 1 or 0)
+    end
+    return copies
   end
-  for row, original in ipairs(originals) do
-    local repeats = #first == 0 and original ~= row and not (data.groups and data.groups[row] == data.groups[original])
-    copies = copies + ((repeats or is_learnt[original] and not is_first[row]) and 1 or 0)
+  -- With the first part in front, a row is in it or a copy from it exactly if its first copy is there.
+  local originals = core.digest.first_copies(core.matrix.stack { digests:select_rows(first), digests })
+  for row = #first + 1, originals:shape() do
+    copies = copies + (originals:get(row, 1) <= #first and 1 or 0)
   end
-  return copies
+  return copies - #first
 end
 
 ---@param data pacile.Data all the rows
