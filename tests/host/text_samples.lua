@@ -10,5 +10,8 @@ return function()
   pacile.learner.logistic({ lambda = 1 }):fit { x = { { 1 }, { 2 } }, y = { { 0 }, { 1 } } }
   core.text.character_rules()
   local x = core.matrix.sparse({ { [2] = 1 }, { [2] = 3, [5] = -1 } }, 6)
+  local pattern, values = core.solvers.pair_up(x:transpose(), core.matrix.identity(2), 1, { { 0, 0 } })
+  core.solvers.descend("softmax", x, core.matrix.identity(2), pattern, values, { 2, 1 }, 1)
+  core.solvers.scores(x, core.solvers.largest_pairs(pattern, values, 1))
   core.matrix.place_columns(x:select_columns(core.matrix.used_columns(x)), { 2, 5 }, 6)
 end

@@ -167,3 +167,36 @@ describe("wide sparse rows", function()
     end
   end)
 end)
+
+describe("hundreds of classes", function()
+  it("get weights only for the words that they were seen with", function()
+    local names = {}
+    for class = 1, 700 do
+      names[class] = "c" .. class
+    end
+    local function sample(rows, seed)
+      local rng, texts, y = pacile.rng(seed), {}, {}
+      for row = 1, rows do
+        y[row] = rng:integer(1, 700)
+        texts[row] = ("%d %d"):format(3 * y[row] + rng:integer(0, 1), 3 * rng:integer(1, 700) + 2)
+      end
+      return pacile.data.new { texts = texts, y = y, class_names = names }
+    end
+    local saved = pacile.learner.auto({}):fit(sample(4000, 1)):encode()
+    -- One message in 17 has a word that training did not.
+    assert.is_true(assert(pacile.decode(saved)):risk(sample(500, 2)) < 0.1)
+    assert.is_true(#saved < 1e6)
+  end)
+
+  it("pair a feature with the outputs that it goes with most", function()
+    local x = matrix.sparse({ { 1, 1 }, { 3 }, { 2 }, { 2 } }, 2)
+    local targets = matrix.sparse({ { [3] = 1 }, { [4] = 1 }, { 1 }, { 1 } }, 4)
+    local pattern, values = solvers.pair_up(x:transpose(), targets, 2, { { 5, 6, 7, 8 } })
+    expect.close({ { 1, 0, 0, 1 }, { 0, 0, 1, 0 }, { 1, 1, 1, 1 } }, pattern)
+    expect.close({ { 0, 0, 0, 5, 6, 7, 8 } }, values)
+    values = values * 0
+    solvers.descend("softmax", x, targets, pattern, values, { 1 }, 4)
+    expect.close({ { -1, 0, 0, -1 }, { 0, 0, 3, 0 } }, matrix.slice(solvers.largest_pairs(pattern, values, 3), 1, 2))
+    expect.close({ { 0, 0, 0, 0 }, { 0, 0, 3, 0 } }, matrix.slice(solvers.largest_pairs(pattern, values, 1), 1, 2))
+  end)
+end)

@@ -8,8 +8,9 @@ local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
 local schema = require "pacile.data.schema"
 
--- Only the commonest words are tried. Rarer ones are mostly misspellings of these.
-local CANDIDATES = 1500
+-- A rare word can be decisive, but says little of the model. A word is tried if it is in about this share of an
+-- average answer's texts, or among the very commonest.
+local LEAST_SHARE, FEWEST, MOST = 0.04, 50, 1500
 
 ---@param list pacile.Step[]
 ---@return pacile.Step?
@@ -27,8 +28,9 @@ local function text_step_in(list)
 end
 
 ---@param vocabulary pacile.Vocabulary
+---@param answers integer
 ---@return string[] the commonest first
-local function commonest_words(vocabulary)
+local function commonest_words(vocabulary, answers)
   local words, rarity, weights, term = {}, {}, vocabulary.weights:row(1), 0
   for word in vocabulary.words:gmatch("[^\n]+") do
     term = term + 1
@@ -39,21 +41,26 @@ local function commonest_words(vocabulary)
   table.sort(words, function(a, b)
     return rarity[a] < rarity[b] or rarity[a] == rarity[b] and core.precedes(a, b)
   end)
-  return table.move(words, 1, math.min(#words, CANDIDATES), 1, {})
+  local count = math.min(#words, MOST)
+  while count > FEWEST and rarity[words[count]] > 1 + math.log(answers / LEAST_SHARE) do
+    count = count - 1
+  end
+  return table.move(words, 1, count, 1, {})
 end
 
 ---Rows with one word each, after a first one with none. Their other cells are typical ones.
 ---@param state pacile.ModelState
 ---@param step pacile.Step
+---@param answers integer
 ---@return pacile.Raw
 ---@return string[] names of the rows
-local function one_word_rows(state, step)
+local function one_word_rows(state, step, answers)
   local texts, names, fills = {}, { "" }, { state.fill }
   for column = 1, #step.vocabularies do
     texts[column] = { "" }
   end
   for own, vocabulary in ipairs(step.vocabularies) do
-    for _, word in ipairs(commonest_words(vocabulary)) do
+    for _, word in ipairs(commonest_words(vocabulary, answers)) do
       names[#names + 1] = #texts > 1 and ("%s: %s"):format(state.schema.texts[own], word) or word
       fills[#names] = state.fill
       for column, list in ipairs(texts) do
@@ -93,11 +100,11 @@ return function(given, count)
   if not (step and leaning_of) then
     return nil
   end
-  local raw, words = one_word_rows(state, step)
+  local names = loss.class_chances and (schema.class_names(state.schema) or {}) or layout.label_names(state.schema)
+  local raw, words = one_word_rows(state, step, math.max(#names, 2))
   local leanings, result = predict.over_scores(state, raw, function(scores)
     return leaning_of(scores)
   end), {}
-  local names = loss.class_chances and (schema.class_names(state.schema) or {}) or layout.label_names(state.schema)
   for output = 1, select(2, leanings:shape()) do
     local name = names[output] or tostring(output)
     result[output] = { name = name, words = heaviest(leanings:column(output), words, count) }

@@ -12,7 +12,7 @@ local linear = {}
 -- The link of "squared" leaves the scores as they are.
 local LINK = check.required(check.one_of("squared", "logistic", "softmax"))
 
----@param weights pacile.Matrix a row for each feature, and a last one for the intercept
+---@param weights pacile.Matrix a row for each feature, and a last one for the intercept; it may be sparse
 ---@param link pacile.Surrogate
 ---@return pacile.Step
 function linear.exact(weights, link)
@@ -20,7 +20,7 @@ function linear.exact(weights, link)
 end
 
 steps.kinds.linear = {
-  saved = { weights = check.required(envelope.dense), link = LINK },
+  saved = { weights = check.required(envelope.matrix), link = LINK },
   apply = function(step, x)
     return solvers.link(step.link, solvers.scores(x, step.weights))
   end,

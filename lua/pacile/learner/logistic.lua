@@ -2,6 +2,7 @@
 local base = require "pacile.learner.base"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local head = require "pacile.model.head"
 local linear = require "pacile.features.linear"
 local link_for = require("pacile.learner.sparse.problem").link_for
 local outputs = require "pacile.learner.sparse.outputs"
@@ -11,7 +12,7 @@ local steps = require "pacile.features.steps"
 local RULES = {
   lambda = check.either(check.positive, check.list_of(check.positive)),
   intercept = check.default(check.boolean, true),
-  tolerance = check.default(check.probability, 1e-3),
+  tolerance = check.default(check.probability, 0.01),
   seed = check.seed,
 }
 
@@ -24,7 +25,8 @@ local function narrowing(x)
 end
 
 return base.define("logistic", RULES, function(task, settings)
-  local wanted, leading = outputs.of(task, outputs.in_unit_range), narrowing(task.x)
+  local wanted = outputs.of(task, head.compact_coordinates(task.loss, task.y), outputs.in_unit_range)
+  local leading = narrowing(task.x)
   if select(2, wanted.targets:shape()) == 0 then
     return { head = wanted.head, steps = { outputs.NO_COLUMNS } }
   end

@@ -34,5 +34,8 @@
 ---@field link fun(surrogate: string, scores: pacile.M): pacile.M in place
 ---@field visit fun(surrogate: string, x: pacile.M, targets: pacile.M, weights: pacile.M, ...: any): number, number
 ---@field shift_intercept fun(weights: pacile.M, shift: pacile.M)
+---@field pair_up fun(features: pacile.M, targets: pacile.M, most: integer, intercept: pacile.M): pacile.M, pacile.M
+---@field descend fun(surrogate: string, x: pacile.M, targets: pacile.M, pattern: pacile.M, values: pacile.M, ...: any)
+---@field largest_pairs fun(pattern: pacile.M, values: pacile.M, most: integer): pacile.M
 ---@field pack fun(weights: pacile.M): string, pacile.M, pacile.M the bytes, the units and the intercept
 ---@field packed_scores fun(x: pacile.M, bytes: string, units: pacile.M, intercept: pacile.M): pacile.M

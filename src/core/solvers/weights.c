@@ -31,6 +31,13 @@ static void combine_sparse(pc_row row, const pc_matrix *weights, double *scores)
 }
 
 void pc_score_row(pc_row row, const pc_matrix *weights, double *scores) {
+  if (pc_is_sparse(weights)) {
+    memset(scores, 0, weights->columns * sizeof *scores);
+    for (size_t k = 0; k < row.count; k++)
+      pc_add_row(pc_row_at(weights, pc_column_of(row, k)), row.values[k], scores);
+    pc_add_row(pc_row_at(weights, weights->rows - 1), 1, scores);
+    return;
+  }
   if (weights->columns == 1) {
     *scores = *pc_intercept_of(weights) + pc_row_dot(row, weights->values);
     return;

@@ -11,6 +11,7 @@ static inline double *pc_intercept_of(const pc_matrix *weights) {
   return weights->values + (weights->rows - 1) * weights->columns;
 }
 
+/* These two also take sparse weights. */
 void pc_score_row(pc_row row, const pc_matrix *weights, double *scores);
 void pc_score_rows(const pc_matrix *x, const pc_matrix *weights, pc_matrix *scores);
 

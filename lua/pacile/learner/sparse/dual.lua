@@ -8,8 +8,9 @@ local matrix, solvers = core.matrix, core.solvers
 -- The intercept acts as a column with this share of a row's mean squared length. At a low cost it is
 -- lifted further, so that all the rows together still pull it this hard.
 local LIFT, PULL = 0.1, 5
--- A run is given up when this many passes have not halved its movement.
-local PATIENCE = 6
+-- A run is given up when this many passes have not halved its movement. Columns of very different sizes stall it
+-- early, so one that has come near is given longer.
+local PATIENCE, NEAR, PATIENCE_WHEN_NEAR = 10, 0.02, 40
 
 ---Returns the function that fits at a cost. Each fit starts from the one before.
 ---@param problem pacile.LinearProblem
@@ -48,8 +49,9 @@ return function(problem)
     while true do
       local step = #movements + 1
       movements[step] = pass(cost, lift, tolerance)
-      local converged, earlier = movements[step] <= tolerance, movements[step - PATIENCE] or math.huge
-      if converged or not (movements[step] < earlier / 2) then -- luacheck: ignore 581
+      local earlier = movements[step - (movements[step] < NEAR and PATIENCE_WHEN_NEAR or PATIENCE)] or math.huge
+      local converged, gets_on = movements[step] <= tolerance, movements[step] < earlier / 2
+      if converged or not gets_on then
         return { weights = weights, converged = converged, steps = step }
       end
       -- The intercept is penalised for leaving its anchor. Moving the anchor after it frees it in the end.

@@ -4,8 +4,10 @@ local core = require "pacile.core"
 local folds = {}
 
 local PARTS = 5
--- A cost suits any number of rows about equally well, so it is chosen on at most this many.
+-- A cost suits any number of rows about equally well, so it is chosen on at most this many, or 100 an output.
 local MOST_ROWS = 40000
+-- With very many outputs, less than a fifth is held out.
+local MOST_HELD_CELLS, FEWEST_HELD = 1 << 21, 500
 -- Further folds are added while one pass over all of them takes fewer multiplications than this.
 local CHEAP_PASS = 5e7
 
@@ -17,18 +19,20 @@ function folds.affordable(work)
 end
 
 ---A fifth of the rows, or each fifth in turn when fits are cheap. Groups stay whole.
----@param rows integer
+---@param targets pacile.Matrix
 ---@param work number multiplications in one pass over the rows
 ---@param groups? pacile.Groups
 ---@param seed integer
 ---@return pacile.Fold[] folds none unless there are two rows, or groups
-function folds.choose(rows, work, groups, seed)
-  local order = core.rng.new(seed):permutation(rows)
-  local used, part_of, parts, units = math.min(rows, MOST_ROWS), {}, {}, 0
+function folds.choose(targets, work, groups, seed)
+  local rows, outputs = targets:shape()
+  local order, used = core.rng.new(seed):permutation(rows), math.min(rows, math.max(MOST_ROWS, 100 * outputs))
+  local count = math.max(PARTS, used // math.max(FEWEST_HELD, MOST_HELD_CELLS // outputs))
+  local part_of, parts, units = {}, {}, 0
   for place = 1, used do
     local unit = groups and groups[order[place]] or order[place]
     if not part_of[unit] then
-      part_of[unit], units = units % PARTS + 1, units + 1
+      part_of[unit], units = units % count + 1, units + 1
     end
     parts[place] = part_of[unit]
   end

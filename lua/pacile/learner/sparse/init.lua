@@ -1,5 +1,7 @@
 -- What `learner.auto` does with texts, and with sparse rows too wide for a kernel.
 local check = require "pacile.support.check"
+local head = require "pacile.model.head"
+local many_outputs = require "pacile.learner.many_outputs"
 local member = require "pacile.learner.sparse.member"
 local outputs = require "pacile.learner.sparse.outputs"
 local steps = require "pacile.features.steps"
@@ -36,7 +38,7 @@ function sparse.suits(task, selection, kernel)
   elseif kernel == "rbf" then
     check.fail('kernel = "rbf" needs features, not texts: list pacile.features.text{} in the learner\'s features')
   end
-  return kernel == "linear" or is_wide or #selection.columns == 0
+  return kernel == "linear" or is_wide or #selection.columns == 0 or many_outputs.suits(task)
 end
 
 ---@param task pacile.Task
@@ -44,7 +46,9 @@ end
 ---@param settings { terms: integer, memory?: number, seed: integer, progress?: pacile.ProgressFunction }
 ---@return pacile.Fit
 function sparse.fit(task, selection, settings)
-  local wanted = outputs.of(task, task.loss.continuous and outputs.in_small_errors or nil)
+  local many = many_outputs.suits(task)
+  local coordinates = many and many_outputs.sparse_coordinates(task) or head.compact_coordinates(task.loss, task.y)
+  local wanted = outputs.of(task, coordinates, task.loss.continuous and outputs.in_small_errors or nil)
   local leading = { select(2, task.x:shape()) > 0 and selection or nil }
   if select(2, wanted.targets:shape()) == 0 then
     return { head = wanted.head, steps = { outputs.NO_COLUMNS }, report = { kernel = "constant" } }
@@ -53,6 +57,7 @@ function sparse.fit(task, selection, settings)
     rows = { x = steps.apply(leading, task.x), texts = sparse.unread_texts(task) },
     targets = wanted.targets,
     quantities = task.loss.continuous,
+    many = many,
     losses = wanted.losses,
     groups = task.data.groups,
     terms = settings.terms,

@@ -1,29 +1,30 @@
 -- A linear model of texts or wide sparse rows that chooses its own scaling, surrogate and cost.
 local batch = require "pacile.math.batch"
 local calibration = require "pacile.learner.sparse.calibration"
+local check = require "pacile.support.check"
 local dual = require "pacile.learner.sparse.dual"
 local folds = require "pacile.learner.sparse.folds"
 local linear = require "pacile.features.linear"
 local link_for = require("pacile.learner.sparse.problem").link_for
+local paired = require "pacile.learner.sparse.paired"
 local recipes = require "pacile.learner.sparse.recipes"
 local search = require "pacile.learner.sparse.search"
 local steps = require "pacile.features.steps"
 
 -- Further passes move the weights, but no longer the risk.
 local TOLERANCE = 0.08
--- A surrogate whose first try is this many times the best risk is not tuned.
-local HOPELESS = 1.15
+-- A candidate is not tuned if its first try has a risk above another's by this share.
+local HOPELESS = 0.15
 -- With many outputs the vocabulary shrinks, so that a few sets of weights fit in the memory.
 local DEFAULT_MEMORY, WEIGHTS_PER_MEGABYTE = 800, 40000
 local CELLS_PER_BYTE = 3
--- For a single row or group.
-local UNTUNED = { surrogate = "squared", link = "squared", cost = 1 } --[[@as pacile.LinearTrial]]
 
 ---@class pacile.MemberProblem
 ---@field rows pacile.LinearRows
 ---@field targets pacile.Matrix
 ---@field losses fun(predicted: pacile.Matrix, rows: integer[]): pacile.Matrix it may overwrite `predicted`
 ---@field quantities? boolean the targets are measurements, in units of a small error
+---@field many? boolean the outputs are too many for a weight on each, and the targets are 0 or 1
 ---@field terms integer the most in a vocabulary
 ---@field memory? number megabytes
 ---@field folds? pacile.Fold[] by default it chooses them
@@ -47,7 +48,9 @@ local function surrogates_for(problem)
   local targets = problem.targets
   local link, list = link_for(targets), {}
   list[1] = link and { surrogate = link, link = link }
-  if link and targets:dot(targets) == targets:sum() then
+  if problem.many then
+    return list
+  elseif link and targets:dot(targets) == targets:sum() then
     list[2] = { surrogate = "margin", link = link }
   end
   list[#list + 1] = { surrogate = "squared", link = "squared" }
@@ -73,14 +76,15 @@ end
 ---@return pacile.Matrix features
 local function learn_features(problem, recipe, rows)
   local weights = (problem.memory or DEFAULT_MEMORY) * WEIGHTS_PER_MEGABYTE
-  local terms = math.ceil(math.min(problem.terms, weights / select(2, problem.targets:shape())))
+  local terms = problem.many and problem.terms
+    or math.ceil(math.min(problem.terms, weights / select(2, problem.targets:shape())))
   local fitted = recipes.fit(recipe, rows, terms, problem.progress)
   return fitted, recipes.apply(fitted, rows, problem.progress)
 end
 
 ---@return fun(cost: number): pacile.LinearFit
 local function solver(problem, surrogate, x, targets)
-  local ascend = dual {
+  local solve = (problem.many and paired or dual) {
     surrogate = surrogate,
     x = x,
     targets = targets,
@@ -89,7 +93,7 @@ local function solver(problem, surrogate, x, targets)
     progress = problem.progress,
   }
   return function(cost)
-    return ascend(cost, TOLERANCE)
+    return solve(cost, TOLERANCE)
   end
 end
 
@@ -113,7 +117,7 @@ local function prepare(problem, list, recipe)
     return {
       surrogate = choice.surrogate,
       link = choice.link,
-      calibrates = choice.link ~= "squared",
+      calibrates = choice.link ~= "squared" and not problem.many,
       folds = solved,
       targets = problem.targets:select_rows(held_rows),
       losses = function(predicted)
@@ -132,10 +136,13 @@ end
 ---@return pacile.Recipe
 local function tune(problem, list, candidates)
   local choices, best, recipe, set_up = surrogates_for(problem), nil, nil, nil
+  local least_at_first = math.huge
   local function challenge(new_setup, choice)
     local setup = new_setup(choice)
     local first = search.try(setup)
-    local hopeless = best and first.risk > HOPELESS * best.risk + first.losses:max() / first.losses:shape()
+    least_at_first = math.min(least_at_first, first.risk)
+    local one_mistake = (first.losses:max() - first.losses:min()) / first.losses:shape()
+    local hopeless = first.risk - least_at_first > HOPELESS * math.abs(least_at_first) + one_mistake
     local trial = hopeless and first or search.walk(setup, first)
     best = search.better(trial, best)
     return best == trial
@@ -162,21 +169,22 @@ local function fit_chosen(problem, chosen, recipe, subset)
   local targets = subset and problem.targets:select_rows(subset) or problem.targets
   local weights = solver(problem, chosen.surrogate, x, targets)(chosen.cost).weights
   weights = chosen.correction and calibration.of_weights(chosen.correction, weights) or weights
-  return steps.chain(fitted, { linear.packed(weights, chosen.link) })
+  return steps.chain(fitted, { (problem.many and linear.exact or linear.packed)(weights, chosen.link) })
 end
 
 ---@param problem pacile.MemberProblem
 ---@return pacile.LinearMember
 return function(problem)
   local rows, work = problem.targets:shape(), work_of(problem)
-  local list = problem.folds or folds.choose(rows, work, problem.groups, problem.seed)
+  local list = problem.folds or folds.choose(problem.targets, work, problem.groups, problem.seed)
   local tuned_on = problem.folds and math.min(#list, folds.affordable(work)) or #list
   local candidates = recipes.for_rows(problem.rows.x, problem.rows.texts ~= nil)
   local trial, recipe = nil, candidates[1]
   if #list > 0 then
     trial, recipe = tune(problem, table.move(list, 1, tuned_on, 1, {}), candidates)
   end
-  local chosen, held = trial or UNTUNED, { trial and trial.predicted }
+  local untuned = check.merge(surrogates_for(problem)[1], { cost = 1 }) --[[@as pacile.LinearTrial]]
+  local chosen, held = trial or untuned, { trial and trial.predicted }
   for index = tuned_on + 1, #list do
     local fitted = fit_chosen(problem, chosen, recipe, list[index].train)
     held[#held + 1] = recipes.apply(fitted, recipes.select(problem.rows, list[index].test), problem.progress)

@@ -101,10 +101,10 @@ function outputs.varying(all, units_of)
 end
 
 ---@param task pacile.Task
+---@param coordinates pacile.Coordinates
 ---@param units_of? pacile.Units
 ---@return pacile.Outputs
-function outputs.of(task, units_of)
-  local coordinates = head.compact_coordinates(task.loss, task.y)
+function outputs.of(task, coordinates, units_of)
   local targets, back = outputs.varying(coordinates.targets, units_of)
   local rows, columns = back.weights:shape()
   back.weights = rows * columns <= MOST_DENSE_CELLS and back.weights:to_dense() or back.weights

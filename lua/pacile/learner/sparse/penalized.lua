@@ -74,7 +74,7 @@ local function choose(problem)
     check.fail("lambda must list at least one value")
   end
   local work = folds.work(problem.x:count_nonzero(), problem.targets)
-  local list = folds.choose(problem.x:shape(), work, problem.groups, problem.seed)
+  local list = folds.choose(problem.targets, work, problem.groups, problem.seed)
   if #list == 0 then
     return { lambda = lambda and lambda[1] or 1 }
   end
