@@ -97,8 +97,8 @@ local function write_lines(model, arguments)
         known[output] = cells[row]
       end
     end
-    writer = writer or lines.writer(columns.names, rows.copied_names, arguments.json)
-    writer(cells, rows.copied)
+    writer = writer or lines.writer(columns.names, rawget(rows, "copied_names"), arguments.json)
+    writer(cells, rawget(rows, "copied"))
   end, { answers = false, every_line = true, copy = flags.options(arguments, COPY).copy })
 end
 
