@@ -74,8 +74,11 @@ local function visit_the_rest()
   pacile.set_threads(1)
 
   local data = tour.labelled(6, 2)
-  for _, metric in pairs(pacile.metrics) do
-    local _ = metric == pacile.metrics.spans or pcall(metric, data.y, data.y, { k = 1 }) or metric(data.y, data.y)
+  local of_others = { spans = true, confusion = true, per_class = true }
+  pacile.metrics.confusion({ 1, 2 }, { 2, 2 }, { classes = 2 })
+  pacile.metrics.per_class({ 1, 2 }, { 2, 2 }, { names = { "a", "b" } })
+  for name, metric in pairs(pacile.metrics) do
+    local _ = of_others[name] or pcall(metric, data.y, data.y, { k = 1 }) or metric(data.y, data.y)
   end
   require("tests.host.chain_samples")()
   require("tests.host.tree_samples")()
@@ -90,6 +93,11 @@ local function visit_the_rest()
   pacile.loss.define { name = "a", dimension = 1, c_delta = 1, embed = table.pack, decode = next, value = math.min }
   pacile.kernel.rbf({ gamma = 1 }):matrix(data.x, data.x)
   pacile.features.standardize({}):fit(data.x)
+  pacile.kernel.custom { between = math.max }
+  pacile.features.custom({ apply = data.x.copy }):fit(data.x)
+  pacile.certify({ x = data.x, y = data.x }, { kernel = "linear" }):importance { x = data.x, y = data.x }
+  pacile.certify(data, { kernel = "linear" }):probabilities(data.x)
+  core.loss.functions("f1", 2, { { 1 } }).decode { { 1, 0, 0.5, 0.5 } }
   pacile.certify_losses({ 0, 1 }):to_json()
 end
 

@@ -57,6 +57,11 @@ local function problem_for(case)
   return problem
 end
 
+local ON_TABLES = {}
+for _, name in ipairs(check.sorted_keys(pacile.learner)) do
+  ON_TABLES[#ON_TABLES + 1] = name ~= "chain" and name or nil
+end
+
 -- The paper's learners need a bound on ‖x‖, and their own penalty suits far more rows than they get here.
 local PAPER = { kappa = 1, posterior = 0.5, lambda = 0.01 }
 local SETTINGS = { relaxed = PAPER, score_function = PAPER, stochastic_search = PAPER }
@@ -117,7 +122,7 @@ for _, case in ipairs(cases) do
       end
     end)
 
-    for _, name in ipairs(check.sorted_keys(pacile.learner)) do
+    for _, name in ipairs(ON_TABLES) do
       it("tells two answers apart with " .. name .. ", before and after saving", function()
         local x, y = {}, {}
         for row = 1, 20 do

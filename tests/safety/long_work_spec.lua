@@ -12,10 +12,15 @@ local function with(settings, progress)
   return require("pacile.support.check").merge(settings, { progress = progress })
 end
 
+local sentences = pacile.data.new {
+  tokens = { { "play", "jazz" }, { "play", "some", "blues" }, { "stop" } },
+  tags = { { "O", "B-genre" }, { "O", "O", "B-genre" }, { "O" } },
+}
+
 for name, learner in pairs(pacile.learner) do
   local settings = ({ relaxed = true, score_function = true, stochastic_search = true })[name] and { steps = 5 } or {}
   WORK[name] = function(progress)
-    return learner(with(settings, progress)):fit(data):encode()
+    return learner(with(settings, progress)):fit(name == "chain" and sentences or data):encode()
   end
 end
 
