@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import pycrfsuite
 
-SETTINGS = {"lbfgs": {"c2": 0.1}, "ap": {"max_iterations": 10}}
+SETTINGS = {"lbfgs": {"c2": 0.1, "max_iterations": 100}, "ap": {"max_iterations": 10}}
 
 
 def read(path):

@@ -1,6 +1,7 @@
 local commands = require "tests.support.commands"
 local expect = require "tests.support.expect"
 local json = require "pacile.support.json"
+local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
 
 local COMMAND = scratch.lua .. " " .. scratch.quote(scratch.run("pwd"):match("[^\n]+") .. "/bin/pacile")
@@ -57,6 +58,26 @@ describe("the command, on sequences,", function()
       results.metrics.span_f1 })
     assert.same({ "who", 0 }, { results.spans[2].name, results.spans[2].recall })
     assert.truthy(succeed("evaluate m.json test.txt"):find("\ngenre +2 +2 "))
+  end)
+
+  it("samples the stages of a progressive model", function()
+    local noise, rng = {}, pacile.rng(1)
+    for row = 1, 60 do
+      noise[row] = ("w%d %s\n\n"):format(row % 20, rng:uniform() < 0.5 and "x" or "y")
+    end
+    folder:write("noise.conll", table.concat(noise) .. "\n")
+    succeed "certify noise.conll --method progressive --output p.json"
+    local sampled = succeed "predict p.json noise.conll --sample --seed 1"
+    assert.equal(sampled, succeed "predict p.json noise.conll --sample --seed 1")
+    assert.not_equal(sampled, succeed "predict p.json noise.conll")
+  end)
+
+  it("writes _ where the model abstains", function()
+    local model = pacile.certify(commands.data(700, 1, 0.4), { goal = { error = 0.04 }, held_share = 0.8 })
+    assert(model:save(folder:path "a.json"))
+    local rooms = commands.conll(40, 2)
+    local output = succeed("predict a.json - --probabilities", rooms)
+    assert.truthy(output:find("\nthe O _ _\n") and output:find("\nsome O O [01]"))
   end)
 
   it("describes the data and the model", function()

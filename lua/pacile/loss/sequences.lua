@@ -72,7 +72,10 @@ local function kind(name, own)
   ---@param scores pacile.SequenceScores[]
   function definition.decode(scores)
     local outputs = {}
-    for row, each in ipairs(type(scores) == "table" and scores or refuse()) do
+    if type(scores) ~= "table" then
+      refuse()
+    end
+    for row, each in ipairs(scores) do
       outputs[row] = each:decode(own.decoding)
     end
     return outputs

@@ -1,12 +1,10 @@
 -- A tag for each token: predict writes the input back with the tags, and evaluate counts tokens and spans.
+local check = require "pacile.support.check"
 local console = require "pacile.command.console"
 local core = require "pacile.core"
 local input = require "pacile.command.input"
 local json = require "pacile.support.json"
 local layout = require "pacile.data.layout"
-local models = require "pacile.model"
-local predict = require "pacile.model.predict"
-local rules = require "pacile.model.rules"
 local span_metrics = require "pacile.evaluate.span_metrics"
 local spans = require "pacile.data.spans"
 
@@ -17,24 +15,34 @@ local NO_TAG = "_"
 ---@field tags? string[]
 ---@field probabilities? number[] of those tags
 
----@param state pacile.ModelState
----@param rows pacile.Data
----@param with_chances? boolean
+---@param model pacile.Model
+---@param arguments table
+---@return fun(rows: pacile.Data): (string[]|false)[]
+local function predictor(model, arguments)
+  local seed = arguments.seed
+    and console.checking_usage(check.value, "--seed", tonumber(arguments.seed) or arguments.seed, check.seed)
+  local options = { rng = seed and core.rng.new(seed), per_row = true }
+  return function(rows)
+    return arguments.sample and model:sample(rows, options)[1] or model:predict(rows)
+  end
+end
+
+---@param outputs (string[]|false)[]
+---@param marginals? pacile.Matrix[]
+---@param columns table<string, integer> each tag's, in those
 ---@return pacile.Tagged[]
-local function tag(state, rows, with_chances)
-  local rule, places = rules.of(state), layout.positions(state.head.tags)
-  return predict.over_scores(state, predict.raw(state, rows), function(scores)
-    local outputs, results = rule.decide(state, scores), {}
-    for row, each in ipairs(scores) do
-      local tags = rule.plain(state, outputs, row) or nil
-      local marginals = tags and with_chances and each:marginals()
-      results[row] = { tags = tags, probabilities = marginals and {} or nil }
-      for place, name in ipairs(marginals and tags or {}) do
-        results[row].probabilities[place] = marginals:get(place, places[name])
+local function gather(outputs, marginals, columns)
+  local results = {}
+  for row, tags in ipairs(outputs) do
+    results[row] = { tags = tags or nil }
+    if tags and marginals then
+      results[row].probabilities = {}
+      for place, tag in ipairs(tags) do
+        results[row].probabilities[place] = marginals[row]:get(place, columns[tag])
       end
     end
-    return results
-  end)
+  end
+  return results
 end
 
 ---@param echo pacile.Echo
@@ -75,9 +83,10 @@ return {
     if arguments.scores then
       console.stop("a model of sequences has no label scores; --probabilities gives each tag's chance", 2)
     end
-    local state, names = models.state(model), { "predicted", arguments.probabilities and "probability" or nil }
+    local names = { "predicted", arguments.probabilities and "probability" or nil }
+    local predict, columns = predictor(model, arguments), layout.positions(model.tag_names)
     input.each_batch(arguments, model, function(rows)
-      local results = tag(state, rows, arguments.probabilities)
+      local results = gather(predict(rows), arguments.probabilities and model:probabilities(rows) or nil, columns)
       local texts = arguments.json and as_json(rows, results) or with_tags(rawget(rows, "echo"), results, names)
       if texts[1] then
         console.print(table.concat(texts, "\n"))
@@ -89,7 +98,7 @@ return {
   measure = function(evaluation)
     local report = span_metrics(evaluation.outputs, evaluation.data.y)
     local results = { tokens = report.tokens, metrics = { token_accuracy = report.token_accuracy } }
-    if not spans.stray(models.state(evaluation.model).head.tags) then
+    if not spans.stray(evaluation.model.tag_names) then
       results.spans = report.types
       for _, name in ipairs { "precision", "recall", "f1" } do
         results.metrics["span_" .. name] = report[name]

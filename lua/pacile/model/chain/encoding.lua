@@ -24,6 +24,7 @@ function encoding.own_features(call, sequence)
     if not check.is_list(names) then
       check.fail("token_features must return a list of strings, with no nil in it, not %s", check.show(names))
     end
+    ---@cast names string[]
     lists[position] = table.move(names, 1, rawlen(names), 1, {})
   end
   return lists

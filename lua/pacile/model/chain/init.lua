@@ -141,8 +141,8 @@ function chain.probe(head)
   local texts = head.own.sample.texts
   local sequence = table.move(texts[1] or {}, 1, #(texts[1] or {}), 1, {})
   sequence.columns, sequence.numbers = texts[2] and table.move(texts, 2, #texts, 1, {}), head.own.sample.numbers
-  local lists = encoding.own_features(head.own.call, sequence)
-  for position, names in ipairs(lists) do
+  local lists = {}
+  for position, names in ipairs(encoding.own_features(head.own.call, sequence)) do
     table.sort(names, core.precedes)
     lists[position] = table.concat(names, "\0")
   end

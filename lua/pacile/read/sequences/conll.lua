@@ -121,21 +121,21 @@ local function is_word(self, id, length, line)
   return true
 end
 
----The cells of a token's line. Nil for a comment, or another line that is passed over.
+---Whether a line is a token's, as opposed to a comment or another line that is passed over.
 ---@param self pacile.ConllReader
----@return string[]?
-local function token_cells(self, text, cells, length, line)
+---@return boolean
+local function is_of_token(self, text, cells, length, line)
   local width = #self.columns.all
   if line == self.header_line then
-    return nil
+    return false
   elseif text:byte(1) == 35 and (self.universal or length == 0 and (#cells ~= width or conll.is_metadata(text))) then
-    return nil
+    return false
   elseif #cells ~= width then
     self.source:refuse({ line = line }, "there %s here, but %s %d%s", #cells == 1 and "is 1 column"
       or ("are %d columns"):format(#cells), self.universal and "CoNLL-U has" or "the first token has", width,
       #cells > width and not text:find("\t") and "; if tokens hold spaces, put tabs between the columns" or "")
   end
-  return (not self.universal or is_word(self, cells[1], length, line)) and cells or nil
+  return not self.universal or is_word(self, cells[1], length, line)
 end
 
 ---@param self pacile.ConllReader
@@ -172,13 +172,13 @@ function Reader:next()
     text = text and source:as_utf8(text, line)
     local cells = text and cells_of(self, text) or {}
     local ends = not cells[1] or cells[1] == "-DOCSTART-"
-    cells = not ends and token_cells(self, text, cells, length, line) or nil
-    if cells then
+    local is_token = not ends and is_of_token(self, text, cells, length, line)
+    if is_token then
       length = length + 1
       add_token(self, read, cells, length, line)
     end
     if lines and text then
-      lines[#lines + 1] = { text = text, token = cells and length, is_header = line == self.header_line }
+      lines[#lines + 1] = { text = text, token = is_token and length or nil, is_header = line == self.header_line }
     end
     if ends and (length > 0 or not text) then
       return (length > 0 or lines and lines[1]) and read or nil

@@ -94,6 +94,7 @@ local function by_name(found, lookup, rest)
       if not column or used[column] then
         lookup.source:refuse(nil, "the column %s is not there%s", check.show(name), roles.suggest(name, rest))
       end
+      ---@cast column pacile.Column
       found[kind][index], used[column] = column, true
     end
   end
@@ -105,7 +106,6 @@ local function describe_table(found, all)
   local is_text, is_number = layout.positions(found.texts), layout.positions(found.numbers)
   is_text[found.key], is_text[found.target or false], is_text[found.group or false] = 0, 0, 0
   local in_x, places, order, moved = {}, {}, {}, false
-  found.captured, found.ignored = {}, {}
   for _, column in ipairs(all) do
     if is_text[column] then
       table.insert(found.captured, column)
@@ -136,7 +136,10 @@ return function(source, settings)
     texts = {},
     numbers = {},
     named = header.named,
-  } --[[@as pacile.TableColumns]]
+    schema = { width = 0, categories = {}, outputs = 0 },
+    captured = {},
+    ignored = {},
+  }
   if found.target == found.key then
     source:refuse({ column = found.key }, "this column can't both join the rows and hold their tags")
   end

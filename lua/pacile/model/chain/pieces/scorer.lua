@@ -81,8 +81,10 @@ return function(chain)
     if method == "path" then
       local path = max_sum(grammar, grammar.scored_steps, scores)
       return path, 1 - lattice.path_chance(marginals, next_chance, path)
+    elseif method == "spans" and grammar.outside then
+      return decode_spans(grammar, marginals, next_chance)
     end
-    return (method == "spans" and grammar.outside and decode_spans or decode_tokens)(grammar, marginals, next_chance)
+    return decode_tokens(grammar, marginals)
   end
 
   return function(_, raw)
