@@ -1,4 +1,4 @@
-"""Usage: export_peers.py DATA trees|sms
+"""Usage: export_peers.py DATA trees|words|grams
 
 Fits the usual Python model on the same file as the export, and prints its seconds for one row on one thread.
 """
@@ -25,19 +25,23 @@ def trees():
     return lambda row: booster.predict(row, num_threads=1), [x[row:row + 1].copy() for row in range(2000)]
 
 
-def sms():
+def texts(with_grams):
     import sklearn
     from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.pipeline import make_pipeline
+    from sklearn.pipeline import make_pipeline, make_union
     from sklearn.svm import LinearSVC
 
     sklearn.set_config(assume_finite=True, skip_parameter_validation=True)
     table = pd.read_csv(f"{DATA}/text/sms.tsv", sep="\t", header=None, quoting=csv.QUOTE_NONE)
-    pipeline = make_pipeline(TfidfVectorizer(), LinearSVC()).fit(table[1], table[0])
+    features = TfidfVectorizer()
+    if with_grams:
+        features = make_union(TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True),
+                              TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True))
+    pipeline = make_pipeline(features, LinearSVC()).fit(table[1], table[0])
     return pipeline.predict, [[text] for text in table[1][:2000]]
 
 
-answer, rows = {"trees": trees, "sms": sms}[ROW]()
+answer, rows = trees() if ROW == "trees" else texts(ROW == "grams")
 for row in rows[:200]:
     answer(row)
 start = time.process_time()

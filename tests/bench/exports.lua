@@ -8,7 +8,13 @@ local scratch = require "tests.support.scratch"
 
 local ROUNDS = 3
 local SHOWN = { "linear", "trees", "adult", "kernel", "forest", "sms", "banking77", "snips", "conll2000" }
-local PEERS = { trees = "LightGBM's Booster.predict", sms = "scikit-learn's pipeline" }
+local PEERS = {
+  trees = { { "trees", "LightGBM's Booster.predict" } },
+  sms = {
+    { "grams", "scikit-learn's pipeline on words, pairs and character n-grams" },
+    { "words", "scikit-learn's pipeline on words alone" },
+  },
+}
 
 local function numbers_from(command)
   local output, errors, status = scratch.run(command)
@@ -29,16 +35,16 @@ local function medians(command)
   return 1e3 * measure.median(loading), measure.median(memory), 1e6 * measure.median(row)
 end
 
-local function beside_peer(name, command)
+local function beside_peer(name, command, peer_name, peer_title)
   local own, peer, ratios = {}, {}, {}
   for round = 1, ROUNDS do
     own[round] = select(3, numbers_from(command))
     peer[round] = numbers_from(("%s tests/bench/export_peers.py %s %s"):format(arg[1],
-      scratch.quote(public_sets.folder), name))
+      scratch.quote(public_sets.folder), peer_name))
     ratios[round] = peer[round] / own[round]
   end
   return ("%s: %.1f µs a row under LuaJIT, and %.1f µs by %s: %.1f×"):format(name, 1e6 * measure.median(own),
-    1e6 * measure.median(peer), PEERS[name], measure.median(ratios))
+    1e6 * measure.median(peer), peer_title, measure.median(ratios))
 end
 
 io.stdout:setvbuf("line")
@@ -57,6 +63,8 @@ for _, case in ipairs(real_models.named(arg[2] and { table.unpack(arg, 2) } or S
     line = line .. (" %.1f | %.0f |"):format(times[1], times[3])
   end
   print(line)
-  comparisons[#comparisons + 1] = PEERS[case[1]] and beside_peer(case[1], "luajit" .. script)
+  for _, peer in ipairs(PEERS[case[1]] or {}) do
+    comparisons[#comparisons + 1] = beside_peer(case[1], "luajit" .. script, table.unpack(peer))
+  end
 end
 print("\n" .. table.concat(comparisons, "\n"))
