@@ -1,6 +1,7 @@
 -- Runs the README's and the manual's snippets: each page's Lua blocks as one program, and its `pacile` commands,
 -- in a folder that holds generated stand-ins for the public sets.
 local generate = require "tests.support.generate"
+local messages = require "tests.support.messages"
 local scratch = require "tests.support.scratch"
 
 local checkout = scratch.run("pwd"):match("[^\n]+")
@@ -37,6 +38,7 @@ describe("the manual", function()
       generate.arff(folder, "emotions", generate.labelled(200, 8, 6))
       generate.arff(folder, "emotions-train", generate.labelled(200, 8, 6))
       generate.arff(folder, "emotions-test", generate.labelled(100, 8, 6, 2))
+      folder:write("messages.csv", messages.csv(150))
       folder:write("page.lua", blocks_of(text, "lua"))
       assert_runs(folder, scratch.lua .. " page.lua")
       for words in ("\n" .. blocks_of(text, "sh")):gmatch("\npacile ([^\n#]+)") do

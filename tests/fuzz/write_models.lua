@@ -36,3 +36,11 @@ write((pacile.certify(data, { method = "pac_bayes" })))
 for _, batch in ipairs { data, sparse, classes } do
   write(pacile.accumulator.new():add(batch))
 end
+
+local texts = pacile.data.new {
+  texts = { "a b", "é", "a", "b é", "é é", "a a" },
+  y = { 1, 2, 1, 2, 2, 1 },
+  class_names = { "p", "q" },
+}
+write(learner.auto({ terms = 12 }):fit(texts))
+write(learner.logistic({ features = { features.text { terms = 6 } } }):fit(texts))

@@ -1,5 +1,6 @@
 -- Fails each allocation in turn. The call raises "not enough memory" or gives its usual result, leaves no file
 -- behind or open, and the same state then works. Unless PACILE_FULL is set, it strides over the allocations.
+local messages = require "tests.support.messages"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
 local tour = require "tests.support.tour"
@@ -27,6 +28,16 @@ local function certifying(options)
   return function()
     return pacile.certify(data, options):encode()
   end
+end
+
+local texts = messages.data(8)
+local function certifying_texts()
+  return pacile.certify(texts):encode()
+end
+
+local saved_texts = certifying_texts()
+local function answering_text()
+  return assert(pacile.decode(saved_texts)):answer(("Où est my PARCEL? \255"):rep(60))
 end
 
 local function batches()
@@ -70,6 +81,9 @@ local TASKS = {
   { "forest", fitting(pacile.learner.forest { trees = 2, features = { pacile.features.rank {} } }) },
   { "hold-out", certifying {} },
   { "PAC-Bayes", certifying { method = "pac_bayes", kernel = "linear" } },
+  { "texts", certifying_texts },
+  { "load and answer a text", answering_text },
+  { "logistic", fitting(pacile.learner.logistic { lambda = 0.1 }) },
   { "save", save },
   { "load", load },
   { "require", open_module },

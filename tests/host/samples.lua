@@ -81,6 +81,7 @@ local function visit_the_rest()
     local _ = of_others[name] or pcall(metric, data.y, data.y, { k = 1 }) or metric(data.y, data.y)
   end
   require("tests.host.chain_samples")()
+  require("tests.host.text_samples")()
   require("tests.host.tree_samples")()
   for name, split in pairs(pacile.split) do
     split(data, { groups = name:find("grouped") and { 1, 2, 3, 4, 5, 5 } or nil })

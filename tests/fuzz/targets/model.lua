@@ -3,6 +3,7 @@ local core = require "pacile.core"
 local json = require "pacile.support.json"
 local mutate = require "tests.fuzz.mutate_json"
 local pacile = require "pacile"
+local schema = require "pacile.data.schema"
 
 -- Most inputs get the checksum that their content needs, as a forger's would.
 local function prepare(text)
@@ -37,7 +38,10 @@ local function use_model(model)
     local answered, problem = pcall(model.answer, model, tokens)
     return assert(answered or problem:find("should have"), problem)
   end
-  local width = #model.feature_names
+  local width, texts = #model.feature_names, schema.of(model).texts
+  if texts then
+    return unless_extreme(model.answer, model, { [texts[1]] = "a b, É" })
+  end
   local x = pacile.rng(1):normal(2, width):set(2, width, pacile.data.missing)
   unless_extreme(model.predict, model, x)
   unless_extreme(model.predict, model, x:to_sparse())
