@@ -104,3 +104,14 @@ describe("a long read", function()
     expect.raises("cancelled", pacile.data.parse, text, { progress = function() return false end })
   end)
 end)
+
+describe("a file of millions of cells", function()
+  it("keeps every row in its place", function()
+    local zeros = (",0"):rep(499)
+    local data = parsed.text(lines(nil, 20000, function(row) return row .. zeros end), { header = false })
+    for row, cell in ipairs(data.x:column(1)) do
+      assert(cell == row)
+    end
+    assert.same({ 20000, 20000 * 20001 / 2 }, { data:size(), data.x:sum() })
+  end)
+end)

@@ -5,7 +5,7 @@ local pacile = require "pacile"
 return function()
   core.read.word("'a b' c\n", 1)
   core.read.date("2024-01-31T09:30+01:00")
-  core.read.place(core.matrix.zeros(2, 1), 2, core.matrix.new { { 1 }, { 2 } }, 1)
+  core.read.place(core.matrix.zeros(2, 1), 2, core.matrix.new { { 1 }, { 2 } })
   core.read.decoder("GBK"):close()
   assert(pacile.data.parse('at\tt\n2024-01-31\t"\214\208" a\nat\tt\n', { dates = "at", text = "t", encoding = "GBK" }))
 end

@@ -24,29 +24,26 @@ function Parts:close()
 end
 
 ---@param self pacile.ScannedRows
-local function keep(self, part, count, width)
-  if part:is_sparse() or self.rows * width < BLOCK_CELLS // 2 then
+local function keep(self, part, rows_to_come)
+  local count, width = part:shape()
+  if part:is_sparse() then
     self:close()
-    self[#self + 1] = part
-    return
+  elseif not self.block and rows_to_come * width >= BLOCK_CELLS then
+    self.block, self.filled = core.matrix.zeros(BLOCK_CELLS // width, width), 0
+    self[#self + 1] = self.block
   end
-  local placed = 0
-  while placed < count do
-    if not self.block then
-      self.block, self.filled = core.matrix.zeros(BLOCK_CELLS // width, width), 0
-      self[#self + 1] = self.block
-    end
-    local fitted = core.read.place(self.block, self.filled + 1, part, placed + 1)
-    placed, self.filled = placed + fitted, self.filled + fitted
-    self.block = self.filled < self.block:shape() and self.block or nil
-  end
+  local placed = self.block and core.read.place(self.block, self.filled + 1, part) or 0
+  self.filled = self.filled + placed
+  self.block = self.block and self.filled < self.block:shape() and self.block or nil
+  self[#self + 1] = placed == 0 and part or placed < count and core.matrix.slice(part, placed + 1, count) or nil
 end
 
 ---@param part pacile.Matrix
 ---@param columns table<pacile.Column, boolean> those that are captured
 ---@param captures table<integer, string[]>
-function Parts:add(part, columns, captures)
-  local count, width = part:shape()
+---@param rows_to_come number a guess
+function Parts:add(part, columns, captures, rows_to_come)
+  local count = part:shape()
   for column in next, columns do
     local texts, captured = self.texts[column] or {}, captures[column.index] or {}
     for row = 1, count do
@@ -54,7 +51,7 @@ function Parts:add(part, columns, captures)
     end
     self.texts[column] = texts
   end
-  keep(self, part, count, width)
+  keep(self, part, rows_to_come)
   self.rows = self.rows + count
 end
 

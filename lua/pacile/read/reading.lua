@@ -176,8 +176,11 @@ end
 
 ---@param self pacile.Reading
 ---@param parts pacile.ScannedRows
-local function add_part(self, parts, part, captures)
-  parts:add(part, self.captured, captures)
+local function add_part(self, parts, part, captures, most)
+  -- Of a pipe, as much again may come.
+  local source = self.source
+  local to_come = source.size and self.rows * (source.size / source.bytes - 1) or self.rows
+  parts:add(part, self.captured, captures, math.min(to_come, most - parts.rows))
   self.rows, self.sparse = self.rows + part:shape(), self.sparse or part:is_sparse()
   if self.sparse then
     note_omitted_zeros(self, part)
@@ -197,7 +200,7 @@ function Reading:scan(most)
     local moved = position > source.position
     source.position, source.line = position, line
     if part then
-      add_part(self, parts, part, captures)
+      add_part(self, parts, part, captures, most)
     elseif source.live and parts.rows > 0 and not source.ended then
       break
     elseif not moved then

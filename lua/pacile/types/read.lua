@@ -64,7 +64,7 @@ function Decoder:decode(bytes, position, is_last) end
 ---@field number fun(text: string, mark: string): number? correctly rounded; nil unless it is all one finite number
 ---@field count_lines fun(text: string): integer
 ---@field word fun(line: string, position: integer): string?, integer an ARFF word, and the position after it
----@field place fun(block: pacile.Matrix, to: integer, part: pacile.Matrix, from: integer): integer the rows that fit
+---@field place fun(block: pacile.Matrix, to: integer, part: pacile.Matrix): integer the rows that fit
 ---@field assemble fun(parts: pacile.Matrix[], pieces: pacile.Move[], columns: integer, sparse: boolean): pacile.Matrix
 local read = {}
 

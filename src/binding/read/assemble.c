@@ -191,16 +191,14 @@ static int assemble(lua_State *L) {
   return 1;
 }
 
-/* place(block, to, part, from): copies as many rows as fit, and returns their count. */
+/* place(block, to, part): copies as many rows as fit, and returns their count. */
 static int place(lua_State *L) {
   pc_matrix *block = bind_check_writable(L, 1, "the block");
   size_t to = bind_check_size(L, 2, 1, block->rows, "the row of the block") - 1;
   const pc_matrix *part = bind_check_dense(L, 3, "the part");
-  size_t from = bind_check_size(L, 4, 1, part->rows, "the row of the part") - 1;
   bind_check_shape(L, part, part->rows, block->columns, "the part");
-  size_t rows = pc_min_size(block->rows - to, part->rows - from);
-  memmove(block->values + to * block->columns, part->values + from * part->columns,
-          rows * block->columns * sizeof(double));
+  size_t rows = pc_min_size(block->rows - to, part->rows);
+  memmove(block->values + to * block->columns, part->values, rows * block->columns * sizeof(double));
   lua_pushinteger(L, (lua_Integer)rows);
   return 1;
 }

@@ -171,7 +171,7 @@ bool bind_scan_row(bind_scan *scan, double *row) {
       row[column] = bind_cell_value(scan, column, &cell);
     else
       report_extra_cell(scan, cell.text, cell.length, column);
-    if (cell.quoted) {
+    if (cell.quoted && memchr(cell.text, '\n', cell.length)) {
       size_t lines = pc_count_byte(cell.text, cell.text + cell.length, '\n');
       further_lines += lines;
       scan->line += (lua_Integer)lines;

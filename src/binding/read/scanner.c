@@ -183,7 +183,8 @@ static void scan_sparse(bind_scan *scan, size_t most) {
   for (; scan->rows < room && find_row(scan); scan->rows++) {
     if (scanner->libsvm)
       bind_scan_libsvm(scan);
-    else if (scan->capacity - scan->stored >= pc_min_size(line_length(scan), scanner->width))
+    else if (scan->capacity - scan->stored >= scanner->width ||
+             scan->capacity - scan->stored >= line_length(scan))
       bind_scan_sparse_arff(scan, spare_row);
     else
       break;

@@ -56,9 +56,9 @@ static void read_arff_pair(bind_scan *scan) {
   const char *p = scan->p;
   if (!pc_is_blank(*p) && *p != ',')
     bind_refuse(scan, "bad_pair", first, word_length(first), 0);
-  if (p[1] == '1' && p[2] == ',' && scan->scanner->modes[column] == PC_MODE_BINARY) {
+  if (p[1] == '1' && (p[2] == ',' || p[2] == '}') && scan->scanner->modes[column] == PC_MODE_BINARY) {
     store(scan, column, 1);
-    scan->p += 3;
+    scan->p += 2 + (p[2] == ',');
     return;
   }
   pc_dialect dialect = {.separator = ',', .arff = true, .braced = true, .tokens = true};

@@ -78,12 +78,15 @@ static const pc_piece *find_piece(const pc_assembly *assembly, size_t column) {
 static bool assemble_sparse(const pc_assembly *assembly, pc_row row, pc_sink *sink) {
   bool fits = true;
   size_t next = 0;
+  const pc_piece *piece = NULL;
   for (size_t k = 0; k <= row.count; k++) {
     size_t column = k < row.count ? row.column[k] : SIZE_MAX;
     for (; next < assembly->implied_count && assembly->pieces[assembly->implied[next]].from <= column; next++)
       if (assembly->pieces[assembly->implied[next]].from < column)
         fits &= put_code(sink, assembly->pieces + assembly->implied[next], 0);
-    const pc_piece *piece = k < row.count ? find_piece(assembly, column) : NULL;
+    /* Most cells are in the same run as the one before. */
+    if (!piece || piece->codes || column - piece->from >= piece->count)
+      piece = k < row.count ? find_piece(assembly, column) : NULL;
     if (piece && piece->codes)
       fits &= put_code(sink, piece, row.values[k]);
     else if (piece)

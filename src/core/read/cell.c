@@ -82,9 +82,16 @@ static const char *bare_end(pc_dialect dialect, const char *first) {
   return p;
 }
 
-static const char *closing_quote(pc_dialect dialect, const char *opening, const char *end, bool *escaped) {
-  for (const char *p = opening + 1; p < end && !(dialect.arff && *p == '\n'); p++) {
-    if (dialect.arff ? *p == '\\' && p[1] != '\n' : *p == '"' && p[1] == '"') {
+static const char *closing_csv_quote(const char *opening, const char *end, bool *escaped) {
+  const char *p = memchr(opening + 1, '"', (size_t)(end - opening - 1));
+  for (; p && p[1] == '"'; p = memchr(p + 2, '"', (size_t)(end - p - 2)))
+    *escaped = true;
+  return p;
+}
+
+static const char *closing_arff_quote(const char *opening, bool *escaped) {
+  for (const char *p = opening + 1; *p != '\n'; p++) {
+    if (*p == '\\' && p[1] != '\n') {
       *escaped = true;
       p++;
     } else if (*p == *opening) {
@@ -123,7 +130,8 @@ pc_cell_status pc_read_cell(pc_dialect dialect, const char *p, const char *end, 
   }
   *cell = (pc_cell){.text = p, .quoted = !dialect.unquoted && (*p == '"' || (dialect.arff && *p == '\''))};
   if (cell->quoted) {
-    const char *closing = closing_quote(dialect, p, end, &cell->escaped);
+    const char *closing =
+        dialect.arff ? closing_arff_quote(p, &cell->escaped) : closing_csv_quote(p, end, &cell->escaped);
     if (!closing)
       return PC_CELL_OPEN_QUOTE;
     cell->text++;
