@@ -59,7 +59,7 @@ size_t pc_pair_feature(const pc_pairing *pairing, pc_row feature) {
 
 static void step_against(pc_row weights, const double *slopes, double length) {
   for (size_t k = 0; k < weights.count; k++)
-    weights.values[k] -= length * slopes[weights.column[k]];
+    weights.values[k] -= length * slopes[pc_column_of(weights, k)];
 }
 
 void pc_descend(const pc_descent *descent, const size_t *rows, size_t count) {

@@ -17,8 +17,8 @@ ridge.rules = {
 ---@field squared_error number by leave-one-out
 
 ---The squared error settles ties, which are common when the risk counts mistakes.
----@param trial pacile.LambdaTrial
----@param best? pacile.LambdaTrial
+---@param trial pacile.LambdaTrial|pacile.LinearTrial
+---@param best? pacile.LambdaTrial|pacile.LinearTrial
 ---@return any
 function ridge.better(trial, best)
   if not best or trial.risk < best.risk or (trial.risk == best.risk and trial.squared_error < best.squared_error) then

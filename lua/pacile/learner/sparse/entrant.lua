@@ -1,6 +1,5 @@
 -- The linear model of texts and other columns, as an entrant in the default's race.
 local core = require "pacile.core"
-local head = require "pacile.model.head"
 local member = require "pacile.learner.sparse.member"
 local outputs = require "pacile.learner.sparse.outputs"
 local steps = require "pacile.features.steps"
@@ -26,7 +25,7 @@ return function(selection, settings)
     local targets, back = outputs.varying(sample.targets, quantities and outputs.in_small_errors or nil)
     local to_targets = { kind = "affine", weights = back.weights:to_dense(), intercept = back.intercept }
     if select(2, targets:shape()) == 0 then
-      local held = head.scores(back, targets:select_rows(sample.scored))
+      local held = steps.apply({ to_targets }, targets:select_rows(sample.scored))
       return { steps = { outputs.NO_COLUMNS, to_targets }, held = held, report = {} }
     end
     local fitted = member {
@@ -46,7 +45,7 @@ return function(selection, settings)
     }
     return {
       steps = steps.chain({ selection }, fitted.steps, { to_targets }),
-      held = head.scores(back, fitted.held),
+      held = steps.apply({ to_targets }, fitted.held),
       report = fitted.report,
     }
   end

@@ -12,14 +12,15 @@ local PRIMAL_SHARE = 0.01
 return function(problem)
   local rows, width = problem.x:shape()
   local ascend = (problem.x:is_sparse() or width > rows) and dual(problem) or nil
-  local fit, summed = nil, nil
+  local weights, summed = nil, nil
   return function(cost, tolerance)
-    fit = ascend and ascend(cost, tolerance) or fit
-    if not (ascend and fit.converged) then
+    local fit = ascend and ascend(cost, tolerance)
+    if not (fit and fit.converged) then
       ascend, summed = nil, summed or primal.summed(problem)
-      local start = fit and fit.weights or core.matrix.zeros(width + 1, (select(2, problem.targets:shape())))
+      local start = fit and fit.weights or weights or core.matrix.zeros(width + 1, (select(2, problem.targets:shape())))
       fit = primal.minimize(summed, start, cost, PRIMAL_SHARE * tolerance)
     end
+    weights = fit.weights
     return fit
   end
 end

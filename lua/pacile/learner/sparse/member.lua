@@ -1,5 +1,6 @@
 -- A linear model of texts or wide sparse rows that chooses its own scaling, surrogate and cost.
 local batch = require "pacile.math.batch"
+local better = require("pacile.learner.ridge.solve").better
 local calibration = require "pacile.learner.sparse.calibration"
 local check = require "pacile.support.check"
 local dual = require "pacile.learner.sparse.dual"
@@ -144,7 +145,7 @@ local function tune(problem, list, candidates)
     local one_mistake = (first.losses:max() - first.losses:min()) / first.losses:shape()
     local hopeless = first.risk - least_at_first > HOPELESS * math.abs(least_at_first) + one_mistake
     local trial = hopeless and first or search.walk(setup, first)
-    best = search.better(trial, best)
+    best = better(trial, best)
     return best == trial
   end
   for _, candidate in ipairs(candidates) do

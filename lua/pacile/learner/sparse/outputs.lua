@@ -87,7 +87,7 @@ function outputs.varying(all, units_of)
   end
   local targets = #varying < #constants and all:select_columns(varying) or all
   local origins, units, moves = {}, {}, false
-  local by_column = units_of and targets:transpose()
+  local by_column = units_of and targets:transpose() or targets
   for place, column in ipairs(varying) do
     origins[place], units[place] = 0, 1
     if units_of then

@@ -20,7 +20,7 @@ local function base_rates(targets)
 end
 
 ---@param problem pacile.LinearProblem whose surrogate is logistic or softmax
----@return fun(rate: number): pacile.LinearFit its weights are sparse
+---@return fun(rate: number, tolerance: number): pacile.LinearFit it heeds no tolerance, and its weights are sparse
 return function(problem)
   local x, targets, rng = problem.x, problem.targets, core.rng.new(problem.seed)
   local rows, outputs = targets:shape()

@@ -1,4 +1,5 @@
 -- Fits one surrogate on the features as they are, at a given λ or at the best on held-out rows.
+local better = require("pacile.learner.ridge.solve").better
 local check = require "pacile.support.check"
 local exact = require "pacile.learner.sparse.exact"
 local folds = require "pacile.learner.sparse.folds"
@@ -82,7 +83,7 @@ local function choose(problem)
   local function note(trial, given)
     local tried = given or convert(trial.cost, problem)
     table.insert(chosen.trials, { lambda = tried, risk = trial.risk, squared_error = trial.squared_error })
-    chosen.best = search.better(trial, chosen.best)
+    chosen.best = better(trial, chosen.best)
     chosen.lambda = chosen.best == trial and tried or chosen.lambda
     return trial
   end

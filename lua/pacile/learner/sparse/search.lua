@@ -1,4 +1,5 @@
 -- Chooses the cost of a linear problem on held-out rows, by the task's own loss.
+local better = require("pacile.learner.ridge.solve").better
 local calibration = require "pacile.learner.sparse.calibration"
 local core = require "pacile.core"
 
@@ -60,18 +61,6 @@ function search.try(setup, cost)
   }
 end
 
----The squared error settles ties, which are common when the risk counts mistakes.
----@generic T: { risk: number, squared_error: number }
----@param trial T
----@param best? T
----@return T
-function search.better(trial, best)
-  if not best or trial.risk < best.risk or (trial.risk == best.risk and trial.squared_error < best.squared_error) then
-    return trial
-  end
-  return best
-end
-
 ---Raises the cost while the risk or the surrogate falls, or else lowers it. The risk alone can be flat for long.
 ---@param setup pacile.LinearSearch
 ---@param first pacile.LinearTrial
@@ -84,7 +73,7 @@ function search.walk(setup, first, note)
     for _ = 1, best == first and MOST_STRIDES or 0 do
       local trial = search.try(setup, last.cost * factor)
       local gains = trial.risk < best.risk or trial.misfit < 0.99 * last.misfit
-      best, last = search.better(trial, best), trial
+      best, last = better(trial, best), trial
       if note then
         note(trial)
       end
