@@ -26,11 +26,12 @@ end
 
 ---The targets with wild answers moved to the tails. The loss is capped, so nothing is gained by aiming at them.
 ---@param targets pacile.Matrix
+---@param typical? pacile.Matrix whose tails those are, if the targets are only a batch
 ---@return pacile.Matrix
-function quantities.tamed(targets)
+function quantities.tamed(targets, typical)
   local tamed, rows, outputs = targets, targets:shape()
-  for column = 1, rows >= FEWEST_ROWS and outputs or 0 do
-    local low, _, high = tails(targets, column)
+  for column = 1, (typical or targets):shape() >= FEWEST_ROWS and outputs or 0 do
+    local low, _, high = tails(typical or targets, column)
     local reach = WILD * (high - low)
     for row = 1, reach > 0 and rows or 0 do
       local value = targets:get(row, column)
