@@ -1,8 +1,8 @@
 /*
  * pacile_mpi: the two collective operations that lua/pacile/support/reduce.lua needs, on strings.
  *
- * Each starts with a roll call, once its memory is in hand. A rank that has failed, or is exiting, answers the
- * roll call too and says so. The others then skip the operation, so nobody waits for ever.
+ * Each starts with a roll call, once its memory is in hand. A rank that has failed, or is exiting, answers
+ * the roll call too and says so. The others then skip the operation, so nobody waits for ever.
  */
 #include <lauxlib.h>
 #include <limits.h>
@@ -84,7 +84,8 @@ static void check_started(lua_State *L) {
 static int sum(lua_State *L) {
   size_t size = 0;
   const char *own = luaL_checklstring(L, 1, &size);
-  luaL_argcheck(L, size % sizeof(double) == 0 && size / sizeof(double) <= INT_MAX, 1, "not a list of doubles");
+  luaL_argcheck(L, size % sizeof(double) == 0 && size / sizeof(double) <= INT_MAX, 1,
+                "not a list of doubles");
   check_started(L);
   int count = (int)(size / sizeof(double));
   void *total = memcpy(lua_newuserdata(L, size), own, size);
@@ -135,8 +136,8 @@ static int exchange(lua_State *L) {
   void *received = memset(lua_newuserdata(L, expected.end), 0, expected.end);
   if (!are_all_present(L, -1))
     return 2;
-  MPI_Alltoallv(own, sent.counts, sent.offsets, MPI_BYTE, received, expected.counts, expected.offsets, MPI_BYTE,
-                ranks);
+  MPI_Alltoallv(own, sent.counts, sent.offsets, MPI_BYTE, received, expected.counts, expected.offsets,
+                MPI_BYTE, ranks);
   lua_pushlstring(L, received, expected.end);
   return 1;
 }

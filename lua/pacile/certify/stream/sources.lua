@@ -112,7 +112,10 @@ function sources.file(path, options, progress)
       sources.changed(path)
     end
     found = found or refusal.throw(problem)
-    return check.merge(found, { stamp = stamp, grouped = options.groups ~= nil })
+    -- With `like`, the model names the column of groups.
+    local groups = options.groups or options.like and found.schema.groups
+    found.options = check.merge(found.options, { groups = groups })
+    return check.merge(found, { stamp = stamp, grouped = groups ~= nil })
   end
 
   local function each(found, columns, first, visit)
