@@ -65,10 +65,10 @@ describe("a learner on a stream", function()
     assert.equal(model.certificate.bound, loaded.certificate.bound)
   end)
 
-  it("learns quantities", function()
+  it("learns skewed quantities, of which a few are wild", function()
     local x, y = pacile.rng(1):normal(3000, 2), {}
     for row = 1, 3000 do
-      y[row] = { 100 + 10 * math.sin(2 * x:get(row, 1)) * x:get(row, 2) }
+      y[row] = { row % 500 == 0 and 1e9 or math.exp(x:get(row, 1) + (x:get(row, 2) > 0 and 1 or 0)) }
     end
     local data = pacile.data.new { x = x, y = y, quantity_names = { "price" } }
     local model = certify(data, 999, {})
@@ -89,6 +89,33 @@ describe("a learner on a stream", function()
     assert.is_true(model.certificate.empirical_risk < 0.05)
     assert.same({ "B-thing" }, model:answer { "rare" })
     assert.equal(model:encode(), certify(data, 99, { sample_rows = 20 }):encode())
+  end)
+
+  it("learns hundreds of classes by their sums", function()
+    local rng, y, names = pacile.rng(1), {}, {}
+    local centers = rng:normal(700, 8) * 4
+    for row = 1, 7000 do
+      y[row], names[row % 700 + 1] = row % 700 + 1, "c" .. row % 700
+    end
+    local data = pacile.data.new { x = centers:select_rows(y) + rng:normal(7000, 8) * 0.5, y = y, class_names = names }
+    local model = certify(data, 2000, { sample_rows = 3300, kernel = "linear" })
+    assert.is_true(model.report.stream.learnt_rows > 4500)
+    assert.is_true(model.certificate.bound < 0.03)
+  end)
+
+  it("takes a loss whose coordinates vary from batch to batch", function()
+    local rng, y = pacile.rng(1), {}
+    local x = rng:normal(1500, 3)
+    for row = 1, 1500 do
+      y[row] = { x:get(row, 1) > 0 and 1 or 0, x:get(row, 2) > 0.5 and 1 or 0, x:get(row, 3) > 1 and 1 or 0 }
+    end
+    local data, loss = pacile.data.new { x = x, y = y }, pacile.loss.f1 { labels = 3 }
+    local ridge = pacile.learner.ridge { loss = loss }
+    for _, options in ipairs { { loss = loss, kernel = "linear" }, { learner = ridge } } do
+      local model = certify(data, 7, options)
+      assert.is_true(model.report.stream.learnt_rows > 1000)
+      assert.is_true(model.certificate.bound < model.certificate.baseline / 2)
+    end
   end)
 
   it("says so if it could only learn from the sample", function()

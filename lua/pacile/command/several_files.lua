@@ -31,7 +31,7 @@ end
 
 local HEAD_BYTES = 1 << 20
 -- Certifying holds at least this many copies of the rows, and a byte of a file makes at most about this many bytes.
-local COPIES, MOST_GROWTH = 3, 200
+local COPIES, MOST_GROWTH = 3.5, 200
 
 ---The least memory that certifying a file would take, from its first lines. It is 0 if they can't be read alone.
 ---@param path string
@@ -103,7 +103,7 @@ function several.read(arguments)
   end
   console.checking_usage(read_options.check, "the flags", options)
   console.expect(refusal.catch(sources.check_different, paths))
-  check_fit(paths, options, flags.options(arguments, { memory = { shape = "number" } }).memory)
+  check_fit(paths, options, tonumber(arguments.memory) or arguments.memory)
   local are_regular = #paths > 1
   for _, path in ipairs(paths) do
     are_regular = are_regular and path ~= "-" and input.is_regular(path)

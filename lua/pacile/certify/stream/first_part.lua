@@ -131,10 +131,10 @@ return function(rows, parted, job)
   first.is_whole = drawn_rows + aside_rows == first.rows
   if first.rows == 0 then
     refusal.throw("there are too few rows or groups to split: the first part got none")
-  elseif not first.is_whole and (drawn_rows == 0 or aside_rows == 0) then
+  elseif not first.is_whole and drawn_rows == 0 then
     check.fail("pacile.certify: too few of these rows fit in the sample; raise memory or sample_rows")
   end
-  first.sample_rows = first.is_whole and first.rows or drawn_rows
+  first.sample_rows, first.tuning_rows = first.is_whole and first.rows or drawn_rows, aside_rows
   keep_samples(first, drawn, aside, job.settings.seed)
 
   function first.each(stage, visit)
@@ -144,7 +144,9 @@ return function(rows, parted, job)
       for place, row in ipairs(learnt) do
         own[place] = draws[row]
       end
-      return learnt[1] and visit(batch.data:select(learnt), own)
+      if learnt[1] then
+        visit(batch.data:select(learnt), own)
+      end
     end)
   end
   return first

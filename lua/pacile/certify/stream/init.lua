@@ -125,7 +125,9 @@ local function choose(sample, job)
     }
     return learner:fit(base.on_levels(sample, protocol.of(loss))), {}
   end
-  local fitted = fitting.run(sample, { all = sample, digests = core.matrix.zeros(0, 1) }, settings)
+  -- The digest of all the rows is not known yet, so `run` checks it afterwards.
+  local parts = { all = sample, digests = core.matrix.zeros(0, 1) } --[[@as any]]
+  local fitted = fitting.run(sample, parts, settings)
   if not fitted.state then
     check.fail("pacile.certify: with a stream, the learner must return a pacile model")
   end
@@ -145,7 +147,7 @@ local function learn(first, parted, job)
   end)
   chosen, learnt_rows, note = refit.run(chosen, first, job)
   local stake = job.team:decide(function()
-    local state = model.state(chosen)
+    local state = model.state(chosen --[[@as pacile.Model]])
     local loss, held = protocol.of(state.loss), math.max(1, math.floor(parted.units * (1 - parted.first_share)))
     return state.held_out and inequality.best_stake(inequality.unit_losses(state.held_out.losses, loss.range), held,
       measure.main_delta(loss, job.settings))
@@ -228,14 +230,14 @@ function stream.certify(data, options)
   if are_paths or type(data) == "function" or asks then
     return stream.run(data, stream.settings(options))
   end
-  local rest = type(options) == "table" and check.merge(options) or nil
-  for name in next, rest and RULES or {} do
+  local rest = type(options) == "table" and check.merge(options) or options --[[@as any]]
+  for _, name in ipairs(type(rest) == "table" and check.sorted_keys(RULES) or {}) do
     if rest[name] then
       check.fail("pacile.certify: %s goes only with files, batches or stream = true", name)
     end
     rest[name] = nil
   end
-  return certify.run(data, rest or options)
+  return certify.run(data --[[@as pacile.Data]], rest)
 end
 
 return stream

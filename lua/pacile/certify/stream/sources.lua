@@ -70,6 +70,13 @@ function sources.check_different(paths)
   return true
 end
 
+---@param result any
+---@param problem any
+---@return any
+local function expect(result, problem)
+  return result or refusal.throw(problem)
+end
+
 ---@param path string
 ---@return string
 local function stamp_of(path)
@@ -111,11 +118,11 @@ function sources.file(path, options, progress)
     if stamp_of(path) ~= stamp then
       sources.changed(path)
     end
-    found = found or refusal.throw(problem)
+    local own = check.merge(expect(found, problem), { stamp = stamp })
     -- With `like`, the model names the column of groups.
-    local groups = options.groups or options.like and found.schema.groups
-    found.options = check.merge(found.options, { groups = groups })
-    return check.merge(found, { stamp = stamp, grouped = groups ~= nil })
+    local groups = options.groups or options.like and own.schema.groups
+    own.options, own.grouped = check.merge(own.options, { groups = groups }), groups ~= nil
+    return own
   end
 
   local function each(found, columns, first, visit)
@@ -135,7 +142,7 @@ function sources.file(path, options, progress)
     compat.closing(closer, function()
       local before = start and start.row or 0
       while true do
-        local succeeded, batch = catch(next_batch or refusal.throw(problem))
+        local succeeded, batch = catch(expect(next_batch, problem))
         if not succeeded then
           check_stamp()
           refusal.throw(sources.without_position(batch))

@@ -32,7 +32,7 @@ end
 ---The leader's records, one for each bucket, in an order that depends on neither the batches nor the ranks.
 ---@param first pacile.FirstPart
 ---@param job pacile.StreamJob
----@return pacile.Record[]
+---@return pacile.SpoolRecord[]
 local function shuffle(first, job)
   local mean_length = job.team:decide(function()
     local tokens = 0

@@ -6,6 +6,7 @@ local head = require "pacile.model.head"
 local inputs = require "pacile.data.inputs"
 local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
+local quantities = require "pacile.learner.auto.quantities"
 local report_progress = require "pacile.support.progress"
 local samples = require "pacile.learner.sample"
 local steps = require "pacile.features.steps"
@@ -47,8 +48,9 @@ end
 ---@param state pacile.ModelState of the model that was fitted on the sample
 ---@param first pacile.FirstPart whose samples are in its columns
 ---@param job pacile.StreamJob
+---@param tames boolean wild quantities are moved to the sample's tails, as the default does
 ---@return pacile.Refitting
-return function(state, first, job)
+return function(state, first, job, tames)
   local loss, context = protocol.of(state.loss), { job = job, first = first }
 
   local function widths(list)
@@ -59,8 +61,13 @@ return function(state, first, job)
     return steps.apply(list, predict.filled(raw.x, state.fill), raw)
   end
 
+  local typical = tames and loss.continuous and job.team:decide(function()
+    return targets_for(state.head, loss, batch.slice(first.sample.y, 1, math.min(TYPICAL_ROWS, first.sample_rows)))
+  end)
+
   function context.targets(data)
-    return targets_for(state.head, loss, data.y)
+    local targets = targets_for(state.head, loss, data.y)
+    return typical and quantities.tamed(targets, typical) or targets
   end
 
   function context.apply(list, data)
@@ -91,7 +98,8 @@ return function(state, first, job)
   end
 
   if first.tuning then
-    local data, scored = first.tuning, batch.range(1, first.tuning:size())
+    local data = first.tuning --[[@as pacile.Data]]
+    local scored = batch.range(1, data:size())
     local task = { data = data, x = data.x, raw = dataset.raw(data), y = data.y, loss = loss, steps = {} }
     local tuning = samples.of(task, job.settings)
     tuning.targets, tuning.unit, tuning.scored = context.targets(data), 1, scored

@@ -38,6 +38,7 @@ local refit = {}
 ---@field sample_rows integer
 ---@field is_whole boolean the sample has every row
 ---@field tuning? pacile.Data rows that neither the sample nor the passes have
+---@field tuning_rows integer
 ---@field learnt_rows integer those of the passes, in all the ranks
 ---A pass over this rank's rows. Each has a draw from [0, 1), which is the same in every pass.
 ---@field each fun(stage: string, visit: fun(data: pacile.Data, draws: number[]))
@@ -53,9 +54,15 @@ function refit.share(given, job)
   local text = job.team:decide(function()
     return given and given:encode()
   end)
-  local loss = job.settings.loss or job.settings.learner and job.settings.learner.loss
-  local copy, problem = load.decode(text, { loss = loss })
-  return given or copy or check.fail("the model can't be sent to the other ranks: %s", problem)
+  -- Every rank has the user's functions, which the text leaves out.
+  local own = base.settings_of(job.settings.learner) or {}
+  local copy, problem = load.decode(text, { loss = job.settings.loss or own.loss, features = own.features,
+    kernel = type(own.kernel) == "table" and own.kernel.call and own.kernel or nil,
+    token_features = own.token_features })
+  if not copy then
+    check.fail("the model can't be sent to the other ranks: %s", problem)
+  end
+  return given or copy --[[@as pacile.Model]]
 end
 
 ---A member of the sample's model.
@@ -79,6 +86,7 @@ local TRAINEES = {
   ridge = ridge,
   kernel_ridge = ridge,
   trees = trees,
+  log_trees = trees,
   text = linear,
   sparse = linear,
   logistic = linear,
@@ -126,10 +134,11 @@ end
 local function enrol(context, members)
   local trainees, kept, forest, has_trees = {}, {}, nil, false
   for _, member in ipairs(members) do
-    local trainee = member.report.lambda ~= nil or member.name == "trees"
-    trainee = trainee and TRAINEES[member.name] and TRAINEES[member.name](context, member) or nil
+    -- A constant has neither a penalty nor rounds.
+    local enter = (member.report.lambda or member.report.rounds) and TRAINEES[member.name]
+    local trainee = enter and enter(context, member) or nil
     trainees[#trainees + 1], kept[#kept + 1] = trainee, (not trainee or trainee.is_smaller) and member or nil
-    forest, has_trees = member.name == "forest" and member or forest, has_trees or member.name == "trees"
+    forest, has_trees = member.name == "forest" and member or forest, has_trees or enter == trees
   end
   if context.blends and forest and not has_trees and context.width_after(forest.steps) <= MOST_BOOSTED_OUTPUTS then
     trainees[#trainees + 1] = trees(context, forest)
@@ -191,7 +200,7 @@ end
 ---@return pacile.Fit? fit in the leader
 ---@return boolean is_fitted
 local function fit_members(state, first, job, name, settings)
-  local context, members = new_context(state, first, job), members_of(state, name, settings)
+  local context, members = new_context(state, first, job, name == "auto"), members_of(state, name, settings)
   -- A lone model of texts or of many outputs has no rival, and keeps its form.
   context.blends = name == "auto" and (is_blend(state) or TRAINEES[members[1].name] == ridge)
   local is_huge = job.team:decide(function()
@@ -259,9 +268,10 @@ function refit.run(chosen, first, job)
     return chosen, first.rows
   end
   local learner = job.settings.learner
-  local settings = not learner and {} or base.settings_of(learner)
-  local name, fit, is_fitted = not learner and "auto" or settings and learner.name, nil, false
-  if name == "auto" or name == "chain" or TRAINEES[name] then
+  local known = base.settings_of(learner)
+  local name, settings = not learner and "auto" or known and learner.name or "the user's", known or {}
+  local fit, is_fitted = nil, false
+  if first.tuning_rows > 0 and (name == "auto" or name == "chain" or TRAINEES[name]) then
     local state = model.state(refit.share(chosen, job))
     local loss = protocol.of(state.loss)
     if first.sample then
@@ -274,8 +284,10 @@ function refit.run(chosen, first, job)
     end
   end
   local new = chosen and fit and model_of(model.state(chosen), fit)
-  local reason = not is_fitted and "it can't be fitted by passes, or not in this memory"
-    or new and name == "auto" and was_better(chosen, new, first.tuning, job) and "a fit on all of them did worse"
+  local reason = first.tuning_rows == 0 and "none was set aside to tune on"
+    or not is_fitted and "it can't be fitted by passes, or not in this memory"
+    or chosen and new and name == "auto" and was_better(chosen, new, first.tuning, job)
+    and "a fit on all of them did worse"
   if not reason then
     return new, first.learnt_rows
   end

@@ -27,7 +27,7 @@ return function(context, chosen)
 
   local function finish()
     for _, name in ipairs { "gram", "cross", "features", "targets" } do
-      total[name] = team:sum(total[name])
+      total[name] = team:sum(total[name] --[[@as pacile.Matrix]])
     end
     total.rows = context.first.learnt_rows
     if team.rank > 0 then

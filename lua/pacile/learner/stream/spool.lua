@@ -4,7 +4,7 @@ local refusal = require "pacile.read.refusal"
 
 local spool = {}
 
----@alias pacile.Record { offset: integer, size: integer }
+---@alias pacile.SpoolRecord { offset: integer, size: integer }
 
 ---@class pacile.Spool
 ---@field package file? file* opened by the first record
@@ -22,7 +22,7 @@ local function expect(result, problem)
     folder(), problem or "it is cut short"))
 end
 
----@param record pacile.Record
+---@param record pacile.SpoolRecord
 ---@param bytes string as many as it had
 function Spool:replace(record, bytes)
   expect(self.file:seek("set", record.offset))
@@ -30,7 +30,7 @@ function Spool:replace(record, bytes)
 end
 
 ---@param bytes string
----@return pacile.Record
+---@return pacile.SpoolRecord
 function Spool:add(bytes)
   if not self.file then
     files.require_access("a stream's temporary file")
@@ -43,7 +43,7 @@ function Spool:add(bytes)
   return record
 end
 
----@param record pacile.Record
+---@param record pacile.SpoolRecord
 ---@return string
 function Spool:read(record)
   expect(self.file:seek("set", record.offset))

@@ -22,9 +22,9 @@ local LEAST_GAIN = 1e-4
 
 ---@class pacile.StoredBlock
 ---@field rows integer
----@field codes pacile.Record
----@field values pacile.Record the targets
----@field scores pacile.Record
+---@field codes pacile.SpoolRecord
+---@field values pacile.SpoolRecord the targets
+---@field scores pacile.SpoolRecord
 ---@field rounds integer that the scores include
 
 ---@class pacile.Boost
@@ -42,6 +42,20 @@ local function values_of(form, wanted)
     return core.features.rescale(wanted:to_dense(), form.offset, form.start + form.scale)
   end
   return (form.link == form.learnt_link and wanted or wanted:select_columns { 1 }):to_dense()
+end
+
+---@param wanted pacile.Matrix
+---@param floor number
+---@return pacile.Matrix
+local function logarithms(wanted, floor)
+  local rows, columns = wanted:shape()
+  local result = matrix.zeros(rows, columns)
+  for column = 1, columns do
+    for row, value in ipairs(wanted:column(column)) do
+      result:set(row, column, math.log(math.max(value, floor)))
+    end
+  end
+  return result
 end
 
 ---@param boost pacile.Boost
@@ -194,20 +208,28 @@ local function run_rounds(boost, settings, dealt, tuning)
 end
 
 ---@param context pacile.Refitting
----@param chosen pacile.ChosenMember whose last step is of trees, the bins of which are kept
+---@param chosen pacile.ChosenMember whose steps end in trees, the bins of which are kept, and perhaps an exponential
 ---@return pacile.Trainee
 return function(context, chosen)
-  local job, rows, old = context.job, context.first.learnt_rows, chosen.steps[#chosen.steps]
-  local before = table.move(chosen.steps, 1, #chosen.steps - 1, 1, {})
-  local settings = check.merge(defaults(rows, select(2, old.offset:shape())), chosen.settings)
-  settings.patience = chosen.settings.patience or not chosen.settings.rounds and settings.patience or nil
-  local form = job.team:decide(function()
-    local found = targets.for_boosting(context.targets(context.first.sample))
-    found.values = nil
-    return found
+  local job, rows, place = context.job, context.first.learnt_rows, #chosen.steps
+  local exponential = chosen.steps[place].link == "exponential" and chosen.steps[place] or nil
+  local old = chosen.steps[exponential and place - 1 or place]
+  local before = table.move(chosen.steps, 1, place - (exponential and 2 or 1), 1, {})
+  local facts = job.team:decide(function()
+    local sampled, some = context.targets(context.first.sample), context.apply(before, context.some_rows)
+    local form = targets.for_boosting(exponential and logarithms(sampled, 0) or sampled)
+    form.values = nil
+    return { form = form, floor = exponential and sampled:min(), cells = some:count_nonzero() / some:shape() }
   end)
+  local form = facts.form
+  local settings = check.merge(defaults(rows, select(2, old.offset:shape()), facts.cells), chosen.settings)
+  settings.patience = chosen.settings.patience or not chosen.settings.rounds and settings.patience or nil
   local binning = core.trees.binning(old.bins, old.columns)
   local boost = { job = job, binning = binning, form = form, outputs = select(2, form.start:shape()), rounds = {} }
+
+  local function learnt_values(wanted)
+    return values_of(form, facts.floor and logarithms(wanted, facts.floor) or wanted)
+  end
 
   local function inputs_of(data)
     local x, raw = context.apply(before, data)
@@ -236,7 +258,7 @@ return function(context, chosen)
   end)
 
   local function add(data, wanted, draws)
-    local x, values = inputs_of(data), values_of(form, wanted)
+    local x, values = inputs_of(data), learnt_values(wanted)
     local cells = x:is_sparse() and 1.5 * x:count_nonzero() / #draws or old.columns
     dealt:deal(draws, 8 * (cells + boost.outputs + 1), function(picked)
       return { x = x:select_rows(picked), values = values:select_rows(picked) }
@@ -244,7 +266,7 @@ return function(context, chosen)
   end
 
   local function finish()
-    local tuning = context.tuning and { values = values_of(form, context.tuning.targets) }
+    local tuning = context.tuning and { values = learnt_values(context.tuning.targets) }
     if tuning then
       tuning.block = bins.block(boost, inputs_of(context.first.tuning))
     end
@@ -254,10 +276,10 @@ return function(context, chosen)
     end
     local step = trees.step { columns = old.columns, reads_raw = old.reads_raw, bins = old.bins,
       trees = table.concat(boost.rounds), link = form.link, offset = form.offset, scale = form.scale }
-    local member = { steps = steps.chain(before, { step }) }
+    local member = { steps = steps.chain(before, { step, exponential }) }
     member.held = context.estimate(member.steps)
-    member.report = { name = "trees", rounds = #boost.rounds, leaves = settings.leaves, rate = settings.rate,
-      trees = step.ensemble:count() }
+    member.report = { name = exponential and "log_trees" or "trees", rounds = #boost.rounds, leaves = settings.leaves,
+      rate = settings.rate, trees = step.ensemble:count() }
     return member
   end
 

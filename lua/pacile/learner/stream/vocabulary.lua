@@ -28,7 +28,7 @@ return function(context, old, terms)
     return ROOM * job.room / (bytes_per_row(first.sample) * first.learnt_rows)
   end)
   first.each("counting words", function(data, draws)
-    local columns = dataset.raw(data).texts
+    local columns = dataset.raw(data).texts --[[@as string[][] ]]
     for row, draw in ipairs(draws) do
       if draw < share then
         own[#own + 1] = { draw = draw }
