@@ -37,8 +37,8 @@ local function certificates()
 end
 
 -- A row is four pieces of five numbers, drawn from pools. Its class has a linear part, a product, a step and noise.
-local function generate(path, rows)
-  local rng, pools, file = pacile.rng(1), {}, assert(io.open(path, "wb"))
+local function generate(path, rows, seed)
+  local rng, pools, file = pacile.rng(seed or 1), {}, assert(io.open(path, "wb"))
   for piece = 1, 4 do
     pools[piece] = rng:normal(1 << 16, 5):to_table()
     for _, cells in ipairs(pools[piece]) do
@@ -63,7 +63,7 @@ local JOB = [[
 local core, stream = require "pacile.core", require "pacile.certify.stream"
 local team, started = require "pacile.support.reduce".team(%s), core.runtime.seconds()
 local rounds, sent_before, sent_after = 0, nil, 0
-local model, certificate = assert(stream.run(%q, stream.settings { read = { target = "class" },
+local model, certificate = assert(stream.run({ %s }, stream.settings { read = { target = "class" },
   progress = function(report)
     if report.stage == "boosting trees" and not report.total and (sent_before or team.sent > 0 and team.rank > 0) then
       rounds, sent_before, sent_after = report.done, sent_before or team.sent, team.sent
@@ -79,9 +79,10 @@ if team.rank == team.size - 1 then
 end
 ]]
 
-local function run_job(path, ranks)
+local function run_job(paths, ranks)
+  local list = ("%q, "):rep(#paths):format(table.unpack(paths))
   local output, errors, status = scratch.run(("OPENBLAS_NUM_THREADS=1 %s %s -e %s"):format(
-    ranks and mpirun(ranks) or "", scratch.lua, scratch.quote(JOB:format(ranks ~= nil, path))))
+    ranks and mpirun(ranks) or "", scratch.lua, scratch.quote(JOB:format(ranks ~= nil, list))))
   assert(status == 0, errors)
   local result, words = {}, output:gmatch "%S+"
   for _, name in ipairs { "seconds", "cpu", "peak", "bound", "round_bytes", "bytes", "members" } do
@@ -96,7 +97,7 @@ local function size()
     "members"))
   for word in (os.getenv "SIZES" or "2e6 5e6 20e6"):gmatch "%S+" do
     local folder, rows = scratch.folder(), math.floor(tonumber(word))
-    local result = run_job(generate(folder:path "rows.csv", rows))
+    local result = run_job { generate(folder:path "rows.csv", rows) }
     print(("%10d %8.1f %8.1f %14.1f %8.0f %7.4f  %s"):format(rows, result.seconds, result.cpu, result.cpu / rows * 1e6,
       result.peak / 1e6, result.bound, result.members))
     folder:close()
@@ -104,9 +105,9 @@ local function size()
 end
 
 local function ranks()
-  local folder = scratch.folder()
-  local path = generate(folder:path "rows.csv", math.floor(tonumber(os.getenv "RANK_ROWS" or 5e6)))
-  local one, two = run_job(path, 1), run_job(path, 2)
+  local folder, half = scratch.folder(), math.floor(tonumber(os.getenv "RANK_ROWS" or 4e6) / 2)
+  local paths = { generate(folder:path "1.csv", half, 1), generate(folder:path "2.csv", half, 2) }
+  local one, two = run_job(paths, 1), run_job(paths, 2)
   print(("one rank %.1f s, two ranks %.1f s: %.2f times as fast; bounds %.6f and %.6f; %s"):format(one.seconds,
     two.seconds, one.seconds / two.seconds, one.bound, two.bound, two.members))
   print(("the second rank sent %.1f MB in all, and %.2f MB in a round of trees"):format(two.bytes / 1e6,
