@@ -10,8 +10,7 @@
 /* `weights` has a row for each feature, all finite. Writes the bytes, and a unit for each output. */
 void pc_pack_weights(const pc_matrix *weights, unsigned char *bytes, double *units);
 
-/* sums[k] = Σ value · 2^−e · level[k] over the row's cells. They are added in order, as in an exported model.
- */
+/* sums[k] = Σ value · 2^−e · level[k] over the row's cells. */
 void pc_sum_packed(pc_row row, const unsigned char *bytes, size_t outputs, double *sums);
 
 #endif

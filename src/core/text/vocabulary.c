@@ -105,7 +105,6 @@ static size_t list_marked(const pc_vocabulary *vocabulary, uint32_t *columns) {
   return count;
 }
 
-/* The sum runs in order, as it does in an exported model. */
 static void scale_part(double *values, size_t count, double parts) {
   double squares = 0;
   for (size_t k = 0; k < count; k++)

@@ -1,4 +1,5 @@
--- The text step in an exported model. It mirrors tokenizer.c and vocabulary.c in src/core/text, to the last bit.
+-- The text step in an exported model. It mirrors tokenizer.c and vocabulary.c in src/core/text, but does not sort
+-- the columns, which would take longer than finding them.
 local fail = require "pacile.support.fail_piece"
 local vector = require "pacile.math.vector_piece"
 
@@ -18,69 +19,88 @@ local function columns_of(list, count)
   return columns, count
 end
 
-local function tally(found, tallies, column)
+-- A count is { size =, found = the columns in the order met, tallies = each column's }.
+local function tally(count, column)
   if column then
-    if not tallies[column] then
-      found[#found + 1] = column
+    local before = count.tallies[column]
+    if not before then
+      count.size = count.size + 1
+      count.found[count.size] = column
     end
-    tallies[column] = (tallies[column] or 0) + 1
+    count.tallies[column] = (before or 0) + 1
   end
 end
 
-local function tally_grams(step, grams, letters, count, found, tallies)
-  local shapes, starts = { " " }, { 1, 2 }
-  for index = 1, count do
-    shapes[index + 1] = IN_GRAMS[letters[index]] or letters[index]
-    starts[index + 2] = starts[index + 1] + #letters[index]
-  end
-  shapes[count + 2], starts[count + 3] = " ", starts[count + 2] + 1
-  local padded = concat(shapes)
-  for first = 1, count + 1 do
-    for past = math.max(first + 1, 3), math.min(first + step.characters, count + 3) do
-      tally(found, tallies, grams[sub(padded, starts[first], starts[past] - 1)])
+---The words and marks of a text, and the same as one string for the grams, with each between two spaces.
+---@return (string|false)[] words false for one that is too long
+---@return string shapes
+---@return integer[] starts of each character in that string, and of one past the last
+---@return integer[] ends for each word, the place of the space after it
+local function split(step, text)
+  local words, letters, shapes, starts, ends = {}, {}, {}, { 1 }, {}
+  local read, place, length, count = step.read, 1, 0, 0
+  local is_mark = false
+  while place <= #text + 1 do
+    local spelling, kind, bytes = " ", BLANK, 1
+    if place <= #text then
+      spelling, kind, bytes = read(text, place)
     end
-  end
-end
-
----@return integer[] found the columns of the text's terms
----@return table<integer, integer> tallies
-local function tally_terms(step, vocabulary, text)
-  local found, tallies, letters, count, previous = {}, {}, {}, 0, nil
-  local function end_word()
-    local word = count <= step.longest_word and concat(letters, "", 1, count) or nil
-    tally_grams(step, vocabulary.grams, letters, count, found, tallies)
-    tally(found, tallies, word and vocabulary.words[word])
-    tally(found, tallies, word and previous and vocabulary.words[previous .. " " .. word])
-    count, previous = 0, word
-  end
-  local place = 1
-  while place <= #text do
-    local spelling, kind, bytes = step.read(text, place)
     place = place + bytes
-    if count > 0 and (kind == MARK or kind == BLANK) then
-      end_word()
+    if length > 0 and (is_mark or kind == MARK or kind == BLANK) then
+      words[#words + 1] = length <= step.longest_word and concat(letters, "", 1, length)
+      count, length = count + 1, 0
+      shapes[count], starts[count + 1], ends[#words] = " ", starts[count] + 1, count
     end
     if kind == MARK or kind == LETTER then
-      count = count + 1
-      letters[count] = spelling
-    end
-    if kind == MARK then
-      end_word()
+      if length == 0 then
+        count = count + 1
+        shapes[count], starts[count + 1] = " ", starts[count] + 1
+      end
+      count, length, is_mark = count + 1, length + 1, kind == MARK
+      letters[length] = spelling
+      shapes[count], starts[count + 1] = IN_GRAMS[spelling] or spelling, starts[count] + #spelling
     end
   end
-  if count > 0 then
-    end_word()
-  end
-  return found, tallies
+  return words, concat(shapes), starts, ends
 end
 
-local function scale_part(values, first, last, parts)
-  local squares = 0.0
-  for index = first, last do
-    squares = squares + values[index] * values[index]
+local function count_words(columns, words)
+  local count = { size = 0, found = {}, tallies = {} }
+  for index = 1, #words do
+    local word, previous = words[index], words[index - 1]
+    tally(count, word and columns[word])
+    tally(count, word and previous and columns[previous .. " " .. word])
+  end
+  return count
+end
+
+-- One long loop for each length, since LuaJIT compiles short inner loops badly.
+local function count_grams(columns, longest, shapes, starts, ends)
+  local count, total = { size = 0, found = {}, tallies = {} }, #starts - 1
+  for length = 1, longest do
+    local word, opening = 1, 1
+    for first = 1, total do
+      local last, closing = first + length - 1, ends[word]
+      if first == closing then
+        word, opening = word + 1, first + 1
+      elseif last <= closing and last > opening then
+        tally(count, columns[sub(shapes, starts[first], starts[last + 1] - 1)])
+      end
+    end
+  end
+  return count
+end
+
+local function append_part(row, count, weights, parts)
+  local columns, values, before, squares = row.columns, row.values, #row.columns, 0.0
+  for index = 1, count.size do
+    local column = count.found[index]
+    local times = count.tallies[column]
+    local value = times == 1 and weights[column] + 0.0 or (1 + log(times)) * weights[column]
+    columns[before + index], values[before + index], squares = row.width + column, value, squares + value * value
   end
   local factor = 1 / math.sqrt(parts * squares)
-  for index = first, last do
+  for index = before + 1, before + count.size do
     values[index] = values[index] * factor
   end
 end
@@ -90,18 +110,12 @@ local function append(row, step, vocabulary, text)
   if #text > step.longest_text then
     fail.with("a text has %d bytes, and the limit is %d", #text, step.longest_text)
   end
-  local found, tallies = tally_terms(step, vocabulary, text)
-  local columns, values, before, words = row.columns, row.values, #row.columns, 0
-  table.sort(found)
-  for index = 1, #found do
-    local column = found[index]
-    columns[before + index] = row.width + column
-    values[before + index] = (1 + log(tallies[column])) * vocabulary.weights[column]
-    words = column <= vocabulary.word_count and index or words
-  end
-  local parts = words > 0 and words < #found and 2 or 1
-  scale_part(values, before + 1, before + words, parts)
-  scale_part(values, before + words + 1, before + #found, parts)
+  local listed, shapes, starts, ends = split(step, text)
+  local words = count_words(vocabulary.words, listed)
+  local grams = count_grams(vocabulary.grams, step.characters, shapes, starts, ends)
+  local parts = words.size > 0 and grams.size > 0 and 2 or 1
+  append_part(row, words, vocabulary.weights, parts)
+  append_part(row, grams, vocabulary.weights, parts)
   row.width = row.width + #vocabulary.weights
 end
 
