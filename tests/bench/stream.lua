@@ -110,6 +110,7 @@ local function ranks()
   local one, two = run_job(paths, 1), run_job(paths, 2)
   print(("one rank %.1f s, two ranks %.1f s: %.2f times as fast; bounds %.6f and %.6f; %s"):format(one.seconds,
     two.seconds, one.seconds / two.seconds, one.bound, two.bound, two.members))
+  print(("peak memory %.0f MB in one rank, and %.0f MB in the second of two"):format(one.peak / 1e6, two.peak / 1e6))
   print(("the second rank sent %.1f MB in all, and %.2f MB in a round of trees"):format(two.bytes / 1e6,
     two.round_bytes / 1e6))
 end
