@@ -9,6 +9,7 @@ local head = require "pacile.model.head"
 local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
 local report_progress = require "pacile.support.progress"
+local tidying = require "pacile.support.tidying"
 
 local matrix = core.matrix
 
@@ -23,7 +24,7 @@ local PLANS = {
 local MOST_SCORED, FEWEST_SCORED, MOST_SCORED_CELLS = 30000, 1000, 1 << 21
 -- Above this many outputs, a head that only passes scores on is stored sparse.
 local MOST_DENSE_OUTPUTS = 200
-local MOST_UNTIDY_ROWS, GARBAGE_SHARE, LEAST_GARBAGE_KILOBYTES = 5000, 0.1, 32768
+local MOST_UNTIDY_ROWS = 5000
 
 ---@class pacile.Sample
 ---@field task pacile.Task of all the rows
@@ -69,24 +70,6 @@ local function category_runs(task)
     end
   end
   return runs
-end
-
----Lua lets garbage grow as large as what is in use, which may be several copies of the rows. So each report of
----progress also collects it, once the heap has grown by a share.
----@param progress? pacile.ProgressFunction
----@return pacile.ProgressFunction?
-local function tidying(progress)
-  if not (collectgarbage and collectgarbage("isrunning")) then
-    return progress
-  end
-  local kept = 0
-  return function(report)
-    if collectgarbage("count") > math.max(kept * (1 + GARBAGE_SHARE), kept + LEAST_GARBAGE_KILOBYTES) then
-      collectgarbage()
-      kept = collectgarbage("count")
-    end
-    return progress and progress(report)
-  end
 end
 
 ---All the rows of a task, not yet dealt.
