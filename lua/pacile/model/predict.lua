@@ -12,9 +12,12 @@ local schema = require "pacile.data.schema"
 local scorers = require "pacile.model.scorers"
 local signs = require "pacile.data.signs"
 local steps = require "pacile.features.steps"
+local tidying = require "pacile.support.tidying"
 local unlisted = require "pacile.loss.unlisted"
 
 local predict = {}
+
+local MOST_UNTIDY_ROWS = 50000
 
 ---@param x pacile.Matrix
 ---@param fill pacile.Matrix
@@ -118,6 +121,7 @@ end
 ---@return any
 function predict.outputs(state, raw, progress)
   local decide, rows = rules.of(state).decide, raw.x:shape()
+  progress = rows > MOST_UNTIDY_ROWS and tidying(progress) or progress
   return predict.over_scores(state, raw, function(scores, _, last)
     if last < rows then
       report_progress(progress, "predicting", last, rows)
