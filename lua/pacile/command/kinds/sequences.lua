@@ -17,7 +17,7 @@ local NO_TAG = "_"
 
 ---@param model pacile.Model
 ---@param arguments table
----@return fun(rows: pacile.Data): (string[]|false)[]
+---@return fun(rows: pacile.Data): any
 local function predictor(model, arguments)
   local seed = arguments.seed
     and console.checking_usage(check.value, "--seed", tonumber(arguments.seed) or arguments.seed, check.seed)
