@@ -1,0 +1,38 @@
+-- Files of format 2, as the release that brought it wrote them. Every later release must open them, whole.
+local expect = require "tests.support.expect"
+local generate = require "tests.support.generate"
+local json = require "pacile.support.json"
+local pacile = require "pacile"
+local scratch = require "tests.support.scratch"
+
+local FOLDER = "tests/fixtures/format_2/"
+
+local function assert_same_answer(expected, actual)
+  if type(expected) == "number" then
+    return expect.close(expected, actual, 1e-9)
+  elseif type(expected) ~= "table" then
+    return assert.equal(expected, actual)
+  end
+  assert.equal(#expected, #actual)
+  for key, item in pairs(expected) do
+    assert_same_answer(item, actual[key])
+  end
+end
+
+describe("a file of format 2", function()
+  for name, expected in pairs(json.decode(scratch.read(FOLDER .. "expected.json"))) do
+    it("opens with its answers and certificate: " .. name, function()
+      local model = assert(pacile.load(FOLDER .. name .. ".json"))
+      for index, row in ipairs(expected.rows) do
+        assert_same_answer(expected.answers[index][1], (model:answer(row)))
+      end
+      assert.equal(expected.bound, model.certificate and model.certificate.bound)
+      assert.equal(scratch.read(FOLDER .. name .. ".json"), model:encode())
+    end)
+  end
+
+  it("opens as an accumulator", function()
+    local rows, sums = generate.labelled(30, 2, 2), assert(pacile.accumulator.load(FOLDER .. "accumulator.json"))
+    expect.close(pacile.learner.ridge { lambda = 1 }:fit(rows):scores(rows), sums:fit({ lambda = 1 }):scores(rows))
+  end)
+end)
