@@ -50,10 +50,18 @@ $(BUILD)/%.o: %.c
 	@echo "CC $<"
 	@$(COMPILE) -MMD -MP -c $< -o $@
 
-SPECS ?= tests
-BUSTED = "$$(command -v busted)" --output=tests/support/report.lua
+# SPECS picks some, and takes busted's flags. Otherwise every file runs, but for those that match SKIP.
+# The slowest simulate or learn from public sets. They start first, so that no core is left waiting for them.
+SLOW_SPECS = tests/docs_spec.lua tests/validity/validity_spec.lua tests/loss/certify_spec.lua \
+	tests/certify/public_sets_spec.lua
+SPEC_FILES = $(filter-out $(SKIP),$(SLOW_SPECS) $(filter-out $(SLOW_SPECS),$(sort $(shell find tests -name '*_spec.lua'))))
+BUSTED = $$(command -v busted) --output=tests/support/report.lua
 test: build
+ifdef SPECS
 	@$(RUN) $(BUSTED) $(SPECS)
+else
+	@$(CHECKOUT) sh tests/run.sh $(BUILD)/specs '$(LUA) $(BUSTED)' $(SPEC_FILES)
+endif
 
 clean:
 	rm -rf build

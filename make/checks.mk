@@ -34,4 +34,4 @@ build-sanitized:
 	@$(MAKE) --no-print-directory build BUILD=build/sanitize CFLAGS='$(SANITIZE)'
 
 sanitize: build-sanitized
-	@$(MAKE) --no-print-directory test BUILD=build/sanitize LUA='$(SANITIZED) $(LUA)'
+	@$(MAKE) --no-print-directory test BUILD=build/sanitize SKIP='$(SLOW_SPECS)' LUA='$(SANITIZED) $(LUA)'

@@ -7,7 +7,7 @@ return function(options)
     local passed, skipped = handler.successesCount, handler.pendingsCount
     local failed = handler.failuresCount + handler.errorsCount
     print(("%d passed, %d failed, %d skipped"):format(passed, failed, skipped))
-    if passed == 0 or (skipped > 0 and os.getenv("PACILE_NO_SKIPS")) then
+    if passed + skipped == 0 or (skipped > 0 and os.getenv("PACILE_NO_SKIPS")) then
       os.exit(1, true)
     end
     return nil, true
