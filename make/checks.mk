@@ -14,8 +14,8 @@ format:
 lint: lint-c lint-lua lint-scripts typecheck
 
 lint-c:
-	clang-format --dry-run --Werror $(C_FILES)
-	printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P 2 -I FILE clang-tidy --quiet FILE -- $(C_DIALECT) $(WARNINGS)
+	@clang-format --dry-run --Werror $(C_FILES)
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P 2 -I FILE clang-tidy --quiet FILE -- $(C_DIALECT) $(WARNINGS)
 
 lint-lua:
 	luacheck --quiet --no-color .

@@ -9,9 +9,11 @@ local read = require "pacile.read"
 
 local VERSION = "0.1.0"
 
-model.methods.certify = measure.model
-model.methods.export = export.text
-model.methods.importance = require "pacile.evaluate.importance"
+---@class pacile.Model
+local Model = model.methods
+Model.certify = measure.model
+Model.export = export.text
+Model.importance = require "pacile.evaluate.importance"
 
 ---@class pacile
 local pacile = {

@@ -93,7 +93,10 @@ end
 local function aligned_classes(y, wanted, present, unlisted)
   local find, classes = spelling.finder(wanted), y:column(1)
   for row, class in ipairs(classes) do
-    local name = present[class] or check.fail("row %d has the unknown class %s", row, check.show(class))
+    local name = present[class]
+    if not name then
+      check.fail("row %d has the unknown class %s", row, check.show(class))
+    end
     classes[row], unlisted[row] = find(name) or 1, not find(name) and { name } or nil
   end
   return core.matrix.column(classes)

@@ -253,8 +253,11 @@ end
 ---@param rows integer[]
 ---@return table?
 local function pick(by_row, rows)
-  local picked = by_row and {}
-  for index = 1, by_row and rawlen(rows) or 0 do
+  if not by_row then
+    return nil
+  end
+  local picked = {}
+  for index = 1, rawlen(rows) do
     picked[index] = by_row[rawget(rows, index)]
   end
   return picked

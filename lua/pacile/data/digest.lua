@@ -12,9 +12,9 @@ local digest = {}
 ---@param text_of? fun(value: any): string unless they are strings
 ---@return pacile.Matrix
 local function add_values(digests, values, text_of)
-  local texts = text_of and {} or values
-  for row, value in ipairs(text_of and values or {}) do
-    texts[row] = text_of(value)
+  local texts = {}
+  for row, value in ipairs(values) do
+    texts[row] = text_of and text_of(value) or value
   end
   return core.digest.add_texts(digests, texts)
 end

@@ -106,7 +106,7 @@ end
 
 ---@param schema pacile.Schema it is changed
 ---@param lists table<string, any> the names that the user set
----@param y? pacile.Answers
+---@param y any the answers, if there are any
 ---@param what string
 function fields.describe_answers(schema, lists, y, what)
   local outputs = core.matrix.is_matrix(y) and select(2, y:shape()) or y and 1 or schema.outputs or 0

@@ -57,11 +57,11 @@ function steps.widths(list, width, raw)
   local widths, widest = { width }, 0
   for index, step in ipairs(list) do
     local output, anew, cells = KINDS[step.kind].width(step, widths[index], raw)
-    widths[index + 1], raw = output, anew or raw
     if not output then
       check.fail("feature step %d (%s) does not take rows of %d features", index, step.kind, widths[index])
     end
-    widest = math.max(widest, cells or output --[[@as integer]])
+    ---@cast output integer
+    widths[index + 1], raw, widest = output, anew or raw, math.max(widest, cells or output)
   end
   return widths, widest
 end

@@ -143,7 +143,7 @@ local function seal(given, width, loss)
   local rank = given.basis and given.basis:shape() or dimension
   for _, shape in ipairs { { "basis", rank, dimension }, { "intercept", 1, rank }, { "offset", 1, dimension },
     { "weights", rank, width } } do
-    local name, rows, columns = table.unpack(shape)
+    local name, rows, columns = shape[1], shape[2], shape[3]
     local part = given[name]
     if part and not check.has_shape(part, rows, columns) then
       check.fail("the model's %s must have the shape %d x %d, not %d x %d", name, rows, columns, part:shape())

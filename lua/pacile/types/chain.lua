@@ -34,7 +34,7 @@ function Census:trainer(margin, dropout, caution, negligible, flat) end
 
 ---Its weights are three matrices: a row of the features' cells, those of the numbers, and the transitions.
 ---@class pacile.ChainTrainer
----@field learn fun(self: pacile.ChainTrainer, example: pacile.ChainExample, first: integer, last: integer, rate: number)
+---@field learn fun(self: pacile.ChainTrainer, example: table, first: integer, last: integer, rate: number)
 ---@field scores fun(self: pacile.ChainTrainer, example: pacile.ChainExample): pacile.Matrix
 ---@field weights fun(self: pacile.ChainTrainer): pacile.Matrix, pacile.Matrix, pacile.Matrix
 ---@field set_weights fun(self: pacile.ChainTrainer, ...: pacile.Matrix)

@@ -30,7 +30,7 @@ end
 local function keep_groups(data, sizes, rng, settings)
   local names = cut.grouped(data, settings.groups).groups
     or check.fail("a grouped split needs the setting groups, or a data set that has them")
-  local groups = row_groups.members(names)
+  local groups = row_groups.members(names --[[@as pacile.Groups]])
   if #groups < #sizes then
     check.fail("%d parts need at least as many groups, not %d", #sizes, #groups)
   end

@@ -12,7 +12,7 @@ local CLIP = { kind = "clip", limit = 1e4 }
 ---@field name string
 ---@field steps pacile.Step[]
 
----@param sample pacile.Sample
+---@param sample { x: pacile.Matrix, rows: integer, order: integer[] }
 ---@param columns pacile.SupportedColumns
 ---@param allowed { clips?: boolean, ranks?: boolean }
 ---@return pacile.Scaling[]

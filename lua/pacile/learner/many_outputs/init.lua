@@ -20,6 +20,16 @@ local LAMBDAS = { 1e-3, 0.3 }
 -- What is tried on label sets, once the features and the penalty are chosen.
 local VARIANTS = { { sums.ridge, 1 }, { sums.ridge, 2 }, { sums.label_discriminants, 0.4 } }
 
+---@class pacile.OutputTrial
+---@field map { steps: pacile.Step[], kernel: string, scaling: string, gamma?: number }
+---@field total pacile.OutputSums
+---@field features pacile.Matrix of the rows set aside, as are the estimates and losses
+---@field estimates pacile.Matrix
+---@field losses pacile.Matrix
+---@field solve fun(total: pacile.OutputSums, lambda: number, sharpness: number): pacile.Step[]
+---@field lambda number
+---@field sharpness number
+
 ---@param task pacile.Task
 ---@return boolean
 function many_outputs.suits(task)
@@ -73,7 +83,7 @@ end
 ---@return { steps: pacile.Step[], kernel: string, scaling: string, gamma?: number }[]
 local function feature_maps(task, columns, kept, settings)
   local maps, is_linear = {}, settings.kernel == "linear"
-  local sample = { x = task.x, rows = #kept, order = kept } --[[@as pacile.Sample]]
+  local sample = { x = task.x, rows = #kept, order = kept }
   local choices = scalings(sample, columns, { clips = not is_linear, ranks = not is_linear })
   for _, choice in ipairs(choices) do
     if is_linear or settings.kernel == "auto" and #columns.selection.columns <= MOST_LINEAR_COLUMNS then
@@ -98,7 +108,8 @@ end
 function many_outputs.fit(task, columns, settings)
   local coordinates, kept, aside = many_outputs.sparse_coordinates(task), set_aside(task)
   local is_classes, scored = task.loss.output == "class", batch.slice(aside, 1, math.min(#aside, MOST_SET_ASIDE))
-  local y, best = task.y:select_rows(scored), nil
+  local y = task.y:select_rows(scored)
+  local best ---@type pacile.OutputTrial
   local function try(map, total, features, lambda, solve, sharpness)
     report_progress(settings.progress, "choosing the model", 0)
     local estimates = steps.apply(solve(total, lambda, sharpness), features)

@@ -25,7 +25,7 @@ local BLOCK_ROWS = 2048
 ---@param progress? pacile.ProgressFunction
 ---@return pacile.OutputSums
 function sums.add(pipeline, x, targets, rows, earlier, progress)
-  local total = earlier or { rows = 0 }
+  local total = earlier or { rows = 0 } ---@type table
   for first = 1, #rows, BLOCK_ROWS do
     report_progress(progress, "summing rows", first - 1, #rows)
     local block = batch.slice(rows, first, math.min(first + BLOCK_ROWS - 1, #rows))

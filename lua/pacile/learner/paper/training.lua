@@ -103,6 +103,12 @@ local function evidence_of(problem, chosen_prior, exact, weights)
   }
 end
 
+---@class pacile.PaperReport: pacile.RunReport
+---@field kappa number
+---@field lambda number
+---@field gap? number
+---@field evidence? table
+
 ---How one algorithm minimises the problem.
 ---@class pacile.Plan
 ---@field objective pacile.Objective
@@ -157,6 +163,7 @@ function pac_bayes.fit(task, settings, make_plan)
   }
   local start = checked_start(settings.start, zero)
   local weights, report = loop.run("training", plan.stepper, plan.objective, start, run_settings)
+  ---@cast report pacile.PaperReport
   report.kappa, report.lambda = kappa, problem.lambda
   -- By strong convexity, the objective is at most this far above its minimum.
   local gap = report.gradient_norm ^ 2 / (4 * problem.lambda)
