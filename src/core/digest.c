@@ -78,6 +78,8 @@ uint64_t pc_digest_total(const double *digests, size_t count) {
 
 void pc_first_copies(const double *digests, size_t count, double *first, uint32_t *slots) {
   size_t size = 2 * count;
+  if (size == 0)
+    return;
   memset(slots, 0, size * sizeof *slots);
   for (size_t i = 0; i < count; i++) {
     uint64_t digest = pc_digest_of(digests[i]);

@@ -7,24 +7,12 @@ local scratch = require "tests.support.scratch"
 
 local FOLDER = "tests/fixtures/format_2/"
 
-local function assert_same_answer(expected, actual)
-  if type(expected) == "number" then
-    return expect.close(expected, actual, 1e-9)
-  elseif type(expected) ~= "table" then
-    return assert.equal(expected, actual)
-  end
-  assert.equal(#expected, #actual)
-  for key, item in pairs(expected) do
-    assert_same_answer(item, actual[key])
-  end
-end
-
 describe("a file of format 2", function()
   for name, expected in pairs(json.decode(scratch.read(FOLDER .. "expected.json"))) do
     it("opens with its answers and certificate: " .. name, function()
       local model = assert(pacile.load(FOLDER .. name .. ".json"))
       for index, row in ipairs(expected.rows) do
-        assert_same_answer(expected.answers[index][1], (model:answer(row)))
+        expect.same_output(expected.answers[index][1], (model:answer(row)))
       end
       assert.equal(expected.bound, model.certificate and model.certificate.bound)
       assert.equal(scratch.read(FOLDER .. name .. ".json"), model:encode())

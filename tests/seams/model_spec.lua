@@ -24,18 +24,6 @@ local function step_kinds(list, kinds)
   return kinds
 end
 
-local function same_output(expected, actual)
-  if type(expected) == "number" then
-    return expect.close(expected, actual, 1e-9)
-  elseif type(expected) ~= "table" then
-    return assert.equal(expected, actual)
-  end
-  assert.equal(#expected, #actual)
-  for key, item in pairs(expected) do
-    same_output(item, actual[key])
-  end
-end
-
 describe("every", function()
   it("step has a case", function()
     assert.same({}, cases.unused(steps.kinds, function(case)
@@ -78,8 +66,8 @@ for _, case in ipairs(cases) do
       local rule, outputs = rules.of(state), model:predict(case.data)
       for row = 1, 8 do
         local output = rule.plain(state, outputs, row)
-        same_output(output, model:predict_one(case.row(row)))
-        same_output(rule.in_words(state, output), model:answer(case.row(row)))
+        expect.same_output(output, model:predict_one(case.row(row)))
+        expect.same_output(rule.in_words(state, output), model:answer(case.row(row)))
         assert.is_table(rule.cells(state, output))
       end
       assert.is_string(rule.columns(state)[1])

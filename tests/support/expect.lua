@@ -46,4 +46,17 @@ function expect.fails(fragment, result, message)
   expect.contains(message, fragment)
 end
 
+-- Outputs of any kind. Numbers may differ by rounding.
+function expect.same_output(expected, actual)
+  if type(expected) == "number" then
+    return expect.close(expected, actual, 1e-9)
+  elseif type(expected) ~= "table" then
+    return assert.equal(expected, actual)
+  end
+  assert.equal(#expected, #actual)
+  for key, item in pairs(expected) do
+    expect.same_output(item, actual[key])
+  end
+end
+
 return expect
