@@ -11,7 +11,7 @@ validity: build
 	@$(MAKE) --no-print-directory -j2 validity-1 validity-2
 
 validity-1 validity-2:
-	@$(RUN) tests/validity/run.lua $(TRIALS) $(@:validity-%=%) 2
+	@$(RUN) tests/validity/run.lua $(TRIALS) $(@:validity-%=%) 2 $(CASES)
 
 # PYTHON needs NumPy, SciPy, scikit-learn, pandas, LightGBM and threadpoolctl. ROWS picks rows by name.
 bench: build $(BUILD)/bare_syrk
@@ -23,7 +23,7 @@ $(BUILD)/bare_syrk: tests/bench/bare_syrk.c
 	@$(COMPILE) $< -o $@ $(BLAS_LIBS)
 
 bench-certificates: build
-	@$(RUN) tests/bench/certificates.lua $(SEEDS)
+	@$(RUN) tests/bench/certificates.lua $(SEEDS) $(SETS)
 
 bench-goals: build
 	@$(RUN) tests/bench/goals.lua

@@ -1,4 +1,4 @@
--- Usage: certificates.lua SEEDS
+-- Usage: certificates.lua SEEDS [SET...]
 -- Prints the mean certificate of each method on the public sets, and the time of a default run.
 local generate = require "tests.support.generate"
 local measure = require "tests.bench.measure"
@@ -6,7 +6,9 @@ local pacile = require "pacile"
 local public_sets = require "tests.support.public_sets"
 
 local SEEDS, DELTA = math.tointeger(arg[1]), 0.05
-local NAMES = { "emotions", "scene", "yeast", "medical", "enron", "tmc2007-500" }
+local NAMES = arg[2] and { table.unpack(arg, 2) } or { "emotions", "scene", "yeast", "medical", "enron", "tmc2007-500" }
+-- A large set is slow, and varies little with the seed.
+local LARGE, SEEDS_IF_LARGE = 10000, 2
 local ALPHAS = { 0.1, 0.2, 0.3, 0.4, 0.5 }
 
 -- Theorem 6 on Algorithm 1's posterior, made valid: a tenth of the rows scale the columns, rows of norm 1 and a
@@ -71,7 +73,7 @@ local METHODS = {
 
 local function over_seeds(run, data)
   local results = {}
-  for seed = 1, SEEDS do
+  for seed = 1, data:size() > LARGE and math.min(SEEDS, SEEDS_IF_LARGE) or SEEDS do
     results[seed] = run(data, seed)
   end
   return pacile.matrix.new(results)

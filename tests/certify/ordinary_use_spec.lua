@@ -303,6 +303,16 @@ describe("a saved model on its own training rows", function()
   end)
 end)
 
+describe("a model whose threshold was chosen on fresh rows", function()
+  it("refuses to certify on those rows again", function()
+    local fresh = generate.labelled(200, 3, 1, 2)
+    local model = pacile.learner.ridge {}:fit(generate.labelled(100, 3, 1))
+    local loaded = assert(pacile.decode(select(2, model:certify(fresh, { goal = { recall = 0.6 } })):encode()))
+    expect.raises("needs fresh rows", loaded.certify, loaded, fresh)
+    assert.truthy(loaded:certify(generate.labelled(200, 3, 1, 3)).goal)
+  end)
+end)
+
 describe("sampling each row with no seed", function()
   it("draws anew in each call", function()
     local model, signs = pacile.certify(generate.labelled(60, 2, 1), { prior_share = 0 }), 0

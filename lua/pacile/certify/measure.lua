@@ -187,7 +187,10 @@ function measure.model(given, data, options)
     assumptions = { UNSEEN },
     warnings = warnings.list(all, loss, overlap, warnings.of_copies(all, digests, {})),
   }, settings)
-  return issued, model.certified(settings.goal and model.new(state) or given, issued)
+  if settings.goal then
+    return issued, model.certified(model.new(state), issued, fingerprint.including(state.fingerprint, aligned))
+  end
+  return issued, model.certified(given, issued)
 end
 
 local LOSSES_RULES = { delta = measure.rules.delta, range = check.default(check.range, { 0, 1 }) }

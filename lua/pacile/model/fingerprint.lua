@@ -79,13 +79,29 @@ function fingerprint.merge(first, second)
   return { totals = { (first.totals[1] + second.totals[1]) % (1 << 53) }, rows = larger.rows, groups = larger.groups }
 end
 
+---For a model that a further data set has had a say in, as on the threshold of a goal.
+---@param known? pacile.Fingerprint
+---@param data pacile.Data
+---@return pacile.Fingerprint
+function fingerprint.including(known, data)
+  local own = fingerprint.of(data)
+  local totals = known and table.move(known.totals, 1, #known.totals, 1, {}) or {}
+  totals[#totals + 1] = own.totals[1]
+  return { totals = totals, rows = (known or own).rows, groups = (known or own).groups }
+end
+
 ---Whether these are, in any order, the rows of a data set that the model learnt from.
 ---@param known? pacile.Fingerprint
 ---@param digests pacile.Matrix
 ---@return boolean
 function fingerprint.is_same(known, digests)
   local total = core.digest.total(digests)
-  return known ~= nil and (known.totals[1] == total or known.totals[2] == total)
+  for _, own in ipairs(known and known.totals or {}) do
+    if own == total then
+      return true
+    end
+  end
+  return false
 end
 
 ---The estimated share of different digests that the filter was made from, if that is large beyond doubt.
@@ -129,8 +145,8 @@ local filter = check.record {
 
 ---Takes a fingerprint from a saved file.
 fingerprint.saved = check.record {
-  totals = check.required(check.rule("one or two digests", function(value)
-    return check.is_list(value) and (#value == 1 or #value == 2)
+  totals = check.required(check.rule("a list of digests", function(value)
+    return check.is_list(value) and #value > 0
   end, check.list_of(check.whole(0, 1 << 53)).convert)),
   rows = check.required(filter),
   groups = filter,
