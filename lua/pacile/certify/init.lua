@@ -4,6 +4,7 @@ local catalog = require "pacile.loss.catalog"
 local check = require "pacile.support.check"
 local cut = require "pacile.data.cut"
 local dataset = require "pacile.data.dataset"
+local digest = require "pacile.data.digest"
 local fingerprint = require "pacile.model.fingerprint"
 local goal = require "pacile.certify.goal"
 local groups = require "pacile.data.groups"
@@ -129,7 +130,9 @@ function certify.run(data, options)
   local own = protocol.of(predictor.loss)
   -- The held rows have shaped a posterior, the later stages, or the threshold of a goal.
   local learnt = base.on_levels((issued.predictor == "gibbs" or issued.goal) and all or parts.first, own)
-  return model.certified(predictor, issued, fingerprint.of_part(learnt, base.on_levels(all, own))), issued
+  local whole = base.on_levels(all, own)
+  local digests = whole == all and rows.digests or digest.rows(whole)
+  return model.certified(predictor, issued, fingerprint.of_part(learnt, digests)), issued
 end
 
 return certify

@@ -1,4 +1,5 @@
 -- Data sets: features, answers and their names.
+local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local fields = require "pacile.data.fields"
@@ -249,30 +250,16 @@ function Data:size()
   return ((core.matrix.is_matrix(x) and x or checked_self(self).x):shape())
 end
 
----@param by_row? table
----@param rows integer[]
----@return table?
-local function pick(by_row, rows)
-  if not by_row then
-    return nil
-  end
-  local picked = {}
-  for index = 1, rawlen(rows) do
-    picked[index] = by_row[rawget(rows, index)]
-  end
-  return picked
-end
-
 ---A new data set of these rows, in this order.
 ---@param rows integer[]
 ---@return pacile.Data
 function Data:select(rows)
   local parts = dataset.parts(checked_self(self))
   parts.x = parts.x:select_rows(rows)
-  parts.y = type(parts.y) == "table" and pick(parts.y, rows) or parts.y and parts.y:select_rows(rows)
-  parts.groups, parts.unlisted = pick(parts.groups, rows), pick(parts.unlisted, rows)
+  parts.y = batch.select(parts.y, rows)
+  parts.groups, parts.unlisted = batch.select(parts.groups, rows), batch.select(parts.unlisted, rows)
   parts.shuffled, parts.inputs = nil, inputs.map(parts.inputs, function(column)
-    return pick(column, rows) --[[@as any[] ]]
+    return batch.select(column, rows)
   end)
   return dataset.wrap(parts)
 end

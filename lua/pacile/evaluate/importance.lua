@@ -1,4 +1,5 @@
 -- model:importance: how much the loss rises when one source column is shuffled among the rows.
+local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
@@ -42,11 +43,7 @@ end
 local function shuffle_inputs(kind, place)
   return function(parts, order)
     parts.inputs = inputs.map(parts.inputs, function(column, name, index)
-      local shuffled = {}
-      for row, source in ipairs(order) do
-        shuffled[row] = column[name == kind and index == place and source or row]
-      end
-      return shuffled
+      return name == kind and index == place and batch.select(column, order) or column
     end)
   end
 end

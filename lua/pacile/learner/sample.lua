@@ -44,20 +44,6 @@ local MOST_UNTIDY_ROWS = 5000
 ---@field scored integer[] the rows that some fold holds out: the first of `order`
 ---@field fold_ends integer[] where each fold's rows end in `scored`
 
----@param rows any a batch
----@param chosen integer[]
----@return any
-local function pick(rows, chosen)
-  if type(rows) ~= "table" then
-    return rows and rows:select_rows(chosen)
-  end
-  local picked = {}
-  for place, row in ipairs(chosen) do
-    picked[place] = rows[row]
-  end
-  return picked
-end
-
 ---@param task pacile.Task
 ---@return table<integer, integer>
 local function category_runs(task)
@@ -162,12 +148,12 @@ end
 ---@return pacile.Sample
 function samples.first(whole, count)
   local chosen, sample = batch.slice(whole.order, 1, count), check.merge(whole)
-  sample.rows, sample.targets, sample.groups = count, pick(whole.targets, chosen), pick(whole.groups, chosen)
-  sample.x = pick(whole.x, chosen)
+  sample.rows, sample.x = count, batch.select(whole.x, chosen)
+  sample.targets, sample.groups = batch.select(whole.targets, chosen), batch.select(whole.groups, chosen)
   sample.raw = inputs.map(whole.raw, function(column)
-    return pick(column, chosen)
+    return batch.select(column, chosen)
   end)
-  sample.raw.x = whole.raw.x == whole.x and sample.x or pick(whole.raw.x, chosen)
+  sample.raw.x = whole.raw.x == whole.x and sample.x or batch.select(whole.raw.x, chosen)
   return samples.deal(sample)
 end
 
@@ -189,9 +175,10 @@ function samples.held_out(sample, held)
   local task = sample.task
   local rows = math.min(held:shape(), math.max(200, MOST_SCORED_CELLS // head.width(sample.coordinates, task.loss)))
   local chosen = batch.slice(sample.scored, 1, rows)
-  local scores, y = head.expand(sample.coordinates, batch.slice(held, 1, rows) * sample.unit), pick(task.y, chosen)
+  local scores = head.expand(sample.coordinates, batch.slice(held, 1, rows) * sample.unit)
+  local y = batch.select(task.y, chosen)
   local losses = task.loss.values(task.loss.decode(scores), y)
-  return { losses = groups.means(losses, pick(task.data.groups, chosen)), scores = scores, y = y }
+  return { losses = groups.means(losses, batch.select(task.data.groups, chosen)), scores = scores, y = y }
 end
 
 ---The head that sums several estimates of the targets, which lie side by side, with these weights.

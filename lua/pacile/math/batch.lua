@@ -35,6 +35,21 @@ function batch.range(first, last)
   return list
 end
 
+---These rows, in this order.
+---@param rows? any a batch; a list may have gaps
+---@param chosen integer[]
+---@return any
+function batch.select(rows, chosen)
+  if type(rows) ~= "table" then
+    return rows and rows:select_rows(chosen)
+  end
+  local picked = {}
+  for place = 1, rawlen(chosen) do
+    picked[place] = rows[rawget(chosen, place)]
+  end
+  return picked
+end
+
 ---@param parts any[] batches of one kind
 ---@return any
 function batch.stack(parts)

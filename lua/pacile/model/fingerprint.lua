@@ -62,11 +62,11 @@ end
 
 ---For a model that learnt from a part of a data set: it recognises the whole as well.
 ---@param part pacile.Data
----@param whole pacile.Data
+---@param whole pacile.Matrix the digests of all the rows
 ---@return pacile.Fingerprint
 function fingerprint.of_part(part, whole)
   local made = fingerprint.of(part)
-  made.totals[2] = core.digest.total(digest.rows(whole))
+  made.totals[2] = core.digest.total(whole)
   return made
 end
 

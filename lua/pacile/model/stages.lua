@@ -50,20 +50,6 @@ local function pick(list, rng)
   return index
 end
 
----@param rows any a matrix or a list
----@param chosen integer[]
----@return any
-local function select_rows(rows, chosen)
-  if type(rows) ~= "table" then
-    return rows:select_rows(chosen)
-  end
-  local selected = {}
-  for place, row in ipairs(chosen) do
-    selected[place] = rows[row]
-  end
-  return selected
-end
-
 ---@param state pacile.ModelState
 ---@param raw pacile.Raw
 ---@param as_scores? boolean
@@ -90,7 +76,7 @@ local function sample_each_row(state, raw, rng, as_scores)
     local rows = rows_of[index]
     if rows then
       local own = inputs.map(raw, function(column)
-        return select_rows(column, rows)
+        return batch.select(column, rows)
       end)
       own.x = raw.x:select_rows(rows)
       parts[#parts + 1] = results_of(stage.state or state, own, as_scores)
@@ -100,7 +86,7 @@ local function sample_each_row(state, raw, rng, as_scores)
       end
     end
   end
-  return select_rows(batch.stack(parts), places)
+  return batch.select(batch.stack(parts), places)
 end
 
 ---As `model:sample`.

@@ -27,6 +27,21 @@ local function read_all(input, settings)
   return open(input, settings)(math.maxinteger)
 end
 
+---Gives the action's result on the opened file, or nil and the message of its refusal.
+---@param what string the caller, for errors
+---@param path string
+---@param action function
+---@param settings table
+---@return any, string?
+local function with_file(what, path, action, settings)
+  files.require_access(what)
+  local input, problem = source.open(path)
+  if not input then
+    return nil, problem
+  end
+  return refusal.catch(compat.closing, input, action, settings)
+end
+
 ---Reads an ARFF, CSV, TSV, LIBSVM or fastText file.
 ---@param path string
 ---@param given? table options
@@ -35,12 +50,7 @@ end
 function read.file(path, given)
   check.value("data.read: the path", path, files.path)
   local settings = options.check("data.read", given)
-  files.require_access("data.read")
-  local input, problem = source.open(path)
-  if not input then
-    return nil, problem
-  end
-  return refusal.catch(compat.closing, input, read_all, settings)
+  return with_file("data.read", path, read_all, settings)
 end
 
 ---Reads the same formats from a string.
@@ -160,12 +170,7 @@ end
 ---@return string? problem
 function read.survey(path, given)
   local settings = options.check("data.batches", given, { rows = BATCH_ROWS })
-  files.require_access("data.batches")
-  local input, problem = source.open(path)
-  if not input then
-    return nil, problem
-  end
-  return refusal.catch(compat.closing, input, survey, settings)
+  return with_file("data.batches", path, survey, settings)
 end
 
 return read
