@@ -8,6 +8,9 @@ local output_of, quote = server.output_of, scratch.quote
 local REQUESTS = math.tointeger(tonumber(arg[2]))
 -- Heaps move by a few pages. A leak of one small allocation in each of 100,000 requests would be three times this.
 local MOST_GROWTH_KB = 1024
+-- glibc gives each of HAProxy's threads an arena, and Lua's one heap drifts between them, so that resident memory
+-- swings by 3 MB either way. In one arena that is never trimmed, only a leak moves it.
+local STEADY_HEAP = "env GLIBC_TUNABLES=glibc.malloc.arena_max=1:glibc.malloc.trim_threshold=1073741824 "
 
 local folder = scratch.folder()
 local inside = "cd " .. quote(folder.root) .. " && "
@@ -53,7 +56,7 @@ end
 local function check_web_server(file, command)
   local address, report = server.free_address(), nil
   folder:write(file, (scratch.read(folder:path(file)):gsub("127%.0%.0%.1:8080", address)))
-  server.with(folder, command, address, function(pid)
+  server.with(folder, STEADY_HEAP .. command, address, function(pid)
     local curl = "curl -q --noproxy '*' --max-time 60 -sS -w ' %{http_code}\\n' "
     local urls = folder:write("urls", lines_of(function(case) return "url = http://" .. address .. case.path end))
     assert(output_of(curl .. "-K " .. quote(urls)) == lines_of(function(case) return case.verdict .. " 200" end))
