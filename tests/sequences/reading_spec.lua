@@ -121,7 +121,7 @@ describe("the option sequence", function()
     assert.same({ { 3 }, { 4 } }, data.tokens[2].numbers:to_table())
     assert.is_true(data.tokens[1].numbers:get(2, 1) ~= data.tokens[1].numbers:get(2, 1))
     expect.contains(data.warnings[1], "the last column is read as the tags")
-    expect.contains(data.warnings[2], '"1" comes again in row 5')
+    expect.contains(data.warnings[2], 'line 6, column 1 ("line"): "1" comes again')
   end)
 
   it("gives the same sequences in batches of any size", function()
@@ -156,8 +156,29 @@ describe("the option sequence", function()
   end)
 
   it("refuses a missing tag, and a word among numbers", function()
-    expect.fails("the tag is missing in row 2", pacile.data.parse("s,w,t\n1,a,x\n1,b,\n", { sequence = "s" }))
+    expect.fails('line 6, column 3 ("t"): the tag is missing',
+      pacile.data.parse('s,w,t\n1,"a\nb",x\n\n1,c,x\n1,b,\n', { sequence = "s" }))
+    expect.fails('line 30002, column 2 ("g"): the group changes',
+      pacile.data.parse("s,g,w,t\n" .. ("1,u,a,x\n"):rep(30000) .. "1,v,a,x\n", { sequence = "s", groups = "g" }))
+    expect.fails('line 7, column 1 ("s"): a sequence starts', pacile.data.parse("@relation r\n@attribute s string\n"
+      .. "@attribute w string\n@attribute t {x,y}\n@data\n% none\n{1 a,2 y}\n", { sequence = "s" }))
     expect.fails("line 302", pacile.data.parse("s,n,t\n" .. ("1,2,x\n"):rep(300) .. "1,b,x\n", { sequence = "s" }))
+  end)
+end)
+
+describe("the first line of CoNLL", function()
+  local BODY = ("a B-x\nb I-x\nc O\n\n"):rep(3)
+
+  it("gets a warning if it looks like a header or a title", function()
+    for _, first in ipairs { "word tag\n", "Export 2024\n\n" } do
+      expect.contains(parse(first .. BODY, { format = "conll" }).warnings[1], "line 1: no other token has the tag")
+    end
+  end)
+
+  it("gets none as a token, as a declared header, or where rare tags are common", function()
+    assert.same({}, parse(BODY).warnings)
+    assert.same({}, parse("word tag\n" .. BODY, { format = "conll", header = true }).warnings)
+    assert.same({}, parse("a x\nb y\nc z\n\nd z\n", { format = "conll" }).warnings)
   end)
 end)
 

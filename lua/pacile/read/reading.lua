@@ -67,6 +67,9 @@ Reading.__index = Reading
 -- With more indicator columns than this, x is sparse.
 local MAX_DENSE_INDICATORS = 256
 
+-- With the private option `row_lines`, this is captured like a column, and a data set has it as `row_lines`.
+local LINE_NUMBERS = { index = 0 }
+
 ---@param self pacile.Reading
 local function new_scanner(self)
   local header, known = self.header, self.known
@@ -110,6 +113,10 @@ local function prepare_columns(self)
   for place = 1, #(settings.copy == true and self.header.columns or settings.copy or {}) do
     self.copied[place] = roles.column(self, "copy", settings.copy == true and place or settings.copy[place])
     cells.capture(self, self.copied[place])
+  end
+  if settings.row_lines then
+    self.captured[LINE_NUMBERS] = true
+    self.scanner:capture_lines()
   end
   local answers, candidates = self.header.assign_roles(self)
   if settings.answers == false then
@@ -381,6 +388,7 @@ function Reading:assemble(parts, rows, schema)
   if self.copied then
     add_copies(self, data, parts, rows)
   end
+  rawset(data, "row_lines", parts.texts[LINE_NUMBERS])
   return data
 end
 

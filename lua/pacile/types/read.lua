@@ -26,6 +26,9 @@ function Scanner:set_mode(column, mode, captured) end
 ---@param liberty "weka"|"stray_quotes"|"unquoted_rows" the last as if it had met such a quote
 function Scanner:allow(liberty) end
 
+---From now on, the captures have the line on which each row starts, as the column 0.
+function Scanner:capture_lines() end
+
 ---Until the decimal mark is set, the scanner reads only whole numbers by itself.
 ---@param mark string
 function Scanner:set_mark(mark) end

@@ -20,6 +20,7 @@ typedef struct {
   bool weka;             /* rows of ARFF are split as Weka does, where that gives every column a value */
   bool stray_quotes;     /* a quote that can't be a cell's own is text */
   bool stray_quote_seen;
+  bool captures_lines;    /* list 0 of the captures gets the line on which each row starts */
   char mark;              /* the decimal mark, or BIND_NO_MARK */
   size_t width;           /* the columns of the matrices */
   size_t lowest, highest; /* among the LIBSVM indices so far */
@@ -47,6 +48,8 @@ enum { BIND_KNOWN = 6, BIND_RESOLVE, BIND_REPORT, BIND_HEADER, BIND_CAPTURES };
 bool bind_report(bind_scan *scan, const char *kind, const char *text, size_t length, size_t number);
 /* The same for what can never be read. */
 _Noreturn void bind_refuse(bind_scan *scan, const char *kind, const char *text, size_t length, size_t number);
+/* Pops a value, and keeps it for the current row in a list of the captures. */
+void bind_capture(bind_scan *scan, size_t list);
 /* The number or code that a cell stands for. */
 double bind_cell_value(bind_scan *scan, size_t column, const pc_cell *cell);
 /* Reads the cell at scan->p and moves on. False if a quote runs past the text, so that more is needed. */

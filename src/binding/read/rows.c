@@ -54,20 +54,25 @@ static double resolve(bind_scan *scan, size_t column, const pc_cell *cell) {
   return value;
 }
 
-/* ARFF's mark of a missing cell is captured as an omitted cell is: not at all. */
-static void capture(bind_scan *scan, size_t column, const pc_cell *cell) {
+void bind_capture(bind_scan *scan, size_t list) {
   lua_State *L = scan->L;
-  if (scan->scanner->dialect.arff && !cell->quoted && cell->length == 1 && *cell->text == '?')
-    return;
-  if (lua_rawgeti(L, BIND_CAPTURES, (lua_Integer)column + 1) != LUA_TTABLE) {
+  if (lua_rawgeti(L, BIND_CAPTURES, (lua_Integer)list) != LUA_TTABLE) {
     lua_pop(L, 1);
     lua_newtable(L);
     lua_pushvalue(L, -1);
-    lua_rawseti(L, BIND_CAPTURES, (lua_Integer)column + 1);
+    lua_rawseti(L, BIND_CAPTURES, (lua_Integer)list);
   }
-  bind_push_cell(L, scan->scanner->dialect, cell);
+  lua_insert(L, -2);
   lua_rawseti(L, -2, (lua_Integer)scan->rows + 1);
   lua_pop(L, 1);
+}
+
+/* ARFF's mark of a missing cell is captured as an omitted cell is: not at all. */
+static void capture(bind_scan *scan, size_t column, const pc_cell *cell) {
+  if (scan->scanner->dialect.arff && !cell->quoted && cell->length == 1 && *cell->text == '?')
+    return;
+  bind_push_cell(scan->L, scan->scanner->dialect, cell);
+  bind_capture(scan, column + 1);
 }
 
 double bind_cell_value(bind_scan *scan, size_t column, const pc_cell *cell) {
@@ -128,7 +133,7 @@ static void choose_arff_dialect(const bind_scan *scan, size_t columns_left, pc_d
   if (plain && commas + 1 == columns_left && !memchr(scan->p, '{', length))
     return;
   dialect->tokens = scan->scanner->weka && pc_count_tokens(scan->p, scan->end) == columns_left;
-  if (!dialect->tokens && commas == 0 && columns_left > 1 && scan->p == scan->row)
+  if (!dialect->tokens && columns_left > 1 && scan->p == scan->row && !pc_has_bare_comma(scan->p, scan->end))
     dialect->separator = ' ';
 }
 

@@ -49,6 +49,12 @@ static int scanner_allow(lua_State *L) {
   return 0;
 }
 
+static int scanner_capture_lines(lua_State *L) {
+  bind_scanner *scanner = luaL_checkudata(L, 1, SCANNER);
+  scanner->captures_lines = true;
+  return 0;
+}
+
 static int scanner_set_mark(lua_State *L) {
   static const char *const MARKS[] = {".", ",", NULL};
   bind_scanner *scanner = luaL_checkudata(L, 1, SCANNER);
@@ -128,6 +134,10 @@ static bool holds_no_row(bind_scan *scan) {
 static bool find_row(bind_scan *scan) {
   for (; scan->p < scan->end && holds_no_row(scan); scan->line++)
     scan->p = pc_line_end(scan->p, scan->end) + 1;
+  if (scan->scanner->captures_lines) {
+    lua_pushinteger(scan->L, scan->line);
+    bind_capture(scan, 0);
+  }
   return scan->p < scan->end;
 }
 
@@ -221,9 +231,13 @@ static int scanner_scan(lua_State *L) {
 }
 
 void bind_add_scanner(lua_State *L) {
-  static const luaL_Reg METHODS[] = {{"set_mode", scanner_set_mode}, {"set_mark", scanner_set_mark},
-                                     {"allow", scanner_allow},       {"index_range", scanner_index_range},
-                                     {"scan", scanner_scan},         {NULL, NULL}};
+  static const luaL_Reg METHODS[] = {{"set_mode", scanner_set_mode},
+                                     {"set_mark", scanner_set_mark},
+                                     {"allow", scanner_allow},
+                                     {"index_range", scanner_index_range},
+                                     {"capture_lines", scanner_capture_lines},
+                                     {"scan", scanner_scan},
+                                     {NULL, NULL}};
   bind_register_type(L, SCANNER, METHODS);
   lua_pushcfunction(L, scanner_new);
   lua_setfield(L, -2, "scanner");

@@ -68,7 +68,8 @@ static bool starts_comment(pc_dialect dialect, const char *first, const char *p)
   if (p == first || pc_is_blank(p[-1]))
     return true;
   char next = *pc_skip_blanks(p + 1);
-  return dialect.tokens && !(pc_is_digit(p[-1]) && (next == '\n' || next == ','));
+  return dialect.tokens &&
+         !(pc_is_digit(p[-1]) && (next == '\n' || next == ',' || (next == '%' && p[1] != '%')));
 }
 
 static const char *bare_end(pc_dialect dialect, const char *first) {
@@ -154,6 +155,17 @@ size_t pc_count_tokens(const char *p, const char *end) {
     count += cell.quoted || cell.length > 0;
   }
   return count;
+}
+
+bool pc_has_bare_comma(const char *p, const char *end) {
+  const pc_dialect dialect = {.separator = ' ', .arff = true};
+  for (pc_cell cell = {.more = true}; cell.more; p = cell.next) {
+    if (pc_read_cell(dialect, p, end, &cell) != PC_CELL_OK)
+      return memchr(p, ',', (size_t)(pc_line_end(p, end) - p));
+    if (!cell.quoted && memchr(cell.text, ',', cell.length))
+      return true;
+  }
+  return false;
 }
 
 /* The byte that a backslash and this letter stand for, or 0 if they are no escape. */

@@ -46,6 +46,8 @@ size_t pc_unify_line_ends(const char *text, size_t length, char *out);
 
 /* Counts the values up to the end of a line or a row's weight, as Weka's tokenizer splits them. */
 size_t pc_count_tokens(const char *p, const char *end);
+/* Whether a line of ARFF has a comma outside its quotes and its comment. */
+bool pc_has_bare_comma(const char *p, const char *end);
 pc_cell_status pc_read_cell(pc_dialect dialect, const char *p, const char *end, pc_cell *cell);
 /* Undoes the escapes of a quoted cell, and returns the length. out needs room for cell->length bytes. */
 size_t pc_unescape(pc_dialect dialect, const pc_cell *cell, char *out);

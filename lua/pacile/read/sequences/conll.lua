@@ -8,7 +8,7 @@ local spelling = require "pacile.data.spelling"
 local conll = {}
 
 local UNIVERSAL = { "ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC" }
-local SAMPLED_LINES, MOST_CAPTURES = 200, 30
+local SAMPLED_LINES, MOST_CAPTURES, MOST_LONE_SHARE = 200, 30, 1 / 3
 
 ---Tabs part the cells of a line that has any, so that a token may hold spaces.
 ---@param line string
@@ -90,6 +90,7 @@ end
 ---@field universal boolean
 ---@field plain_line? string a pattern
 ---@field header_line? integer
+---@field first_tag? { counts: table<string, integer>, tag: string?, line: integer? } until another token has it too
 ---@field takes_tags boolean
 ---@field keeps_lines boolean
 local Reader = {}
@@ -139,6 +140,26 @@ local function is_of_token(self, text, cells, length, line)
 end
 
 ---@param self pacile.ConllReader
+local function watch_first_tag(self, tag, line)
+  local first = self.first_tag or {}
+  first.tag, first.line, first.counts[tag] = first.tag or tag, first.line or line, (first.counts[tag] or 0) + 1
+  self.first_tag = first.counts[first.tag] == 1 and first or nil
+end
+
+---A header or a title can have the columns of a token. It shows by a tag of its own, where few tokens have one.
+---@param self pacile.ConllReader
+local function doubt_first_line(self)
+  local first, tokens, lone = self.first_tag or {}, 0, 0
+  for _, count in next, first.counts do
+    tokens, lone = tokens + count, lone + (count == 1 and 1 or 0)
+  end
+  if lone > 0 and lone <= MOST_LONE_SHARE * tokens then
+    self.source:warn({ line = first.line }, "no other token has the tag %s; if this line is a header or a title, "
+      .. "set header to true or skip", check.show(first.tag))
+  end
+end
+
+---@param self pacile.ConllReader
 ---@param read pacile.ReadSequence
 local function add_token(self, read, cells, place, line)
   local inputs, target, group = self.columns.inputs, self.columns.target, self.columns.group
@@ -149,6 +170,9 @@ local function add_token(self, read, cells, place, line)
   if read.tags and target then
     local tag = spelling.clean(cells[target.index])
     read.tags[place] = tag
+    if self.first_tag then
+      watch_first_tag(self, tag, line)
+    end
     if tag == "" or tag == "_" and self.universal and target.name == "UPOS" then
       read.untagged, read.untagged_line = read.untagged + 1, read.untagged_line or line
     end
@@ -179,6 +203,9 @@ function Reader:next()
     end
     if lines and text then
       lines[#lines + 1] = { text = text, token = is_token and length or nil, is_header = line == self.header_line }
+    end
+    if not text and self.first_tag then
+      doubt_first_line(self)
     end
     if ends and (length > 0 or not text) then
       return (length > 0 or lines and lines[1]) and read or nil
@@ -217,6 +244,7 @@ function conll.open(source, settings, universal)
     columns = assigned,
     universal = universal,
     header_line = settings.header and not universal and line or nil,
+    first_tag = not universal and settings.header == nil and { counts = {} } or nil,
     takes_tags = assigned.target ~= nil and settings.answers ~= false,
     keeps_lines = settings.every_line,
     target = assigned.target,

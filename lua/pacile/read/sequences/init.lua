@@ -1,11 +1,13 @@
 -- Files in which a row is a sequence of tokens, as data sets.
 local check = require "pacile.support.check"
-local conll = require "pacile.read.sequences.conll"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local deferred = require "pacile.support.deferred"
 local detect = require "pacile.read.sequences.detect"
-local joined_rows = require "pacile.read.sequences.joined_rows"
 local progress = require "pacile.support.progress"
+
+local conll = deferred.require "pacile.read.sequences.conll"
+local joined_rows = deferred.require "pacile.read.sequences.joined_rows"
 
 local sequences = {}
 
@@ -15,7 +17,6 @@ local sequences = {}
 ---@field group? string
 ---@field untagged integer the tokens whose tag is missing
 ---@field untagged_line? integer of the first of those
----@field untagged_row? integer or its row of a table
 ---@field lines? { text: string, token: integer?, is_header: boolean? }[] as they were, to be written back
 
 ---@class pacile.SequenceReader
@@ -61,8 +62,7 @@ local function tag_checker(source, reader)
   return function(read)
     untagged, tagged = untagged or read.untagged > 0 and read, tagged or read.tags and read.untagged < #read.tags
     if untagged and tagged then
-      source:refuse({ line = untagged.untagged_line, column = reader.target }, "the tag is missing%s; fill it in",
-        untagged.untagged_row and " in row " .. untagged.untagged_row or "")
+      source:refuse({ line = untagged.untagged_line, column = reader.target }, "the tag is missing; fill it in")
     end
     return tagged and read.tags or nil
   end

@@ -19,7 +19,6 @@ local WATCHED_KEYS = 20000
 ---@field rows? pacile.Data the batch at hand
 ---@field texts table<pacile.Column, string[]> its columns of text
 ---@field row integer the first of its rows that is in no sequence yet
----@field rows_before integer in earlier batches
 ---@field seen table<string, boolean>
 ---@field keys integer
 ---@field finished? boolean
@@ -34,7 +33,7 @@ local function has_row(self)
   if self.finished or self.rows and self.row <= self.rows:size() then
     return not self.finished
   end
-  self.rows_before, self.rows, self.row = self.rows_before + self.row - 1, self.next_rows(), 1
+  self.rows, self.row = self.next_rows(), 1
   for place, column in ipairs(self.rows and self.columns.captured or {}) do
     self.texts[column] = dataset.raw(self.rows).texts[place]
   end
@@ -46,6 +45,13 @@ end
 ---@param column pacile.Column
 local function name_in(self, column)
   return self.source:clean(self.texts[column][self.row])
+end
+
+---@param self pacile.TableReader
+---@param column pacile.Column?
+---@return pacile.Place
+local function here(self, column)
+  return { line = rawget(self.rows, "row_lines")[self.row], column = column }
 end
 
 ---A spreadsheet writes an empty line as a row of separators.
@@ -63,20 +69,20 @@ end
 ---@param self pacile.TableReader
 ---@param read pacile.ReadSequence
 local function add_token(self, read, place)
-  local found, row = self.columns, self.rows_before + self.row
+  local found = self.columns
   for index, column in ipairs(found.texts) do
     (index == 1 and read.tokens or read.tokens.columns[index - 1])[place] = self.texts[column][self.row]
   end
   if read.tags then
     read.tags[place] = name_in(self, found.target)
     if read.tags[place] == "" then
-      read.untagged, read.untagged_row = read.untagged + 1, read.untagged_row or row
+      read.untagged, read.untagged_line = read.untagged + 1, read.untagged_line or here(self).line
     end
   end
   local group = found.group and name_in(self, found.group)
   if group and place == 1 and group == "" or place > 1 and group ~= "" and group ~= read.group then
-    self.source:refuse({ column = found.group }, "the group %s in row %d", place == 1 and "is missing"
-      or "changes within a sequence,", row)
+    self.source:refuse(here(self, found.group), "the group %s", place == 1 and "is missing"
+      or "changes within a sequence")
   end
   read.group = read.group or group
   if read.lines then
@@ -89,12 +95,11 @@ end
 
 ---@param self pacile.TableReader
 local function begin(self, key)
-  local row = self.rows_before + self.row
   if key == "" then
-    self.source:refuse({ column = self.columns.key }, "row %d starts a sequence, but does not name it", row)
+    self.source:refuse(here(self, self.columns.key), "a sequence starts here, but has no name")
   elseif self.seen[key] then
-    self.source:warn_about("claim", { column = self.columns.key }, "%s comes again in row %d, and starts another "
-      .. "sequence; if they are one, sort the rows", check.show(key), row)
+    self.source:warn_about("claim", here(self, self.columns.key), "%s comes again, and starts another sequence; "
+      .. "if they are one, sort the rows", check.show(key))
   end
   self.keys = self.keys + 1
   self.seen[key] = self.keys <= WATCHED_KEYS or nil
@@ -146,7 +151,8 @@ end
 ---@return pacile.SequenceReader
 function joined_rows.open(source, settings)
   local found = table_columns(source, settings)
-  local plain = check.merge(settings, { like = found.schema, ignore = found.ignored, copy = settings.every_line })
+  local plain = check.merge(settings, { like = found.schema, ignore = found.ignored, copy = settings.every_line,
+    row_lines = true })
   for _, option in ipairs { "target", "groups", "text", "categorical", "keep", "sequence", "every_line", "answers" } do
     plain[option] = nil
   end
@@ -159,7 +165,6 @@ function joined_rows.open(source, settings)
     end,
     texts = {},
     row = 1,
-    rows_before = 0,
     seen = {},
     keys = 0,
     takes_tags = found.target ~= nil and settings.answers ~= false,
