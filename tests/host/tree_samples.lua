@@ -8,7 +8,9 @@ return function()
   local data, rng = tour.labelled(12, 2), pacile.rng(1)
   local model = pacile.learner.trees({ patience = 1, rounds = 2, leaves = 3 }):fit(data)
   model:predict(data.x:to_sparse())
-  require("pacile.model").state(model).steps[1].ensemble:predict_row(data.x:row(1))
+  local ensemble = require("pacile.model").state(model).steps[1].ensemble
+  ensemble:predict_row(data.x:row(1))
+  ensemble:class_predictor(model, model.predict)(model, data.x:row(1))
   pacile.learner.forest({ trees = 2, features = { pacile.features.rank {} } }):fit(data):predict(data)
   core.trees.link_exactly("softmax", core.ranks.clip(data.x, 1))
 

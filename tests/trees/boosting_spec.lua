@@ -129,6 +129,25 @@ describe("boosted trees", function()
     end)
   end)
 
+  it("predict one row's class as they predict many, ties and wide rows included", function()
+    local x = pacile.rng(4):normal(300, 131)
+    for classes = 2, 3 do
+      local y = {}
+      for row = 1, 300 do
+        y[row] = (x:get(row, 130) > 0 and row or 0) % classes + 1
+      end
+      for _, rows in ipairs { x, x * 0 } do
+        local answers = rows == x and y or generate.range(1, classes)
+        local model = learner.trees { rounds = 40, loss = pacile.loss.multiclass { classes = classes } }
+          :fit { x = rows:select_rows(generate.range(1, #answers)), y = matrix.new({ answers }):transpose() }
+        for row, class in ipairs(model:predict(x):column(1)) do
+          assert.equal(class, model:predict_one(x:row(row)))
+        end
+        expect.raises("x has 2 features", model.predict_one, model, { 1, 2 })
+      end
+    end
+  end)
+
   it("learn from one row, from constant columns and from constant answers", function()
     for _, made in ipairs { learner.trees {}, learner.forest { trees = 5 } } do
       assert.same({ 1, 0 }, made:fit({ x = { { 3 } }, y = { { 1, 0 } } }):predict_one { 7 })

@@ -47,7 +47,7 @@ function multiclass.define(settings)
     return scores
   end
   if not costs then
-    fields.with_unlisted = unlisted.is_wrong
+    fields.with_unlisted, fields.decodes_largest = unlisted.is_wrong, true
     return native.define("multiclass", classes, nil, fields)
   end
   check_costs(costs, classes)

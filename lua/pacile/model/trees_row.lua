@@ -22,7 +22,7 @@ return function(state, model, general)
   end
   local ensemble, predict_row, decode, plain = step.ensemble, step.ensemble.predict_row, loss.decode, loss.plain
   local snap, expand = not loss.continuous and core.features.snap, (own.basis or own.offset) and head.expand
-  return function(self, row)
+  return loss.decodes_largest and not expand and ensemble:class_predictor(model, general) or function(self, row)
     local scores = rawequal(self, model) and predict_row(ensemble, row)
     if not scores then
       return general(self, row)

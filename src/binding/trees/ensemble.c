@@ -7,6 +7,10 @@
 
 static const char ENSEMBLE[] = "pacile.ensemble";
 
+const pc_ensemble *bind_check_ensemble(lua_State *L, int index) {
+  return bind_check_object(L, index, ENSEMBLE);
+}
+
 static int new_ensemble(lua_State *L) {
   pc_ensemble parts = {.binning = bind_check_binning(L, 1), .link = bind_check_link(L, 3)};
   pc_bytes bytes = bind_check_bytes(L, 2);
@@ -36,7 +40,7 @@ static size_t batch_size(const pc_ensemble *ensemble, size_t rows) {
 }
 
 static int predict(lua_State *L) {
-  const pc_ensemble *ensemble = bind_check_object(L, 1, ENSEMBLE);
+  const pc_ensemble *ensemble = bind_check_ensemble(L, 1);
   const pc_matrix *x = bind_check_matrix(L, 2, "x");
   bind_check_shape(L, x, x->rows, ensemble->binning->width, "x");
   size_t batch = batch_size(ensemble, x->rows);
@@ -51,7 +55,7 @@ static int predict(lua_State *L) {
 }
 
 static int add(lua_State *L) {
-  const pc_ensemble *ensemble = bind_check_object(L, 1, ENSEMBLE);
+  const pc_ensemble *ensemble = bind_check_ensemble(L, 1);
   const pc_block *block = bind_check_block(L, 2);
   pc_matrix *scores = bind_check_writable(L, 3, "the scores");
   bind_check_shape(L, scores, block->rows, ensemble->outputs, "the scores");
@@ -67,41 +71,8 @@ static int add(lua_State *L) {
   return 0;
 }
 
-/* Cells are pushed in runs, as a pop for each would cost more than the trees. */
-static bool read_row(lua_State *L, double *row, size_t width) {
-  enum { ROW = 2, RUN = 64 };
-  if (!lua_istable(L, ROW) || lua_rawlen(L, ROW) != width || !lua_checkstack(L, RUN))
-    return false;
-  for (size_t j = 0; j < width; j++) {
-    if (j % RUN == 0)
-      lua_settop(L, ROW);
-    if (lua_rawgeti(L, ROW, (lua_Integer)j + 1) != LUA_TNUMBER)
-      return false;
-    row[j] = lua_tonumber(L, ROW + 1 + (int)(j % RUN));
-    if (!isfinite(row[j]) && !pc_is_missing(row[j]))
-      return false;
-  }
-  lua_settop(L, ROW);
-  return true;
-}
-
-/* Gives nothing unless the row is a full list of numbers that are finite or missing, and so are its scores.
- */
-static int predict_row(lua_State *L) {
-  enum { MOST_COLUMNS = 1024 };
-  const pc_ensemble *ensemble = bind_check_object(L, 1, ENSEMBLE);
-  size_t width = ensemble->binning->width;
-  double row[MOST_COLUMNS];
-  uint8_t codes[MOST_COLUMNS + 1];
-  if (width > MOST_COLUMNS || !read_row(L, row, width))
-    return 0;
-  double *out = bind_new_dense(L, 1, ensemble->outputs)->values;
-  pc_ensemble_predict_row(ensemble, (pc_row){width, row, NULL}, out, codes);
-  return pc_all_finite(out, ensemble->outputs);
-}
-
 static int count(lua_State *L) {
-  const pc_ensemble *ensemble = bind_check_object(L, 1, ENSEMBLE);
+  const pc_ensemble *ensemble = bind_check_ensemble(L, 1);
   lua_pushinteger(L, (lua_Integer)ensemble->tree_count);
   lua_pushinteger(L, (lua_Integer)(ensemble->node_count + ensemble->tree_count) / 2);
   return 2;
@@ -109,7 +80,8 @@ static int count(lua_State *L) {
 
 void bind_add_ensemble(lua_State *L) {
   static const luaL_Reg methods[] = {{"predict", predict},
-                                     {"predict_row", predict_row},
+                                     {"predict_row", bind_ensemble_row},
+                                     {"class_predictor", bind_new_class_predictor},
                                      {"add", add},
                                      {"count", count},
                                      {NULL, NULL}},

@@ -3,8 +3,7 @@
 #define PACILE_BINDING_TREES_TREES_H
 
 #include "binding/binding.h"
-#include "core/trees/block.h"
-#include "core/trees/link.h"
+#include "core/trees/ensemble.h"
 
 /* Every object here keeps its arrays in its first user value, and what they were made from in the others. */
 enum { BIND_ARRAYS = 1, BIND_SOURCE };
@@ -19,6 +18,11 @@ pc_link bind_check_link(lua_State *L, int index);
 
 const pc_binning *bind_check_binning(lua_State *L, int index);
 const pc_block *bind_check_block(lua_State *L, int index);
+const pc_ensemble *bind_check_ensemble(lua_State *L, int index);
+
+/* The ensemble's methods predict_row and class_predictor. */
+int bind_ensemble_row(lua_State *L);
+int bind_new_class_predictor(lua_State *L);
 
 /* Each registers its types, and adds its functions to the table on top of the stack. */
 void bind_add_binning(lua_State *L);

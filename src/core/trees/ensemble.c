@@ -30,6 +30,7 @@ static pc_node read_leaf(pc_ensemble *ensemble, pc_bytes *bytes, size_t terms) {
     memcpy(&term.value, &bits, sizeof bits);
     pc_expect(bytes, term.output >= least_output && term.output < ensemble->outputs && isfinite(term.value));
     least_output = (size_t)term.output + 1;
+    ensemble->has_later_terms |= term.output > 0;
     if (ensemble->terms)
       ensemble->terms[ensemble->term_count] = term;
     ensemble->term_count++;

@@ -32,11 +32,13 @@ typedef struct {
   pc_link link;
   double scale, *offset;
   size_t tree_count, node_count, term_count, word_count, most_leaves;
+  bool has_later_terms; /* for any output but the first */
   uint32_t *roots, *sets;
   pc_node *nodes;
   pc_term *terms;
   uint32_t *masks, *mask_starts; /* these are those of masks.h */
   pc_leaf *leaves;
+  float *first_values; /* in place of the leaves, unless there are later terms */
 } pc_ensemble;
 
 /*

@@ -23,7 +23,10 @@ void pc_masks_lay_out(pc_ensemble *ensemble, pc_arena *arena) {
     return;
   ensemble->masks = pc_reserve(arena, slots, words, sizeof *ensemble->masks);
   ensemble->mask_starts = pc_reserve(arena, slots, 1, sizeof *ensemble->mask_starts);
-  ensemble->leaves = pc_reserve(arena, words, WORD_LEAVES, sizeof *ensemble->leaves);
+  if (ensemble->has_later_terms)
+    ensemble->leaves = pc_reserve(arena, words, WORD_LEAVES, sizeof *ensemble->leaves);
+  else
+    ensemble->first_values = pc_reserve(arena, words, WORD_LEAVES, sizeof *ensemble->first_values);
 }
 
 /* Numbers a subtree's leaves from `first`, and returns the next number. It is at most 64 calls deep. */
@@ -31,7 +34,11 @@ void pc_masks_lay_out(pc_ensemble *ensemble, pc_arena *arena) {
 static size_t mask_subtree(pc_ensemble *ensemble, size_t word, uint32_t at, size_t first) {
   const pc_node *node = ensemble->nodes + at;
   if (node->child == at) {
-    ensemble->leaves[word * WORD_LEAVES + first] = (pc_leaf){node->first_term, node->terms};
+    size_t place = word * WORD_LEAVES + first;
+    if (ensemble->has_later_terms)
+      ensemble->leaves[place] = (pc_leaf){node->first_term, node->terms};
+    else
+      ensemble->first_values[place] = node->terms ? ensemble->terms[node->first_term].value : 0;
     return first + 1;
   }
   size_t middle = mask_subtree(ensemble, word, node->child, first), words = words_per_slot(ensemble);
@@ -79,6 +86,11 @@ static inline void combine_run(const uint32_t *const *masks, size_t count, size_
   memcpy(left, kept, sizeof kept);
 }
 
+/* No split clears a tree's last leaf, so some bit is left. */
+static inline size_t lowest_leaf(const uint32_t *words, size_t count) {
+  return (size_t)__builtin_ctzll(words[0] | (uint64_t)words[count - 1] << WORD_LEAVES);
+}
+
 void pc_masks_add_trees(const pc_ensemble *ensemble, const uint8_t *codes, double *sums) {
   const size_t features = ensemble->binning->feature_count, step = words_per_tree(ensemble),
                used = ensemble->tree_count * step;
@@ -88,11 +100,18 @@ void pc_masks_add_trees(const pc_ensemble *ensemble, const uint8_t *codes, doubl
   for (size_t first = 0; first < used; first += RUN) {
     uint32_t left[RUN];
     combine_run(masks, features, first, left);
-    for (size_t k = 0, count = pc_min_size(RUN, used - first); k < count; k += step) {
-      /* No split clears a tree's last leaf, so some bit is left. */
-      uint64_t bits = left[k] | (uint64_t)left[k + step - 1] << WORD_LEAVES;
-      pc_leaf leaf = ensemble->leaves[(first + k) * WORD_LEAVES + (size_t)__builtin_ctzll(bits)];
-      pc_add_terms(ensemble->terms + leaf.first_term, leaf.terms, sums);
+    size_t count = pc_min_size(RUN, used - first);
+    if (ensemble->has_later_terms) {
+      for (size_t k = 0; k < count; k += step) {
+        pc_leaf leaf = ensemble->leaves[(first + k) * WORD_LEAVES + lowest_leaf(left + k, step)];
+        pc_add_terms(ensemble->terms + leaf.first_term, leaf.terms, sums);
+      }
+      continue;
     }
+    /* A sum that stays in a register does not wait for the store before it. */
+    double sum = *sums;
+    for (size_t k = 0; k < count; k += step)
+      sum += ensemble->first_values[(first + k) * WORD_LEAVES + lowest_leaf(left + k, step)];
+    *sums = sum;
   }
 }

@@ -1,0 +1,93 @@
+/* Trees on one row that is a list in Lua, for hosts that predict each request. */
+#include "binding/trees/trees.h"
+
+enum { MOST_COLUMNS = 1024, MOST_CLASSES = 256 };
+/* The stack of both methods. */
+enum { SELF = 1, ROW, SCORES };
+
+/* Cells are pushed in runs, as a pop for each would cost more than the trees. */
+static bool read_row(lua_State *L, double *row, size_t width) {
+  enum { RUN = 128 };
+  if (!lua_istable(L, ROW) || lua_rawlen(L, ROW) != width || !lua_checkstack(L, RUN))
+    return false;
+  int top = lua_gettop(L);
+  for (size_t first = 0; first < width; first += RUN) {
+    int count = (int)pc_min_size(RUN, width - first);
+    for (int k = 1; k <= count; k++) {
+      if (lua_rawgeti(L, ROW, (lua_Integer)first + k) != LUA_TNUMBER)
+        return false;
+      *row++ = lua_tonumber(L, top + k);
+    }
+    lua_settop(L, top);
+  }
+  return true;
+}
+
+static bool are_finite_or_missing(const double *row, size_t width) {
+  for (size_t j = pc_all_finite(row, width) ? width : 0; j < width; j++)
+    if (!isfinite(row[j]) && !pc_is_missing(row[j]))
+      return false;
+  return true;
+}
+
+/* False unless the row is a full list of numbers that are finite or missing, and its scores are finite. */
+static bool score_row(lua_State *L, const pc_ensemble *ensemble, double *scores) {
+  size_t width = ensemble->binning->width;
+  double row[MOST_COLUMNS];
+  uint8_t codes[MOST_COLUMNS + 1];
+  if (width > MOST_COLUMNS || !read_row(L, row, width) || !are_finite_or_missing(row, width))
+    return false;
+  pc_ensemble_predict_row(ensemble, (pc_row){width, row, NULL}, scores, codes);
+  return pc_all_finite(scores, ensemble->outputs);
+}
+
+int bind_ensemble_row(lua_State *L) {
+  const pc_ensemble *ensemble = bind_check_ensemble(L, SELF);
+  lua_settop(L, ROW);
+  double *scores = bind_new_dense(L, 1, ensemble->outputs)->values;
+  bool scored = score_row(L, ensemble, scores);
+  lua_settop(L, SCORES);
+  return scored;
+}
+
+/* The place of the largest score from 1, or 0 so near a tie that pc_snap_rows could decide it. */
+static size_t clear_winner(const double *scores, size_t count) {
+  size_t best = 0;
+  double size = 0;
+  for (size_t j = 0; j < count; j++) {
+    best = scores[j] > scores[best] ? j : best;
+    size += fabs(scores[j]);
+  }
+  for (size_t j = 0; j < count; j++)
+    if (j != best && !(scores[best] - scores[j] > 0x1p-20 * size))
+      return 0;
+  return best + 1;
+}
+
+/* The arguments of class_predictor, which become the method's upvalues. */
+enum { ENSEMBLE = 1, MODEL, GENERAL_METHOD };
+
+static int predict_class(lua_State *L) {
+  const pc_ensemble *ensemble = lua_touserdata(L, lua_upvalueindex(ENSEMBLE));
+  double scores[MOST_CLASSES];
+  lua_settop(L, ROW);
+  bool scored = lua_rawequal(L, SELF, lua_upvalueindex(MODEL)) && score_row(L, ensemble, scores);
+  size_t winner = scored ? clear_winner(scores, ensemble->outputs) : 0;
+  if (winner > 0) {
+    lua_pushinteger(L, (lua_Integer)winner);
+    return 1;
+  }
+  lua_settop(L, ROW);
+  lua_pushvalue(L, lua_upvalueindex(GENERAL_METHOD));
+  lua_insert(L, 1);
+  lua_call(L, ROW, 1);
+  return 1;
+}
+
+int bind_new_class_predictor(lua_State *L) {
+  if (bind_check_ensemble(L, ENSEMBLE)->outputs > MOST_CLASSES)
+    return 0;
+  lua_settop(L, GENERAL_METHOD);
+  lua_pushcclosure(L, predict_class, GENERAL_METHOD);
+  return 1;
+}
