@@ -8,4 +8,5 @@ return function()
   core.read.place(core.matrix.zeros(2, 1), 2, core.matrix.new { { 1 }, { 2 } })
   core.read.decoder("GBK"):close()
   assert(pacile.data.parse('at\tt\n2024-01-31\t"\214\208" a\nat\tt\n', { dates = "at", text = "t", encoding = "GBK" }))
+  assert(pacile.data.parse("id,word,tag\n1,a,X\n1,b,Y\n2,c,X\n", { sequence = "id", target = "tag" }))
 end

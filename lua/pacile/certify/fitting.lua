@@ -1,5 +1,5 @@
 -- Calls a learner so that nothing of the held rows can reach it.
-local auto = require("pacile.learner").auto
+local auto = require "pacile.learner.auto"
 local base = require "pacile.learner.base"
 local check = require "pacile.support.check"
 local fingerprint = require "pacile.model.fingerprint"

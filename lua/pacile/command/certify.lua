@@ -70,8 +70,6 @@ local function run(arguments)
 end
 
 return {
-  name = "certify",
-  summary = "Learn a predictor from data files, and bound its loss on new data.",
   declare = function(command)
     command:argument("file", "the data, or - for standard input; several files are one data set"):args("+")
     command:option("--output", "save the model, with its certificate"):argname("<model>")

@@ -9,8 +9,6 @@ local load = require "pacile.model.load"
 local OPTIONS = { delta = { help = "the chance that the interval is wrong (default: 0.05)", shape = "number" } }
 
 return {
-  name = "compare",
-  summary = "Tell which of two saved models is better, on a data file that neither has seen.",
   declare = function(command)
     command:argument("first", "a saved model")
     command:argument("second", "another")

@@ -62,8 +62,6 @@ end
 
 ---@type pacile.Subcommand
 return {
-  name = "describe",
-  summary = "Show what a data file or a saved model holds.",
   declare = function(command)
     command:argument("file", "the data or a model, or - for data on standard input")
     command:flag("--json", "print the description as JSON")

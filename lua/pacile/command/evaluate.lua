@@ -103,8 +103,6 @@ local function show(model, results)
 end
 
 return {
-  name = "evaluate",
-  summary = "Measure a saved model on a data file with labels, and test its certificate.",
   declare = function(command)
     command:argument("model", "a saved model")
     command:argument("file", "the data, or - for standard input")

@@ -7,8 +7,6 @@ local load = require "pacile.model.load"
 
 ---@type pacile.Subcommand
 return {
-  name = "export",
-  summary = "Write a saved model as one file of plain Lua, for any Lua from 5.1 on and LuaJIT.",
   reads_data = false,
   declare = function(command)
     command:argument("model", "a saved model")

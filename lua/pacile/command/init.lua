@@ -4,25 +4,28 @@ local console = require "pacile.command.console"
 local flags = require "pacile.command.flags"
 
 ---@class pacile.Subcommand
----@field name string
----@field summary string
 ---@field declare fun(command: table) its arguments and flags, on an argparse command
 ---@field run fun(arguments: table): integer? the exit status, 0 by default
 ---@field reads_data? false if so, it lacks the flags of the readers
 
----To add a subcommand, write its module and list it here.
----@type pacile.Subcommand[]
-local COMMANDS = {
-  (require "pacile.command.certify"),
-  (require "pacile.command.predict"),
-  (require "pacile.command.evaluate"),
-  (require "pacile.command.compare"),
-  (require "pacile.command.monitor"),
-  (require "pacile.command.describe"),
-  (require "pacile.command.export"),
+---To add a subcommand, write the module of its name and list it here.
+local SUMMARIES = {
+  { "certify", "Learn a predictor from data files, and bound its loss on new data." },
+  { "predict", "Predict each row of a data file, as CSV or JSON Lines." },
+  { "evaluate", "Measure a saved model on a data file with labels, and test its certificate." },
+  { "compare", "Tell which of two saved models is better, on a data file that neither has seen." },
+  { "monitor", "Watch new labelled rows for a contradiction of a model's certificate. An alarm exits with 1." },
+  { "describe", "Show what a data file or a saved model holds." },
+  { "export", "Write a saved model as one file of plain Lua, for any Lua from 5.1 on and LuaJIT." },
 }
 
----Declaring flags is slow, so only the commands that the line names get theirs.
+---@param name string
+---@return pacile.Subcommand
+local function subcommand(name)
+  return require("pacile.command." .. name)
+end
+
+---Loading a subcommand and declaring its flags is slow, so only those that the line names get that.
 ---@param words string[]
 local function new_parser(words)
   local line = " " .. table.concat(words, " ") .. " "
@@ -32,9 +35,10 @@ local function new_parser(words)
     console.print(("pacile %s (%s, %d threads)"):format(info.version, info.blas, info.threads))
     os.exit(0)
   end)
-  for _, command in ipairs(COMMANDS) do
-    local declared = parser:command(command.name, command.summary)
-    if line:find(" " .. command.name .. " ", 1, true) then
+  for _, listed in ipairs(SUMMARIES) do
+    local name, declared = listed[1], parser:command(table.unpack(listed))
+    if line:find(" " .. name .. " ", 1, true) then
+      local command = subcommand(name)
       command.declare(declared)
       if command.reads_data ~= false then
         flags.declare(declared, "Reading the file", flags.read)
@@ -66,12 +70,7 @@ local function run(words)
   if not parsed then
     console.stop(arguments .. "\nSee pacile --help, or pacile COMMAND --help.", 2)
   end
-  local status
-  for _, command in ipairs(COMMANDS) do
-    if command.name == arguments.command then
-      status = command.run(arguments)
-    end
-  end
+  local status = subcommand(arguments.command).run(arguments)
   console.flush()
   return status or 0
 end

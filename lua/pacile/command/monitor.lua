@@ -114,8 +114,6 @@ local function feed(monitor, model, arguments)
 end
 
 return {
-  name = "monitor",
-  summary = "Watch new labelled rows for a contradiction of a model's certificate. An alarm exits with 1.",
   declare = function(command)
     command:argument("model", "a saved model, with a certificate")
     command:argument("file", "the new rows with labels, in the order in which they came, or - for standard input")

@@ -103,8 +103,6 @@ local function write_lines(model, arguments)
 end
 
 return {
-  name = "predict",
-  summary = "Predict each row of a data file, as CSV or JSON Lines.",
   declare = function(command)
     command:argument("model", "a saved model")
     command:argument("file", "the data, with or without labels, or - for standard input")

@@ -1,5 +1,5 @@
 -- Certifies more rows than memory holds, by hold-out, in a few passes over files or batches.
-local auto = require("pacile.learner").auto
+local auto = require "pacile.learner.auto"
 local base = require "pacile.learner.base"
 local catalog = require "pacile.loss.catalog"
 local certify = require "pacile.certify"
