@@ -2,10 +2,11 @@
 #include <math.h>
 
 #include "binding/parts.h"
+#include "binding/plain_row.h"
 #include "core/vector.h"
 
 /* The arguments of `new`, which become the method's upvalues. */
-enum { WEIGHTS = 1, INTERCEPT, ORIGIN, SCORE_SIZE, SCORE_SLOPE, MODEL, GENERAL_METHOD, PREDICTOR };
+enum { WEIGHTS = 1, INTERCEPT, ORIGIN, SCORE_SIZE, SCORE_SLOPE, ROW_NAMES, MODEL, GENERAL_METHOD, PREDICTOR };
 /* The method's stack. */
 enum { SELF = 1, ROW, LABELS };
 
@@ -15,22 +16,12 @@ typedef struct {
   double score_size, score_slope; /* no score exceeds size + slope · ‖row − origin‖ */
 } row_predictor;
 
-/* Cells are pushed in runs, as one pop for each would cost as much as the arithmetic. */
-enum { RUN = 128 };
-
 static bool read_row(lua_State *L, const row_predictor *predictor) {
   size_t width = predictor->weights->columns;
-  if (!lua_istable(L, ROW) || lua_rawlen(L, ROW) != width)
+  if (!bind_read_plain_row(L, ROW, lua_upvalueindex(ROW_NAMES), predictor->row, width))
     return false;
-  double *row = predictor->row;
-  const double *origin = predictor->origin->values;
-  for (size_t j = 0; j < width; j++) {
-    if (lua_rawgeti(L, ROW, (lua_Integer)j + 1) != LUA_TNUMBER)
-      return false;
-    row[j] = lua_tonumber(L, LABELS + 1 + (int)(j % RUN)) - origin[j]; /* faster than index -1 */
-    if (j % RUN == RUN - 1)
-      lua_settop(L, LABELS);
-  }
+  lua_settop(L, LABELS);
+  pc_vector()->add_scaled(predictor->row, predictor->origin->values, -1, width);
   return true;
 }
 
@@ -51,13 +42,13 @@ static bool write_labels(lua_State *L, const row_predictor *predictor) {
   return true;
 }
 
-/* Anything but a full list of finite numbers, well clear of a tie, goes to the general method. */
+/* Anything but a full row of finite numbers, well clear of a tie, goes to the general method. */
 static int predict_one(lua_State *L) {
   const row_predictor *predictor = lua_touserdata(L, lua_upvalueindex(PREDICTOR));
   lua_settop(L, ROW);
   /* The only allocations come first, so no finalizer can reuse the buffer under this call. */
   lua_createtable(L, (int)predictor->weights->rows, 0);
-  if (lua_checkstack(L, RUN) && lua_rawequal(L, SELF, lua_upvalueindex(MODEL)) && read_row(L, predictor) &&
+  if (lua_rawequal(L, SELF, lua_upvalueindex(MODEL)) && read_row(L, predictor) &&
       write_labels(L, predictor)) {
     lua_settop(L, LABELS);
     return 1;
@@ -65,8 +56,8 @@ static int predict_one(lua_State *L) {
   lua_settop(L, ROW);
   lua_pushvalue(L, lua_upvalueindex(GENERAL_METHOD));
   lua_insert(L, 1);
-  lua_call(L, ROW, 1);
-  return 1;
+  lua_call(L, ROW, LUA_MULTRET);
+  return lua_gettop(L);
 }
 
 static int new_row_predictor(lua_State *L) {

@@ -22,7 +22,7 @@ local SUMMARIES = {
 ---@param name string
 ---@return pacile.Subcommand
 local function subcommand(name)
-  return require("pacile.command." .. name)
+  return (require("pacile.command." .. name))
 end
 
 ---Loading a subcommand and declaring its flags is slow, so only those that the line names get that.

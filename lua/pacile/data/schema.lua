@@ -95,7 +95,8 @@ local function new_encoder(columns)
   local features, blank = {}, {}
   for _, name, first, categories in layout.features(columns) do
     local count = categories and #categories.values or 1
-    features[name] = { first = first, count = count, find = categories and spelling.finder(categories.values) }
+    local values = categories and categories.values
+    features[name] = { first = first, count = count, values = values, find = values and spelling.finder(values) }
     for index = first, first + count - 1 do
       blank[index] = (not categories or layout.marks_missing(categories)) and core.matrix.missing or 0
     end
@@ -134,6 +135,37 @@ function schema.encode_row(columns, row)
   end
   table.sort(unknown, core.precedes)
   return cells, unknown[1] and table.concat(unknown, "; ")
+end
+
+-- A model with more is served by sparse rows, and its names would take more room than its weights.
+local MOST_NAMED_COLUMNS = 4096
+
+---What C needs to encode the commonest rows as `encode_row` does. A number's name leads to its column, and an ignored
+---one to false. A category's leads to the column of each value, and lists the first and last. Item 1 is a blank row.
+---@alias pacile.RowNames table<string|integer, integer|false|table|string>
+
+---@param columns pacile.Schema
+---@return pacile.RowNames
+function schema.row_names(columns)
+  if layout.x_columns(columns) > MOST_NAMED_COLUMNS then
+    return {}
+  end
+  local encoder, names, blank = encoders[columns] or new_encoder(columns), {}, {}
+  for name in next, encoder.ignored do
+    names[name] = false
+  end
+  for name, feature in next, encoder.features do
+    names[name] = feature.values and { feature.first, feature.first + feature.count - 1 }
+      or not feature.read_date and feature.first or nil
+    for place, value in ipairs(feature.values or {}) do
+      names[name][value] = feature.first + place - 1
+    end
+  end
+  for column, cell in ipairs(encoder.blank) do
+    blank[column] = string.pack("d", cell)
+  end
+  names[1] = table.concat(blank)
+  return names
 end
 
 return schema

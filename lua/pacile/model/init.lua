@@ -55,13 +55,20 @@ function Model:predict_one(row)
   return method(self, row)
 end
 
+local function output_and_warning(self, row)
+  return one_row.output(state_of(self), row)
+end
+
+local fastest_outputs = setmetatable({}, { __mode = "k" })
+
 ---One row's output in the user's words: a class's name, a list of tag names, a number, or a tag for each token.
 ---@param row any a list, a table by source column, a text, or a list of tokens
 ---@return any answer
 ---@return string? warning only if the row has a category that the model lacks
 function Model:answer(row)
   local state = state_of(self)
-  local output, warning = one_row.output(state, row)
+  fastest_outputs[self] = fastest_outputs[self] or one_row.fastest_method(state, self, output_and_warning)
+  local output, warning = fastest_outputs[self](self, row)
   if warning then
     return rules.of(state).in_words(state, output), warning
   end

@@ -62,8 +62,8 @@ local function affine_labels(state, model, general)
   local at_origin = head.scores(state.head, (steps.apply(state.steps, origin)))
   local to_margins = gibbs.margin_map(labelwise --[[@as pacile.Labelwise]], true)
   local intercept = core.matrix.product(at_origin, to_margins, "b")
-  return core.row_predictor.new(to_margins * weights, intercept, origin, at_origin:norm(), weights:norm(), model,
-    general)
+  return core.row_predictor.new(to_margins * weights, intercept, origin, at_origin:norm(), weights:norm(),
+    schema.row_names(state.schema), model, general)
 end
 
 ---A faster `predict_one` for some models. It gives the same outputs, and calls `general` for rows that it leaves alone.

@@ -1,27 +1,10 @@
-/* Trees on one row that is a list in Lua, for hosts that predict each request. */
+/* Trees on one row of plain Lua values, for hosts that predict each request. */
+#include "binding/plain_row.h"
 #include "binding/trees/trees.h"
 
 enum { MOST_COLUMNS = 1024, MOST_CLASSES = 256 };
 /* The stack of both methods. */
-enum { SELF = 1, ROW, SCORES };
-
-/* Cells are pushed in runs, as a pop for each would cost more than the trees. */
-static bool read_row(lua_State *L, double *row, size_t width) {
-  enum { RUN = 128 };
-  if (!lua_istable(L, ROW) || lua_rawlen(L, ROW) != width || !lua_checkstack(L, RUN))
-    return false;
-  int top = lua_gettop(L);
-  for (size_t first = 0; first < width; first += RUN) {
-    int count = (int)pc_min_size(RUN, width - first);
-    for (int k = 1; k <= count; k++) {
-      if (lua_rawgeti(L, ROW, (lua_Integer)first + k) != LUA_TNUMBER)
-        return false;
-      *row++ = lua_tonumber(L, top + k);
-    }
-    lua_settop(L, top);
-  }
-  return true;
-}
+enum { SELF = 1, ROW };
 
 static bool are_finite_or_missing(const double *row, size_t width) {
   for (size_t j = pc_all_finite(row, width) ? width : 0; j < width; j++)
@@ -30,22 +13,24 @@ static bool are_finite_or_missing(const double *row, size_t width) {
   return true;
 }
 
-/* False unless the row is a full list of numbers that are finite or missing, and its scores are finite. */
-static bool score_row(lua_State *L, const pc_ensemble *ensemble, double *scores) {
+/* False unless the row has only cells that are finite or missing, and its scores are finite. */
+static bool score_row(lua_State *L, const pc_ensemble *ensemble, int names, double *scores) {
   size_t width = ensemble->binning->width;
   double row[MOST_COLUMNS];
   uint8_t codes[MOST_COLUMNS + 1];
-  if (width > MOST_COLUMNS || !read_row(L, row, width) || !are_finite_or_missing(row, width))
+  if (width > MOST_COLUMNS || !bind_read_plain_row(L, ROW, names, row, width) ||
+      !are_finite_or_missing(row, width))
     return false;
   pc_ensemble_predict_row(ensemble, (pc_row){width, row, NULL}, scores, codes);
   return pc_all_finite(scores, ensemble->outputs);
 }
 
 int bind_ensemble_row(lua_State *L) {
+  enum { NAMES = ROW + 1, SCORES };
   const pc_ensemble *ensemble = bind_check_ensemble(L, SELF);
-  lua_settop(L, ROW);
+  lua_settop(L, NAMES);
   double *scores = bind_new_dense(L, 1, ensemble->outputs)->values;
-  bool scored = score_row(L, ensemble, scores);
+  bool scored = score_row(L, ensemble, NAMES, scores);
   lua_settop(L, SCORES);
   return scored;
 }
@@ -65,13 +50,14 @@ static size_t clear_winner(const double *scores, size_t count) {
 }
 
 /* The arguments of class_predictor, which become the method's upvalues. */
-enum { ENSEMBLE = 1, MODEL, GENERAL_METHOD };
+enum { ENSEMBLE = 1, ROW_NAMES, MODEL, GENERAL_METHOD };
 
 static int predict_class(lua_State *L) {
   const pc_ensemble *ensemble = lua_touserdata(L, lua_upvalueindex(ENSEMBLE));
   double scores[MOST_CLASSES];
   lua_settop(L, ROW);
-  bool scored = lua_rawequal(L, SELF, lua_upvalueindex(MODEL)) && score_row(L, ensemble, scores);
+  bool scored = lua_rawequal(L, SELF, lua_upvalueindex(MODEL)) &&
+                score_row(L, ensemble, lua_upvalueindex(ROW_NAMES), scores);
   size_t winner = scored ? clear_winner(scores, ensemble->outputs) : 0;
   if (winner > 0) {
     lua_pushinteger(L, (lua_Integer)winner);
@@ -80,8 +66,8 @@ static int predict_class(lua_State *L) {
   lua_settop(L, ROW);
   lua_pushvalue(L, lua_upvalueindex(GENERAL_METHOD));
   lua_insert(L, 1);
-  lua_call(L, ROW, 1);
-  return 1;
+  lua_call(L, ROW, LUA_MULTRET);
+  return lua_gettop(L);
 }
 
 int bind_new_class_predictor(lua_State *L) {
