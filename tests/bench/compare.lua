@@ -26,9 +26,10 @@ local own_side, peer_side = script(lua, "work.lua"), script(python, "peers.py")
 -- A whole process, from outside. The shell's loop keeps its own start-up out of a run this short.
 local function process(command, repeats)
   return function()
-    local result, peak = output_of("/usr/bin/time -f %M " .. command)
+    local result, errors = output_of("/usr/bin/time -f %M " .. command)
+    local peak = errors:match("(%d+)%s*$")
     local start = measure.seconds()
-    os.execute(("for run in %s; do %s > /dev/null; done"):format(("x "):rep(repeats), command))
+    os.execute(("for run in %s; do %s > /dev/null 2>&1; done"):format(("x "):rep(repeats), command))
     return { seconds = (measure.seconds() - start) / repeats, megabytes = peak / 1024, answer = { result.bound } }
   end
 end
@@ -64,6 +65,7 @@ for _, row in ipairs {
   { "trees_million", "The same on a million generated rows × 28" },
   { "trees_adult_row", "1,000 calls of `predict_one` on adult's trees" },
   { "trees_adult_row_c", "The same, beside LightGBM's fast C call" },
+  { "trees_adult_named_c", "The same, with the 14 columns by name" },
 } do
   row.own, row.peer = script(lua, "tree_work.lua"), script(python, "tree_peers.py")
   row.tolerance, row.is_loss = 0.02, true

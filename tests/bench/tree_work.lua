@@ -1,8 +1,10 @@
 -- Usage: tree_work.lua FOLDER ROW
 -- pacile's side of the benchmark's rows on trees. Every eleventh row is held out, and the answer is its log loss.
 local json = require "pacile.support.json"
+local layout = require "pacile.data.layout"
 local measure = require "tests.bench.measure"
 local pacile = require "pacile"
+local schema = require "pacile.data.schema"
 local scratch = require "tests.support.scratch"
 local table_sets = require "tests.bench.table_sets"
 
@@ -32,13 +34,29 @@ local function log_loss(model, data)
   return sum / data:size()
 end
 
+-- The file's own columns, as a host has them, in place of an indicator for each category.
+local function by_name(data)
+  local rows = {}
+  for index = 1, 1000 do
+    local cells, row = data.x:row(index), {}
+    for _, name, first, categories in layout.features(schema.of(data)) do
+      row[name] = not categories and cells[first] or nil
+      for place, value in ipairs(categories and categories.values or {}) do
+        row[name] = cells[first + place - 1] == 1 and value or row[name]
+      end
+    end
+    rows[index] = row
+  end
+  return rows
+end
+
 local learnt, held = split()
 measure.reset_peak()
 local start = measure.seconds()
 local model = learner:fit(learnt)
 local seconds = measure.seconds() - start
 if job ~= "" then
-  local rows = held.x:to_table()
+  local rows = job == "named_c" and by_name(held) or held.x:to_table()
   seconds = measure.time(function()
     for row = 1, 1000 do
       model:predict_one(rows[row])
