@@ -13,10 +13,10 @@ local trees = require "pacile.features.trees"
 
 local matrix = core.matrix
 
-local BUCKET_ROWS, FEWEST_BUCKET_ROWS, MOST_BUCKETS = 250000, 20000, 32
+local BUCKET_ROWS, FEWEST_BUCKET_ROWS, MOST_BUCKETS = 250000, 20000, 64
 -- The shares of the memory for rows that wait to be binned, for the bucket in hand, and for histograms.
 local WAITING_ROOM, BUCKET_ROOM, HISTOGRAM_ROOM = 0.15, 0.35, 0.2
-local MOST_BLOCK_BYTES, MOST_JOINED = 1 << 22, 1000
+local MOST_WAITING_BYTES, MOST_BLOCK_BYTES, MOST_JOINED = 1 << 25, 1 << 22, 1000
 -- A round must lower the tuning rows' squared error by this share to count as a gain.
 local LEAST_GAIN = 1e-4
 
@@ -179,7 +179,7 @@ local function add_round(boost, growers, loads, rng)
   table.insert(boost.rounds, table.concat(grown))
 end
 
----Boosts until the tuning rows gain no more, and drops the rounds since the best.
+---Boosts until each bucket has had a round and the tuning rows gain no more, and drops the rounds since the best.
 ---@param boost pacile.Boost
 ---@param settings pacile.Boosting
 ---@param dealt pacile.StoredBlock[][]
@@ -192,7 +192,10 @@ local function run_rounds(boost, settings, dealt, tuning)
   end
   local growers, rng = new_growers(boost, settings, rows), core.rng.new(boost.job.settings.seed)
   local scores, least, best = first_scores(boost, tuning and tuning.values:shape() or 0), math.huge, 0
-  while #boost.rounds < settings.rounds and #boost.rounds - best < (settings.patience or math.huge) do
+  local function has_patience()
+    return #boost.rounds < #loads or #boost.rounds - best < (settings.patience or math.huge)
+  end
+  while #boost.rounds < settings.rounds and has_patience() do
     add_round(boost, growers, loads[#boost.rounds % #loads + 1], rng)
     local own = 0
     if tuning then
@@ -242,7 +245,8 @@ return function(context, chosen)
     local fitting = math.min(math.ceil(1.1 * rows * row_bytes / (BUCKET_ROOM * job.room)), rows // FEWEST_BUCKET_ROWS)
     return math.min(MOST_BUCKETS, math.max(1, rows // BUCKET_ROWS, fitting))
   end)
-  local dealt = buckets.new(count, math.min(WAITING_ROOM * job.room, count * MOST_BLOCK_BYTES), function(pieces)
+  local waiting_bytes = math.min(WAITING_ROOM * job.room, count * MOST_BLOCK_BYTES, MOST_WAITING_BYTES)
+  local dealt = buckets.new(count, waiting_bytes, function(pieces)
     local xs, values = {}, {}
     for index, piece in ipairs(pieces) do
       xs[index], values[index] = piece.x, piece.values
