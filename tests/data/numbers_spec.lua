@@ -43,6 +43,43 @@ describe("decimal numbers", function()
     check_all(texts)
   end)
 
+  it("are read alike in a wide row, where anything else is left to Lua", function()
+    local rng, width, rows, left_over = require("pacile").rng(1), 23, 2000, 12345.5
+    local bytes = { "0", "1", "2", "5", "7", "9", "9", "3", "4", "6", "8", ".", ",", "-", "e", "/", ":", "\202" }
+    for _, mark in ipairs { ".", "," } do
+      local cells, lines = {}, {}
+      for row = 1, rows do
+        cells[row] = {}
+        for column = 1, width do
+          local text = ("-"):rep(rng:integer(0, 1))
+          for _ = 1, rng:integer(1, 10) do
+            text = text .. bytes[rng:integer(1, rng:uniform() < 0.8 and 11 or #bytes)]
+          end
+          cells[row][column] = text
+        end
+        lines[row] = table.concat(cells[row], ";") .. "\n"
+      end
+      local scanner = core.read.scanner(";", "csv", width, {}, function()
+        return left_over
+      end, error)
+      scanner:set_mark(mark)
+      for column = 1, width do
+        scanner:set_mode(column, "number")
+      end
+      local values = scanner:scan(table.concat(lines), 1, 1, rows, true)
+      for row = 1, rows do
+        for column, text in ipairs(cells[row]) do
+          local plain = not text:find(mark == "." and "," or ".", 1, true) and text:gsub(",", ".")
+          local expected = plain and tonumber(plain) and tonumber(plain:find("[.e]") and plain or plain .. ".0")
+          expected = expected and math.abs(expected) < math.huge and expected or left_over
+          if string.pack("d", expected) ~= string.pack("d", values:get(row, column)) then
+            error(("%s: expected %a, got %a"):format(text, expected, values:get(row, column)))
+          end
+        end
+      end
+    end
+  end)
+
   it("are nothing but a decimal", function()
     for _, text in ipairs { "", "-", ".", "e5", "1e", "1e+", "0x10", "1.2.3", "1 ", "--1", "nan", "inf", "1e309" } do
       assert.is_nil(core.read.number(text, "."), text)

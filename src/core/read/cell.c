@@ -205,8 +205,47 @@ bool pc_cell_value(const pc_cell *cell, char mode, char mark, double *value) {
   return scan_value(cell->text, end, mode, mark, value) == end;
 }
 
+enum { SPAN = 64 };
+
+/* A bit for each of the SPAN bytes from p on that is this one. */
+static inline uint64_t find_bytes(const char *p, char byte) {
+  typedef char run __attribute__((vector_size(16)));
+  uint64_t found = 0;
+#pragma GCC unroll 4
+  for (size_t first = 0; first < SPAN; first += sizeof(run)) {
+    run bytes;
+    memcpy(&bytes, p + first, sizeof bytes);
+    bytes = (run)(bytes == byte) & (run){1, 2, 4, 8, 16, 32, 64, -128, 1, 2, 4, 8, 16, 32, 64, -128};
+    uint64_t halves[2];
+    memcpy(halves, &bytes, sizeof halves);
+    found |= (halves[0] * PC_EACH_BYTE >> 56 | halves[1] * PC_EACH_BYTE >> 56 << 8) << first;
+  }
+  return found;
+}
+
+/* Stops at the first other cell. With the separators known, one number need not wait for the one before. */
+static inline size_t read_short_numbers(const char **text, const char *end, char separator, char mark,
+                                        const char *modes, size_t column, size_t count, double *row) {
+  const char *p = *text;
+  for (const char *span = p; end - span >= SPAN + 8 && span - p < SPAN && column < count; span += SPAN) {
+    for (uint64_t stops = find_bytes(span, separator); stops && column < count; stops &= stops - 1) {
+      const char *stop = span + __builtin_ctzll(stops);
+      if (modes[column] != PC_MODE_NUMBER || !pc_read_short_number(p, stop, mark, row + column)) {
+        *text = p;
+        return column;
+      }
+      p = stop + 1;
+      column++;
+    }
+  }
+  *text = p;
+  return column;
+}
+
 size_t pc_read_numbers(const char **text, const char *end, char separator, char mark, const char *modes,
                        size_t column, size_t width, double *row) {
+  if (column + 2 < width && modes[column + 1] == PC_MODE_NUMBER)
+    column = read_short_numbers(text, end, separator, mark, modes, column, width - 1, row);
   const char *p = *text;
   for (; column < width; column++) {
     const char *stop = scan_value(p, end, modes[column], mark, row + column);

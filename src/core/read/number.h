@@ -11,6 +11,8 @@
 /* Digits that always fit in 64 bits, and those that always fit in a double. */
 enum { PC_WORD_DIGITS = 19, PC_EXACT_DIGITS = 15 };
 
+#define PC_EACH_BYTE UINT64_C(0x0101010101010101)
+
 extern const double pc_powers_of_ten[PC_EXACT_DIGITS + 1];
 
 /*
@@ -42,16 +44,52 @@ static inline uint64_t pc_merge_digits(uint64_t word) {
   return (word * 10000 + (word >> 32)) & 0xFFFFFFFF;
 }
 
+/* Some of the high four bits of each byte above 9, and perhaps of the byte after it. */
+static inline uint64_t pc_non_digits(uint64_t word) {
+  return (word | (word + PC_EACH_BYTE * 6)) & PC_EACH_BYTE * 0xF0;
+}
+
+/* Signs are unpredictable, so this one is set without a branch. */
+static inline double pc_with_sign(double size, uint64_t negative) {
+  uint64_t bits;
+  memcpy(&bits, &size, sizeof bits);
+  bits |= negative << 63;
+  memcpy(&size, &bits, sizeof bits);
+  return size;
+}
+
+/* A plain decimal of up to eight bytes after its sign, which ends at `stop`. It looks nine bytes ahead. */
+static inline bool pc_read_short_number(const char *text, const char *stop, char mark, double *value) {
+  uint64_t negative = *text == '-', word;
+  size_t length = (size_t)(stop - text) - negative;
+  if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || FLT_EVAL_METHOD != 0 || length - 1 >= sizeof word)
+    return false;
+  memcpy(&word, text + negative, sizeof word);
+  word = (word ^ PC_EACH_BYTE * '0') << (64 - 8 * length);
+  uint64_t others = pc_non_digits(word);
+  size_t decimals = 0;
+  if (others) {
+    int place = __builtin_ctzll(others) & ~7;
+    decimals = 7 - (size_t)place / 8;
+    if (stop[-1 - (ptrdiff_t)decimals] != mark || others >> place >> 8 || length == 1)
+      return false;
+    /* The digits before the mark move up over it. */
+    uint64_t before = ((uint64_t)1 << place) - 1;
+    word = (word & before) << 8 | (word & ~before << 8);
+  }
+  *value = pc_with_sign((double)(int64_t)pc_merge_digits(word) / pc_powers_of_ten[decimals], negative);
+  return true;
+}
+
 /* As pc_append_digits, but eight at a time while the text, which stops at `end`, has so many. */
 static inline const char *pc_append_many_digits(const char *p, const char *end, uint64_t *digits) {
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
   static const uint32_t SCALES[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
-  const uint64_t ones = 0x0101010101010101;
   for (; end - p >= 8; p += 8) {
     uint64_t word;
     memcpy(&word, p, sizeof word);
-    word ^= ones * '0';
-    uint64_t others = (word | (word + ones * 6)) & ones * 0xF0;
+    word ^= PC_EACH_BYTE * '0';
+    uint64_t others = pc_non_digits(word);
     if (others) {
       int count = __builtin_ctzll(others) / 8;
       *digits = *digits * SCALES[count] + pc_merge_digits(word << 8 << (56 - 8 * count));
@@ -85,11 +123,7 @@ __attribute__((always_inline)) static inline const char *pc_scan_number(const ch
     size = (double)(int64_t)digits / pc_powers_of_ten[decimals];
   else if (!pc_scale_digits(digits, -(long long)decimals, &size))
     return pc_parse_number(text, mark, value);
-  /* Signs are unpredictable, so this one is set without a branch. */
-  uint64_t bits;
-  memcpy(&bits, &size, sizeof bits);
-  bits |= negative << 63;
-  memcpy(value, &bits, sizeof bits);
+  *value = pc_with_sign(size, negative);
   return p;
 }
 
