@@ -6,6 +6,7 @@ local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
 local inequality = require "pacile.certify.inequality"
 local protocol = require "pacile.loss.protocol"
+local report_progress = require "pacile.support.progress"
 local unlisted = require "pacile.loss.unlisted"
 
 local baseline = {}
@@ -32,8 +33,9 @@ end
 ---The best constant's loss on each row or group.
 ---@param loss pacile.LossDefinition
 ---@param data pacile.Data
+---@param progress? pacile.ProgressFunction
 ---@return pacile.Matrix?
-local function constant_losses(loss, data)
+local function constant_losses(loss, data, progress)
   local best = best_constant(loss, data)
   local width = best and type(best) ~= "table" and select(2, best:shape()) or 1
   return best and groups.means(batch.in_blocks(data:size(), width, function(first, last)
@@ -43,7 +45,7 @@ local function constant_losses(loss, data)
     end
     local outputs = type(best) == "table" and repeated or best:select_rows(repeated)
     return unlisted.values(loss, outputs, batch.slice(data.y, first, last), dataset.unlisted(data), first)
-  end), data.groups)
+  end, progress), data.groups)
 end
 
 ---No constant's measured loss is below the best one's. So a lower bound that rises with the measured loss alone
@@ -51,21 +53,22 @@ end
 ---@param loss pacile.LossDefinition
 ---@param data pacile.Data all the rows
 ---@param main pacile.Inequality the predictor's
----@param delta number
+---@param settings { delta: number, progress?: pacile.ProgressFunction }
 ---@return number? baseline nil for a loss with no constant outputs
 ---@return boolean? is_beaten
-function baseline.compare(loss, data, main, delta)
+function baseline.compare(loss, data, main, settings)
+  report_progress(settings.progress, "finding the best constant", 0)
   local wrapped = loss.output_kernel
-  local losses = constant_losses(wrapped and protocol.of(wrapped.measured) or loss, data)
+  local losses = constant_losses(wrapped and protocol.of(wrapped.measured) or loss, data, settings.progress)
   if not losses then
     return nil, nil
   end
   local m, low, high = losses:shape(), loss.range[1], loss.range[2]
   local gain = math.max(0, math.min(1, (high - losses:mean()) / (high - low)))
-  local settings = { delta = delta * CONSTANT_SHARE }
+  local share = { delta = settings.delta * CONSTANT_SHARE }
   local highest_gain = loss.binary and not data.groups
-    and core.bound.binomial(settings) { errors = math.floor(gain * m + 0.5), m = m }
-    or core.bound.chernoff(settings) { risk = gain, m = m }
+    and core.bound.binomial(share) { errors = math.floor(gain * m + 0.5), m = m }
+    or core.bound.chernoff(share) { risk = gain, m = m }
   return losses:mean(), inequality.evaluate(main, PREDICTOR_SHARE) < 1 - highest_gain
 end
 

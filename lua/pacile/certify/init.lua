@@ -111,8 +111,9 @@ function certify.run(data, options)
     return method.first_rows(count, settings, loss)
   end)
   report_progress(settings.progress, "cutting the rows", 0)
-  local held, first = all:select(rows.held), rows.first[1] and cut.part(all, rows.first)
-  report_progress(settings.progress, "looking for copies", 0)
+  local held = all:select(rows.held)
+  report_progress(settings.progress, "cutting the rows", #rows.held, all:size())
+  local first = rows.first[1] and cut.part(all, rows.first)
   local parts = {
     all = all,
     first = first,
@@ -121,12 +122,13 @@ function certify.run(data, options)
     cut = rows,
     digests = rows.digests,
     rng = rows.rng,
-    warning = warnings.of_copies(all, rows.digests, rows.first),
+    warning = warnings.of_copies(all, rows.digests, rows.first, settings.progress),
   }
   local predictor, issued = method.certify(parts, settings)
   if not model.rule.accepts(predictor) then
     return predictor, issued
   end
+  report_progress(settings.progress, "taking the rows' fingerprint", 0)
   local own = protocol.of(predictor.loss)
   -- The held rows have shaped a posterior, the later stages, or the threshold of a goal.
   local learnt = base.on_levels((issued.predictor == "gibbs" or issued.goal) and all or parts.first, own)

@@ -93,7 +93,7 @@ function measure.certify(measurement, settings)
   local are_alike = not held.groups and not measurement.progressive
   local main = loss.binary and are_alike and inequality.binomial(unit:sum(), m, delta)
     or inequality.of_losses(unit, delta, measurement.stake)
-  local constant, is_beaten = baseline.compare(loss, measurement.all, main, settings.delta)
+  local constant, is_beaten = baseline.compare(loss, measurement.all, main, settings)
   return issue(loss, {
     delta = settings.delta,
     method = measurement.progressive and "progressive" or "holdout",

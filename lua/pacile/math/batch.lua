@@ -1,5 +1,6 @@
 -- A batch has an entry for each row: it is a matrix, or a list of Lua values.
 local core = require "pacile.core"
+local report_progress = require "pacile.support.progress"
 
 local batch = {}
 
@@ -67,10 +68,12 @@ end
 ---@param rows integer at least 1
 ---@param width integer of the widest matrix that `each` makes
 ---@param each fun(first: integer, last: integer): any
+---@param progress? pacile.ProgressFunction is called between blocks
 ---@return any
-function batch.in_blocks(rows, width, each)
+function batch.in_blocks(rows, width, each, progress)
   local size, parts = math.max(1, BLOCK_CELLS // math.max(width, 1)), {}
   for first = 1, rows, size do
+    report_progress(first > 1 and progress or nil, "measuring the loss", first - 1, rows)
     parts[#parts + 1] = each(first, math.min(first + size - 1, rows))
   end
   return #parts == 1 and parts[1] or batch.stack(parts)

@@ -102,12 +102,13 @@ end
 ---@param coordinates pacile.Coordinates
 ---@param predicted pacile.Matrix for the first rows of y; it may be overwritten
 ---@param y pacile.Answers
+---@param progress? pacile.ProgressFunction
 ---@return pacile.Matrix
-function head.losses(loss, coordinates, predicted, y)
+function head.losses(loss, coordinates, predicted, y, progress)
   return batch.in_blocks(predicted:shape(), head.width(coordinates, loss), function(first, last)
     local scores = head.expand(coordinates, batch.slice(predicted, first, last))
     return loss.values(loss.decode(scores), batch.slice(y, first, last))
-  end)
+  end, progress)
 end
 
 ---@param given pacile.Head

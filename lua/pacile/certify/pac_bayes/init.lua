@@ -126,7 +126,7 @@ function pac_bayes.certify(parts, settings)
   local best = best_posterior(prior, independent_rows(parts.held), settings, parts.rng)
   local evidence = best.route.evidence(best.problem, best.mean)
   local bound = inequality.rescale(inequality.evaluate(evidence.inequality), loss.range)
-  local constant, is_beaten = baseline.compare(loss, parts.all, evidence.inequality, settings.delta)
+  local constant, is_beaten = baseline.compare(loss, parts.all, evidence.inequality, settings)
   local issued = issue(loss, {
     inequality = evidence.inequality,
     sampling = evidence.sampling,

@@ -152,7 +152,7 @@ return function(fitted, rows, parted, first, job)
     local found = { warnings = warnings.list(dataset.wrap(parts), loss, copies) }
     -- Groups so large that they overflow the sample would be under-represented in it.
     if sampled and not (answers.overflowed and parted.grouped) then
-      found.baseline, found.is_beaten = baseline.compare(loss, sampled, inequalities[0], settings.delta)
+      found.baseline, found.is_beaten = baseline.compare(loss, sampled, inequalities[0], settings)
     end
     return found
   end)

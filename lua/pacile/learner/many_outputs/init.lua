@@ -113,7 +113,8 @@ function many_outputs.fit(task, columns, settings)
   local function try(map, total, features, lambda, solve, sharpness)
     report_progress(settings.progress, "choosing the model", 0)
     local estimates = steps.apply(solve(total, lambda, sharpness), features)
-    local losses = head.losses(task.loss, coordinates, estimates:copy(), y)
+    report_progress(settings.progress, "choosing the model", 0)
+    local losses = head.losses(task.loss, coordinates, estimates:copy(), y, settings.progress)
     if not best or losses:mean() < best.losses:mean() then
       best = { map = map, total = total, features = features, lambda = lambda, solve = solve, sharpness = sharpness,
         losses = losses, estimates = estimates }

@@ -23,7 +23,7 @@ local CELLS_PER_BYTE = 3
 ---@class pacile.MemberProblem
 ---@field rows pacile.LinearRows
 ---@field targets pacile.Matrix
----@field losses fun(predicted: pacile.Matrix, rows: integer[]): pacile.Matrix it may overwrite `predicted`
+---@field losses pacile.RowLosses
 ---@field quantities? boolean the targets are measurements, in units of a small error
 ---@field many? boolean the outputs are too many for a weight on each, and the targets are 0 or 1
 ---@field terms integer the most in a vocabulary
@@ -122,9 +122,10 @@ local function prepare(problem, list, recipe)
       folds = solved,
       targets = problem.targets:select_rows(held_rows),
       losses = function(predicted)
-        return problem.losses(predicted, held_rows)
+        return problem.losses(predicted, held_rows, problem.progress)
       end,
       mean_square = 1,
+      progress = problem.progress,
     }
   end
 end

@@ -18,7 +18,7 @@ outputs.NO_COLUMNS = { kind = "select", columns = {}, sparse = false }
 ---@class pacile.Outputs
 ---@field targets pacile.Matrix
 ---@field head pacile.Head from predicted targets to scores
----@field losses fun(predicted: pacile.Matrix, rows: integer[]): pacile.Matrix
+---@field losses pacile.RowLosses
 ---@field held_out fun(trial: pacile.LinearTrial?, rows: integer[]): pacile.HeldOut?
 
 ---@param y any a matrix or a list
@@ -35,16 +35,19 @@ function outputs.pick(y, rows)
   return chosen
 end
 
+---The loss of each of those rows. It may overwrite `predicted`.
+---@alias pacile.RowLosses fun(predicted: pacile.Matrix, rows: integer[], progress?: function): pacile.Matrix
+
 ---@param task pacile.Task
 ---@param coordinates pacile.Coordinates
 ---@param scores_of fun(predicted: pacile.Matrix): pacile.Matrix
----@return fun(predicted: pacile.Matrix, rows: integer[]): pacile.Matrix
+---@return pacile.RowLosses
 function outputs.losses(task, coordinates, scores_of)
-  return function(predicted, rows)
+  return function(predicted, rows, progress)
     local y, loss = outputs.pick(task.y, rows), task.loss
     return batch.in_blocks(#rows, head.width(coordinates, loss), function(first, last)
       return loss.values(loss.decode(scores_of(batch.slice(predicted, first, last))), batch.slice(y, first, last))
-    end)
+    end, progress)
   end
 end
 

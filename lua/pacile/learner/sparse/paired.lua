@@ -37,6 +37,8 @@ return function(problem)
         solvers.descend(problem.surrogate, x, targets, pattern, values, visited, rate / 2 / pass)
       end
     end
-    return { weights = solvers.largest_pairs(pattern, values, MOST_KEPT), converged = true, steps = PASSES }
+    local weights = solvers.largest_pairs(pattern, values, MOST_KEPT)
+    report_progress(problem.progress, linear.STAGE, rows, rows)
+    return { weights = weights, converged = true, steps = PASSES }
   end
 end

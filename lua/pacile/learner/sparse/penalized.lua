@@ -12,7 +12,7 @@ local SEARCH_TOLERANCE = 0.03
 ---@field lambda? number|number[] chosen freely when nil
 ---@field tolerance number
 ---@field groups? pacile.Groups
----@field losses fun(predicted: pacile.Matrix, rows: integer[]): pacile.Matrix
+---@field losses pacile.RowLosses
 
 ---@class pacile.PenalizedFit: pacile.LinearFit
 ---@field lambda number
@@ -52,7 +52,7 @@ local function search_over(problem, list)
     targets = problem.targets:select_rows(held_rows),
     mean_square = typical_square(problem.x),
     losses = function(predicted)
-      return problem.losses(predicted, held_rows)
+      return problem.losses(predicted, held_rows, problem.progress)
     end,
   }
 end

@@ -2,6 +2,7 @@
 local better = require("pacile.learner.ridge.solve").better
 local calibration = require "pacile.learner.sparse.calibration"
 local core = require "pacile.core"
+local report_progress = require "pacile.support.progress"
 
 local matrix, solvers = core.matrix, core.solvers
 
@@ -23,6 +24,7 @@ local STRIDE, MOST_STRIDES = 3, 10
 ---@field targets pacile.Matrix of the held-out rows, fold after fold
 ---@field losses fun(predicted: pacile.Matrix): pacile.Matrix of the same rows
 ---@field mean_square number a row's typical squared length
+---@field progress? pacile.ProgressFunction
 
 ---@class pacile.LinearTrial
 ---@field surrogate pacile.Surrogate
@@ -44,10 +46,12 @@ function search.try(setup, cost)
   for index, fold in ipairs(setup.folds) do
     parts[index] = solvers.scores(fold.held, fold.solve(cost).weights)
   end
+  report_progress(setup.progress, "choosing the model", 0)
   local scores = matrix.stack(parts)
   local correction = setup.calibrates and calibration.fit(setup.link, scores, setup.targets) or nil
   local predicted = solvers.link(setup.link, correction and calibration.of_scores(correction, scores) or scores:copy())
   local losses = setup.losses(predicted:copy())
+  report_progress(setup.progress, "choosing the model", 0)
   return {
     surrogate = setup.surrogate,
     link = setup.link,
