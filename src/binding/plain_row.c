@@ -72,8 +72,17 @@ static bool read_by_name(lua_State *L, int row, int names, double *cells, size_t
   return true;
 }
 
+static bool read_matrix(const pc_matrix *x, double *cells, size_t width) {
+  if (!x || pc_is_sparse(x) || x->rows != 1 || x->columns != width)
+    return false;
+  memcpy(cells, x->values, width * sizeof *cells);
+  return true;
+}
+
 bool bind_read_plain_row(lua_State *L, int row, int names, double *cells, size_t width) {
-  if (!lua_istable(L, row) || !lua_checkstack(L, RUN))
+  if (!lua_istable(L, row))
+    return read_matrix(bind_test_matrix(L, row), cells, width);
+  if (!lua_checkstack(L, RUN))
     return false;
   return lua_rawlen(L, row) == width ? read_list(L, row, cells, width)
                                      : read_by_name(L, row, names, cells, width);

@@ -5,9 +5,9 @@
 #include "binding/binding.h"
 
 /*
- * Reads the table at `row`: a full list of numbers, or numbers and categories by name. `names` is the index
- * of what schema.row_names returns. False for any other row, which is left to Lua. It may leave values on the
- * stack.
+ * Reads the value at `row`: a full list of numbers, numbers and categories by name, or a dense matrix of one
+ * row. `names` is the index of what schema.row_names returns. False for any other row, which is left to Lua.
+ * It may leave values on the stack.
  */
 bool bind_read_plain_row(lua_State *L, int row, int names, double *cells, size_t width);
 

@@ -66,6 +66,7 @@ for _, row in ipairs {
   { "trees_adult_row", "1,000 calls of `predict_one` on adult's trees" },
   { "trees_adult_row_c", "The same, beside LightGBM's fast C call" },
   { "trees_adult_named_c", "The same, with the 14 columns by name" },
+  { "trees_adult_matrix_c", "The same, with the row in a matrix" },
 } do
   row.own, row.peer = script(lua, "tree_work.lua"), script(python, "tree_peers.py")
   row.tolerance, row.is_loss = 0.02, true

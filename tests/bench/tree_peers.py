@@ -72,7 +72,7 @@ def measure(name, job):
     seconds = time.perf_counter() - start
     if job:
         rows = [x[row:row + 1].copy() for row in range(1000)]
-        seconds = median_time({"row": by_python, "row_c": by_c, "named_c": by_c}[job](model, rows))
+        seconds = median_time((by_python if job == "row" else by_c)(model, rows))
     elif name != "million":
         seconds = median_time(lambda: fit(*learnt))
     with open("/proc/self/status") as status:

@@ -50,13 +50,22 @@ local function by_name(data)
   return rows
 end
 
+-- Doubles side by side, as LightGBM's C call gets them.
+local function as_matrices(data)
+  local rows = {}
+  for index = 1, 1000 do
+    rows[index] = data.x:select_rows { index }:to_dense()
+  end
+  return rows
+end
+
 local learnt, held = split()
 measure.reset_peak()
 local start = measure.seconds()
 local model = learner:fit(learnt)
 local seconds = measure.seconds() - start
 if job ~= "" then
-  local rows = job == "named_c" and by_name(held) or held.x:to_table()
+  local rows = job == "named_c" and by_name(held) or job == "matrix_c" and as_matrices(held) or held.x:to_table()
   seconds = measure.time(function()
     for row = 1, 1000 do
       model:predict_one(rows[row])

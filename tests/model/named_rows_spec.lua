@@ -1,4 +1,4 @@
--- The fast paths for one row by name, against the same rows read from a file and predicted as a batch.
+-- The fast paths for one row by name or in a matrix, against the same rows read from a file and predicted as a batch.
 local expect = require "tests.support.expect"
 local pacile = require "pacile"
 
@@ -50,6 +50,26 @@ for name, case in pairs(CASES) do
         local output = model:predict_one(row)
         assert.equal(outputs:get(index, 1), type(output) == "table" and output[1] or output)
       end
+    end)
+
+    it("gives the same for the row in a matrix, dense or sparse", function()
+      local x = assert(pacile.data.parse(select(2, weather(case[3] or CSV, 300, 3)), { like = model })).x
+      local outputs = model:predict(x)
+      for index = 1, x:shape() do
+        local row = x:select_rows { index }
+        local output = model:predict_one(row:to_dense())
+        assert.equal(outputs:get(index, 1), type(output) == "table" and output[1] or output)
+        assert.same(output, model:predict_one(row:to_sparse()))
+        assert.same(model:answer(x:row(index)), model:answer(row))
+      end
+    end)
+
+    it("refuses a matrix of another shape, or with an infinite cell", function()
+      local width = #model.feature_names
+      expect.raises("must have one row, not 2", model.predict_one, model, pacile.matrix.zeros(2, width))
+      expect.raises("must have one row, not 0", model.predict_one, model, pacile.matrix.zeros(0, width))
+      expect.raises("the model takes " .. width, model.predict_one, model, pacile.matrix.zeros(1, width - 1))
+      expect.raises("finite", model.predict_one, model, (pacile.matrix.zeros(1, width) + 1e308) * 10)
     end)
 
     it("reads other spellings, and reports what is wrong", function()

@@ -45,7 +45,7 @@ local function predict_one(self, row)
 end
 
 ---One row's output as plain Lua values.
----@param row number[]|table<string, any> a list of features, or a table keyed by their numbers or names
+---@param row number[]|table<string, any>|pacile.Matrix the features in order, or keyed by their numbers or names
 ---@return any
 function Model:predict_one(row)
   local state = state_of(self)

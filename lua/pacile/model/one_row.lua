@@ -14,10 +14,16 @@ local steps = require "pacile.features.steps"
 local one_row = {}
 
 ---@param state pacile.ModelState
----@param row any a list of numbers, a table by column number or by name, a text or a list of tokens
+---@param row any a list of numbers, a table by column number or by name, a matrix, a text or a list of tokens
 ---@return pacile.Raw
 ---@return string? warning of a category that the model lacks
 function one_row.raw(state, row)
+  if core.matrix.is_matrix(row) then
+    if row:shape() ~= 1 then
+      check.fail("the matrix must have one row, not %d; predict takes several", (row:shape()))
+    end
+    return predict.raw(state, row)
+  end
   local raw, warning = {}, nil
   for _, kind in ipairs(inputs.kinds_in(state.schema)) do
     raw[kind.name], row = kind.of_row(state.schema, row)
