@@ -105,7 +105,7 @@ local function size()
 end
 
 local function ranks()
-  local folder, half = scratch.folder(), math.floor(tonumber(os.getenv "RANK_ROWS" or 4e6) / 2)
+  local folder, half = scratch.folder(), math.floor(tonumber(os.getenv "RANK_ROWS" or 20e6) / 2)
   local paths = { generate(folder:path "1.csv", half, 1), generate(folder:path "2.csv", half, 2) }
   local one, two = run_job(paths, 1), run_job(paths, 2)
   print(("one rank %.1f s, two ranks %.1f s: %.2f times as fast; bounds %.6f and %.6f; %s"):format(one.seconds,
