@@ -17,8 +17,10 @@ fuzz-quick:
 	@rm -rf $(FUZZ)/quick
 	@$(MAKE) --no-print-directory fuzz FUZZ_CORPUS=$(FUZZ)/quick FUZZ_LIMIT='-seed=1 -runs=$(FUZZ_RUNS)'
 
+# clang takes minutes to instrument the vector kernels once they are unrolled.
 fuzz-harness:
-	@$(MAKE) --no-print-directory $(FUZZ)/harness BUILD=$(FUZZ) CC=$(FUZZ_CC) CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
+	@$(MAKE) --no-print-directory $(FUZZ)/harness BUILD=$(FUZZ) CC=$(FUZZ_CC) \
+		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link -DUNROLL='
 
 # The harness itself has no coverage of its own to add.
 $(FUZZ)/harness: tests/fuzz/harness.c tests/host/budget.h $(OBJECTS)

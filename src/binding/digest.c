@@ -86,7 +86,7 @@ static int probe(lua_State *L) {
     }
   }
   for (size_t bit = 0; bit < filter.bits; bit++)
-    set += marks[bit / 8] >> bit % 8 & 1U;
+    set += (marks[bit / 8] >> bit % 8 & 1) != 0;
   lua_pushinteger(L, taken);
   lua_pushinteger(L, found);
   lua_pushnumber(L, (double)set / (double)filter.bits);

@@ -14,7 +14,9 @@ typedef double lanes __attribute__((vector_size(LANES * sizeof(double))));
 typedef uint64_t lane_bits __attribute__((vector_size(LANES * sizeof(double))));
 
 #define INLINE static inline __attribute__((always_inline)) TARGET
+#ifndef UNROLL
 #define UNROLL _Pragma("GCC unroll 24")
+#endif
 
 enum { PAIR = 2 * LANES, QUAD = 4 * LANES, INNER_BLOCK = 128, ROW_BLOCK = 24 * TILE_ROWS };
 
