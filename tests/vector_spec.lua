@@ -31,6 +31,17 @@ describe("the vector kernels", function()
     end
   end)
 
+  it("intersect sets of bits", function()
+    local x = pacile.rng(2):normal(1, 32)
+    local words, common = { (("I4"):rep(64)):unpack(x:pack()) }, {}
+    for place = 1, 32 do
+      common[place] = words[place] & words[32 + place]
+    end
+    for _, result in ipairs(on_each_path(x)) do
+      assert.same(common, result.intersection:row(1))
+    end
+  end)
+
   it("give exp to the last digits, and zero below its range", function()
     local x = pacile.rng(1):uniform(1, 2000) * 1400 - 700
     for _, result in ipairs(on_each_path(x)) do

@@ -40,6 +40,19 @@ static pc_matrix *result_from(lua_State *L, const pc_matrix *x, const char *key)
   return copy;
 }
 
+/* Pushes the words that the first and the last run of x's bits have in common, or none if x is too small. */
+static void push_intersection(lua_State *L, const pc_vector_kernels *path, const pc_matrix *x) {
+  uint32_t common[PC_SET_RUN];
+  size_t words = pc_stored(x) * sizeof(double) / sizeof *common;
+  pc_matrix *out = bind_new_dense(L, 1, words < PC_SET_RUN ? 0 : PC_SET_RUN);
+  if (words < PC_SET_RUN)
+    return;
+  const uint32_t *bits = (const void *)x->values, *sets[] = {bits, bits + words - PC_SET_RUN};
+  path->intersect(sets, 2, 0, common);
+  for (size_t k = 0; k < PC_SET_RUN; k++)
+    out->values[k] = common[k];
+}
+
 /* Runs every kernel of one path on a and b, so that the paths can be compared. */
 static int run_vector_path(lua_State *L) {
   const pc_vector_kernels *path = pc_vector_path(bind_check_size(L, 1, 1, PC_MAX_SIDE, "the path") - 1);
@@ -73,6 +86,8 @@ static int run_vector_path(lua_State *L) {
   pc_matrix *distances = bind_new_dense(L, 1, 2);
   path->sum_distances(combined, zeros->values, distances->values);
   lua_setfield(L, -2, "distances");
+  push_intersection(L, path, a);
+  lua_setfield(L, -2, "intersection");
   return 1;
 }
 

@@ -4,6 +4,8 @@
 
 #include "core/matrix.h"
 
+enum { PC_SET_RUN = 32 };
+
 /* Cell (i, j) is values[i * row_step + j * column_step]. */
 typedef struct {
   const double *values;
@@ -34,6 +36,8 @@ typedef struct {
   void (*sqrt)(double *values, size_t count);
   /* Replaces each value z by Φ(z), and writes the normal density at z unless density is NULL. */
   void (*normal_cdf)(double *values, double *density, size_t count);
+  /* The bits that all the sets have in their PC_SET_RUN words from `first` on. */
+  void (*intersect)(const uint32_t *const *sets, size_t count, size_t first, uint32_t *out);
 } pc_vector_kernels;
 
 extern const pc_vector_kernels pc_vector_avx512, pc_vector_avx2, pc_vector_portable;

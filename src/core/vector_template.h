@@ -303,6 +303,20 @@ static TARGET void normal_cdf(double *values, double *density, size_t count) {
   }
 }
 
-const pc_vector_kernels KERNELS = {NAME,          LANES,     multiply,   add_gram,
-                                   combine_rows,  dot,       add_scaled, recur_and_square,
-                                   sum_distances, exp_cells, sqrt_cells, normal_cdf};
+static TARGET void intersect(const uint32_t *const *sets, size_t count, size_t first, uint32_t *out) {
+  enum { WORDS = sizeof(lane_bits) / sizeof *out, VECTORS = PC_SET_RUN / WORDS };
+  lane_bits kept[VECTORS];
+  UNROLL for (size_t k = 0; k < VECTORS; k++) kept[k] = ~(lane_bits){0};
+  for (size_t set = 0; set < count; set++) {
+    UNROLL for (size_t k = 0; k < VECTORS; k++) {
+      lane_bits bits;
+      memcpy(&bits, sets[set] + first + WORDS * k, sizeof bits);
+      kept[k] &= bits;
+    }
+  }
+  UNROLL for (size_t k = 0; k < VECTORS; k++) memcpy(out + WORDS * k, kept + k, sizeof *kept);
+}
+
+const pc_vector_kernels KERNELS = {NAME,       LANES,      multiply,         add_gram,      combine_rows,
+                                   dot,        add_scaled, recur_and_square, sum_distances, exp_cells,
+                                   sqrt_cells, normal_cdf, intersect};

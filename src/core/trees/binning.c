@@ -4,7 +4,7 @@
 
 #include "core/quantiles.h"
 
-static uint8_t numeric_code(const pc_feature *feature, double value) {
+static inline uint8_t numeric_code(const pc_feature *feature, double value) {
   return isnan(value) ? 0 : (uint8_t)(1 + pc_count_below(feature->cuts, feature->codes - 2, value));
 }
 
@@ -86,11 +86,36 @@ static const pc_source *nearest_source(const pc_binning *binning, uint32_t colum
   return source;
 }
 
+/* No branch depends on a cell. The searches come together, so that the processor overlaps them. */
+static void encode_dense(const pc_binning *binning, const double *row, uint8_t *restrict codes) {
+  const pc_source *source = binning->sources;
+  for (size_t f = 0; f < binning->feature_count; f++) {
+    const pc_feature *feature = &binning->features[f];
+    if (!feature->is_category)
+      codes[f] = numeric_code(feature, row[source->column]);
+    source += feature->is_category ? feature->codes - 1 : 1;
+  }
+  source = binning->sources;
+  for (size_t f = 0; f < binning->feature_count; f++) {
+    const pc_feature *feature = &binning->features[f];
+    if (!feature->is_category) {
+      source++;
+      continue;
+    }
+    uint32_t code = 0;
+    for (uint32_t k = 1; k < feature->codes; k++)
+      code = row[source++->column] > 0 ? k : code;
+    codes[f] = (uint8_t)code;
+  }
+}
+
 void pc_encode_row(const pc_binning *binning, pc_row row, uint8_t *codes) {
+  if (!row.column) {
+    encode_dense(binning, row.values, codes);
+    return;
+  }
   memcpy(codes, binning->zero_codes, binning->feature_count);
-  for (size_t k = 0; !row.column && k < binning->source_count; k++)
-    encode_cell(binning, binning->sources[k], row.values[binning->sources[k].column], codes);
-  for (size_t k = 0; row.column && binning->source_count > 0 && k < row.count; k++) {
+  for (size_t k = 0; binning->source_count > 0 && k < row.count; k++) {
     const pc_source *source = nearest_source(binning, row.column[k]);
     if (source->column == row.column[k])
       encode_cell(binning, *source, row.values[k], codes);

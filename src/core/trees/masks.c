@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-enum { WORD_LEAVES = 32, MOST_BYTES = 1 << 22, MOST_FEATURES_PER_WORD = 96, RUN = 32 };
+#include "core/vector.h"
 
-typedef uint32_t quad __attribute__((vector_size(4 * sizeof(uint32_t))));
+enum { WORD_LEAVES = 32, MOST_BYTES = 1 << 22, MOST_FEATURES_PER_WORD = 96, RUN = PC_SET_RUN };
 
 static size_t words_per_tree(const pc_ensemble *ensemble) {
   return ensemble->most_leaves > WORD_LEAVES ? 2 : 1;
@@ -72,34 +72,30 @@ void pc_masks_fill(pc_ensemble *ensemble) {
   share_masks(ensemble);
 }
 
-static inline void combine_run(const uint32_t *const *masks, size_t count, size_t first, uint32_t left[RUN]) {
-  quad kept[RUN / 4];
-  memset(kept, UINT8_MAX, sizeof kept);
-  for (size_t f = 0; f < count; f++) {
-#pragma GCC unroll 8
-    for (size_t k = 0; k < RUN / 4; k++) {
-      quad mask;
-      memcpy(&mask, masks[f] + first + 4 * k, sizeof mask);
-      kept[k] &= mask;
-    }
-  }
-  memcpy(left, kept, sizeof kept);
-}
-
 /* No split clears a tree's last leaf, so some bit is left. */
 static inline size_t lowest_leaf(const uint32_t *words, size_t count) {
-  return (size_t)__builtin_ctzll(words[0] | (uint64_t)words[count - 1] << WORD_LEAVES);
+  return (size_t)__builtin_ctzll(words[0] | (count > 1 ? (uint64_t)words[1] << WORD_LEAVES : 0));
+}
+
+/* A sum that stays in a register does not wait for the store before it. */
+static inline double add_values(double sum, const float *values, const uint32_t *left, size_t count,
+                                size_t step) {
+#pragma GCC unroll 4
+  for (size_t k = 0; k < count; k += step)
+    sum += values[k * WORD_LEAVES + lowest_leaf(left + k, step)];
+  return sum;
 }
 
 void pc_masks_add_trees(const pc_ensemble *ensemble, const uint8_t *codes, double *sums) {
   const size_t features = ensemble->binning->feature_count, step = words_per_tree(ensemble),
                used = ensemble->tree_count * step;
   const uint32_t *masks[MOST_FEATURES_PER_WORD];
+  const pc_vector_kernels *vector = pc_vector();
   for (size_t f = 0; f < features; f++)
     masks[f] = ensemble->masks + ensemble->mask_starts[ensemble->binning->features[f].first_slot + codes[f]];
   for (size_t first = 0; first < used; first += RUN) {
     uint32_t left[RUN];
-    combine_run(masks, features, first, left);
+    vector->intersect(masks, features, first, left);
     size_t count = pc_min_size(RUN, used - first);
     if (ensemble->has_later_terms) {
       for (size_t k = 0; k < count; k += step) {
@@ -108,10 +104,7 @@ void pc_masks_add_trees(const pc_ensemble *ensemble, const uint8_t *codes, doubl
       }
       continue;
     }
-    /* A sum that stays in a register does not wait for the store before it. */
-    double sum = *sums;
-    for (size_t k = 0; k < count; k += step)
-      sum += ensemble->first_values[(first + k) * WORD_LEAVES + lowest_leaf(left + k, step)];
-    *sums = sum;
+    const float *values = ensemble->first_values + first * WORD_LEAVES;
+    *sums = step == 1 ? add_values(*sums, values, left, count, 1) : add_values(*sums, values, left, count, 2);
   }
 }
