@@ -62,7 +62,7 @@ end
 local fastest_outputs = setmetatable({}, { __mode = "k" })
 
 ---One row's output in the user's words: a class's name, a list of tag names, a number, or a tag for each token.
----@param row any a list, a table by source column, a text, or a list of tokens
+---@param row any a list, a table by source column, a matrix of one row, a text, or a list of tokens
 ---@return any answer
 ---@return string? warning only if the row has a category that the model lacks
 function Model:answer(row)
