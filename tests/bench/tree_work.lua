@@ -59,13 +59,19 @@ local function as_matrices(data)
   return rows
 end
 
+local function as_lists(data)
+  return data.x:to_table()
+end
+
+local ROWS_OF_JOB = { row = as_lists, row_c = as_lists, named_c = by_name, matrix_c = as_matrices }
+
 local learnt, held = split()
 measure.reset_peak()
 local start = measure.seconds()
 local model = learner:fit(learnt)
 local seconds = measure.seconds() - start
 if job ~= "" then
-  local rows = job == "named_c" and by_name(held) or job == "matrix_c" and as_matrices(held) or held.x:to_table()
+  local rows = ROWS_OF_JOB[job](held)
   seconds = measure.time(function()
     for row = 1, 1000 do
       model:predict_one(rows[row])
