@@ -1,6 +1,9 @@
 #include "core/read/cell.h"
 
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "core/read/date.h"
 #include "core/read/number.h"
@@ -215,10 +218,14 @@ static inline uint64_t find_bytes(const char *p, char byte) {
   for (size_t first = 0; first < SPAN; first += sizeof(run)) {
     run bytes;
     memcpy(&bytes, p + first, sizeof bytes);
+#ifdef __SSE2__
+    found |= (uint64_t)_mm_movemask_epi8((__m128i)(bytes == byte)) << first;
+#else
     bytes = (run)(bytes == byte) & (run){1, 2, 4, 8, 16, 32, 64, -128, 1, 2, 4, 8, 16, 32, 64, -128};
     uint64_t halves[2];
     memcpy(halves, &bytes, sizeof halves);
     found |= (halves[0] * PC_EACH_BYTE >> 56 | halves[1] * PC_EACH_BYTE >> 56 << 8) << first;
+#endif
   }
   return found;
 }

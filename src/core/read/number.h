@@ -39,9 +39,9 @@ bool pc_scale_digits(uint64_t digits, long long exponent, double *value);
 
 /* The number that eight digits spell, a byte each. Neighbours merge into two, four and eight of them. */
 static inline uint64_t pc_merge_digits(uint64_t word) {
-  word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
-  word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
-  return (word * 10000 + (word >> 32)) & 0xFFFFFFFF;
+  word = word * (1 + (10 << 8)) >> 8 & 0x00FF00FF00FF00FF;
+  word = word * (1 + (100 << 16)) >> 16 & 0x0000FFFF0000FFFF;
+  return word * (1 + (UINT64_C(10000) << 32)) >> 32;
 }
 
 /* Some of the high four bits of each byte above 9, and perhaps of the byte after it. */
@@ -69,13 +69,13 @@ static inline bool pc_read_short_number(const char *text, const char *stop, char
   uint64_t others = pc_non_digits(word);
   size_t decimals = 0;
   if (others) {
-    int place = __builtin_ctzll(others) & ~7;
-    decimals = 7 - (size_t)place / 8;
-    if (stop[-1 - (ptrdiff_t)decimals] != mark || others >> place >> 8 || length == 1)
+    unsigned place = (unsigned)__builtin_ctzll(others) & 56;
+    uint64_t unit = (uint64_t)1 << place;
+    if ((char)(word >> place ^ '0') != mark || others >> 8 >= unit || length == 1)
       return false;
     /* The digits before the mark move up over it. */
-    uint64_t before = ((uint64_t)1 << place) - 1;
-    word = (word & before) << 8 | (word & ~before << 8);
+    word += (word & (unit - 1)) * 255 - unit * (unsigned char)(mark ^ '0');
+    decimals = 7 - place / 8;
   }
   *value = pc_with_sign((double)(int64_t)pc_merge_digits(word) / pc_powers_of_ten[decimals], negative);
   return true;
