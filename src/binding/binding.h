@@ -77,6 +77,11 @@ const pc_matrix *bind_push_frozen(lua_State *L, int index);
 /* Makes the matrix at index itself read-only. */
 void bind_freeze(lua_State *L, int index);
 
+/* Files (file.c) */
+
+/* A finalizer can close it at the next allocation. */
+FILE *bind_check_open_file(lua_State *L, int index);
+
 /* Generators (rng.c) */
 
 pc_rng *bind_check_rng(lua_State *L, int index);

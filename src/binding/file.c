@@ -15,7 +15,7 @@
 #define st_mtim st_mtimespec
 #endif
 
-static FILE *check_open_file(lua_State *L, int index) {
+FILE *bind_check_open_file(lua_State *L, int index) {
   luaL_Stream *stream = luaL_checkudata(L, index, LUA_FILEHANDLE);
   if (!stream->closef)
     bind_error(L, "the file is closed");
@@ -23,7 +23,7 @@ static FILE *check_open_file(lua_State *L, int index) {
 }
 
 static int sync_file(lua_State *L) {
-  FILE *file = check_open_file(L, 1);
+  FILE *file = bind_check_open_file(L, 1);
   /* Pipes and some file systems have nothing to sync. */
   bool synced = fflush(file) == 0 && (fsync(fileno(file)) == 0 || errno == EINVAL || errno == ENOTSUP);
   return luaL_fileresult(L, synced, NULL);
@@ -31,7 +31,7 @@ static int sync_file(lua_State *L) {
 
 /* Returns false if the second file can't have the first one's owner and group. */
 static int copy_permissions(lua_State *L) {
-  int from = fileno(check_open_file(L, 1)), to = fileno(check_open_file(L, 2));
+  int from = fileno(bind_check_open_file(L, 1)), to = fileno(bind_check_open_file(L, 2));
   struct stat wanted, present;
   bool known = fstat(from, &wanted) == 0 && fstat(to, &present) == 0;
   bool owned = known && ((wanted.st_uid == present.st_uid && wanted.st_gid == present.st_gid) ||
@@ -45,7 +45,7 @@ static int copy_permissions(lua_State *L) {
 /* Of a path, past its links, or else of the open file. Opening a path to find out could block on a FIFO. */
 static int status(lua_State *L) {
   const char *path = luaL_optstring(L, 2, NULL);
-  int descriptor = fileno(check_open_file(L, 1));
+  int descriptor = fileno(bind_check_open_file(L, 1));
   struct stat found;
   if ((path ? stat(path, &found) : fstat(descriptor, &found)) != 0) {
     bool absent = errno == ENOENT;
@@ -72,7 +72,7 @@ static int status(lua_State *L) {
 }
 
 static int read_link(lua_State *L) {
-  check_open_file(L, 1);
+  bind_check_open_file(L, 1);
   char target[PATH_MAX];
   ssize_t length = readlink(luaL_checkstring(L, 2), target, sizeof target);
   if (length < 0)
@@ -87,7 +87,7 @@ static int read_some(lua_State *L) {
   size_t most = bind_check_size(L, 2, 1, MOST_BYTES, "the number of bytes");
   char *bytes = bind_scratch(L, most, 1);
   for (;; bind_poll(L)) {
-    struct pollfd input = {.fd = fileno(check_open_file(L, 1)), .events = POLLIN};
+    struct pollfd input = {.fd = fileno(bind_check_open_file(L, 1)), .events = POLLIN};
     /* Unlike read, poll always returns on a signal, and it waits even on a file that is set not to block. */
     ssize_t count = poll(&input, 1, -1) < 0 ? -1 : read(input.fd, bytes, most);
     if (count > 0)
@@ -106,7 +106,7 @@ static int close_stream(lua_State *L) {
 
 /* Like io.tmpfile, but in a chosen folder. It has no name, so nothing is left however the process ends. */
 static int temporary(lua_State *L) {
-  check_open_file(L, 1);
+  bind_check_open_file(L, 1);
   char path[PATH_MAX];
   if (snprintf(path, sizeof path, "%s/.pacile-XXXXXX", luaL_checkstring(L, 2)) >= (int)sizeof path) {
     errno = ENAMETOOLONG;
@@ -128,7 +128,7 @@ static int temporary(lua_State *L) {
 }
 
 static int is_terminal(lua_State *L) {
-  lua_pushboolean(L, isatty(fileno(check_open_file(L, 1))));
+  lua_pushboolean(L, isatty(fileno(bind_check_open_file(L, 1))));
   return 1;
 }
 

@@ -66,7 +66,9 @@ describe("decimal numbers", function()
       for column = 1, width do
         scanner:set_mode(column, "number")
       end
-      local values = scanner:scan(table.concat(lines), 1, 1, rows, true)
+      local window = core.read.window()
+      window:append(table.concat(lines))
+      local values = scanner:scan(window, 1, 1, rows, true)
       for row = 1, rows do
         for column, text in ipairs(cells[row]) do
           local plain = not text:find(mark == "." and "," or ".", 1, true) and text:gsub(",", ".")

@@ -4,11 +4,17 @@ local pacile = require "pacile"
 
 local function ignore() end
 
+local function window_of(text)
+  local window = core.read.window()
+  window:append(text)
+  return window
+end
+
 describe("the scanner, called directly", function()
   it("raises rather than goes on when a fault is not refused", function()
     for text, format in pairs { ["1,2\n"] = "csv", ["{9 1}\n"] = "arff", ["1 9:1\n"] = "libsvm" } do
       local scanner = core.read.scanner(",", format, 3, {}, ignore, ignore)
-      expect.raises("can't be scanned", scanner.scan, scanner, text, 1, 1, 10)
+      expect.raises("can't be scanned", scanner.scan, scanner, window_of(text), 1, 1, 10)
     end
   end)
 
@@ -20,11 +26,26 @@ describe("the scanner, called directly", function()
           local scanner = core.read.scanner(string.char(byte), format, 2, {}, ignore, ignore)
           scanner:set_mode(1, "number")
           scanner:set_mark(".")
-          local returned, result, after = pcall(scanner.scan, scanner, text, position, 1, 10)
+          local returned, result, after = pcall(scanner.scan, scanner, window_of(text), position, 1, 10)
           assert(returned and after <= #text + 1 or result:find("can't be scanned", 1, true))
         end
       end
     end
+  end)
+
+  it("lets nothing change its window or its block while it scans", function()
+    local window, block, scanner = window_of("a\nb\n"), nil, nil
+    scanner = core.read.scanner(",", "csv", 1, {}, function()
+      expect.raises("in use", window.append, window, ("c\n"):rep(100))
+      expect.raises("in use", block.append, block, pacile.matrix.new { { 1 } })
+      expect.raises("in use", scanner.scan, scanner, window_of("d\n"), 1, 1, 1, true, block)
+      return 7
+    end, ignore)
+    block = scanner:new_block(2)
+    assert.equal(block, (scanner:scan(window, 1, 1, 10, true, block)))
+    local pieces = { { from = 1, to = 1, count = 1 } }
+    assert.same({ 7, 7 }, core.read.assemble({ block }, pieces, 1, false, true):column(1))
+    expect.raises("in use", core.read.assemble, { block }, pieces, 1, false)
   end)
 
   it("checks pieces against both matrices", function()

@@ -2,10 +2,17 @@
 local core = require "pacile.core"
 local pacile = require "pacile"
 
-return function()
+return function(open_file)
   core.read.word("'a b' c\n", 1)
   core.read.date("2024-01-31T09:30+01:00")
-  core.read.place(core.matrix.zeros(2, 1), 2, core.matrix.new { { 1 }, { 2 } })
+  local window, scanner = core.read.window(), core.read.scanner(",", "csv", 2, {}, string.len, error)
+  local block = scanner:new_block(3)
+  window:append("1,2\r\n3,4\n")
+  window:read(open_file, 1)
+  window:unify_line_ends(1)
+  block:append(core.matrix.zeros(1, 2))
+  scanner:scan(window, 1, 1, 2, true, block)
+  core.read.assemble({ block }, { { from = 1, to = 1, count = 2 } }, 2, false)
   core.read.decoder("GBK"):close()
   assert(pacile.data.parse('at\tt\n2024-01-31\t"\214\208" a\nat\tt\n', { dates = "at", text = "t", encoding = "GBK" }))
   assert(pacile.data.parse("id,word,tag\n1,a,X\n1,b,Y\n2,c,X\n", { sequence = "id", target = "tag" }))

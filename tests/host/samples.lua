@@ -64,7 +64,7 @@ local function visit_the_rest()
   local wide = core.loss.functions("ordinal", 40000)
   wide.coordinates { { 2 }, { 1 }, { 2 } }
   core.linear.tridiagonalize(pacile.rng(1):normal(165, 165))
-  require("tests.host.reader_samples")()
+  require("tests.host.reader_samples")(open_file)
   core.file.status(open_file, "")
   core.file.read_link(open_file, "")
   core.file.temporary(open_file, "/absent")

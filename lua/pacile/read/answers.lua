@@ -82,15 +82,16 @@ function quantity.describe(reading, answers)
   return check.merge(labels.describe(reading, answers), { quantities = true })
 end
 
----The first parts hold codes if the column began as one of classes.
+---The first rows hold codes if the column began as one of classes.
 function quantity.assemble(parts, pieces, columns, is_sparse)
-  local coded = parts.coded
+  local coded, y = parts.coded, core.read.assemble(parts, pieces, columns, is_sparse)
   if not coded then
-    return core.read.assemble(parts, pieces, columns, is_sparse)
+    return y
   end
-  local early, late = table.move(parts, 1, coded.count, 1, {}), table.move(parts, coded.count + 1, #parts, 1, {})
-  local y = core.read.assemble(early, { check.merge(pieces[1], { values = coded.values }) }, 1, false)
-  return late[1] and core.matrix.stack { y, core.read.assemble(late, pieces, 1, false) } or y
+  local early = core.read.assemble({ core.matrix.slice(y, 1, coded.rows) },
+    { { from = 1, to = 1, count = 1, values = coded.values } }, 1, false)
+  return coded.rows < parts.rows and core.matrix.stack { early, core.matrix.slice(y, coded.rows + 1, parts.rows) }
+    or early
 end
 
 function tags.prepare(reading, column)

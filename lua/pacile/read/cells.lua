@@ -270,14 +270,10 @@ end
 
 ---Each row's code in a column.
 ---@param column pacile.Column
----@param parts pacile.Matrix[]
+---@param parts pacile.ScannedRows
 ---@return number[]
 function cells.codes(column, parts)
-  local codes = {}
-  for _, part in ipairs(parts) do
-    table.move(part:column(column.index), 1, part:shape(), #codes + 1, codes)
-  end
-  return codes
+  return core.read.assemble(parts, { { from = column.index, to = 1, count = 1 } }, 1, false):column(1)
 end
 
 ---Makes a nominal column one of numbers. False unless every declared value is a number or a truth value.

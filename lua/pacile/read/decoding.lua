@@ -93,10 +93,16 @@ function Decoding:is_stateless()
     or name:find("^ibm") or name:find("125[58]"))
 end
 
----Whether bytes pass unchanged, so that they may be given again.
+---Whether bytes pass unchanged, after any byte-order mark.
 ---@return boolean
 function Decoding:is_plain()
   return not (self.name or self.remembered)
+end
+
+---Whether further bytes need not come here at all.
+---@return boolean
+function Decoding:is_settled_as_plain()
+  return self.started == true and self:is_plain()
 end
 
 ---@param bytes string the next

@@ -29,7 +29,8 @@ local FIRST_LOOK = 10
 local function has_identifier_name(column)
   local name = column.name
   return #name <= LONGEST_IDENTIFIER_NAME and IDENTIFIER_NAMES[spelling.lower(name)]
-    or name:find("^[ _.-][Ii][Dd]", -3) or name:find("^[a-z]I[dD]", -3) or (column.unnamed and column.index == 1)
+    or name:find("^[Ii][Dd]", -2) and (name:find("^[ _.-]..", -3) or name:find("^[a-z]I.", -3))
+    or (column.unnamed and column.index == 1)
 end
 
 local function is_truth_pair(declared)

@@ -57,8 +57,7 @@ function quantities.update(reading, parts)
     local values = values_of(reading, column)
     column.tally = nil
     if values then
-      parts:close()
-      parts.coded, column.first_fraction = { count = #parts, values = values }, tally.fraction
+      parts.coded, column.first_fraction = { rows = parts.rows, values = values }, tally.fraction
       reading.answers.form, reading.known[column.index] = "quantity", nil
       cells.assign(reading, column, cells.quantity)
     end

@@ -60,6 +60,7 @@ local spelling = require "pacile.data.spelling"
 ---@field has_stray_quotes? boolean
 ---@field finished? boolean
 ---@field rows integer so far
+---@field package first_part? { rows: integer, bytes: integer }
 ---@field sparse boolean some row so far was
 local Reading = {}
 Reading.__index = Reading
@@ -172,7 +173,7 @@ end
 ---@param self pacile.Reading
 local function check_ending(self)
   local source, declared = self.source, not self.settings.from and self.header.rows
-  if source.position <= #source.text then
+  if source.position <= source.window:length() then
     source:refuse({ line = source.line }, "a quote is never closed; if quotes are plain text, set quote to false")
   elseif self.rows == 0 and not self.settings.from then
     source:refuse(nil, "there are no rows")
@@ -181,14 +182,24 @@ local function check_ending(self)
   end
 end
 
+---The rest of a file is taken to be like what has followed its first part. Of a pipe, as much again may come.
+---@param self pacile.Reading
+local function rows_to_come(self)
+  local source, first = self.source, self.first_part or { rows = self.rows, bytes = self.source.bytes }
+  self.first_part = first
+  if not source.size then
+    return self.rows
+  end
+  return source.bytes > first.bytes and (self.rows - first.rows) * (source.size - source.bytes + 0.0)
+    / (source.bytes - first.bytes) or 0
+end
+
 ---@param self pacile.Reading
 ---@param parts pacile.ScannedRows
 local function add_part(self, parts, part, captures, most)
-  -- Of a pipe, as much again may come.
-  local source = self.source
-  local to_come = source.size and self.rows * (source.size / source.bytes - 1) or self.rows
-  parts:add(part, self.captured, captures, math.min(to_come, most - parts.rows))
-  self.rows, self.sparse = self.rows + part:shape(), self.sparse or part:is_sparse()
+  self.sparse = self.sparse or part ~= parts.block and part:is_sparse()
+  self.rows = self.rows + parts:add(part, self.captured, captures)
+  parts:expect(self.scanner, math.min(rows_to_come(self), most - parts.rows), self.source.size ~= nil)
   if self.sparse then
     note_omitted_zeros(self, part)
   end
@@ -203,7 +214,7 @@ function Reading:scan(most)
   local source, parts = self.source, new_parts()
   while parts.rows < most and not (self.finished or self.misjudged) do
     local part, position, line, captures =
-      self.scanner:scan(source.text, source.position, source.line, most - parts.rows, source.ended)
+      self.scanner:scan(source.window, source.position, source.line, most - parts.rows, source.ended, parts.block)
     local moved = position > source.position
     source.position, source.line = position, line
     if part then
@@ -218,7 +229,6 @@ function Reading:scan(most)
   if self.finished then
     check_ending(self)
   end
-  parts:close()
   return parts, parts.rows
 end
 
@@ -271,6 +281,7 @@ local function check_implied(self, count, what)
   end
 end
 
+---It may use up the parts.
 ---@param self pacile.Reading
 local function assemble_x(self, parts, rows, schema)
   local list, columns, coded = self.header.features.pieces(self, schema), layout.x_columns(schema), 0
@@ -279,7 +290,7 @@ local function assemble_x(self, parts, rows, schema)
   end
   check_implied(self, rows * coded, "the omitted nominal cells")
   return core.read.assemble(parts, list, columns,
-    columns > 0 and (self.sparse or columns - schema.width > MAX_DENSE_INDICATORS))
+    columns > 0 and (self.sparse or columns - schema.width > MAX_DENSE_INDICATORS), true)
 end
 
 ---With `like`, label columns that are empty throughout are as good as absent.
@@ -374,14 +385,16 @@ function Reading:assemble(parts, rows, schema)
     schema = form.extend(self, self.answers, schema, parts)
   end
   local y = assemble_y(self, parts, rows, schema)
+  local groups = self.group_column and assemble_groups(self, parts)
+  local unlisted = y and form.unlisted and form.unlisted(self.answers, parts)
   local x = assemble_x(self, parts, rows, schema)
   local data = dataset.wrap {
     x = x,
     inputs = assemble_texts(self, parts),
     y = y,
     schema = schema,
-    groups = self.group_column and assemble_groups(self, parts),
-    unlisted = y and form.unlisted and form.unlisted(self.answers, parts),
+    groups = groups,
+    unlisted = unlisted,
     warnings = self.source.warnings,
     topics = self.source.topics,
   }

@@ -14,7 +14,8 @@ local MAX_WARNINGS = 100
 ---@class pacile.Source
 ---@field name string for messages
 ---@field path? string
----@field text string the window
+---@field window pacile.Window
+---@field package copy? string of the window
 ---@field position integer of the first unread byte in it
 ---@field line integer the number of the line at that position
 ---@field bytes integer taken so far
@@ -37,6 +38,13 @@ local MAX_WARNINGS = 100
 ---@field package rewritten? boolean the window may differ from the bytes of the file
 local Source = {}
 Source.__index = Source
+
+---The window as a string. The scanner in C does without.
+---@return string
+function Source:text()
+  self.copy = self.copy or self.window:from(1)
+  return self.copy
+end
 
 function Source:close()
   if self.file and not self.borrowed then
@@ -120,48 +128,77 @@ local function refuse_binary(self, bytes)
 end
 
 ---@param self pacile.Source
-local function take(self, count)
-  local bytes, problem
+local function next_bytes(self, count)
   if self.live then
-    bytes, problem = core.file.read_some(self.file, count)
+    return core.file.read_some(self.file, count)
   elseif self.file then
-    bytes, problem = self.file:read(count)
-  elseif self.content then
-    bytes = self.content:sub(self.bytes + 1, self.bytes + count)
+    return self.file:read(count)
   end
+  return self.content and self.content:sub(self.bytes + 1, self.bytes + count)
+end
+
+---@param self pacile.Source
+local function note_taken(self, count, asked, problem)
   if problem then
     self:refuse(nil, "%s", problem)
   end
+  self.ended, self.bytes = count < (self.live and 1 or asked), self.bytes + count
+end
+
+---Adds so many bytes to the window, in UTF-8.
+---@param self pacile.Source
+---@return string? problem which lies at the end of the window
+local function take(self, count)
+  if self.file and not self.live and self.bytes > 0 and self.decoding:is_settled_as_plain() then
+    local taken, problem = self.window:read(self.file, count)
+    return note_taken(self, taken, count, problem)
+  end
+  local is_first, bytes, unreadable = self.bytes == 0, next_bytes(self, count)
   bytes = bytes or ""
-  if self.bytes == 0 then
+  note_taken(self, #bytes, count, unreadable)
+  if is_first then
     refuse_binary(self, bytes)
     self.decoding = decoding.new(self.encoding, self.remembered_encoding)
   end
-  self.ended, self.bytes = #bytes < (self.live and 1 or count), self.bytes + #bytes
-  return bytes
-end
-
----@param self pacile.Source
-local function decode(self, bytes)
-  local decoded, problem = self.decoding:decode(bytes, self.ended)
-  local text = core.read.unify_line_ends(self.after_return and decoded:byte(1) == 10 and decoded:sub(2) or decoded)
-  if problem then
-    self:refuse({ line = self.line + core.read.count_lines(self.text:sub(self.position) .. text) }, "%s", problem)
-  end
-  self.after_return = decoded:byte(-1) == 13 or decoded == "" and self.after_return
+  local text, problem = self.decoding:decode(bytes, self.ended)
+  self.window:append(text)
   self.rewritten = self.rewritten or text ~= bytes or not self.decoding:is_plain()
-  return text
+  return problem
 end
 
----The unread text and so many further bytes. Taking the former again saves joining the two, which copies both.
+---Refuses at the line that follows so many bytes of the window.
 ---@param self pacile.Source
-local function extend(self, rest, count)
-  local again = not self.rewritten and self.size and (not self.file or self.file:seek("cur", -#rest)) and #rest or 0
-  self.bytes = self.bytes - again
-  local held = self.bytes > 0 and #self.decoding.held or 0
-  self.last_chunk = { byte = self.bytes - held, start = #rest - again, after_return = self.after_return }
-  local text = decode(self, take(self, again + count))
-  return again == #rest and text or rest .. text
+local function refuse_after(self, bytes, ...)
+  self:refuse({ line = self.line + core.read.count_lines(self:text():sub(1, bytes)) }, ...)
+end
+
+---@param self pacile.Source
+local function extend(self, count)
+  local rest = self.window:length()
+  -- Where the window is as the file has it, a mark can lie in the rest of the chunk before.
+  local earlier, held = self.rewritten and 0 or rest, self.bytes > 0 and #self.decoding.held or 0
+  self.last_chunk = { byte = self.bytes - earlier - held, start = rest - earlier, after_return = self.after_return }
+  local problem = take(self, count)
+  local after_return, changed = self.window:unify_line_ends(rest + 1, self.after_return)
+  self.after_return, self.rewritten = after_return, self.rewritten or changed
+  if problem then
+    refuse_after(self, -1, "%s", problem)
+  elseif self.window:has_zero() then
+    refuse_after(self, self:text():find("\0", 1, true), "there is a zero byte, so this is not text in UTF-8, UTF-16 "
+      .. "or Windows-1252; for another encoding, set encoding")
+  end
+end
+
+---@param window pacile.Window
+local function end_last_line(window)
+  local length = window:length()
+  if length > 0 and window:from(length) == "\26" then -- DOS ends a file with Ctrl-Z
+    length = length - 1
+    window:keep(1, length)
+  end
+  if length > 0 and window:from(length) ~= "\n" then
+    window:append("\n")
+  end
 end
 
 ---Drops what has been read and adds more text. The last line always gets its line feed.
@@ -171,25 +208,18 @@ function Source:more(peeked)
   if self.ended then
     return false
   end
-  local rest = self.text:sub(self.position)
-  local room = limits.line_bytes - #rest + (peeked or 0)
+  self.window:keep(self.position, self.window:length())
+  self.position, self.copy = 1, nil
+  local rest = self.window:length()
+  local room = limits.line_bytes - rest + (peeked or 0)
   if room < 0 then
-    local line = self.line + core.read.count_lines(rest:sub(1, peeked or 0))
-    self:refuse({ line = line }, "a line is longer than %d bytes, or a quote is never closed", limits.line_bytes)
+    refuse_after(self, peeked or 0, "a line is longer than %d bytes, or a quote is never closed", limits.line_bytes)
   end
   -- Doubling keeps the time linear in a long line.
-  local text = extend(self, rest, math.max(self.chunk, math.min(#rest, room)))
-  local zero = text:find("\0", 1, true)
-  if zero then
-    local line = self.line + core.read.count_lines(text:sub(1, zero))
-    self:refuse({ line = line }, "there is a zero byte, so this is not text in UTF-8, UTF-16 or Windows-1252; "
-      .. "for another encoding, set encoding")
-  end
+  extend(self, math.max(self.chunk, math.min(rest, room)))
   if self.ended then
-    text = text:byte(-1) == 26 and text:sub(1, -2) or text -- DOS ends a file with Ctrl-Z
-    text = (text == "" or text:byte(-1) == 10) and text or text .. "\n"
+    end_last_line(self.window)
   end
-  self.text, self.position = text, 1
   return true
 end
 
@@ -199,9 +229,10 @@ end
 function Source:peek_line(offset)
   repeat
     local first = self.position + offset
-    local last = self.text:find("\n", first, true)
+    local text = self:text()
+    local last = text:find("\n", first, true)
     if last then
-      return self.text:sub(first, last)
+      return text:sub(first, last)
     end
   until not self:more(offset)
   return nil
@@ -211,13 +242,13 @@ end
 ---@param offset integer
 ---@return string?
 function Source:glimpse_line(offset)
-  return (not self.live or self.text:find("\n", self.position + offset, true)) and self:peek_line(offset) or nil
+  return (not self.live or self:text():find("\n", self.position + offset, true)) and self:peek_line(offset) or nil
 end
 
 ---Moves past whole lines.
 ---@param bytes integer
 function Source:advance(bytes)
-  self.line = self.line + core.read.count_lines(self.text:sub(self.position, self.position + bytes - 1))
+  self.line = self.line + core.read.count_lines(self:text():sub(self.position, self.position + bytes - 1))
   self.position = self.position + bytes
 end
 
@@ -260,9 +291,9 @@ function Source:resume(mark)
   self.file:seek("set", mark.byte)
   self.bytes, self.after_return, self.rewritten = mark.byte, mark.after_return, true
   self.decoding = decoding.resumed(mark.encoding, self.remembered_encoding)
-  while #self.text < mark.skip and self:more(#self.text) do
+  while self.window:length() < mark.skip and self:more(self.window:length()) do
   end
-  self.position, self.line = math.min(mark.skip, #self.text) + 1, mark.line
+  self.position, self.line = math.min(mark.skip, self.window:length()) + 1, mark.line
 end
 
 ---Starts again from the first byte. Only a source with a size can.
@@ -270,7 +301,8 @@ function Source:rewind()
   if self.file and self.bytes > 0 then
     self.file:seek("set")
   end
-  self.text, self.position, self.line, self.bytes, self.after_return, self.ended = "", 1, 1, 0, false, false
+  self.window, self.copy = core.read.window(), nil
+  self.position, self.line, self.bytes, self.after_return, self.ended = 1, 1, 0, false, false
 end
 
 ---@return pacile.Source

@@ -13,6 +13,28 @@
 
 ---@alias pacile.ScanMode "number"|"binary"|"date"|"text"|"skip"
 
+---Text that moves through a file, in room that is used again.
+---@class pacile.Window
+---@field length fun(self: pacile.Window): integer
+---@field from fun(self: pacile.Window, position: integer): string a copy, to the end
+---@field keep fun(self: pacile.Window, first: integer, last: integer) drops the other bytes
+---@field append fun(self: pacile.Window, text: string)
+---@field read fun(self: pacile.Window, file: file*, most: integer): integer?, string? appends, and gives the count
+---@field has_zero fun(self: pacile.Window): boolean
+local Window = {}
+
+---Turns CRLF and CR into LF, from the position on.
+---@param position integer
+---@param after_return? boolean the text before it ended in a CR
+---@return boolean after_return the same, for the text to come
+---@return boolean changed
+function Window:unify_line_ends(position, after_return) end
+
+---Dense rows, with room for more.
+---@class pacile.Block
+---@field shape fun(self: pacile.Block): integer, integer of the rows so far
+---@field append fun(self: pacile.Block, part: pacile.Matrix)
+
 ---Turns whole lines into a matrix with a column for each column of the file.
 ---@class pacile.Scanner
 local Scanner = {}
@@ -37,16 +59,21 @@ function Scanner:set_mark(mark) end
 ---@return integer? highest
 function Scanner:index_range() end
 
----@param text string
+---@param room integer rows
+---@return pacile.Block? block unless it could never fill one
+function Scanner:new_block(room) end
+
+---@param window pacile.Window
 ---@param position integer
 ---@param line integer
 ---@param most integer
 ---@param is_last? boolean no text follows
----@return pacile.Matrix? rows
+---@param block? pacile.Block takes dense rows while it has room
+---@return pacile.Matrix|pacile.Block|nil rows or the block, if they went there
 ---@return integer position
 ---@return integer line
 ---@return table<integer, string[]> captured by column and row, with gaps for omitted cells
-function Scanner:scan(text, position, line, most, is_last) end
+function Scanner:scan(window, position, line, most, is_last, block) end
 
 ---Converts to UTF-8 with iconv.
 ---@class pacile.Decoder
@@ -61,15 +88,21 @@ local Decoder = {}
 function Decoder:decode(bytes, position, is_last) end
 
 ---@class pacile.core.read
----@field unify_line_ends fun(text: string): string
+---@field window fun(): pacile.Window
 ---@field decoder fun(encoding: string): pacile.Decoder?
 ---@field date fun(text: string): number?, ... the stamp of an ISO 8601 date, then its time, month, weekday and hour
 ---@field number fun(text: string, mark: string): number? correctly rounded; nil unless it is all one finite number
 ---@field count_lines fun(text: string): integer
 ---@field word fun(line: string, position: integer): string?, integer an ARFF word, and the position after it
----@field place fun(block: pacile.Matrix, to: integer, part: pacile.Matrix): integer the rows that fit
----@field assemble fun(parts: pacile.Matrix[], pieces: pacile.Move[], columns: integer, sparse: boolean): pacile.Matrix
 local read = {}
+
+---@param parts (pacile.Matrix|pacile.Block)[]
+---@param pieces pacile.Move[]
+---@param columns integer
+---@param sparse boolean
+---@param last_use? boolean the result may take the room of the first part, if that is a block
+---@return pacile.Matrix
+function read.assemble(parts, pieces, columns, sparse, last_use) end
 
 ---Splits one record. Returns nothing if it has no end or its quotes are wrong.
 ---@param text string

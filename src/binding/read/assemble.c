@@ -1,12 +1,15 @@
-/* assemble(parts, pieces, columns, sparse): the rows of all the parts, with their columns moved and decoded.
+/*
+ * assemble(parts, pieces, columns, sparse [, last_use]): the rows of all the parts, with their columns moved
+ * and decoded. At their last use, the result may take over the room of the first part.
  */
 #include "core/read/assemble.h"
 
 #include <string.h>
 
+#include "binding/matrix.h"
 #include "binding/read/read.h"
 
-enum { PARTS = 1, PIECES, COLUMNS, SPARSE, KEPT, ROWS_PER_POLL = 4096 };
+enum { PARTS = 1, PIECES, COLUMNS, SPARSE, LAST_USE, KEPT, ROWS_PER_POLL = 4096 };
 
 /* Moves the value on top of the stack to where it outlives the call's other work. */
 static void keep(lua_State *L) {
@@ -130,6 +133,7 @@ typedef struct {
   pc_assembly assembly;
   pc_matrix *parts;
   size_t part_count, rows;
+  double *spare_row; /* when the result overwrites the first part */
 } job;
 
 static void read_parts(lua_State *L, job *work, size_t reach) {
@@ -137,7 +141,8 @@ static void read_parts(lua_State *L, job *work, size_t reach) {
   work->parts = kept_scratch(L, work->part_count, sizeof *work->parts);
   for (size_t k = 0; k < work->part_count; k++) {
     lua_rawgeti(L, PARTS, (lua_Integer)k + 1);
-    const pc_matrix *part = bind_test_matrix(L, lua_gettop(L));
+    const bind_block *block = bind_test_block(L, lua_gettop(L));
+    const pc_matrix *part = block ? &block->filled : bind_test_matrix(L, lua_gettop(L));
     if (!part || part->columns < reach || part->rows > PC_MAX_SIDE - work->rows)
       bind_error(L, "assemble takes matrices with every column that the pieces name");
     work->parts[k] = *part;
@@ -165,7 +170,10 @@ static size_t write_rows(lua_State *L, const job *work, pc_matrix *out, size_t c
   pc_sink sink = {out ? out->values : NULL, out ? out->column : NULL, 0, capacity};
   for (size_t k = 0, written = 0; k < work->part_count; k++) {
     for (size_t i = 0; i < work->parts[k].rows; i++) {
-      if (!write_row(work, pc_row_at(work->parts + k, i), out, written++, &sink))
+      pc_row row = pc_row_at(work->parts + k, i);
+      if (k == 0 && work->spare_row)
+        row.values = memcpy(work->spare_row, row.values, row.count * sizeof(double));
+      if (!write_row(work, row, out, written++, &sink))
         bind_error(L, "row %zu does not fit the pieces", written);
       if (written % ROWS_PER_POLL == 0)
         bind_poll(L);
@@ -174,38 +182,45 @@ static size_t write_rows(lua_State *L, const job *work, pc_matrix *out, size_t c
   return sink.count;
 }
 
+/*
+ * Rows that get no wider never overwrite a row that is still to be read. The result keeps all of the block
+ * alive, so it must fill most of it.
+ */
+static bool assemble_in_place(lua_State *L, job *work, size_t columns) {
+  lua_rawgeti(L, PARTS, 1);
+  int index = lua_gettop(L);
+  bind_block *block = bind_test_block(L, index);
+  if (!block || work->part_count == 0 || block->filled.values != work->parts[0].values)
+    return false;
+  size_t width = block->filled.columns, cells = work->rows * columns, room = block->room * width;
+  if (columns > width || cells > room || room - cells > cells / 4)
+    return false;
+  block->in_use = true; /* for good */
+  work->spare_row = kept_scratch(L, width, sizeof(double));
+  pc_matrix out = pc_dense(work->rows, columns, block->filled.values);
+  write_rows(L, work, &out, 0);
+  bind_push_view(L, index, out);
+  return true;
+}
+
 static int assemble(lua_State *L) {
   luaL_checktype(L, PARTS, LUA_TTABLE);
   luaL_checktype(L, PIECES, LUA_TTABLE);
   size_t columns = bind_check_size(L, COLUMNS, 0, PC_MAX_SIDE, "the count of columns"), reach = 0;
-  lua_settop(L, SPARSE);
+  lua_settop(L, LAST_USE);
   lua_newtable(L);
   job work = {.assembly = read_assembly(L, columns, &reach)};
   read_parts(L, &work, reach);
   if (lua_toboolean(L, SPARSE)) {
     size_t stored = write_rows(L, &work, NULL, 0);
     write_rows(L, &work, bind_new_sparse(L, work.rows, columns, stored), stored);
-  } else {
+  } else if (!lua_toboolean(L, LAST_USE) || !assemble_in_place(L, &work, columns)) {
     write_rows(L, &work, bind_new_dense(L, work.rows, columns), 0);
   }
-  return 1;
-}
-
-/* place(block, to, part): copies as many rows as fit, and returns their count. */
-static int place(lua_State *L) {
-  pc_matrix *block = bind_check_writable(L, 1, "the block");
-  size_t to = bind_check_size(L, 2, 1, block->rows, "the row of the block") - 1;
-  const pc_matrix *part = bind_check_dense(L, 3, "the part");
-  bind_check_shape(L, part, part->rows, block->columns, "the part");
-  size_t rows = pc_min_size(block->rows - to, part->rows);
-  memmove(block->values + to * block->columns, part->values, rows * block->columns * sizeof(double));
-  lua_pushinteger(L, (lua_Integer)rows);
   return 1;
 }
 
 void bind_add_assemble(lua_State *L) {
   lua_pushcfunction(L, assemble);
   lua_setfield(L, -2, "assemble");
-  lua_pushcfunction(L, place);
-  lua_setfield(L, -2, "place");
 }

@@ -27,6 +27,24 @@ typedef struct {
   char modes[];           /* a pc_mode for each column; LIBSVM has one, for its labels */
 } bind_scanner;
 
+/* A scan calls Lua while it holds a window and a block. They are then in use, and an error leaves them so. */
+typedef struct {
+  char *text; /* in its user value, with a zero byte after it */
+  size_t length, room;
+  bool in_use;
+} bind_window;
+
+typedef struct {
+  pc_matrix filled; /* in its user value */
+  size_t room;      /* in rows */
+  bool in_use;
+} bind_block;
+
+/* Each raises if it is in use. The second is NULL for another type. */
+bind_window *bind_check_window(lua_State *L, int index);
+bind_block *bind_test_block(lua_State *L, int index);
+void bind_push_block(lua_State *L, size_t room, size_t width);
+
 /* One call of scan. */
 typedef struct {
   lua_State *L;
@@ -42,7 +60,7 @@ typedef struct {
 } bind_scan;
 
 /* The stack during a scan. */
-enum { BIND_KNOWN = 6, BIND_RESOLVE, BIND_REPORT, BIND_HEADER, BIND_CAPTURES };
+enum { BIND_BLOCK = 7, BIND_KNOWN, BIND_RESOLVE, BIND_REPORT, BIND_HEADER, BIND_CAPTURES };
 
 /* Tells Lua of something odd in the current line. Lua raises if the file can't be read, or else answers. */
 bool bind_report(bind_scan *scan, const char *kind, const char *text, size_t length, size_t number);
@@ -66,9 +84,11 @@ const char *bind_check_lines(lua_State *L, int index, const char **end);
 pc_dialect bind_check_dialect(lua_State *L, int index);
 void bind_push_cell(lua_State *L, pc_dialect dialect, const pc_cell *cell);
 
+void bind_register_block(lua_State *L);
 /* These add to the table on top of the stack. */
 void bind_add_text_functions(lua_State *L);
 void bind_add_text_decoder(lua_State *L);
+void bind_add_window(lua_State *L);
 void bind_add_scanner(lua_State *L);
 void bind_add_assemble(lua_State *L);
 

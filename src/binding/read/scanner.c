@@ -62,6 +62,16 @@ static int scanner_set_mark(lua_State *L) {
   return 0;
 }
 
+static int scanner_new_block(lua_State *L) {
+  const bind_scanner *scanner = luaL_checkudata(L, 1, SCANNER);
+  size_t room = bind_check_size(L, 2, 1, PC_MAX_SIDE, "the count of rows");
+  if (scanner->sparse)
+    lua_pushnil(L);
+  else
+    bind_push_block(L, room, scanner->width);
+  return 1;
+}
+
 static int scanner_index_range(lua_State *L) {
   const bind_scanner *scanner = luaL_checkudata(L, 1, SCANNER);
   if (scanner->lowest > scanner->highest)
@@ -158,7 +168,8 @@ static void scan_dense(bind_scan *scan, size_t most) {
   size_t width = scan->scanner->width;
   /* A whole row has a byte for each cell, so blank lines can't inflate the matrix. */
   size_t room = count_lines(scan, pc_min_size(most, (size_t)(scan->end - scan->p) / width + 1), &stop);
-  scan->out = bind_new_dense(scan->L, room, width);
+  if (!scan->out)
+    scan->out = bind_new_dense(scan->L, room, width);
   for (; scan->rows < room && find_row(scan) && !at_braced_row(scan); scan->rows++) {
     bind_scan before = *scan;
     if (!bind_scan_row(scan, scan->out->values + scan->rows * width)) {
@@ -201,13 +212,41 @@ static void scan_sparse(bind_scan *scan, size_t most) {
   }
 }
 
+static void scan_into_block(bind_scan *scan, bind_block *block, size_t most) {
+  pc_matrix *filled = &block->filled;
+  pc_matrix rest = pc_dense(block->room - filled->rows, filled->columns, filled->values + pc_stored(filled));
+  block->in_use = true;
+  scan->out = &rest;
+  scan_dense(scan, pc_min_size(most, rest.rows));
+  scan->out = NULL;
+  filled->rows += scan->rows;
+  block->in_use = false;
+  lua_pushvalue(scan->L, BIND_BLOCK);
+}
+
+/* Pushes a new matrix of the rows, or the block, if they went there. */
+static void scan_rows(bind_scan *scan, size_t most) {
+  bind_scanner *scanner = scan->scanner;
+  bind_block *block = bind_test_block(scan->L, BIND_BLOCK);
+  scanner->sparse |= at_braced_row(scan);
+  if (block && !scanner->sparse && block->filled.columns == scanner->width &&
+      block->filled.rows < block->room) {
+    scan_into_block(scan, block, most);
+  } else {
+    (scanner->sparse ? scan_sparse : scan_dense)(scan, most);
+    scan->out->rows = scan->rows; /* no script has seen this matrix yet */
+  }
+}
+
 /*
- * scan(text, position, line, most, is_last): up to `most` rows or nil, the next position, its line, and the
- * texts of the captured columns.
+ * scan(window, position, line, most, is_last [, block]): up to `most` rows or nil, the next position, its
+ * line, and the texts of the captured columns.
  */
 static int scanner_scan(lua_State *L) {
   bind_scan scan = {.L = L, .scanner = luaL_checkudata(L, 1, SCANNER)};
-  scan.p = bind_check_lines(L, 2, &scan.end);
+  bind_window *window = bind_check_window(L, 2);
+  scan.p = window->text + bind_check_size(L, 3, 1, window->length + 1, "the position") - 1;
+  scan.end = pc_whole_lines_end(scan.p, window->text + window->length);
   scan.line = (lua_Integer)bind_check_size(L, 4, 1, SIZE_MAX >> 2, "the line");
   size_t most = bind_check_size(L, 5, 1, PC_MAX_SIDE, "the count of rows");
   scan.is_last = lua_toboolean(L, 6);
@@ -216,15 +255,14 @@ static int scanner_scan(lua_State *L) {
     lua_getiuservalue(L, 1, k);
   luaL_checktype(L, BIND_KNOWN, LUA_TTABLE);
   scan.header = lua_type(L, BIND_HEADER) == LUA_TSTRING ? lua_tostring(L, BIND_HEADER) : NULL;
+  window->in_use = true;
   lua_newtable(L);
-  if (find_row(&scan)) {
-    scan.scanner->sparse |= at_braced_row(&scan);
-    (scan.scanner->sparse ? scan_sparse : scan_dense)(&scan, most);
-    scan.out->rows = scan.rows; /* no script has seen this matrix yet */
-  }
+  if (find_row(&scan))
+    scan_rows(&scan, most);
+  window->in_use = false;
   if (scan.rows == 0)
     lua_pushnil(L);
-  lua_pushinteger(L, scan.p - lua_tostring(L, 2) + 1);
+  lua_pushinteger(L, scan.p - window->text + 1);
   lua_pushinteger(L, scan.line);
   lua_pushvalue(L, BIND_CAPTURES);
   return 4;
@@ -236,6 +274,7 @@ void bind_add_scanner(lua_State *L) {
                                      {"allow", scanner_allow},
                                      {"index_range", scanner_index_range},
                                      {"capture_lines", scanner_capture_lines},
+                                     {"new_block", scanner_new_block},
                                      {"scan", scanner_scan},
                                      {NULL, NULL}};
   bind_register_type(L, SCANNER, METHODS);

@@ -1,4 +1,4 @@
-/* Line ends, single numbers and single records, for the Lua that reads headers. */
+/* Single numbers and single records, for the Lua that reads headers. */
 #include <string.h>
 
 #include "binding/read/read.h"
@@ -40,17 +40,6 @@ void bind_push_cell(lua_State *L, pc_dialect dialect, const pc_cell *cell) {
   } else {
     lua_pushlstring(L, cell->text, cell->length);
   }
-}
-
-static int unify_line_ends(lua_State *L) {
-  size_t length;
-  const char *text = luaL_checklstring(L, 1, &length);
-  lua_settop(L, 1);
-  if (memchr(text, '\r', length)) {
-    char *room = bind_scratch(L, length, 1);
-    replace_room(L, room, pc_unify_line_ends(text, length, room));
-  }
-  return 1;
 }
 
 /* date(text): its stamp, then its parts. Nothing if it is no date. */
@@ -120,12 +109,7 @@ static int word(lua_State *L) {
 }
 
 void bind_add_text_functions(lua_State *L) {
-  static const luaL_Reg FUNCTIONS[] = {{"unify_line_ends", unify_line_ends},
-                                       {"date", date},
-                                       {"number", number},
-                                       {"count_lines", count_lines},
-                                       {"record", record},
-                                       {"word", word},
-                                       {NULL, NULL}};
+  static const luaL_Reg FUNCTIONS[] = {{"date", date},     {"number", number}, {"count_lines", count_lines},
+                                       {"record", record}, {"word", word},     {NULL, NULL}};
   luaL_setfuncs(L, FUNCTIONS, 0);
 }

@@ -38,7 +38,7 @@ size_t pc_unify_line_ends(const char *text, size_t length, char *out) {
   while (text < end) {
     const char *found = memchr(text, '\r', (size_t)(end - text));
     size_t run = (size_t)((found ? found : end) - text);
-    memcpy(out + written, text, run);
+    memmove(out + written, text, run);
     written += run;
     text += run + (found != NULL);
     if (found && (text == end || *text != '\n'))

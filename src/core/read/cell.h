@@ -41,7 +41,7 @@ const char *pc_line_end(const char *p, const char *end);
 /* The end of the last whole line. */
 const char *pc_whole_lines_end(const char *p, const char *end);
 size_t pc_count_byte(const char *p, const char *end, char byte);
-/* Turns CRLF and CR into LF, and returns the length, which never grows. */
+/* Turns CRLF and CR into LF, and returns the length, which never grows. `out` may be the text itself. */
 size_t pc_unify_line_ends(const char *text, size_t length, char *out);
 
 /* Counts the values up to the end of a line or a row's weight, as Weka's tokenizer splits them. */

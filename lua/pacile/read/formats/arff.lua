@@ -56,7 +56,7 @@ end
 
 ---Weka splits a list at spaces too, where other writers mean {partly cloudy, clear}. The rows settle which it is.
 local function settle_spaces(source, column)
-  local window, phrases = source.text:sub(source.position, source.position + SAMPLE_BYTES), column.between_commas
+  local window, phrases = source:text():sub(source.position, source.position + SAMPLE_BYTES), column.between_commas
   local is_whole, is_split = false, not phrases[2]
   for place = 1, math.min(#phrases, SAMPLE_VALUES) do
     local word = phrases[place]:match("^([^ \t]+)[ \t]")
@@ -144,7 +144,7 @@ local function settle_syntax(source, columns, separator)
     source:next_line()
   end
   local weka, looks = true, 0
-  source:glimpse_line(math.min(SAMPLE_BYTES, #source.text - source.position + 1))
+  source:glimpse_line(math.min(SAMPLE_BYTES, #source:text() - source.position + 1))
   for _, column in ipairs(columns) do
     weka, looks = weka and not column.beyond_weka, looks + (column.between_commas and 1 or 0)
     if column.between_commas and looks <= MOST_LOOKS then

@@ -77,7 +77,7 @@ local function has_row_names(source, settings, syntax, records)
       seen[name], ends_filled = true, ends_filled or rows[place][#rows[place]] ~= ""
       counting, words = counting and name == tostring(place - 1), words and not numbers.is_number(name)
     end
-    quoted = quoted and source.text:find('^"', record.first) ~= nil
+    quoted = quoted and source:text():find('^"', record.first) ~= nil
   end
   if not ends_filled or csv_header.names_numbers(rows[2], rows[3] or {})
     or csv_header.has_expected_name(settings, rows[2]) then
@@ -95,15 +95,15 @@ local function is_spaced(source, settings)
   local is_lone_row = #records == 1 and source.live and settings.like and settings.like.width > 1
   lines = lines > 1 and lines or #records
   return (lines > 1 or is_lone_row) and merit(records) > lines
-    and (not settings.text or source.text:find('"', source.position, true))
+    and (not settings.text or source:text():find('"', source.position, true))
     or has_row_names(source, settings, syntax_of(" ", settings.quote), records)
 end
 
 local function find_separator(source, preferred, settings)
   local best, best_merit = preferred, 0
   for _, separator in ipairs(SEPARATORS) do
-    local own = source.text:find(separator, source.position, true) and merit(sample(source, separator, settings.quote))
-      or 0
+    local own = source:text():find(separator, source.position, true)
+      and merit(sample(source, separator, settings.quote)) or 0
     if own > best_merit then
       best, best_merit = separator, own
     end
@@ -150,7 +150,7 @@ local function has_header(source, settings, syntax, records, title)
   local header, warning = csv_header.judge(settings, tabular.texts(source, syntax, first), below, function()
     return second and tabular.rows(source, syntax, second.first) or {}
   end)
-  local place = { line = source.line + core.read.count_lines(source.text:sub(source.position, first.first - 1)) }
+  local place = { line = source.line + core.read.count_lines(source:text():sub(source.position, first.first - 1)) }
   if header == nil then
     source:refuse(place, "this line may be a header or a row; set header to true or false")
   elseif not header and warning and title and title.filled > 1 and not title.comment and title.count ~= first.count then
@@ -181,7 +181,7 @@ local function new_columns(texts, named, records)
 end
 
 local function move_to(source, record)
-  if source.text:sub(source.position, record.first - 1):find('[^\n\t ,;|"]') then
+  if source:text():sub(source.position, record.first - 1):find('[^\n\t ,;|"]') then
     local first, title = source.line, spelling.clean(source:peek_line(0) or "")
     source:advance(record.first - source.position)
     source:warn({ line = first }, "%s is taken as a title, and the table starts in line %d; skip sets where it starts",
@@ -202,7 +202,7 @@ local function first_records(source, settings, format, declared)
   if is_short and source:more() then
     return first_records(source, settings, format, declared)
   elseif #records == 0 then
-    source:refuse(nil, source.text:find('"', source.position, true)
+    source:refuse(nil, source:text():find('"', source.position, true)
       and "the quotes in the first row are wrong; if they are plain text, set quote to false" or "there are no rows")
   end
   return syntax, records
@@ -210,7 +210,7 @@ end
 
 ---Moves past the header. Returns its line, unless a row could well be the same.
 local function pass_header(source, record, texts, is_unlike_rows)
-  local line = source.text:sub(record.first, record.stop)
+  local line = source:text():sub(record.first, record.stop)
   source:clean(line, source.line)
   source:advance(record.stop + 1 - source.position)
   for _, text in ipairs(core.read.count_lines(line) == 1 and texts or {}) do

@@ -63,9 +63,9 @@ end
 local function new_scanner(reading, resolve)
   local scanner, column = {}, reading.header.columns[LABELS]
   function scanner.set_mode() end
-  scanner.set_mark = scanner.set_mode
-  function scanner.scan(_, text, position, line, most)
-    local rows, labels, texts = {}, {}, {}
+  scanner.set_mark, scanner.new_block = scanner.set_mode, scanner.set_mode
+  function scanner.scan(_, _, position, line, most)
+    local text, rows, labels, texts = reading.source:text(), {}, {}, {}
     local stop = text:find("\n", position, true)
     while stop and #rows < most do
       local whole = text:sub(position, stop - 1)
@@ -133,7 +133,7 @@ function fasttext.open(source)
     named = false,
     features = features,
     new_scanner = new_scanner,
-    assign_roles = role_assigner(source.text:find("__label__", source.position, true) ~= nil),
+    assign_roles = role_assigner(source:text():find("__label__", source.position, true) ~= nil),
     settle_answers = settle_answers,
     find_labels = function() end,
     split_tags = split_labels,

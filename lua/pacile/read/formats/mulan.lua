@@ -18,8 +18,8 @@ local function whole_text(xml)
     if xml.bytes > limits.xml_bytes then
       xml:refuse(nil, "the XML is longer than %d bytes", limits.xml_bytes)
     end
-    chunks[#chunks + 1] = xml.text
-    xml:advance(#xml.text)
+    chunks[#chunks + 1] = xml:text()
+    xml:advance(#xml:text())
   end
   return table.concat(chunks)
 end

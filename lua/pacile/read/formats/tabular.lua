@@ -45,16 +45,16 @@ function tabular.records(source, syntax, most, from)
   local records, position = {}, from or source.position
   while #records < most do
     local format = syntax.format
-    local split, stop, count, filled = core.read.record(source.text, position, syntax.separator, format, 0)
+    local split, stop, count, filled = core.read.record(source:text(), position, syntax.separator, format, 0)
     if not split and syntax.stray_quotes then
       format = "unquoted"
-      split, stop, count, filled = core.read.record(source.text, position, syntax.separator, format, 0)
+      split, stop, count, filled = core.read.record(source:text(), position, syntax.separator, format, 0)
     end
     if not split then
       break
     elseif filled > 0 then
       records[#records + 1] = { first = position, stop = stop, count = count, filled = filled, format = format,
-        comment = source.text:find("^#", position) ~= nil }
+        comment = source:text():find("^#", position) ~= nil }
     end
     position = stop + 1
   end
@@ -67,7 +67,7 @@ end
 ---@return string[]
 function tabular.texts(source, syntax, record)
   tabular.check_width(source, record.count)
-  local texts = core.read.record(source.text, record.first, syntax.separator, record.format, record.count) or {}
+  local texts = core.read.record(source:text(), record.first, syntax.separator, record.format, record.count) or {}
   for index, text in ipairs(texts) do
     texts[index] = spelling.clean(text)
   end
@@ -92,10 +92,10 @@ local function sampler(source, syntax, width)
   local rows, position = {}, source.position
   local function next_row()
     local record = tabular.records(source, syntax, 1, position)[1]
-    position = record and record.stop + 1 or #source.text + 1
-    local is_sparse = record and syntax.format == "arff" and source.text:find("^[ \t]*{", record.first)
+    position = record and record.stop + 1 or #source:text() + 1
+    local is_sparse = record and syntax.format == "arff" and source:text():find("^[ \t]*{", record.first)
     return record and (not is_sparse and record.count >= width
-      and core.read.record(source.text, record.first, syntax.separator, record.format, width) or {})
+      and core.read.record(source:text(), record.first, syntax.separator, record.format, width) or {})
   end
   return function(column, most)
     local values = {}
