@@ -100,6 +100,16 @@ describe("CSV", function()
     refuses("line 2", "a,b,c\n1,2,3,4\n5,6,7,8\n")
   end)
 
+  it("warns when it takes a first row with a spoilt number for the header", function()
+    for _, text in ipairs { "#DIV/0!,7,3\n1,2,3\n4,5,6\n", "inf,red,no\n1,red,yes\n4,blue,no\n" } do
+      parsed.warns("line 1: this line has a word above numbers, but is otherwise like a row", parsed.text(text))
+      assert.same({}, parsed.text(text, { header = true }).warnings)
+    end
+    for _, text in ipairs { "0,1,label\n5,2,3\n4,5,6\n", "size,colour,sold\n1,red,yes\n4,blue,no\n" } do
+      assert.same({}, parsed.text(text).warnings)
+    end
+  end)
+
   it("reads a file without a header, and asks when it can't tell", function()
     local data = parse("5.1,3.5,setosa\n4.9,3,virginica\n", { target = -1 })
     assert.same({ { 5.1, 3.5 }, { 4.9, 3 } }, rows(data.x))

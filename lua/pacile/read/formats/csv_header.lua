@@ -51,16 +51,16 @@ local function counts_up(texts)
 end
 
 ---What the numbers in the first two records show.
----@return { numbers: integer, numbered: boolean, row_like: boolean, name_above_number: boolean }
+---@return { numbers: integer, numbered: boolean, row_like: boolean, names_above_numbers: integer }
 local function shape_of(texts, below, is_marker)
-  local shape, seen = { numbers = 0, numbered = true, row_like = false, name_above_number = false }, {}
+  local shape, seen = { numbers = 0, numbered = true, row_like = false, names_above_numbers = 0 }, {}
   for index, text in ipairs(texts) do
     if numbers.is_number(text) then
       shape.row_like = shape.row_like or seen[text] or text:find("[^0-9]") ~= nil
       shape.numbered = shape.numbered and text == tostring(shape.numbers)
       shape.numbers, seen[text] = shape.numbers + 1, true
     elseif text ~= "" and not is_marker(text) and numbers.is_number(below[index] or "") then
-      shape.name_above_number = true
+      shape.names_above_numbers = shape.names_above_numbers + 1
     end
   end
   return shape
@@ -71,7 +71,7 @@ end
 ---@param below string[]
 ---@return boolean
 function csv_header.names_numbers(texts, below)
-  return shape_of(texts, below, markers.is_usual).name_above_number
+  return shape_of(texts, below, markers.is_usual).names_above_numbers > 0
 end
 
 ---Rows that repeat the whole record may be a header again, so they count only if they are most, or
@@ -147,6 +147,16 @@ end
 local AS_ROW = "so it is read as a row; if it names the columns, set header to true"
 local AS_HEADER = "so it is read as the header; if it is a row, set header to false"
 
+local SPOILT = "this line has a word above numbers, but is otherwise like a row, " .. AS_HEADER
+
+---A first row with a cell such as #DIV/0! also has a word above numbers.
+local function may_be_spoilt_row(shape, texts, sample)
+  if shape.numbers > 0 then
+    return not (shape.numbered and shape.numbers > 1)
+  end
+  return shape.names_above_numbers == 1 and #texts > 1 and select(2, without_copies(texts, sample()))
+end
+
 ---Whether the first record names the columns: true, false, or nil if it could be either. Then a warning.
 ---@param settings table<string, any>
 ---@param texts string[]
@@ -158,8 +168,8 @@ function csv_header.judge(settings, texts, below, sample)
     return settings.header ~= false
   end
   local shape = shape_of(texts, below, markers.test(settings))
-  if shape.name_above_number then
-    return not shape.row_like or nil
+  if shape.names_above_numbers > 0 then
+    return not shape.row_like or nil, may_be_spoilt_row(shape, texts, sample) and SPOILT or nil
   elseif shape.row_like then
     return false, "this line holds numbers, " .. AS_ROW
   end
