@@ -65,13 +65,6 @@ function supported_columns.among(task)
   return supported(task.data.x, supported_columns.inferred(task.data))
 end
 
----The step that keeps those.
----@param task pacile.Task
----@return pacile.Step
-function supported_columns.of_task(task)
-  return supported_columns.among(task).selection
-end
-
 ---With no first part, only columns that a header declares were fixed in advance.
 ---@param data pacile.Data
 ---@return pacile.Step
