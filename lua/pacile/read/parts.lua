@@ -5,11 +5,11 @@ local limits = require "pacile.read.limits"
 
 ---A list of matrices and blocks, with a column for each column of the file.
 ---@class pacile.ScannedRows
----@field [integer] pacile.Matrix|pacile.Block
+---@field [integer] pacile.Matrix|pacile.RowBlock
 ---@field rows integer
 ---@field texts table<pacile.Column, string[]> of the captured columns
 ---@field coded? { rows: integer, values: number[] } the first rows have a quantity as codes for these values
----@field block? pacile.Block the last part, while it has room
+---@field block? pacile.RowBlock the last part, while it has room
 ---@field package filled integer its rows so far
 ---@field package gathered? boolean some part is a block
 local Parts = {}
@@ -27,7 +27,7 @@ local BLOCK_CELLS = 9 << 19
 local function gather(self, scanner, room)
   local block = scanner:new_block(room)
   for place = 1, block and #self or 0 do
-    ---@cast block pacile.Block
+    ---@cast block pacile.RowBlock
     block:append(self[place] --[[@as pacile.Matrix]])
     self[place] = nil
   end
@@ -52,7 +52,7 @@ function Parts:expect(scanner, to_come, is_measured)
   self[#self + 1], self.gathered = self.block, self.gathered or self.block ~= nil
 end
 
----@param part pacile.Matrix|pacile.Block new rows, or the block that they went to
+---@param part pacile.Matrix|pacile.RowBlock new rows, or the block that they went to
 ---@param columns table<pacile.Column, boolean> those that are captured
 ---@param captures table<integer, string[]>
 ---@return integer count of the new rows

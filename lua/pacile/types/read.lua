@@ -31,9 +31,9 @@ local Window = {}
 function Window:unify_line_ends(position, after_return) end
 
 ---Dense rows, with room for more.
----@class pacile.Block
----@field shape fun(self: pacile.Block): integer, integer of the rows so far
----@field append fun(self: pacile.Block, part: pacile.Matrix)
+---@class pacile.RowBlock
+---@field shape fun(self: pacile.RowBlock): integer, integer of the rows so far
+---@field append fun(self: pacile.RowBlock, part: pacile.Matrix)
 
 ---Turns whole lines into a matrix with a column for each column of the file.
 ---@class pacile.Scanner
@@ -60,7 +60,7 @@ function Scanner:set_mark(mark) end
 function Scanner:index_range() end
 
 ---@param room integer rows
----@return pacile.Block? block unless it could never fill one
+---@return pacile.RowBlock? block unless it could never fill one
 function Scanner:new_block(room) end
 
 ---@param window pacile.Window
@@ -68,8 +68,8 @@ function Scanner:new_block(room) end
 ---@param line integer
 ---@param most integer
 ---@param is_last? boolean no text follows
----@param block? pacile.Block takes dense rows while it has room
----@return pacile.Matrix|pacile.Block|nil rows or the block, if they went there
+---@param block? pacile.RowBlock takes dense rows while it has room
+---@return pacile.Matrix|pacile.RowBlock|nil rows or the block, if they went there
 ---@return integer position
 ---@return integer line
 ---@return table<integer, string[]> captured by column and row, with gaps for omitted cells
@@ -96,7 +96,7 @@ function Decoder:decode(bytes, position, is_last) end
 ---@field word fun(line: string, position: integer): string?, integer an ARFF word, and the position after it
 local read = {}
 
----@param parts (pacile.Matrix|pacile.Block)[]
+---@param parts (pacile.Matrix|pacile.RowBlock)[]
 ---@param pieces pacile.Move[]
 ---@param columns integer
 ---@param sparse boolean

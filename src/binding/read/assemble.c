@@ -141,7 +141,7 @@ static void read_parts(lua_State *L, job *work, size_t reach) {
   work->parts = kept_scratch(L, work->part_count, sizeof *work->parts);
   for (size_t k = 0; k < work->part_count; k++) {
     lua_rawgeti(L, PARTS, (lua_Integer)k + 1);
-    const bind_block *block = bind_test_block(L, lua_gettop(L));
+    const bind_row_block *block = bind_test_row_block(L, lua_gettop(L));
     const pc_matrix *part = block ? &block->filled : bind_test_matrix(L, lua_gettop(L));
     if (!part || part->columns < reach || part->rows > PC_MAX_SIDE - work->rows)
       bind_error(L, "assemble takes matrices with every column that the pieces name");
@@ -189,7 +189,7 @@ static size_t write_rows(lua_State *L, const job *work, pc_matrix *out, size_t c
 static bool assemble_in_place(lua_State *L, job *work, size_t columns) {
   lua_rawgeti(L, PARTS, 1);
   int index = lua_gettop(L);
-  bind_block *block = bind_test_block(L, index);
+  bind_row_block *block = bind_test_row_block(L, index);
   if (!block || work->part_count == 0 || block->filled.values != work->parts[0].values)
     return false;
   size_t width = block->filled.columns, cells = work->rows * columns, room = block->room * width;

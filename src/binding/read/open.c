@@ -6,7 +6,7 @@ void bind_open_read(lua_State *L) {
   bind_add_text_functions(L);
   bind_add_text_decoder(L);
   bind_add_window(L);
-  bind_register_block(L);
+  bind_register_row_block(L);
   bind_add_scanner(L);
   bind_add_assemble(L);
 }

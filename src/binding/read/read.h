@@ -38,12 +38,12 @@ typedef struct {
   pc_matrix filled; /* in its user value */
   size_t room;      /* in rows */
   bool in_use;
-} bind_block;
+} bind_row_block;
 
 /* Each raises if it is in use. The second is NULL for another type. */
 bind_window *bind_check_window(lua_State *L, int index);
-bind_block *bind_test_block(lua_State *L, int index);
-void bind_push_block(lua_State *L, size_t room, size_t width);
+bind_row_block *bind_test_row_block(lua_State *L, int index);
+void bind_push_row_block(lua_State *L, size_t room, size_t width);
 
 /* One call of scan. */
 typedef struct {
@@ -84,7 +84,7 @@ const char *bind_check_lines(lua_State *L, int index, const char **end);
 pc_dialect bind_check_dialect(lua_State *L, int index);
 void bind_push_cell(lua_State *L, pc_dialect dialect, const pc_cell *cell);
 
-void bind_register_block(lua_State *L);
+void bind_register_row_block(lua_State *L);
 /* These add to the table on top of the stack. */
 void bind_add_text_functions(lua_State *L);
 void bind_add_text_decoder(lua_State *L);

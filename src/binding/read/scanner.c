@@ -68,7 +68,7 @@ static int scanner_new_block(lua_State *L) {
   if (scanner->sparse)
     lua_pushnil(L);
   else
-    bind_push_block(L, room, scanner->width);
+    bind_push_row_block(L, room, scanner->width);
   return 1;
 }
 
@@ -212,7 +212,7 @@ static void scan_sparse(bind_scan *scan, size_t most) {
   }
 }
 
-static void scan_into_block(bind_scan *scan, bind_block *block, size_t most) {
+static void scan_into_block(bind_scan *scan, bind_row_block *block, size_t most) {
   pc_matrix *filled = &block->filled;
   pc_matrix rest = pc_dense(block->room - filled->rows, filled->columns, filled->values + pc_stored(filled));
   block->in_use = true;
@@ -227,7 +227,7 @@ static void scan_into_block(bind_scan *scan, bind_block *block, size_t most) {
 /* Pushes a new matrix of the rows, or the block, if they went there. */
 static void scan_rows(bind_scan *scan, size_t most) {
   bind_scanner *scanner = scan->scanner;
-  bind_block *block = bind_test_block(scan->L, BIND_BLOCK);
+  bind_row_block *block = bind_test_row_block(scan->L, BIND_BLOCK);
   scanner->sparse |= at_braced_row(scan);
   if (block && !scanner->sparse && block->filled.columns == scanner->width &&
       block->filled.rows < block->room) {

@@ -3,28 +3,28 @@
 
 #include "binding/read/read.h"
 
-static const char BLOCK[] = "pacile.block";
+static const char BLOCK[] = "pacile.row_block";
 
-static bind_block *check_block(lua_State *L, int index) {
-  bind_block *block = luaL_checkudata(L, index, BLOCK);
+static bind_row_block *check_block(lua_State *L, int index) {
+  bind_row_block *block = luaL_checkudata(L, index, BLOCK);
   luaL_argcheck(L, !block->in_use, index, "the block is in use");
   return block;
 }
 
-bind_block *bind_test_block(lua_State *L, int index) {
+bind_row_block *bind_test_row_block(lua_State *L, int index) {
   return luaL_testudata(L, index, BLOCK) ? check_block(L, index) : NULL;
 }
 
-void bind_push_block(lua_State *L, size_t room, size_t width) {
+void bind_push_row_block(lua_State *L, size_t room, size_t width) {
   double *values = bind_scratch(L, room, width * sizeof *values);
-  bind_block *block = bind_new_object(L, sizeof *block, 1, BLOCK);
-  *block = (bind_block){pc_dense(0, width, values), room, false};
+  bind_row_block *block = bind_new_object(L, sizeof *block, 1, BLOCK);
+  *block = (bind_row_block){pc_dense(0, width, values), room, false};
   lua_insert(L, -2);
   lua_setiuservalue(L, -2, 1);
 }
 
 static int block_shape(lua_State *L) {
-  const bind_block *block = check_block(L, 1);
+  const bind_row_block *block = check_block(L, 1);
   lua_pushinteger(L, (lua_Integer)block->filled.rows);
   lua_pushinteger(L, (lua_Integer)block->filled.columns);
   return 2;
@@ -32,7 +32,7 @@ static int block_shape(lua_State *L) {
 
 static int block_append(lua_State *L) {
   const pc_matrix *part = bind_check_dense(L, 2, "the part");
-  bind_block *block = check_block(L, 1);
+  bind_row_block *block = check_block(L, 1);
   pc_matrix *filled = &block->filled;
   bind_check_shape(L, part, pc_min_size(part->rows, block->room - filled->rows), filled->columns, "the part");
   memcpy(filled->values + pc_stored(filled), part->values, pc_stored(part) * sizeof(double));
@@ -40,7 +40,7 @@ static int block_append(lua_State *L) {
   return 0;
 }
 
-void bind_register_block(lua_State *L) {
+void bind_register_row_block(lua_State *L) {
   static const luaL_Reg METHODS[] = {{"shape", block_shape}, {"append", block_append}, {NULL, NULL}};
   bind_register_type(L, BLOCK, METHODS);
 }
