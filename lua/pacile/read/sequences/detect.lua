@@ -1,8 +1,10 @@
 -- Whether a file holds sequences, and in which format.
-local conll = require "pacile.read.sequences.conll"
+local deferred = require "pacile.support.deferred"
 local numbers = require "pacile.read.numbers"
 local spans = require "pacile.data.spans"
 local spelling = require "pacile.data.spelling"
+
+local conll = deferred.require "pacile.read.sequences.conll"
 
 local BY_EXTENSION =
   { conll = "conll", conllu = "conllu", conllx = "conllu", iob = "conll", iob2 = "conll", bio = "conll" }
