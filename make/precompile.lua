@@ -1,13 +1,24 @@
--- Writes the module that holds the library's bytecode. Its arguments are the sources' paths, from "lua/".
--- Only the command uses it: compiling the sources would take a third of a short run. Each module's source is kept
--- beside its bytecode, which bin/pacile uses only while the file on the disk is still the same.
-local lines = {}
-for index, path in ipairs(arg) do
-  local file = assert(io.open(path, "rb"))
-  local source, inside = file:read("a"), assert(path:match("^lua/(.*)"))
+-- Writes the module that holds the command's bytecode. Its arguments are the library's sources, from "lua/".
+-- Compiling the sources would take half of a short run.
+--
+-- The module proper is only an index, so that a run reads no more than it needs. After it in the file, where Lua's
+-- loader does not look, lie each source and its bytecode. bin/pacile uses that only while the source is still the same.
+local paths = {}
+for _, path in ipairs(arg) do
+  paths[#paths + 1] = { path = path, inside = assert(path:match("^lua/(.*)")) }
+end
+local argparse = package.searchpath("argparse", package.path)
+paths[#paths + 1] = argparse and { path = argparse, inside = "argparse.lua" }
+
+local entries, contents, from_end = {}, {}, 0
+for index = #paths, 1, -1 do
+  local file, inside = assert(io.open(paths[index].path, "rb")), paths[index].inside
+  local source = file:read("a")
   file:close()
   local name = inside:gsub("%.lua$", ""):gsub("/init$", ""):gsub("/", ".")
   local bytecode = string.dump(assert(load(source, "@" .. inside, "t")))
-  lines[index] = ("[%q] = { source = %q, bytecode = %q },"):format(name, source, bytecode)
+  contents[index], from_end = source .. bytecode, from_end + #source + #bytecode
+  entries[index] = ("[%q] = { %d, %d, %d },"):format(name, from_end, #source, #bytecode)
 end
-assert(io.stdout:write(string.dump(assert(load("return {" .. table.concat(lines, "\n") .. "}")), true)))
+local index = string.dump(assert(load("return {" .. table.concat(entries) .. "}")), true)
+assert(io.stdout:write(index, table.concat(contents)))

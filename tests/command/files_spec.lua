@@ -53,6 +53,25 @@ describe("the command's files", function()
     local path = scratch.quote(folder:path("edited/?/init.lua;") .. package.path)
     assert.equal(7, select(3, folder.run(("LUA_PATH_%s=%s PACILE"):format(suffix, path))))
   end)
+
+  it("give way to their bytecode only while every byte is the same", function()
+    local suffix = _VERSION:match("%d.*"):gsub("%.", "_")
+    local path = scratch.quote(folder:path("copied/?.lua;") .. package.path)
+    local probe = scratch.quote [[
+      function os.exit() io.write(debug.getinfo(require("pacile.support.check").fail, "S").source) end]]
+    local source = scratch.read("lua/pacile/support/check.lua")
+    folder.succeed("mkdir -p copied/pacile/support")
+    local function origin(copy)
+      folder:write("copied/pacile/support/check.lua", copy)
+      return folder.succeed(("LUA_PATH_%s=%s LUA_INIT_%s=%s PACILE describe rows.arff"):format(
+        suffix, path, suffix, probe)):match("@([^@]*)$")
+    end
+    assert.equal("pacile/support/check.lua", origin(source))
+    local shorter = source:sub(1, -2)
+    for _, edited in ipairs { source .. "\n", shorter, shorter .. " ", (source:gsub("%a", "#", 1)) } do
+      assert.equal(folder:path("copied/pacile/support/check.lua"), origin(edited))
+    end
+  end)
 end)
 
 describe("writing a file", function()
