@@ -116,4 +116,26 @@ describe("a long file", function()
     assert.equal(5 * WIDTH, columns)
     assert.is_true(allocated < 1.5 * 8 * rows * columns, allocated / (8 * rows * columns))
   end)
+
+  it("reads through the objects of a host's own io.open", function()
+    local path = written("wrapped.csv", NAMES .. "class", function(row)
+      return numbers(row) .. "," .. (row % 2 == 0 and "even" or "odd")
+    end)
+    local open, wrapped = io.open, 0
+    finally(function()
+      rawset(io, "open", open)
+    end)
+    rawset(io, "open", function(...)
+      local file, object = assert(open(...)), {}
+      for _, method in ipairs { "read", "seek", "close" } do
+        object[method] = function(_, ...)
+          return file[method](file, ...)
+        end
+      end
+      wrapped = wrapped + 1
+      return object
+    end)
+    assert_numbers(assert(pacile.data.read(path, { target = "class" })).x, 1)
+    assert.is_true(wrapped > 0)
+  end)
 end)

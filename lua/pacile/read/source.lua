@@ -145,11 +145,17 @@ local function note_taken(self, count, asked, problem)
   self.ended, self.bytes = count < (self.live and 1 or asked), self.bytes + count
 end
 
+---A host's own `io.open` may give objects that only Lua can read.
+local function is_c_file(file)
+  local metatable = getmetatable(file)
+  return type(metatable) == "table" and metatable.__name == "FILE*"
+end
+
 ---Adds so many bytes to the window, in UTF-8.
 ---@param self pacile.Source
 ---@return string? problem which lies at the end of the window
 local function take(self, count)
-  if self.file and not self.live and self.bytes > 0 and self.decoding:is_settled_as_plain() then
+  if is_c_file(self.file) and not self.live and self.bytes > 0 and self.decoding:is_settled_as_plain() then
     local taken, problem = self.window:read(self.file, count)
     return note_taken(self, taken, count, problem)
   end
