@@ -104,9 +104,10 @@ static int read_some(lua_State *L) {
  * each module that it loads, and to make strings of both sides would add a twentieth to a short run. */
 static int continues_with(lua_State *L) {
   enum { PART_BYTES = 1 << 13 };
-  FILE *file = bind_check_open_file(L, 1);
   const char *path = luaL_checkstring(L, 2);
   size_t left = bind_check_size(L, 3, 0, INT_MAX, "the length");
+  /* Last, as making a string of a number can run a finalizer, which may close the file. */
+  FILE *file = bind_check_open_file(L, 1);
   int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   char found[PART_BYTES], expected[PART_BYTES];
   ssize_t count = -1;
