@@ -1,5 +1,5 @@
 -- Writes the module that holds the command's bytecode. Its arguments are the library's sources, from "lua/".
--- Compiling the sources would take half of a short run.
+-- Compiling the sources would take over a third of a short run.
 --
 -- The module proper is only an index, so that a run reads no more than it needs. After it in the file, where Lua's
 -- loader does not look, lie each source and its bytecode. bin/pacile uses that only while the source is still the same.

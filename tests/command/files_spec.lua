@@ -5,6 +5,7 @@ local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
 local shell = require "tests.command.shell"
 
+local SUFFIX = _VERSION:match("%d.*"):gsub("%.", "_")
 local it_as_root = scratch.run("id -u") == "0\n" and it or function() end
 
 describe("the command's files", function()
@@ -47,15 +48,13 @@ describe("the command's files", function()
   end)
 
   it("include an edited source, whatever bytecode was built", function()
-    local suffix = _VERSION:match("%d.*"):gsub("%.", "_")
     folder.succeed("mkdir -p edited/pacile/command")
     folder:write("edited/pacile/command/init.lua", "return function() return 7 end")
     local path = scratch.quote(folder:path("edited/?/init.lua;") .. package.path)
-    assert.equal(7, select(3, folder.run(("LUA_PATH_%s=%s PACILE"):format(suffix, path))))
+    assert.equal(7, select(3, folder.run(("LUA_PATH_%s=%s PACILE"):format(SUFFIX, path))))
   end)
 
   it("give way to their bytecode only while every byte is the same", function()
-    local suffix = _VERSION:match("%d.*"):gsub("%.", "_")
     local path = scratch.quote(folder:path("copied/?.lua;") .. package.path)
     local probe = scratch.quote [[
       function os.exit() io.write(debug.getinfo(require("pacile.support.check").fail, "S").source) end]]
@@ -64,7 +63,7 @@ describe("the command's files", function()
     local function origin(copy)
       folder:write("copied/pacile/support/check.lua", copy)
       return folder.succeed(("LUA_PATH_%s=%s LUA_INIT_%s=%s PACILE describe rows.arff"):format(
-        suffix, path, suffix, probe)):match("@([^@]*)$")
+        SUFFIX, path, SUFFIX, probe)):match("@([^@]*)$")
     end
     assert.equal("pacile/support/check.lua", origin(source))
     local shorter = source:sub(1, -2)

@@ -145,7 +145,7 @@ local function note_taken(self, count, asked, problem)
   self.ended, self.bytes = count < (self.live and 1 or asked), self.bytes + count
 end
 
----A host's own `io.open` may give objects that only Lua can read.
+---A host's own `io.open` may give objects that only Lua can read, and its `io.type` may call them files.
 local function is_c_file(file)
   local metatable = getmetatable(file)
   return type(metatable) == "table" and metatable.__name == "FILE*"
