@@ -16,11 +16,11 @@ endif
 # At -O2, GCC leaves most loops scalar unless asked.
 VECTORIZE = -ftree-vectorize
 
-SOURCES := $(sort $(shell find src -name '*.c'))
+SOURCES := $(sort $(shell find src/core src/binding -name '*.c'))
 LUA_SOURCES := $(sort $(shell find lua -name '*.lua' -not -path '*/types/*'))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
 MODULE = $(BUILD)/pacile/core.so
-C_DIALECT = -std=c11 -D_DEFAULT_SOURCE -Isrc -Iinclude $(LUA_CFLAGS) $(BLAS_CFLAGS)
+C_DIALECT = -std=c11 -D_DEFAULT_SOURCE -Isrc -Isrc/include $(LUA_CFLAGS) $(BLAS_CFLAGS)
 COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) -fPIC -fvisibility=hidden -fno-plt -fno-math-errno $(VECTORIZE) $(CFLAGS)
 
 # `make data` fills ./data unless PACILE_DATA names another folder. yeast.xml is the last file that it fetches.
@@ -35,11 +35,7 @@ RUN = $(CHECKOUT) $(LUA)
 
 .PHONY: build test clean
 
-build: $(MODULE) $(BUILD)/pacile/precompiled.lua
-
-$(BUILD)/pacile/precompiled.lua: make/precompile.lua $(LUA_SOURCES)
-	@mkdir -p $(@D)
-	@$(LUA) $< $(LUA_SOURCES) > $@.part && mv $@.part $@
+build: $(MODULE)
 
 $(MODULE): $(OBJECTS)
 	@mkdir -p $(@D)
@@ -52,7 +48,7 @@ $(BUILD)/%.o: %.c
 
 # SPECS picks some, and takes busted's flags. Otherwise every file runs, but for those that match SKIP.
 # The slowest simulate or learn from public sets. They start first, so that no core is left waiting for them.
-SLOW_SPECS = tests/docs_spec.lua tests/validity/validity_spec.lua tests/loss/certify_spec.lua \
+SLOW_SPECS = tests/project/docs_spec.lua tests/validity/validity_spec.lua tests/loss/certify_spec.lua \
 	tests/certify/public_sets_spec.lua
 SPEC_FILES = $(filter-out $(SKIP),$(SLOW_SPECS) $(filter-out $(SLOW_SPECS),$(sort $(shell find tests -name '*_spec.lua'))))
 BUSTED = $$(command -v busted) --output=tests/support/report.lua

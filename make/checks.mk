@@ -1,6 +1,6 @@
 # Linters, the type checker and the sanitizers.
 
-C_FILES = $(shell find src include examples tests -name '*.[ch]' 2>/dev/null)
+C_FILES = $(shell find src examples tests -name '*.[ch]' -not -path 'src/mpi/*')
 LUA_LANGUAGE_SERVER ?= lua-language-server
 SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
 	-DBIND_ALIGNMENT=8
@@ -21,7 +21,7 @@ lint-lua:
 	luacheck --quiet --no-color .
 
 lint-scripts:
-	shellcheck .ci/run scripts/*.sh tests/*.sh
+	shellcheck .ci/run make/*.sh tests/*.sh
 	flake8 --max-line-length=120 tests
 
 typecheck:

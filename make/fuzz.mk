@@ -23,7 +23,7 @@ fuzz-harness:
 		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link -DUNROLL='
 
 # The harness itself has no coverage of its own to add.
-$(FUZZ)/harness: tests/fuzz/harness.c tests/host/budget.h $(OBJECTS)
+$(FUZZ)/harness: tests/fuzz/harness.c tests/embedding/budget.h $(OBJECTS)
 	@$(CC) $(C_DIALECT) $(WARNINGS) -O2 -g -c $< -o $@.o
 	@$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $@.o $(OBJECTS) $(LUA_LIBS) $(BLAS_LIBS) -lm
 

@@ -3,7 +3,7 @@
 LUA_LIBS ?= $(shell pkg-config --libs lua$(LUA_VERSION))
 CJSON_LIBS ?= -l:liblua$(LUA_VERSION)-cjson.so.0
 OBJCOPY ?= objcopy
-HOST_COMPILE = $(CC) -std=c11 -D_DEFAULT_SOURCE -Iinclude $(LUA_CFLAGS) $(WARNINGS) $(CFLAGS)
+HOST_COMPILE = $(CC) -std=c11 -D_DEFAULT_SOURCE -Isrc/include $(LUA_CFLAGS) $(WARNINGS) $(CFLAGS)
 
 .PHONY: static host test-host
 
@@ -14,7 +14,7 @@ $(BUILD)/bundle.c: make/bundle.lua $(LUA_SOURCES)
 	@$(LUA) $< $(LUA_SOURCES) > $@.part && mv $@.part $@
 
 # One object, in which every name but the two entry points is local, so that none can collide with a host's.
-$(BUILD)/libpacile.a: $(BUILD)/bundle.c include/pacile.h $(OBJECTS)
+$(BUILD)/libpacile.a: $(BUILD)/bundle.c src/include/pacile.h $(OBJECTS)
 	@$(HOST_COMPILE) -fPIC -c $< -o $(BUILD)/bundle.o
 	@$(LD) -r -o $(BUILD)/pacile.o $(BUILD)/bundle.o $(OBJECTS)
 	@$(OBJCOPY) --localize-hidden $(BUILD)/pacile.o
@@ -22,7 +22,7 @@ $(BUILD)/libpacile.a: $(BUILD)/bundle.c include/pacile.h $(OBJECTS)
 
 host: $(BUILD)/host $(BUILD)/host-static $(MODULE)
 
-$(BUILD)/host: examples/host/host.c include/pacile.h
+$(BUILD)/host: examples/host/host.c src/include/pacile.h
 	@mkdir -p $(@D)
 	@$(HOST_COMPILE) -o $@ $< $(LUA_LIBS)
 
@@ -30,7 +30,7 @@ $(BUILD)/host-static: examples/host/host.c $(BUILD)/libpacile.a
 	@$(HOST_COMPILE) -DLINK_STATICALLY -o $@ $^ $(CJSON_LIBS) $(LUA_LIBS) $(BLAS_LIBS) -lm
 
 # The link keeps lua-cjson mapped to the end, so that a leak report can name it.
-$(BUILD)/runner: $(wildcard tests/host/*.[ch]) include/pacile.h
+$(BUILD)/runner: $(wildcard tests/embedding/*.[ch]) src/include/pacile.h
 	@mkdir -p $(@D)
 	@$(HOST_COMPILE) -pthread -o $@ $(filter %.c,$^) -Wl,--no-as-needed $(CJSON_LIBS) $(LUA_LIBS)
 
@@ -59,12 +59,12 @@ host-release:
 host-check-locale: build/locale/de_DE.ISO-8859-1
 
 host-check-%: $(BUILD)/runner $(MODULE)
-	@$(CHECKOUT) LOCPATH=$(CURDIR)/build/locale LSAN_OPTIONS=suppressions=tests/host/leaks.txt:print_suppressions=0 \
-		TSAN_OPTIONS=suppressions=tests/host/races.txt $(BUILD)/runner tests/host/$*.lua > $(BUILD)/$*.out
+	@$(CHECKOUT) LOCPATH=$(CURDIR)/build/locale LSAN_OPTIONS=suppressions=tests/embedding/leaks.txt:print_suppressions=0 \
+		TSAN_OPTIONS=suppressions=tests/embedding/races.txt $(BUILD)/runner tests/embedding/$*.lua > $(BUILD)/$*.out
 	@if [ -s $(BUILD)/$*.out ]; then echo "$*: something printed:"; head $(BUILD)/$*.out; exit 1; fi
 
 host-example: host
-	@$(RUN) tests/host/example.lua $(BUILD)
+	@$(RUN) tests/embedding/example.lua $(BUILD)
 
 host-symbols: $(MODULE) $(BUILD)/libpacile.a
-	@$(RUN) tests/host/symbols.lua $(BUILD)
+	@$(RUN) tests/embedding/symbols.lua $(BUILD)

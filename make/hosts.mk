@@ -9,17 +9,17 @@ REQUESTS ?= 100000
 test-hosts:
 	@$(MAKE) --no-print-directory run-hosts LUA_VERSION=5.3
 
-$(BUILD)/static_host: tests/real_hosts/static_host.c $(BUILD)/libpacile.a
+$(BUILD)/static_host: tests/deployment/static_host.c $(BUILD)/libpacile.a
 	@$(HOST_COMPILE) -o $@ $^ $(CJSON_LIBS) $(LUA_LIBS) $(BLAS_LIBS) -lm
 
 run-hosts: build $(BUILD)/static_host
-	@PATH="$$PATH:/usr/sbin" $(RUN) tests/real_hosts/run.lua $(BUILD) $(REQUESTS) $(HOSTS)
+	@PATH="$$PATH:/usr/sbin" $(RUN) tests/deployment/run.lua $(BUILD) $(REQUESTS) $(HOSTS)
 
 # Exports of models on the public sets. MODELS picks some of tests/support/real_models.lua.
 .PHONY: test-exports bench-exports
 
 test-exports: build
-	@$(RUN) tests/export/real_files.lua $(MODELS)
+	@$(RUN) tests/runtime/real_files.lua $(MODELS)
 
 # PYTHON needs LightGBM, scikit-learn and pandas.
 bench-exports: build

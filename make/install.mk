@@ -3,16 +3,16 @@
 LUAROCKS ?= luarocks --lua-version=$(LUA_VERSION)
 ROCKSPEC = rockspec/pacile-scm-1.rockspec
 DATA_URL ?= https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label
-DATA_DIGESTS ?= scripts/data.sha256
+DATA_DIGESTS ?= make/data.sha256
 
 .PHONY: setup install rock rock-build rock-install test-rock demo data
 
 setup:
-	@sh scripts/setup.sh
+	@sh make/setup.sh
 
 # With `make -j setup test`, nothing may compile until the packages are there.
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
-$(OBJECTS) $(BUILD)/pacile/precompiled.lua: | setup
+$(OBJECTS): | setup
 endif
 
 install:
@@ -33,10 +33,9 @@ rock-install:
 	mkdir -p '$(LIBDIR)/pacile' '$(LUADIR)' '$(BINDIR)' '$(PREFIX)/include'
 	cp build/rock/pacile/core.so '$(LIBDIR)/pacile/'
 	cp -R lua/pacile '$(LUADIR)/'
-	cp build/rock/pacile/precompiled.lua '$(LUADIR)/pacile/'
 	'$(LUA)' make/launcher.lua '$(LUA)' '$(PREFIX)' > '$(BINDIR)/pacile'
 	chmod +x '$(BINDIR)/pacile'
-	cp include/pacile.h '$(PREFIX)/include/'
+	cp src/include/pacile.h '$(PREFIX)/include/'
 
 test-rock:
 	@sh tests/rock.sh
@@ -45,4 +44,4 @@ demo: build
 	@$(RUN) examples/demo.lua
 
 data:
-	@sh scripts/fetch_data.sh '$(DATA_URL)' '$(DATA_DIGESTS)' '$(or $(PACILE_DATA),data)'
+	@sh make/fetch_data.sh '$(DATA_URL)' '$(DATA_DIGESTS)' '$(or $(PACILE_DATA),data)'

@@ -8,12 +8,12 @@ MPI_COMPILE = $(MPICC) -std=c11 $(LUA_CFLAGS) $(WARNINGS) -fPIC -fvisibility=hid
 
 mpi: $(MPI_MODULE)
 
-$(MPI_MODULE): mpi/pacile_mpi.c
+$(MPI_MODULE): src/mpi/pacile_mpi.c
 	@mkdir -p $(@D)
 	@$(MPI_COMPILE) -o $@ $<
 
 install-mpi:
-	$(LUAROCKS) make rockspec/pacile-mpi-scm-1.rockspec
+	$(LUAROCKS) make src/mpi/pacile-mpi-scm-1.rockspec
 
 # LuaRocks calls these two.
 mpi-rock-build:
@@ -25,8 +25,8 @@ mpi-rock-install:
 	cp build/mpi-rock/pacile_mpi.so '$(LIBDIR)/'
 
 lint-mpi:
-	clang-format --dry-run --Werror mpi/pacile_mpi.c
-	clang-tidy --quiet mpi/pacile_mpi.c -- -std=c11 $(LUA_CFLAGS) $(WARNINGS) $$($(MPICC) --showme:compile)
+	clang-format --dry-run --Werror src/mpi/pacile_mpi.c
+	clang-tidy --quiet src/mpi/pacile_mpi.c -- -std=c11 $(LUA_CFLAGS) $(WARNINGS) $$($(MPICC) --showme:compile)
 
 # Needs Debian's openmpi-bin and libopenmpi-dev. The ranks run on this machine.
 test-mpi: build mpi

@@ -8,7 +8,7 @@ LUA55 = $(CURDIR)/build/lua5.5/prefix
 test-lua5.3: build
 	@$(MAKE) --no-print-directory test LUA_VERSION=5.3
 
-$(LUA55)/ready: scripts/lua55.sh
+$(LUA55)/ready: make/lua55.sh
 	rm -rf '$(LUA55)'
 	sh $< '$(LUA55)' && touch $@
 

@@ -27,7 +27,7 @@ git clone --quiet "$checkout" "$work/pacile"
 cd "$work/pacile"
 quietly make install LUAROCKS="$luarocks --tree=$work/make"
 quietly make rock LUAROCKS="$luarocks"
-quietly luarocks --lua-version=5.4 --only-server="$work/server" test -- -j2 SPECS=tests/rng_spec.lua
+quietly luarocks --lua-version=5.4 --only-server="$work/server" test -- -j2 SPECS=tests/math/rng_spec.lua
 grep -q ' passed, 0 failed' "$work/log"
 mv build/pacile-scm-1.* "$work"
 cd "$work"

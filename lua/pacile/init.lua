@@ -64,6 +64,4 @@ end
 ---@type fun(count: integer)
 pacile.set_threads = core.runtime.set_threads
 
-require("pacile.support.deferred").load_all()
-
 return pacile

@@ -100,29 +100,6 @@ static int read_some(lua_State *L) {
   }
 }
 
-/* Whether the open file's next `length` bytes are the whole of the file at a path. The command asks this of
- * each module that it loads, and to make strings of both sides would add a twentieth to a short run. */
-static int continues_with(lua_State *L) {
-  enum { PART_BYTES = 1 << 13 };
-  const char *path = luaL_checkstring(L, 2);
-  size_t left = bind_check_size(L, 3, 0, INT_MAX, "the length");
-  /* Last, as making a string of a number can run a finalizer, which may close the file. */
-  FILE *file = bind_check_open_file(L, 1);
-  int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  char found[PART_BYTES], expected[PART_BYTES];
-  ssize_t count = -1;
-  while (descriptor >= 0 && (count = read(descriptor, found, sizeof found)) > 0) {
-    size_t size = (size_t)count;
-    if (size > left || fread(expected, 1, size, file) != size || memcmp(found, expected, size) != 0)
-      break;
-    left -= size;
-  }
-  if (descriptor >= 0)
-    (void)close(descriptor);
-  lua_pushboolean(L, count == 0 && left == 0);
-  return 1;
-}
-
 static int close_stream(lua_State *L) {
   luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
   return luaL_fileresult(L, fclose(stream->f) == 0, NULL);
@@ -170,7 +147,6 @@ void bind_open_file(lua_State *L) {
                                        {"status", status},
                                        {"read_link", read_link},
                                        {"read_some", read_some},
-                                       {"continues_with", continues_with},
                                        {"temporary", temporary},
                                        {"is_terminal", is_terminal},
                                        {"unique_suffix", unique_suffix},

@@ -1,4 +1,4 @@
-/* What include/pacile.h calls. */
+/* What src/include/pacile.h calls. */
 #include "binding/parts.h"
 #include "pacile.h"
 

@@ -31,7 +31,7 @@ void bind_open_trees(lua_State *L);
 /* These add to the table on top of the stack. */
 void bind_add_error_functions(lua_State *L);
 
-/* Leaves the functions of include/pacile.h in the registry. */
+/* Leaves the functions of src/include/pacile.h in the registry. */
 void bind_publish_interface(lua_State *L);
 
 #endif

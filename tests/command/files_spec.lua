@@ -5,7 +5,6 @@ local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
 local shell = require "tests.command.shell"
 
-local SUFFIX = _VERSION:match("%d.*"):gsub("%.", "_")
 local it_as_root = scratch.run("id -u") == "0\n" and it or function() end
 
 describe("the command's files", function()
@@ -41,35 +40,10 @@ describe("the command's files", function()
 
   it("include no module from the current folder", function()
     folder.succeed("mkdir -p planted/pacile planted/argparse")
-    for _, name in ipairs { "cjson", "argparse", "argparse/init", "pacile/precompiled" } do
+    for _, name in ipairs { "cjson", "argparse", "argparse/init" } do
       folder:write("planted/" .. name .. ".lua", "os.exit(3)")
     end
     expect.contains(folder.succeed("cd planted && PACILE describe ../rows.arff"), "rows")
-  end)
-
-  it("include an edited source, whatever bytecode was built", function()
-    folder.succeed("mkdir -p edited/pacile/command")
-    folder:write("edited/pacile/command/init.lua", "return function() return 7 end")
-    local path = scratch.quote(folder:path("edited/?/init.lua;") .. package.path)
-    assert.equal(7, select(3, folder.run(("LUA_PATH_%s=%s PACILE"):format(SUFFIX, path))))
-  end)
-
-  it("give way to their bytecode only while every byte is the same", function()
-    local path = scratch.quote(folder:path("copied/?.lua;") .. package.path)
-    local probe = scratch.quote [[
-      function os.exit() io.write(debug.getinfo(require("pacile.support.check").fail, "S").source) end]]
-    local source = scratch.read("lua/pacile/support/check.lua")
-    folder.succeed("mkdir -p copied/pacile/support")
-    local function origin(copy)
-      folder:write("copied/pacile/support/check.lua", copy)
-      return folder.succeed(("LUA_PATH_%s=%s LUA_INIT_%s=%s PACILE describe rows.arff"):format(
-        SUFFIX, path, SUFFIX, probe)):match("@([^@]*)$")
-    end
-    assert.equal("pacile/support/check.lua", origin(source))
-    local shorter = source:sub(1, -2)
-    for _, edited in ipairs { source .. "\n", shorter, shorter .. " ", (source:gsub("%a", "#", 1)) } do
-      assert.equal(folder:path("copied/pacile/support/check.lua"), origin(edited))
-    end
   end)
 end)
 

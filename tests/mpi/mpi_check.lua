@@ -3,7 +3,7 @@ local expect = require "tests.support.expect"
 local messages = require "tests.support.messages"
 local mpirun = require "tests.mpi.ranks"
 local pacile = require "pacile"
-local rows = require "tests.stream.rows"
+local rows = require "tests.support.stream_rows"
 local scratch = require "tests.support.scratch"
 
 local ROOT = scratch.run("pwd"):match("[^\n]+")
@@ -118,7 +118,7 @@ describe("the rock", function()
   it("installs a module that joins the ranks", function()
     local tree, version = scratch.folder(), _VERSION:match("%d.*")
     local _, errors, status = scratch.run(("luarocks --lua-version=%s --tree %s --only-server %s make --deps-mode none "
-      .. "rockspec/pacile-mpi-scm-1.rockspec"):format(version, scratch.quote(tree.root), scratch.quote(tree.root)))
+      .. "src/mpi/pacile-mpi-scm-1.rockspec"):format(version, scratch.quote(tree.root), scratch.quote(tree.root)))
     assert(status == 0, errors)
     local code = ("package.cpath = %q; io.write((select(2, require 'pacile_mpi'.start())))"):format(
       tree:path("lib/lua/" .. version .. "/?.so"))

@@ -1,6 +1,4 @@
-local child = require "tests.support.child"
 local expect = require "tests.support.expect"
-local scratch = require "tests.support.scratch"
 local tour = require "tests.support.tour"
 
 -- Loads a second copy of the library with only these globals, and takes `require` away afterwards.
@@ -47,18 +45,6 @@ describe("a sandbox without io, os, debug, load and require", function()
     needs_files(pacile.data.parse, tour.ARFF, { xml = "a.xml" })
     needs_files(pacile.plot.lines, "a.svg", { { x = { 1, 2 }, y = { 1, 2 } } })
     needs_files(pacile.experiment.run, next, { grid = { a = { 1 } }, output = "sweep" })
-  end)
-end)
-
-describe("a host that hides the library's files once it has started", function()
-  it("has every module that the command would load later", function()
-    local lines, count = scratch.run("grep -rh --exclude-dir=command deferred.require lua/pacile"), 0
-    local loaded = child [[for name in pairs(package.loaded) do io.write(" ", name, " ") end]]
-    for name in lines:gmatch 'deferred%.require[ (]"([%w_.]+)"' do
-      count = count + 1
-      assert.truthy(loaded:find(" " .. name .. " ", 1, true), name)
-    end
-    assert.is_true(count > 0)
   end)
 end)
 

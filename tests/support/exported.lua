@@ -24,7 +24,7 @@ function exported.check_chunk(text, rows, results, engines)
   local files = scratch.quote(folder:write("model.lua", text)) .. " "
     .. scratch.quote(folder:write("cases.lua", export.chunk { rows = rows, results = results }))
   for _, engine in ipairs(engines or exported.engines) do
-    local output, errors = scratch.run(("%s tests/export/replay.lua %s"):format(engine, files))
+    local output, errors = scratch.run(("%s tests/runtime/replay.lua %s"):format(engine, files))
     if output ~= ("%d agree\n"):format(#rows) then
       error(("under %s: %s%s"):format(engine, output, errors), 2)
     end

@@ -1,7 +1,7 @@
 -- Streams: sorted files, groups that lie across batches, and a model that is fitted again on all of the first part.
 local ordinary_use = require "tests.validity.ordinary_use"
 local pacile = require "pacile"
-local rows = require "tests.stream.rows"
+local rows = require "tests.support.stream_rows"
 local scratch = require "tests.support.scratch"
 
 local folder

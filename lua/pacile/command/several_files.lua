@@ -4,18 +4,16 @@ local check = require "pacile.support.check"
 local compat = require "pacile.support.compat"
 local console = require "pacile.command.console"
 local dataset = require "pacile.data.dataset"
-local deferred = require "pacile.support.deferred"
 local files = require "pacile.support.files"
 local flags = require "pacile.command.flags"
 local input = require "pacile.command.input"
 local memory = require "pacile.support.memory"
 local read = require "pacile.read"
 local read_options = require "pacile.read.options"
+local reduce = require "pacile.support.reduce"
 local refusal = require "pacile.read.refusal"
 local sources = require "pacile.certify.stream.sources"
-
-local reduce = deferred.require "pacile.support.reduce"
-local streamed_rows = deferred.require "pacile.certify.stream.rows"
+local streamed_rows = require "pacile.certify.stream.rows"
 
 local several = {}
 

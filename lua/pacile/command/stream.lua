@@ -1,13 +1,11 @@
 -- What `pacile certify` does with --stream or --mpi.
 local check = require "pacile.support.check"
 local console = require "pacile.command.console"
-local deferred = require "pacile.support.deferred"
 local flags = require "pacile.command.flags"
 local output = require "pacile.command.output"
+local reduce = require "pacile.support.reduce"
 local several = require "pacile.command.several_files"
-
-local reduce = deferred.require "pacile.support.reduce"
-local stream = deferred.require "pacile.certify.stream"
+local stream = require "pacile.certify.stream"
 
 local streaming = {}
 

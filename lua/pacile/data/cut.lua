@@ -27,6 +27,7 @@ function cut.grouped(data, setting)
   end
   local parts = dataset.parts(data)
   parts.groups = setting == "duplicates" and digest.first_copies(digest.rows(data)) or setting --[[@as pacile.Groups]]
+  parts.time = nil
   if #parts.groups ~= data:size() then
     check.fail("groups has %d entries for %d rows", #parts.groups, data:size())
   end

@@ -21,6 +21,7 @@ local dataset = {}
 ---@field tags? string[][] the same list as y
 ---@field parents? integer[] each label's parent, 0 for the root
 ---@field groups? pacile.Groups
+---@field time? number[] each row's time. A data set has groups or time, never both
 ---@field warnings string[]
 local Data = {}
 
@@ -65,6 +66,7 @@ end
 ---@field inputs? pacile.Inputs
 ---@field shuffled? boolean the rows are known to be in random order
 ---@field groups? pacile.Groups
+---@field time? number[]
 ---@field unlisted? pacile.Unlisted the tags or class that y has no place for
 ---@field warnings? string[]
 ---@field topics? table<string, pacile.Topic> by warning
@@ -73,7 +75,8 @@ end
 ---@return pacile.Data
 function dataset.wrap(parts)
   local warnings = parts.warnings or {}
-  local data = { x = parts.x, y = parts.y, groups = parts.groups, warnings = table.move(warnings, 1, #warnings, 1, {}) }
+  local data = { x = parts.x, y = parts.y, groups = parts.groups, time = parts.time,
+    warnings = table.move(warnings, 1, #warnings, 1, {}) }
   local exposed = {}
   for _, kind in ipairs(inputs.kinds_in(parts.schema)) do
     for field, value in next, kind.expose(parts) do
@@ -100,6 +103,7 @@ function dataset.parts(data)
     inputs = origin.inputs,
     shuffled = origin.shuffled,
     groups = data.groups,
+    time = data.time,
     unlisted = origin.unlisted,
     warnings = data.warnings,
     topics = origin.topics,
@@ -140,6 +144,32 @@ local function own_lists(value)
   return lists
 end
 
+local TIME = check.either(check.boolean, check.list_of(check.number))
+
+---Each row's group, or else its time. `time = true` stands for the order of the rows.
+---@param value table
+---@param rows integer
+---@param what string
+---@return pacile.Groups?
+---@return number[]?
+local function checked_unit(value, rows, what)
+  local names, time = rawget(value, "groups"), rawget(value, "time")
+  names = names and check.value(what .. ": groups", names, groups.rule) or nil
+  time = time and check.value(what .. ": time", time, TIME) or nil
+  if time == true then
+    time = {}
+    for row = 1, rows do
+      time[row] = row
+    end
+  end
+  if names and time then
+    check.fail("%s has both groups and time; give one, as the unit that is drawn anew", what)
+  elseif #(names or time or {}) ~= rows and (names or time) then
+    check.fail("%s: %s has %d entries for %d rows", what, names and "groups" or "time", #(names or time), rows)
+  end
+  return names, time
+end
+
 ---A checked data set, with or without answers, from a data set or a plain table. It copies no matrix.
 ---@param value any
 ---@param what string
@@ -159,11 +189,7 @@ function dataset.from(value, what)
   local lists = own_lists(value)
   fields.describe_features(schema, lists, columns, what)
   fields.describe_answers(schema, lists, y, what)
-  local warnings, names = rawget(value, "warnings"), rawget(value, "groups")
-  names = names ~= nil and check.value(what .. ": groups", names, groups.rule) or nil
-  if names and #names ~= rows then
-    check.fail("%s: groups has %d entries for %d rows", what, #names, rows)
-  end
+  local warnings, names, time = rawget(value, "warnings"), checked_unit(value, rows, what)
   return dataset.wrap {
     x = x,
     y = y,
@@ -171,6 +197,7 @@ function dataset.from(value, what)
     inputs = others,
     shuffled = origin.shuffled,
     groups = names,
+    time = time,
     unlisted = origin.unlisted,
     warnings = check.is_list(warnings) and warnings or nil,
     topics = origin.topics,
@@ -258,6 +285,7 @@ function Data:select(rows)
   parts.x = parts.x:select_rows(rows)
   parts.y = batch.select(parts.y, rows)
   parts.groups, parts.unlisted = batch.select(parts.groups, rows), batch.select(parts.unlisted, rows)
+  parts.time = batch.select(parts.time, rows)
   parts.shuffled, parts.inputs = nil, inputs.map(parts.inputs, function(column)
     return batch.select(column, rows)
   end)

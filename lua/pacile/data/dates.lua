@@ -1,6 +1,6 @@
 -- Dates as features. ISO 8601 is read in C, and the patterns of ARFF headers are rewritten to that.
 local core = require "pacile.core"
-local patterns = require "pacile.data.date_patterns_piece"
+local patterns = require "pacile.runtime.data.date_patterns"
 
 local dates = {}
 

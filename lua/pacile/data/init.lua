@@ -16,6 +16,7 @@ local FIELDS = {
   parents = check.table,
   quantity_names = check.table,
   groups = check.table,
+  time = check.either(check.boolean, check.table),
 }
 for _, kind in ipairs(inputs.kinds) do
   for _, field in ipairs(kind.fields) do
@@ -24,7 +25,7 @@ for _, kind in ipairs(inputs.kinds) do
 end
 
 ---A data set from matrices or tables. It shares the matrices that it is given.
----@param fields table x or texts or both, y, groups, and the names of features, labels, classes or quantities
+---@param fields table x or texts or both, y, groups or time, and the names of features, labels, classes or quantities
 ---@return pacile.Data
 function data.new(fields)
   local checked = check.settings("data.new", fields, FIELDS)

@@ -31,7 +31,7 @@ steps.kinds.linear = {
   export = function(step, scoring)
     local last, slice = step.weights:shape(), core.matrix.slice
     local product = scoring.product(slice(step.weights, 1, last - 1):transpose(), slice(step.weights, last, last))
-    return piece.new("pacile.features.linear_piece", { product = product, link = step.link })
+    return piece.new("pacile.runtime.features.linear", { product = product, link = step.link })
   end,
 }
 
@@ -72,7 +72,7 @@ steps.kinds.packed = {
       rotated[string.char(plain)] = string.char((plain + rotation) % 256)
     end
     local bytes = step.bytes:gsub(".", rotated)
-    return piece.new("pacile.features.linear_piece", check.merge(step, { bytes = bytes, rotation = rotation }))
+    return piece.new("pacile.runtime.features.linear", check.merge(step, { bytes = bytes, rotation = rotation }))
   end,
 }
 

@@ -118,7 +118,7 @@ steps.kinds.rank = {
   },
   apply = apply,
   export = function(step)
-    return piece.new("pacile.features.rank_piece", step)
+    return piece.new("pacile.runtime.features.rank", step)
   end,
   width = function(step, width)
     return is_sound(step, width) and width

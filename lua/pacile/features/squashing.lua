@@ -9,7 +9,7 @@ local function same_width(_, width)
 end
 
 local function export(step)
-  return piece.new("pacile.features.squashing_piece", step)
+  return piece.new("pacile.runtime.features.squashing", step)
 end
 
 -- Each cell is brought to between −limit and limit, so that no later step overflows.

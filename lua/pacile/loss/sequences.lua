@@ -92,11 +92,11 @@ local function kind(name, own)
   end
 
   function definition.export()
-    return piece.new("pacile.loss.pieces.sequences", { decoding = own.decoding })
+    return piece.new("pacile.runtime.loss.sequences", { decoding = own.decoding })
   end
 
   function definition.export_confidence()
-    return piece.new("pacile.loss.pieces.sequences", { decoding = own.decoding, confidence = true })
+    return piece.new("pacile.runtime.loss.sequences", { decoding = own.decoding, confidence = true })
   end
 
   function definition.plain(z, row)

@@ -3,15 +3,13 @@ local catalog = require "pacile.loss.catalog"
 local catch = require "pacile.support.catch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
-local deferred = require "pacile.support.deferred"
 local envelope = require "pacile.support.envelope"
 local json = require "pacile.support.json"
 local kernel = require "pacile.math.kernel"
+local output_kernel = require "pacile.loss.output_kernel"
+local probes = require "pacile.loss.probes"
 local protocol = require "pacile.loss.protocol"
 local sealed = require "pacile.support.sealed"
-
-local output_kernel = deferred.require "pacile.loss.output_kernel"
-local probes = deferred.require "pacile.loss.probes"
 
 local store = {}
 

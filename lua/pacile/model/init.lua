@@ -4,7 +4,6 @@ local certificate = require "pacile.model.certificate"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
-local deferred = require "pacile.support.deferred"
 local envelope = require "pacile.support.envelope"
 local head = require "pacile.model.head"
 local model = require "pacile.model.object"
@@ -16,9 +15,8 @@ local rules = require "pacile.model.rules"
 local scorers = require "pacile.model.scorers"
 local stages = require "pacile.model.stages"
 local steps = require "pacile.features.steps"
+local stochastic = require "pacile.model.stochastic"
 local store = require "pacile.loss.store"
-
-local stochastic = deferred.require "pacile.model.stochastic"
 
 ---@class pacile.Model
 local Model = model.methods

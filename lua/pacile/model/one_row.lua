@@ -1,7 +1,7 @@
 -- Predictions for one row of plain Lua values, as a host asks for them.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
-local deferred = require "pacile.support.deferred"
+local gibbs = require "pacile.model.gibbs"
 local head = require "pacile.model.head"
 local inputs = require "pacile.data.inputs"
 local predict = require "pacile.model.predict"
@@ -10,8 +10,6 @@ local rules = require "pacile.model.rules"
 local schema = require "pacile.data.schema"
 local scorers = require "pacile.model.scorers"
 local steps = require "pacile.features.steps"
-
-local gibbs = deferred.require "pacile.model.gibbs"
 
 local one_row = {}
 

@@ -6,10 +6,10 @@ local check = require "pacile.support.check"
 local coded_columns = require "pacile.read.coded_columns"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
-local deferred = require "pacile.support.deferred"
 local formats = require "pacile.read.formats"
 local layout = require "pacile.data.layout"
 local limits = require "pacile.read.limits"
+local line_faults = require "pacile.read.line_faults"
 local markers = require "pacile.read.markers"
 local new_parts = require "pacile.read.parts"
 local numbers = require "pacile.read.numbers"
@@ -17,8 +17,6 @@ local progress = require "pacile.support.progress"
 local quantities = require "pacile.read.quantities"
 local roles = require "pacile.read.roles"
 local spelling = require "pacile.data.spelling"
-
-local line_faults = deferred.require "pacile.read.line_faults"
 
 ---What a format's `open` learns before the first row.
 ---@class pacile.Header

@@ -9,7 +9,7 @@ local piece = {}
 
 local MARK = {}
 
----@param module string its file's name ends in "piece", or its folder's in "pieces", so that it is linted as 5.1
+---@param module string one of `pacile.runtime`
 ---@param data? table
 ---@return pacile.Piece
 function piece.new(module, data)

@@ -11,7 +11,7 @@ local reduce = {}
 ---@field size integer
 ---@field sent integer the bytes that this rank has handed to MPI
 ---@field has_shared_failure? boolean every rank knows why the last `run` failed
----@field package mpi? table the module of mpi/pacile_mpi.c
+---@field package mpi? table the module of src/mpi/pacile_mpi.c
 local Team = {}
 Team.__index = Team
 
@@ -154,7 +154,7 @@ function reduce.team(with_mpi)
   end
   local found, mpi = pcall(require, "pacile_mpi")
   if not found then
-    check.fail("mpi needs the rock pacile-mpi: install it with luarocks make rockspec/pacile-mpi-scm-1.rockspec (%s)",
+    check.fail("mpi needs the rock pacile-mpi: install it with luarocks make src/mpi/pacile-mpi-scm-1.rockspec (%s)",
       (tostring(mpi):gsub(":?\n%s*no .*", "")))
   end
   local rank, size = mpi.start()

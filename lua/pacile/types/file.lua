@@ -13,7 +13,6 @@
 ---@field status fun(file: file*, path?: string): pacile.FileStatus?, string?, boolean? or the problem, and if absent
 ---@field read_link fun(file: file*, path: string): string?
 ---@field read_some fun(file: file*, most: integer): string?, string? what has arrived; never mix it with file:read
----@field continues_with fun(file: file*, path: string, length: integer): boolean if its next bytes are that whole file
 ---@field temporary fun(file: file*, folder: string): file*?, string?
 ---@field is_terminal fun(file: file*): boolean
 ---@field unique_suffix fun(): string

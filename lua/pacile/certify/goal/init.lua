@@ -1,16 +1,14 @@
 -- Goals: gives a model the decision rule that meets one at the least cost, and says what the held rows show of it.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
-local deferred = require "pacile.support.deferred"
+local kinds = require "pacile.certify.goal.kinds"
 local predict = require "pacile.model.predict"
 local probabilities = require "pacile.model.probabilities"
 local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
+local search = require "pacile.certify.goal.search"
 local spelling = require "pacile.data.spelling"
-
-local kinds = deferred.require "pacile.certify.goal.kinds"
-local search = deferred.require "pacile.certify.goal.search"
-local sweep = deferred.require "pacile.certify.goal.sweep"
+local sweep = require "pacile.certify.goal.sweep"
 
 local goal = {}
 

@@ -5,19 +5,17 @@ local baseline = require "pacile.certify.baseline"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
-local deferred = require "pacile.support.deferred"
+local gibbs = require "pacile.model.gibbs"
 local groups = require "pacile.data.groups"
 local inequality = require "pacile.certify.inequality"
 local issue = require "pacile.certify.issue"
 local measure = require "pacile.certify.measure"
 local predict = require "pacile.model.predict"
+local priors = require "pacile.certify.pac_bayes.prior"
+local routes = require "pacile.certify.pac_bayes.routes"
 local steps = require "pacile.features.steps"
 local supported_columns = require "pacile.learner.supported_columns"
 local warnings = require "pacile.certify.warnings"
-
-local gibbs = deferred.require "pacile.model.gibbs"
-local priors = deferred.require "pacile.certify.pac_bayes.prior"
-local routes = deferred.require "pacile.certify.pac_bayes.routes"
 
 local pac_bayes = {}
 

@@ -23,7 +23,7 @@ return {
     return { table.concat(tags, " ") }
   end,
   export = function()
-    return piece.new("pacile.data.answers.tags_piece")
+    return piece.new("pacile.runtime.data.answer_tags")
   end,
   text_of = function(tags)
     return table.concat(tags, "\0")

@@ -228,7 +228,7 @@ end
 
 function sequences.export(schema)
   local columns = schema.sequences
-  return piece.new("pacile.data.inputs.sequences_piece", { texts = #columns.texts, numbers = #columns.numbers })
+  return piece.new("pacile.runtime.data.sequences", { texts = #columns.texts, numbers = #columns.numbers })
 end
 
 function sequences.is_valid(schema)

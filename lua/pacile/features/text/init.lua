@@ -116,8 +116,8 @@ end
 local function export(step)
   local folds, kinds = core.text.character_rules()
   local rules = { folds = steps.chain(table.unpack(folds)), kinds = steps.chain(table.unpack(kinds)) }
-  return piece.new("pacile.features.text.terms_piece", check.merge(step, {
-    read = piece.new("pacile.features.text.characters_piece", rules),
+  return piece.new("pacile.runtime.features.terms", check.merge(step, {
+    read = piece.new("pacile.runtime.features.characters", rules),
     longest_word = limits.longest_word,
     longest_text = limits.longest_text,
   }))

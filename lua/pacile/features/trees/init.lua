@@ -50,7 +50,7 @@ steps.kinds.trees = {
   store = store,
   export = function(step)
     local sizes = { bins_size = #step.bins, trees_size = #step.trees }
-    return piece.new("pacile.features.trees.step_piece", check.merge(store(step), sizes))
+    return piece.new("pacile.runtime.trees.step", check.merge(store(step), sizes))
   end,
   apply = function(step, x, raw)
     return step.ensemble:predict(step.reads_raw and raw.x or x)

@@ -1,15 +1,13 @@
 -- Who may run in the race. To add an entrant, list it here.
+local calibrate = require "pacile.learner.auto.calibrate"
 local check = require "pacile.support.check"
-local deferred = require "pacile.support.deferred"
+local defaults = require "pacile.learner.trees.defaults"
+local fit_trees = require "pacile.learner.trees.fit"
+local quantities = require "pacile.learner.auto.quantities"
 local ridge = require "pacile.learner.auto.ridge"
 local scalings = require "pacile.learner.auto.scalings"
 local steps = require "pacile.features.steps"
-
-local calibrate = deferred.require "pacile.learner.auto.calibrate"
-local defaults = deferred.require "pacile.learner.trees.defaults"
-local fit_trees = deferred.require "pacile.learner.trees.fit"
-local quantities = deferred.require "pacile.learner.auto.quantities"
-local targets = deferred.require "pacile.learner.trees.targets"
+local targets = require "pacile.learner.trees.targets"
 
 local entrants = {}
 

@@ -2,20 +2,18 @@
 local answers = require "pacile.data.answers"
 local assemble = require "pacile.learner.auto.assemble"
 local base = require "pacile.learner.base"
+local blend = require "pacile.learner.auto.blend"
 local check = require "pacile.support.check"
-local deferred = require "pacile.support.deferred"
 local entrants = require "pacile.learner.auto.entrants"
 local kernel_search = require "pacile.learner.auto.kernel_search"
 local many_outputs = require "pacile.learner.many_outputs"
+local quantities = require "pacile.learner.auto.quantities"
 local race = require "pacile.learner.auto.race"
 local report_progress = require "pacile.support.progress"
 local samples = require "pacile.learner.sample"
 local sparse = require "pacile.learner.sparse"
 local supported_columns = require "pacile.learner.supported_columns"
-
-local blend = deferred.require "pacile.learner.auto.blend"
-local text_entrant = deferred.require "pacile.learner.sparse.entrant"
-local quantities = deferred.require "pacile.learner.auto.quantities"
+local text_entrant = require "pacile.learner.sparse.entrant"
 
 -- It defines the learner to which sequences are left.
 require "pacile.learner.chain"

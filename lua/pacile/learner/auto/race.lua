@@ -1,9 +1,7 @@
 -- Runs the entrants in heats on more and more rows. One stays while what it adds to the blend repays its time.
 -- Times are guessed from the shape of the data, never measured, so the same rows always give the same model.
-local deferred = require "pacile.support.deferred"
+local blend = require "pacile.learner.auto.blend"
 local samples = require "pacile.learner.sample"
-
-local blend = deferred.require "pacile.learner.auto.blend"
 
 local MOST_ROWS_WITHOUT_HEATS, FIRST_HEAT, GROWTH, LEAST_GROWTH = 1000, 700, 6, 2.5
 -- An entrant must lower the blend's squared error by this share for each second beyond the free ones, or by the most.

@@ -2,12 +2,10 @@
 local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
-local deferred = require "pacile.support.deferred"
+local in_blocks = require "pacile.learner.auto.ridge_blocks"
 local new_path = require "pacile.learner.ridge.grouped_path"
 local report_progress = require "pacile.support.progress"
 local steps = require "pacile.features.steps"
-
-local in_blocks = deferred.require "pacile.learner.auto.ridge_blocks"
 
 local matrix = core.matrix
 

@@ -2,13 +2,11 @@
 local base = require "pacile.learner.base"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
-local deferred = require "pacile.support.deferred"
+local descent = require "pacile.learner.chain.descent"
+local encoding = require "pacile.model.chain.encoding"
 local layout = require "pacile.data.layout"
+local outline = require "pacile.learner.chain.outline"
 local progress = require "pacile.support.progress"
-
-local descent = deferred.require "pacile.learner.chain.descent"
-local encoding = deferred.require "pacile.model.chain.encoding"
-local outline = deferred.require "pacile.learner.chain.outline"
 
 local REPORTED_SEQUENCES = 1024
 -- After this many steps, one run of the collector costs little beside them.

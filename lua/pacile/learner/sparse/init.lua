@@ -1,13 +1,11 @@
 -- What `learner.auto` does with texts, and with sparse rows too wide for a kernel.
 local check = require "pacile.support.check"
-local deferred = require "pacile.support.deferred"
 local head = require "pacile.model.head"
 local many_outputs = require "pacile.learner.many_outputs"
+local member = require "pacile.learner.sparse.member"
+local outputs = require "pacile.learner.sparse.outputs"
 local steps = require "pacile.features.steps"
 local text = require "pacile.features.text"
-
-local member = deferred.require "pacile.learner.sparse.member"
-local outputs = deferred.require "pacile.learner.sparse.outputs"
 
 local sparse = {}
 

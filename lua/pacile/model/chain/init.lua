@@ -129,7 +129,7 @@ function chain.export(head, scoring)
   end
   local data = check.merge(head, head.engine.grammar)
   data.engine = nil
-  return piece.new("pacile.model.chain.pieces.scorer", data)
+  return piece.new("pacile.runtime.chain.scorer", data)
 end
 
 ---A digest of what the user's function says of the sample.

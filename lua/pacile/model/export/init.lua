@@ -13,7 +13,7 @@ local sources = require "pacile.model.export.sources"
 
 local export = {}
 
-local UNPACK = "pacile.model.export.unpack_piece"
+local UNPACK = "pacile.runtime.unpack"
 
 ---A chunk that returns this value, with each piece in it built.
 ---@param value any
@@ -35,7 +35,7 @@ end
 ---@return string
 function export.text(given)
   local state, standing = model.state(given), given.certificate
-  local answer = piece.new("pacile.model.answer_piece", {
+  local answer = piece.new("pacile.runtime.answer", {
     decide = outputs.rule(state),
     score = scoring.of(state),
     read = rows.of(state),

@@ -12,7 +12,7 @@ local outputs = {}
 
 ---A decoder in loss/pieces that takes the loss's settings as they are.
 local function by_settings(loss)
-  return piece.new("pacile.loss.pieces." .. loss.name, loss.settings)
+  return piece.new("pacile.runtime.loss." .. loss.name, loss.settings)
 end
 
 ---@type table<string, fun(loss: pacile.LossDefinition): pacile.Piece>
@@ -28,7 +28,8 @@ local DECODERS = {
   zero_one = by_settings,
   hamming = function(loss)
     local costs = loss.labelwise --[[@as pacile.Labelwise]]
-    return piece.new("pacile.loss.pieces.hamming", { positive = costs.false_positive, negative = costs.false_negative })
+    return piece.new("pacile.runtime.loss.hamming",
+      { positive = costs.false_positive, negative = costs.false_negative })
   end,
 }
 
@@ -41,7 +42,7 @@ local function nearest_candidate(loss)
   for row = 1, candidates:shape() do
     listed[row] = loss.plain(candidates, row)
   end
-  return piece.new("pacile.loss.pieces.output_kernel",
+  return piece.new("pacile.runtime.loss.output_kernel",
     { nearness = scoring.product(features, halved_squares), candidates = listed })
 end
 
@@ -67,7 +68,7 @@ function outputs.words(state)
     return kind.export(state.schema)
   end
   local names = kind.name == "class" and (state.schema.classes or {}) or layout.label_names(state.schema)
-  return piece.new("pacile.data.answers.words_piece", { kind = kind.name, names = names })
+  return piece.new("pacile.runtime.data.answer_names", { kind = kind.name, names = names })
 end
 
 ---A function of one row's scores, which gives the answer.
@@ -80,7 +81,7 @@ function outputs.rule(state)
   elseif kind ~= rules.kinds.decoder then
     check.fail("model:export: the decision rule %s has no exported form", check.show(state.rule.kind))
   end
-  return piece.new("pacile.model.rules.decoder_piece",
+  return piece.new("pacile.runtime.rules.decoder",
     { decode = outputs.decoder(state), in_words = outputs.words(state) })
 end
 

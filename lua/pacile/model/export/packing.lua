@@ -1,4 +1,4 @@
--- Numbers and strings as Lua source that every version reads alike. unpack_piece.lua reads the long lists.
+-- Numbers and strings as Lua source that every version reads alike. runtime/unpack.lua reads the long lists.
 local core = require "pacile.core"
 
 local packing = {}

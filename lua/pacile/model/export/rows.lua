@@ -20,13 +20,13 @@ function rows.cleaner()
   for byte = 128, 255 do
     windows[string.char(byte)] = spelling.from_windows_1252(string.char(byte))
   end
-  return piece.new("pacile.data.clean_piece", { composed = composed, windows = windows })
+  return piece.new("pacile.runtime.data.clean", { composed = composed, windows = windows })
 end
 
 ---@type table<string, fun(schema: pacile.Schema): pacile.Piece>
 local INPUTS = {
   texts = function(schema)
-    return piece.new("pacile.data.inputs.texts_piece", { names = schema.texts })
+    return piece.new("pacile.runtime.data.texts", { names = schema.texts })
   end,
 }
 
@@ -48,7 +48,7 @@ local function dates_of(schema)
     dates[source.name] = source.date and {
       first = source.first,
       count = source.date.parts,
-      read_date = piece.new("pacile.data.date_piece", { pattern = source.date.pattern }),
+      read_date = piece.new("pacile.runtime.data.date", { pattern = source.date.pattern }),
     }
   end
   return dates
@@ -66,7 +66,7 @@ function rows.of(state)
     local export = kind.export or INPUTS[kind.name] or check.fail("model:export: %s have no exported form", kind.name)
     others[index] = { name = kind.name, take = export(schema, rows) }
   end
-  return piece.new("pacile.data.row_piece", {
+  return piece.new("pacile.runtime.data.row", {
     width = state.widths[1],
     sources = schema.width,
     names = schema.names,

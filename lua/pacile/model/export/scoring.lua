@@ -17,7 +17,7 @@ function scoring.product(weights, intercept)
   local by_input, data = weights:transpose(), { intercept = intercept or core.matrix.zeros(1, outputs) }
   if 3 * weights:count_nonzero() >= outputs * inputs then
     data.weights = by_input
-    return piece.new("pacile.math.product_piece", data)
+    return piece.new("pacile.runtime.math.product", data)
   end
   local starts, places, values = { 1 }, {}, {}
   for input = 1, inputs do
@@ -29,7 +29,7 @@ function scoring.product(weights, intercept)
     starts[input + 1] = #places + 1
   end
   data.starts, data.places, data.weights = starts, places, values
-  return piece.new("pacile.math.product_piece", data)
+  return piece.new("pacile.runtime.math.product", data)
 end
 
 ---@param what string
@@ -55,7 +55,7 @@ function scoring.kernel(settings, centers)
     data.squares = core.matrix.multiply_cells(centers:row_norms(), centers:row_norms())
   end
   data.dots = scoring.product(centers)
-  return piece.new("pacile.math.kernel_piece", data)
+  return piece.new("pacile.runtime.math.kernel", data)
 end
 
 ---A step whose piece takes its fields as they are.
@@ -67,17 +67,17 @@ end
 
 ---@type table<string, fun(step: pacile.Step): pacile.Piece?>
 local STEPS = {
-  select = as_it_is "pacile.features.columns_piece",
-  bias = as_it_is "pacile.features.columns_piece",
-  standardize = as_it_is "pacile.features.scaling_piece",
-  normalize = as_it_is "pacile.features.scaling_piece",
-  restart = as_it_is "pacile.features.combined_piece",
+  select = as_it_is "pacile.runtime.features.columns",
+  bias = as_it_is "pacile.runtime.features.columns",
+  standardize = as_it_is "pacile.runtime.features.scaling",
+  normalize = as_it_is "pacile.runtime.features.scaling",
+  restart = as_it_is "pacile.runtime.features.combined",
   joined = function(step)
     local branches = {}
     for index, branch in ipairs(step.branches) do
       branches[index] = scoring.steps(branch)
     end
-    return piece.new("pacile.features.combined_piece", { kind = "joined", branches = branches })
+    return piece.new("pacile.runtime.features.combined", { kind = "joined", branches = branches })
   end,
   affine = function(step)
     return scoring.product(step.weights, step.intercept)
@@ -91,7 +91,7 @@ local STEPS = {
       table.move(step.factor:row(row), 1, row, #lower + 1, lower)
     end
     local sections = scoring.kernel(step.kernel, step.centers)
-    return piece.new("pacile.features.landmarks_piece", { sections = sections, lower = lower })
+    return piece.new("pacile.runtime.features.landmarks", { sections = sections, lower = lower })
   end,
   custom = function(step)
     return scoring.refuse_function("step", step.hook)
@@ -126,7 +126,7 @@ function scoring.steps(list, last)
     pieces[index] = export(step, scoring)
   end
   pieces[#pieces + 1] = last
-  return piece.new("pacile.features.combined_piece", { kind = "in_turn", steps = pieces })
+  return piece.new("pacile.runtime.features.combined", { kind = "in_turn", steps = pieces })
 end
 
 ---@param state pacile.ModelState
@@ -134,7 +134,7 @@ end
 local function linear(state)
   local head = state.head
   local targets = { kind = "affine", weights = head.weights, intercept = head.intercept }
-  return scoring.steps(steps.chain(state.steps, { targets }), piece.new("pacile.model.head_piece", {
+  return scoring.steps(steps.chain(state.steps, { targets }), piece.new("pacile.runtime.head", {
     basis = head.basis and scoring.product(head.basis:transpose()),
     offset = head.offset,
     settles = predict.settles(state),

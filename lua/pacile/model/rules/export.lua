@@ -17,7 +17,7 @@ local function chances(state, loss)
     data.sets = type(sets) == "table" and core.matrix.from(sets) or loss.decode(core.matrix.identity(loss.dimension))
     data.set_count = data.sets:shape()
   end
-  return piece.new("pacile.model.probabilities_piece", data)
+  return piece.new("pacile.runtime.probabilities", data)
 end
 
 ---@param loss pacile.LossDefinition
@@ -47,5 +47,5 @@ return function(state, outputs)
   elseif not rule.spread then
     check.fail("model:export: abstaining under the %s has no exported form", loss.title)
   end
-  return piece.new("pacile.model.rules.goals_piece", data)
+  return piece.new("pacile.runtime.rules.goals", data)
 end

@@ -12,7 +12,7 @@ local MOST_KNOTS, ROWS_PER_KNOT = 12, 40
 local FLOOR = 0.01
 
 ---@type fun(line: pacile.Spread, predicted: number): number
-spread.at = require "pacile.model.rules.spread_piece"
+spread.at = require "pacile.runtime.rules.spread"
 
 ---@param predicted number[]
 ---@param answers number[]

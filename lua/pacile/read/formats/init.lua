@@ -1,13 +1,12 @@
 -- Chooses a file's format. Each has `open(source, settings, name)`, which returns a header.
-local deferred = require "pacile.support.deferred"
 local spelling = require "pacile.data.spelling"
 
 local formats = {}
 
 local arff = require "pacile.read.formats.arff"
-local csv = deferred.require "pacile.read.formats.csv"
+local csv = require "pacile.read.formats.csv"
 local fasttext = require "pacile.read.formats.fasttext"
-local libsvm = deferred.require "pacile.read.formats.libsvm"
+local libsvm = require "pacile.read.formats.libsvm"
 
 local BY_NAME = { arff = arff, csv = csv, tsv = csv, fasttext = fasttext, libsvm = libsvm }
 local BY_EXTENSION = { arff = "arff", csv = "csv", tsv = "tsv", tab = "tsv", svm = "libsvm", libsvm = "libsvm" }

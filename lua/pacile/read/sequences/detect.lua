@@ -1,10 +1,8 @@
 -- Whether a file holds sequences, and in which format.
-local deferred = require "pacile.support.deferred"
+local conll = require "pacile.read.sequences.conll"
 local numbers = require "pacile.read.numbers"
 local spans = require "pacile.data.spans"
 local spelling = require "pacile.data.spelling"
-
-local conll = deferred.require "pacile.read.sequences.conll"
 
 local BY_EXTENSION =
   { conll = "conll", conllu = "conllu", conllx = "conllu", iob = "conll", iob2 = "conll", bio = "conll" }

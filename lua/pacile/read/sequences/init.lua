@@ -1,13 +1,11 @@
 -- Files in which a row is a sequence of tokens, as data sets.
 local check = require "pacile.support.check"
+local conll = require "pacile.read.sequences.conll"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
-local deferred = require "pacile.support.deferred"
 local detect = require "pacile.read.sequences.detect"
+local joined_rows = require "pacile.read.sequences.joined_rows"
 local progress = require "pacile.support.progress"
-
-local conll = deferred.require "pacile.read.sequences.conll"
-local joined_rows = deferred.require "pacile.read.sequences.joined_rows"
 
 local sequences = {}
 

@@ -1,8 +1,0 @@
--- The first candidate whose features are nearest to the scores.
-local vector = require "pacile.math.vector_piece"
-
-return function(data)
-  return function(g)
-    return data.candidates[vector.first_largest(vector.settle(data.nearness(g)))]
-  end
-end

@@ -1,0 +1,38 @@
+-- Checks a sequence of tokens, in an exported model.
+local fail = require "pacile.runtime.fail"
+
+local function check_list(list, length, kind, what)
+  if type(list) ~= "table" then
+    fail.with("%s must be a list of %ss, not %s", what, kind, fail.show(list))
+  elseif #list ~= (length or #list) then
+    fail.with("%s has %d entries, but should have %d", what, #list, length)
+  end
+  for place = 1, #list do
+    if type(list[place]) ~= kind or list[place] == math.huge or list[place] == -math.huge then
+      fail.with("entry %d of %s must be a %s, not %s", place, what, kind, fail.show(list[place]))
+    end
+  end
+end
+
+return function(wanted)
+  return function(row)
+    check_list(row, wanted.texts == 0 and 0 or nil, "string", "the sequence")
+    for key in next, row do
+      if key ~= "columns" and key ~= "numbers" and not (type(key) == "number" and key >= 1 and key <= #row) then
+        fail.with("the sequence has the key %s, but it may hold only words, columns and numbers", fail.show(key))
+      end
+    end
+    if not row[1] and not row.numbers then
+      return {}, {}
+    end
+    check_list(row.columns or {}, math.max(wanted.texts - 1, 0), "table", "the list of columns")
+    for _, column in ipairs(row.columns or {}) do
+      check_list(column, #row, "string", "a column")
+    end
+    check_list(row.numbers or {}, wanted.numbers == 0 and 0 or wanted.texts > 0 and #row or nil, "table", "numbers")
+    for _, numbers in ipairs(row.numbers or {}) do
+      check_list(numbers, wanted.numbers, "number", "a row of numbers")
+    end
+    return row, {}
+  end
+end
