@@ -127,8 +127,20 @@ describe("the command", function()
     assert_stops(1, "absent.arff", "PACILE certify absent.arff")
     assert_stops(1, "must be 0 or 1", "PACILE certify rows.arff --labels 2 --loss hamming")
     assert_stops(1, "not a pacile model", "PACILE predict rows.arff rows.arff")
-    assert_stops(1, "can't write the results", "PACILE describe rows.arff > /dev/full")
+    for _, words in ipairs { "describe rows.arff", "--version", "--help", "certify --help" } do
+      assert_stops(1, "can't write the results", ("PACILE %s > /dev/full"):format(words))
+    end
     expect.contains(succeed("PACILE --version"), pacile.info().version)
+  end)
+
+  -- The signal comes once the command has opened the pipe, and while it waits for rows.
+  it("exits with 130 on Ctrl-C, and saves nothing", function()
+    succeed("mkfifo pipe")
+    for _, words in ipairs { "certify pipe --output stopped.json", "predict model.json pipe", "describe pipe" } do
+      assert_stops(130, "pacile: interrupted\n",
+        ("{ PACILE %s & exec 3> pipe; kill -INT $!; exec 3>&-; wait $!; }"):format(words))
+    end
+    assert.is_nil(io.open(folder:path("stopped.json")))
   end)
 
   it("is the only part that needs argparse", function()

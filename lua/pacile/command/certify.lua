@@ -15,7 +15,7 @@ local OPTIONS = {
   method = { help = "holdout, progressive or pac_bayes (default: holdout)" },
   kernel = { help = "auto, linear or rbf (default: auto)" },
   held_share = { help = "the share of rows to measure on (default: from the size and method)", shape = "number" },
-  goal = { help = "such as recall=0.9, precision=0.9, coverage=0.95 or error=0.02; exits with 1 if it is not met" },
+  goal = { help = "such as recall=0.9, precision=0.9, coverage=0.95 or error=0.02; exits with 3 if it is not met" },
   positive = { help = "the class that recall or precision is of (default: the rarest)" },
   stages = { help = "progressive: how many models to learn (default: 10)", shape = "number" },
   prior_share = { help = "pac_bayes: the share of rows to learn the prior from (default: 0.5)", shape = "number" },
@@ -50,7 +50,7 @@ local function write(arguments, model)
   if arguments.output then
     console.expect(model:save(arguments.output))
   end
-  return certificate.goal and not certificate.goal.met and 1 or 0
+  return certificate.goal and not certificate.goal.met and 3 or 0
 end
 
 ---@param arguments table

@@ -1,4 +1,5 @@
 -- The command's streams: results on standard output, and everything else on standard error.
+local catch = require "pacile.support.catch"
 local core = require "pacile.core"
 
 local console = {}
@@ -40,7 +41,7 @@ end
 ---@param ... any
 ---@return any
 function console.checking_usage(action, ...)
-  local succeeded, result = pcall(action, ...)
+  local succeeded, result = catch(action, ...)
   return succeeded and result or console.stop(result, 2)
 end
 

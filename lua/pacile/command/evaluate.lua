@@ -108,7 +108,7 @@ return {
     command:argument("file", "the data, or - for standard input")
     command:flag("--json", "print the results as JSON")
     command:flag("--per-label", "add a line for each label"):hidden_name("--per_label")
-    command:flag("--check", "exit with 1 if the rows contradict the certificate")
+    command:flag("--check", "exit with 3 if the rows contradict the certificate")
     flags.declare(command, "Verdict", OPTIONS)
   end,
   run = function(arguments)
@@ -130,6 +130,6 @@ return {
     else
       show(model, results)
     end
-    return arguments.check and results.verdict == "contradicted" and 1 or 0
+    return arguments.check and results.verdict == "contradicted" and 3 or 0
   end,
 }

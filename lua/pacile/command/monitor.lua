@@ -144,6 +144,6 @@ return {
     console.print(arguments.json and json.encode { alarm = monitor.alarm, alarm_row = monitor.alarm_row,
       alpha = monitor.alpha, evidence = monitor.evidence, risk = monitor.risk, rows = monitor.rows,
       bound = model.certificate.bound, warnings = warnings } or console.printable(tostring(monitor)))
-    return monitor.alarm and 1 or 0
+    return monitor.alarm and 3 or 0
   end,
 }
