@@ -5,6 +5,8 @@ CFLAGS ?= -O2
 LUA_CFLAGS ?= $(shell pkg-config --cflags lua$(LUA_VERSION))
 BLAS_CFLAGS ?= $(shell pkg-config --cflags openblas)
 BLAS_LIBS ?= -lopenblas
+TEXT_CFLAGS ?=
+TEXT_LIBS ?= -lz -lutf8proc
 LIBFLAG ?= -shared
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla
 
@@ -20,7 +22,7 @@ SOURCES := $(sort $(shell find src/core src/binding -name '*.c'))
 LUA_SOURCES := $(sort $(shell find lua -name '*.lua' -not -path '*/types/*'))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
 MODULE = $(BUILD)/pacile/core.so
-C_DIALECT = -std=c11 -D_DEFAULT_SOURCE -Isrc -Isrc/include $(LUA_CFLAGS) $(BLAS_CFLAGS)
+C_DIALECT = -std=c11 -D_DEFAULT_SOURCE -Isrc -Isrc/include $(LUA_CFLAGS) $(BLAS_CFLAGS) $(TEXT_CFLAGS)
 COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) -fPIC -fvisibility=hidden -fno-plt -fno-math-errno $(VECTORIZE) $(CFLAGS)
 
 # `make data` fills ./data unless PACILE_DATA names another folder. yeast.xml is the last file that it fetches.
@@ -39,7 +41,7 @@ build: $(MODULE)
 
 $(MODULE): $(OBJECTS)
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $(LIBFLAG) $(KEEP_LOADED) -o $@ $(OBJECTS) $(BLAS_LIBS) -lm
+	@$(CC) $(CFLAGS) $(LIBFLAG) $(KEEP_LOADED) -o $@ $(OBJECTS) $(BLAS_LIBS) $(TEXT_LIBS) -lm
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)

@@ -2,8 +2,8 @@
 # Usage: setup.sh [PACKAGE...]
 # Installs what building and testing need on Debian or Ubuntu, and any further packages, if they are missing.
 set -eu
-packages="build-essential pkg-config lua5.4 liblua5.4-dev libopenblas-dev lua-cjson lua-argparse lua-busted
-  luarocks gnuplot-nox curl ca-certificates locales $*"
+packages="build-essential pkg-config lua5.4 liblua5.4-dev libopenblas-dev zlib1g-dev libutf8proc-dev lua-cjson
+  lua-argparse lua-busted luarocks gnuplot-nox curl ca-certificates locales $*"
 
 if ! command -v apt-get > /dev/null; then
   echo "This is not Debian or Ubuntu. Install your system's equivalents of: $packages" >&2

@@ -12,7 +12,11 @@ a bound on its loss on new data that holds with a stated probability.]],
 }
 dependencies = { "lua >= 5.3, < 5.6", "lua-cjson >= 2.1.0", "argparse >= 0.7.0" }
 -- Naming cblas.h here would fail where headers live in a multiarch folder.
-external_dependencies = { OPENBLAS = { library = "openblas" } }
+external_dependencies = {
+  OPENBLAS = { library = "openblas" },
+  ZLIB = { header = "zlib.h", library = "z" },
+  UTF8PROC = { header = "utf8proc.h", library = "utf8proc" },
+}
 build = {
   type = "make",
   build_target = "rock-build",
@@ -23,6 +27,8 @@ build = {
     LUA_CFLAGS = "-I$(LUA_INCDIR)",
     BLAS_CFLAGS = "-I$(OPENBLAS_INCDIR)/openblas -I$(OPENBLAS_INCDIR)",
     BLAS_LIBS = "-L$(OPENBLAS_LIBDIR) -Wl,-rpath,$(OPENBLAS_LIBDIR) -lopenblas",
+    TEXT_CFLAGS = "-I$(ZLIB_INCDIR) -I$(UTF8PROC_INCDIR)",
+    TEXT_LIBS = "-L$(ZLIB_LIBDIR) -lz -L$(UTF8PROC_LIBDIR) -Wl,-rpath,$(UTF8PROC_LIBDIR) -lutf8proc",
   },
   install_target = "rock-install",
   install_variables = {
