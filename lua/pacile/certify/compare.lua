@@ -21,17 +21,17 @@ local warnings = require "pacile.certify.warnings"
 local wording = require "pacile.model.certificate.wording"
 
 ---@class pacile.Comparison
----@field low number on the first model's risk minus the second's
----@field high number
----@field better? "first"|"second"
+---@field low number with probability 1 − δ, the first model's risk minus the second's is at least this
+---@field high number and at most this
+---@field better? "first"|"second" set if that interval leaves out zero
 ---@field difference number as measured
 ---@field risks number[] both, as measured
----@field delta number
----@field m integer the rows, or groups
----@field grouped? true
----@field loss string
----@field loss_title string
----@field warnings string[]
+---@field delta number the chance that the interval is wrong
+---@field m integer the number of rows, or groups
+---@field grouped? true set if the claim is about a new group
+---@field loss string the loss's name
+---@field loss_title string its name in words
+---@field warnings string[] what may make it say less than it seems to
 local Comparison = {}
 
 local RULES = { delta = measure.rules.delta, groups = cut.groups, loss = protocol.rule, progress = check.callback }

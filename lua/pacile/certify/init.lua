@@ -72,20 +72,20 @@ function certify.settings(options)
 end
 
 ---@class pacile.CertifyOptions
----@field loss? pacile.Loss Hamming by default, or multiclass for a class column
+---@field loss? pacile.Loss by default `multiclass`, `absolute`, `hamming` or `token`, by the answers
 ---@field delta? number the chance that the bound is wrong, 0.05 by default
----@field seed? integer
----@field method? "holdout"|"pac_bayes"|"progressive"
----@field kernel? "auto"|"linear"|"rbf"
----@field per_label? boolean
----@field groups? pacile.Groups|"duplicates" in place of the data set's own
----@field held_share? number for "holdout" and "progressive"
----@field learner? pacile.Learner|table for "holdout" and "progressive"
+---@field seed? integer fixes the split and all sampling; 1 by default
+---@field method? "holdout"|"pac_bayes"|"progressive" "holdout" by default
+---@field kernel? "auto"|"linear"|"rbf" "linear" or "rbf" allows only a ridge regression with that kernel
+---@field per_label? boolean also bound each label's error rate. The main bound gets δ/2, and the labels share the rest
+---@field groups? pacile.Groups|"duplicates" each row's group, in place of the data set's own
+---@field held_share? number the share of rows to measure on; not for "pac_bayes"
+---@field learner? pacile.Learner|table anything with `fit(data)`; `learner.auto` by default. Not for "pac_bayes"
 ---@field goal? { recall?: number, precision?: number, coverage?: number, error?: number } one of them, for "holdout"
 ---@field positive? string|number the class that recall or precision is of; the rarest by default
----@field stages? integer for "progressive"
----@field prior_share? number for "pac_bayes", which it implies
----@field progress? pacile.ProgressFunction
+---@field stages? integer the number of models, for "progressive"; 10 by default
+---@field prior_share? number the share of rows that the prior learns from; 0.5 by default. It implies "pac_bayes"
+---@field progress? pacile.ProgressFunction is told how far the work has come
 
 ---Learns a predictor, and bounds its expected loss on new data.
 ---@param data pacile.Data

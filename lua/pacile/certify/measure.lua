@@ -150,13 +150,14 @@ function measure.check_fresh(what, state, aligned, digests)
 end
 
 ---@class pacile.FreshOptions
----@field delta? number
----@field per_label? boolean
----@field groups? pacile.Groups|"duplicates"
----@field goal? table<string, number> for a new rule. Without it, a rule that the model has is tested again
----@field positive? string|number
+---@field delta? number the chance that the bound is wrong; 0.05 by default
+---@field per_label? boolean as in `certify`
+---@field groups? pacile.Groups|"duplicates" as in `certify`
+---@field goal? table<string, number> a goal for a new rule. Without it, a rule that the model has is tested again
+---@field positive? string|number as in `certify`
 
----`model:certify`: certifies `predict` on rows that played no part in making or choosing the model.
+---Certifies `predict` on rows that played no part in making or choosing the model. The second result is a copy of the
+---model that carries the certificate.
 ---@param given pacile.Model
 ---@param data pacile.Data
 ---@param options? pacile.FreshOptions
@@ -195,7 +196,8 @@ end
 
 local LOSSES_RULES = { delta = measure.rules.delta, range = check.default(check.range, { 0, 1 }) }
 
----Certifies any predictor from its loss on each of some fresh rows.
+---Certifies any predictor from its loss on each of some fresh rows. `range` is the greatest possible loss, 1 by
+---default, or the least and the greatest.
 ---@param losses any a list of numbers, or a matrix of one column
 ---@param options? { delta?: number, range?: number|number[] }
 ---@return pacile.Certificate

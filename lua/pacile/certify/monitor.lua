@@ -43,11 +43,11 @@ local MOST_WEALTH = 1e300
 ---@field model? pacile.Model
 
 ---@class pacile.Monitor
----@field alarm boolean it stays raised
+---@field alarm boolean whether the rows contradict the certificate. It stays raised
 ---@field alarm_row? integer where it was raised
----@field alpha number
----@field evidence number the alarm is raised when this reaches 1/alpha
----@field rows integer or groups
+---@field alpha number the chance of ever raising a false alarm
+---@field evidence number it starts at 1, and raises the alarm on reaching 1/alpha
+---@field rows integer the number of rows seen, or groups
 ---@field risk? number their mean loss
 local Monitor = {}
 
@@ -247,9 +247,11 @@ end
 
 monitor.rules = { alpha = check.probability, state = check.string }
 
----Watches for rows that contradict a certificate.
----@param given pacile.Model|pacile.Certificate a certified model; a certificate alone takes only losses
----@param options? { alpha?: number, state?: string } α is the chance of ever raising a false alarm, 0.05 by default
+---Watches for rows that contradict a certificate. A certificate without its model takes only losses. `alpha` is the
+---chance of ever raising a false alarm, 0.05 by default. A `state` that is damaged, or is of another certificate, gives
+---nil and a message.
+---@param given pacile.Model|pacile.Certificate
+---@param options? { alpha?: number, state?: string }
 ---@return pacile.Monitor?
 ---@return string? problem only with a `state` that is damaged, or is of another certificate
 function monitor.new(given, options)

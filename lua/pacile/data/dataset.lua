@@ -10,19 +10,19 @@ local layout = require "pacile.data.layout"
 local dataset = {}
 
 ---@class pacile.Data
----@field x pacile.Matrix
----@field y any a dense matrix; a list, for answers that are not rows of numbers; or nil
----@field feature_names string[]
----@field label_names string[]
----@field class_names? string[] when y is one column of classes counted from 1
----@field quantity_names? string[] when y has a column for each of these numbers
----@field texts? string[]|table<string, string[]> a lone column, or several by name
----@field tokens? pacile.Sequence[]
----@field tags? string[][] the same list as y
+---@field x pacile.Matrix the features. It is sparse if the file is, or if categories add more than 256 columns
+---@field y any the answers: a dense matrix, a list if they are not rows of numbers, or nil
+---@field feature_names string[] one for each column of x. To rename, assign a new list
+---@field label_names string[] the same for y
+---@field class_names? string[] set when y is one column of classes, counted from 1
+---@field quantity_names? string[] set when the columns of y are numbers to predict
+---@field texts? string[]|table<string, string[]> a text for each row, or several such lists by name
+---@field tokens? pacile.Sequence[] each row's sequence
+---@field tags? string[][] each sequence's tags: the same list as y
 ---@field parents? integer[] each label's parent, 0 for the root
----@field groups? pacile.Groups
+---@field groups? pacile.Groups each row's group
 ---@field time? number[] each row's time. A data set has groups or time, never both
----@field warnings string[]
+---@field warnings string[] what the reader left out or decided; at most 100
 local Data = {}
 
 -- Each data set's schema, and the lists that it was given. A list that a script replaces overrides the schema.

@@ -24,8 +24,10 @@ for _, kind in ipairs(inputs.kinds) do
   end
 end
 
----A data set from matrices or tables. It shares the matrices that it is given.
----@param fields table x or texts or both, y, groups or time, and the names of features, labels, classes or quantities
+---A data set from matrices or tables, which it shares. It needs `x`, `texts` or `tokens`, and takes `y`, `tags`,
+---`groups`, `time`, `parents`, `feature_names`, `label_names`, `class_names` and `quantity_names`. A flat list of
+---numbers in `y` becomes one column.
+---@param fields table
 ---@return pacile.Data
 function data.new(fields)
   local checked = check.settings("data.new", fields, FIELDS)

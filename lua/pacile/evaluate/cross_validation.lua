@@ -9,8 +9,8 @@ local selection = {}
 
 ---@class pacile.CrossValidation
 ---@field values number[] one for each fold
----@field mean number
----@field std number across the folds, with the divisor k − 1; 0 for one fold
+---@field mean number their unweighted mean
+---@field std number their sample standard deviation
 
 ---@param value any
 ---@param method string
@@ -115,9 +115,10 @@ local function measure(learners, data, settings, stage)
   return results
 end
 
+---Fits the learner, with its feature steps, on each fold's training rows, and measures it on the test rows.
 ---@param learner { fit: fun(self: any, data: pacile.Data): any }
 ---@param data pacile.Data
----@param options? table folds, seed, metric, progress
+---@param options? pacile.CrossValidationOptions
 ---@return pacile.CrossValidation
 function selection.cross_validate(learner, data, options)
   check.value("pacile.cross_validate: the learner", learner, learner_rule)
@@ -163,7 +164,7 @@ local GRID_RULES = check.rules(RULES, {
 ---Cross-validates a learner for each combination of settings, and fits the best on all the rows.
 ---@param make_learner fun(settings: table): table such as pacile.learner.ridge
 ---@param data pacile.Data
----@param options table grid, fixed, maximize, and those of `cross_validate`
+---@param options pacile.GridSearchOptions
 ---@return any model
 ---@return { best: pacile.GridResult, results: pacile.GridResult[] } search
 function selection.grid_search(make_learner, data, options)

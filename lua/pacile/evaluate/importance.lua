@@ -12,9 +12,9 @@ local report_progress = require "pacile.support.progress"
 local RULES = { repeats = check.default(check.count, 3), seed = check.seed, progress = check.callback }
 
 ---@class pacile.Importance
----@field name string
+---@field name string the source column
 ---@field importance number the mean rise in the loss
----@field std number across the shuffles
+---@field std number its standard deviation across the shuffles
 
 ---@class pacile.SourceColumn
 ---@field name string
@@ -69,6 +69,8 @@ local function source_columns(data)
   return columns
 end
 
+---How much the loss rises when each source column is shuffled, 3 times by default, with the largest rise first. Use
+---rows that the model did not learn from.
 ---@param given pacile.Model
 ---@param data pacile.Data rows that it did not learn from
 ---@param options? { repeats?: integer, seed?: integer, progress?: pacile.ProgressFunction }

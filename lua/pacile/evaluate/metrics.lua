@@ -76,7 +76,7 @@ local function measure_rankings(scores, answers, precision_k, ndcg_k)
   return core.metrics.rankings(finite(scores, "the scores"), answers, precision_k or 1, ndcg_k or labels)
 end
 
----The share of (true, false) pairs of labels in which the true one does not score higher.
+---The share of (true, false) pairs of labels in which the true one does not score higher; 0 with no such pair.
 ---@param scores pacile.Rows
 ---@param y pacile.Rows
 ---@return number
@@ -84,7 +84,8 @@ function metrics.ranking_loss(scores, y)
   return measure_rankings(scores, label_sets(y, "y")).ranking_loss
 end
 
----For each true label, the share of true ones among those that score at least as high.
+---The mean, over a row's true labels, of the share of true ones among those that score at least as high. A row with no
+---label scores 1.
 ---@param scores pacile.Rows
 ---@param y pacile.Rows
 ---@return number
@@ -92,6 +93,7 @@ function metrics.average_precision(scores, y)
   return measure_rankings(scores, label_sets(y, "y")).average_precision
 end
 
+---The share of true labels among the top k. Ties are averaged over their orders.
 ---@param scores pacile.Rows
 ---@param y pacile.Rows
 ---@param settings { k: integer }
@@ -101,6 +103,8 @@ function metrics.precision_at_k(scores, y, settings)
   return measure_rankings(scores, label_sets(y, "y"), k).precision_at_k
 end
 
+---The DCG over the best DCG, for relevances y of at least 0. Ties are averaged over their orders, and a row with no
+---label scores 0.
 ---@param scores pacile.Rows
 ---@param y pacile.Rows relevances of at least 0
 ---@param settings? { k: integer? }
@@ -114,10 +118,11 @@ function metrics.ndcg(scores, y, settings)
   return measure_rankings(scores, relevances, nil, k).ndcg
 end
 
----Every measure of the label sets, keyed by its function's name, and those of the scores when they are given.
+---Every measure of the label sets by its function's name, and those of the scores when they are given. `k`, 1 by
+---default, is for `precision_at_k` alone.
 ---@param z pacile.Rows
 ---@param y pacile.Rows
----@param settings? { scores: pacile.Rows?, k: integer? } k, 1 by default, is the cut-off of `precision_at_k` alone
+---@param settings? { scores: pacile.Rows?, k: integer? }
 ---@return table<string, number>
 function metrics.summary(z, y, settings)
   local given = check.settings("pacile.metrics.summary", settings, { scores = check.matrix, k = check.count })
@@ -128,6 +133,7 @@ function metrics.summary(z, y, settings)
   return given.scores and check.merge(measures, measure_rankings(given.scores, label_sets(y, "y"), given.k)) or measures
 end
 
+---A report for each label.
 ---@param z pacile.Rows
 ---@param y pacile.Rows
 ---@param settings? { names: string[]?, scores: pacile.Rows? }

@@ -23,17 +23,17 @@ function rates.of(hits, false_positives, false_negatives)
 end
 
 ---@class pacile.LabelReport
----@field name string?
+---@field name string? from `names`
 ---@field support integer the rows that have the label
----@field true_positives integer
----@field false_positives integer
----@field false_negatives integer
----@field true_negatives integer
----@field precision number
----@field recall number
----@field f1 number
----@field jaccard number
----@field average_precision number? of the rows ranked by this label's scores
+---@field true_positives integer a count of rows
+---@field false_positives integer likewise
+---@field false_negatives integer likewise
+---@field true_negatives integer likewise
+---@field precision number it is 1 for a label that is never predicted
+---@field recall number the share of its rows that are found
+---@field f1 number their harmonic mean
+---@field jaccard number TP/(TP + FP + FN)
+---@field average_precision number? with `scores`: that of the rows ranked by this label's; 0 without support
 
 ---@param hits integer
 ---@param false_positives integer

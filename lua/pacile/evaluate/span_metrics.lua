@@ -5,16 +5,16 @@ local spans = require "pacile.data.spans"
 ---@class pacile.SpanCounts
 ---@field name? string the type
 ---@field support integer the true spans
----@field predicted integer
----@field right integer
----@field precision number
----@field recall number
----@field f1 number
+---@field predicted integer the spans predicted
+---@field right integer those of them that are true
+---@field precision number the share of predicted spans that are true
+---@field recall number the share of true spans that are predicted
+---@field f1 number their harmonic mean
 
 ---@class pacile.SpanReport: pacile.SpanCounts
----@field tokens integer
----@field token_accuracy number
----@field types pacile.SpanCounts[]
+---@field tokens integer the number of tokens
+---@field token_accuracy number the share with the right tag
+---@field types pacile.SpanCounts[] the counts for each type of span
 
 local SEQUENCES = check.list_of(check.list_of(check.string))
 
@@ -45,7 +45,8 @@ local function strict_finder(sequences)
   end
 end
 
----`pacile.metrics.spans`. With `strict`, a run of tags that breaks the scheme is no span.
+---Token accuracy, and span precision, recall and F1 over a corpus. With `strict`, a run of tags that breaks the scheme
+---is no span.
 ---@param z string[][]
 ---@param y string[][]
 ---@param options? { strict?: boolean }

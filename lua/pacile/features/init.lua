@@ -21,7 +21,7 @@ require "pacile.features.trees"
 local features = { constructors = {} }
 
 ---@class pacile.FeatureStep
----@field name string
+---@field name string as in `pacile.features`
 local FeatureStep = {}
 
 local class = sealed.class { name = "feature step", fields = { "name" }, methods = FeatureStep }

@@ -101,8 +101,8 @@ function base.model(task, fit)
 end
 
 ---@class pacile.Learner
----@field name string
----@field loss? pacile.Loss
+---@field name string as in `pacile.learner`
+---@field loss? pacile.Loss the one that it was given
 local Learner = {}
 
 local class = sealed.class { name = "learner", fields = { "name", "loss" }, methods = Learner }

@@ -191,7 +191,7 @@ local function decode_rows(settings, scores)
 end
 
 ---A loss with the user's own embedding and decoder. Each function takes one answer, pair or row of scores.
----@param given table
+---@param given pacile.DefinedLossSettings
 ---@return pacile.Loss
 function scripted.define(given)
   local settings = check.settings("pacile.loss.define", given, DEFINE_RULES)

@@ -116,7 +116,7 @@ function kernel.probe(settings, rows)
 end
 
 ---@class pacile.Kernel
----@field name string
+---@field name string as in `pacile.kernel`
 local Kernel = {}
 
 local class = sealed.class { name = "kernel", fields = { "name" }, methods = Kernel }

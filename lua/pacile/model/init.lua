@@ -60,6 +60,7 @@ end
 local fastest_outputs = setmetatable({}, { __mode = "k" })
 
 ---One row's output in the user's words: a class's name, a list of tag names, a number, or a tag for each token.
+---If the row has a category that the model lacks, a second result says so.
 ---@param row any a list, a table by source column, a matrix of one row, a text, or a list of tokens
 ---@return any answer
 ---@return string? warning only if the row has a category that the model lacks
@@ -83,7 +84,7 @@ function Model:transform(x)
   return rawequal(features, raw.x) and features:copy() or features
 end
 
----g(x), a row each.
+---The regression g(x) that the output is decoded from, a row each.
 ---@param x pacile.Rows|pacile.Data
 ---@return pacile.Matrix
 function Model:scores(x)
@@ -148,7 +149,7 @@ function Model:surrogate_risk(data, options)
   end):sum() / aligned:size()
 end
 
----The mean loss of a predictor drawn from the posterior: exact for Hamming losses, and sampled otherwise.
+---The mean loss of a predictor drawn from the posterior: exact for Hamming losses, and otherwise over 100 `draws`.
 ---@param data pacile.Data
 ---@param options? { draws?: integer, rng?: pacile.Rng, seed?: integer }
 ---@return number
@@ -157,7 +158,8 @@ function Model:gibbs_risk(data, options)
 end
 
 ---Draws predictors from the posterior, and lists each one's outputs for all the rows, or with `scores` its
----regression. They are never averaged (Remark 26). With `per_row`, each row gets a predictor of its own.
+---regression. They are never averaged (Remark 26). With `per_row`, each row gets a predictor of its own, and each
+---call draws anew unless it has a `seed`.
 ---@param x pacile.Rows|pacile.Data
 ---@param options? { draws?: integer, rng?: pacile.Rng, seed?: integer, scores?: boolean, per_row?: boolean }
 ---@return any[]

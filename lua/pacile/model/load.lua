@@ -40,10 +40,10 @@ load.options = { loss = protocol.rule }
 
 ---What the user wrote in Lua is not in the file, and must be handed back.
 ---@class pacile.LoadOptions
----@field loss? pacile.Loss
----@field features? pacile.FeatureStep[]
----@field token_features? pacile.TokenFeatures
----@field kernel? pacile.Kernel|pacile.Kernel[]
+---@field loss? pacile.Loss your own loss
+---@field features? pacile.FeatureStep[] your own steps
+---@field token_features? pacile.TokenFeatures your own features of tokens
+---@field kernel? pacile.Kernel|pacile.Kernel[] your own kernels
 
 local MODEL_OPTIONS = check.rules(load.options, {
   features = features.rule,
@@ -82,6 +82,7 @@ local CONTENT = {
   fingerprint = fingerprint.saved,
 }
 
+---A model from the text of `model:encode`.
 ---@param text string
 ---@param options? pacile.LoadOptions
 ---@return pacile.Model?
@@ -121,6 +122,7 @@ function load.decode(text, options)
   end)
 end
 
+---A saved model, or nil and a message if the file is damaged or from a newer version. It runs no code.
 ---@param path string
 ---@param options? pacile.LoadOptions
 ---@return pacile.Model?

@@ -48,16 +48,16 @@ local model = {}
 ---@field samplings integer the calls that drew for each row with no seed
 
 ---@class pacile.Model
----@field loss pacile.Loss
+---@field loss pacile.Loss the one that it decodes for
 ---@field weights pacile.Matrix W, read-only: a row for each coordinate of the embedding
 ---@field intercept pacile.Matrix one row, read-only
----@field posterior? pacile.Gaussian
----@field certificate? pacile.Certificate
----@field report table
----@field feature_names string[]
----@field label_names string[]
----@field class_names? string[]
----@field tag_names? string[] those that a chain can give to a token
+---@field posterior? pacile.Gaussian its distribution over weights, if it has one
+---@field certificate? pacile.Certificate its certificate, if it has one
+---@field report table what the learner chose and measured
+---@field feature_names string[] as in its data set
+---@field label_names string[] likewise
+---@field class_names? string[] likewise
+---@field tag_names? string[] the tags that it can give to a token
 local Model = {}
 
 local function from_schema(names)

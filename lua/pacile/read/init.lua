@@ -42,9 +42,9 @@ local function with_file(what, path, action, settings)
   return refusal.catch(compat.closing, input, action, settings)
 end
 
----Reads an ARFF, CSV, TSV, LIBSVM or fastText file.
+---Reads a file.
 ---@param path string
----@param given? table options
+---@param given? pacile.ReadOptions
 ---@return pacile.Data? data
 ---@return string? problem
 function read.file(path, given)
@@ -53,9 +53,9 @@ function read.file(path, given)
   return with_file("data.read", path, read_all, settings)
 end
 
----Reads the same formats from a string.
+---Reads a string as `read` does a file. It needs no `io`.
 ---@param text string
----@param given? table options, and `name` for messages
+---@param given? pacile.ParseOptions
 ---@return pacile.Data? data
 ---@return string? problem
 function read.text(text, given)
@@ -106,7 +106,7 @@ local BATCH_ROWS = check.default(check.count, 10000)
 ---Reads a file as data sets of `rows` rows that all have the same columns: `for batch in assert(batches(path)) do`.
 ---A fault in a later batch raises, since a loop would take nil for the end.
 ---@param path string
----@param given? table options, and `rows`
+---@param given? pacile.BatchOptions
 ---@return (fun(): pacile.Data?)? iterator
 ---@return string? problem
 ---@return nil

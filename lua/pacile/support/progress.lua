@@ -1,10 +1,11 @@
 -- Reports to a user's `progress` function. It is only ever called from Lua, so it may yield.
 local check = require "pacile.support.check"
 
+---What a `progress` function is told. The function may yield, or return false to cancel with an error.
 ---@class pacile.Progress
 ---@field stage string what is being done, in a few words
----@field done integer
----@field total? integer when it is known
+---@field done integer how much of it is done
+---@field total? integer how much there is, when that is known
 
 ---Return false to cancel the work, which then raises an error that ends in "cancelled".
 ---@alias pacile.ProgressFunction fun(progress: pacile.Progress): boolean?

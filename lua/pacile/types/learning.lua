@@ -16,8 +16,8 @@
 ---@class pacile.Estimator
 ---@field weights pacile.Matrix a row for each target; a column for each feature, or for each training row of a kernel
 ---@field intercept pacile.Matrix one row
----@field lambda number
----@field scores fun(self: pacile.Estimator, x: pacile.Rows): pacile.Matrix
+---@field lambda number the penalty used
+---@field scores fun(self: pacile.Estimator, x: pacile.Rows): pacile.Matrix the regression of each row
 
 ---@class pacile.core.estimator
 ---@field new fun(weights: pacile.M, intercept: pacile.M, lambda: number, row_map?: function): pacile.Estimator

@@ -2,11 +2,11 @@
 
 ---A loss with an embedding: Δ(z, y) = ⟨ψ(z), φ(y)⟩ for an output z and an answer y.
 ---@class pacile.Loss
----@field name string
----@field dimension integer? of the embedding; nil until the loss has seen the answers that settle it
+---@field name string as in `pacile.loss`, or the one given
+---@field dimension integer? the embedding's length; nil until the loss has seen the answers that settle it
 ---@field c_delta number? the largest ‖ψ(z)‖
 ---@field range number[] the least and the greatest value
----@field value fun(self: pacile.Loss, z: any, y: any): number for one pair
+---@field value fun(self: pacile.Loss, z: any, y: any): number the loss of output z when the answer is y
 ---@field embed fun(self: pacile.Loss, y: pacile.Answers): pacile.Matrix φ, a row for each answer
 ---@field embed_output fun(self: pacile.Loss, z: pacile.Answers): pacile.Matrix ψ, a row for each output
 ---@field decode fun(self: pacile.Loss, scores: pacile.Rows|number[]): pacile.Answers the best output for each row

@@ -7,46 +7,49 @@
 ---@operator mul(pacile.Matrix|number): pacile.Matrix
 ---@operator div(number): pacile.Matrix
 ---@operator unm: pacile.Matrix
----@field shape fun(self: pacile.Matrix): integer, integer
----@field is_sparse fun(self: pacile.Matrix): boolean
----@field get fun(self: pacile.Matrix, row: integer, column: integer): number
----@field row fun(self: pacile.Matrix, row: integer): number[]
----@field column fun(self: pacile.Matrix, column: integer): number[]
----@field to_table fun(self: pacile.Matrix): number[][]
+---@field shape fun(self: pacile.Matrix): integer, integer the numbers of rows and columns
+---@field is_sparse fun(self: pacile.Matrix): boolean whether it is stored as compressed rows
+---@field get fun(self: pacile.Matrix, row: integer, column: integer): number one cell
+---@field row fun(self: pacile.Matrix, row: integer): number[] one row
+---@field column fun(self: pacile.Matrix, column: integer): number[] one column
+---@field to_table fun(self: pacile.Matrix): number[][] all the rows
 ---@field pack fun(self: pacile.Matrix): string every cell, row by row, as little-endian doubles
----@field copy fun(self: pacile.Matrix): pacile.Matrix
----@field to_dense fun(self: pacile.Matrix): pacile.Matrix
----@field to_sparse fun(self: pacile.Matrix): pacile.Matrix
----@field transpose fun(self: pacile.Matrix): pacile.Matrix
----@field select_rows fun(self: pacile.Matrix, rows: integer[]): pacile.Matrix
----@field select_columns fun(self: pacile.Matrix, columns: integer[]): pacile.Matrix
----@field sum fun(self: pacile.Matrix): number
----@field mean fun(self: pacile.Matrix): number
----@field min fun(self: pacile.Matrix): number
----@field max fun(self: pacile.Matrix): number
+---@field copy fun(self: pacile.Matrix): pacile.Matrix a copy that can be changed, if it is dense
+---@field to_dense fun(self: pacile.Matrix): pacile.Matrix the same cells, all stored
+---@field to_sparse fun(self: pacile.Matrix): pacile.Matrix the same cells, as compressed rows
+---@field transpose fun(self: pacile.Matrix): pacile.Matrix rows for columns
+---@field select_rows fun(self: pacile.Matrix, rows: integer[]): pacile.Matrix these rows, in this order
+---@field select_columns fun(self: pacile.Matrix, columns: integer[]): pacile.Matrix these columns, in this order
+---@field sum fun(self: pacile.Matrix): number the sum of the cells
+---@field mean fun(self: pacile.Matrix): number their mean
+---@field min fun(self: pacile.Matrix): number the least
+---@field max fun(self: pacile.Matrix): number the greatest
 ---@field norm fun(self: pacile.Matrix): number the Frobenius norm
----@field count_nonzero fun(self: pacile.Matrix): integer
+---@field count_nonzero fun(self: pacile.Matrix): integer how many are not zero
 ---@field dot fun(self: pacile.Matrix, other: pacile.Rows): number the sum of the products of matching cells
----@field column_sums fun(self: pacile.Matrix): pacile.Matrix one row
----@field column_means fun(self: pacile.Matrix): pacile.Matrix one row
----@field row_sums fun(self: pacile.Matrix): pacile.Matrix one column
----@field row_norms fun(self: pacile.Matrix): pacile.Matrix one column
----@field solve fun(self: pacile.Matrix, right: pacile.Rows): pacile.Matrix the x for which self * x is right
----@field set fun(self: pacile.Matrix, row: integer, column: integer, value: number): pacile.Matrix in place
----@field scale fun(self: pacile.Matrix, factor: number): pacile.Matrix in place
----@field add_scaled fun(self: pacile.Matrix, other: pacile.Rows, factor?: number): pacile.Matrix in place
+---@field column_sums fun(self: pacile.Matrix): pacile.Matrix as one row
+---@field column_means fun(self: pacile.Matrix): pacile.Matrix as one row
+---@field row_sums fun(self: pacile.Matrix): pacile.Matrix as one column
+---@field row_norms fun(self: pacile.Matrix): pacile.Matrix as one column
+---Solves self * x = right by LU. A singular matrix is an error.
+---@field solve fun(self: pacile.Matrix, right: pacile.Rows): pacile.Matrix
+---Sets a cell, in place.
+---@field set fun(self: pacile.Matrix, row: integer, column: integer, value: number): pacile.Matrix
+---@field scale fun(self: pacile.Matrix, factor: number): pacile.Matrix multiplies, in place
+---Adds a multiple, in place.
+---@field add_scaled fun(self: pacile.Matrix, other: pacile.Rows, factor?: number): pacile.Matrix
 
 ---@alias pacile.Rows pacile.Matrix|number[][]
 
 ---@class pacile.core.matrix
 ---@field missing number the NaN that marks a missing cell
----@field new fun(rows: pacile.Rows): pacile.Matrix
----@field zeros fun(rows: integer, columns: integer): pacile.Matrix
----@field identity fun(size: integer): pacile.Matrix
----@field sparse fun(rows: table<integer, number>[], columns: integer): pacile.Matrix
----@field unpack fun(bytes: string, rows: integer, columns: integer): pacile.Matrix
----@field stack fun(parts: pacile.Rows[]): pacile.Matrix one below another; sparse if any part is
----@field join fun(parts: pacile.Rows[]): pacile.Matrix side by side; sparse if any part is
+---@field new fun(rows: pacile.Rows): pacile.Matrix a matrix from a table of rows, or a copy
+---@field zeros fun(rows: integer, columns: integer): pacile.Matrix all zeros
+---@field identity fun(size: integer): pacile.Matrix ones on the diagonal
+---@field sparse fun(rows: table<integer, number>[], columns: integer): pacile.Matrix from each row's cells by column
+---@field unpack fun(bytes: string, rows: integer, columns: integer): pacile.Matrix the inverse of `pack`
+---@field stack fun(parts: pacile.Rows[]): pacile.Matrix the parts one below another; sparse if any is
+---@field join fun(parts: pacile.Rows[]): pacile.Matrix the parts side by side; sparse if any is
 ---@field is_matrix fun(value: any): boolean
 ---@field from fun(rows: pacile.Rows, what?: string): pacile.Matrix the matrix itself, or a table converted
 ---@field column fun(values: number[], what?: string): pacile.Matrix

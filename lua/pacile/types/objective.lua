@@ -4,6 +4,7 @@
 ---@class pacile.Objective
 local Objective = {}
 
+---The value and the gradient at w. With `into`, it writes the gradient there and allocates nothing.
 ---@param w pacile.Rows
 ---@param into? pacile.Matrix takes the gradient, so that nothing is allocated
 ---@return number value

@@ -4,12 +4,12 @@
 ---@class pacile.Rng
 local Rng = {}
 
----A number from [0, 1), or a matrix of them.
+---A number from [0, 1), or with `rows` and `columns` a matrix of them.
 ---@return number
 ---@overload fun(self: pacile.Rng, rows: integer, columns: integer): pacile.Matrix
 function Rng:uniform() end
 
----A standard normal number, or a matrix of them.
+---A standard normal number, or with `rows` and `columns` a matrix of them.
 ---@return number
 ---@overload fun(self: pacile.Rng, rows: integer, columns: integer): pacile.Matrix
 function Rng:normal() end

@@ -44,10 +44,11 @@ local CHOOSING_ROOM = 0.65
 
 ---@class pacile.StreamOptions: pacile.CertifyOptions
 ---@field stream? boolean streams even a data set that is in memory
----@field memory? number|string the cap in megabytes, or such as "2GB"; 400 by default
----@field sample_rows? integer the most rows on which the model is chosen
+---The cap for each process that streams, in megabytes or such as "2GB"; 400 by default, and at least 64.
+---@field memory? number|string
+---@field sample_rows? integer the most rows on which a stream's model is chosen; 50,000 by default
 ---@field mpi? boolean share the work among the processes that mpirun started
----@field read? table the options of `pacile.data.read`, for the files
+---@field read? pacile.ReadOptions the options of `pacile.data.read`, for the files
 
 ---Checks the options, and fills in the defaults.
 ---@param options any

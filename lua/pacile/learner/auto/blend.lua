@@ -8,7 +8,7 @@ local blend = {}
 local PRIOR_PRECISION = 120
 local LEAST_WEIGHT = 0.04
 
----@class pacile.Comparison
+---@class pacile.BlendProblem
 ---@field gram number[][]
 ---@field sides number[]
 ---@field total number the squared error of the mean alone
@@ -16,7 +16,7 @@ local LEAST_WEIGHT = 0.04
 
 ---@param sample pacile.Sample
 ---@param runners pacile.Runner[]
----@return pacile.Comparison
+---@return pacile.BlendProblem
 function blend.compare(sample, runners)
   local mean = sample.targets:column_means()
   local truth = core.matrix.add_row(sample.targets:select_rows(sample.scored):to_dense(), -mean)
@@ -33,7 +33,7 @@ function blend.compare(sample, runners)
 end
 
 ---The squared error of the best blend of some of the members. Rounding leaves it above zero.
----@param compared pacile.Comparison
+---@param compared pacile.BlendProblem
 ---@param chosen integer[]
 ---@return number
 function blend.error(compared, chosen)
@@ -51,7 +51,7 @@ function blend.without(list, left_out)
   return rest
 end
 
----@param compared pacile.Comparison
+---@param compared pacile.BlendProblem
 ---@param chosen integer[]
 ---@return number[]
 local function evened_weights(compared, chosen)
@@ -69,7 +69,7 @@ local function evened_weights(compared, chosen)
 end
 
 ---Members that would get next to no weight are left out, down to the last.
----@param compared pacile.Comparison
+---@param compared pacile.BlendProblem
 ---@return integer[] chosen
 ---@return number[] weights of all the members
 function blend.weigh(compared)

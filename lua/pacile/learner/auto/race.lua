@@ -27,7 +27,7 @@ end
 
 ---The slowest are judged first, so that of two that do the same, the faster stays.
 ---@param runners pacile.Runner[]
----@param compared pacile.Comparison
+---@param compared pacile.BlendProblem
 ---@param is_last boolean no heat is left before the final
 ---@return pacile.Runner[]
 local function survivors(runners, compared, is_last)

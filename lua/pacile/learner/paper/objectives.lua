@@ -8,14 +8,14 @@ local DEFAULT_SAMPLES = 20
 local DEFAULT_BASELINE_SAMPLES = 5
 
 ---@class pacile.ObjectiveSettings
----@field x pacile.Rows
----@field targets pacile.Rows
+---@field x pacile.Rows the rows, which it copies
+---@field targets pacile.Rows a row for each
 ---@field std number the posterior's standard deviation
 ---@field lambda? number 0 by default
 
 ---@class pacile.SampledObjectiveSettings: pacile.ObjectiveSettings
 ---@field samples? integer M, 20 by default
----@field rng? pacile.Rng
+---@field rng? pacile.Rng the source of the draws
 ---@field seed? integer for a generator of its own, when `rng` is left out
 
 ---@class pacile.ControlVariateSettings: pacile.SampledObjectiveSettings
@@ -70,7 +70,7 @@ function objectives.score_function(settings)
   return sampled(core.objective.score_function, given, 0, 0)
 end
 
----Equation 43: the same, with the squared error as a control variate.
+---Equation 43: unbiased estimates, with the squared error as a control variate.
 ---@param settings pacile.ControlVariateSettings
 ---@return pacile.Objective
 function objectives.control_variate(settings)

@@ -9,19 +9,19 @@ local prior = {}
 
 ---@class pacile.PenaltySettings
 ---@field parameters integer N
----@field target_norm number sup ‖g*(x)‖
----@field squared_norm? number ‖W‖²; target_norm² by default, as in Equation 29
+---@field target_norm number the supremum of ‖g*(x)‖
+---@field squared_norm? number ‖W‖²; by default `target_norm`², as in Equation 29
 ---@field posterior? pacile.PosteriorChoice "unit" by default, as in Equation 29
 
 ---@class pacile.Prior
----@field m integer
----@field alpha number
----@field t number
----@field kappa number
+---@field m integer as given
+---@field alpha number as given
+---@field t number as given
+---@field kappa number as given
 ---@field ceiling number σ²
----@field variance number t σ²
+---@field variance number the prior's, tσ²
 ---@field lambda number 1 / (2 t σ² m^α)
----@field threshold? number t₀, when σ² > 1
+---@field threshold? number the t₀ of Equation 28, when σ² > 1
 ---@field best_posterior "unit"|"wide" the one with the smaller KL
 local Prior = {}
 
@@ -154,6 +154,7 @@ function Prior:best_t(settings)
   end)
 end
 
+---Theorem 10's prior N(0, tσ²I), for α in (0, 1] and t in (0, 1). Both are 0.5 by default.
 ---@param settings {m: integer, kappa: number, alpha?: number, t?: number}
 ---@return pacile.Prior
 function prior.new(settings)

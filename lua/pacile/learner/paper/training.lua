@@ -7,17 +7,6 @@ local prior = require "pacile.learner.paper.prior"
 
 local pac_bayes = {}
 
----@class pacile.PacBayesSettings: pacile.RunSettings
----@field loss? table
----@field features? table[]
----@field alpha? number 0.5 by default
----@field t? number 0.5 by default
----@field kappa? number a bound on the norm of every possible row; by default, the largest in the data
----@field posterior? pacile.PosteriorChoice "wide" by default
----@field lambda? number in place of the prior's
----@field start? pacile.Rows zero by default
----@field schedule? pacile.Schedule
-
 -- Rows that were normalised to κ exceed it by rounding.
 local NORM_SLACK = 1e-12
 local POWER_ITERATIONS = 20

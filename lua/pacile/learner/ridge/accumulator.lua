@@ -116,7 +116,7 @@ end
 
 ---@class pacile.Accumulator
 ---@field rows integer how many it has seen
----@field warnings string[] of categories and tags that it had no place for
+---@field warnings string[] the categories and tags that it had no place for
 local Accumulator = {}
 
 local class = sealed.class {
@@ -252,11 +252,13 @@ function Accumulator:fit(options)
   }
 end
 
+---Its sums as JSON text.
 ---@return string
 function Accumulator:encode()
   return envelope.encode("accumulator", summary_of(self))
 end
 
+---Writes that text, as `model:save` does.
 ---@param path string
 ---@return boolean? saved
 ---@return string? problem
@@ -266,6 +268,7 @@ end
 
 local accumulator = {}
 
+---An empty accumulator: the sums that ridge regression needs, in memory that does not grow with the rows.
 ---@param options? { loss?: pacile.Loss }
 ---@return pacile.Accumulator
 function accumulator.new(options)
@@ -306,6 +309,7 @@ local function fits_together(summary, dimension)
     and check.has_shape(sums.target_sums, 1, dimension)
 end
 
+---An accumulator from the text of `encode`. A loss of your own must be handed back.
 ---@param text string
 ---@param options? { loss?: pacile.Loss } a user's own loss must be handed back
 ---@return pacile.Accumulator?
@@ -325,6 +329,7 @@ function accumulator.decode(text, options)
   end)
 end
 
+---An accumulator from the file that `save` wrote.
 ---@param path string
 ---@param options? { loss?: pacile.Loss }
 ---@return pacile.Accumulator?

@@ -33,12 +33,15 @@ local function estimate(what, settings, row_map)
   return core.estimator.new(fit.weights, intercept, lambda, row_map)
 end
 
+---Ridge regression on any targets, with λ chosen by the leave-one-out squared error. Without `targets`, its scores are
+---the weights α(x) of the training rows. It also takes `progress`.
 ---@param given { x: pacile.Rows, targets?: pacile.Rows, lambda?: number|number[], intercept?: boolean }
 ---@return pacile.Estimator
 function estimators.ridge(given)
   return estimate("pacile.estimator.ridge", check.settings("pacile.estimator.ridge", given, RULES))
 end
 
+---Kernel ridge regression, as `estimator.ridge` is linear. It also takes `intercept` and `progress`.
 ---@param given { x: pacile.Rows, targets?: pacile.Rows, kernel: pacile.Kernel, lambda?: number|number[] }
 ---@return pacile.Estimator
 function estimators.kernel_ridge(given)

@@ -5,8 +5,8 @@ local loop = require "pacile.math.optimize.loop"
 
 local optimize = { lbfgs = require "pacile.math.optimize.lbfgs" }
 
----@class pacile.DescentSettings: pacile.RunSettings
----@field schedule pacile.Schedule
+---@class pacile.DescentSettings: pacile.OptimizerSettings
+---@field schedule pacile.Schedule gives each step's rate
 
 local DESCENT_RULES = check.rules(loop.RULES, { schedule = check.required(check.callback) })
 

@@ -3,12 +3,13 @@ local check = require "pacile.support.check"
 local loop = require "pacile.math.optimize.loop"
 local quasi_newton = require "pacile.math.optimize.quasi_newton"
 
----@class pacile.LbfgsSettings: pacile.RunSettings
+---@class pacile.LbfgsSettings: pacile.OptimizerSettings
 ---@field memory? integer the number of past steps that shape the next, 10 by default
 
 local RULES = check.rules(loop.RULES, { memory = check.count })
 
----A value that is not finite marks a point outside the objective's domain, and the step is shortened.
+---L-BFGS with the strong Wolfe conditions, so the objective need not be convex. It shortens a step that meets a value
+---that is not finite.
 ---@param objective pacile.Evaluate|pacile.Objective
 ---@param start pacile.Rows
 ---@param settings? pacile.LbfgsSettings

@@ -13,8 +13,8 @@ local loop = {}
 ---@field steps integer the most that will be taken
 ---@field weights pacile.Matrix overwritten by later steps: keep a copy
 ---@field gradient pacile.Matrix likewise
----@field objective number
----@field gradient_norm number
+---@field objective number its value here. In a sampled run, this and the gradient are estimates
+---@field gradient_norm number the gradient's norm
 ---@field gradient_squares number the sum of the squared norms of the gradients so far, in gradient descent
 ---@field rate? number the last step's
 ---@field smoothness? number a bound on the objective's curvature
@@ -22,19 +22,21 @@ local loop = {}
 ---@field radius? number the expected distance to the minimum
 
 ---@class pacile.RunReport
----@field converged boolean
----@field stopped "tolerance"|"steps"|"callback"|"stalled"
----@field steps integer
----@field objective number
----@field gradient_norm number
+---@field converged boolean whether it met the tolerance
+---@field stopped "tolerance"|"steps"|"callback"|"stalled" why it ended: "stalled" if no step could go lower
+---@field steps integer the steps taken
+---@field objective number its exact value at the result
+---@field gradient_norm number likewise
 ---@field history number[] the objective at the start, and after each step
 
----@class pacile.RunSettings
----@field steps? integer
----@field tolerance? number the run has converged once the gradient's norm is at most tolerance · scale
+---@class pacile.OptimizerSettings
+---@field steps? integer the most steps; 1,000 by default
+---@field tolerance? number the run has converged once the gradient's norm is at most tolerance · scale; 1e-8 by default
 ---@field scale? number by default, the gradient's norm at the start
 ---@field callback? fun(state: pacile.RunState): boolean? runs after each step; false ends the run
----@field progress? pacile.ProgressFunction
+---@field progress? pacile.ProgressFunction runs after each step
+
+---@class pacile.RunSettings: pacile.OptimizerSettings
 ---@field memory? integer of L-BFGS
 ---@field schedule? pacile.Schedule of gradient descent, as are the rest
 ---@field average? boolean

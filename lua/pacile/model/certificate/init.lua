@@ -6,54 +6,57 @@ local wording = require "pacile.model.certificate.wording"
 
 local certificate = {}
 
----pacile.bound[name](settings)(evidence), on a loss rescaled to [0, 1].
+---It gives the bound again as `pacile.bound[name](settings)(evidence)`, on the loss rescaled to [0, 1].
 ---@class pacile.Inequality
----@field name string
----@field settings table
----@field evidence table
+---@field name string as in `pacile.bound`
+---@field settings table what was fixed before the rows
+---@field evidence table what the rows gave
 
 ---@class pacile.LabelCertificate
----@field name string
----@field bound number on the chance that this label is wrong
----@field empirical_risk number
----@field inequality pacile.Inequality
+---@field name string the label
+---@field bound number the bound on the chance that it is wrong
+---@field empirical_risk number its measured error rate
+---@field inequality pacile.Inequality how it was bounded
 
 ---@class pacile.GoalCertificate
----@field name "recall"|"precision"|"coverage"|"error"
----@field asked number
----@field met boolean
----@field supported number the level that is certified: `asked` if that is met
----@field measured number
+---@field name "recall"|"precision"|"coverage"|"error" the kind of goal
+---@field asked number the level asked for
+---@field met boolean whether the held-out rows show it
+---@field supported number the level that is certified: `asked`, or the weaker one that the rows do show
+---@field measured number the level on the held-out rows, or the worst level if none counted
 ---@field m integer the rows, or groups, that count for it
----@field cost number as measured, not certified
----@field cost_meaning string
+---@field cost number what the goal costs, as measured. It is not certified
+---@field cost_meaning string that cost in words
 ---@field positive? string the class that it is about
----@field more_rows? integer about how many would meet it
----@field inequality? pacile.Inequality on the share of misses
+---@field more_rows? integer about how many more rows would meet it, if it seems within reach
+---@field inequality? pacile.Inequality the bound on the share of misses
 
+---It can't be changed. `tostring` gives it in words, with its bounds rounded upward.
 ---@class pacile.Certificate
----@field bound number
----@field delta number
----@field loss string its name
----@field loss_title string
+---@field bound number the expected loss on new data is at most this
+---@field delta number the chance that the claim is wrong
+---@field loss string the loss's name
+---@field loss_title string its name in words
 ---@field range number[] the least and greatest loss
----@field method "holdout"|"pac_bayes"|"progressive"
----@field predictor "mean"|"gibbs" what `predict` runs, or what `sample` does
----@field goal? pacile.GoalCertificate
----@field empirical_risk number
+---@field method "holdout"|"pac_bayes"|"progressive" as given
+---@field predictor "mean"|"gibbs" "mean" if the claim is about `predict`, and "gibbs" if about `sample`
+---@field goal? pacile.GoalCertificate what was shown of a goal
+---@field empirical_risk number the measured loss
 ---@field m integer the rows, or groups, that the bound was computed on
----@field grouped? true the claim is about a new group's mean loss
----@field loss_meaning? string
----@field warnings string[]
----@field beats_baseline? boolean by a test at level δ
----@field kl number
+---@field grouped? true set if the claim is about a new group's mean loss
+---@field loss_meaning? string what the loss is, where its name could mislead
+---@field warnings string[] what may make it say less than it seems to
+---Whether a test at level δ shows it to beat every constant. A bound just below `baseline` does not.
+---@field beats_baseline? boolean
+---@field kl number the divergence paid; 0 but for PAC-Bayes
 ---@field baseline? number the best constant prediction's loss
----@field seed? integer
----@field assumptions string[]
----@field mean_bound? number on the mean predictor's risk
----@field labels? pacile.LabelCertificate[]
----@field inequality pacile.Inequality
----@field sampling? pacile.Inequality how a sampled Gibbs risk was bounded
+---@field seed? integer as given
+---@field assumptions string[] what the claim takes on trust
+---@field mean_bound? number a bound for `predict`, where one follows from a Gibbs predictor's
+---@field labels? pacile.LabelCertificate[] with `per_label`, each label's bound
+---@field inequality pacile.Inequality how the bound was computed
+---How a sampled Gibbs risk was bounded. Under `betting`, the log risk is its value times −ln(1 − stake).
+---@field sampling? pacile.Inequality
 local Certificate = {}
 
 local required = check.required

@@ -14,7 +14,7 @@ local experiment = {}
 ---@field seeds? integer|integer[] a count, or the seeds themselves; 1 by default
 ---@field output? string a path, to which ".json", ".csv" and ".jsonl" are added
 ---@field resume? boolean whether the trials in OUTPUT.jsonl are taken as done; true by default
----@field progress? pacile.ProgressFunction
+---@field progress? pacile.ProgressFunction is called after each trial
 
 local RULES = {
   grid = check.default(records.named(check.list_of(records.CELL)), {}),

@@ -30,9 +30,9 @@ gnuplot.TEXT = check.rule("UTF-8 text", function(text)
 end)
 
 ---@class pacile.PlotSettings
----@field title? string
----@field x_label? string
----@field y_label? string
+---@field title? string plain text, as the labels are
+---@field x_label? string under the x axis
+---@field y_label? string beside the y axis
 ---@field width? integer in pixels, 800 by default
 ---@field height? integer 560 by default
 ---@field keep? boolean whether to write PATH.csv and PATH.gp even when gnuplot succeeds

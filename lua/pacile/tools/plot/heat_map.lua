@@ -97,6 +97,8 @@ local function data_block(list, given, column_of, row_of)
   return table.concat(lines, "\n") .. "\nEND\n" .. color_bar(low, high, given.log)
 end
 
+---Draws a cell for each record. Columns and rows come in the order of their first record, and two records on one cell
+---are an error.
 ---@param path string
 ---@param list pacile.TrialRecord[]
 ---@param settings pacile.HeatMapSettings

@@ -6,19 +6,19 @@ local records = require "pacile.tools.experiment.records"
 local WHAT = "plot.lines"
 
 ---@class pacile.Series
----@field x number[]
----@field y number[] a value that is not finite leaves a gap
----@field low? number[] with `high`, a band
----@field high? number[]
----@field label? string
----@field style? "line"|"dashed"|"points"|"line_points"
+---@field x number[] the points' places
+---@field y number[] their values. One that is not finite leaves a gap
+---@field low? number[] the lower edge of a band
+---@field high? number[] its upper edge
+---@field label? string its name in the legend
+---@field style? "line"|"dashed"|"points"|"line_points" "line" by default
 
 ---@class pacile.LinesSettings: pacile.PlotSettings
----@field log_x? boolean
----@field log_y? boolean
----@field x_range? number[]
----@field y_range? number[]
----@field legend? "top right"|"top left"|"bottom right"|"bottom left"|"below"
+---@field log_x? boolean makes that axis logarithmic
+---@field log_y? boolean likewise
+---@field x_range? number[] the least and the greatest shown
+---@field y_range? number[] likewise
+---@field legend? "top its place
 
 -- Okabe and Ito's colours, which stay apart for colour-blind readers.
 local COLORS = { "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000" }
@@ -98,6 +98,7 @@ local function axis(name, logarithmic, range)
   return ("%s logscale %s\nset %srange [%s:%s]"):format(logarithmic and "set" or "unset", name, name, low, high)
 end
 
+---Draws lines, points and bands.
 ---@param path string
 ---@param series pacile.Series[]
 ---@param settings? pacile.LinesSettings

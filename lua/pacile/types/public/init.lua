@@ -1,0 +1,18 @@
+---@meta
+-- The files of this folder declare the public names that are built from tables or written in C, and so have no
+-- function to annotate. Editors read them, and so does `make reference`.
+
+---@class pacile
+---@field data pacile.data
+---@field features pacile.features
+---@field kernel pacile.kernel
+---@field learner pacile.learner
+---@field loss pacile.loss
+---@field metrics pacile.metrics
+---@field split pacile.split
+---A Gaussian over matrices of the mean's shape. Give one of `std` and `covariance`.
+---@field gaussian fun(settings: {mean: pacile.Rows, std?: number, covariance?: pacile.Rows}): pacile.Gaussian
+---A generator of random numbers: xoshiro256++, with a ziggurat for normal numbers. The seed is 1 by default.
+---@field rng fun(seed?: integer): pacile.Rng
+---Sets OpenBLAS's thread count for the whole process: every state, and any other user of that library.
+---@field set_threads fun(count: integer)

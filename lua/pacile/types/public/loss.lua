@@ -1,0 +1,43 @@
+---@meta
+
+---@class pacile.loss
+---1 for a wrong class. `costs[y][z]`, if given, is the cost of predicting z when the truth is y.
+---@field multiclass fun(settings: {classes: integer, costs?: pacile.Rows}): pacile.Loss
+---@field ordinal fun(settings: {levels: integer}): pacile.Loss the distance between two levels, over `levels` − 1
+---A quantity's error in its own units, up to `cap`, and the mean of that over several. By default the cap is the
+---distance between the 1st and the 99th percentile of the training answers, to two digits.
+---@field absolute fun(settings?: {cap?: number|number[], quantities?: integer}): pacile.Loss
+---@field hamming fun(settings: pacile.HammingSettings): pacile.Loss the share of labels that are wrong
+---The Hamming loss on a tree of labels, where 0 is the root. A label implies its parent: every prediction obeys that,
+---and an answer that does not is an error.
+---@field hierarchy fun(settings: {parents: integer[]}): pacile.Loss
+---1 unless every label is right. The output is chosen among `outputs`: "all" sets (up to 30 labels, and the default
+---up to 12), those "seen" in training, or a list.
+---@field zero_one fun(settings: {labels: integer, outputs?: "all"|"seen"|pacile.Rows}): pacile.Loss
+---@field f1 fun(settings: {labels: integer}): pacile.Loss one minus a row's F1. Empty against empty loses 0
+---Predicts exactly k labels, and loses the share of them that are wrong.
+---@field top_k fun(settings: {labels: integer, k: integer}): pacile.Loss
+---One minus the NDCG of a ranking's first k positions. An answer gives each item a relevance, which is its gain. When
+---nothing is relevant, every ranking loses 0.
+---@field ndcg fun(settings: {items: integer, k?: integer}): pacile.Loss
+---The sum of the distances between two rankings' positions, scaled so that the reverse ranking loses 1.
+---@field permutation fun(settings: {items: integer}): pacile.Loss
+---@field token fun(settings?: table): pacile.Loss the share of a sequence's tags that are wrong
+---@field span fun(settings?: table): pacile.Loss one minus a sequence's span F1. No spans against none loses 0
+---@field sequence fun(settings?: table): pacile.Loss 1 unless every tag is right
+
+---@class pacile.HammingSettings
+---@field labels integer how many there are
+---@field weights? number[] one for each label. They are scaled to sum to 1
+---@field false_positive? number|number[] its cost, from 1e-100 to 1e100, or one for each label
+---@field false_negative? number|number[] likewise
+
+---@class pacile.DefinedLossSettings
+---@field embed fun(y: any): number[] gives φ of one answer
+---@field decode fun(scores: number[]): any gives the output for one row's scores
+---@field value fun(z: any, y: any): number gives the loss
+---@field dimension? integer the length of φ. Without it, the first training answer settles that
+---@field embed_output? fun(z: any): number[] gives ψ, for your own use of the bounds
+---@field c_delta? number the largest norm of ψ
+---@field range? number|number[] the greatest loss, or the least and the greatest; 1 by default
+---@field name? string appears in certificates
