@@ -3,6 +3,7 @@ local exported = require "tests.support.exported"
 local generate = require "tests.support.generate"
 local json = require "pacile.support.json"
 local pacile = require "pacile"
+local packing = require "pacile.model.export.packing"
 local scratch = require "tests.support.scratch"
 local shell = require "tests.command.shell"
 
@@ -20,6 +21,34 @@ describe("an exported model", function()
     expect.contains(text, "model.answer(row)")
     assert.same(model.answer(data.x:row(1)), model:answer(data.x:row(1)))
     assert.is_nil(assert(load(certified:with({}):export()))().certificate)
+  end)
+
+  it("shows no bound that is only about a random predictor", function()
+    local f1 = pacile.loss.f1 { labels = 3 }
+    for _, options in ipairs { { method = "progressive" }, { method = "pac_bayes", loss = f1 } } do
+      local model, certificate = pacile.certify(data, options)
+      assert.is_nil(certificate.mean_bound)
+      local header = model:export():match("^(.-)\n\n")
+      expect.contains(header, "No bound covers model.answer")
+      assert.falsy(header:find("at most"))
+      assert.is_nil(assert(load(model:export()))().certificate)
+    end
+  end)
+
+  it("shows the bound that a PAC-Bayes certificate implies for it", function()
+    local model, certificate = pacile.certify(data, { method = "pac_bayes" })
+    local shown = tonumber(model:export():match("^.-is at most ([0-9.]+),"))
+    assert.is_true(shown >= certificate.mean_bound and shown < certificate.mean_bound + 0.001)
+    assert.equal(certificate.mean_bound, assert(load(model:export()))().certificate.mean_bound)
+  end)
+
+  it("escapes only quotes, backslashes and what is not printable ASCII", function()
+    for byte = 0, 255 do
+      local character = string.char(byte)
+      local literal = packing.string(character)
+      assert.equal(character, load("return " .. literal)())
+      assert.equal(byte >= 32 and byte < 127 and byte ~= 34 and byte ~= 92, #literal == 3)
+    end
   end)
 
   it("is the same text after saving and loading", function()

@@ -2,7 +2,7 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local envelope = require "pacile.support.envelope"
-local piece = require "pacile.support.piece"
+local runtime_module = require "pacile.support.runtime_module"
 local steps = require "pacile.features.steps"
 
 local solvers = core.solvers
@@ -31,7 +31,7 @@ steps.kinds.linear = {
   export = function(step, scoring)
     local last, slice = step.weights:shape(), core.matrix.slice
     local product = scoring.product(slice(step.weights, 1, last - 1):transpose(), slice(step.weights, last, last))
-    return piece.new("pacile.runtime.features.linear", { product = product, link = step.link })
+    return runtime_module.new("pacile.runtime.features.linear", { product = product, link = step.link })
   end,
 }
 
@@ -72,7 +72,8 @@ steps.kinds.packed = {
       rotated[string.char(plain)] = string.char((plain + rotation) % 256)
     end
     local bytes = step.bytes:gsub(".", rotated)
-    return piece.new("pacile.runtime.features.linear", check.merge(step, { bytes = bytes, rotation = rotation }))
+    local data = check.merge(step, { bytes = bytes, rotation = rotation })
+    return runtime_module.new("pacile.runtime.features.linear", data)
   end,
 }
 

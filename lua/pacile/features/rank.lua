@@ -2,8 +2,8 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local envelope = require "pacile.support.envelope"
-local piece = require "pacile.support.piece"
 local quantiles = require "pacile.features.quantiles"
+local runtime_module = require "pacile.support.runtime_module"
 local steps = require "pacile.features.steps"
 
 local matrix = core.matrix
@@ -118,7 +118,7 @@ steps.kinds.rank = {
   },
   apply = apply,
   export = function(step)
-    return piece.new("pacile.runtime.features.rank", step)
+    return runtime_module.new("pacile.runtime.features.rank", step)
   end,
   width = function(step, width)
     return is_sound(step, width) and width

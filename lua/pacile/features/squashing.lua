@@ -1,7 +1,7 @@
 -- Steps that bound what passes through them.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
-local piece = require "pacile.support.piece"
+local runtime_module = require "pacile.support.runtime_module"
 local steps = require "pacile.features.steps"
 
 local function same_width(_, width)
@@ -9,7 +9,7 @@ local function same_width(_, width)
 end
 
 local function export(step)
-  return piece.new("pacile.runtime.features.squashing", step)
+  return runtime_module.new("pacile.runtime.features.squashing", step)
 end
 
 -- Each cell is brought to between −limit and limit, so that no later step overflows.

@@ -24,7 +24,7 @@ local steps = {}
 ---@field store? fun(step: pacile.Step): table what a file keeps, if not the step as it is
 ---@field restore? fun(stored: table): pacile.Step the reverse
 ---@field probe? fun(step: pacile.Step): pacile.Matrix[] what the user's functions in it give on a fixed input
----@field export? fun(step: pacile.Step, scoring: table): pacile.Piece see model/export/scoring.lua
+---@field export? fun(step: pacile.Step, scoring: table): pacile.RuntimeModule see model/export/scoring.lua
 ---For an affine step: weights on its output, as weights on its input.
 ---@field pull_back? fun(step: pacile.Step, weights: pacile.Matrix, width: integer): pacile.Matrix
 

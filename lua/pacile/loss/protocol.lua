@@ -30,9 +30,9 @@ local sealed = require "pacile.support.sealed"
 ---The constant output with the least weighted loss on these answers, where decoding their mean embedding is not that.
 ---@field best_constant? fun(y: pacile.Answers, weights: pacile.Matrix): pacile.Answers? one row; nil if there is none
 ---@field listed? boolean its answers and outputs are lists, not matrices
----@field export? fun(loss: pacile.LossDefinition): pacile.Piece see model/export/outputs.lua
+---@field export? fun(loss: pacile.LossDefinition): pacile.RuntimeModule see model/export/outputs.lua
 ---@field confidence? fun(scores: any): pacile.Matrix how sure each output is, for a loss with no embedding
----@field export_confidence? fun(): pacile.Piece the same in an exported model
+---@field export_confidence? fun(): pacile.RuntimeModule the same in an exported model
 ---@field decodes_largest? boolean its output is the class with the largest score
 ---@field continuous? boolean its outputs have no ties to settle
 ---@field levels? integer the number of classes, if their order matters

@@ -1,7 +1,7 @@
 -- Losses on a tag for each token. Their embeddings are too large to write down, so a chain decodes them by parts.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
-local piece = require "pacile.support.piece"
+local runtime_module = require "pacile.support.runtime_module"
 local spans = require "pacile.data.spans"
 
 ---What a scorer knows of one sequence's tags.
@@ -92,11 +92,11 @@ local function kind(name, own)
   end
 
   function definition.export()
-    return piece.new("pacile.runtime.loss.sequences", { decoding = own.decoding })
+    return runtime_module.new("pacile.runtime.loss.sequences", { decoding = own.decoding })
   end
 
   function definition.export_confidence()
-    return piece.new("pacile.runtime.loss.sequences", { decoding = own.decoding, confidence = true })
+    return runtime_module.new("pacile.runtime.loss.sequences", { decoding = own.decoding, confidence = true })
   end
 
   function definition.plain(z, row)

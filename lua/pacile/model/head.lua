@@ -169,7 +169,7 @@ head.scorer = {
     matrix.check_cells(scores, "a row is too large for the model: the matrix of scores")
     return scores
   end,
-  settle = core.features.snap,
+  round = core.features.snap,
 }
 
 return head

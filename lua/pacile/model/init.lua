@@ -211,7 +211,7 @@ function Model:encode()
     std = state.std,
     stages = state.stages and stages.store(state.stages),
     report = state.report,
-    certificate = model.standing_certificate(state) and certificate.fields(state.certificate),
+    certificate = model.valid_certificate(state) and certificate.fields(state.certificate),
     fingerprint = state.fingerprint,
   }, state.version)
 end

@@ -68,10 +68,10 @@ end
 
 ---@param state pacile.ModelState
 ---@return pacile.Certificate?
-function model.standing_certificate(state)
-  local stands = state.certificate and not store.has_changed(state.loss, state.loss_record) and probes.match(state)
+function model.valid_certificate(state)
+  local is_valid = state.certificate and not store.has_changed(state.loss, state.loss_record) and probes.match(state)
     and stages.are_unchanged(state.stages)
-  return stands and state.certificate or nil
+  return is_valid and state.certificate or nil
 end
 
 ---@param state pacile.ModelParts
@@ -90,14 +90,14 @@ end
 local function describe(state)
   local inputs = state.schema.sequences and "tokens" or state.widths[1] .. " features"
   local text = ("model for the %s, on %s"):format(protocol.of(state.loss).title, inputs)
-  return text .. (model.standing_certificate(state) and ", certified" or ", not certified")
+  return text .. (model.valid_certificate(state) and ", certified" or ", not certified")
 end
 
 local class = sealed.class {
   name = "model",
   fields = { "loss", "report" },
   computed = {
-    certificate = model.standing_certificate,
+    certificate = model.valid_certificate,
     weights = function(state)
       return not state.head.kind and core.matrix.freeze(model.full_weights(state)) or nil
     end,

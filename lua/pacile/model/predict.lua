@@ -101,18 +101,18 @@ end
 
 ---@param state pacile.ModelState
 ---@return boolean
-function predict.settles(state)
+function predict.rounds(state)
   return not (protocol.of(state.loss).continuous or state.certificate and state.certificate.predictor == "gibbs")
 end
 
----Scores as the decision rule gets them: settled, so that rounding errors can't make a tied row's output depend on
+---Scores as the decision rule gets them: rounded, so that their last bits can't make a tied row's output depend on
 ---how it is computed. A Gibbs certificate's bound for the mean holds however ties fall, but needs exact signs.
 ---@param state pacile.ModelState
 ---@param scores any
 ---@return any
-function predict.settled(state, scores)
-  local settle = scorers.of(state.head).settle
-  return settle and predict.settles(state) and settle(scores) or scores
+function predict.rounded(state, scores)
+  local round = scorers.of(state.head).round
+  return round and predict.rounds(state) and round(scores) or scores
 end
 
 ---@param state pacile.ModelState
@@ -126,11 +126,11 @@ function predict.outputs(state, raw, progress)
     if last < rows then
       report_progress(progress, "predicting", last, rows)
     end
-    return decide(state, predict.settled(state, scores))
+    return decide(state, predict.rounded(state, scores))
   end)
 end
 
----The loss of each row, or of each group. For a rule that hedges, it is that of the best single guess.
+---The loss of each row, or of each group. If the rule gives sets or abstains, it is that of the point prediction.
 ---@param state pacile.ModelState
 ---@param aligned pacile.Data from `examples`
 ---@return pacile.Matrix

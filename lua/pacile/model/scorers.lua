@@ -6,11 +6,11 @@ local check = require "pacile.support.check"
 ---@field seal fun(head: table, width: integer, loss: pacile.LossDefinition, schema: pacile.Schema) raises on a misfit
 ---@field scores fun(head: table, features: pacile.Matrix, raw: pacile.Raw): any a batch that the loss decodes
 ---@field widest? integer about the cells that scoring a row takes, if the loss has no dimension to tell
----@field settle? fun(scores: any): any rounds the scores, so that ties fall alike however they were computed
+---@field round? fun(scores: any): any rounds the scores, so that ties fall alike however they were computed
 ---@field probabilities? fun(state: pacile.ModelState, scores: any): any if not those of calibrated chances
 ---@field store? fun(head: table): table what a file keeps, if not the head as it is
 ---@field restore? fun(stored: table): table the reverse
----@field export? fun(head: table, scoring: table): pacile.Piece see model/export/scoring.lua
+---@field export? fun(head: table, scoring: table): pacile.RuntimeModule see model/export/scoring.lua
 ---@field probe? fun(head: table): pacile.Matrix[] what the user's functions in it give on a fixed input
 
 local scorers = {}

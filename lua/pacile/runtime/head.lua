@@ -1,4 +1,4 @@
--- The end of a linear head in an exported model: from predicted targets to settled scores.
+-- The end of a linear head in an exported model: from predicted targets to rounded scores.
 local fail = require "pacile.runtime.fail"
 local vector = require "pacile.runtime.math.vector"
 
@@ -13,6 +13,6 @@ return function(head)
       end
       scores[index] = score
     end
-    return head.settles and vector.settle(scores) or scores
+    return head.rounds and vector.round(scores) or scores
   end
 end

@@ -106,7 +106,7 @@ function kinds.items(name, state, data, progress)
   local items, extend = new_items(kinds.by_name[name], state)
   predict.over_scores(state, dataset.raw(data), function(scores, first, last)
     report_progress(progress, "measuring the goal", first - 1, data:size())
-    extend { state = state, scores = predict.settled(state, scores), y = batch.slice(data.y, first, last),
+    extend { state = state, scores = predict.rounded(state, scores), y = batch.slice(data.y, first, last),
       unlisted = dataset.unlisted(data), first = first }
     return {}
   end)

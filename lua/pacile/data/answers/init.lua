@@ -12,7 +12,7 @@ local dataset = require "pacile.data.dataset"
 ---@field in_words fun(schema: pacile.Schema, output: any): any one plain output, as `model:answer` gives it
 ---@field cells fun(schema: pacile.Schema, output: any): any[] the same as a line of a table, under the label names
 ---@field text_of? fun(answer: any): string equal for equal answers, where y is a list
----@field export? fun(schema: pacile.Schema): pacile.Piece see model/export/outputs.lua
+---@field export? fun(schema: pacile.Schema): pacile.RuntimeModule see model/export/outputs.lua
 ---@field summarize fun(data: pacile.Data): table[] a record for each name
 
 local answers = {}

@@ -1,6 +1,6 @@
 -- A tag for each token of a sequence: y is a list of lists of strings.
 local check = require "pacile.support.check"
-local piece = require "pacile.support.piece"
+local runtime_module = require "pacile.support.runtime_module"
 
 ---@type pacile.AnswerKind
 return {
@@ -23,7 +23,7 @@ return {
     return { table.concat(tags, " ") }
   end,
   export = function()
-    return piece.new("pacile.runtime.data.answer_tags")
+    return runtime_module.new("pacile.runtime.data.answer_tags")
   end,
   text_of = function(tags)
     return table.concat(tags, "\0")

@@ -2,7 +2,7 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local layout = require "pacile.data.layout"
-local piece = require "pacile.support.piece"
+local runtime_module = require "pacile.support.runtime_module"
 
 ---The list of its words, which is empty if its tokens are only numbers.
 ---@class pacile.Sequence
@@ -228,7 +228,7 @@ end
 
 function sequences.export(schema)
   local columns = schema.sequences
-  return piece.new("pacile.runtime.data.sequences", { texts = #columns.texts, numbers = #columns.numbers })
+  return runtime_module.new("pacile.runtime.data.sequences", { texts = #columns.texts, numbers = #columns.numbers })
 end
 
 function sequences.is_valid(schema)

@@ -2,8 +2,8 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local envelope = require "pacile.support.envelope"
-local piece = require "pacile.support.piece"
 local report_progress = require "pacile.support.progress"
+local runtime_module = require "pacile.support.runtime_module"
 local steps = require "pacile.features.steps"
 
 local matrix, limits = core.matrix, core.text
@@ -112,12 +112,12 @@ function text.apply(step, x, raw, progress)
 end
 
 ---@param step pacile.Step
----@return pacile.Piece
+---@return pacile.RuntimeModule
 local function export(step)
   local folds, kinds = core.text.character_rules()
   local rules = { folds = steps.chain(table.unpack(folds)), kinds = steps.chain(table.unpack(kinds)) }
-  return piece.new("pacile.runtime.features.terms", check.merge(step, {
-    read = piece.new("pacile.runtime.features.characters", rules),
+  return runtime_module.new("pacile.runtime.features.terms", check.merge(step, {
+    read = runtime_module.new("pacile.runtime.features.characters", rules),
     longest_word = limits.longest_word,
     longest_text = limits.longest_text,
   }))

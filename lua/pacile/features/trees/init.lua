@@ -3,7 +3,7 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local envelope = require "pacile.support.envelope"
-local piece = require "pacile.support.piece"
+local runtime_module = require "pacile.support.runtime_module"
 local steps = require "pacile.features.steps"
 
 local trees = {}
@@ -50,7 +50,7 @@ steps.kinds.trees = {
   store = store,
   export = function(step)
     local sizes = { bins_size = #step.bins, trees_size = #step.trees }
-    return piece.new("pacile.runtime.trees.step", check.merge(store(step), sizes))
+    return runtime_module.new("pacile.runtime.trees.step", check.merge(store(step), sizes))
   end,
   apply = function(step, x, raw)
     return step.ensemble:predict(step.reads_raw and raw.x or x)

@@ -6,7 +6,7 @@ local envelope = require "pacile.support.envelope"
 local grammar = require "pacile.model.chain.grammar"
 local hooks = require "pacile.support.hooks"
 local layout = require "pacile.data.layout"
-local piece = require "pacile.support.piece"
+local runtime_module = require "pacile.support.runtime_module"
 local sequences = require "pacile.data.inputs.sequences"
 
 ---@class pacile.Chain: pacile.Encoding
@@ -129,7 +129,7 @@ function chain.export(head, scoring)
   end
   local data = check.merge(head, head.engine.grammar)
   data.engine = nil
-  return piece.new("pacile.runtime.chain.scorer", data)
+  return runtime_module.new("pacile.runtime.chain.scorer", data)
 end
 
 ---A digest of what the user's function says of the sample.

@@ -1,8 +1,8 @@
--- A piece's data as one Lua expression. However large it is, no function in it has more than a few thousand constants.
+-- A value as one Lua expression. However large it is, no function in it has more than a few thousand constants.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local packing = require "pacile.model.export.packing"
-local piece = require "pacile.support.piece"
+local runtime_module = require "pacile.support.runtime_module"
 
 local expression = {}
 
@@ -94,7 +94,7 @@ function write(value, modules)
     return write_list(cells_of(value), modules)
   elseif kind ~= "table" then
     check.fail("an exported model can't hold %s", check.show(value))
-  elseif piece.is(value) then
+  elseif runtime_module.is(value) then
     modules[#modules + 1] = value.module
     local data, constants = write(value.data, modules)
     return ('modules["%s"](%s)'):format(value.module, data), constants + 1
@@ -108,7 +108,7 @@ end
 
 ---@param value any
 ---@return string text which needs the locals `modules` and `unpack`
----@return string[] modules of the pieces in it
+---@return string[] modules of the runtime that it names
 function expression.of(value)
   local modules = {}
   return write(value, modules), modules

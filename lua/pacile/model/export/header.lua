@@ -2,6 +2,7 @@
 local layout = require "pacile.data.layout"
 local packing = require "pacile.model.export.packing"
 local protocol = require "pacile.loss.protocol"
+local wording = require "pacile.model.certificate.wording"
 
 local header = {}
 
@@ -45,6 +46,33 @@ local function row_lines(schema)
   return lines
 end
 
+---A certificate may be about a random predictor, which an export does not have.
+---@param certificate pacile.Certificate
+---@return number?
+function header.bound_on_answer(certificate)
+  return certificate.predictor == "mean" and certificate.bound or certificate.mean_bound
+end
+
+---@param certificate? pacile.Certificate
+---@return string
+local function claim(certificate)
+  if not certificate then
+    return "It has no certificate."
+  elseif certificate.predictor == "mean" then
+    return "model.certificate holds this claim:\n" .. tostring(certificate)
+  end
+  local random = "The saved model's certificate is about the random predictor of model:sample, which this file lacks.\n"
+  if not header.bound_on_answer(certificate) then
+    return random .. "No bound covers model.answer, so there is no model.certificate. "
+      .. 'For one, certify by the method "holdout".'
+  end
+  return random .. ("So model.certificate.bound does not cover model.answer, but model.certificate.mean_bound does:\n"
+    .. "its expected %s is at most %s, with %s confidence.\nIt assumes: %s"):format(certificate.loss_title,
+    wording.at_most(certificate.mean_bound), wording.confidence(certificate.delta),
+    table.concat(certificate.assumptions, "\n  "))
+    .. table.concat({ "", table.unpack(certificate.warnings) }, "\nWarning: ")
+end
+
 ---@param state pacile.ModelState
 ---@param certificate? pacile.Certificate
 ---@return string
@@ -61,7 +89,7 @@ function header.of(state, certificate)
     "The answer is that of model:answer" .. (names and ", in terms of " .. quoted(names, 10) or "") .. ".",
     "A row that can't be read raises an error. A new category gives a warning.",
     "",
-    certificate and "model.certificate holds this claim:\n" .. tostring(certificate) or "It has no certificate.",
+    claim(certificate),
   }, "\n")
   return ("-- " .. text:gsub("[\0-\9\11-\31\127]", " "):gsub("\n", "\n-- ") .. "\n"):gsub(" \n", "\n") .. "\n"
 end

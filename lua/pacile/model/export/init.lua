@@ -1,13 +1,13 @@
--- A model as one file of plain Lua. Each of its parts becomes a piece, and the pieces' modules are joined.
--- A kind of step, scorer, rule, input or answer, or a loss, gives its piece by its own `export`, or is listed in the
+-- A model as one file of plain Lua: the text of some runtime modules, and the data to build them from.
+-- A kind of step, scorer, rule, input or answer, or a loss, gives its module by its own `export`, or is listed in the
 -- file here for its sort.
 local certificate = require "pacile.model.certificate"
 local expression = require "pacile.model.export.expression"
 local header = require "pacile.model.export.header"
 local model = require "pacile.model"
 local outputs = require "pacile.model.export.outputs"
-local piece = require "pacile.support.piece"
 local rows = require "pacile.model.export.rows"
+local runtime_module = require "pacile.support.runtime_module"
 local scoring = require "pacile.model.export.scoring"
 local sources = require "pacile.model.export.sources"
 
@@ -15,7 +15,7 @@ local export = {}
 
 local UNPACK = "pacile.runtime.unpack"
 
----A chunk that returns this value, with each piece in it built.
+---A chunk that returns this value, with each runtime module in it built.
 ---@param value any
 ---@return string
 function export.chunk(value)
@@ -34,15 +34,15 @@ end
 ---@param given pacile.Model
 ---@return string
 function export.text(given)
-  local state, standing = model.state(given), given.certificate
-  local answer = piece.new("pacile.runtime.answer", {
+  local state, claim = model.state(given), given.certificate
+  local answer = runtime_module.new("pacile.runtime.answer", {
     decide = outputs.rule(state),
     score = scoring.of(state),
     read = rows.of(state),
     fill = state.fill,
   })
-  return header.of(state, standing)
-    .. export.chunk { answer = answer, certificate = standing and certificate.fields(standing) }
+  local fields = claim and header.bound_on_answer(claim) and certificate.fields(claim)
+  return header.of(state, claim) .. export.chunk { answer = answer, certificate = fields }
 end
 
 return export

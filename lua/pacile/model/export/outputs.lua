@@ -1,21 +1,21 @@
--- The pieces that turn scores into an answer: the loss's decoder, the wording, and the rule that uses them.
+-- The runtime modules that turn scores into an answer: the loss's decoder, the names, and the decision rule.
 local answers = require "pacile.data.answers"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local layout = require "pacile.data.layout"
-local piece = require "pacile.support.piece"
 local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
+local runtime_module = require "pacile.support.runtime_module"
 local scoring = require "pacile.model.export.scoring"
 
 local outputs = {}
 
----A decoder in loss/pieces that takes the loss's settings as they are.
+---A decoder in runtime/loss that takes the loss's settings as they are.
 local function by_settings(loss)
-  return piece.new("pacile.runtime.loss." .. loss.name, loss.settings)
+  return runtime_module.new("pacile.runtime.loss." .. loss.name, loss.settings)
 end
 
----@type table<string, fun(loss: pacile.LossDefinition): pacile.Piece>
+---@type table<string, fun(loss: pacile.LossDefinition): pacile.RuntimeModule>
 local DECODERS = {
   absolute = by_settings,
   f1 = by_settings,
@@ -28,13 +28,13 @@ local DECODERS = {
   zero_one = by_settings,
   hamming = function(loss)
     local costs = loss.labelwise --[[@as pacile.Labelwise]]
-    return piece.new("pacile.runtime.loss.hamming",
+    return runtime_module.new("pacile.runtime.loss.hamming",
       { positive = costs.false_positive, negative = costs.false_negative })
   end,
 }
 
 ---@param loss pacile.LossDefinition
----@return pacile.Piece
+---@return pacile.RuntimeModule
 local function nearest_candidate(loss)
   local candidates, listed = loss.output_kernel.candidates, {}
   local features = loss.embed(candidates)
@@ -42,13 +42,13 @@ local function nearest_candidate(loss)
   for row = 1, candidates:shape() do
     listed[row] = loss.plain(candidates, row)
   end
-  return piece.new("pacile.runtime.loss.output_kernel",
+  return runtime_module.new("pacile.runtime.loss.output_kernel",
     { nearness = scoring.product(features, halved_squares), candidates = listed })
 end
 
 ---A function of one row's scores, which gives what the loss's `plain` would.
 ---@param state pacile.ModelState
----@return pacile.Piece
+---@return pacile.RuntimeModule
 function outputs.decoder(state)
   local loss = protocol.of(state.loss)
   if not state.loss_record.settings then
@@ -61,19 +61,19 @@ end
 
 ---A function of that output, which gives it in the user's words.
 ---@param state pacile.ModelState
----@return pacile.Piece
+---@return pacile.RuntimeModule
 function outputs.words(state)
   local kind = answers.of_loss(protocol.of(state.loss))
   if kind.export then
     return kind.export(state.schema)
   end
   local names = kind.name == "class" and (state.schema.classes or {}) or layout.label_names(state.schema)
-  return piece.new("pacile.runtime.data.answer_names", { kind = kind.name, names = names })
+  return runtime_module.new("pacile.runtime.data.answer_names", { kind = kind.name, names = names })
 end
 
 ---A function of one row's scores, which gives the answer.
 ---@param state pacile.ModelState
----@return pacile.Piece
+---@return pacile.RuntimeModule
 function outputs.rule(state)
   local kind = rules.of(state)
   if kind.export then
@@ -81,7 +81,7 @@ function outputs.rule(state)
   elseif kind ~= rules.kinds.decoder then
     check.fail("model:export: the decision rule %s has no exported form", check.show(state.rule.kind))
   end
-  return piece.new("pacile.runtime.rules.decoder",
+  return runtime_module.new("pacile.runtime.rules.decoder",
     { decode = outputs.decoder(state), in_words = outputs.words(state) })
 end
 

@@ -12,7 +12,7 @@ end
 ---@param text string
 ---@return string
 function packing.string(text)
-  return '"' .. text:gsub("[^ !#-[%]-~]", ESCAPES) .. '"'
+  return '"' .. text:gsub('[\0-\31"\\\127-\255]', ESCAPES) .. '"'
 end
 
 ---@param value number

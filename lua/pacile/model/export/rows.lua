@@ -1,14 +1,14 @@
--- The pieces that read a user's row.
+-- The runtime modules that read a user's row.
 local check = require "pacile.support.check"
 local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
-local piece = require "pacile.support.piece"
+local runtime_module = require "pacile.support.runtime_module"
 local spelling = require "pacile.data.spelling"
 
 local rows = {}
 
 ---A function that does what `spelling.clean` does. Its tables are read off the library's own.
----@return pacile.Piece
+---@return pacile.RuntimeModule
 function rows.cleaner()
   local composed, windows = {}, {}
   for letter in ("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"):gmatch(".") do
@@ -20,13 +20,13 @@ function rows.cleaner()
   for byte = 128, 255 do
     windows[string.char(byte)] = spelling.from_windows_1252(string.char(byte))
   end
-  return piece.new("pacile.runtime.data.clean", { composed = composed, windows = windows })
+  return runtime_module.new("pacile.runtime.data.clean", { composed = composed, windows = windows })
 end
 
----@type table<string, fun(schema: pacile.Schema): pacile.Piece>
+---@type table<string, fun(schema: pacile.Schema): pacile.RuntimeModule>
 local INPUTS = {
   texts = function(schema)
-    return piece.new("pacile.runtime.data.texts", { names = schema.texts })
+    return runtime_module.new("pacile.runtime.data.texts", { names = schema.texts })
   end,
 }
 
@@ -48,7 +48,7 @@ local function dates_of(schema)
     dates[source.name] = source.date and {
       first = source.first,
       count = source.date.parts,
-      read_date = piece.new("pacile.runtime.data.date", { pattern = source.date.pattern }),
+      read_date = runtime_module.new("pacile.runtime.data.date", { pattern = source.date.pattern }),
     }
   end
   return dates
@@ -56,7 +56,7 @@ end
 
 ---A function of a row, which gives the raw row and any warning.
 ---@param state pacile.ModelState
----@return pacile.Piece
+---@return pacile.RuntimeModule
 function rows.of(state)
   local schema, categories, others = state.schema, {}, {}
   for column, _, first, own in layout.features(schema) do
@@ -66,7 +66,7 @@ function rows.of(state)
     local export = kind.export or INPUTS[kind.name] or check.fail("model:export: %s have no exported form", kind.name)
     others[index] = { name = kind.name, take = export(schema, rows) }
   end
-  return piece.new("pacile.runtime.data.row", {
+  return runtime_module.new("pacile.runtime.data.row", {
     width = state.widths[1],
     sources = schema.width,
     names = schema.names,

@@ -1,8 +1,8 @@
--- The pieces of a model's steps and scorer.
+-- The runtime modules of a model's steps and scorer.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
-local piece = require "pacile.support.piece"
 local predict = require "pacile.model.predict"
+local runtime_module = require "pacile.support.runtime_module"
 local scorers = require "pacile.model.scorers"
 local steps = require "pacile.features.steps"
 
@@ -11,13 +11,13 @@ local scoring = {}
 ---A function of features that gives W x + b, as a list.
 ---@param weights pacile.Matrix W, with a row for each output
 ---@param intercept? pacile.Matrix
----@return pacile.Piece
+---@return pacile.RuntimeModule
 function scoring.product(weights, intercept)
   local outputs, inputs = weights:shape()
   local by_input, data = weights:transpose(), { intercept = intercept or core.matrix.zeros(1, outputs) }
   if 3 * weights:count_nonzero() >= outputs * inputs then
     data.weights = by_input
-    return piece.new("pacile.runtime.math.product", data)
+    return runtime_module.new("pacile.runtime.math.product", data)
   end
   local starts, places, values = { 1 }, {}, {}
   for input = 1, inputs do
@@ -29,7 +29,7 @@ function scoring.product(weights, intercept)
     starts[input + 1] = #places + 1
   end
   data.starts, data.places, data.weights = starts, places, values
-  return piece.new("pacile.runtime.math.product", data)
+  return runtime_module.new("pacile.runtime.math.product", data)
 end
 
 ---@param what string
@@ -41,7 +41,7 @@ end
 ---A function of features that gives the kernel's value with each center.
 ---@param settings pacile.KernelSettings
 ---@param centers pacile.Matrix
----@return pacile.Piece
+---@return pacile.RuntimeModule
 function scoring.kernel(settings, centers)
   if settings.hook then
     scoring.refuse_function("kernel", settings.hook)
@@ -55,17 +55,17 @@ function scoring.kernel(settings, centers)
     data.squares = core.matrix.multiply_cells(centers:row_norms(), centers:row_norms())
   end
   data.dots = scoring.product(centers)
-  return piece.new("pacile.runtime.math.kernel", data)
+  return runtime_module.new("pacile.runtime.math.kernel", data)
 end
 
----A step whose piece takes its fields as they are.
+---A step whose runtime module takes its fields as they are.
 local function as_it_is(module)
   return function(step)
-    return piece.new(module, step)
+    return runtime_module.new(module, step)
   end
 end
 
----@type table<string, fun(step: pacile.Step): pacile.Piece?>
+---@type table<string, fun(step: pacile.Step): pacile.RuntimeModule?>
 local STEPS = {
   select = as_it_is "pacile.runtime.features.columns",
   bias = as_it_is "pacile.runtime.features.columns",
@@ -77,7 +77,7 @@ local STEPS = {
     for index, branch in ipairs(step.branches) do
       branches[index] = scoring.steps(branch)
     end
-    return piece.new("pacile.runtime.features.combined", { kind = "joined", branches = branches })
+    return runtime_module.new("pacile.runtime.features.combined", { kind = "joined", branches = branches })
   end,
   affine = function(step)
     return scoring.product(step.weights, step.intercept)
@@ -90,8 +90,8 @@ local STEPS = {
     for row = 1, step.factor:shape() do
       table.move(step.factor:row(row), 1, row, #lower + 1, lower)
     end
-    local sections = scoring.kernel(step.kernel, step.centers)
-    return piece.new("pacile.runtime.features.landmarks", { sections = sections, lower = lower })
+    local kernel_values = scoring.kernel(step.kernel, step.centers)
+    return runtime_module.new("pacile.runtime.features.landmarks", { kernel_values = kernel_values, lower = lower })
   end,
   custom = function(step)
     return scoring.refuse_function("step", step.hook)
@@ -116,34 +116,34 @@ local function without_factors(list)
 end
 
 ---@param list pacile.Step[]
----@param last? pacile.Piece
----@return pacile.Piece
+---@param last? pacile.RuntimeModule
+---@return pacile.RuntimeModule
 function scoring.steps(list, last)
-  local pieces = {}
+  local modules = {}
   for index, step in ipairs(without_factors(list)) do
     local export = steps.kinds[step.kind].export or STEPS[step.kind]
       or check.fail("model:export: the step %s has no exported form", check.show(step.kind))
-    pieces[index] = export(step, scoring)
+    modules[index] = export(step, scoring)
   end
-  pieces[#pieces + 1] = last
-  return piece.new("pacile.runtime.features.combined", { kind = "in_turn", steps = pieces })
+  modules[#modules + 1] = last
+  return runtime_module.new("pacile.runtime.features.combined", { kind = "in_turn", steps = modules })
 end
 
 ---@param state pacile.ModelState
----@return pacile.Piece
+---@return pacile.RuntimeModule
 local function linear(state)
   local head = state.head
   local targets = { kind = "affine", weights = head.weights, intercept = head.intercept }
-  return scoring.steps(steps.chain(state.steps, { targets }), piece.new("pacile.runtime.head", {
+  return scoring.steps(steps.chain(state.steps, { targets }), runtime_module.new("pacile.runtime.head", {
     basis = head.basis and scoring.product(head.basis:transpose()),
     offset = head.offset,
-    settles = predict.settles(state),
+    rounds = predict.rounds(state),
   }))
 end
 
 ---A function of a filled row and the raw row, which gives the scores that the decision rule gets.
 ---@param state pacile.ModelState
----@return pacile.Piece
+---@return pacile.RuntimeModule
 function scoring.of(state)
   if not state.head.kind then
     return linear(state)

@@ -1,4 +1,4 @@
--- Finds the text of pieces' modules, and joins them so that they need no `require`.
+-- Finds the text of runtime modules, and joins them so that they need no `require`.
 local check = require "pacile.support.check"
 local compat = require "pacile.support.compat"
 

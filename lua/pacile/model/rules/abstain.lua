@@ -11,7 +11,7 @@ local spread = require "pacile.model.rules.spread"
 ---What a loss may give for this rule.
 ---@class pacile.LossDefinition
 ---@field confidence? fun(scores: any, guesses: any): pacile.Matrix a column
----@field export_confidence? fun(loss: pacile.LossDefinition): pacile.Piece the same for one row
+---@field export_confidence? fun(loss: pacile.LossDefinition): pacile.RuntimeModule the same for one row
 
 ---A way to tell how safe each row's guess is. Higher is safer.
 ---@class pacile.Confidence

@@ -1,12 +1,12 @@
 -- The `export` of the rules that goals make.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
-local piece = require "pacile.support.piece"
 local protocol = require "pacile.loss.protocol"
+local runtime_module = require "pacile.support.runtime_module"
 
 ---@param state pacile.ModelState
 ---@param loss pacile.LossDefinition
----@return pacile.Piece
+---@return pacile.RuntimeModule
 local function chances(state, loss)
   local exclusive = loss.output == "class"
   local data = { loss = loss.name, exclusive = exclusive, count = exclusive and loss.dimension or state.schema.outputs,
@@ -17,7 +17,7 @@ local function chances(state, loss)
     data.sets = type(sets) == "table" and core.matrix.from(sets) or loss.decode(core.matrix.identity(loss.dimension))
     data.set_count = data.sets:shape()
   end
-  return piece.new("pacile.runtime.probabilities", data)
+  return runtime_module.new("pacile.runtime.probabilities", data)
 end
 
 ---@param loss pacile.LossDefinition
@@ -33,8 +33,8 @@ end
 local FROM_CHANCES = { threshold = true, set = true, class = true, labels = true, overlap = true }
 
 ---@param state pacile.ModelState
----@param outputs table makes the pieces of the decoder and of the words
----@return pacile.Piece
+---@param outputs table makes the runtime modules of the decoder and of the words
+---@return pacile.RuntimeModule
 return function(state, outputs)
   local rule, loss = state.rule --[[@as pacile.DecisionRule]], protocol.of(state.loss)
   local data = check.merge(rule, { decode = outputs.decoder(state), in_words = outputs.words(state) })
@@ -47,5 +47,5 @@ return function(state, outputs)
   elseif not rule.spread then
     check.fail("model:export: abstaining under the %s has no exported form", loss.title)
   end
-  return piece.new("pacile.runtime.rules.goals", data)
+  return runtime_module.new("pacile.runtime.rules.goals", data)
 end

@@ -17,7 +17,7 @@ local check = require "pacile.support.check"
 ---@field cells fun(state: pacile.ModelState, output: any): any[] the same as a line of a table
 ---@field columns fun(state: pacile.ModelState): string[] that table's header
 ---@field hedges? boolean its outputs are not the loss's own, so the loss is measured on the decoder's guess
----@field export? fun(state: pacile.ModelState, outputs: table): pacile.Piece for an exported model
+---@field export? fun(state: pacile.ModelState, outputs: table): pacile.RuntimeModule for an exported model
 
 local rules = {}
 

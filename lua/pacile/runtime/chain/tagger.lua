@@ -30,11 +30,11 @@ local function index(packed)
 end
 
 local function viewed(list, view)
-  local pieces = {}
+  local texts = {}
   for position, text in ipairs(list) do
-    pieces[position] = view(text)
+    texts[position] = view(text)
   end
-  return pieces
+  return texts
 end
 
 local function views_of(sequence)
@@ -82,8 +82,8 @@ return function(chain)
       add(position == 1 and "Ab")
       add(position == length and "Ac")
       words.own_keys(sequence[position] or "", views[1] and views[1][position], add)
-      for view, pieces in ipairs(views) do
-        words.window_keys(string.char(67 + view), pieces, position, add)
+      for view, texts in ipairs(views) do
+        words.window_keys(string.char(67 + view), texts, position, add)
       end
       add_numbers(chain, sequence.numbers and sequence.numbers[position] or {}, scores)
       for tag = 1, tags do

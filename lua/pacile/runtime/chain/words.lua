@@ -3,7 +3,7 @@ local byte, char, concat, floor, sub = string.byte, string.char, table.concat, m
 
 local words = {}
 
-local PIECE_BYTES, OTHER_CODE = 64, 0x10000
+local MOST_BYTES, OTHER_CODE = 64, 0x10000
 
 -- Capitals from the first to the last, at every step, whose small letters lie so much further on.
 local CAPITALS = {
@@ -64,7 +64,7 @@ local function kind_of(code)
 end
 
 function words.plain(text)
-  return sub(text, 1, PIECE_BYTES)
+  return sub(text, 1, MOST_BYTES)
 end
 
 function words.lower(text)
@@ -112,12 +112,12 @@ end
 local SINGLES, PAIRS = { "a", "c", "e", "g", "i" }, { "b", "d", "f", "h" }
 
 ---Calls `add` with the keys of one view of the tokens around a position.
-function words.window_keys(view, pieces, position, add)
+function words.window_keys(view, texts, position, add)
   for place = 1, 5 do
-    local piece = pieces[position + place - 3] or ""
-    add(view .. SINGLES[place] .. piece)
+    local text = texts[position + place - 3] or ""
+    add(view .. SINGLES[place] .. text)
     if place < 5 then
-      add(view .. PAIRS[place] .. piece .. "\t" .. (pieces[position + place - 2] or ""))
+      add(view .. PAIRS[place] .. text .. "\t" .. (texts[position + place - 2] or ""))
     end
   end
 end

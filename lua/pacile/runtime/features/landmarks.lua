@@ -2,7 +2,7 @@
 return function(step)
   local lower = step.lower
   return function(x)
-    local values, base = step.sections(x), 0
+    local values, base = step.kernel_values(x), 0
     for row = 1, #values do
       local rest = values[row]
       for column = 1, row - 1 do

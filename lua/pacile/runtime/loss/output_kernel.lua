@@ -3,6 +3,6 @@ local vector = require "pacile.runtime.math.vector"
 
 return function(data)
   return function(g)
-    return data.candidates[vector.first_largest(vector.settle(data.nearness(g)))]
+    return data.candidates[vector.first_largest(vector.round(data.nearness(g)))]
   end
 end

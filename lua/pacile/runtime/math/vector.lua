@@ -88,7 +88,7 @@ local HEADROOM, LOG_2 = 1.37 * 2 ^ 28, math.log(2)
 ---Rounds scores in place, exactly as pc_snap_rows does, so that ties fall as they do in the library.
 ---@param scores number[]
 ---@return number[] scores
-function vector.settle(scores)
+function vector.round(scores)
   local size = vector.largest_size(scores) * HEADROOM
   if size >= 2 ^ -1022 and size < math.huge then
     local power = 2 ^ math.min(math.floor(math.log(size) / LOG_2), 1023)
