@@ -1,8 +1,10 @@
 # The optional module for Open MPI, with its rock, its checks and the benchmarks of streaming.
 
 MPICC ?= mpicc
+MPI_FILES = $(wildcard src/mpi/*.c tests/mpi/*.c)
 MPI_MODULE = $(BUILD)/pacile_mpi.so
-MPI_COMPILE = $(MPICC) -std=c11 $(LUA_CFLAGS) $(WARNINGS) -fPIC -fvisibility=hidden $(CFLAGS) $(LIBFLAG) $(KEEP_LOADED)
+MPI_DIALECT = -std=c11 -D_GNU_SOURCE $(LUA_CFLAGS) $(WARNINGS)
+MPI_COMPILE = $(MPICC) $(MPI_DIALECT) -fPIC -fvisibility=hidden $(CFLAGS) $(LIBFLAG) $(KEEP_LOADED)
 
 .PHONY: mpi install-mpi mpi-rock-build mpi-rock-install lint-mpi test-mpi bench-stream
 
@@ -25,11 +27,14 @@ mpi-rock-install:
 	cp build/mpi-rock/pacile_mpi.so '$(LIBDIR)/'
 
 lint-mpi:
-	clang-format --dry-run --Werror src/mpi/pacile_mpi.c
-	clang-tidy --quiet src/mpi/pacile_mpi.c -- -std=c11 $(LUA_CFLAGS) $(WARNINGS) $$($(MPICC) --showme:compile)
+	printf '%s\n' $(MPI_FILES) | xargs -I FILE clang-tidy --quiet FILE -- $(MPI_DIALECT) $$($(MPICC) --showme:compile)
+
+$(BUILD)/failing_mpi.so: tests/mpi/failing_mpi.c
+	@mkdir -p $(@D)
+	@$(MPICC) $(MPI_DIALECT) -fPIC $(CFLAGS) $(LIBFLAG) -o $@ $<
 
 # Needs Debian's openmpi-bin and libopenmpi-dev. The ranks run on this machine.
-test-mpi: build mpi
+test-mpi: build mpi $(BUILD)/failing_mpi.so
 	@$(RUN) $(BUSTED) --pattern=_check tests/mpi
 
 # PARTS picks among certificates, size and ranks.

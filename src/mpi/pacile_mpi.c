@@ -1,83 +1,150 @@
 /*
  * pacile_mpi: the two collective operations that lua/pacile/support/reduce.lua needs, on strings.
  *
- * Each starts with a roll call, once its memory is in hand. A rank that has failed, or is exiting, answers
- * the roll call too and says so. The others then skip the operation, so nobody waits for ever.
+ * Each starts with a handshake, once its memory is allocated. A rank that has failed, or is exiting, joins
+ * the handshake too and says so. The others then skip the operation, so nobody waits for ever.
  */
 #include <lauxlib.h>
 #include <limits.h>
 #include <lua.h>
 #include <mpi.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-typedef enum { PRESENT, ASTRAY, FAILED, LEFT } rank_state;
+typedef enum { READY, MISMATCHED, FAILED, EXITED } rank_status;
 
 /* MPI itself is one for the process. A communicator of our own keeps us apart from a host's messages. */
 static MPI_Comm ranks;
-static int rank_count;
-static bool is_started, is_deserted;
+static int own_rank, rank_count, cores_per_rank;
+static bool is_started, has_peer_exited;
+
+/* After a call has failed, the other ranks may still be inside it, so no further collective is safe. */
+static bool is_broken;
+
+/* The communicator inherits the host's error handler, which may return errors where MPI's own would abort. */
+static void check_call(lua_State *L, const char *name, int code) {
+  if (code == MPI_SUCCESS)
+    return;
+  char text[MPI_MAX_ERROR_STRING];
+  int length = 0;
+  is_broken = true;
+  luaL_error(L, "%s failed: %s", name,
+             MPI_Error_string(code, text, &length) == MPI_SUCCESS ? text : "unknown");
+}
+
+#define CALL(L, function, ...) check_call(L, #function, function(__VA_ARGS__))
 
 typedef struct {
-  rank_state worst;
+  int code; /* MPI's */
+  rank_status worst;
   bool is_unanimous;
-} roll;
+} agreement;
 
 /* `operation` tells apart calls that must not meet. */
-static roll call_roll(rank_state own, int operation) {
+static agreement handshake(rank_status own, int operation) {
   int answers[] = {(int)own, -(int)own, operation, -operation};
-  MPI_Allreduce(MPI_IN_PLACE, answers, 4, MPI_INT, MPI_MAX, ranks);
-  rank_state worst = answers[0] == PRESENT && answers[2] != -answers[3] ? ASTRAY : (rank_state)answers[0];
-  is_deserted = worst == LEFT;
-  return (roll){worst, answers[0] == -answers[1]};
+  int code = MPI_Allreduce(MPI_IN_PLACE, answers, 4, MPI_INT, MPI_MAX, ranks);
+  rank_status worst = answers[0] == READY && answers[2] != -answers[3] ? MISMATCHED : (rank_status)answers[0];
+  has_peer_exited = worst == EXITED;
+  return (agreement){code, worst, answers[0] == -answers[1]};
 }
 
-/* Otherwise it pushes nil and the trouble. */
-static bool are_all_present(lua_State *L, int operation) {
-  static const char *const troubles[] = {[ASTRAY] = "astray", [FAILED] = "failed", [LEFT] = "left"};
-  rank_state worst = is_deserted ? LEFT : call_roll(PRESENT, operation).worst;
-  if (worst != PRESENT) {
+static rank_status worst_status(lua_State *L, rank_status own, int operation) {
+  if (has_peer_exited)
+    return EXITED;
+  agreement found = handshake(own, operation);
+  check_call(L, "MPI_Allreduce", found.code);
+  return found.worst;
+}
+
+/* Otherwise it pushes nil and the reason. */
+static bool are_all_ready(lua_State *L, int operation) {
+  static const char *const reasons[] = {
+      [MISMATCHED] = "mismatched", [FAILED] = "failed", [EXITED] = "exited"};
+  rank_status worst = worst_status(L, READY, operation);
+  if (worst != READY) {
     lua_pushnil(L);
-    lua_pushstring(L, troubles[worst]);
+    lua_pushstring(L, reasons[worst]);
   }
-  return worst == PRESENT;
+  return worst == READY;
 }
 
-static void leave(void) {
+/* Waits until every rank is exiting. Where that can't be known, only an abort frees the others. */
+static void finalize(void) {
   int is_finalized = 0;
-  MPI_Finalized(&is_finalized);
-  if (is_finalized)
+  if (MPI_Finalized(&is_finalized) != MPI_SUCCESS || is_finalized)
     return;
-  while (!call_roll(LEFT, 0).is_unanimous) {
+  for (bool is_last = false; !is_last && !is_broken;) {
+    agreement found = handshake(EXITED, 0);
+    is_broken = found.code != MPI_SUCCESS;
+    is_last = found.is_unanimous;
   }
-  MPI_Finalize();
+  if (is_broken || MPI_Finalize() != MPI_SUCCESS)
+    (void)MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
 }
 
-/* A host that has started MPI itself also ends it. */
+/* The cores that any of the machine's ranks may run on. A scheduler may have granted only some. */
+static int count_cores(lua_State *L, MPI_Comm machine) {
+#ifdef __linux__
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) /* the machine has more than a set holds */
+    memset(&cores, 0xff, sizeof cores);
+  CALL(L, MPI_Allreduce, MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, machine);
+  return CPU_COUNT(&cores);
+#else
+  (void)L, (void)machine;
+  return (int)sysconf(_SC_NPROCESSORS_ONLN);
+#endif
+}
+
+static void join(lua_State *L) {
+  MPI_Comm machine;
+  int local_ranks = 1;
+  CALL(L, MPI_Comm_dup, MPI_COMM_WORLD, &ranks);
+  CALL(L, MPI_Comm_rank, ranks, &own_rank);
+  CALL(L, MPI_Comm_size, ranks, &rank_count);
+  CALL(L, MPI_Comm_split_type, ranks, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  CALL(L, MPI_Comm_size, machine, &local_ranks);
+  int cores = count_cores(L, machine);
+  CALL(L, MPI_Comm_free, &machine);
+  cores_per_rank = cores > local_ranks ? cores / local_ranks : 1;
+  is_started = true;
+}
+
+static void check_unbroken(lua_State *L) {
+  if (is_broken)
+    luaL_error(L, "MPI can't be used again after one of its calls has failed");
+}
+
+/*
+ * Returns this rank, the number of ranks, and an even share of this machine's cores.
+ * A host that has started MPI itself also ends it.
+ */
 static int start(lua_State *L) {
-  int is_initialized = 0, is_finalized = 0, provided = 0, rank = 0;
-  MPI_Initialized(&is_initialized);
-  MPI_Finalized(&is_finalized);
+  int is_initialized = 0, is_finalized = 0, provided = 0;
+  check_unbroken(L);
+  CALL(L, MPI_Initialized, &is_initialized);
+  CALL(L, MPI_Finalized, &is_finalized);
   if (is_finalized)
     return luaL_error(L, "MPI has been shut down");
   if (!is_initialized &&
-      (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS || atexit(leave) != 0))
+      (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS || atexit(finalize) != 0))
     return luaL_error(L, "MPI could not start");
-  if (!is_started) {
-    MPI_Comm_dup(MPI_COMM_WORLD, &ranks);
-    MPI_Comm_size(ranks, &rank_count);
-    is_started = true;
-  }
-  MPI_Comm_rank(ranks, &rank);
-  lua_pushinteger(L, rank);
+  if (!is_started)
+    join(L);
+  lua_pushinteger(L, own_rank);
   lua_pushinteger(L, rank_count);
-  return 2;
+  lua_pushinteger(L, cores_per_rank);
+  return 3;
 }
 
 static void check_started(lua_State *L) {
   if (!is_started)
     luaL_error(L, "MPI has not been started");
+  check_unbroken(L);
 }
 
 /* sum(bytes): adds up the ranks' doubles. */
@@ -89,9 +156,9 @@ static int sum(lua_State *L) {
   check_started(L);
   int count = (int)(size / sizeof(double));
   void *total = memcpy(lua_newuserdata(L, size), own, size);
-  if (!are_all_present(L, count))
+  if (!are_all_ready(L, count))
     return 2;
-  MPI_Allreduce(MPI_IN_PLACE, total, count, MPI_DOUBLE, MPI_SUM, ranks);
+  CALL(L, MPI_Allreduce, MPI_IN_PLACE, total, count, MPI_DOUBLE, MPI_SUM, ranks);
   lua_pushlstring(L, total, size);
   return 1;
 }
@@ -134,18 +201,17 @@ static int exchange(lua_State *L) {
   spans sent = check_spans(L, 2), expected = check_spans(L, 3);
   luaL_argcheck(L, sent.end <= size, 2, "a span is beyond the bytes");
   void *received = memset(lua_newuserdata(L, expected.end), 0, expected.end);
-  if (!are_all_present(L, -1))
+  if (!are_all_ready(L, -1))
     return 2;
-  MPI_Alltoallv(own, sent.counts, sent.offsets, MPI_BYTE, received, expected.counts, expected.offsets,
-                MPI_BYTE, ranks);
+  CALL(L, MPI_Alltoallv, own, sent.counts, sent.offsets, MPI_BYTE, received, expected.counts,
+       expected.offsets, MPI_BYTE, ranks);
   lua_pushlstring(L, received, expected.end);
   return 1;
 }
 
 /* Tells the others that this rank has failed. Returns whether they are all still there. */
 static int fail(lua_State *L) {
-  check_started(L);
-  lua_pushboolean(L, !is_deserted && call_roll(FAILED, 0).worst != LEFT);
+  lua_pushboolean(L, is_started && !is_broken && worst_status(L, FAILED, 0) != EXITED);
   return 1;
 }
 

@@ -103,6 +103,32 @@ describe("ranks", function()
     ]]):format(code)))
   end
 
+  it("end when a call of MPI returns an error in one", function()
+    local preload = "env LD_PRELOAD=" .. scratch.quote(package.searchpath("failing_mpi", package.cpath))
+    for _, call in ipairs { "MPI_Comm_dup:1", "MPI_Allreduce:1", "MPI_Allreduce:2", "MPI_Allreduce:3",
+      "MPI_Alltoallv:1", "MPI_Alltoallv:4" } do
+      assert_ends_job(call:match("[^:]+") .. " failed: MPI_ERR_OTHER", run(2, ("%s FAILING_CALL=%s %s %s"):format(
+        preload, call, COMMAND, "certify all.csv --target class --mpi --output model.json")))
+    end
+  end)
+
+  it("share the machine's cores, unless the user has set the number of threads", function()
+    folder:write("small.csv", rows.text(lines, 1, 200))
+    local script = scratch.lua .. " " .. folder:write("threads.lua", [[
+      assert(require "pacile.command" { "certify", "small.csv", "--target", "class", "--mpi" } == 0)
+      io.stderr:write(require "pacile".info().threads, " ")
+    ]])
+    local function threads(count, setting)
+      return (select(2, run(count, ("--bind-to none env %s %s"):format(setting, script))))
+    end
+    local alone = tonumber(threads(1, "-u OPENBLAS_NUM_THREADS"))
+    assert.equal(tonumber((scratch.run("env -u OPENBLAS_NUM_THREADS " .. scratch.lua
+      .. [[ -e 'print(require "pacile".info().threads)']]))), alone)
+    local share = math.min(alone, math.max(1, tonumber((scratch.run("nproc"))) // 2))
+    assert.equal((share .. " "):rep(2), threads(2, "-u OPENBLAS_NUM_THREADS"))
+    assert.equal((alone .. " "):rep(2), threads(2, "OPENBLAS_NUM_THREADS=" .. alone))
+  end)
+
   it("end when one is killed", function()
     assert_ends_job("signal 9", fail_in_one 'os.execute "kill -KILL $PPID"')
   end)

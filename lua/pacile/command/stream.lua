@@ -43,6 +43,7 @@ end
 ---@return integer? status
 function streaming.run(arguments, options, loss_for, write)
   local team = reduce.team(arguments.mpi)
+  team:share_cores()
   local succeeded, outcome = pcall(function()
     local settings = team:run(function()
       return prepare(arguments, options, team.rank == 0)

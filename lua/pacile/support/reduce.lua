@@ -10,6 +10,7 @@ local reduce = {}
 ---@field rank integer from 0, which leads
 ---@field size integer
 ---@field sent integer the bytes that this rank has handed to MPI
+---@field cores? integer under MPI, this rank's share of its machine's
 ---@field has_shared_failure? boolean every rank knows why the last `run` failed
 ---@field package mpi? table the module of src/mpi/pacile_mpi.c
 local Team = {}
@@ -18,17 +19,25 @@ Team.__index = Team
 -- Raised in every rank that learns of another's failure.
 local PEER_FAILED = {}
 
-local TROUBLES = {
+local REASONS = {
   failed = PEER_FAILED,
-  left = "another rank has ended before the job was done",
-  astray = "the ranks are out of step: give them all the same files, settings and version of pacile",
+  exited = "another rank has ended before the job was done",
+  mismatched = "the ranks are out of step: give them all the same files, settings and version of pacile",
 }
 
 ---@param bytes? string
----@param trouble? string
+---@param reason? string
 ---@return string
-local function arrived(bytes, trouble)
-  return bytes or error(TROUBLES[trouble], 0)
+local function received(bytes, reason)
+  return bytes or error(REASONS[reason], 0)
+end
+
+---Each rank would otherwise start a thread for every core that it may run on. The count is the whole process's, so
+---only the command calls this, and a count that the user has set stays.
+function Team:share_cores()
+  if self.cores and not os.getenv("OPENBLAS_NUM_THREADS") then
+    core.runtime.set_threads(math.min(self.cores, core.runtime.info().threads))
+  end
 end
 
 ---The sum of every rank's matrix, by all-reduce. It may be the argument itself.
@@ -40,7 +49,7 @@ function Team:sum(own)
   end
   local bytes = own:pack()
   self.sent = self.sent + #bytes
-  return core.matrix.unpack(arrived(self.mpi.sum(bytes)), own:shape())
+  return core.matrix.unpack(received(self.mpi.sum(bytes)), own:shape())
 end
 
 ---@param numbers number[]
@@ -57,23 +66,23 @@ function Team:exchange(outgoing)
     return outgoing
   end
   -- A value for several ranks is packed once.
-  local pieces, spans, sent, sizes, size_spans, length = {}, {}, {}, {}, {}, 0
+  local parts, spans, sent, sizes, size_spans, length = {}, {}, {}, {}, {}, 0
   for place = 1, self.size do
     local value = place ~= self.rank + 1 and outgoing[place] or nil
     if value ~= nil and not spans[value] then
-      pieces[#pieces + 1] = packing.pack(value)
-      spans[value], length = { length, #pieces[#pieces] }, length + #pieces[#pieces]
+      parts[#parts + 1] = packing.pack(value)
+      spans[value], length = { length, #parts[#parts] }, length + #parts[#parts]
     end
     sent[place], size_spans[place] = value ~= nil and spans[value] or { 0, 0 }, { 8 * (place - 1), 8 }
     sizes[place], self.sent = ("<i8"):pack(sent[place][2]), self.sent + 8 + sent[place][2]
   end
-  local announced = arrived(self.mpi.exchange(table.concat(sizes), size_spans, size_spans))
+  local announced = received(self.mpi.exchange(table.concat(sizes), size_spans, size_spans))
   local expected, incoming, total = {}, {}, 0
   for place = 1, self.size do
     expected[place] = { total, (("<i8"):unpack(announced, 8 * place - 7)) }
     total = total + expected[place][2]
   end
-  local bytes = arrived(self.mpi.exchange(table.concat(pieces), sent, expected))
+  local bytes = received(self.mpi.exchange(table.concat(parts), sent, expected))
   for place, span in ipairs(expected) do
     incoming[place] = packing.unpack(bytes:sub(span[1] + 1, span[1] + span[2]))
   end
@@ -133,7 +142,7 @@ function Team:run(action)
   local finished, result, second = pcall(function()
     local first, further = action()
     if first ~= nil then
-      arrived(self.mpi.sum(""))
+      received(self.mpi.sum(""))
     end
     return first, further
   end)
@@ -157,8 +166,8 @@ function reduce.team(with_mpi)
     check.fail("mpi needs the rock pacile-mpi: install it with luarocks make src/mpi/pacile-mpi-scm-1.rockspec (%s)",
       (tostring(mpi):gsub(":?\n%s*no .*", "")))
   end
-  local rank, size = mpi.start()
-  return setmetatable({ rank = rank, size = size, sent = 0, mpi = mpi }, Team)
+  local rank, size, cores = mpi.start()
+  return setmetatable({ rank = rank, size = size, cores = cores, sent = 0, mpi = mpi }, Team)
 end
 
 return reduce
