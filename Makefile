@@ -7,6 +7,9 @@ BLAS_CFLAGS ?= $(shell pkg-config --cflags openblas)
 BLAS_LIBS ?= -lopenblas
 TEXT_CFLAGS ?=
 TEXT_LIBS ?= -lz -lutf8proc
+# Where the C library lacks iconv, as on macOS, it is a library of its own.
+ICONV_LIBS ?= $(shell $(CC) $(C_DIALECT) $(CFLAGS) make/iconv_probe.c -o $(BUILD)/iconv_probe 2> /dev/null || echo -liconv)
+LIBS = $(LDFLAGS) $(BLAS_LIBS) $(TEXT_LIBS) $(ICONV_LIBS) -lm
 LIBFLAG ?= -shared
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla
 
@@ -18,9 +21,11 @@ endif
 # At -O2, GCC leaves most loops scalar unless asked.
 VECTORIZE = -ftree-vectorize
 
-SOURCES := $(sort $(shell find src/core src/binding -name '*.c'))
+# src/core has no Lua in it, so builds for several versions of Lua can share its objects.
+CORE_BUILD ?= $(BUILD)
+objects_of = $(patsubst %.c,$(2)/%.o,$(sort $(shell find $(1) -name '*.c')))
+OBJECTS := $(call objects_of,src/core,$(CORE_BUILD)) $(call objects_of,src/binding,$(BUILD))
 LUA_SOURCES := $(sort $(shell find lua -name '*.lua' -not -path '*/types/*'))
-OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
 MODULE = $(BUILD)/pacile/core.so
 C_DIALECT = -std=c11 -D_DEFAULT_SOURCE -Isrc -Isrc/include $(LUA_CFLAGS) $(BLAS_CFLAGS) $(TEXT_CFLAGS)
 COMPILE = $(CC) $(C_DIALECT) $(WARNINGS) -fPIC -fvisibility=hidden -fno-plt -fno-math-errno $(VECTORIZE) $(CFLAGS)
@@ -41,7 +46,7 @@ build: $(MODULE)
 
 $(MODULE): $(OBJECTS)
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $(LIBFLAG) $(KEEP_LOADED) -o $@ $(OBJECTS) $(BLAS_LIBS) $(TEXT_LIBS) -lm
+	@$(CC) $(CFLAGS) $(LIBFLAG) $(KEEP_LOADED) -o $@ $(OBJECTS) $(LIBS)
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)

@@ -1,6 +1,6 @@
 # Linters, the type checker and the sanitizers.
 
-C_FILES = $(shell find src examples tests -name '*.[ch]' -not -path 'src/mpi/*')
+C_FILES = $(shell find src examples make tests -name '*.[ch]')
 LUA_LANGUAGE_SERVER ?= lua-language-server
 SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all \
 	-DBIND_ALIGNMENT=8
@@ -15,7 +15,7 @@ lint: lint-c lint-lua lint-scripts typecheck
 
 lint-c:
 	@clang-format --dry-run --Werror $(C_FILES)
-	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P 2 -I FILE clang-tidy --quiet FILE -- $(C_DIALECT) $(WARNINGS)
+	@printf '%s\n' $(filter-out $(MPI_FILES),$(filter %.c,$(C_FILES))) | xargs -P 2 -I FILE clang-tidy --quiet FILE -- $(C_DIALECT) $(WARNINGS)
 
 lint-lua:
 	luacheck --quiet --no-color .

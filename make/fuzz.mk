@@ -25,7 +25,7 @@ fuzz-harness:
 # The harness itself has no coverage of its own to add.
 $(FUZZ)/harness: tests/fuzz/harness.c tests/embedding/budget.h $(OBJECTS)
 	@$(CC) $(C_DIALECT) $(WARNINGS) -O2 -g -c $< -o $@.o
-	@$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $@.o $(OBJECTS) $(LUA_LIBS) $(BLAS_LIBS) $(TEXT_LIBS) -lm
+	@$(CC) $(CFLAGS) -fsanitize=fuzzer -o $@ $@.o $(OBJECTS) $(LUA_LIBS) $(LIBS)
 
 $(FUZZ)/models: tests/fuzz/write_models.lua $(MODULE) $(shell find lua -name "*.lua")
 	@mkdir -p $@ && $(RUN) $< $@ && touch $@

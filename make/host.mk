@@ -27,7 +27,7 @@ $(BUILD)/host: examples/host/host.c src/include/pacile.h
 	@$(HOST_COMPILE) -o $@ $< $(LUA_LIBS)
 
 $(BUILD)/host-static: examples/host/host.c $(BUILD)/libpacile.a
-	@$(HOST_COMPILE) -DLINK_STATICALLY -o $@ $^ $(CJSON_LIBS) $(LUA_LIBS) $(BLAS_LIBS) $(TEXT_LIBS) -lm
+	@$(HOST_COMPILE) -DLINK_STATICALLY -o $@ $^ $(CJSON_LIBS) $(LUA_LIBS) $(LIBS)
 
 # The link keeps lua-cjson mapped to the end, so that a leak report can name it.
 $(BUILD)/runner: $(wildcard tests/embedding/*.[ch]) src/include/pacile.h

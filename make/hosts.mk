@@ -10,7 +10,7 @@ test-hosts:
 	@$(MAKE) --no-print-directory run-hosts LUA_VERSION=5.3
 
 $(BUILD)/static_host: tests/deployment/static_host.c $(BUILD)/libpacile.a
-	@$(HOST_COMPILE) -o $@ $^ $(CJSON_LIBS) $(LUA_LIBS) $(BLAS_LIBS) $(TEXT_LIBS) -lm
+	@$(HOST_COMPILE) -o $@ $^ $(CJSON_LIBS) $(LUA_LIBS) $(LIBS)
 
 run-hosts: build $(BUILD)/static_host
 	@PATH="$$PATH:/usr/sbin" $(RUN) tests/deployment/run.lua $(BUILD) $(REQUESTS) $(HOSTS)

@@ -1,11 +1,11 @@
 # Setting a machine up, the rock, the demonstration and the public data sets.
 
 LUAROCKS ?= luarocks --lua-version=$(LUA_VERSION)
-ROCKSPEC = rockspec/pacile-scm-1.rockspec
+ROCKSPEC ?= rockspec/pacile-scm-1.rockspec
 DATA_URL ?= https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label
 DATA_DIGESTS ?= make/data.sha256
 
-.PHONY: setup install rock rock-build rock-install test-rock demo data
+.PHONY: setup install rock rock-build rock-install test-rock test-rocks demo data
 
 setup:
 	@sh make/setup.sh
@@ -18,7 +18,7 @@ endif
 install:
 	$(LUAROCKS) make $(ROCKSPEC)
 
-# Packs the last commit as build/pacile-scm-1.src.rock.
+# Packs the last commit as build/pacile-scm-1.src.rock, or with a release's ROCKSPEC the commit of its tag.
 rock:
 	@mkdir -p build
 	sed 's|git+file:///path/to/pacile|git+file://$(CURDIR)|' $(ROCKSPEC) > build/$(notdir $(ROCKSPEC))
@@ -33,12 +33,15 @@ rock-install:
 	mkdir -p '$(LIBDIR)/pacile' '$(LUADIR)' '$(BINDIR)' '$(PREFIX)/include'
 	cp build/rock/pacile/core.so '$(LIBDIR)/pacile/'
 	cp -R lua/pacile '$(LUADIR)/'
-	'$(LUA)' make/launcher.lua '$(LUA)' '$(PREFIX)' > '$(BINDIR)/pacile'
+	{ echo '#!$(LUA)' && cat make/launcher.lua && tail -n +2 bin/pacile; } > '$(BINDIR)/pacile'
 	chmod +x '$(BINDIR)/pacile'
 	cp src/include/pacile.h '$(PREFIX)/include/'
 
 test-rock:
 	@sh tests/rock.sh
+
+test-rocks:
+	@sh tests/rock.sh all
 
 demo: build
 	@$(RUN) examples/demo.lua

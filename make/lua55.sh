@@ -10,9 +10,9 @@ libraries=$prefix/lib/lua/5.5
 mkdir -p "$prefix/sources/lists/partial" "$modules" "$libraries"
 
 cd "$prefix/sources"
-# shellcheck source=/dev/null
-release=$(. /etc/os-release && echo "$VERSION_CODENAME")
-echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian $release main" > sources.list
+# shellcheck disable=SC2016 # apt fills these in
+mirror=$(apt-get indextargets --format '$(REPO_URI) $(RELEASE)' 'Label: Debian' 'Component: main' | head -n 1)
+echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror main" > sources.list
 apt_here() {
   apt-get -qq -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Etc::SourceParts=/dev/null \
     -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" "$@"

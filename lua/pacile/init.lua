@@ -7,7 +7,7 @@ local measure = require "pacile.certify.measure"
 local model = require "pacile.model"
 local read = require "pacile.read"
 
-local VERSION = "0.1.0"
+local VERSION = "0.2.0"
 
 ---@class pacile.Model
 local Model = model.methods
