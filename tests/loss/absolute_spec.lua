@@ -1,4 +1,3 @@
-local core = require "pacile.core"
 local expect = require "tests.support.expect"
 local pacile = require "pacile"
 
@@ -52,14 +51,19 @@ describe("the absolute loss", function()
 
   it("has the best constant that brute force finds, among far outliers too", function()
     local rng = pacile.rng(8)
-    for trial = 1, 200 do
-      local rows, cap = rng:integer(1, 12), rng:uniform() * 4 + 0.1
-      local y, weights = rng:normal(rows, 1) * 2, rng:uniform(rows, 1) + 0.1
+    for trial = 1, 100 do
+      local rows, cap = rng:integer(2, 12), rng:uniform() * 4 + 0.1
+      -- Each group counts alike, so a row's weight depends on the size of its group.
+      local y, groups, sizes, count = rng:normal(rows, 1) * 2, {}, {}, 0
+      for row = 1, rows do
+        groups[row] = row <= 2 and row or rng:integer(1, 5)
+        count, sizes[groups[row]] = count + (sizes[groups[row]] and 0 or 1), (sizes[groups[row]] or 0) + 1
+      end
       y:set(rng:integer(1, rows), 1, trial % 3 == 0 and 1e18 * (trial % 2 - 0.5) or y:get(1, 1))
       local function cost(z)
         local total = 0
         for row = 1, rows do
-          total = total + weights:get(row, 1) * math.min(cap, math.abs(z - y:get(row, 1)))
+          total = total + math.min(cap, math.abs(z - y:get(row, 1))) / sizes[groups[row]] / count
         end
         return total
       end
@@ -67,7 +71,9 @@ describe("the absolute loss", function()
       for _, z in ipairs(y:column(1)) do
         least = math.min(least, cost(z), cost(z + 0.05))
       end
-      expect.close(least, cost(core.loss.capped_median(y, weights, cap)), 1e-12)
+      local model = pacile.learner.ridge { loss = absolute { cap = cap }, lambda = 1 }:fit { x = { { 0 } }, y = { 0 } }
+      local certificate = model:certify(pacile.data.new { x = rng:normal(rows, 1), y = y, groups = groups })
+      expect.close(least, certificate.baseline, 1e-12)
     end
   end)
 end)

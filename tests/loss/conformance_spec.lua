@@ -1,10 +1,10 @@
 -- What every loss must do, checked against brute force over its outputs.
 local cases = require "tests.support.loss_cases"
+local core = require "pacile.core"
 local expect = require "tests.support.expect"
-local json = require "pacile.support.json"
 local pacile = require "pacile"
 local protocol = require "pacile.loss.protocol"
-local store = require "pacile.loss.store"
+local tables = require "tests.support.tables"
 
 -- Plain values as a data set would hold them.
 local function batch(values)
@@ -153,19 +153,14 @@ for _, case in ipairs(cases) do
       end
     end)
 
-    it("is restored from its description", function()
-      local text = json.encode(store.describe(loss, y))
-      assert.equal(text, json.encode(store.describe(loss, y)))
+    it("is restored from a model's file, whether or not it is handed in again", function()
+      local text = pacile.learner.ridge { loss = loss, lambda = 1 }:fit { x = phi, y = y }:encode()
       local scores = pacile.rng(4):normal(20, loss.dimension)
       local givens = { loss, case.loss, definition.output == "value" and loss or nil }
       for index = 1, 3 do
-        local restored, same = store.restore(json.decode(text), givens[index])
-        assert.is_true(same)
-        assert.is_nil(protocol.of(restored).adapt)
-        assert.equal(text, json.encode(store.describe(restored, y)))
-        for row = 1, 20 do
-          assert.same(definition.plain(loss:decode(scores), row), definition.plain(restored:decode(scores), row))
-        end
+        local restored = assert(pacile.decode(text, { loss = givens[index] }))
+        assert.equal(text, restored:encode())
+        assert.same(loss:decode(scores), restored.loss:decode(scores))
       end
     end)
 
@@ -178,3 +173,49 @@ for _, case in ipairs(cases) do
     end)
   end)
 end
+
+describe("the shortcuts of a loss", function()
+  local loss = pacile.loss
+
+  it("take equal weights as plain, and equal costs not", function()
+    assert.is_true(protocol.of(loss.hamming { labels = 2, weights = { 0.3, 0.3 } }).counts_errors)
+    assert.is_false(protocol.of(loss.hamming { labels = 2, false_positive = 2, false_negative = 2 }).counts_errors)
+  end)
+
+  it("regress on few coordinates", function()
+    local y = pacile.matrix.zeros(3, 40):set(1, 5, 1):set(2, 5, 1):set(2, 9, 1)
+    assert.is_true(rawequal(y, (protocol.of(loss.hamming { labels = 40 }).coordinates(y))))
+    assert.same({ 3, 5 }, { protocol.of(loss.f1 { labels = 40 }).coordinates(y):shape() })
+  end)
+end)
+
+describe("the C losses", function()
+  it("return or raise, whatever their tables and rows hold", function()
+    local rng, returned = pacile.rng(1), 0
+    local CELLS = { 0, 1, 1, 2, 2, 3, -1, 0.5, 1e199, -1e199, 1e300, math.huge, 0 / 0, 2 ^ 31 }
+    local function random_matrix(rows, columns)
+      local matrix, reach = pacile.matrix.zeros(rows, columns), rng:integer(2, #CELLS)
+      for cell = 0, rows * columns - 1 do
+        matrix:set(cell // columns + 1, cell % columns + 1, CELLS[rng:integer(1, reach)])
+      end
+      return matrix
+    end
+    for _, kind in ipairs {
+      "hamming", "weighted_hamming", "hierarchy", "all_sets", "listed_sets", "multiclass", "ordinal", "f1", "top_k",
+      "ndcg", "permutation",
+    } do
+      for _ = 1, 150 do
+        local parameters = random_matrix(rng:integer(0, 3), rng:integer(1, 3))
+        local made, functions = pcall(core.loss.functions, kind, rng:integer(1, 3), parameters)
+        for _, name in ipairs(made and tables.sorted_keys(functions) or {}) do
+          for columns = 0, 11 do
+            local rows = random_matrix(1, columns)
+            returned = returned + (pcall(functions[name], rows, rows) and 1 or 0)
+          end
+        end
+      end
+    end
+    expect.raises("does not suit", core.loss.functions, "f1", 2 ^ 31 - 1)
+    assert.is_true(returned > 1000)
+  end)
+end)

@@ -2,7 +2,6 @@
 local cases = require "tests.support.loss_cases"
 local expect = require "tests.support.expect"
 local pacile = require "pacile"
-local protocol = require "pacile.loss.protocol"
 
 local function whole_scores(rng, count, low, high)
   local scores = {}
@@ -13,7 +12,15 @@ local function whole_scores(rng, count, low, high)
 end
 
 local function decoded(loss, scores)
-  return protocol.of(loss).plain(loss:decode(scores), 1)
+  local outputs = loss:decode(scores)
+  if type(outputs) == "table" then
+    return outputs[1]
+  end
+  local cells = outputs:row(1)
+  for index, cell in ipairs(cells) do
+    cells[index] = math.tointeger(cell)
+  end
+  return #cells == 1 and cells[1] or cells
 end
 
 local function cost(loss, output, scores)
@@ -148,7 +155,8 @@ describe("a larger problem", function()
 
   it("of zero_one finds each of many sets of 70 labels", function()
     local y = pacile.loss.top_k({ labels = 70, k = 4 }):decode(pacile.rng(7):normal(300, 71))
-    local loss = protocol.of(pacile.loss.zero_one { labels = 70 }).adapt(pacile.matrix.stack { y, y })
+    local loss = pacile.learner.ridge { loss = pacile.loss.zero_one { labels = 70 }, lambda = 1 }
+      :fit({ x = pacile.matrix.zeros(600, 1), y = pacile.matrix.stack { y, y } }).loss
     assert.equal(301, loss.dimension)
     expect.close(y, loss:decode(loss:embed(y)), 0)
     assert.equal(1, loss:embed(pacile.matrix.zeros(1, 70)):get(1, 301))

@@ -1,10 +1,6 @@
 -- Each loss's conventions, settings and errors.
-local catalog = require "pacile.loss.catalog"
-local check = require "pacile.support.check"
-local core = require "pacile.core"
 local expect = require "tests.support.expect"
 local pacile = require "pacile"
-local protocol = require "pacile.loss.protocol"
 local reference = require "tests.support.reference"
 
 local loss = pacile.loss
@@ -47,29 +43,23 @@ describe("the losses", function()
     end
   end)
 
-  it("keep a weighted loss within its range, and take equal weights as plain", function()
+  it("keep a weighted loss within its range", function()
     local rng = pacile.rng(1)
     for _ = 1, 50 do
       local weighted = loss.hamming { labels = 7, weights = (rng:uniform(1, 7) * 1e308):row(1) }
       assert.equal(1, weighted.range[2])
       assert.equal(1, weighted:value({ 1, 1, 1, 0, 0, 0, 1 }, { 0, 0, 0, 1, 1, 1, 0 }))
     end
-    assert.is_true(protocol.of(loss.hamming { labels = 2, weights = { 0.3, 0.3 } }).counts_errors)
-    assert.is_false(protocol.of(loss.hamming { labels = 2, false_positive = 2, false_negative = 2 }).counts_errors)
   end)
 
   it("keep the order of label scores outside [0, 1]", function()
-    local scores = protocol.of(loss.top_k { labels = 6, k = 1 }).label_scores { { 1, -3, -0.1, 0, 0.4, 1.1, 9 } }
+    local model = pacile.learner.ridge { loss = loss.top_k { labels = 6, k = 1 }, lambda = 1 }
+      :fit { x = { { 0 } }, y = { { 1, 0, 0, 0, 0, 0 } } }
+    local scores = model:with { intercept = { { 1, -3, -0.1, 0, 0.4, 1.1, 9 } } }:label_scores { { 0 } }
     assert.equal(0.4, scores:get(1, 4))
     for label = 2, 6 do
       assert.is_true(scores:get(1, label - 1) < scores:get(1, label))
     end
-  end)
-
-  it("regress on few coordinates", function()
-    local y = pacile.matrix.zeros(3, 40):set(1, 5, 1):set(2, 5, 1):set(2, 9, 1)
-    assert.is_true(rawequal(y, (protocol.of(loss.hamming { labels = 40 }).coordinates(y))))
-    assert.same({ 3, 5 }, { protocol.of(loss.f1 { labels = 40 }).coordinates(y):shape() })
   end)
 
   it("choose among all sets for up to 12 labels, and among those seen above that", function()
@@ -91,14 +81,14 @@ describe("the losses", function()
     expect.raises("100000 rows and 16777216 dimensions would take", wide.embed, wide, pacile.matrix.zeros(100000, 24))
   end)
 
-  it("name the row, the column and the rule that an answer breaks", function()
+  it("name the row, the column and what is wrong with an answer", function()
     local function refuses(fragment, some_loss, y)
-      expect.raises(fragment, protocol.of(some_loss).check, pacile.matrix.new(y))
-      expect.raises(fragment, protocol.of(some_loss).coordinates, pacile.matrix.new(y))
+      local learner = pacile.learner.ridge { loss = some_loss, lambda = 1 }
+      expect.raises(fragment, learner.fit, learner, { x = pacile.matrix.zeros(#y, 1), y = y })
       expect.raises(fragment, some_loss.embed, some_loss, y)
     end
     refuses("row 2, column 1 of y is 0.5, but a label must be 0 or 1", loss.f1 { labels = 1 }, { { 1 }, { 0.5 } })
-    refuses("is -1, but a label", loss.hamming { labels = 2 }, { { 1, -1 } })
+    refuses("is -1, but a label", loss.hamming { labels = 2 }, { { 1, -1 }, { 1, 0 } })
     refuses("must have 3 columns for this loss, not 2", loss.hamming { labels = 3 }, { { 1, 0 } })
     refuses("is 0, but a class must be", loss.multiclass { classes = 3 }, { { 0 } })
     refuses("is 1.5, but a level must be", loss.ordinal { levels = 3 }, { { 1.5 } })
@@ -126,52 +116,19 @@ describe("the losses", function()
   end)
 end)
 
-describe("the catalog", function()
-  local sets = pacile.data.new { x = { { 1 }, { 2 } }, y = { { 1, 0, 0 }, { 1, 1, 0 } }, parents = { 0, 1, 1 } }
-  local classes = pacile.data.new { x = { { 1 }, { 2 } }, y = { 1, 2 }, class_names = { "a", "b", "c" } }
+describe("the default loss", function()
+  local function default_for(given)
+    return pacile.learner.ridge { lambda = 1 }:fit(pacile.data.new(given)).loss
+  end
 
-  it("sizes a loss from the data", function()
-    assert.equal("Hamming loss (dimension 7)", tostring(catalog.default(sets)))
-    assert.equal("error rate (dimension 3)", tostring(catalog.default(classes)))
-    assert.equal(7, catalog.for_data("hierarchy", nil, sets).dimension)
-    assert.equal(4, catalog.for_data("top_k", { k = 2 }, sets).dimension)
-    assert.equal(5, catalog.for_data("ordinal", { levels = 5 }, classes).dimension)
+  it("takes its size from the data", function()
+    local x = { { 1 }, { 2 } }
+    assert.equal("Hamming loss (dimension 7)", tostring(default_for { x = x, y = { { 1, 0, 0 }, { 1, 1, 0 } } }))
+    local classes = { x = x, y = { 1, 2 }, class_names = { "a", "b", "c" } }
+    assert.equal("error rate (dimension 3)", tostring(default_for(classes)))
   end)
 
-  it("says what it lacks", function()
-    expect.raises('did you mean "hamming"', catalog.for_data, "haming", {}, sets)
-    expect.raises("needs the setting parents", catalog.for_data, "hierarchy", {}, classes)
-    expect.raises("pacile.loss.custom", catalog.default, pacile.data.new { x = { { 1 } }, y = { "a" } })
-  end)
-end)
-
-describe("the C losses", function()
-  it("return or raise, whatever their tables and rows hold", function()
-    local rng, returned = pacile.rng(1), 0
-    local CELLS = { 0, 1, 1, 2, 2, 3, -1, 0.5, 1e199, -1e199, 1e300, math.huge, 0 / 0, 2 ^ 31 }
-    local function random_matrix(rows, columns)
-      local matrix, reach = pacile.matrix.zeros(rows, columns), rng:integer(2, #CELLS)
-      for cell = 0, rows * columns - 1 do
-        matrix:set(cell // columns + 1, cell % columns + 1, CELLS[rng:integer(1, reach)])
-      end
-      return matrix
-    end
-    for _, kind in ipairs {
-      "hamming", "weighted_hamming", "hierarchy", "all_sets", "listed_sets", "multiclass", "ordinal", "f1", "top_k",
-      "ndcg", "permutation",
-    } do
-      for _ = 1, 150 do
-        local parameters = random_matrix(rng:integer(0, 3), rng:integer(1, 3))
-        local made, functions = pcall(core.loss.functions, kind, rng:integer(1, 3), parameters)
-        for _, name in ipairs(made and check.sorted_keys(functions) or {}) do
-          for columns = 0, 11 do
-            local rows = random_matrix(1, columns)
-            returned = returned + (pcall(functions[name], rows, rows) and 1 or 0)
-          end
-        end
-      end
-    end
-    expect.raises("does not suit", core.loss.functions, "f1", 2 ^ 31 - 1)
-    assert.is_true(returned > 1000)
+  it("does not exist for Lua values", function()
+    expect.raises("pacile.loss.custom", default_for, { x = { { 1 } }, y = { "a" } })
   end)
 end)

@@ -1,8 +1,8 @@
 -- Every loss with every learner, on a distribution whose risks can be computed exactly.
 local cases = require "tests.support.loss_cases"
-local check = require "pacile.support.check"
 local expect = require "tests.support.expect"
 local pacile = require "pacile"
+local tables = require "tests.support.tables"
 
 local CONTEXTS = pacile.matrix.identity(6):to_table()
 
@@ -58,7 +58,7 @@ local function problem_for(case)
 end
 
 local ON_TABLES = {}
-for _, name in ipairs(check.sorted_keys(pacile.learner)) do
+for _, name in ipairs(tables.sorted_keys(pacile.learner)) do
   ON_TABLES[#ON_TABLES + 1] = name ~= "chain" and name or nil
 end
 
@@ -128,7 +128,8 @@ for _, case in ipairs(cases) do
         for row = 1, 20 do
           x[row], y[row] = CONTEXTS[row % 2 + 1], case.answers[row % 2 == 0 and 2 or #case.answers]
         end
-        local model = pacile.learner[name](check.merge(SETTINGS[name] or {}, { loss = case.loss })):fit { x = x, y = y }
+        local settings = tables.merge(SETTINGS[name] or {}, { loss = case.loss })
+        local model = pacile.learner[name](settings):fit { x = x, y = y }
         local in_lua = case.name == "custom" or case.name == "user-defined"
         local loaded = assert(pacile.decode(model:encode(), { loss = in_lua and case.loss or nil }))
         assert.equal(model:scores(CONTEXTS):pack(), loaded:scores(CONTEXTS):pack())

@@ -1,10 +1,7 @@
 -- Losses written in Lua, and how a saved model recognises a loss.
 local expect = require "tests.support.expect"
-local json = require "pacile.support.json"
+local forge = require "tests.support.forge"
 local pacile = require "pacile"
-local plain_values = require "pacile.support.plain_values"
-local protocol = require "pacile.loss.protocol"
-local store = require "pacile.loss.store"
 
 local function differs(z, y)
   return z == y and 0 or 1
@@ -30,14 +27,22 @@ local function sign_loss(changes)
   return pacile.loss.define(settings)
 end
 
-local function saved(loss, y)
-  return json.decode(json.encode(store.describe(loss, y)))
+local function rows_with(y, seed)
+  return pacile.data.new { x = pacile.rng(seed):normal(#y, 1), y = y }
 end
 
-local function is_same(description, loss)
-  local restored, same = store.restore(description, loss)
-  assert(restored, same)
-  return same
+local function fit(loss, y)
+  return pacile.learner.ridge { loss = loss, lambda = 1 }:fit(rows_with(y, 1))
+end
+
+-- The file of a certified model.
+local function saved(loss, y)
+  return select(2, fit(loss, y):certify(rows_with(y, 2))):encode()
+end
+
+-- The certificate survives loading only under the loss that it is about.
+local function is_same(text, loss)
+  return assert(pacile.decode(text, { loss = loss })).certificate ~= nil
 end
 
 describe("a loss in Lua", function()
@@ -87,9 +92,8 @@ describe("a loss in Lua", function()
   end)
 
   it("learns its dimension from the first answer", function()
-    local adapted = protocol.of(sign_loss()).adapt { false, true }
-    assert.equal(2, adapted.dimension)
-    assert.is_true(is_same(saved(adapted, { false, true }), sign_loss()))
+    assert.equal(2, fit(sign_loss(), { false, true }).loss.dimension)
+    assert.is_true(is_same(saved(sign_loss(), { false, true }), sign_loss()))
   end)
 
   it("may yield", function()
@@ -97,7 +101,7 @@ describe("a loss in Lua", function()
       coroutine.yield()
       return differs(z, y)
     end)
-    local work, yields = coroutine.create(store.describe), -1
+    local work, yields = coroutine.create(saved), -1
     while coroutine.status(work) ~= "dead" do
       assert(coroutine.resume(work, loss, { 1, 2 }))
       yields = yields + 1
@@ -108,22 +112,22 @@ end)
 
 describe("a saved loss", function()
   local y = { "a", "b", "b", "c" }
-  local description = saved(custom { "a", "b", "c" }, y)
+  local text = saved(custom { "a", "b", "c" }, y)
 
   it("must be handed in again if it is in Lua", function()
-    expect.fails("pass it again", store.restore(description))
-    expect.fails("dimension 3", store.restore(description, custom { "a", "b" }))
-    assert.is_true(is_same(description, custom { "a", "b", "c" }))
+    expect.fails("pass it again", pacile.decode(text))
+    expect.fails("dimension 3", pacile.decode(text, { loss = custom { "a", "b" } }))
+    assert.is_true(is_same(text, custom { "a", "b", "c" }))
   end)
 
   it("differs if its values, candidates, range, embedding or decoder do", function()
-    assert.is_false(is_same(description, custom({ "a", "b", "c" }, function(z, answer)
+    assert.is_false(is_same(text, custom({ "a", "b", "c" }, function(z, answer)
       return z == "c" and answer == "a" and 0.999 or differs(z, answer)
     end)))
-    assert.is_false(is_same(description, custom { "b", "a", "c" }))
-    assert.is_false(is_same(description, custom({ "a", "b", "c" }, differs, 2)))
-    assert.is_false(is_same(description, custom({ "a", "b", "c" }, error)))
-    assert.is_false(is_same(description, pacile.loss.multiclass { classes = 3 }))
+    assert.is_false(is_same(text, custom { "b", "a", "c" }))
+    assert.is_false(is_same(text, custom({ "a", "b", "c" }, differs, 2)))
+    assert.is_false(is_same(text, custom({ "a", "b", "c" }, error)))
+    assert.is_false(is_same(text, pacile.loss.multiclass { classes = 3 }))
     local signs = saved(sign_loss { dimension = 2 }, { true, false })
     assert.is_false(is_same(signs, sign_loss {
       decode = function(g)
@@ -148,32 +152,46 @@ describe("a saved loss", function()
   end)
 
   it("differs from a built-in one with other settings", function()
-    local plain = saved(pacile.loss.hamming { labels = 2 })
+    local plain = saved(pacile.loss.hamming { labels = 2 }, { { 0, 0 }, { 1, 0 } })
+    assert.is_true(is_same(plain, pacile.loss.hamming { labels = 2 }))
     assert.is_false(is_same(plain, pacile.loss.hamming { labels = 2, weights = { 1, 2 } }))
     assert.is_false(is_same(plain, pacile.loss.hierarchy { parents = { 0, 1 } }))
-    expect.fails("dimension 5", store.restore(plain, pacile.loss.f1 { labels = 2 }))
+    expect.fails("dimension 5", pacile.decode(plain, { loss = pacile.loss.f1 { labels = 2 } }))
   end)
 
   it("is refused when damaged", function()
+    local function with_loss(record)
+      return forge.changed(text, function(content)
+        content.loss = record
+      end)
+    end
+    expect.fails("loss must be a table", pacile.decode(with_loss(3)))
     for _, damaged in ipairs {
-      3, {}, { name = "nothing" }, { name = "f1" }, { name = "f1", settings = { labels = 1e6 } },
+      {}, { name = "nothing" }, { name = "f1" }, { name = "f1", settings = { labels = 1e6 } },
       { name = "zero_one", settings = { labels = 20 } }, { name = "hierarchy", settings = { parents = { 1 } } },
       { name = "custom", probes = {} }, { name = "custom", probes = {}, dimension = 3, range = { 1, 0 } },
     } do
-      expect.fails("its loss", store.restore(damaged, custom { 1, 2, 3 }))
+      expect.fails("its loss", pacile.decode(with_loss(damaged), { loss = custom { 1, 2, 3 } }))
     end
     for _, probes in ipairs { {}, { answers = 1 }, { answers = { 9 } }, { answers = { "?" } }, { answers = { 1 } } } do
       local damaged = { name = "custom", dimension = 3, range = { 0, 1 }, probes = probes }
-      assert.is_false(is_same(damaged, custom { 1, 2, 3 }))
+      assert.is_false(is_same(with_loss(damaged), custom { 1, 2, 3 }))
     end
   end)
 
   it("keeps plain answers exactly", function()
     local value = { 1, 1.0, 0.1, math.mininteger, math.huge, false, "%41\0\255é", { [true] = {}, [2.5] = "", x = -1 } }
-    local back = plain_values.read(json.decode(json.encode(plain_values.write(value))))
+    local back
+    local loss = custom({ 1, 2 }, function(z, answer)
+      back = answer
+      return z - 1
+    end)
+    local file = saved(loss, { value, value })
+    back = nil
+    assert.is_true(is_same(file, loss))
     assert.same(value, back)
     assert.same({ "integer", "float" }, { math.type(back[1]), math.type(back[2]) })
     value.self = value
-    assert.is_nil(plain_values.write(value))
+    assert.is_false(is_same(saved(loss, { value, value }), loss))
   end)
 end)

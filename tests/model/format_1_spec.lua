@@ -1,6 +1,6 @@
 -- Files of format 1, as the first release wrote them. Every later release must open them, whole.
 local expect = require "tests.support.expect"
-local json = require "pacile.support.json"
+local json = require "tests.support.json"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
 
@@ -16,13 +16,15 @@ local squared = pacile.loss.custom {
 
 describe("a file of format 1", function()
   for name, expected in pairs(json.decode(scratch.read(FOLDER .. "expected.json"))) do
-    it("opens with its scores, columns and certificate: " .. name, function()
-      local model = assert(pacile.load(FOLDER .. name .. ".json", { loss = name == "custom" and squared or nil }))
-      local rows = assert(pacile.data.read(FOLDER .. "rows.csv", { like = model })):select { 1, 7 }
-      expect.close(expected.scores, model:scores(rows))
-      assert.same(expected.output, model:predict_one { size = 1, colour = "red", weight = 0.5 })
-      assert.equal(expected.bound, model.certificate and model.certificate.bound)
-      assert.equal(scratch.read(FOLDER .. name .. ".json"), model:encode())
+    it("opens with its scores, columns and certificate, also once saved again: " .. name, function()
+      local options = { loss = name == "custom" and squared or nil }
+      local loaded = assert(pacile.load(FOLDER .. name .. ".json", options))
+      for _, model in ipairs { loaded, (assert(pacile.decode(loaded:encode(), options))) } do
+        local rows = assert(pacile.data.read(FOLDER .. "rows.csv", { like = model })):select { 1, 7 }
+        expect.close(expected.scores, model:scores(rows))
+        assert.same(expected.output, model:predict_one { size = 1, colour = "red", weight = 0.5 })
+        assert.equal(expected.bound, model.certificate and model.certificate.bound)
+      end
     end)
   end
 

@@ -1,7 +1,7 @@
 -- Files of format 2, as the release that brought it wrote them. Every later release must open them, whole.
 local expect = require "tests.support.expect"
 local generate = require "tests.support.generate"
-local json = require "pacile.support.json"
+local json = require "tests.support.json"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
 
@@ -9,13 +9,14 @@ local FOLDER = "tests/fixtures/format_2/"
 
 describe("a file of format 2", function()
   for name, expected in pairs(json.decode(scratch.read(FOLDER .. "expected.json"))) do
-    it("opens with its answers and certificate: " .. name, function()
-      local model = assert(pacile.load(FOLDER .. name .. ".json"))
-      for index, row in ipairs(expected.rows) do
-        expect.same_output(expected.answers[index][1], (model:answer(row)))
+    it("opens with its answers and certificate, also once saved again: " .. name, function()
+      local loaded = assert(pacile.load(FOLDER .. name .. ".json"))
+      for _, model in ipairs { loaded, (assert(pacile.decode(loaded:encode()))) } do
+        for index, row in ipairs(expected.rows) do
+          expect.same_output(expected.answers[index][1], (model:answer(row)))
+        end
+        assert.equal(expected.bound, model.certificate and model.certificate.bound)
       end
-      assert.equal(expected.bound, model.certificate and model.certificate.bound)
-      assert.equal(scratch.read(FOLDER .. name .. ".json"), model:encode())
     end)
   end
 

@@ -1,7 +1,7 @@
-local envelope = require "pacile.support.envelope"
 local expect = require "tests.support.expect"
+local forge = require "tests.support.forge"
 local generate = require "tests.support.generate"
-local json = require "pacile.support.json"
+local json = require "tests.support.json"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
 
@@ -43,6 +43,15 @@ describe("a saved model", function()
     assert.equal(text, (scratch.run(scratch.lua .. " -e " .. scratch.quote(script))))
   end)
 
+  it("is JSON with sorted keys, exact numbers, and plain slashes", function()
+    local named = pacile.data.new { x = { { 1 }, { 2 } }, y = { { 0 }, { 1 } }, feature_names = { "a/\\/\n" } }
+    for _, lambda in ipairs { 1, 0.1, 1e100, 2 / 3 } do
+      local saved = learner.ridge { lambda = lambda }:fit(named):encode()
+      assert.equal(json.encode(json.decode(saved)), saved)
+      assert.equal(lambda, assert(pacile.decode(saved)).report.lambda)
+    end
+  end)
+
   it("survives being reformatted", function()
     assert.equal(text, assert(pacile.decode(text:gsub('":', '" :\r\n  ') .. "\n")):encode())
   end)
@@ -80,18 +89,16 @@ describe("a saved model", function()
         content.steps[1].kind = "load"
       end,
       ["must have the shape"] = function(content)
-        content.head.weights = pacile.matrix.zeros(5, 5)
+        content.head.weights = forge.matrix(pacile.matrix.zeros(5, 5))
       end,
       ["NaN"] = function(content)
-        content.fill = pacile.matrix.new { { 0 / 0, 0 } }
+        content.fill = forge.matrix(pacile.matrix.new { { 0 / 0, 0 } })
       end,
       ["base64"] = function(content)
         content.fill.cells = "?"
       end,
     } do
-      local content = json.decode(text).content
-      spoil(content)
-      expect.fails(fragment, pacile.decode(envelope.encode("model", content)))
+      expect.fails(fragment, pacile.decode(forge.changed(text, spoil)))
     end
   end)
 
@@ -105,14 +112,5 @@ describe("a saved model", function()
       (scratch.run("cd " .. scratch.quote(folder.root) .. " && stat -c '%n %a' *")))
     expect.fails("can't write", model:save(folder:path("absent/model.json")))
     expect.fails("can't write", model:save(folder.root))
-  end)
-end)
-
-describe("JSON", function()
-  it("is written with sorted keys and exact numbers", function()
-    local value = { b = { 1, 0.1, 1e300, 2 / 3 }, a = { ["/\n"] = true }, c = {} }
-    assert.equal('{"a":{"/\\n":true},"b":[1,0.1,1e+300,0.6666666666666666],"c":[]}', json.encode(value))
-    assert.same(value, json.decode(json.encode(value)))
-    expect.raises("can't hold nan", json.encode, { 0 / 0 })
   end)
 end)

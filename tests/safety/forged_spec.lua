@@ -1,30 +1,30 @@
-local envelope = require "pacile.support.envelope"
 local expect = require "tests.support.expect"
-local json = require "pacile.support.json"
+local forge = require "tests.support.forge"
 local pacile = require "pacile"
 local tour = require "tests.support.tour"
 
 describe("a forged file with a right checksum", function()
   local data = tour.labelled(6, 2)
 
-  local function with_outputs(kind, saved, outputs)
-    local content = json.decode(saved:encode()).content
-    content.schema.outputs = outputs
-    return envelope.encode(kind, content)
+  local function with_outputs(saved, outputs)
+    return forge.changed(saved:encode(), function(content)
+      content.schema.outputs = outputs
+    end)
   end
 
   it("can't claim more labels than it holds", function()
     local model, sums = pacile.learner.ridge({}):fit(data), pacile.accumulator.new():add(data)
-    assert(pacile.decode(with_outputs("model", model, 2)))
-    expect.fails("claims 2000000000 labels", pacile.decode(with_outputs("model", model, 2e9)))
-    expect.fails("claims 2000000000 labels", pacile.accumulator.decode(with_outputs("accumulator", sums, 2e9)))
+    assert(pacile.decode(with_outputs(model, 2)))
+    expect.fails("claims 2000000000 labels", pacile.decode(with_outputs(model, 2e9)))
+    expect.fails("claims 2000000000 labels", pacile.accumulator.decode(with_outputs(sums, 2e9)))
   end)
 
   it("with sums that overflow in the fit names that cause", function()
-    local content = json.decode(pacile.accumulator.new():add(data):encode()).content
-    content.moments.target_sums = pacile.matrix.zeros(1, 5) + 1e200
-    content.moments.origin = pacile.matrix.zeros(1, 2) + 1e200
-    local sums = assert(pacile.accumulator.decode(envelope.encode("accumulator", content)))
+    local text = forge.changed(pacile.accumulator.new():add(data):encode(), function(content)
+      content.moments.target_sums = forge.matrix(pacile.matrix.zeros(1, 5) + 1e200)
+      content.moments.origin = forge.matrix(pacile.matrix.zeros(1, 2) + 1e200)
+    end)
+    local sums = assert(pacile.accumulator.decode(text))
     expect.raises("the sums are too large", sums.fit, sums, { lambda = 1 })
   end)
 

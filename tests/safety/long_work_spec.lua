@@ -1,6 +1,7 @@
 local child = require "tests.support.child"
 local expect = require "tests.support.expect"
 local pacile = require "pacile"
+local tables = require "tests.support.tables"
 local tour = require "tests.support.tour"
 
 local data = tour.labelled(30, 3)
@@ -9,7 +10,7 @@ local data = tour.labelled(30, 3)
 local WORK = {}
 
 local function with(settings, progress)
-  return require("pacile.support.check").merge(settings, { progress = progress })
+  return tables.merge(settings, { progress = progress })
 end
 
 local sentences = pacile.data.new {
