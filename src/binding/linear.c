@@ -5,6 +5,7 @@
 #include "binding/parts.h"
 #include "core/columns.h"
 #include "core/gram.h"
+#include "core/leave_out.h"
 #include "core/product.h"
 #include "core/solve.h"
 #include "core/tridiagonal.h"
@@ -196,6 +197,36 @@ static int tridiagonal_forms(lua_State *L) {
   return 1;
 }
 
+/* leave_groups_out(factor, vectors, w, is_dual, rows, sizes, residuals, divisors) solves those rows'
+ * residuals in place, and sets their divisors to 1. */
+static int leave_groups_out(lua_State *L) {
+  enum { VECTORS = 2, W, IS_DUAL, ROWS, SIZES, RESIDUALS, DIVISORS };
+  lua_settop(L, DIVISORS);
+  const pc_matrix *vectors = bind_check_dense(L, VECTORS, "the vectors"), *w = bind_check_dense(L, W, "w");
+  pc_matrix *residuals = bind_check_writable(L, RESIDUALS, "the residuals"),
+            *divisors = bind_check_writable(L, DIVISORS, "the divisors");
+  size_t columns = vectors->columns, listed = 0, total = 0, cells = 2 * columns;
+  bind_check_shape(L, w, 1, columns, "w");
+  bind_check_shape(L, residuals, residuals->rows, columns, "the residuals");
+  bind_check_shape(L, divisors, 1, columns, "the divisors");
+  pc_left_out groups = {check_bands(L, vectors->rows), vectors, w->values,
+                        .is_dual = lua_toboolean(L, IS_DUAL)};
+  groups.rows = bind_check_indices(L, ROWS, columns, &listed, "a row");
+  size_t *sizes = bind_check_indices(L, SIZES, listed, &groups.count, "a group's size");
+  for (size_t k = 0; k < groups.count; k++) {
+    total += ++sizes[k]; /* indices come less 1 */
+    cells += sizes[k] * sizes[k];
+  }
+  if (total != listed)
+    bind_error(L, "the groups' sizes must add up to their rows");
+  groups.sizes = sizes;
+  pc_leave_groups_out(&groups, residuals,
+                      memset(bind_scratch(L, cells, sizeof(double)), 0, cells * sizeof(double)));
+  for (size_t k = 0; k < listed; k++)
+    divisors->values[groups.rows[k]] = 1;
+  return 0;
+}
+
 /* targets − (residuals / divisors)ᵀ: the residuals come by columns, as the thin product is faster that way.
  */
 static int leave_one_out(lua_State *L) {
@@ -232,6 +263,7 @@ void bind_open_linear(lua_State *L) {
                                        {"tridiagonal_factor", tridiagonal_factor},
                                        {"tridiagonal_solve", tridiagonal_solve},
                                        {"tridiagonal_forms", tridiagonal_forms},
+                                       {"leave_groups_out", leave_groups_out},
                                        {"leave_one_out", leave_one_out},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);

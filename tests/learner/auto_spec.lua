@@ -53,7 +53,7 @@ describe("ridge in blocks", function()
     local rng = pacile.rng(1)
     local x, targets = rng:normal(250, 4) + 3, rng:normal(250, 2)
     local sample = { x = x, targets = targets, rows = 250, scored = generate.range(1, 250) }
-    local held = in_blocks(sample, { { kind = "select", columns = { 1, 2, 3, 4 }, sparse = false } }).held(0.1, 250)
+    local held = in_blocks(sample, { { kind = "select", columns = { 1, 2, 3, 4 }, sparse = false } }).held(25, 250)
     local run, rest = generate.range(1, 100), generate.range(101, 250)
     local refit =
       pacile.estimator.ridge { x = x:select_rows(rest), targets = targets:select_rows(rest), lambda = 25 / 150 }

@@ -56,28 +56,4 @@ function groups.weights(names, rows)
   return weights
 end
 
----Deals whole groups into folds, each to the fold with the fewest rows. There are fewer folds if groups run out.
----@param names pacile.Groups
----@param count integer
----@return pacile.Fold[]
-function groups.folds(names, count)
-  local members, fold_of, sizes, folds = groups.members(names), {}, {}, {}
-  for fold = 1, math.min(count, #members) do
-    sizes[fold], folds[fold] = 0, { train = {}, test = {} }
-  end
-  for _, rows in ipairs(members) do
-    local smallest = 1
-    for fold, size in ipairs(sizes) do
-      smallest = size < sizes[smallest] and fold or smallest
-    end
-    fold_of[names[rows[1]]], sizes[smallest] = smallest, sizes[smallest] + #rows
-  end
-  for row, name in ipairs(names) do
-    for index, fold in ipairs(folds) do
-      table.insert(index == fold_of[name] and fold.test or fold.train, row)
-    end
-  end
-  return folds
-end
-
 return groups

@@ -13,7 +13,7 @@ local RULES = {
 }
 
 return base.define("forest", RULES, function(task, settings)
-  local sample = samples.deal(samples.of(task, settings))
+  local sample = samples.with_folds(samples.of(task, settings))
   local result = fit.alone(sample, fit.forest(sample, settings))
   result.report.out_of_bag = result.held_out.losses:mean()
   return result

@@ -37,6 +37,7 @@ return base.define("logistic", RULES, function(task, settings)
     targets = wanted.targets,
     losses = wanted.losses,
     groups = task.data.groups,
+    time = task.data.time,
   }))
   return {
     head = wanted.head,

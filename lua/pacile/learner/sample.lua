@@ -1,22 +1,23 @@
--- Rows to learn from, dealt at random into folds. A group stays whole. Learners that hold out the same folds give
--- scores that can be compared and blended.
+-- Rows to learn from, and their folds. Learners that hold out the same folds give scores that can be blended.
 local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local folds = require "pacile.data.folds"
 local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
 local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
 local report_progress = require "pacile.support.progress"
 local tidying = require "pacile.support.tidying"
+local validation = require "pacile.learner.validation"
 
 local matrix = core.matrix
 
 local samples = {}
 
 -- Few rows are all scored. Of many, a share says enough, and each fold that is held out costs a fit.
-local PLANS = {
+local SCHEMES = {
   { above = 0, folds = 5, share = 1 / 5 },
   { above = 10000, folds = 3, share = 1 / 10 },
   { above = 60000, folds = 1, share = 1 / 10 },
@@ -25,24 +26,22 @@ local MOST_SCORED, FEWEST_SCORED, MOST_SCORED_CELLS = 30000, 1000, 1 << 21
 -- Above this many outputs, a head that only passes scores on is stored sparse.
 local MOST_DENSE_OUTPUTS = 200
 local MOST_UNTIDY_ROWS = 5000
+-- No group has more than one part in this many of a subsample, while other groups have rows to give.
+local FEWEST_GROUPS = 20
 
----@class pacile.Sample
+---@class pacile.Sample: pacile.Units
 ---@field task pacile.Task of all the rows
 ---@field coordinates pacile.Coordinates of all the rows
----@field rows integer
 ---@field x pacile.Matrix
 ---@field raw pacile.Raw
 ---@field targets pacile.Matrix the coordinates over `unit`
 ---@field unit number 1, unless the squares of the coordinates would overflow or vanish
----@field groups? pacile.Groups
 ---@field runs table<integer, integer> for each indicator column of the raw rows, the number of its category
 ---@field memory number the bytes that learning should keep within, beyond the rows
 ---@field rng pacile.Rng
 ---@field progress? pacile.ProgressFunction
----@field order integer[] the rows at random, with each group's side by side. This and the rest come with `deal`
----@field folds pacile.Folds
----@field scored integer[] the rows that some fold holds out: the first of `order`
----@field fold_ends integer[] where each fold's rows end in `scored`
+---@field folds pacile.Partition this and `scored` come with `with_folds`
+---@field scored integer[] the rows that some fold holds out, fold after fold
 
 ---@param task pacile.Task
 ---@return table<integer, integer>
@@ -58,7 +57,7 @@ local function category_runs(task)
   return runs
 end
 
----All the rows of a task, not yet dealt.
+---All the rows of a task, with no folds yet.
 ---@param task pacile.Task
 ---@param settings { seed: integer, memory?: number, progress?: pacile.ProgressFunction }
 ---@return pacile.Sample
@@ -75,6 +74,7 @@ function samples.of(task, settings)
     targets = unit == 1 and coordinates.targets or coordinates.targets / unit,
     unit = unit,
     groups = task.data.groups,
+    time = task.data.time,
     runs = category_runs(task),
     rng = core.rng.new(settings.seed),
     progress = task.x:shape() > MOST_UNTIDY_ROWS and tidying(settings.progress) or settings.progress,
@@ -82,89 +82,56 @@ function samples.of(task, settings)
   }
 end
 
----@param sample pacile.Sample
----@return integer[] order
----@return integer count of the groups, or rows
-local function random_order(sample)
-  if not sample.groups then
-    return sample.rng:permutation(sample.rows), sample.rows
-  end
-  local members, order = groups.members(sample.groups), {}
-  for _, group in ipairs(sample.rng:permutation(#members)) do
-    table.move(members[group], 1, #members[group], #order + 1, order)
-  end
-  return order, #members
-end
-
----Gives each row its group's place in the order, as a share of all the groups. From the limit on, that is 1.
----@param sample pacile.Sample
----@param limit number
----@param order integer[]
----@param count integer
----@return pacile.Matrix
-local function draws_for(sample, limit, order, count)
-  local draws, names, before = matrix.zeros(sample.rows, 1) + 1, sample.groups, -1
-  for place, row in ipairs(order) do
-    before = before + (names and names[row] == names[order[place - 1]] and 0 or 1)
-    if before / count >= limit then
-      break
-    end
-    draws:set(row, 1, before / count)
-  end
-  return draws
-end
-
----Deals the rows into folds, in place. If they are all one group, each counts on its own.
+---Gives a sample its folds, in place.
 ---@param sample pacile.Sample
 ---@return pacile.Sample
-function samples.deal(sample)
-  report_progress(sample.progress, "dealing rows", 0)
-  local order, count = random_order(sample)
-  if sample.groups and count == 1 then
-    sample.groups = nil
-    return samples.deal(sample)
-  end
-  local plan, ends, last = PLANS[1], {}, 0
-  for _, candidate in ipairs(PLANS) do
-    plan = #order > candidate.above and candidate or plan
+function samples.with_folds(sample)
+  report_progress(sample.progress, "making folds", 0)
+  local scheme = SCHEMES[1]
+  for _, candidate in ipairs(SCHEMES) do
+    scheme = sample.rows > candidate.above and candidate or scheme
   end
   local most = math.min(MOST_SCORED, math.max(FEWEST_SCORED, MOST_SCORED_CELLS // select(2, sample.targets:shape())))
-  local share = math.min(plan.share, most / (plan.folds * #order))
-  local draws = draws_for(sample, plan.folds * share, order, count)
-  for fold = 1, plan.folds do
-    while last < #order and draws:get(order[last + 1], 1) < fold * share do
-      last = last + 1
-    end
-    ends[fold] = last
-  end
-  sample.order, sample.scored, sample.fold_ends = order, table.move(order, 1, last, 1, {}), ends
-  sample.folds = { draws = draws, count = plan.folds, share = share }
+  local share = math.min(scheme.share, most / (scheme.folds * sample.rows))
+  sample.folds = validation(sample, { count = scheme.folds, share = share }, sample.rng)
+  sample.groups, sample.time = sample.folds.groups, sample.folds.time
+  sample.scored = sample.rows > 1 and folds.held_out(sample.folds) or { 1 }
   return sample
 end
 
----A smaller sample, of the first rows in the order of a dealt one.
----@param whole pacile.Sample
+---The first rows in random order, but for those of large groups, which could otherwise fill a subsample.
+---@param whole pacile.Sample with folds
 ---@param count integer
----@return pacile.Sample
-function samples.first(whole, count)
-  local chosen, sample = batch.slice(whole.order, 1, count), check.merge(whole)
-  sample.rows, sample.x = count, batch.select(whole.x, chosen)
-  sample.targets, sample.groups = batch.select(whole.targets, chosen), batch.select(whole.groups, chosen)
-  sample.raw = inputs.map(whole.raw, function(column)
-    return batch.select(column, chosen)
-  end)
-  sample.raw.x = whole.raw.x == whole.x and sample.x or batch.select(whole.raw.x, chosen)
-  return samples.deal(sample)
+---@return integer[]
+function samples.random_rows(whole, count)
+  local order = whole.time and folds.shuffle(whole, whole.rng) or whole.folds.order
+  local chosen, surplus, taken = {}, {}, {}
+  for _, row in ipairs(order) do
+    local unit = whole.groups and whole.groups[row] or row
+    taken[unit] = (taken[unit] or 0) + 1
+    table.insert(taken[unit] <= count / FEWEST_GROUPS and chosen or surplus, row)
+    if #chosen == count then
+      break
+    end
+  end
+  return table.move(surplus, 1, count - #chosen, #chosen + 1, chosen)
 end
 
----A fresh number from [0, 1) for each row, the same within a group. Few rows get evenly spread ones.
----@param sample pacile.Sample
----@return pacile.Matrix
-function samples.redraw(sample)
-  if sample.groups or sample.rows < 50 then
-    return draws_for(sample, 1, random_order(sample))
+---These rows of a sample, with no folds yet.
+---@param whole pacile.Sample
+---@param rows integer[]
+---@return pacile.Sample
+function samples.select(whole, rows)
+  local sample = check.merge(whole)
+  sample.rows, sample.folds, sample.scored = #rows, nil, nil
+  for _, field in ipairs { "x", "targets", "groups", "time" } do
+    sample[field] = batch.select(whole[field], rows)
   end
-  return sample.rng:uniform(sample.rows, 1)
+  sample.raw = inputs.map(whole.raw, function(column)
+    return batch.select(column, rows)
+  end)
+  sample.raw.x = whole.raw.x == whole.x and sample.x or batch.select(whole.raw.x, rows)
+  return sample
 end
 
 ---What estimates for the first scored rows of the whole sample say about a model.

@@ -80,14 +80,21 @@ function kernel.gram(settings, x)
   return KINDS[settings.name].from_dots(settings, core.linear.gram(x), x)
 end
 
----The Cholesky factor of that matrix. Rows may repeat, so a jitter keeps it positive definite.
+---What to add to the diagonal of that matrix, so that it is positive definite even if rows repeat.
+---@param gram pacile.Matrix
+---@return number
+function kernel.jitter(gram)
+  local trace = core.linear.trace(gram)
+  return trace > 0 and 1e-10 * trace or 1
+end
+
+---The Cholesky factor of that matrix, with its jitter.
 ---@param settings pacile.KernelSettings
 ---@param x pacile.Matrix
 ---@return pacile.Matrix
 function kernel.factor(settings, x)
   local gram = kernel.gram(settings, x)
-  local trace = core.linear.trace(gram)
-  return core.linear.cholesky(gram, trace > 0 and 1e-10 * trace or 1)
+  return core.linear.cholesky(gram, kernel.jitter(gram))
 end
 
 ---The kernel between each row of a and each row of b.

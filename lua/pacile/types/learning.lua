@@ -59,6 +59,7 @@
 ---@field tridiagonal_factor fun(bands: pacile.M, shift: number): pacile.M
 ---@field tridiagonal_solve fun(factor: pacile.M, sides: pacile.M): pacile.M
 ---@field tridiagonal_forms fun(factor: pacile.M, vectors: pacile.M): pacile.M
+---@field leave_groups_out fun(factor: pacile.M, vectors: pacile.M, w: pacile.M, is_dual: boolean, ...: any)
 ---@field leave_one_out fun(targets: pacile.M, residuals: pacile.M, divisors: pacile.M): pacile.M, number
 
 ---@class pacile.core.row_predictor

@@ -6,10 +6,6 @@ local dataset = require "pacile.data.dataset"
 local row_groups = require "pacile.data.groups"
 local stratify = require "pacile.evaluate.split.stratify"
 
----@class pacile.Fold
----@field train integer[] rising row numbers
----@field test integer[] likewise
-
 ---Gives each row a part, aiming at the given sizes.
 ---@alias pacile.Assign fun(data: pacile.Data, sizes: integer[], rng: pacile.Rng, settings: table): integer[]
 

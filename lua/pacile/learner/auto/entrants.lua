@@ -78,18 +78,19 @@ end
 ---@param whole pacile.Sample
 ---@param columns pacile.SupportedColumns
 ---@param name string
----@param fit fun(sample: pacile.Sample, settings: pacile.Boosting): pacile.Member
+---@param logarithms? boolean
 ---@return pacile.Entrant
-local function boosting(whole, columns, name, fit)
+local function boosting(whole, columns, name, logarithms)
   return {
     name = name,
     improves = true,
     fit = function(sample)
-      return fit(sample, defaults(sample.rows, select(2, sample.targets:shape()), columns.cells))
+      local settings = defaults(sample.rows, select(2, sample.targets:shape()), columns.cells)
+      return fit_trees.boosted(sample, settings, logarithms)
     end,
     seconds = function()
       local rows, outputs = whole.targets:shape()
-      return 2e-7 * whole.folds.count * rows * (columns.cells + 10) * math.min(outputs, 4 + outputs / 5)
+      return 2e-7 * (#whole.folds.ends + (whole.time and 1 or 0)) * rows * (columns.cells + 10) * math.min(outputs, 4 + outputs / 5)
     end,
   }
 end
@@ -129,7 +130,7 @@ end
 function entrants.ridges(whole, columns, kernel, landmarks)
   local list = {}
   for _, name in ipairs(kernel == "auto" and { "linear", "rbf" } or { kernel }) do
-    local choices = scalings(whole, columns, { clips = name == "rbf" })
+    local choices = scalings(whole.x, columns, { clips = name == "rbf" })
     list[#list + 1] = ridge_entrant(name, whole, columns, choices, landmarks or MOST_LANDMARKS)
   end
   return list
@@ -139,16 +140,16 @@ end
 ---@param columns pacile.SupportedColumns
 ---@return pacile.Entrant[]
 function entrants.all(whole, columns)
-  local choices, rows, outputs = scalings(whole, columns, { clips = true, ranks = true }), whole.targets:shape()
+  local choices, rows, outputs = scalings(whole.x, columns, { clips = true, ranks = true }), whole.targets:shape()
   local list = { ridge_entrant("linear", whole, columns, choices), ridge_entrant("rbf", whole, columns, choices) }
   if rows >= FEWEST_ROWS_FOR_TREES and outputs <= MOST_AVERAGED_OUTPUTS then
     list[#list + 1] = forest(whole, columns, 1, 7e6)
     list[#list + 1] = forest(whole, columns, 4, 3e6)
   end
   if rows >= FEWEST_ROWS_FOR_TREES and outputs <= MOST_BOOSTED_OUTPUTS then
-    list[#list + 1] = boosting(whole, columns, "trees", fit_trees.boosted)
+    list[#list + 1] = boosting(whole, columns, "trees")
     if whole.task.loss.continuous and quantities.suit_logarithms(whole.targets) then
-      list[#list + 1] = boosting(whole, columns, "log_trees", quantities.boost_logarithms)
+      list[#list + 1] = boosting(whole, columns, "log_trees", true)
     end
   end
   return list

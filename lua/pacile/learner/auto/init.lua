@@ -44,13 +44,14 @@ end
 local function race_and_blend(task, settings, columns)
   local sample = samples.of(task, settings)
   sample.targets = task.loss.continuous and quantities.tamed(sample.targets) or sample.targets
-  local field = entrants.all(samples.deal(sample), columns)
+  local field = entrants.all(samples.with_folds(sample), columns)
   field[#field + 1] = sparse.unread_texts(task) and text_entrant(columns.selection, settings) or nil
   local finalists, all = race(sample, field)
   local chosen, weight_of = blend.weigh(blend.compare(sample, finalists))
   local members, weights, listed = {}, {}, {}
   for place, index in ipairs(chosen) do
     local runner = finalists[index]
+    runner.member.steps = runner.member.refit and runner.member.refit() or runner.member.steps
     members[place], weights[place] = runner.member, weight_of[index]
     listed[place] = check.merge(runner.member.report, { name = runner.entrant.name, weight = weights[place] })
   end

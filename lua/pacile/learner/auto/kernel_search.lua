@@ -16,7 +16,7 @@ return function(task, settings, landmarks, supported)
     return assemble.constant(sample, columns.selection)
   end
   local best, least = nil, math.huge
-  samples.deal(sample)
+  samples.with_folds(sample)
   for _, entrant in ipairs(entrants.ridges(sample, columns, settings.kernel, landmarks)) do
     local fit = assemble.ridge(sample, race(sample, { entrant })[1].member --[[@as pacile.RidgeMember]])
     if fit.held_out.losses:mean() < least then

@@ -1,8 +1,4 @@
 -- What the race does for quantities. Its members minimise squared error, which a long tail or one wild answer rules.
-local check = require "pacile.support.check"
-local core = require "pacile.core"
-local fit_trees = require "pacile.learner.trees.fit"
-
 local quantities = {}
 
 local SAMPLED_ROWS, FEWEST_ROWS, TAIL = 2000, 20, 0.02
@@ -54,24 +50,6 @@ function quantities.suit_logarithms(targets)
     end
   end
   return false
-end
-
----Boosting on the logarithms. Its estimates are nearer the median, which is what the absolute error wants.
----@param sample pacile.Sample
----@param settings pacile.Boosting
----@return pacile.Member
-function quantities.boost_logarithms(sample, settings)
-  local logarithms, rows, outputs = sample.targets:to_dense(), sample.targets:shape()
-  for row = 1, rows do
-    for column = 1, outputs do
-      logarithms:set(row, column, math.log(logarithms:get(row, column)))
-    end
-  end
-  local member = fit_trees.boosted(sample, settings, logarithms)
-  return check.merge(member, {
-    steps = { member.steps[1], { kind = "link", link = "exponential" } },
-    held = core.trees.link_exactly("exponential", member.held),
-  })
 end
 
 return quantities

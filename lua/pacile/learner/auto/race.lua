@@ -72,7 +72,7 @@ return function(whole, entrants)
   local runners, rows = all, FIRST_HEAT
   local is_last = whole.rows <= MOST_ROWS_WITHOUT_HEATS
   while not is_last do
-    local sample = samples.first(whole, rows)
+    local sample = samples.with_folds(samples.select(whole, samples.random_rows(whole, rows)))
     is_last = GROWTH * rows * LEAST_GROWTH > whole.rows
     runners, rows = survivors(runners, blend.compare(sample, run(runners, sample, false)), is_last), GROWTH * rows
     is_last = is_last or #runners == 1

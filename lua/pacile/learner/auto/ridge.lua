@@ -3,7 +3,7 @@ local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local in_blocks = require "pacile.learner.auto.ridge_blocks"
-local new_path = require "pacile.learner.ridge.grouped_path"
+local new_path = require "pacile.learner.ridge.cross_validation"
 local report_progress = require "pacile.support.progress"
 local steps = require "pacile.features.steps"
 
@@ -81,13 +81,13 @@ local function by_path(sample, scaling, gamma)
   report_progress(sample.progress, "choosing the model", 0)
   local x, kernel = steps.apply(scaling.steps, sample.x), gamma and { name = "rbf", gamma = gamma }
   local targets = sample.targets:to_dense()
-  local path = new_path { x = x, targets = targets, intercept = true, kernel = kernel, groups = sample.groups,
-    progress = sample.progress }
+  local path = new_path({ x = x, targets = targets, intercept = true, kernel = kernel, groups = sample.groups,
+    time = sample.time, progress = sample.progress }, sample.folds)
   local best = { error = math.huge }
   local function consider(index)
     if path.lambdas[index] then
       report_progress(sample.progress, "choosing lambda", index - 1, #path.lambdas)
-      local held, error = path.leave_one_out(path.lambdas[index])
+      local held, error = path.held_out(path.lambdas[index])
       best = error < best.error and { held = held, error = error, index = index } or best
     end
   end
@@ -97,10 +97,13 @@ local function by_path(sample, scaling, gamma)
   local middle = best.index
   consider(middle - 1)
   consider(middle + 1)
-  local lambda = path.lambdas[best.index]
+  local lambda, place_of = path.lambdas[best.index], {}
+  for place, row in ipairs(path.rows) do
+    place_of[row] = place
+  end
   local features = steps.chain(scaling.steps, { kernel and { kind = "sections", kernel = kernel, centers = x } })
   return member(sample, { scaling = scaling, gamma = gamma, penalty = lambda * sample.rows }, features,
-    path.fit(lambda), best.held:select_rows(sample.scored))
+    path.fit(lambda), best.held:select_rows(batch.select(place_of, sample.scored)))
 end
 
 ---@param gamma number
@@ -170,16 +173,14 @@ function ridge.refit(sample, choice, landmarks)
   local solver, count = in_blocks(sample, features), math.min(#sample.scored, CLIMBING_ROWS)
   local targets = sample.targets:select_rows(batch.slice(sample.scored, 1, count))
   local function try(penalty)
-    local held = solver.held(penalty / sample.rows, count)
+    local held = solver.held(penalty, count)
     return { penalty = penalty, held = held, error = (held - targets):norm() }
   end
   local best = climb(try(choice.penalty), 1 / 3, MOST_PENALTY_STEPS, function(from, factor)
     return try(from.penalty * factor)
   end)
-  local lambda = best.penalty / sample.rows
-  local held, fit = count < #sample.scored and solver.held(lambda, #sample.scored) or best.held, solver.fit(lambda)
-  return member(sample, check.merge(choice, { penalty = best.penalty }), features,
-    { weights = fit.weights, intercept = fit.intercept }, held)
+  local held = count < #sample.scored and solver.held(best.penalty, #sample.scored) or best.held
+  return member(sample, check.merge(choice, { penalty = best.penalty }), features, solver.fit(best.penalty), held)
 end
 
 return ridge

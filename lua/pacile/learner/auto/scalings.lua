@@ -12,11 +12,11 @@ local CLIP = { kind = "clip", limit = 1e4 }
 ---@field name string
 ---@field steps pacile.Step[]
 
----@param sample { x: pacile.Matrix, rows: integer, order: integer[] }
+---@param x pacile.Matrix in random order
 ---@param columns pacile.SupportedColumns
 ---@param allowed { clips?: boolean, ranks?: boolean }
 ---@return pacile.Scaling[]
-return function(sample, columns, allowed)
+return function(x, columns, allowed)
   local selection, clip = columns.selection, allowed.clips and { CLIP } or {}
   local shift, divisor = not selection.sparse and columns.means or nil, scaling.divisors(columns.spreads)
   local function dividing_by(row)
@@ -30,7 +30,7 @@ return function(sample, columns, allowed)
     { name = "unit rows", steps = steps.chain(selection.sparse and common or standardize, { scaling.normalize() }) },
   }
   if allowed.ranks and #selection.columns <= MOST_RANKED_COLUMNS then
-    local some = sample.x:select_rows(batch.slice(sample.order, 1, math.min(sample.rows, RANKED_ROWS)))
+    local some = batch.slice(x, 1, math.min(x:shape(), RANKED_ROWS))
     list[#list + 1] = { name = "rank", steps = { selection, rank.fit(steps.apply({ selection }, some), {}) } }
   end
   return list

@@ -2,6 +2,7 @@
 -- sparse, and picks a feature map and a penalty on some rows that it sets aside and then adds back.
 local batch = require "pacile.math.batch"
 local core = require "pacile.core"
+local folds = require "pacile.data.folds"
 local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
 local landmarks = require "pacile.features.landmarks"
@@ -9,6 +10,7 @@ local report_progress = require "pacile.support.progress"
 local scalings = require "pacile.learner.auto.scalings"
 local steps = require "pacile.features.steps"
 local sums = require "pacile.learner.many_outputs.sums"
+local validation = require "pacile.learner.validation"
 
 local matrix = core.matrix
 
@@ -36,7 +38,7 @@ function many_outputs.suits(task)
   local loss = task.loss
   local outputs = loss.name == "multiclass" and loss.dimension
     or (loss.labelwise or loss.compact_coordinates or loss.name == "top_k") and select(2, task.y:shape()) or 0
-  return outputs >= FEWEST_OUTPUTS and outputs * task.x:shape() >= FEWEST_CELLS
+  return outputs >= FEWEST_OUTPUTS and task.x:shape() > 1 and outputs * task.x:shape() >= FEWEST_CELLS
 end
 
 ---@param task pacile.Task
@@ -54,37 +56,14 @@ function many_outputs.sparse_coordinates(task)
   return coordinates
 end
 
----The rows are in random order. Whole groups are set aside, unless there is only one.
----@param task pacile.Task
----@return integer[] kept
----@return integer[] aside
-local function set_aside(task)
-  local rows = task.x:shape()
-  local members, is_aside, kept, aside, count = groups.members(task.data.groups or {}), {}, {}, {}, 0
-  for index = 1, members[2] and #members - 1 or rows - 1 do
-    if count >= math.min(MOST_SET_ASIDE, rows / 8) then
-      break
-    end
-    for _, row in ipairs(members[2] and members[index] or { index }) do
-      is_aside[row], count = true, count + 1
-    end
-  end
-  for row = 1, rows do
-    table.insert(is_aside[row] and aside or kept, row)
-  end
-  return kept, aside
-end
-
 ---Each scaling if the rows are narrow enough, and an RBF kernel at the width of the typical distance.
 ---@param task pacile.Task
 ---@param columns pacile.SupportedColumns
----@param kept integer[]
 ---@param settings { kernel: string, seed: integer }
 ---@return { steps: pacile.Step[], kernel: string, scaling: string, gamma?: number }[]
-local function feature_maps(task, columns, kept, settings)
+local function feature_maps(task, columns, settings)
   local maps, is_linear = {}, settings.kernel == "linear"
-  local sample = { x = task.x, rows = #kept, order = kept }
-  local choices = scalings(sample, columns, { clips = not is_linear, ranks = not is_linear })
+  local choices = scalings(task.x, columns, { clips = not is_linear, ranks = not is_linear })
   for _, choice in ipairs(choices) do
     if is_linear or settings.kernel == "auto" and #columns.selection.columns <= MOST_LINEAR_COLUMNS then
       maps[#maps + 1] = { steps = choice.steps, kernel = "linear", scaling = choice.name }
@@ -92,7 +71,7 @@ local function feature_maps(task, columns, kept, settings)
   end
   if not is_linear then
     local choice = choices[2]
-    local centers = steps.apply(choice.steps, task.x:select_rows(batch.slice(kept, 1, math.min(#kept, LANDMARKS))))
+    local centers = steps.apply(choice.steps, batch.slice(task.x, 1, math.min(task.x:shape(), LANDMARKS)))
     local spread = centers:norm() ^ 2 / centers:shape()
     local gamma = spread > 0 and 0.5 / spread or 1
     local pipeline = steps.chain(choice.steps, { landmarks.at(centers, { name = "rbf", gamma = gamma }) })
@@ -106,7 +85,10 @@ end
 ---@param settings { kernel: string, seed: integer, progress?: pacile.ProgressFunction }
 ---@return pacile.Fit
 function many_outputs.fit(task, columns, settings)
-  local coordinates, kept, aside = many_outputs.sparse_coordinates(task), set_aside(task)
+  local coordinates, rows = many_outputs.sparse_coordinates(task), task.x:shape()
+  local fold = folds.list(validation({ rows = rows, groups = task.data.groups, time = task.data.time },
+    { count = 1, share = math.min(MOST_SET_ASIDE / rows, 1 / 8) }, core.rng.new(settings.seed)))[1]
+  local kept, aside = fold.train, fold.test
   local is_classes, scored = task.loss.output == "class", batch.slice(aside, 1, math.min(#aside, MOST_SET_ASIDE))
   local y = task.y:select_rows(scored)
   local best ---@type pacile.OutputTrial
@@ -120,7 +102,7 @@ function many_outputs.fit(task, columns, settings)
         losses = losses, estimates = estimates }
     end
   end
-  for _, map in ipairs(feature_maps(task, columns, kept, settings)) do
+  for _, map in ipairs(feature_maps(task, columns, settings)) do
     local total = sums.add(map.steps, task.x, coordinates.targets, kept, nil, settings.progress)
     local features = steps.apply(map.steps, task.x:select_rows(scored))
     for _, lambda in ipairs(LAMBDAS) do
@@ -130,11 +112,8 @@ function many_outputs.fit(task, columns, settings)
   for _, variant in ipairs(is_classes and {} or VARIANTS) do
     try(best.map, best.total, best.features, best.lambda, variant[1], variant[2])
   end
-  local map, names = best.map, {}
+  local map = best.map
   local few = math.min(#scored, math.max(200, SCORED_CELLS // head.width(coordinates, task.loss)))
-  for place, row in ipairs(scored) do
-    names[place] = task.data.groups and task.data.groups[row]
-  end
   local total = sums.add(map.steps, task.x, coordinates.targets, aside, best.total, settings.progress)
   local outputs, passing = select(2, coordinates.targets:shape()), {}
   for output = 1, outputs do
@@ -144,7 +123,7 @@ function many_outputs.fit(task, columns, settings)
     steps = steps.chain(map.steps, best.solve(total, best.lambda, best.sharpness)),
     head = head.new({ weights = matrix.sparse(passing, outputs) }, coordinates),
     held_out = {
-      losses = groups.means(best.losses, names[1] and names),
+      losses = groups.means(best.losses, batch.select(task.data.groups, scored)),
       scores = head.expand(coordinates, batch.slice(best.estimates, 1, few)),
       y = batch.slice(y, 1, few),
     },

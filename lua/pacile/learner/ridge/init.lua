@@ -1,5 +1,6 @@
--- ILE by ridge or kernel ridge regression (Eq. 7, 9 and 10). Leave-one-out picks λ by the task's own loss.
+-- ILE by ridge or kernel ridge regression (Eq. 7, 9 and 10). It picks λ by the task's own loss on held-out rows.
 local base = require "pacile.learner.base"
+local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local groups = require "pacile.data.groups"
@@ -14,14 +15,15 @@ local sparse = require "pacile.learner.ridge.sparse"
 ---@return pacile.Fit
 local function fit(task, settings)
   local coordinates = head.coordinates(task.loss, task.y, settings.intercept)
-  local problem = check.merge(settings, { x = task.x, targets = coordinates.targets, groups = task.data.groups })
-  local function risk_of(predicted)
-    return groups.means(head.losses(task.loss, coordinates, predicted, task.y), problem.groups):mean()
+  local problem = check.merge(settings,
+    { x = task.x, targets = coordinates.targets, groups = task.data.groups, time = task.data.time })
+  local losses = outputs.losses(task, coordinates, function(predicted)
+    return head.expand(coordinates, predicted)
+  end)
+  local function risk_of(predicted, rows)
+    return groups.means(losses(predicted, rows), batch.select(problem.groups, rows)):mean()
   end
   if sparse.suits(problem) then
-    local losses = outputs.losses(task, coordinates, function(predicted)
-      return head.expand(coordinates, predicted)
-    end)
     local solution, report = sparse.fit(problem, settings.lambda, risk_of, losses)
     return { head = head.new(solution, coordinates), report = report }
   end

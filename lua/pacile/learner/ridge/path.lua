@@ -8,39 +8,43 @@ local linear, matrix = core.linear, core.matrix
 ---@class pacile.RidgePath
 ---@field lambdas number[] a default grid, from large to small, that follows the scale of the rows
 ---@field fit fun(lambda: number): pacile.RidgeFit
----@field leave_one_out fun(lambda: number): pacile.Matrix, number the targets predicted, and the mean squared error
+---The targets predicted, and the mean squared error. The rows of each of the groups are left out together.
+---@field leave_one_out fun(lambda: number, groups?: { rows: integer[], sizes: integer[] }): pacile.Matrix, number
+
+---At one λ: the residuals, their divisors, and the vectors and w of src/core/leave_out.h.
+---@alias pacile.Residuals fun(factor: pacile.M, solutions: pacile.M): pacile.M, pacile.M, pacile.M, pacile.M
 
 ---Row i's residual grows by 1/(1 − hᵢ), where hᵢ = 1/m + xᵢᵀ(XᵀX + mλI)⁻¹xᵢ is its leverage.
 ---@param problem pacile.RidgeProblem
 ---@param equations pacile.RidgeSystem its gram is now the rotation
+---@return pacile.Residuals
 local function primal_residuals(problem, equations)
   local rotation, x, targets = equations.gram, problem.x, problem.targets
   if equations.origin:count_nonzero() > 0 then
     x = core.features.rescale(x, equations.origin)
   end
-  local rotated, unexplained, slack = matrix.product(rotation, x, "b"), targets:transpose(), 1
+  local rotated, unexplained = matrix.product(rotation, x, "b"), targets:transpose()
+  local ones, mean_leverage = matrix.zeros(1, equations.rows) + 1, problem.intercept and 1 / equations.rows or 0
   if problem.intercept then
-    local ones = matrix.zeros(1, equations.rows) + 1
     linear.add_outer(rotated, matrix.product(equations.remainder, rotation, "b"), ones, -1)
     linear.add_outer(unexplained, targets:column_means(), ones, -1)
-    slack = 1 - 1 / equations.rows
   end
+  local w = ones:scale(math.sqrt(mean_leverage))
   return function(factor, solutions)
     local residuals = matrix.product(solutions:scale(-1), rotated, "a"):add_scaled(unexplained)
-    return residuals, slack - linear.tridiagonal_forms(factor, rotated)
+    return residuals, 1 - mean_leverage - linear.tridiagonal_forms(factor, rotated), rotated, w
   end
 end
 
 ---Row i's residual is its coefficient over the i-th diagonal entry of the system's inverse.
 ---@param equations pacile.RidgeSystem its gram is now the rotation
+---@return pacile.Residuals
 local function dual_residuals(equations)
   return function(factor, solutions)
     local coefficients, _, for_ones = equations.separate(matrix.product(solutions, equations.gram, "a"))
     local diagonal = linear.tridiagonal_forms(factor, equations.gram)
-    if for_ones then
-      diagonal:add_scaled(core.matrix.multiply_cells(for_ones / for_ones:sum(), for_ones), -1)
-    end
-    return coefficients, diagonal
+    local w = for_ones and for_ones / math.sqrt(for_ones:sum()) or diagonal * 0
+    return coefficients, diagonal:add_scaled(matrix.multiply_cells(w:copy(), w), -1), equations.gram, w
   end
 end
 
@@ -64,7 +68,7 @@ return function(problem)
   local bands = linear.tridiagonalize(equations.gram)
   local rotation = equations.gram
   local sides = matrix.product(rotation, equations.sides, "b")
-  local residuals = equations.separate and dual_residuals(equations) or primal_residuals(problem, equations)
+  local residuals_at = equations.separate and dual_residuals(equations) or primal_residuals(problem, equations)
 
   local function solve(lambda)
     local factor = linear.tridiagonal_factor(bands, rows * lambda)
@@ -77,8 +81,14 @@ return function(problem)
       local _, solutions = solve(lambda)
       return equations.finish(matrix.product(solutions, rotation, "a"))
     end,
-    leave_one_out = function(lambda)
-      return linear.leave_one_out(problem.targets, residuals(solve(lambda)))
+    leave_one_out = function(lambda, groups)
+      local factor, solutions = solve(lambda)
+      local residuals, divisors, vectors, w = residuals_at(factor, solutions)
+      if groups then
+        local is_dual = equations.separate ~= nil
+        linear.leave_groups_out(factor, vectors, w, is_dual, groups.rows, groups.sizes, residuals, divisors)
+      end
+      return linear.leave_one_out(problem.targets, residuals, divisors)
     end,
   }
 end

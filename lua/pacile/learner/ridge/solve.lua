@@ -1,6 +1,6 @@
--- Fits ridge regression at one λ, or at the best of several by leave-one-out.
+-- Fits ridge regression at one λ, or at the best of several on held-out rows.
 local check = require "pacile.support.check"
-local new_path = require "pacile.learner.ridge.grouped_path"
+local new_path = require "pacile.learner.ridge.cross_validation"
 local report_progress = require "pacile.support.progress"
 local system = require "pacile.learner.ridge.system"
 
@@ -13,8 +13,8 @@ ridge.rules = {
 
 ---@class pacile.LambdaTrial
 ---@field lambda number
----@field risk number by leave-one-out
----@field squared_error number by leave-one-out
+---@field risk number on held-out rows
+---@field squared_error number on held-out rows
 
 ---The squared error settles ties, which are common when the risk counts mistakes.
 ---@param trial pacile.LambdaTrial|pacile.LinearTrial
@@ -29,7 +29,7 @@ end
 
 ---@param problem pacile.RidgeProblem
 ---@param lambda? number|number[] a default grid when nil
----@param risk_of? fun(predicted: pacile.Matrix): number the squared error by default
+---@param risk_of? fun(predicted: pacile.Matrix, rows: integer[]): number the squared error by default
 ---@return pacile.RidgeFit fit
 ---@return number lambda
 ---@return pacile.LambdaTrial[]? trials
@@ -46,8 +46,8 @@ function ridge.fit(problem, lambda, risk_of)
   local lambdas, trials, best = type(lambda) == "table" and lambda or path.lambdas, {}, nil
   for index, candidate in ipairs(lambdas) do
     report_progress(problem.progress, "choosing lambda", index - 1, #lambdas)
-    local predicted, squared_error = path.leave_one_out(candidate)
-    local risk = risk_of and risk_of(predicted) or squared_error
+    local predicted, squared_error = path.held_out(candidate)
+    local risk = risk_of and risk_of(predicted, path.rows) or squared_error
     trials[index] = { lambda = candidate, risk = risk, squared_error = squared_error }
     best = ridge.better(trials[index], best)
   end

@@ -36,7 +36,7 @@ end
 
 ---@param problem pacile.RidgeProblem
 ---@param lambda? number|number[]
----@param risk_of fun(predicted: pacile.Matrix): number for all the rows
+---@param risk_of fun(predicted: pacile.Matrix, rows: integer[]): number
 ---@param losses fun(predicted: pacile.Matrix, rows: integer[]): pacile.Matrix
 ---@return pacile.RidgeFit fit its weights are sparse if few columns are in use
 ---@return table report

@@ -1,6 +1,7 @@
 -- Ridge regression: minimise (1/m) Σ ‖t − W x − b‖² + λ‖W‖², where b is free or zero.
 --
 --   primal   (XᵀX + mλI) Wᵀ = XᵀT on centred rows
+--            (XᵀX + mλK) Wᵀ = XᵀT if X is a kernel's values at landmarks, and K their own kernel matrix
 --   dual     (K + mλI) A + 1 bᵀ = T and 1ᵀA = 0; then W = AᵀX, or for a kernel g(x) = Aᵀ k(x) + b
 local core = require "pacile.core"
 local kernel = require "pacile.math.kernel"
@@ -11,12 +12,16 @@ local linear, matrix = core.linear, core.matrix
 
 local system = {}
 
+-- Times the trace of the moments, this outweighs their rounding errors.
+local JITTER = 1e-13
+
 ---@class pacile.RidgeProblem
 ---@field x pacile.Matrix
 ---@field targets pacile.Matrix
 ---@field intercept boolean
 ---@field kernel? pacile.KernelSettings with it, the weights are on the kernel's sections at the rows of x
 ---@field groups? pacile.Groups λ is then chosen by leaving whole groups out
+---@field time? number[] or the latest rows
 ---@field progress? pacile.ProgressFunction
 
 ---@class pacile.RidgeFit
@@ -32,13 +37,14 @@ local system = {}
 ---@field finish fun(solutions: pacile.Matrix): pacile.RidgeFit
 ---@field origin? pacile.Matrix primal only: the rows were centred by subtracting origin, then remainder
 ---@field remainder? pacile.Matrix
+---@field jitter? number primal only
 ---@field separate? fun(solutions: pacile.Matrix): pacile.Matrix, pacile.Matrix?, pacile.Matrix? dual only
 
 ---@param sums pacile.Moments it is used up
 ---@param intercept boolean
 ---@return pacile.RidgeSystem
 function system.from_moments(sums, intercept)
-  local origin, remainder = sums.origin, sums.sums / sums.count
+  local origin, remainder, trace = sums.origin, sums.sums / sums.count, linear.trace(sums.gram)
   local moved = intercept and moments.center(sums) or moments.uncenter(sums)
   return {
     rows = sums.count,
@@ -46,6 +52,7 @@ function system.from_moments(sums, intercept)
     sides = moved.cross,
     origin = origin,
     remainder = remainder,
+    jitter = trace > 0 and JITTER * trace or 1,
     finish = function(weights)
       local means = origin + remainder
       local offset = intercept and sums.target_sums / sums.count - matrix.product(means, weights, "b") or nil
@@ -110,13 +117,41 @@ function system.of(problem)
   return equations
 end
 
----Solves by Cholesky. It uses the system up.
+---Replaces each row b of `sides` by (gram + shift·I)⁻¹ b, and `gram` by its Cholesky factor.
+---@param gram pacile.Matrix
+---@param shift number
+---@param sides pacile.Matrix
+---@return pacile.Matrix
+function system.cholesky_solve(gram, shift, sides)
+  local factor = linear.cholesky(gram, shift)
+  return linear.triangular_solve(factor, linear.triangular_solve(factor, sides, false), true)
+end
+
+---Solves the system as it is stated, and raises if it is singular. It uses the system up.
 ---@param given pacile.RidgeSystem
 ---@param lambda number
 ---@return pacile.RidgeFit
 function system.solve(given, lambda)
-  local factor = linear.cholesky(given.gram, given.rows * lambda)
-  return given.finish(linear.triangular_solve(factor, linear.triangular_solve(factor, given.sides, false), true))
+  return given.finish(system.cholesky_solve(given.gram, given.rows * lambda, given.sides))
+end
+
+---Returns the function that solves a primal system at any penalty mλ. A jitter keeps it from being singular. The
+---function also gives the Cholesky factor, which its next call overwrites.
+---@param given pacile.RidgeSystem
+---@param last_step? pacile.Step of those that made the features
+---@return fun(penalty: number): pacile.RidgeFit, pacile.Matrix
+function system.solver(given, last_step)
+  local at_landmarks = last_step and last_step.kind == "sections" and kernel.gram(last_step.kernel, last_step.centers)
+  local factor, fit, solved_at
+  return function(penalty)
+    if penalty ~= solved_at then
+      factor = factor and matrix.assign(factor, given.gram) or given.gram:copy()
+      local gram = at_landmarks and factor:add_scaled(at_landmarks, penalty) or factor
+      local shift = given.jitter + penalty * (at_landmarks and kernel.jitter(at_landmarks) or 1)
+      fit, solved_at = given.finish(system.cholesky_solve(gram, shift, given.sides:copy())), penalty
+    end
+    return fit, factor
+  end
 end
 
 return system

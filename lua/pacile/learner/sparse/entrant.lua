@@ -4,18 +4,6 @@ local member = require "pacile.learner.sparse.member"
 local outputs = require "pacile.learner.sparse.outputs"
 local steps = require "pacile.features.steps"
 
----@param sample pacile.Sample
----@return pacile.Fold[]
-local function folds_of(sample)
-  local list, first = {}, 1
-  for _, last in ipairs(sample.fold_ends) do
-    local train = table.move(sample.order, last + 1, sample.rows, first, table.move(sample.order, 1, first - 1, 1, {}))
-    list[#list + 1] = last >= first and { train = train, test = table.move(sample.order, first, last, 1, {}) } or nil
-    first = last + 1
-  end
-  return list
-end
-
 ---@param selection pacile.Step of the supported columns
 ---@param settings { terms: integer, memory?: number, seed: integer }
 ---@return pacile.Entrant
@@ -32,7 +20,7 @@ return function(selection, settings)
       rows = { x = steps.apply({ selection }, sample.x), texts = sample.raw.texts },
       targets = targets,
       quantities = quantities,
-      folds = folds_of(sample),
+      folds = sample.folds,
       -- The blend weighs squared errors. For a quantity, a few wild answers would decide those.
       losses = function(predicted, rows)
         local distances = predicted:add_scaled(targets:select_rows(rows), -1):row_norms()

@@ -60,6 +60,7 @@ function sparse.fit(task, selection, settings)
     many = many,
     losses = wanted.losses,
     groups = task.data.groups,
+    time = task.data.time,
     terms = settings.terms,
     memory = settings.memory,
     seed = settings.seed,

@@ -1,10 +1,11 @@
 -- A linear model of texts or wide sparse rows that chooses its own scaling, surrogate and cost.
 local batch = require "pacile.math.batch"
 local better = require("pacile.learner.ridge.solve").better
+local budget = require "pacile.learner.sparse.budget"
 local calibration = require "pacile.learner.sparse.calibration"
 local check = require "pacile.support.check"
 local dual = require "pacile.learner.sparse.dual"
-local folds = require "pacile.learner.sparse.folds"
+local folds = require "pacile.data.folds"
 local linear = require "pacile.features.linear"
 local link_for = require("pacile.learner.sparse.problem").link_for
 local paired = require "pacile.learner.sparse.paired"
@@ -28,8 +29,9 @@ local CELLS_PER_BYTE = 3
 ---@field many? boolean the outputs are too many for a weight on each, and the targets are 0 or 1
 ---@field terms integer the most in a vocabulary
 ---@field memory? number megabytes
----@field folds? pacile.Fold[] by default it chooses them
+---@field folds? pacile.Partition by default it chooses them
 ---@field groups? pacile.Groups
+---@field time? number[]
 ---@field seed integer
 ---@field progress? pacile.ProgressFunction
 
@@ -60,14 +62,14 @@ end
 
 ---@param problem pacile.MemberProblem
 ---@return number
-local function work_of(problem)
+local function count_cells(problem)
   local cells = problem.rows.x:count_nonzero()
   for _, column in ipairs(problem.rows.texts or {}) do
     for _, text in ipairs(column) do
       cells = cells + CELLS_PER_BYTE * #text
     end
   end
-  return folds.work(cells, problem.targets)
+  return cells
 end
 
 ---@param problem pacile.MemberProblem
@@ -104,8 +106,9 @@ end
 ---@param recipe pacile.Recipe
 ---@return fun(choice: { surrogate: pacile.Surrogate, link: pacile.Surrogate }): pacile.LinearSearch
 local function prepare(problem, list, recipe)
-  local parts, held_rows = {}, folds.held_rows(list)
+  local parts, held_rows = {}, {}
   for index, fold in ipairs(list) do
+    table.move(fold.test, 1, #fold.test, #held_rows + 1, held_rows)
     local fitted, x = learn_features(problem, recipe, recipes.select(problem.rows, fold.train))
     local held = recipes.apply(fitted, recipes.select(problem.rows, fold.test), problem.progress)
     parts[index] = { x = x, targets = problem.targets:select_rows(fold.train), held = held }
@@ -177,9 +180,10 @@ end
 ---@param problem pacile.MemberProblem
 ---@return pacile.LinearMember
 return function(problem)
-  local rows, work = problem.targets:shape(), work_of(problem)
-  local list = problem.folds or folds.choose(problem.targets, work, problem.groups, problem.seed)
-  local tuned_on = problem.folds and math.min(#list, folds.affordable(work)) or #list
+  local cells, rows, outputs = count_cells(problem), problem.targets:shape()
+  local partition = problem.folds or budget.partition(problem, cells)
+  local list = folds.list(partition)
+  local tuned_on = problem.folds and math.min(#list, budget.folds(cells, outputs)) or #list
   local candidates = recipes.for_rows(problem.rows.x, problem.rows.texts ~= nil)
   local trial, recipe = nil, candidates[1]
   if #list > 0 then
@@ -193,7 +197,7 @@ return function(problem)
   end
   return {
     steps = fit_chosen(problem, chosen, recipe),
-    held_rows = folds.held_rows(list),
+    held_rows = folds.held_out(partition),
     trial = trial,
     held = trial and batch.stack(held),
     report = { scaling = recipe.name, surrogate = chosen.surrogate, lambda = 1 / (2 * chosen.cost * rows) },

@@ -1,8 +1,9 @@
 -- Fits one surrogate on the features as they are, at a given λ or at the best on held-out rows.
 local better = require("pacile.learner.ridge.solve").better
+local budget = require "pacile.learner.sparse.budget"
 local check = require "pacile.support.check"
 local exact = require "pacile.learner.sparse.exact"
-local folds = require "pacile.learner.sparse.folds"
+local folds = require "pacile.data.folds"
 local recipes = require "pacile.learner.sparse.recipes"
 local search = require "pacile.learner.sparse.search"
 
@@ -12,6 +13,7 @@ local SEARCH_TOLERANCE = 0.03
 ---@field lambda? number|number[] chosen freely when nil
 ---@field tolerance number
 ---@field groups? pacile.Groups
+---@field time? number[]
 ---@field losses pacile.RowLosses
 
 ---@class pacile.PenalizedFit: pacile.LinearFit
@@ -31,11 +33,11 @@ local function typical_square(x)
 end
 
 ---@param problem pacile.PenalizedProblem
----@param list pacile.Fold[]
+---@param partition pacile.Partition
 ---@return pacile.LinearSearch
-local function search_over(problem, list)
-  local solved, held_rows = {}, folds.held_rows(list)
-  for index, fold in ipairs(list) do
+local function search_over(problem, partition)
+  local solved, held_rows = {}, folds.held_out(partition)
+  for index, fold in ipairs(folds.list(partition)) do
     local part = { x = problem.x:select_rows(fold.train), targets = problem.targets:select_rows(fold.train) }
     local solve = exact(check.merge(problem, part))
     solved[index] = {
@@ -74,12 +76,11 @@ local function choose(problem)
   elseif lambda and #lambda == 0 then
     check.fail("lambda must list at least one value")
   end
-  local work = folds.work(problem.x:count_nonzero(), problem.targets)
-  local list = folds.choose(problem.targets, work, problem.groups, problem.seed)
-  if #list == 0 then
+  local partition = budget.partition(problem, problem.x:count_nonzero())
+  if #partition.ends == 0 then
     return { lambda = lambda and lambda[1] or 1 }
   end
-  local setup, chosen = search_over(problem, list), { trials = {}, held_rows = folds.held_rows(list) }
+  local setup, chosen = search_over(problem, partition), { trials = {}, held_rows = folds.held_out(partition) }
   local function note(trial, given)
     local tried = given or convert(trial.cost, problem)
     table.insert(chosen.trials, { lambda = tried, risk = trial.risk, squared_error = trial.squared_error })

@@ -44,20 +44,6 @@ local function values_of(form, wanted)
   return (form.link == form.learnt_link and wanted or wanted:select_columns { 1 }):to_dense()
 end
 
----@param wanted pacile.Matrix
----@param floor number
----@return pacile.Matrix
-local function logarithms(wanted, floor)
-  local rows, columns = wanted:shape()
-  local result = matrix.zeros(rows, columns)
-  for column = 1, columns do
-    for row, value in ipairs(wanted:column(column)) do
-      result:set(row, column, math.log(math.max(value, floor)))
-    end
-  end
-  return result
-end
-
 ---@param boost pacile.Boost
 ---@param rows integer
 ---@return pacile.Matrix
@@ -220,7 +206,7 @@ return function(context, chosen)
   local before = table.move(chosen.steps, 1, place - (exponential and 2 or 1), 1, {})
   local facts = job.team:decide(function()
     local sampled, some = context.targets(context.first.sample), context.apply(before, context.some_rows)
-    local form = targets.for_boosting(exponential and logarithms(sampled, 0) or sampled)
+    local form = targets.for_boosting(exponential and targets.logarithms(sampled, 0) or sampled)
     form.values = nil
     return { form = form, floor = exponential and sampled:min(), cells = some:count_nonzero() / some:shape() }
   end)
@@ -231,7 +217,7 @@ return function(context, chosen)
   local boost = { job = job, binning = binning, form = form, outputs = select(2, form.start:shape()), rounds = {} }
 
   local function learnt_values(wanted)
-    return values_of(form, facts.floor and logarithms(wanted, facts.floor) or wanted)
+    return values_of(form, facts.floor and targets.logarithms(wanted, facts.floor) or wanted)
   end
 
   local function inputs_of(data)

@@ -19,11 +19,6 @@ local MOST_SIDE_BY_SIDE, MOST_CELLS_IN_A_CALL, MOST_HISTOGRAM_CELLS = 16, 1 << 2
 ---@field together boolean one tree for all outputs, and not one for each
 ---@field bins integer the most of a column
 
----@class pacile.Folds
----@field draws pacile.Matrix one column. Fold k holds out the rows from (k − 1) · share up to k · share
----@field count integer
----@field share number
-
 ---@class pacile.BinnedProblem
 ---@field bins pacile.Bins
 ---@field block pacile.Block
@@ -55,16 +50,27 @@ local function new_growers(problem, settings, jobs)
   return growers
 end
 
+---A column of the fold that holds each row out, or 0.
+---@param folds pacile.Partition
+---@return pacile.Matrix
+local function fold_numbers(folds)
+  local numbers = matrix.zeros(folds.rows, 1)
+  for fold, last in ipairs(folds.ends) do
+    for place = (folds.ends[fold - 1] or 0) + 1, last do
+      numbers:set(folds.order[place], 1, fold)
+    end
+  end
+  return numbers
+end
+
 ---A job is one tree in each round: a fold and an output.
 local function plan(targets, together, folds)
   local rows, outputs = targets.values:shape()
-  local states, jobs = {}, {}
-  for index = 1, folds and folds.count or 1 do
+  local states, jobs, numbers = {}, {}, folds and fold_numbers(folds)
+  for index = 1, folds and #folds.ends or 1 do
     local state = { scores = matrix.add_row(matrix.zeros(rows, outputs), targets.start) }
     state.means, state.best_means = state.scores:copy(), folds and state.scores:copy()
-    if folds then
-      state.draws, state.low, state.high = folds.draws, (index - 1) * folds.share, index * folds.share
-    end
+    state.draws, state.low, state.high = numbers, index, index + 1
     states[index] = state
     for output = 1, together and 1 or outputs do
       jobs[#jobs + 1] = { state = state, output = output }
@@ -90,12 +96,12 @@ end
 ---@class pacile.Boosted
 ---@field trees string of every fold, round by round
 ---@field rounds integer
----@field held_means? pacile.Matrix[] each fold's estimates for all the rows
+---@field held? pacile.Matrix the estimates for the rows that the folds held out
 
 ---@param problem pacile.BinnedProblem
 ---@param settings pacile.Boosting
 ---@param sample { rng: pacile.Rng, progress?: pacile.ProgressFunction }
----@param folds? pacile.Folds
+---@param folds? pacile.Partition
 ---@return pacile.Boosted
 return function(problem, settings, sample, folds)
   local targets, trees, rounds = problem.targets, {}, 0
@@ -144,5 +150,10 @@ return function(problem, settings, sample, folds)
       end
     end
   end
-  return { trees = table.concat(trees, "", 1, best_rounds * #jobs), rounds = best_rounds, held_means = held_means }
+  for fold, last in ipairs(folds.ends) do
+    local rows = table.move(folds.order, (folds.ends[fold - 1] or 0) + 1, last, 1, {})
+    held_means[fold] = held_means[fold]:select_rows(rows)
+  end
+  local kept = table.concat(trees, "", 1, best_rounds * #jobs)
+  return { trees = kept, rounds = best_rounds, held = matrix.stack(held_means) }
 end

@@ -1,9 +1,10 @@
 -- Extremely randomised trees, in groves of four that each leave every row out once.
 local core = require "pacile.core"
 local report_progress = require "pacile.support.progress"
-local samples = require "pacile.learner.sample"
 
 local GROVE = 4
+-- Fewer units are spread evenly over a grove's trees, so that none is left with too few.
+local FEWEST_DRAWN_FREELY = 50
 
 ---@class pacile.Forestry
 ---@field trees integer
@@ -13,18 +14,38 @@ local GROVE = 4
 ---@field most_bytes? number no grove is started that would take the trees far beyond this size
 ---@field most_visits? number or this much work, in cells visited
 
+---Returns the function that draws a number from [0, 1) for each row, the same within a group.
+---@param sample pacile.Sample
+---@return fun(): pacile.Matrix
+local function draws_by_unit(sample)
+  local number_of, numbers, count = {}, {}, sample.groups and 0 or sample.rows
+  for row, name in ipairs(sample.groups or {}) do
+    if not number_of[name] then
+      count = count + 1
+      number_of[name] = count
+    end
+    numbers[row] = number_of[name]
+  end
+  return function()
+    local draws = count >= FEWEST_DRAWN_FREELY and sample.rng:uniform(count, 1)
+      or (core.matrix.column(sample.rng:permutation(count)) - 1) / count
+    return sample.groups and draws:select_rows(numbers) or draws
+  end
+end
+
 ---@param problem pacile.BinnedProblem
 ---@param settings pacile.Forestry
 ---@param sample pacile.Sample
 ---@param tries integer
----@return { trees: string, count: integer, out_of_bag: pacile.Matrix } grown a scored row's mean is over the trees
----that left it out
+---@return { trees: string, count: integer, out_of_bag: pacile.Matrix } grown a row's mean is over the trees that
+---left it out
 return function(problem, settings, sample, tries)
   local values = problem.targets.values
   local grove = core.trees.grove(problem.block, values, tries, settings.least_rows)
   local scores, trees, bytes, visits = core.matrix.zeros(values:shape()), {}, 0, 0
+  local draw = draws_by_unit(sample)
   repeat
-    grove:plant(samples.redraw(sample), sample.rng)
+    grove:plant(draw(), sample.rng)
     local pieces = { {}, {}, {}, {} }
     repeat
       report_progress(sample.progress, "growing the forest", #trees, settings.trees)
@@ -44,6 +65,6 @@ return function(problem, settings, sample, tries)
   return {
     trees = table.concat(trees, "", 1, count),
     count = count,
-    out_of_bag = scores:select_rows(sample.scored):scale(GROVE / #trees),
+    out_of_bag = scores:scale(GROVE / #trees),
   }
 end

@@ -37,7 +37,7 @@ return base.define("trees", RULES, function(task, given)
     local slower = math.min(100, math.max(1, usual.rate / settings.rate))
     settings.rounds = given.rounds or math.ceil(usual.rounds * slower)
     settings.patience = given.patience or math.ceil(usual.patience * slower)
-    samples.deal(sample)
+    samples.with_folds(sample)
   end
   return fit.alone(sample, fit.boosted(sample, settings))
 end, { picks_columns = true, smaller = "lower rounds, leaves or bins" })

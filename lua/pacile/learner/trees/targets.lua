@@ -73,6 +73,19 @@ function targets.for_boosting(values)
   }
 end
 
+---@param values pacile.Matrix
+---@param floor number the least that a value is taken to be
+---@return pacile.Matrix
+function targets.logarithms(values, floor)
+  local logarithms, rows, columns = values:to_dense(), values:shape()
+  for row = 1, rows do
+    for column = 1, columns do
+      logarithms:set(row, column, math.log(math.max(logarithms:get(row, column), floor)))
+    end
+  end
+  return logarithms
+end
+
 ---Estimates of `values` as estimates of the targets. It may overwrite them.
 ---@param form pacile.TreeTargets
 ---@param means pacile.Matrix
