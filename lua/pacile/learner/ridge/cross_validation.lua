@@ -29,7 +29,7 @@ local function small_groups(names)
   for _, members in ipairs(all) do
     if #members > 1 and #all > 1 then
       table.move(members, 1, #members, #rows + 1, rows)
-      sizes[#sizes + 1], pairs_in_groups = #members, pairs_in_groups + #members ^ 2
+      sizes[#sizes + 1], pairs_in_groups = #members, pairs_in_groups + #members * #members
     end
   end
   return pairs_in_groups <= MOST_PAIRS_PER_ROW * #names and { rows = rows, sizes = sizes } or nil
