@@ -90,7 +90,8 @@ local function boosting(whole, columns, name, logarithms)
     end,
     seconds = function()
       local rows, outputs = whole.targets:shape()
-      return 2e-7 * (#whole.folds.ends + (whole.time and 1 or 0)) * rows * (columns.cells + 10) * math.min(outputs, 4 + outputs / 5)
+      local fits = #whole.folds.ends + (whole.time and 1 or 0)
+      return 2e-7 * fits * rows * (columns.cells + 10) * math.min(outputs, 4 + outputs / 5)
     end,
   }
 end
