@@ -1,4 +1,4 @@
-# The examples for HAProxy, nginx, Redis and Neovim, each in the real host. docs/hosts.md lists the packages.
+# The examples for HAProxy, nginx, Redis and Neovim, each in the real host. .ci/run lists the packages.
 
 HOSTS ?= haproxy nginx redis neovim static
 REQUESTS ?= 100000

@@ -1,4 +1,4 @@
-/* Measures of predicted label sets and of rankings by scores. docs/evaluation.md states their conventions. */
+/* Measures of predicted label sets and of rankings by scores. See docs/reference/lua.md for ties. */
 #ifndef PACILE_CORE_METRICS_H
 #define PACILE_CORE_METRICS_H
 

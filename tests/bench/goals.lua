@@ -1,5 +1,5 @@
 -- Usage: goals.lua [PATTERN]
--- The figures of docs/goals.md: what goals cost, how soon the monitor notices, and what progressive certificates gain.
+-- For docs/benchmarks.md: what goals cost, how soon the monitor notices, and what progressive certificates gain.
 local pacile = require "pacile"
 
 local FOLDER, SEEDS = os.getenv("PACILE_DATA") or "data", 5

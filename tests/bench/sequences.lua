@@ -37,7 +37,7 @@ end
 
 local function speed()
   if not io.open(path("conll2000-%s.txt", "train")) then
-    return print("\nThe sequences are left out: see docs/sequences.md for their files.")
+    return print("\nThe sequences are left out: see docs/benchmarks.md for their files.")
   end
   print()
   print("| Set | Trainer | Token loss, % | File to model, s | Ratio | Peak MB | Tagging, ms | Ratio |")

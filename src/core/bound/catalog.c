@@ -1,4 +1,4 @@
-/* Numbers of theorems and equations are those of arXiv:2012.03780. docs/bounds.md states each bound. */
+/* Numbers of theorems and equations are those of arXiv:2012.03780. See docs/theory/inequalities.md. */
 #include "core/bound/catalog.h"
 
 #include <float.h>

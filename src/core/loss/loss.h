@@ -1,6 +1,6 @@
 /*
  * Losses with an embedding: Δ(z, y) = ⟨ψ(z), φ(y)⟩ for an output z and an answer y. To decode scores g is to
- * find the z that minimises ⟨ψ(z), g⟩. Everything here works on one row; docs/losses.md has the embeddings.
+ * find the z that minimises ⟨ψ(z), g⟩. Everything here works on one row; see docs/theory/embeddings.md.
  */
 #ifndef PACILE_CORE_LOSS_LOSS_H
 #define PACILE_CORE_LOSS_LOSS_H
