@@ -94,11 +94,11 @@ static int from_column(lua_State *L) {
 }
 
 /* Reads the { [column] = value } table on top of the stack as row i, and pops it. */
-static void read_sparse_row(lua_State *L, pc_matrix *x, size_t i, size_t room) {
+static void read_sparse_row(lua_State *L, pc_matrix *x, size_t i, size_t capacity) {
   size_t start = x->row_start[i], end = start;
   for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
     size_t column = bind_check_size(L, -2, 1, x->columns, "a column of a sparse row");
-    if (lua_type(L, -1) != LUA_TNUMBER || end == room)
+    if (lua_type(L, -1) != LUA_TNUMBER || end == capacity)
       bind_error(L, "row %zu, column %zu must hold a number", i + 1, column);
     x->column[end] = (uint32_t)(column - 1);
     x->values[end] = lua_tonumber(L, -1);
@@ -114,15 +114,15 @@ static int sparse(lua_State *L) {
   if (!lua_istable(L, 1) || count_keys(L, 1) != lua_rawlen(L, 1))
     bind_error(L, "matrix.sparse takes a list of rows, each { [column] = value }");
   size_t rows = lua_rawlen(L, 1), columns = bind_check_size(L, 2, 0, PC_MAX_SIDE, "the number of columns");
-  size_t room = 0;
+  size_t capacity = 0;
   for (size_t i = 0; i < rows; i++, lua_pop(L, 1)) {
     push_table_row(L, 1, i, "a sparse matrix");
-    room += count_keys(L, -1);
+    capacity += count_keys(L, -1);
   }
-  pc_matrix *x = bind_new_sparse(L, rows, columns, room);
+  pc_matrix *x = bind_new_sparse(L, rows, columns, capacity);
   for (size_t i = 0; i < rows; i++) {
     push_table_row(L, 1, i, "a sparse matrix");
-    read_sparse_row(L, x, i, room);
+    read_sparse_row(L, x, i, capacity);
   }
   return 1;
 }

@@ -28,24 +28,25 @@ static bool is_possible(double chance) {
   return chance > 1e-24;
 }
 
-/* Forward, the law of the count among the first events; backward, the expected cost given that count. */
+/* Forward, the distribution of the count among the first events; backward, the expected cost given that
+ * count. */
 double pc_poisson_binomial_mean(const double *chances, size_t count, const double *cost, double *slopes,
                                 double *work) {
-  const double vanishing = 1e-200; /* keeps the law clear of subnormals */
-  double *expected = work, *law = work + count + 1;
+  const double vanishing = 1e-200; /* keeps the distribution clear of subnormals */
+  double *expected = work, *distribution = work + count + 1;
   size_t size = 1;
-  law[0] = 1;
+  distribution[0] = 1;
   for (size_t j = 0; j < count; j++) {
     if (!is_possible(chances[j]))
       continue;
-    double *next = law + size, happens = chances[j];
-    next[0] = law[0] * (1 - happens);
+    double *next = distribution + size, happens = chances[j];
+    next[0] = distribution[0] * (1 - happens);
     for (size_t k = 1; k < size; k++) {
-      double mass = law[k] * (1 - happens) + law[k - 1] * happens;
+      double mass = distribution[k] * (1 - happens) + distribution[k - 1] * happens;
       next[k] = mass > vanishing ? mass : 0;
     }
-    next[size] = law[size - 1] * happens;
-    law = next;
+    next[size] = distribution[size - 1] * happens;
+    distribution = next;
     size++;
   }
   memcpy(expected, cost, size * sizeof *cost);
@@ -53,11 +54,11 @@ double pc_poisson_binomial_mean(const double *chances, size_t count, const doubl
     slopes[j] = 0;
     if (!is_possible(chances[j]))
       continue;
-    law -= --size;
+    distribution -= --size;
     double slope = 0, happens = chances[j];
     for (size_t k = 0; k < size; k++) {
       double rise = expected[k + 1] - expected[k];
-      slope += law[k] * rise;
+      slope += distribution[k] * rise;
       expected[k] += happens * rise;
     }
     slopes[j] = slope;

@@ -56,7 +56,8 @@ static double bell(double x) {
   return exp(-0.5 * x * x);
 }
 
-/* Layer k spans ±edge[k], between the bell's heights at edge[k] and edge[k + 1]. Layer 0 holds the tail. */
+/* Layer k spans ±edge[k], between the density's heights at edge[k] and edge[k + 1]. Layer 0 holds the tail.
+ */
 static void need_layers(pc_rng *rng) {
   double *edge = rng->edge, *height = rng->height;
   if (edge[0] != 0)
@@ -79,7 +80,7 @@ static double draw_tail(uint64_t state[4]) {
   }
 }
 
-/* Settles a point outside its layer's inner box, about one draw in seventy. */
+/* Accepts or rejects a point outside its layer's inner box, about one draw in seventy. */
 static bool accept_edge(const pc_rng *layers, uint64_t state[4], size_t layer, double *x) {
   if (layer == 0) {
     *x = copysign(draw_tail(state), *x);

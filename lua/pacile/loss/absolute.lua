@@ -82,7 +82,7 @@ function absolute.define(settings)
     settings.quantities, settings.cap = count, caps_for(settings.cap, count)
     return definition
   end
-  -- The answers settle what was left out.
+  -- Settings that were left out come from the answers.
   function definition.adapts_to(saved)
     local caps = core.matrix.new { saved.cap }
     return (not settings.cap or caps:min() == settings.cap and caps:max() == settings.cap)

@@ -24,9 +24,9 @@ function stochastic.posterior(state, what)
   return { mean = state.head.weights, std = state.std }
 end
 
-local SOURCE = { rng = check.rng, seed = check.seed }
-local RISK_RULES = check.rules(SOURCE, { draws = check.default(check.count, 100) })
-local SAMPLE_RULES = check.rules(SOURCE, {
+local RANDOMNESS = { rng = check.rng, seed = check.seed }
+local RISK_RULES = check.rules(RANDOMNESS, { draws = check.default(check.count, 100) })
+local SAMPLE_RULES = check.rules(RANDOMNESS, {
   draws = check.default(check.count, 1),
   scores = check.boolean,
   per_row = check.boolean,
@@ -64,10 +64,10 @@ end
 ---@param mean pacile.Matrix
 ---@param to_margins? pacile.Matrix its rows are orthonormal
 ---@param rng pacile.Rng
----@param spare pacile.Rng
+---@param other_rng pacile.Rng
 ---@return pacile.Matrix
-local function draw_noise(mean, to_margins, rng, spare)
-  local noise = spare:normal(mean:shape())
+local function draw_noise(mean, to_margins, rng, other_rng)
+  local noise = other_rng:normal(mean:shape())
   if not to_margins then
     return noise
   end
@@ -99,7 +99,7 @@ function stochastic.sample(state, x, options)
   if not posterior then
     return stages.sample(state, raw, rng, settings)
   end
-  local loss, spare = protocol.of(state.loss), core.rng.new(rng:integer(1, math.maxinteger))
+  local loss, other_rng = protocol.of(state.loss), core.rng.new(rng:integer(1, math.maxinteger))
   local to_margins = loss.labelwise and gibbs.margin_map(loss.labelwise, true)
   if to_margins and not settings.scores and not settings.per_row then
     return core.gibbs.sample_labels(features, to_margins * posterior.mean, posterior.std, rng, settings.draws)
@@ -110,7 +110,7 @@ function stochastic.sample(state, x, options)
     if mean_scores then
       scores = gibbs.perturbed(mean_scores, features:row_norms() * posterior.std, rng)
     else
-      local noise = draw_noise(posterior.mean, to_margins, rng, spare)
+      local noise = draw_noise(posterior.mean, to_margins, rng, other_rng)
       scores = core.matrix.product(features, noise:scale(posterior.std):add_scaled(posterior.mean), "b")
     end
     core.matrix.check_cells(scores, "a row is too large for the model: the matrix of scores")

@@ -1,4 +1,4 @@
--- pcall, except that running out of memory or being interrupted is no verdict on the work, and is raised again.
+-- pcall, except that running out of memory or being interrupted is no fault of the input, and is raised again.
 
 ---@param succeeded boolean
 ---@param ... any

@@ -6,35 +6,35 @@ local packing = {}
 
 local MOST_DEPTH = 100
 
-local function write(pieces, value, depth)
+local function write(parts, value, depth)
   local kind = math.type(value) or type(value)
   if kind == "string" then
-    pieces[#pieces + 1] = ("<c1s8"):pack("s", value)
+    parts[#parts + 1] = ("<c1s8"):pack("s", value)
   elseif kind == "integer" or kind == "float" then
-    pieces[#pieces + 1] = kind == "float" and ("<c1d"):pack("d", value) or ("<c1i8"):pack("i", value)
+    parts[#parts + 1] = kind == "float" and ("<c1d"):pack("d", value) or ("<c1i8"):pack("i", value)
   elseif kind == "boolean" or kind == "nil" then
-    pieces[#pieces + 1] = value and "t" or value == false and "f" or "n"
+    parts[#parts + 1] = value and "t" or value == false and "f" or "n"
   elseif kind == "table" and depth < MOST_DEPTH then
     local length = rawlen(value)
-    pieces[#pieces + 1] = ("<c1i4"):pack("{", length)
+    parts[#parts + 1] = ("<c1i4"):pack("{", length)
     for index = 1, length do
-      write(pieces, rawget(value, index), depth + 1)
+      write(parts, rawget(value, index), depth + 1)
     end
     for key, item in next, value do
       if math.type(key) ~= "integer" or key < 1 or key > length then
-        write(pieces, key, depth + 1)
-        write(pieces, item, depth + 1)
+        write(parts, key, depth + 1)
+        write(parts, item, depth + 1)
       end
     end
-    pieces[#pieces + 1] = "n"
+    parts[#parts + 1] = "n"
   elseif not core.matrix.is_matrix(value) then
     check.fail("a stream can carry numbers, strings, matrices and tables of those, not %s", check.show(value))
   elseif value:is_sparse() then
-    pieces[#pieces + 1] = "z"
-    write(pieces, { select(2, value:shape()), core.codec.split_sparse(value) }, 0)
+    parts[#parts + 1] = "z"
+    write(parts, { select(2, value:shape()), core.codec.split_sparse(value) }, 0)
   else
-    pieces[#pieces + 1] = ("<c1i8i8"):pack("m", value:shape())
-    pieces[#pieces + 1] = value:pack()
+    parts[#parts + 1] = ("<c1i8i8"):pack("m", value:shape())
+    parts[#parts + 1] = value:pack()
   end
 end
 
@@ -72,9 +72,9 @@ end
 ---@param value any
 ---@return string
 function packing.pack(value)
-  local pieces = {}
-  write(pieces, value, 0)
-  return table.concat(pieces)
+  local parts = {}
+  write(parts, value, 0)
+  return table.concat(parts)
 end
 
 ---@param bytes string

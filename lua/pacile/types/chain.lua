@@ -26,11 +26,11 @@ local Census = {}
 
 ---@param margin number
 ---@param dropout number
----@param caution number
+---@param initial_squares number
 ---@param negligible number
----@param flat number
+---@param least_gradient number
 ---@return pacile.ChainTrainer
-function Census:trainer(margin, dropout, caution, negligible, flat) end
+function Census:trainer(margin, dropout, initial_squares, negligible, least_gradient) end
 
 ---Its weights are three matrices: a row of the features' cells, those of the numbers, and the transitions.
 ---@class pacile.ChainTrainer

@@ -27,21 +27,21 @@ const bind_example *bind_check_example(lua_State *L, int index, const pc_diction
 /* Pushes a row of scores for each token. */
 void bind_push_scores(lua_State *L, const pc_weights *weights, const pc_example *example);
 
-/* Zeroed room that lives as long as the object at `owner`, in one of its user values. */
+/* Zeroed memory that lives as long as the object at `owner`, in one of its user values. */
 void *bind_keep_zeros(lua_State *L, int owner, int slot, size_t count, size_t item_size);
 
 /* Gives the weights their rows and cells, in the first BIND_WEIGHT_SLOTS user values of `owner`. */
 enum { BIND_WEIGHT_SLOTS = 4 };
 void bind_keep_weights(lua_State *L, int owner, pc_cell_count cells, pc_weights *weights);
 
-/* Room that an object reuses from call to call. It is safe to use until the next allocation. */
+/* A buffer that an object reuses from call to call. It is safe to use until the next allocation. */
 typedef struct {
   void *start;
   size_t bytes;
-} bind_room;
+} bind_buffer;
 
-/* Leaves one value on the stack, which keeps the room alive. */
-void *bind_borrow_room(lua_State *L, int owner, int slot, bind_room *room, double bytes);
+/* Leaves one value on the stack, which keeps the buffer alive. */
+void *bind_borrow_buffer(lua_State *L, int owner, int slot, bind_buffer *buffer, double bytes);
 
 /* Copies between a matrix and rows that are `stride` apart. */
 void bind_push_unpadded(lua_State *L, const double *cells, size_t rows, size_t columns, size_t stride);

@@ -11,10 +11,10 @@ static const char DECODER[] = "pacile.chain.decoder";
 typedef struct {
   pc_graph graph;
   pc_grammar grammar;
-  bind_room room;
+  bind_buffer buffer;
 } decoder;
 
-enum { GRAPH = 1, STEPS, TYPES, ROOM };
+enum { GRAPH = 1, STEPS, TYPES, BUFFER };
 
 /* The last row of `legal` stands for the start, and its last column for the end. */
 static void read_steps(const pc_matrix *legal, const pc_graph *graph, pc_grammar *grammar) {
@@ -57,7 +57,7 @@ static int new_decoder(lua_State *L) {
   bind_check_shape(L, legal, tags + 1, tags + 1, "the legal steps");
   bind_check_shape(L, types, pc_min_size(types->rows, tags), 4, "the types of span");
   size_t outside = bind_check_size(L, 4, 1, tags, "the tag outside spans") - 1;
-  decoder *out = bind_new_object(L, sizeof *out, ROOM, DECODER);
+  decoder *out = bind_new_object(L, sizeof *out, BUFFER, DECODER);
   out->graph = pc_graph_in(bind_keep_zeros(L, 5, GRAPH, 3 * pairs, sizeof(double)), tags);
   double *steps = bind_keep_zeros(L, 5, STEPS, 2 * pairs + 2 * tags, sizeof(double));
   out->grammar = (pc_grammar){.steps = steps,
@@ -84,9 +84,10 @@ static const pc_matrix *check_scores(lua_State *L, const decoder *self) {
 static pc_lattice borrow_lattice(lua_State *L, decoder *self, const pc_matrix *scores) {
   size_t stride = self->graph.stride;
   double bytes = (double)scores->rows * (double)(4 * stride * sizeof(double) + sizeof(uint32_t));
-  pc_lattice lattice = pc_lattice_in(bind_borrow_room(L, 1, ROOM, &self->room, bytes), scores->rows, stride);
+  pc_lattice lattice =
+      pc_lattice_in(bind_borrow_buffer(L, 1, BUFFER, &self->buffer, bytes), scores->rows, stride);
   bind_check_status(L, pc_all_finite(scores->values, pc_stored(scores)) ? PC_OK : PC_NOT_FINITE, "decoding");
-  bind_copy_padded(scores, stride, lattice.ahead);
+  bind_copy_padded(scores, stride, lattice.potentials);
   return lattice;
 }
 
@@ -115,7 +116,7 @@ static double find_path(const decoder *self, const pc_matrix *scores, const pc_l
   }
   pc_forward_backward(graph, lattice, 0);
   if (method == BY_PATH)
-    return 1 - pc_path_chance(graph, lattice, path);
+    return 1 - pc_path_probability(graph, lattice, path);
   return (method == BY_TOKENS ? pc_decode_tokens : pc_decode_spans)(graph, &self->grammar, lattice, path);
 }
 

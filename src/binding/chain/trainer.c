@@ -18,11 +18,11 @@ typedef struct {
   const pc_dictionary *dictionary;
   pc_trainer core;
   size_t cell_count;
-  bind_room room;
+  bind_buffer buffer;
 } trainer;
 
 enum { CENSUS_DICTIONARY = 1, TALLIES };
-enum { DICTIONARY = BIND_WEIGHT_SLOTS + 1, SQUARES, GRAPH, SHARED, ROOM };
+enum { DICTIONARY = BIND_WEIGHT_SLOTS + 1, SQUARES, GRAPH, SHARED, BUFFER };
 
 static int new_census(lua_State *L) {
   const pc_dictionary *dictionary = luaL_checkudata(L, 1, BIND_DICTIONARY);
@@ -62,12 +62,13 @@ static double check_amount(lua_State *L, int index, const char *what) {
 static int new_trainer(lua_State *L) {
   const census *counted = luaL_checkudata(L, 1, CENSUS);
   pc_learning settings = {check_amount(L, 2, "the margin"), check_amount(L, 3, "the dropout"),
-                          check_amount(L, 4, "the caution"), check_amount(L, 5, "the negligible probability"),
-                          check_amount(L, 6, "the flat slope")};
+                          check_amount(L, 4, "the initial sum of squares"),
+                          check_amount(L, 5, "the negligible probability"),
+                          check_amount(L, 6, "the least gradient")};
   pc_weights weights = counted->shape;
   pc_cell_count cells = pc_count_cells(counted->tallies, weights.features, weights.tags);
   size_t pairs = weights.tags * weights.stride, shared = pairs + weights.number_count * weights.stride;
-  trainer *out = bind_new_object(L, sizeof *out, ROOM, TRAINER);
+  trainer *out = bind_new_object(L, sizeof *out, BUFFER, TRAINER);
   int owner = lua_gettop(L);
   lua_getiuservalue(L, 1, CENSUS_DICTIONARY);
   lua_setiuservalue(L, owner, DICTIONARY);
@@ -78,8 +79,8 @@ static int new_trainer(lua_State *L) {
   out->cell_count = cells.full + cells.listed;
   out->core.squares = bind_keep_zeros(L, owner, SQUARES, out->cell_count, sizeof(float));
   out->core.graph = pc_graph_in(bind_keep_zeros(L, owner, GRAPH, 3 * pairs, sizeof(double)), weights.tags);
-  double *room = bind_keep_zeros(L, owner, SHARED, 2 * shared + pairs, sizeof(double));
-  out->core.shared = (pc_shared_weights){room, room + shared, room + 2 * shared, 0};
+  double *buffer = bind_keep_zeros(L, owner, SHARED, 2 * shared + pairs, sizeof(double));
+  out->core.shared = (pc_shared_weights){buffer, buffer + shared, buffer + 2 * shared, 0};
   pc_cell_count again = pc_count_cells(counted->tallies, weights.features, weights.tags);
   if (again.full != cells.full || again.listed != cells.listed)
     bind_error(L, "the census changed while its trainer was made");
@@ -97,8 +98,9 @@ static int learn(lua_State *L) {
   part.numbers += first * part.number_count;
   part.tags += first;
   double rate = check_amount(L, 5, "the rate");
-  void *room = bind_borrow_room(L, 1, ROOM, &self->room, (double)pc_learning_bytes(&self->core, &part));
-  pc_learn(&self->core, &part, rate, room);
+  void *buffer =
+      bind_borrow_buffer(L, 1, BUFFER, &self->buffer, (double)pc_learning_bytes(&self->core, &part));
+  pc_learn(&self->core, &part, rate, buffer);
   return 0;
 }
 

@@ -50,11 +50,11 @@ void pc_best_path(const pc_graph *graph, const pc_grammar *grammar, double *scor
   max_sum(graph, grammar, grammar->scored_steps, scores, length, path);
 }
 
-double pc_path_chance(const pc_graph *graph, const pc_lattice *lattice, const uint32_t *path) {
-  double chance = lattice->marginals[path[0]];
+double pc_path_probability(const pc_graph *graph, const pc_lattice *lattice, const uint32_t *path) {
+  double probability = lattice->marginals[path[0]];
   for (size_t t = 1; t < lattice->length; t++)
-    chance *= pc_next_chance(graph, lattice, t, path[t - 1], path[t]);
-  return chance;
+    probability *= pc_next_probability(graph, lattice, t, path[t - 1], path[t]);
+  return probability;
 }
 
 double pc_decode_tokens(const pc_graph *graph, const pc_grammar *grammar, const pc_lattice *lattice,

@@ -30,7 +30,7 @@ void pc_best_path(const pc_graph *graph, const pc_grammar *grammar, double *scor
 
 /* These take a lattice after forward-backward. */
 
-double pc_path_chance(const pc_graph *graph, const pc_lattice *lattice, const uint32_t *path);
+double pc_path_probability(const pc_graph *graph, const pc_lattice *lattice, const uint32_t *path);
 
 /* The legal path with the fewest wrong tags to expect, and their share. It overwrites lattice->forward. */
 double pc_decode_tokens(const pc_graph *graph, const pc_grammar *grammar, const pc_lattice *lattice,

@@ -19,9 +19,9 @@ PC_INLINE void exponentiate(const double *values, size_t count, double *out) {
   }
 }
 
-pc_graph pc_graph_in(double *room, size_t tags) {
+pc_graph pc_graph_in(double *buffer, size_t tags) {
   size_t stride = pc_stride_for(tags);
-  return (pc_graph){tags, stride, room, room + tags * stride, room + 2 * tags * stride};
+  return (pc_graph){tags, stride, buffer, buffer + tags * stride, buffer + 2 * tags * stride};
 }
 
 static PC_CLONED void refresh(const pc_graph *graph) {
@@ -44,9 +44,9 @@ void pc_graph_refresh(const pc_graph *graph) {
   refresh(graph);
 }
 
-pc_lattice pc_lattice_in(double *room, size_t length, size_t stride) {
+pc_lattice pc_lattice_in(double *buffer, size_t length, size_t stride) {
   size_t cells = length * stride;
-  return (pc_lattice){length, room, room + cells, room + 2 * cells, room + 3 * cells};
+  return (pc_lattice){length, buffer, buffer + cells, buffer + 2 * cells, buffer + 3 * cells};
 }
 
 PC_INLINE double largest(const double *row, size_t stride) {
@@ -61,14 +61,15 @@ PC_INLINE double largest(const double *row, size_t stride) {
 /* Turns each token's scores into exp(score − best score). */
 PC_INLINE void make_potentials(const pc_graph *graph, const pc_lattice *lattice) {
   size_t tags = graph->tags, stride = graph->stride;
-  for (double *row = lattice->ahead; row < lattice->ahead + lattice->length * stride; row += stride) {
+  for (double *row = lattice->potentials; row < lattice->potentials + lattice->length * stride;
+       row += stride) {
     for (size_t j = tags; j < stride; j++)
       row[j] = row[0];
     double best = largest(row, stride);
     for (size_t j = 0; j < stride; j++)
       row[j] = row[j] - best > -WIDEST_GAP ? row[j] - best : -WIDEST_GAP;
   }
-  exponentiate(lattice->ahead, lattice->length * stride, lattice->ahead);
+  exponentiate(lattice->potentials, lattice->length * stride, lattice->potentials);
 }
 
 /* Scales each row of `forward` to a sum of 1, so that no length underflows, and the potentials with it. */
@@ -82,7 +83,7 @@ PC_INLINE void go_forward(const pc_graph *graph, const pc_lattice *lattice, doub
     if (t > 0)
       pc_combine(row - stride, chosen, pc_choose_beyond(row - stride, tags, negligible, chosen),
                  graph->factors, stride, row);
-    pc_doubles *cells = (pc_doubles *)row, *potentials = (pc_doubles *)(lattice->ahead + t * stride),
+    pc_doubles *cells = (pc_doubles *)row, *potentials = (pc_doubles *)(lattice->potentials + t * stride),
                sum = {0};
     for (size_t v = 0; v < stride / PC_DOUBLES; v++) {
       cells[v] *= potentials[v];
@@ -102,14 +103,14 @@ PC_INLINE void go_backward(const pc_graph *graph, const pc_lattice *lattice, dou
   for (size_t t = lattice->length; t-- > 0;) {
     size_t at = t * stride, next = at + stride;
     if (t + 1 < lattice->length)
-      pc_combine(lattice->ahead + next, chosen,
+      pc_combine(lattice->potentials + next, chosen,
                  pc_choose_beyond(lattice->marginals + next, tags, negligible, chosen), graph->reversed,
                  stride, lattice->backward + at);
     for (size_t j = 0; t + 1 == lattice->length && j < stride; j++)
       lattice->backward[at + j] = j < tags;
     for (size_t j = at; j < next; j += PC_DOUBLES) {
       pc_doubles backward = *(pc_doubles *)(lattice->backward + j);
-      *(pc_doubles *)(lattice->ahead + j) *= backward;
+      *(pc_doubles *)(lattice->potentials + j) *= backward;
       *(pc_doubles *)(lattice->marginals + j) = *(pc_doubles *)(lattice->forward + j) * backward;
     }
   }

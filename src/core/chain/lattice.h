@@ -21,31 +21,31 @@ typedef struct {
 } pc_graph;
 
 /* Lays a graph over 3 · tags · stride zeros. */
-pc_graph pc_graph_in(double *room, size_t tags);
+pc_graph pc_graph_in(double *buffer, size_t tags);
 /* Brings the transitions within the limit, and makes the factors from them. */
 void pc_graph_refresh(const pc_graph *graph);
 
 /* Each array is length × stride. */
 typedef struct {
   size_t length;
-  double *ahead; /* the scores on the way in */
+  double *potentials; /* the scores at first; then their exponentials, times `backward` */
   double *forward, *backward, *marginals;
 } pc_lattice;
 
 /* Lays a lattice over 4 · length · stride cells. */
-pc_lattice pc_lattice_in(double *room, size_t length, size_t stride);
+pc_lattice pc_lattice_in(double *buffer, size_t length, size_t stride);
 
 /*
- * Afterwards P(y_{t-1} = i, y_t = j) = forward[t-1][i] · factors[i][j] · ahead[t][j]. A tag whose probability
- * is at most `negligible` is left out of the sums at the next token.
+ * Afterwards P(y_{t-1} = i, y_t = j) = forward[t-1][i] · factors[i][j] · potentials[t][j]. A tag whose
+ * probability is at most `negligible` is left out of the sums at the next token.
  */
 void pc_forward_backward(const pc_graph *graph, const pc_lattice *lattice, double negligible);
 
 /* P(y_t = j | y_{t-1} = i) */
-static inline double pc_next_chance(const pc_graph *graph, const pc_lattice *lattice, size_t t, size_t i,
-                                    size_t j) {
+static inline double pc_next_probability(const pc_graph *graph, const pc_lattice *lattice, size_t t, size_t i,
+                                         size_t j) {
   size_t stride = graph->stride;
-  return graph->factors[i * stride + j] * lattice->ahead[t * stride + j] /
+  return graph->factors[i * stride + j] * lattice->potentials[t * stride + j] /
          lattice->backward[(t - 1) * stride + i];
 }
 

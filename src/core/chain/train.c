@@ -92,69 +92,71 @@ PC_INLINE void add_scaled(double *restrict target, const double *restrict source
     *(pc_doubles *)(target + j) += factor * *(const pc_doubles *)(source + j);
 }
 
-/* A transition's slope is its factor times these sums, less the times that it was taken. */
+/* A transition's gradient is its factor times these sums, less the times that it was taken. */
 PC_INLINE void count_transitions(pc_trainer *trainer, const pc_lattice *lattice, const uint32_t *tags,
                                  double negligible) {
   size_t stride = trainer->graph.stride;
   for (size_t t = 0; t + 1 < lattice->length; t++) {
     for (size_t i = 0; i < trainer->graph.tags; i++)
       if (lattice->marginals[t * stride + i] > negligible)
-        add_scaled(trainer->shared.slopes + i * stride, lattice->ahead + (t + 1) * stride,
+        add_scaled(trainer->shared.gradients + i * stride, lattice->potentials + (t + 1) * stride,
                    lattice->forward[t * stride + i], stride);
     trainer->shared.taken[tags[t] * stride + tags[t + 1]]++;
   }
 }
 
-PC_INLINE void move_vector(float *restrict cells, float *restrict squares, const float *restrict slopes,
-                           float rate, float caution) {
+PC_INLINE void update_vector(float *restrict cells, float *restrict squares, const float *restrict gradients,
+                             float rate, float initial_squares) {
   for (size_t j = 0; j < PC_FLOATS; j++) {
-    squares[j] += slopes[j] * slopes[j];
-    cells[j] -= rate * slopes[j] / sqrtf(squares[j] + caution);
+    squares[j] += gradients[j] * gradients[j];
+    cells[j] -= rate * gradients[j] / sqrtf(squares[j] + initial_squares);
   }
 }
 
-PC_INLINE void move_token(pc_trainer *trainer, pc_token_rows token, const double *slopes, float rate) {
+PC_INLINE void update_token(pc_trainer *trainer, pc_token_rows token, const double *gradients, float rate) {
   const pc_weights *weights = &trainer->weights;
   _Alignas(32) float narrow[PC_MOST_TAGS];
-  float caution = (float)trainer->settings.caution;
+  float initial_squares = (float)trainer->settings.initial_squares;
   for (size_t j = 0; j < weights->stride; j++)
-    narrow[j] = (float)slopes[j];
+    narrow[j] = (float)gradients[j];
   for (size_t j = 0; j < weights->stride; j += PC_FLOATS) {
     bool counts = false;
     for (size_t v = 0; v < PC_FLOATS; v++)
-      counts |= fabs(slopes[j + v]) > trainer->settings.flat;
+      counts |= fabs(gradients[j + v]) > trainer->settings.least_gradient;
     for (size_t k = 0; counts && k < token.full; k++)
-      move_vector(weights->cells + token.rows[k].first + j, trainer->squares + token.rows[k].first + j,
-                  narrow + j, rate, caution);
+      update_vector(weights->cells + token.rows[k].first + j, trainer->squares + token.rows[k].first + j,
+                    narrow + j, rate, initial_squares);
   }
   for (size_t k = token.width - token.listed; k < token.width; k++)
     for (size_t c = token.rows[k].first; c < token.rows[k].first + token.rows[k].count; c++) {
-      float slope = narrow[weights->cell_tags[c]];
-      trainer->squares[c] += slope * slope;
-      weights->cells[c] -= rate * slope / sqrtf(trainer->squares[c] + caution);
+      float gradient = narrow[weights->cell_tags[c]];
+      trainer->squares[c] += gradient * gradient;
+      weights->cells[c] -= rate * gradient / sqrtf(trainer->squares[c] + initial_squares);
     }
 }
 
-PC_INLINE void move_doubles(double *restrict cells, double *restrict squares, double *restrict slopes,
-                            size_t count, double rate, double caution) {
+PC_INLINE void update_doubles(double *restrict cells, double *restrict squares, double *restrict gradients,
+                              size_t count, double rate, double initial_squares) {
   for (size_t k = 0; k < count; k++) {
-    squares[k] += slopes[k] * slopes[k];
-    cells[k] -= rate * slopes[k] / sqrt(squares[k] + caution);
-    slopes[k] = 0;
+    squares[k] += gradients[k] * gradients[k];
+    cells[k] -= rate * gradients[k] / sqrt(squares[k] + initial_squares);
+    gradients[k] = 0;
   }
 }
 
-PC_INLINE void move_shared(pc_trainer *trainer, double rate) {
+PC_INLINE void update_shared(pc_trainer *trainer, double rate) {
   pc_shared_weights *shared = &trainer->shared;
   const pc_graph *graph = &trainer->graph;
   size_t pairs = graph->tags * graph->stride;
   for (size_t k = 0; k < pairs; k++) {
-    shared->slopes[k] = shared->slopes[k] * graph->factors[k] - shared->taken[k];
+    shared->gradients[k] = shared->gradients[k] * graph->factors[k] - shared->taken[k];
     shared->taken[k] = 0;
   }
-  move_doubles(graph->transitions, shared->squares, shared->slopes, pairs, rate, trainer->settings.caution);
-  move_doubles(trainer->weights.number_weights, shared->squares + pairs, shared->slopes + pairs,
-               trainer->weights.number_count * graph->stride, rate * NUMBERS_RATE, trainer->settings.caution);
+  update_doubles(graph->transitions, shared->squares, shared->gradients, pairs, rate,
+                 trainer->settings.initial_squares);
+  update_doubles(trainer->weights.number_weights, shared->squares + pairs, shared->gradients + pairs,
+                 trainer->weights.number_count * graph->stride, rate * NUMBERS_RATE,
+                 trainer->settings.initial_squares);
   pc_graph_refresh(graph);
   shared->tokens = 0;
 }
@@ -162,26 +164,27 @@ PC_INLINE void move_shared(pc_trainer *trainer, double rate) {
 static PC_CLONED void descend(pc_trainer *trainer, const pc_example *example, const pc_token_rows *tokens,
                               const pc_lattice *lattice, double rate) {
   size_t stride = trainer->graph.stride;
-  double *number_slopes = trainer->shared.slopes + trainer->graph.tags * stride;
+  double *number_gradients = trainer->shared.gradients + trainer->graph.tags * stride;
   count_transitions(trainer, lattice, example->tags, trainer->settings.negligible);
   for (size_t t = 0; t < example->length; t++) {
-    double *slopes = lattice->marginals + t * stride;
-    slopes[example->tags[t]] -= 1;
-    if (-slopes[example->tags[t]] <= trainer->settings.flat)
+    double *gradients = lattice->marginals + t * stride;
+    gradients[example->tags[t]] -= 1;
+    if (-gradients[example->tags[t]] <= trainer->settings.least_gradient)
       continue;
-    move_token(trainer, tokens[t], slopes, (float)rate);
+    update_token(trainer, tokens[t], gradients, (float)rate);
     for (size_t k = 0; k < example->number_count; k++)
-      add_scaled(number_slopes + k * stride, slopes, example->numbers[t * example->number_count + k], stride);
+      add_scaled(number_gradients + k * stride, gradients, example->numbers[t * example->number_count + k],
+                 stride);
   }
   trainer->shared.tokens += example->length;
   if (trainer->shared.tokens >= 2 * trainer->graph.tags)
-    move_shared(trainer, rate);
+    update_shared(trainer, rate);
 }
 
-void pc_learn(pc_trainer *trainer, const pc_example *example, double rate, void *room) {
-  pc_lattice lattice = pc_lattice_in(room, example->length, trainer->graph.stride);
+void pc_learn(pc_trainer *trainer, const pc_example *example, double rate, void *buffer) {
+  pc_lattice lattice = pc_lattice_in(buffer, example->length, trainer->graph.stride);
   pc_token_rows *tokens = (pc_token_rows *)(lattice.marginals + example->length * trainer->graph.stride);
-  score_tokens(trainer, example, tokens, lattice.ahead);
+  score_tokens(trainer, example, tokens, lattice.potentials);
   pc_forward_backward(&trainer->graph, &lattice, trainer->settings.negligible);
   descend(trainer, example, tokens, &lattice, rate);
 }

@@ -22,29 +22,29 @@ void pc_lay_out_cells(const pc_tally *tallies, pc_cell_count count, const pc_wei
 
 /* The transitions, then the weights of the numbers. Every token moves them all, so they move in batches. */
 typedef struct {
-  double *slopes, *squares; /* (tags + number_count) × stride */
-  double *taken;            /* how often each transition was the true one: tags × stride */
-  size_t tokens;            /* since they last moved */
+  double *gradients, *squares; /* (tags + number_count) × stride */
+  double *taken;               /* how often each transition was the true one: tags × stride */
+  size_t tokens;               /* since they last moved */
 } pc_shared_weights;
 
 typedef struct {
   double margin;
-  double dropout;    /* the share of the features beyond a token's own word that each step leaves out */
-  double caution;    /* what each weight's sum of squared slopes starts from */
-  double negligible; /* a probability that is too small to count */
-  double flat;       /* a slope that is too small to follow */
+  double dropout;         /* the share of the features beyond a token's own word that each step leaves out */
+  double initial_squares; /* what each weight's sum of squared gradients starts from */
+  double negligible;      /* a probability that is too small to count */
+  double least_gradient;  /* a gradient that is too small to follow */
 } pc_learning;
 
 typedef struct {
   pc_learning settings;
   pc_weights weights;
   pc_graph graph;
-  float *squares; /* each cell's sum of squared slopes */
+  float *squares; /* each cell's sum of squared gradients */
   pc_shared_weights shared;
   uint64_t draws; /* the state of the generator for dropout */
 } pc_trainer;
 
 size_t pc_learning_bytes(const pc_trainer *trainer, const pc_example *example);
-void pc_learn(pc_trainer *trainer, const pc_example *example, double rate, void *room);
+void pc_learn(pc_trainer *trainer, const pc_example *example, double rate, void *buffer);
 
 #endif

@@ -4,16 +4,16 @@
 #include "core/chain/lattice.h"
 
 pc_token_rows pc_gather_rows(const pc_weights *weights, const uint32_t *features, size_t width,
-                             pc_feature_row *room) {
+                             pc_feature_row *buffer) {
   size_t full = 0, listed = 0, stride = weights->stride;
   for (size_t k = 0; k < width; k++) {
     pc_feature_row row = weights->rows[features[k]];
     __builtin_prefetch(weights->cells + row.first);
-    room[full] = room[width - 1 - listed] = row;
+    buffer[full] = buffer[width - 1 - listed] = row;
     full += row.count == stride;
     listed += row.count - (size_t)1 < stride - 1;
   }
-  return (pc_token_rows){room, width, full, listed};
+  return (pc_token_rows){buffer, width, full, listed};
 }
 
 PC_INLINE void add_full_rows(const float *cells, pc_token_rows token, size_t vectors, float *out) {

@@ -56,7 +56,7 @@ typedef struct {
 } pc_token_rows;
 
 pc_token_rows pc_gather_rows(const pc_weights *weights, const uint32_t *features, size_t width,
-                             pc_feature_row *room);
+                             pc_feature_row *buffer);
 
 /* Writes a token's `stride` scores: the part of its numbers, plus the sum of its rows. */
 void pc_score_token(const pc_weights *weights, pc_token_rows token, const double *numbers, double *scores);

@@ -13,10 +13,10 @@
 typedef struct {
   const double *cost;
   size_t n;
-  double *price, *distance;  /* by position */
-  uint32_t *position;        /* by item */
-  uint32_t *holder, *source; /* by position: its item, and where a search reached it from */
-  uint32_t *queue;           /* of positions */
+  double *price, *distance;   /* by position */
+  uint32_t *position;         /* by item */
+  uint32_t *item_at, *source; /* by position: its item, and where a search reached it from */
+  uint32_t *queue;            /* of positions */
 } assignment;
 
 static double net_cost(const assignment *a, uint32_t item, uint32_t position) {
@@ -25,7 +25,7 @@ static double net_cost(const assignment *a, uint32_t item, uint32_t position) {
 
 static void put(const assignment *a, uint32_t item, uint32_t position) {
   a->position[item] = position;
-  a->holder[position] = item;
+  a->item_at[position] = item;
 }
 
 /* Offers the open positions a path through an item, and moves the nearest to the front of them. */
@@ -55,8 +55,8 @@ static void place(const assignment *a, uint32_t item) {
   size_t settled = 0;
   pc_count_up(a->queue, a->n);
   uint32_t end = settle_nearest(a, settled++, item, 0);
-  while (a->holder[end] != NONE)
-    end = settle_nearest(a, settled++, a->holder[end], a->distance[end] - net_cost(a, a->holder[end], end));
+  while (a->item_at[end] != NONE)
+    end = settle_nearest(a, settled++, a->item_at[end], a->distance[end] - net_cost(a, a->item_at[end], end));
   for (size_t k = 0; k < settled; k++)
     a->price[a->queue[k]] += a->distance[a->queue[k]] - a->distance[end];
   while (end != NONE) {
@@ -71,7 +71,7 @@ static bool moves_freely(const assignment *a, uint32_t item, uint32_t position) 
 }
 
 /* Finds the positions that later items can vacate at no cost, by a chain of moves that ends where this item
- * is. The source of each is where its holder goes. */
+ * is. The source of each is where its item goes. */
 static void find_vacancies(const assignment *a, uint32_t item) {
   for (size_t p = 0; p < a->n; p++)
     a->source[p] = NONE;
@@ -93,7 +93,7 @@ static void break_ties(const assignment *a, uint32_t item) {
   uint32_t start = a->position[item];
   bool searched = false;
   for (uint32_t p = 0; p < start; p++) {
-    if (a->holder[p] < item || !moves_freely(a, item, p))
+    if (a->item_at[p] < item || !moves_freely(a, item, p))
       continue;
     if (!searched)
       find_vacancies(a, item);
@@ -102,7 +102,7 @@ static void break_ties(const assignment *a, uint32_t item) {
       continue;
     uint32_t mover = item;
     for (uint32_t to = p; to != NONE; to = a->source[to]) {
-      uint32_t displaced = a->holder[to];
+      uint32_t displaced = a->item_at[to];
       put(a, mover, to);
       mover = displaced;
     }
@@ -115,7 +115,7 @@ const uint32_t *pc_assign(const double *cost, size_t n, double *reals, uint32_t 
   /* Starting each price at its position's least cost shortens the searches. */
   for (size_t p = 0; p < n; p++) {
     a.price[p] = cost[p];
-    a.position[p] = a.holder[p] = NONE;
+    a.position[p] = a.item_at[p] = NONE;
   }
   for (size_t item = 1; item < n; item++)
     for (size_t p = 0; p < n; p++)

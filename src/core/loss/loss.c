@@ -24,13 +24,13 @@ const pc_loss_kind *pc_loss_find(const char *name) {
 }
 
 /* The identity between the margins, joined smoothly to a hyperbola on each side. */
-double pc_squash(double chance) {
+double pc_squash(double probability) {
   const double margin = 0.01;
-  if (chance < margin)
-    return margin * margin / (2 * margin - chance);
-  if (chance > 1 - margin)
-    return 1 - margin * margin / (2 * margin - (1 - chance));
-  return chance;
+  if (probability < margin)
+    return margin * margin / (2 * margin - probability);
+  if (probability > 1 - margin)
+    return 1 - margin * margin / (2 * margin - (1 - probability));
+  return probability;
 }
 
 pc_flaw pc_check_label_set(const pc_loss *loss, const double *row, pc_loss_work work) {

@@ -20,7 +20,7 @@ typedef struct {
   size_t width;          /* the columns of an answer or an output */
   size_t dimension;      /* of the embedding */
   size_t cells;          /* the most cells that embed writes */
-  size_t reals, indices; /* the room that pc_loss_work needs */
+  size_t reals, indices; /* the memory that pc_loss_work needs */
 } pc_loss;
 
 typedef struct {
@@ -35,7 +35,7 @@ typedef struct {
   uint32_t *column;
 } pc_cells;
 
-/* The rule that a row breaks, or NULL, and where. A column past the end means the row as a whole. */
+/* What is wrong with a row, or NULL, and where. A column past the end means the row as a whole. */
 typedef struct {
   const char *rule;
   size_t column;
@@ -55,7 +55,7 @@ struct pc_loss_kind {
   bool (*embed_output)(const pc_loss *loss, const double *z, double *psi);
   void (*decode)(const pc_loss *loss, const double *g, double *z, pc_loss_work work);
   double (*value)(const pc_loss *loss, const double *z, const double *y, pc_loss_work work);
-  /* Adds each label's estimated chance to zeros. NULL unless the outputs are label sets. */
+  /* Adds each label's estimated probability to zeros. NULL unless the outputs are label sets. */
   void (*marginals)(const pc_loss *loss, const double *g, double *out);
 };
 
@@ -66,8 +66,8 @@ extern const pc_loss_kind pc_loss_hamming, pc_loss_weighted_hamming, pc_loss_hie
 /* The kind of this name, or NULL. */
 const pc_loss_kind *pc_loss_find(const char *name);
 
-/* Maps an estimated chance into [0, 1]. Unlike clipping it keeps the order, which rankings need. */
-double pc_squash(double chance);
+/* Maps an estimated probability into [0, 1]. Unlike clipping it keeps the order, which rankings need. */
+double pc_squash(double probability);
 
 /* For the kinds */
 

@@ -47,8 +47,8 @@ pc_matrix pc_design_targets(const pc_design *design, size_t block) {
   return transposed_block(design, design->targets, design->dimension, block);
 }
 
-static pc_matrix transpose_into(const pc_matrix *x, double *room) {
-  pc_matrix out = pc_dense(x->columns, x->rows, room);
+static pc_matrix transpose_into(const pc_matrix *x, double *buffer) {
+  pc_matrix out = pc_dense(x->columns, x->rows, buffer);
   pc_transpose(x, &out);
   return out;
 }

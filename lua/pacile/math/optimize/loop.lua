@@ -57,8 +57,8 @@ loop.RULES = {
   progress = check.callback,
 }
 
--- A sampled run is judged this often, which keeps the judge's share of the time small.
-local JUDGING_INTERVAL = 25
+-- A sampled run evaluates the exact objective this often, which keeps its share of the time small.
+local EXACT_INTERVAL = 25
 
 ---@param value any
 ---@return boolean
@@ -127,16 +127,16 @@ local function first_state(what, evaluate, start, settings)
 end
 
 ---Makes the function that gives the true objective and gradient norm. A sampled run can't tell them from its
----own estimates, so it asks the judge, and between two verdicts the function returns nothing.
+---own estimates, so it evaluates the exact objective now and then. In between, the function returns nothing.
 ---@return fun(last?: boolean): number?, number?
-local function measurer(state, judge)
-  local gradient, judged_step, value = judge and state.gradient:copy(), nil, nil
+local function measurer(state, exact)
+  local gradient, exact_step, value = exact and state.gradient:copy(), nil, nil
   return function(last)
-    if not judge then
+    if not exact then
       return state.objective, state.gradient_norm
-    elseif last or state.step % JUDGING_INTERVAL == 0 then
-      if judged_step ~= state.step then
-        judged_step, value = state.step, judge:evaluate(state.weights, gradient)
+    elseif last or state.step % EXACT_INTERVAL == 0 then
+      if exact_step ~= state.step then
+        exact_step, value = state.step, exact:evaluate(state.weights, gradient)
       end
       return value, gradient:norm()
     end

@@ -4,8 +4,8 @@ local spans = require "pacile.data.spans"
 
 local grammar = {}
 
--- Up to this share of spans that break the scheme are taken for slips. More mean another scheme, such as IOB1.
-local SLIPS = 0.02
+-- Up to this share of spans that break the scheme are labelling errors. More mean another scheme, such as IOB1.
+local MOST_BROKEN = 0.02
 
 ---Whether these answers keep to strict BIO or BIOES, so that predictions should too.
 ---@param tags string[] all that they use
@@ -21,7 +21,7 @@ function grammar.is_kept(tags, answers)
       count, broken = count + 1, broken + (spans.is_strict(span, answer, closed) and 0 or 1)
     end
   end
-  return count > 0 and broken <= SLIPS * count
+  return count > 0 and broken <= MOST_BROKEN * count
 end
 
 local function may_follow(before, after, closed)

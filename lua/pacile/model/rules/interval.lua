@@ -1,4 +1,4 @@
--- An interval around each predicted quantity, reaching −threshold typical errors to either side.
+-- An interval around each predicted quantity, whose half-width is −threshold typical errors.
 -- Its outputs have two columns for each quantity: the low end and the high end.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
@@ -49,8 +49,8 @@ function interval.decide(state, scores)
     local ends = {}
     for column, middle in ipairs(predicted:row(row)) do
       local size = spread.at(rule.spread[column], middle)
-      local reach = -rule.threshold * size + SLACK * (math.abs(middle) + size)
-      ends[2 * column - 1], ends[2 * column] = middle - reach, middle + reach
+      local half_width = -rule.threshold * size + SLACK * (math.abs(middle) + size)
+      ends[2 * column - 1], ends[2 * column] = middle - half_width, middle + half_width
     end
     outputs[row] = ends
   end

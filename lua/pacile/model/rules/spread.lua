@@ -1,4 +1,4 @@
--- How large a quantity's error tends to be at each size of prediction: a broken line, level beyond its ends.
+-- How large a quantity's error tends to be at each size of prediction: piecewise linear, and constant beyond its ends.
 local check = require "pacile.support.check"
 
 local spread = {}
@@ -16,7 +16,7 @@ spread.at = require "pacile.runtime.rules.spread"
 
 ---@param predicted number[]
 ---@param answers number[]
----@param power number 1 follows the errors, and 0 is level
+---@param power number 1 follows the errors, and 0 is constant
 ---@return pacile.Spread
 local function fit_one(predicted, answers, power)
   local order, total = {}, 0

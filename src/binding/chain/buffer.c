@@ -4,9 +4,9 @@
 #include "binding/chain/chain.h"
 
 void *bind_keep_zeros(lua_State *L, int owner, int slot, size_t count, size_t item_size) {
-  void *room = memset(bind_scratch(L, count, item_size), 0, count * item_size);
+  void *buffer = memset(bind_scratch(L, count, item_size), 0, count * item_size);
   lua_setiuservalue(L, owner, slot);
-  return room;
+  return buffer;
 }
 
 void bind_keep_weights(lua_State *L, int owner, pc_cell_count cells, pc_weights *weights) {
@@ -20,18 +20,18 @@ void bind_keep_weights(lua_State *L, int owner, pc_cell_count cells, pc_weights 
       bind_keep_zeros(L, owner, 4, weights->number_count * weights->stride, sizeof(double));
 }
 
-void *bind_borrow_room(lua_State *L, int owner, int slot, bind_room *room, double bytes) {
+void *bind_borrow_buffer(lua_State *L, int owner, int slot, bind_buffer *buffer, double bytes) {
   const double most_kept = 1 << 20;
-  if (room->start && bytes <= (double)room->bytes) {
+  if (buffer->start && bytes <= (double)buffer->bytes) {
     lua_getiuservalue(L, owner, slot);
-    return room->start;
+    return buffer->start;
   }
   bind_check_room(L, bytes, "this sequence");
   void *start = bind_scratch(L, (size_t)bytes, 1);
   if (bytes <= most_kept) {
     lua_pushvalue(L, -1);
     lua_setiuservalue(L, owner, slot);
-    *room = (bind_room){start, (size_t)bytes};
+    *buffer = (bind_buffer){start, (size_t)bytes};
   }
   return start;
 }
