@@ -36,7 +36,7 @@ try() (
   quietly "$2" certify "$checkout/tests/fixtures/cases/meka_negative.arff" --output model.json
   grep -q 'is at most' "$work/log"
   quietly "$2" export model.json --output model.lua
-  lua5.4 -e 'assert(dofile("model.lua").answer {})'
+  lua5.4 -e 'assert(dofile("model.lua").answer { [2] = 0 })'
   echo "$1: $("$2" --version)"
 )
 

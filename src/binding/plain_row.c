@@ -44,6 +44,15 @@ static bool read_category(lua_State *L, int text, int category, double *cells, s
   return true;
 }
 
+/* Any other key may be a column's name in another spelling. */
+static bool is_plain_key(lua_State *L, int index) {
+  size_t length = 0;
+  const char *key = lua_type(L, index) == LUA_TSTRING ? lua_tolstring(L, index, &length) : NULL;
+  while (length > 0 && key[length - 1] > ' ' && key[length - 1] <= '~')
+    length--;
+  return key && length == 0;
+}
+
 static bool read_by_name(lua_State *L, int row, int names, double *cells, size_t width) {
   size_t size;
   if (!lua_istable(L, names) || lua_rawgeti(L, names, BLANK_ROW) != LUA_TSTRING)
@@ -54,6 +63,7 @@ static bool read_by_name(lua_State *L, int row, int names, double *cells, size_t
   memcpy(cells, blank, size);
   lua_pushnil(L);
   const int name = lua_gettop(L), value = name + 1, feature = name + 2;
+  bool has_column = false;
   for (; lua_next(L, row); lua_settop(L, name)) {
     lua_pushvalue(L, name);
     int kind = lua_rawget(L, names), type = lua_type(L, value);
@@ -65,11 +75,14 @@ static bool read_by_name(lua_State *L, int row, int names, double *cells, size_t
     } else if (kind == LUA_TTABLE && type == LUA_TSTRING) {
       if (!read_category(L, value, feature, cells, width))
         return false;
-    } else if (kind != LUA_TBOOLEAN) {
+    } else if (type != LUA_TTABLE && (kind == LUA_TBOOLEAN || (kind == LUA_TNIL && is_plain_key(L, name)))) {
+      continue;
+    } else {
       return false;
     }
+    has_column = true;
   }
-  return true;
+  return has_column;
 }
 
 static bool read_matrix(const pc_matrix *x, double *cells, size_t width) {

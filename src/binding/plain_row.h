@@ -6,8 +6,8 @@
 
 /*
  * Reads the value at `row`: a full list of numbers, numbers and categories by name, or a dense matrix of one
- * row. `names` is the index of what schema.row_names returns. False for any other row, which is left to Lua.
- * It may leave values on the stack.
+ * row. `names` is the index of what named_rows.for_core returns. False for any other row, which is left to
+ * Lua. It may leave values on the stack.
  */
 bool bind_read_plain_row(lua_State *L, int row, int names, double *cells, size_t width);
 

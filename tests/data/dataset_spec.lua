@@ -82,16 +82,6 @@ describe("a schema", function()
     expect.raises("must hold categories", schema.align, columns, parse("v,c\n1,2\n"))
   end)
 
-  it("encodes a row that is keyed by name", function()
-    local function encoded(row)
-      return rows(pacile.matrix.new { (schema.encode_row(columns, row)) })[1]
-    end
-    assert.same({ 3, 0, 1 }, encoded { v = 3, c = "red", id = 8 })
-    assert.same({ "?", 0, 0 }, encoded { c = "green" })
-    expect.raises('no feature "vv"', encoded, { vv = 1 })
-    expect.raises("must be a number", encoded, { v = "high" })
-  end)
-
   it("is refused when damaged", function()
     local merge = require("pacile.support.check").merge
     for field, value in pairs { width = -1, names = { "v" }, outputs = 1.5, labels = { 1 }, parents = { 5 }, base = 2,

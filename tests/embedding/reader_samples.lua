@@ -14,6 +14,7 @@ return function(open_file)
   scanner:scan(window, 1, 1, 2, true, block)
   core.read.assemble({ block }, { { from = 1, to = 1, count = 2 } }, 2, false)
   core.read.decoder("GBK"):close()
+  assert(pacile.data.parse(require("tests.support.gzip").stored "a,b\n1,2\n"))
   assert(pacile.data.parse('at\tt\n2024-01-31\t"\214\208" a\nat\tt\n', { dates = "at", text = "t", encoding = "GBK" }))
   assert(pacile.data.parse("id,word,tag\n1,a,X\n1,b,Y\n2,c,X\n", { sequence = "id", target = "tag" }))
 end

@@ -8,7 +8,9 @@ return function()
   pacile.learner.auto({ terms = 20 }):fit(data):answer "Où est my parcel?"
   pacile.features.text({ terms = 9 }):fit(data.texts)(data.texts)
   pacile.learner.logistic({ lambda = 1 }):fit { x = { { 1 }, { 2 } }, y = { { 0 }, { 1 } } }
-  core.text.character_rules()
+  core.text.character_kinds()
+  core.text.fold(core.text.compose(core.text.compose_all({ "a", "E\u{301}" })[2] .. "\u{323}\255"))
+  core.text.character(core.text.decompose(0xE9))
   local x = core.matrix.sparse({ { [2] = 1 }, { [2] = 3, [5] = -1 } }, 6)
   local pattern, values = core.solvers.pair_up(x:transpose(), core.matrix.identity(2), 1, { { 0, 0 } })
   core.solvers.descend("softmax", x, core.matrix.identity(2), pattern, values, { 2, 1 }, 1)

@@ -9,7 +9,7 @@ return function()
   local model = pacile.learner.trees({ patience = 1, rounds = 2, leaves = 3 }):fit(data)
   model:predict(data.x:to_sparse())
   local ensemble = require("pacile.model").state(model).steps[1].ensemble
-  local names = require("pacile.data.schema").row_names(require("pacile.data.schema").of(data))
+  local names = require("pacile.model.named_rows").for_core(require("pacile.data.schema").of(data))
   ensemble:predict_row(data.x:row(1), names)
   ensemble:predict_row({ x1 = 1 }, names)
   ensemble:class_predictor(names, model, model.predict)(model, data.x:row(1))

@@ -116,7 +116,7 @@ describe("features.text", function()
   end)
 
   it("refuses a damaged vocabulary", function()
-    for _, words in ipairs { "b\na\n", "a\na\n", "A\nb\n", "a\nb c d\n", "\na\n", "a\n\xFF\n" } do
+    for _, words in ipairs { "b\na\n", "a\na\n", "\t\nb\n", "a\nb c d\n", "\na\n", "a\n\xFF\n" } do
       expect.raises("malformed", core.text.vocabulary, 2, 5, words, "", { { 1, 1 } })
     end
     expect.raises("out of range", core.text.vocabulary, 2, 5, "a\n", "", { { 0 } })

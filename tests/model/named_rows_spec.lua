@@ -76,9 +76,9 @@ for name, case in pairs(CASES) do
       assert.same({ model:answer { heat = 1, sky = "wet" } }, { model:answer { heat = true, sky = " wet " } })
       assert.equal('"foggy" is a new category of "sky"', select(2, model:answer { heat = 1, sky = "foggy" }))
       assert.equal(1, select("#", model:predict_one { heat = 1, sky = "foggy" }))
-      expect.raises('did you mean "heat"', model.answer, model, { haet = 1 })
+      expect.raises('columns, such as "heat"', model.answer, model, { haet = 1 })
       expect.raises("must be a number", model.answer, model, { heat = "warm" })
-      expect.raises("must be a category's name", model.answer, model, { sky = {} })
+      expect.raises("must be a category's name", model.answer, model, { sky = { "wet" } })
       assert.has_error(function()
         model:answer { heat = math.huge }
       end)

@@ -22,7 +22,7 @@ describe("model:answer", function()
   it("takes and gives names, and reports a category that the model lacks", function()
     assert.same({ "go" }, { model:answer { heat = 2, sky = "clear" } })
     assert.same({ "stay", '"foggy" is a new category of "sky"' }, { model:answer { heat = -2, sky = "foggy" } })
-    expect.raises('did you mean "heat"', model.answer, model, { haet = 1 })
+    expect.raises('columns, such as "heat"', model.answer, model, { haet = 1 })
   end)
 
   it("gives tags as a list of names, and a ranking as names from the top", function()

@@ -1,5 +1,4 @@
 -- Files as other tools write them.
-local expect = require "tests.support.expect"
 local pacile = require "pacile"
 local parsed = require "tests.support.parsed"
 local scratch = require "tests.support.scratch"
@@ -182,40 +181,6 @@ describe("truth values", function()
     assert.same({ 3, "gold", "basic" }, { #found, found[1], found[3] })
     warns("lines of only separators", read("empty_row.csv"))
     warns("line 2: every feature is missing", parse("a,b\n-,-\n1,2\n"))
-  end)
-end)
-
-describe("the option encoding", function()
-  local GBK = "v|y\n1|\xD6\xD0\n2|\x96\x7C\n" -- the last byte is also a bar
-
-  it("converts the file, and like remembers it for files that are not UTF-8", function()
-    local data = read("cyrillic_1251.csv", { target = "answer", encoding = "CP1251" })
-    assert.same({ { "да", "нет" }, {} }, { data.class_names, data.warnings })
-    assert.same({ 1, 2 }, read("cyrillic_1251.csv", { like = data }).y:column(1))
-    assert.same({ 2 }, parse("size,answer\n1,нет\n", { like = data }).y:column(1))
-    assert.same({ "中", "東" }, parse(GBK, { target = "y", encoding = "GBK" }).class_names)
-  end)
-
-  it("is named when Windows-1252 is assumed", function()
-    local assumed = "not UTF-8, so it is read as Windows-1252; if that is wrong, set encoding"
-    warns("line 2: this is " .. assumed, read("cyrillic_1251.csv", { target = "answer" }))
-    warns(assumed, parse("caf\xE9,b\n1,2\n"))
-    assert.same({ "€\u{81}" }, parse("t\n\x80\x81\n", { text = "t" }).texts)
-  end)
-
-  it("is not upset by where chunks end", function()
-    for padding = 0, 1 do
-      local text = "v,y\n" .. ("1"):rep(padding) .. ("1," .. ("\xD6\xD0"):rep(50) .. "\n"):rep(1400)
-      assert.same({ ("中"):rep(50) }, parse(text, { target = "y", encoding = "GBK" }).class_names)
-    end
-  end)
-
-  it("refuses bytes and names that are wrong", function()
-    refuses("line 3: there are bytes that are not UTF-8", "a\nb\n\xFF\n", { encoding = "UTF-8" })
-    refuses("not GBK", "a\nb\xD6", { encoding = "GBK" })
-    for _, name in ipairs { "klingon", "", "CP1251//IGNORE" } do
-      expect.raises("iconv -l", pacile.data.parse, "a\n1\n", { encoding = name })
-    end
   end)
 end)
 

@@ -50,7 +50,7 @@ describe("read.stream", function()
     for row = 1, 3000 do
       lines[row + 1] = ('%d\t"é%s\n%d"\tc%d'):format(row, ("x"):rep(40), row % 2, row // 1000)
     end
-    for _, saving in ipairs { "no final line feed", "a byte-order mark", "CRLF", "CR", "UTF-16LE", "Windows-1252" } do
+    for _, saving in ipairs { "no final line feed", "a byte-order mark", "CRLF", "CR", "UTF-16LE", "gzip" } do
       local path = scratch.folder():write("long.tsv", parsed.savings[saving](table.concat(lines, "\n")))
       local survey, model = assert(read.survey(path, { target = "y", rows = 500 })), {}
       assert.same({ 3000, 4, 5 }, { survey.rows, #survey.schema.classes, #survey.marks }, saving)

@@ -104,8 +104,8 @@ describe("an exported model's rows", function()
 
   it("are refused where the library refuses them", function()
     local results = exported.check(model, {
-      "dull", 3, { agee = 3 }, { age = "old" }, { age = {} }, { sky = {} }, { age = 1 / 0 }, { 1, 2 }, { [99] = 1 },
-      { [0] = 1 }, { [1.5] = 1 }, { [2] = "a" }, generate.range(1, 99),
+      "dull", 3, { agee = 3 }, { age = "old" }, { age = { 1 } }, { sky = { 1 } }, { age = 1 / 0 }, { 1, 2 }, {},
+      { [99] = 1 }, { [0] = 1 }, { [1.5] = 1 }, { [2] = "a" }, generate.range(1, 99),
     }, { may_refuse = true })
     for _, result in ipairs(results) do
       assert.is_true(result.error)

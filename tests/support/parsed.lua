@@ -1,6 +1,7 @@
 -- Helpers for the specs of the readers.
 local assert = require "luassert"
 local expect = require "tests.support.expect"
+local gzip = require "tests.support.gzip"
 local pacile = require "pacile"
 
 local parsed = {}
@@ -67,8 +68,7 @@ parsed.savings = {
   ["trailing spaces"] = function(text) return (text:gsub("\n", "  \n")) end,
   ["UTF-16LE"] = function(text) return parsed.utf16("\u{FEFF}" .. text:gsub("\n", "\r\n"), "<") end,
   ["UTF-16BE"] = function(text) return parsed.utf16("\u{FEFF}" .. text, ">") end,
-  ["UTF-16 without a mark"] = function(text) return parsed.utf16(text, "<") end,
-  ["Windows-1252"] = function(text) return (text:gsub("é", "\xE9"):gsub("ü", "\xFC"):gsub("€", "\x80")) end,
+  ["gzip"] = gzip.packed,
   ["combining accents"] = function(text) return (text:gsub("é", "e\u{301}"):gsub("ü", "u\u{308}")) end,
 }
 

@@ -23,7 +23,7 @@ end
 ---@param arguments table
 ---@return string[]
 function input.paths(arguments)
-  local labels_beside = arguments.file:match("^(.*)%.[Aa][Rr][Ff][Ff]$")
+  local labels_beside = arguments.file:gsub("%.[Gg][Zz]$", ""):match("^(.*)%.[Aa][Rr][Ff][Ff]$")
   return { arguments.file, arguments.xml or labels_beside and labels_beside .. ".xml" }
 end
 

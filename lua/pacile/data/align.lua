@@ -22,12 +22,14 @@ end
 
 ---@return string? value the first category that has no place
 local function add_indicators(list, wanted, to, present, from)
-  local find, taken, new = spelling.finder(wanted.values), {}, nil
+  local find, taken, new = spelling.category_finder(wanted.values), {}, nil
   for offset, value in ipairs(present.values) do
     local place = find(value)
     if place and not taken[place] then
       taken[place] = true
       column_moves.add_column(list, from + offset - 1, to + place - 1)
+    elseif place then -- another spelling of it, which must leave the first one's cells alone
+      list[#list + 1] = { from = from + offset - 1, to = to + place - 1, count = 0, codes = { 0, to + place - 1 } }
     end
     new = new or not place and value or nil
   end

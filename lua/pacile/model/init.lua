@@ -117,7 +117,9 @@ function Model:probabilities(x)
   if state.schema.sequences and type(x) == "table" and (type(x[1]) == "string" or rawget(x, "numbers")) then
     return Model.probabilities(self, { x })[1]
   end
-  local is_one = type(x) == "string" or type(x) == "table" and type(next(x)) == "string" and not dataset.has_rows(x)
+  -- A row may have a column called x.
+  local is_one = type(x) == "string" or type(x) == "table" and type(next(x)) == "string"
+    and (not dataset.has_rows(x) or type(rawget(x, "x")) == "number" or type(rawget(x, "x")) == "string")
   return predict.over_scores(state, is_one and one_row.raw(state, x) or predict.raw(state, x), function(scores)
     return probabilities.of(state, scores)
   end)

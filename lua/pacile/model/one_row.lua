@@ -4,6 +4,7 @@ local core = require "pacile.core"
 local gibbs = require "pacile.model.gibbs"
 local head = require "pacile.model.head"
 local inputs = require "pacile.data.inputs"
+local named_rows = require "pacile.model.named_rows"
 local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
@@ -12,6 +13,23 @@ local scorers = require "pacile.model.scorers"
 local steps = require "pacile.features.steps"
 
 local one_row = {}
+
+---@param row table<integer, number>
+---@param width integer
+---@return pacile.Matrix
+local function by_number(row, width)
+  return check.is_list(row) and core.matrix.from({ row }, "x") or core.matrix.sparse({ row }, width)
+end
+
+---@param row table<integer, number>
+---@return table<integer, number>
+local function nan_as_missing(row)
+  local cells = {}
+  for column, value in next, row do
+    cells[column] = value == value and value or core.matrix.missing
+  end
+  return cells
+end
 
 ---@param state pacile.ModelState
 ---@param row any a list of numbers, a table by column number or by name, a matrix, a text or a list of tokens
@@ -24,21 +42,22 @@ function one_row.raw(state, row)
     end
     return predict.raw(state, row)
   end
-  local raw, warning = {}, nil
-  for _, kind in ipairs(inputs.kinds_in(state.schema)) do
-    raw[kind.name], row = kind.of_row(state.schema, row)
+  local kind, width = inputs.kinds_in(state.schema)[1], state.widths[1]
+  if kind and kind.of_row then
+    return { x = core.matrix.zeros(1, 0), [kind.name] = kind.of_row(state.schema, row) }
+  elseif kind or type(row) ~= "table" or type(next(row)) ~= "number" then
+    local cells, texts, warning = named_rows.read(state.schema, row)
+    for index = 1, texts and #texts or 0 do
+      texts[index] = { texts[index] }
+    end
+    return { x = core.matrix.from({ cells }, "x"), texts = texts }, warning
   end
-  check.value("the row", row, check.table)
-  if type(next(row)) ~= "number" then
-    row, warning = schema.encode_row(state.schema, row)
-  end
-  local width = state.widths[1]
-  local x = check.is_list(row) and core.matrix.from({ row }, "x") or core.matrix.sparse({ row }, width)
+  local x = by_number(row, width)
   if select(2, x:shape()) ~= width then
     check.fail("x has %d features, but the model takes %d", select(2, x:shape()), width)
   end
-  raw.x = schema.mark_missing(state.schema, x)
-  return raw, warning
+  local sum = x:sum()
+  return { x = schema.mark_missing(state.schema, sum == sum and x or by_number(nan_as_missing(row), width)) }
 end
 
 ---@param state pacile.ModelState
@@ -69,7 +88,7 @@ local function affine_labels(state, model, general)
   local to_margins = gibbs.margin_map(labelwise --[[@as pacile.Labelwise]], true)
   local intercept = core.matrix.product(at_origin, to_margins, "b")
   return core.row_predictor.new(to_margins * weights, intercept, origin, at_origin:norm(), weights:norm(),
-    schema.row_names(state.schema), model, general)
+    named_rows.for_core(state.schema), model, general)
 end
 
 ---A faster `predict_one` for some models. It gives the same outputs, and calls `general` for rows that it leaves alone.

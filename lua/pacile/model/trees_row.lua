@@ -2,8 +2,8 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local head = require "pacile.model.head"
+local named_rows = require "pacile.model.named_rows"
 local protocol = require "pacile.loss.protocol"
-local schema = require "pacile.data.schema"
 
 local MOST_OUTPUTS = 200
 
@@ -23,7 +23,7 @@ return function(state, model, general)
   end
   local ensemble, predict_row, decode, plain = step.ensemble, step.ensemble.predict_row, loss.decode, loss.plain
   local snap, expand = not loss.continuous and core.features.snap, (own.basis or own.offset) and head.expand
-  local names = schema.row_names(state.schema)
+  local names = named_rows.for_core(state.schema)
   return loss.decodes_largest and not expand and ensemble:class_predictor(names, model, general) or function(self, row)
     local scores = rawequal(self, model) and predict_row(ensemble, row, names)
     if not scores then

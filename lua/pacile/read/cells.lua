@@ -243,7 +243,7 @@ end
 ---@param literal boolean
 ---@return number, boolean?
 function cells.read(reading, column, text, line, literal)
-  local clean = reading.source:clean(text, line)
+  local clean = spelling.clean(text)
   local padded = clean ~= text and column.kind.padded and reading.header.dialect == "arff" and spelling.tidy(text)
   if literal or not reading.header.is_missing(padded or clean, column, line) then
     return column.kind.read(reading, column, padded or clean, line)

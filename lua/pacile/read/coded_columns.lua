@@ -105,7 +105,7 @@ end
 function coded_columns.warn_of_lookalikes(reading, column, names)
   local seen = {}
   for _, name in ipairs(names) do
-    local lower = spelling.lower(spelling.narrow(name)):gsub("%.$", "")
+    local lower = spelling.folded(name):gsub("%.$", "")
     if seen[lower] then
       return reading.source:warn_about(column.is_answer and "claim" or nil, { column = column },
         "%s and %s look alike, but are kept apart", check.show(seen[lower]), check.show(name))

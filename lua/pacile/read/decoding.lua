@@ -1,127 +1,123 @@
--- A file's bytes as UTF-8. iconv converts them; this only settles from what.
+-- A file's bytes as UTF-8: zlib unpacks them and iconv converts them. This only settles which of the two to call.
 local check = require "pacile.support.check"
-local compat = require "pacile.support.compat"
 local core = require "pacile.core"
-local spelling = require "pacile.data.spelling"
+local limits = require "pacile.read.limits"
 
 local decoding = {}
 
+---Adds up to about `count` bytes to a window. It gives false only at the end, or else what is wrong after those bytes.
+---@alias pacile.Feed fun(window: pacile.Window, count: integer): boolean, string?
+
+local INPUT_CHUNK, LONGEST_SIGNATURE = 1 << 14, 7
+
 -- In order, since the first starts like the third.
-local MARKS = {
-  { "^\255\254\0\0", "UTF-32LE" }, { "^\0\0\254\255", "UTF-32BE" }, { "^\255\254", "UTF-16LE" },
-  { "^\254\255", "UTF-16BE" }, { "^[^\0]\0[^\0]\0", "UTF-16LE" }, { "^\0[^\0]\0[^\0]", "UTF-16BE" },
+local BYTE_ORDER_MARKS = {
+  { "\255\254\0\0", "UTF-32LE" }, { "\0\0\254\255", "UTF-32BE" }, { "\255\254", "UTF-16LE" },
+  { "\254\255", "UTF-16BE" }, { "\u{FEFF}", false },
 }
-local UTF8_MARK = "\u{FEFF}"
 
----@class pacile.ByteDecoding
----@field given? string the user's encoding
----@field remembered? string a model's, which serves only once the bytes turn out not to be UTF-8
----@field name? string of the encoding in use, unless the bytes pass as they are
----@field package decoder? pacile.Decoder
----@field held string bytes that mean nothing until more arrive
----@field package started? boolean
-local Decoding = {}
-Decoding.__index = Decoding
+local GZIP = "\31\139"
+local NOT_TEXT = {
+  [GZIP] = "compressed with gzip twice; unpack it first",
+  ["\40\181\47\253"] = "compressed with zstd; unpack it first",
+  ["\253" .. "7zXZ"] = "compressed with xz; unpack it first",
+  ["BZh91AY"] = "compressed with bzip2; unpack it first",
+  ["PK\3\4"] = "a zip archive or a workbook; unpack it, or save the sheet as CSV",
+  ["\208\207\17\224"] = "a workbook; save the sheet as CSV",
+  ["PAR1\21"] = "a Parquet file; save it as CSV",
+}
 
----@param given? string
----@param remembered? string
----@return pacile.ByteDecoding
-function decoding.new(given, remembered)
-  return setmetatable({ given = given, remembered = not given and remembered or nil, held = "" }, Decoding)
+---Fills an empty window far enough to tell what it holds. A stream is not waited for once it has given a line.
+---@param source pacile.Source
+---@param feed pacile.Feed
+---@param window pacile.Window
+---@return string
+local function first_bytes(source, feed, window)
+  local start = ""
+  while #start < LONGEST_SIGNATURE and not start:find("\n") and feed(window, source.chunk) do
+    start = window:from(1, LONGEST_SIGNATURE)
+  end
+  return start
 end
 
----One that goes on in the middle of a file.
----@param name? string
----@param remembered? string
----@return pacile.ByteDecoding
-function decoding.resumed(name, remembered)
-  return setmetatable({ name = name, remembered = remembered, held = "", started = true }, Decoding)
+local function starts_with(text, prefix)
+  return text:sub(1, #prefix) == prefix
 end
 
----@param self pacile.ByteDecoding
-local function begin(self, bytes)
-  if bytes:sub(1, #UTF8_MARK) == UTF8_MARK then
-    self.remembered = nil
-    return bytes:sub(#UTF8_MARK + 1)
-  end
-  self.name = self.given
-  for _, mark in ipairs(MARKS) do
-    self.name = self.name or bytes:find(mark[1]) and mark[2]
-  end
-  return bytes
-end
-
----The bytes without a last character that may be incomplete, if the rest is UTF-8.
----@param self pacile.ByteDecoding
-local function as_utf8(self, bytes, is_last)
-  local tail = not is_last and bytes:sub(-3):match("[\194-\244][\128-\191]*$") or ""
-  local whole = bytes:sub(1, #bytes - #tail)
-  -- Some encodings of Japanese are ASCII with escapes.
-  if compat.is_utf8(whole) and not whole:find("\27$", 1, true) then
-    self.held = tail
-    return whole
-  end
-  self.name = self.remembered
-  return nil
-end
-
----@param self pacile.ByteDecoding
-local function convert(self, bytes, is_last)
-  local is_first, pieces, position, invalid = not self.decoder, {}, 1, true
-  self.decoder = self.decoder or core.read.decoder(self.name)
-  if not self.decoder then
-    return "", ("this system's iconv can't convert from %s"):format(check.show(self.name))
-  end
-  while invalid and position <= #bytes + 1 do
-    pieces[#pieces + 1], position, invalid = self.decoder:decode(bytes, position, is_last)
-    if invalid and (self.given or not self.name:find("^UTF%-16")) then
-      return table.concat(pieces), ("there are bytes that are not %s; set encoding"):format(self.name)
-    elseif invalid then -- half of a surrogate pair, or of a unit
-      pieces[#pieces + 1], position = position < #bytes and "\u{FFFD}" or nil, position + 2
+---A feed of what a converter makes of another. It takes over the bytes that the window has from that one.
+---@param feed pacile.Feed
+---@param window pacile.Window
+---@param convert fun(input: pacile.Window, output: pacile.Window, count: integer, is_last: boolean): string?
+---@return pacile.Feed
+local function converted(feed, window, convert)
+  local input, is_last = core.read.window(), false
+  input:append(window:from(1))
+  window:keep(1, 0)
+  return function(output, count)
+    local before = output:length()
+    while true do
+      local problem = convert(input, output, count, is_last)
+      if problem or is_last or output:length() > before then
+        return output:length() > before, problem
+      end
+      is_last = not feed(input, INPUT_CHUNK)
     end
   end
-  self.held = bytes:sub(position)
-  local text = table.concat(pieces)
-  return is_first and text:sub(1, #UTF8_MARK) == UTF8_MARK and text:sub(#UTF8_MARK + 1) or text
 end
 
----Whether it can start anywhere. Some encodings have escapes, and some learn their byte order from the start.
----@return boolean
-function Decoding:is_stateless()
-  local name = spelling.lower(self.name or "")
-  return not (name:find("^utf%-?[137][62]?$") or name:find("^ucs") or name:find("^unicode") or name:find("2022")
-    or name:find("^ibm") or name:find("125[58]"))
+---@param source pacile.Source
+local function unpacked(source, feed, window)
+  local inflater, total = core.read.inflater(), 0
+  return converted(feed, window, function(input, output, count, is_last)
+    local before = output:length()
+    local damage = inflater:convert(input, output, count, is_last)
+    total = total + output:length() - before
+    if damage then
+      source:refuse(nil, "the gzip file is damaged: %s", damage)
+    elseif total > limits.unpacked_bytes + limits.unpacked_bytes_per_byte * source.bytes then
+      source:refuse(nil, "the gzip file unpacks to more than %d times its size; if that is right, unpack it first",
+        limits.unpacked_bytes_per_byte)
+    end
+  end)
 end
 
----Whether bytes pass unchanged, after any byte-order mark.
----@return boolean
-function Decoding:is_plain()
-  return not (self.name or self.remembered)
+---@param source pacile.Source
+---@param encoding string
+local function decoded(source, feed, window, encoding)
+  local decoder = core.read.decoder(encoding)
+    or source:refuse(nil, "this system's iconv can't convert from %s", check.show(encoding))
+  local advice = encoding == source.encoding and "set encoding to that of the file" or "its byte-order mark says it is"
+  return converted(feed, window, function(...)
+    return decoder:convert(...) and ("there are bytes that are not %s; %s"):format(encoding, advice) or nil
+  end)
 end
 
----Whether further bytes need not come here at all.
----@return boolean
-function Decoding:is_settled_as_plain()
-  return self.started == true and self:is_plain()
-end
-
----@param bytes string the next
----@param is_last boolean
----@return string text
----@return string? problem which lies at the end of the text
-function Decoding:decode(bytes, is_last)
-  bytes = self.held .. bytes
-  if not self.started and (#bytes >= 4 or is_last or bytes:find("^[\1-\127]*\n$")) then
-    self.started, self.held, bytes = true, "", begin(self, bytes)
-  elseif not self.started then
-    self.held = bytes
-    return ""
+---Looks at the first bytes, and leaves in the window those that are text already.
+---@param source pacile.Source
+---@param bytes pacile.Feed
+---@param window pacile.Window an empty one
+---@return pacile.Feed text
+---@return boolean is_plain it gives the bytes as they are
+function decoding.open(source, bytes, window)
+  local feed, start, encoding = bytes, first_bytes(source, bytes, window), source.encoding
+  if starts_with(start, GZIP) then
+    feed = unpacked(source, feed, window)
+    start = first_bytes(source, feed, window)
   end
-  local text = self:is_plain() and bytes or not self.name and as_utf8(self, bytes, is_last)
-  if text then
-    return text
+  for signature, what in next, NOT_TEXT do
+    if starts_with(start, signature) then
+      source:refuse(nil, "this is not text: it is %s", what)
+    end
   end
-  return convert(self, bytes, is_last)
+  for _, mark in ipairs(BYTE_ORDER_MARKS) do
+    if starts_with(start, mark[1]) then
+      window:keep(#mark[1] + 1, window:length())
+      encoding = mark[2]
+      break
+    end
+  end
+  feed = encoding and decoded(source, feed, window, encoding) or feed
+  return feed, feed == bytes
 end
 
 return decoding

@@ -374,7 +374,7 @@ function features.describe(reading)
 end
 
 local function indicator_piece(reading, column, categories, first)
-  column.find_category = column.find_category or spelling.finder(categories.values)
+  column.find_category = column.find_category or spelling.category_finder(categories.values)
   local codes = {}
   for code, entry in ipairs(coded_columns.names(reading, column, categories.values)) do
     local place = entry and column.find_category(entry)

@@ -1,6 +1,9 @@
 -- What the readers refuse. Each limit is far above real files, and is tested before anything is allocated.
 return {
   line_bytes = 1 << 26,
+  -- A gzip file may unpack to this many bytes, and so many more for each of its own. Deflate can reach 1,032.
+  unpacked_bytes = 1 << 24,
+  unpacked_bytes_per_byte = 250,
   columns = 1 << 20, -- of CSV and ARFF
   features = 1 << 26, -- of LIBSVM
   labels = 1 << 20,

@@ -1,4 +1,5 @@
 -- The texts that mark a missing cell.
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local layout = require "pacile.data.layout"
 local spelling = require "pacile.data.spelling"
@@ -11,6 +12,10 @@ local USUAL = layout.positions {
 }
 -- These are also the names of classes.
 local IN_FEATURES = layout.positions { "None", "-", "--", ".", "\u{2013}", "\u{2014}" }
+
+---All that mark a missing feature.
+---@type table<string, integer>
+markers.usual = check.merge(USUAL, IN_FEATURES)
 
 ---@param text string
 ---@param is_answer? boolean

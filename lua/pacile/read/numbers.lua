@@ -2,7 +2,9 @@
 --
 -- The decimal mark belongs to the program that wrote a file. Cells such as 0,5 can only reveal it, so no row
 -- chooses how another is read. A file that shows both marks, or leaves a cell such as 1,234 in doubt, is refused.
+local amounts = require "pacile.runtime.data.amounts"
 local check = require "pacile.support.check"
+local compat = require "pacile.support.compat"
 local core = require "pacile.core"
 local spelling = require "pacile.data.spelling"
 
@@ -13,53 +15,40 @@ local ENOUGH_USUAL_CELLS = 1000
 local OTHER_MARK = { ["."] = ",", [","] = "." }
 local MARK_NAMES = { ["."] = "point", [","] = "comma" }
 
-local CURRENCIES = { "%$", "\u{20AC}", "\u{A3}", "\u{A5}" }
+-- By Unicode's general category. Dashes and quotes count only from General Punctuation: a wave dash is no minus.
+local STAND_INS, PUNCTUATION = { Sc = "$", Zs = " " }, { Pd = "-", Pf = "'", Cf = "" }
+local MINUS_SIGN = 0x2212
 
----Spreadsheets save a cell as they show it. Returns the text without its unit, and the unit.
-local function without_unit(text)
-  for _, currency in ipairs(CURRENCIES) do
-    local sign, unit, size = text:match("^(%-?)(" .. currency .. ") ?(.+)$")
-    if not unit then
-      sign, size, unit = "", text:match("^(.*[^ ]) ?(" .. currency .. ")$")
-    end
-    if unit then
-      return sign .. size, unit
-    end
-  end
-  local size = text:match("^(.*[^ ]) ?%%$")
-  return size or text, size and "%"
+---What a character is in an amount, in ASCII.
+---@param code integer
+---@return string?
+function numbers.stand_in(code)
+  local category, _, folded = core.text.character(code)
+  return STAND_INS[category] or code >= 0x2000 and code < 0x2070 and PUNCTUATION[category]
+    or code == MINUS_SIGN and "-" or folded < 0x80 and string.char(folded):match("[0-9.,()%%+-]") or nil
 end
+
+---The same by the character's spelling.
+---@type table<string, string|false>
+numbers.stand_ins = setmetatable({}, {
+  __index = function(_, character)
+    return compat.is_utf8(character) and numbers.stand_in(utf8.codepoint(character))
+  end,
+})
 
 local function plain_form(text)
-  text = spelling.narrow(text)
-  local size = text:match("^\u{2212}(.+)$") or text:match("^%(([^()-]+)%)$") or text:match("^([0-9.,][^-]*)%-$")
-  return without_unit(size and "-" .. size or text)
-end
-
-local function read_grouped(text, mark)
-  local head, group, rest = text:match("^([+-]?[1-9][0-9]?[0-9]?)([., '])(.*)$")
-  if not head or group == mark then
-    return nil
-  end
-  local digits, stop = { head }, 0
-  rest = group .. rest
-  while rest:find("^[" .. group .. "][0-9][0-9][0-9]", stop + 1) do
-    digits[#digits + 1], stop = rest:sub(stop + 2, stop + 4), stop + 4
-  end
-  local tail = rest:sub(stop + 1)
-  return stop > 0 and (tail == "" or tail:sub(1, 1) == mark) and core.read.number(table.concat(digits) .. tail, mark)
-    or nil
+  return amounts.plain(text, numbers.stand_ins)
 end
 
 local function read(text, mark)
-  return core.read.number(text, mark) or read_grouped(text, mark)
+  return core.read.number(text, mark) or core.read.number(amounts.ungrouped(text, mark), mark)
 end
 
 ---Whether a text is a number with either mark.
 ---@param text string
 ---@return boolean
 function numbers.is_number(text)
-  if not text:find("^[0-9+.,($\194\226\239-]") then
+  if not (text:find("^[0-9+.,($\194-\244-]") or text:find("^[A-Z][A-Z]?[A-Z]?[$\194-\244]")) then
     return false
   elseif core.read.number(text, ".") then
     return true

@@ -82,7 +82,7 @@ options.help = {
   tag_separator = "the mark between the labels in a cell of tags (default: any of , ; |)",
   decimal = "the decimal mark, . or , (default: from the content)",
   quote = "true or false: whether a double quote at the start of a cell quotes it (default: true)",
-  encoding = "the file's encoding, as iconv names it (default: UTF-8, UTF-16, or else Windows-1252)",
+  encoding = "the file's encoding, as iconv names it (default: that of a byte-order mark, or else UTF-8)",
   header = "true or false: whether the first row names the columns (default: from the content)",
   skip = "the number of lines before the header (default: title rows are found)",
 }

@@ -342,11 +342,7 @@ end
 local function assemble_texts(self, parts)
   local columns = {}
   for index, source in ipairs(self.sources or {}) do
-    local texts = source.text and parts.texts[self.features[index]]
-    for row, text in ipairs(texts or {}) do
-      texts[row] = self.source:as_utf8(text)
-    end
-    columns[source.text or 0] = texts
+    columns[source.text or 0] = source.text and parts.texts[self.features[index]]
   end
   return columns[1] and { texts = columns }
 end
@@ -359,7 +355,7 @@ local function add_copies(self, data, parts, rows)
     data.copied_names[place] = column.name
     for row = 1, rows do
       data.copied[row] = data.copied[row] or {}
-      data.copied[row][place] = self.source:as_utf8(parts.texts[column][row])
+      data.copied[row][place] = parts.texts[column][row]
     end
   end
 end

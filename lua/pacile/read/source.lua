@@ -11,31 +11,41 @@ local source = {}
 local CHUNK = 1 << 16
 local MAX_WARNINGS = 100
 
+---A place in a file at which reading can start.
+---@class pacile.Anchor
+---@field byte integer
+---@field offset integer the bytes of text before it
+---@field after_return? boolean that text ended in a CR
+
 ---@class pacile.Source
 ---@field name string for messages
+---@field extension string of that name, in lower case and before any ".gz"
+---@field stem string the name without either
 ---@field path? string
 ---@field window pacile.Window
----@field package copy? string of the window
 ---@field position integer of the first unread byte in it
 ---@field line integer the number of the line at that position
----@field bytes integer taken so far
+---@field bytes integer taken so far, as the file has them
 ---@field size? integer unknown for a pipe
 ---@field chunk integer the bytes to take at a time
 ---@field closed? boolean
 ---@field warnings string[]
 ---@field topics table<string, pacile.Topic> of the warnings that have one
----@field package warned table<any, boolean>
----@field package file? file*
----@field package content? string
 ---@field live? boolean a stream, of which only what has arrived is taken
 ---@field borrowed? boolean the file is the caller's to close
 ---@field ended boolean
 ---@field encoding? string
----@field remembered_encoding? string
----@field package decoding pacile.ByteDecoding
----@field package last_chunk? { byte: integer, start: integer, after_return: boolean? } start is in the window
+---@field remembered_encoding? string a model's, which a refusal suggests
+---@field package copy? string of the window
+---@field package warned table<any, boolean>
+---@field package file? file*
+---@field package content? string
+---@field package feed? pacile.Feed of text
+---@field package is_plain? boolean that text is the file's own bytes
+---@field package offset integer the bytes of text before the window
+---@field package anchor pacile.Anchor at or before the position
+---@field package next_anchor pacile.Anchor where the last chunk starts
 ---@field package after_return? boolean the last chunk ended in a CR
----@field package rewritten? boolean the window may differ from the bytes of the file
 local Source = {}
 Source.__index = Source
 
@@ -88,46 +98,15 @@ function Source:warn_about(topic, place, format, ...)
   end
 end
 
----A text in UTF-8, and otherwise as it is.
----@param text string
----@param line integer?
----@return string
-function Source:as_utf8(text, line)
-  if compat.is_utf8(text) then
-    return text
-  end
-  self:warn({ line = line }, "this is not UTF-8, so it is read as Windows-1252; if that is wrong, set encoding")
-  return spelling.from_windows_1252(text)
-end
-
----A name or a cell, as `spelling.clean` leaves it.
----@param text string
----@param line integer?
----@return string
-function Source:clean(text, line)
-  return text:find("[^!-~]") and spelling.clean(self:as_utf8(text, line)) or text
-end
-
-local SIGNATURES = {
-  ["\31\139"] = "compressed with gzip; unpack it first",
-  ["\40\181\47\253"] = "compressed with zstd; unpack it first",
-  ["\253" .. "7zXZ"] = "compressed with xz; unpack it first",
-  ["BZh91AY"] = "compressed with bzip2; unpack it first",
-  ["PK\3\4"] = "a zip archive or a workbook; unpack it, or save the sheet as CSV",
-  ["\208\207\17\224"] = "a workbook; save the sheet as CSV",
-  ["PAR1\21"] = "a Parquet file; save it as CSV",
-}
-
----@param self pacile.Source
-local function refuse_binary(self, bytes)
-  for signature, what in next, SIGNATURES do
-    if bytes:sub(1, #signature) == signature then
-      self:refuse(nil, "this is not text: it is %s", what)
-    end
-  end
+---A host's own `io.open` may give objects that only Lua can read, and its `io.type` may call them files.
+local function is_c_file(file)
+  local metatable = getmetatable(file)
+  return type(metatable) == "table" and metatable.__name == "FILE*"
 end
 
 ---@param self pacile.Source
+---@return string? bytes
+---@return string? problem
 local function next_bytes(self, count)
   if self.live then
     return core.file.read_some(self.file, count)
@@ -138,61 +117,72 @@ local function next_bytes(self, count)
 end
 
 ---@param self pacile.Source
-local function note_taken(self, count, asked, problem)
-  if problem then
-    self:refuse(nil, "%s", problem)
+---@return pacile.Feed
+local function own_bytes(self)
+  return function(window, count)
+    local before = window:length()
+    local read, problem
+    if is_c_file(self.file) and not self.live then
+      problem = select(2, window:read(self.file, count))
+    else
+      read, problem = next_bytes(self, count)
+      window:append(read or "")
+    end
+    if problem then
+      self:refuse(nil, "%s", problem)
+    end
+    self.bytes = self.bytes + window:length() - before
+    return window:length() > before
   end
-  self.ended, self.bytes = count < (self.live and 1 or asked), self.bytes + count
-end
-
----A host's own `io.open` may give objects that only Lua can read, and its `io.type` may call them files.
-local function is_c_file(file)
-  local metatable = getmetatable(file)
-  return type(metatable) == "table" and metatable.__name == "FILE*"
-end
-
----Adds so many bytes to the window, in UTF-8.
----@param self pacile.Source
----@return string? problem which lies at the end of the window
-local function take(self, count)
-  if is_c_file(self.file) and not self.live and self.bytes > 0 and self.decoding:is_settled_as_plain() then
-    local taken, problem = self.window:read(self.file, count)
-    return note_taken(self, taken, count, problem)
-  end
-  local is_first, bytes, unreadable = self.bytes == 0, next_bytes(self, count)
-  bytes = bytes or ""
-  note_taken(self, #bytes, count, unreadable)
-  if is_first then
-    refuse_binary(self, bytes)
-    self.decoding = decoding.new(self.encoding, self.remembered_encoding)
-  end
-  local text, problem = self.decoding:decode(bytes, self.ended)
-  self.window:append(text)
-  self.rewritten = self.rewritten or text ~= bytes or not self.decoding:is_plain()
-  return problem
 end
 
 ---Refuses at the line that follows so many bytes of the window.
 ---@param self pacile.Source
 local function refuse_after(self, bytes, ...)
-  self:refuse({ line = self.line + core.read.count_lines(self:text():sub(1, bytes)) }, ...)
+  self:refuse({ line = self.line + core.read.count_lines(self.window:from(1, bytes)) }, ...)
 end
 
+---Adds about so many bytes of text to the window, or of a stream what has arrived.
 ---@param self pacile.Source
 local function extend(self, count)
-  local rest = self.window:length()
-  -- Where the window is as the file has it, a mark can lie in the rest of the chunk before.
-  local earlier, held = self.rewritten and 0 or rest, self.bytes > 0 and #self.decoding.held or 0
-  self.last_chunk = { byte = self.bytes - earlier - held, start = rest - earlier, after_return = self.after_return }
-  local problem = take(self, count)
-  local after_return, changed = self.window:unify_line_ends(rest + 1, self.after_return)
-  self.after_return, self.rewritten = after_return, self.rewritten or changed
-  if problem then
-    refuse_after(self, -1, "%s", problem)
-  elseif self.window:has_zero() then
-    refuse_after(self, self:text():find("\0", 1, true), "there is a zero byte, so this is not text in UTF-8, UTF-16 "
-      .. "or Windows-1252; for another encoding, set encoding")
+  local window, rest = self.window, self.window:length()
+  if not self.feed then
+    self.feed, self.is_plain = decoding.open(self, own_bytes(self), window)
+  elseif self.is_plain then
+    self.anchor = self.next_anchor.offset <= self.offset and self.next_anchor or self.anchor
+    self.next_anchor = { byte = self.bytes, offset = self.offset + rest, after_return = self.after_return }
   end
+  local problem
+  while window:length() < rest + (self.live and 1 or count) and not (self.ended or problem) do
+    local added
+    added, problem = self.feed(window, rest + count - window:length())
+    self.ended = not added
+  end
+  self.after_return = window:unify_line_ends(rest + 1, self.after_return)
+  if problem then
+    refuse_after(self, window:length(), "%s", problem)
+  end
+end
+
+---Refuses what is not text, from a position of the window on.
+---@param self pacile.Source
+local function check_text(self, position)
+  local fault = self.window:find_fault(position)
+  if fault and self.window:from(fault, 1) == "\0" then
+    refuse_after(self, fault, "there is a zero byte, which text in UTF-8 never has; for text in UTF-16 without a "
+      .. 'byte-order mark, set encoding to "UTF-16LE" or "UTF-16BE"')
+  elseif fault then
+    local hint = self.remembered_encoding and ('which was "%s" in training'):format(self.remembered_encoding)
+    refuse_after(self, fault, "there are bytes that are not UTF-8; set encoding, %s",
+      hint or 'such as to "CP1252" for a file from Excel')
+  end
+end
+
+---Drops the start of the window.
+---@param self pacile.Source
+local function drop(self, bytes)
+  self.window:keep(bytes + 1, self.window:length())
+  self.offset, self.position, self.copy = self.offset + bytes, 1, nil
 end
 
 ---@param window pacile.Window
@@ -214,8 +204,7 @@ function Source:more(peeked)
   if self.ended then
     return false
   end
-  self.window:keep(self.position, self.window:length())
-  self.position, self.copy = 1, nil
+  drop(self, self.position - 1)
   local rest = self.window:length()
   local room = limits.line_bytes - rest + (peeked or 0)
   if room < 0 then
@@ -226,6 +215,7 @@ function Source:more(peeked)
   if self.ended then
     end_last_line(self.window)
   end
+  check_text(self, math.min(rest, self.window:length()) + 1)
   return true
 end
 
@@ -274,32 +264,37 @@ function Source:skip_to(line)
   end
 end
 
----A place between two rows of a file. The text that it lies in is decoded again from the start of its chunk.
+---A place between two rows of a file. Text that is converted or unpacked can only be found again from its start.
 ---@class pacile.Mark
----@field byte integer where the chunk starts
----@field skip integer the decoded bytes from there
+---@field anchor pacile.Anchor
+---@field offset integer
 ---@field line integer
----@field encoding? string
----@field after_return? boolean
 
----The position, unless it can't be found again without reading from the start.
+---The position, unless the source is no regular file.
 ---@return pacile.Mark?
 function Source:mark()
-  local chunk = self.last_chunk
-  local skip = chunk and self.position - 1 - chunk.start
-  return self.file and self.size and chunk and skip >= 0 and self.decoding:is_stateless() and { byte = chunk.byte,
-    skip = skip, line = self.line, encoding = self.decoding.name, after_return = chunk.after_return or nil } or nil
+  local offset = self.offset + self.position - 1
+  return self.file and self.size and { anchor = self.anchor, offset = offset, line = self.line } or nil
 end
 
 ---@param mark pacile.Mark
 function Source:resume(mark)
+  local anchor = mark.anchor
   self:rewind()
-  self.file:seek("set", mark.byte)
-  self.bytes, self.after_return, self.rewritten = mark.byte, mark.after_return, true
-  self.decoding = decoding.resumed(mark.encoding, self.remembered_encoding)
-  while self.window:length() < mark.skip and self:more(self.window:length()) do
+  if anchor.byte > 0 then
+    self.file:seek("set", anchor.byte)
+    self.feed, self.is_plain = own_bytes(self), true
+    self.bytes, self.offset, self.after_return = anchor.byte, anchor.offset, anchor.after_return
   end
-  self.position, self.line = math.min(mark.skip, self.window:length()) + 1, mark.line
+  while self.offset < mark.offset and not self.ended do
+    extend(self, math.min(self.chunk, mark.offset - self.offset))
+    drop(self, math.min(self.window:length(), mark.offset - self.offset))
+  end
+  self.line = mark.line
+  if self.ended then
+    end_last_line(self.window)
+  end
+  check_text(self, 1)
 end
 
 ---Starts again from the first byte. Only a source with a size can.
@@ -307,12 +302,16 @@ function Source:rewind()
   if self.file and self.bytes > 0 then
     self.file:seek("set")
   end
-  self.window, self.copy = core.read.window(), nil
-  self.position, self.line, self.bytes, self.after_return, self.ended = 1, 1, 0, false, false
+  local start = { byte = 0, offset = 0 }
+  self.window, self.copy, self.feed, self.anchor, self.next_anchor = core.read.window(), nil, nil, start, start
+  self.position, self.line, self.bytes, self.offset, self.after_return, self.ended = 1, 1, 0, 0, false, false
 end
 
 ---@return pacile.Source
 local function new(fields)
+  local name = fields.name:gsub("%.[Gg][Zz]$", "")
+  local stem, extension = name:match("^(.*)%.([0-9A-Za-z]+)$")
+  fields.stem, fields.extension = stem or name, spelling.lower(extension or "")
   fields.bytes, fields.warnings, fields.topics, fields.warned, fields.chunk = 0, {}, {}, {}, CHUNK
   setmetatable(fields, Source):rewind()
   return fields
@@ -339,6 +338,20 @@ function source.open(path)
     file:seek("set")
   end
   return self
+end
+
+---The lines in about the first so many bytes of a file's text, or 0 if it can't be read.
+---@param path string
+---@param encoding string?
+---@param bytes integer
+---@return integer
+function source.count_first_lines(path, encoding, bytes)
+  local self = source.open(path)
+  if not self then
+    return 0
+  end
+  self.encoding, self.chunk = encoding, bytes
+  return refusal.catch(compat.closing, self, self.more) and core.read.count_lines(self:text()) or 0
 end
 
 ---A stream that may still be written to, such as standard input.

@@ -16,18 +16,17 @@
 ---Text that moves through a file, in room that is used again.
 ---@class pacile.Window
 ---@field length fun(self: pacile.Window): integer
----@field from fun(self: pacile.Window, position: integer): string a copy, to the end
+---@field from fun(self: pacile.Window, position: integer, most?: integer): string a copy
 ---@field keep fun(self: pacile.Window, first: integer, last: integer) drops the other bytes
 ---@field append fun(self: pacile.Window, text: string)
 ---@field read fun(self: pacile.Window, file: file*, most: integer): integer?, string? appends, and gives the count
----@field has_zero fun(self: pacile.Window): boolean
+---@field find_fault fun(self: pacile.Window, position: integer): integer? the place of a zero byte, or one not UTF-8
 local Window = {}
 
 ---Turns CRLF and CR into LF, from the position on.
 ---@param position integer
 ---@param after_return? boolean the text before it ended in a CR
 ---@return boolean after_return the same, for the text to come
----@return boolean changed
 function Window:unify_line_ends(position, after_return) end
 
 ---Dense rows, with room for more.
@@ -75,21 +74,21 @@ function Scanner:new_block(room) end
 ---@return table<integer, string[]> captured by column and row, with gaps for omitted cells
 function Scanner:scan(window, position, line, most, is_last, block) end
 
----Converts to UTF-8 with iconv.
----@class pacile.Decoder
-local Decoder = {}
+---Moves bytes from the start of one window to the end of another, through iconv or zlib.
+---@class pacile.Converter
+local Converter = {}
 
----@param bytes string
----@param position integer
----@param is_last boolean otherwise it stops before an incomplete character
----@return string text
----@return integer position
----@return boolean invalid it stopped at bytes that are wrong
-function Decoder:decode(bytes, position, is_last) end
+---@param input pacile.Window
+---@param output pacile.Window
+---@param most integer about the bytes to add
+---@param is_last boolean otherwise it stops before what is incomplete
+---@return boolean|string|nil fault it stopped at bytes that are wrong; zlib says how
+function Converter:convert(input, output, most, is_last) end
 
 ---@class pacile.core.read
 ---@field window fun(): pacile.Window
----@field decoder fun(encoding: string): pacile.Decoder?
+---@field decoder fun(encoding: string): pacile.Converter? to UTF-8
+---@field inflater fun(): pacile.Converter from gzip
 ---@field date fun(text: string): number?, ... the stamp of an ISO 8601 date, then its time, month, weekday and hour
 ---@field number fun(text: string, mark: string): number? correctly rounded; nil unless it is all one finite number
 ---@field count_lines fun(text: string): integer

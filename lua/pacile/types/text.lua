@@ -19,7 +19,13 @@
 ---@class pacile.core.text
 ---@field census fun(words: integer, characters: integer, room: integer): pacile.core.Census
 ---@field vocabulary fun(words: integer, characters: integer, ...: string|pacile.M): pacile.core.Vocabulary
----@field character_rules fun(): integer[][], integer[][] folds and kinds, each { first, last, step, value }
+---@field character_kinds fun(): integer[] four numbers for each rule: first, last, step and kind
+---@field compose fun(text: string): string in NFC
+---@field compose_all fun(texts: string[]): string[] the list itself, if that is composed
+---@field fold fun(text: string): string as the tokenizer does
+---@field decompose fun(code: integer): integer, ...
+---Its general category, its combining class, its folding, and a chain's small letter.
+---@field character fun(code: integer): string, integer, integer, integer
 ---@field longest_text integer bytes
 ---@field longest_word integer characters
 ---@field longest_gram integer

@@ -103,7 +103,7 @@ static void add_places_and_words(encoding *job, bool has_words) {
 
 static void add_windows(encoding *job, unsigned name, pc_view view) {
   enum { REACH = PC_WINDOW / 2, RING = 8 };
-  pc_piece ring[RING] = {{0}};
+  pc_string ring[RING] = {{0}};
   pc_key keys[PC_WINDOW_KEYS];
   for (size_t newest = 0; newest < job->example->length + REACH; newest++) {
     size_t length = 0;
@@ -111,7 +111,7 @@ static void add_windows(encoding *job, unsigned name, pc_view view) {
     view(text, length, &ring[newest % RING]);
     if (newest < REACH)
       continue;
-    const pc_piece *window[PC_WINDOW];
+    const pc_string *window[PC_WINDOW];
     for (size_t k = 0; k < PC_WINDOW; k++)
       window[k] = &ring[(newest + RING + k + 1 - PC_WINDOW) % RING];
     pc_window_keys(name, window, keys);

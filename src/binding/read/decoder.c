@@ -28,43 +28,26 @@ static int decoder_close(lua_State *L) {
   return 0;
 }
 
-/* Without input, it writes a letter that was held back in case an accent followed. Returns errno, or 0. */
-static int convert(lua_State *L, const decoder *self, char **input, size_t *left, luaL_Buffer *text) {
-  enum { BLOCK = 4096 };
-  char block[BLOCK], *out = block;
-  size_t room = BLOCK;
+/* convert(input, output, most, is_last): moves text from one window to the other. True at invalid bytes. */
+static int decoder_convert(lua_State *L) {
+  enum { LONGEST_CHARACTER = 16 };
+  const decoder *self = luaL_checkudata(L, 1, DECODER);
+  bool is_last = lua_toboolean(L, 5);
+  bind_transfer move = bind_begin_transfer(L, 2, LONGEST_CHARACTER);
   /* A finalizer can close it at any allocation. */
   if (!self->open)
     bind_error(L, "the decoder is closed");
-  int failure = iconv(self->state, input, left, &out, &room) == (size_t)-1 ? errno : 0;
-  luaL_addlstring(text, block, BLOCK - room);
-  return failure;
-}
-
-/* decode(bytes, position, is_last): UTF-8, where it stopped, and whether that was at an invalid byte. */
-static int decoder_decode(lua_State *L) {
-  const decoder *self = luaL_checkudata(L, 1, DECODER);
-  size_t length;
-  const char *bytes = luaL_checklstring(L, 2, &length);
-  size_t left = length + 1 - bind_check_size(L, 3, 1, length + 1, "the position");
-  bool is_last = lua_toboolean(L, 4);
-  char *input = (char *)bytes + length - left;
-  luaL_Buffer text;
-  luaL_buffinit(L, &text);
-  int failure = E2BIG;
-  while (failure == E2BIG)
-    failure = convert(L, self, &input, &left, &text);
-  if (is_last && !failure)
-    convert(L, self, NULL, NULL, &text);
-  luaL_pushresult(&text);
-  lua_pushinteger(L, input - bytes + 1);
-  lua_pushboolean(L, failure && (is_last || failure != EINVAL));
-  return 3;
+  /* Without input, iconv writes a letter that it held back in case an accent followed. */
+  char **input = is_last && move.unread == 0 ? NULL : &move.from;
+  int failure = iconv(self->state, input, &move.unread, &move.to, &move.space) == (size_t)-1 ? errno : 0;
+  bind_end_transfer(&move);
+  lua_pushboolean(L, failure == EILSEQ || (failure == EINVAL && is_last));
+  return 1;
 }
 
 void bind_add_text_decoder(lua_State *L) {
   static const luaL_Reg METHODS[] = {
-      {"decode", decoder_decode}, {"close", decoder_close}, {"__gc", decoder_close}, {NULL, NULL}};
+      {"convert", decoder_convert}, {"close", decoder_close}, {"__gc", decoder_close}, {NULL, NULL}};
   bind_register_type(L, DECODER, METHODS);
   lua_pushcfunction(L, decoder_new);
   lua_setfield(L, -2, "decoder");

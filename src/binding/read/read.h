@@ -45,6 +45,17 @@ bind_window *bind_check_window(lua_State *L, int index);
 bind_row_block *bind_test_row_block(lua_State *L, int index);
 void bind_push_row_block(lua_State *L, size_t room, size_t width);
 
+/* Bytes on their way from one window to the end of another. A converter lowers `unread` and advances `to`. */
+typedef struct {
+  bind_window *input, *output;
+  char *from, *to;
+  size_t unread, space;
+} bind_transfer;
+
+/* Takes the two windows and a number of bytes from three arguments. Allocate nothing until the end. */
+bind_transfer bind_begin_transfer(lua_State *L, int index, size_t spare);
+void bind_end_transfer(const bind_transfer *move);
+
 /* One call of scan. */
 typedef struct {
   lua_State *L;
@@ -88,6 +99,7 @@ void bind_register_row_block(lua_State *L);
 /* These add to the table on top of the stack. */
 void bind_add_text_functions(lua_State *L);
 void bind_add_text_decoder(lua_State *L);
+void bind_add_inflater(lua_State *L);
 void bind_add_window(lua_State *L);
 void bind_add_scanner(lua_State *L);
 void bind_add_assemble(lua_State *L);

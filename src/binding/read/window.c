@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "binding/read/read.h"
+#include "core/text/unicode.h"
 
 static const char WINDOW[] = "pacile.window";
 enum { MOST_BYTES = 1 << 30 };
@@ -18,8 +19,8 @@ static void set_length(bind_window *window, size_t length) {
   window->text[length] = '\0';
 }
 
-/* Makes room for `count` further bytes in the window at index 1. The unread rest varies, so some is spare. */
-static void reserve(lua_State *L, bind_window *window, size_t count) {
+/* Makes room for `count` further bytes in the window at index. The unread rest varies, so some is spare. */
+static void reserve(lua_State *L, int index, bind_window *window, size_t count) {
   if (window->length + count < window->room)
     return;
   size_t room = window->length + count + 1 + (window->length > 0 ? count / 8 : 0);
@@ -29,16 +30,31 @@ static void reserve(lua_State *L, bind_window *window, size_t count) {
   window->in_use = false;
   if (window->length > 0)
     memcpy(text, window->text, window->length);
-  lua_setiuservalue(L, 1, 1);
+  lua_setiuservalue(L, index, 1);
   window->text = text;
   window->room = room;
+  set_length(window, window->length);
+}
+
+bind_transfer bind_begin_transfer(lua_State *L, int index, size_t spare) {
+  bind_window *output = bind_check_window(L, index + 1);
+  size_t space = bind_check_size(L, index + 2, 1, MOST_BYTES, "the number of bytes") + spare;
+  reserve(L, index + 1, output, space);
+  bind_window *input = bind_check_window(L, index);
+  luaL_argcheck(L, input != output, index, "two windows expected");
+  return (bind_transfer){input, output, input->text, output->text + output->length, input->length, space};
+}
+
+void bind_end_transfer(const bind_transfer *move) {
+  memmove(move->input->text, move->input->text + move->input->length - move->unread, move->unread);
+  set_length(move->input, move->unread);
+  set_length(move->output, (size_t)(move->to - move->output->text));
 }
 
 static int window_new(lua_State *L) {
   lua_settop(L, 0);
   bind_window *window = bind_new_object(L, sizeof *window, 1, WINDOW);
-  reserve(L, window, 0);
-  set_length(window, 0);
+  reserve(L, 1, window, 0);
   return 1;
 }
 
@@ -55,7 +71,9 @@ static size_t check_offset(lua_State *L, const bind_window *window) {
 static int window_from(lua_State *L) {
   const bind_window *window = bind_check_window(L, 1);
   size_t offset = check_offset(L, window);
-  lua_pushlstring(L, window->text + offset, window->length - offset);
+  size_t most =
+      lua_isnoneornil(L, 3) ? SIZE_MAX : bind_check_size(L, 3, 0, MOST_BYTES, "the number of bytes");
+  lua_pushlstring(L, window->text + offset, pc_min_size(most, window->length - offset));
   return 1;
 }
 
@@ -72,7 +90,7 @@ static int window_append(lua_State *L) {
   size_t count;
   const char *text = luaL_checklstring(L, 2, &count);
   bind_window *window = bind_check_window(L, 1);
-  reserve(L, window, count);
+  reserve(L, 1, window, count);
   memcpy(window->text + window->length, text, count);
   set_length(window, window->length + count);
   return 0;
@@ -81,8 +99,7 @@ static int window_append(lua_State *L) {
 static int window_read(lua_State *L) {
   bind_window *window = bind_check_window(L, 1);
   size_t most = bind_check_size(L, 3, 1, MOST_BYTES, "the number of bytes");
-  reserve(L, window, most);
-  set_length(window, window->length);
+  reserve(L, 1, window, most);
   FILE *file = bind_check_open_file(L, 2);
   clearerr(file);
   size_t count = fread(window->text + window->length, 1, most, file);
@@ -100,24 +117,26 @@ static int window_unify_line_ends(lua_State *L) {
   const char *first = start + (after_return && *start == '\n');
   bool changes = first > start || memchr(start, '\r', (size_t)(end - start));
   lua_pushboolean(L, start < end ? end[-1] == '\r' : after_return);
-  lua_pushboolean(L, changes);
   if (changes)
     set_length(window,
                (size_t)(start - window->text) + pc_unify_line_ends(first, (size_t)(end - first), start));
-  return 2;
+  return 1;
 }
 
-static int window_has_zero(lua_State *L) {
+static int window_find_fault(lua_State *L) {
   const bind_window *window = bind_check_window(L, 1);
-  lua_pushboolean(L, memchr(window->text, '\0', window->length) != NULL);
+  size_t fault = pc_find_fault(window->text, check_offset(L, window), window->length);
+  if (fault == window->length)
+    return 0;
+  lua_pushinteger(L, (lua_Integer)fault + 1);
   return 1;
 }
 
 void bind_add_window(lua_State *L) {
   static const luaL_Reg METHODS[] = {
-      {"length", window_length},     {"from", window_from}, {"keep", window_keep},
-      {"append", window_append},     {"read", window_read}, {"unify_line_ends", window_unify_line_ends},
-      {"has_zero", window_has_zero}, {NULL, NULL}};
+      {"length", window_length},         {"from", window_from}, {"keep", window_keep},
+      {"append", window_append},         {"read", window_read}, {"unify_line_ends", window_unify_line_ends},
+      {"find_fault", window_find_fault}, {NULL, NULL}};
   bind_register_type(L, WINDOW, METHODS);
   lua_pushcfunction(L, window_new);
   lua_setfield(L, -2, "window");

@@ -32,25 +32,18 @@ void bind_reserve_nodes(lua_State *L, int owner, pc_trie *trie, size_t room) {
   lua_setiuservalue(L, owner, 1);
 }
 
-static void push_rules(lua_State *L, pc_character_table table) {
-  enum { FIELDS = 4 };
-  lua_createtable(L, (int)table.count, 0);
-  for (size_t k = 0; k < table.count; k++) {
-    pc_character_rule rule = table.rules[k];
-    const lua_Integer fields[FIELDS] = {rule.first, rule.last, rule.step, rule.value};
-    lua_createtable(L, FIELDS, 0);
-    for (int field = 0; field < FIELDS; field++) {
+/* One flat list, with four numbers for each rule. */
+static int character_kinds(lua_State *L) {
+  lua_newtable(L);
+  for (size_t k = 0, count = 0; k < pc_character_kinds.count; k++) {
+    pc_character_rule rule = pc_character_kinds.rules[k];
+    const lua_Integer fields[] = {rule.first, rule.last, rule.step, rule.kind};
+    for (size_t field = 0; field < sizeof fields / sizeof *fields; field++) {
       lua_pushinteger(L, fields[field]);
-      lua_rawseti(L, -2, field + 1);
+      lua_rawseti(L, -2, (lua_Integer)++count);
     }
-    lua_rawseti(L, -2, (lua_Integer)k + 1);
   }
-}
-
-static int character_rules(lua_State *L) {
-  push_rules(L, pc_character_folds);
-  push_rules(L, pc_character_kinds);
-  return 2;
+  return 1;
 }
 
 static void set_limit(lua_State *L, const char *key, lua_Integer value) {
@@ -59,12 +52,13 @@ static void set_limit(lua_State *L, const char *key, lua_Integer value) {
 }
 
 void bind_open_text(lua_State *L) {
-  static const luaL_Reg functions[] = {{"character_rules", character_rules}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"character_kinds", character_kinds}, {NULL, NULL}};
   luaL_newlib(L, functions);
   set_limit(L, "longest_text", PC_LONGEST_TEXT);
   set_limit(L, "longest_word", PC_LONGEST_WORD);
   set_limit(L, "longest_gram", PC_LONGEST_GRAM);
   set_limit(L, "most_terms", BIND_MOST_TERMS);
+  bind_add_unicode(L);
   bind_add_census(L);
   bind_add_vocabulary(L);
 }

@@ -16,7 +16,8 @@ const char *bind_push_text(lua_State *L, int index, size_t row, size_t *length);
 /* Moves a trie to memory for at least `room` nodes, held as the first user value of the object at `owner`. */
 void bind_reserve_nodes(lua_State *L, int owner, pc_trie *trie, size_t room);
 
-/* Each registers its type, and adds its constructor to the table on top of the stack. */
+/* These add to the table on top of the stack. */
+void bind_add_unicode(lua_State *L);
 void bind_add_census(lua_State *L);
 void bind_add_vocabulary(lua_State *L);
 

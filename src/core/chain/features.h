@@ -22,8 +22,8 @@ void pc_place_keys(size_t t, size_t length, pc_key *keys);
  */
 void pc_word_keys(const char *word, size_t length, pc_key *keys);
 
-/* A view of the tokens from −2 to +2, singly and in neighbouring pairs. Past either end a piece is empty. */
-void pc_window_keys(unsigned view, const pc_piece *const window[PC_WINDOW], pc_key *keys);
+/* A view of the tokens from −2 to +2, singly and in neighbouring pairs. Past either end a string is empty. */
+void pc_window_keys(unsigned view, const pc_string *const window[PC_WINDOW], pc_key *keys);
 
 /* A feature that the user named. */
 void pc_own_key(const char *name, size_t length, pc_key *key);

@@ -1,24 +1,27 @@
-/* The pieces of text that a token's features are made of. Bytes that are not UTF-8 pass through unchanged. */
+/* The strings that a token's features are made of. Bytes that are not UTF-8 pass through unchanged. */
 #ifndef PACILE_CORE_CHAIN_WORDS_H
 #define PACILE_CORE_CHAIN_WORDS_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* Longer text is cut to this many bytes. */
-enum { PC_PIECE_BYTES = 64 };
+enum { PC_STRING_BYTES = 64 };
 
 typedef struct {
   size_t length;
-  unsigned char bytes[PC_PIECE_BYTES];
-} pc_piece;
+  unsigned char bytes[PC_STRING_BYTES];
+} pc_string;
 
-typedef void (*pc_view)(const char *text, size_t length, pc_piece *out);
+typedef void (*pc_view)(const char *text, size_t length, pc_string *out);
 
-void pc_view_plain(const char *text, size_t length, pc_piece *out);
 /* Lower case in the Latin, Greek, Cyrillic and Armenian alphabets. */
-void pc_view_lower(const char *text, size_t length, pc_piece *out);
+uint32_t pc_small_letter(uint32_t code);
+
+void pc_view_plain(const char *text, size_t length, pc_string *out);
+void pc_view_lower(const char *text, size_t length, pc_string *out);
 /* The kind of each run of characters: "Xx-d" for "Apollo-11". */
-void pc_view_shape(const char *text, size_t length, pc_piece *out);
+void pc_view_shape(const char *text, size_t length, pc_string *out);
 
 /* The bytes in the first or last `count` characters, or 0 if the text has fewer. */
 size_t pc_prefix_bytes(const char *text, size_t length, size_t count);

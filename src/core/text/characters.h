@@ -14,10 +14,10 @@ typedef enum {
   PC_UNSEEN  /* has no shape, and is skipped */
 } pc_character_kind;
 
-/* Every step-th code point from first to last has this value. A table's rules rise, and don't overlap. */
+/* Every step-th code point from first to last is of this kind. A table's rules rise, and don't overlap. */
 typedef struct {
   uint32_t first, last, step;
-  int32_t value;
+  pc_character_kind kind;
 } pc_character_rule;
 
 typedef struct {
@@ -25,8 +25,9 @@ typedef struct {
   size_t count;
 } pc_character_table;
 
-/* What folding adds to a code point, and the kind of a folded one. Both are 0 where there is no rule. */
-extern const pc_character_table pc_character_folds, pc_character_kinds;
+/* The kind of each folded code point. */
+extern const pc_character_table pc_character_kinds;
+pc_character_kind pc_character_kind_of(uint32_t code);
 
 typedef struct {
   uint32_t code; /* folded */

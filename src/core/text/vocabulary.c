@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <utf8proc.h>
 
 #include "core/text/census.h"
 
@@ -26,18 +27,20 @@ pc_vocabulary pc_new_vocabulary(void *memory, size_t word_columns, const double 
   return vocabulary;
 }
 
-/* Follows at most `most` folded characters from a node. Anything else leads nowhere. */
+/*
+ * Follows at most `most` characters from a node. A blank or a bad byte leads nowhere. They are not folded
+ * again, as a later version of Unicode may give a small letter to one that had none.
+ */
 static uint32_t enter_characters(pc_trie *trie, uint32_t node, const char *text, size_t length, size_t most) {
   if (length == 0)
     return PC_NOWHERE;
   for (size_t place = 0; place < length; most--) {
-    pc_character next = pc_read_character(text + place, length - place);
-    char folded[PC_LONGEST_CHARACTER];
-    if (most == 0 || (next.kind != PC_LETTER && next.kind != PC_MARK && next.code != ' ') ||
-        pc_write_character(next.code, folded) != next.bytes || memcmp(folded, text + place, next.bytes) != 0)
+    int32_t code;
+    ptrdiff_t bytes = utf8proc_iterate((const uint8_t *)text + place, (ptrdiff_t)(length - place), &code);
+    if (most == 0 || bytes < 0 || (pc_character_kind_of((uint32_t)code) > PC_MARK && code != ' '))
       return PC_NOWHERE;
-    node = pc_trie_child(trie, node, next.code, true);
-    place += next.bytes;
+    node = pc_trie_child(trie, node, (uint32_t)code, true);
+    place += (size_t)bytes;
   }
   return node;
 }

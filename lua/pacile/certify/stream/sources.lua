@@ -12,6 +12,7 @@ local read = require "pacile.read"
 local refusal = require "pacile.read.refusal"
 local report_progress = require "pacile.support.progress"
 local schema = require "pacile.data.schema"
+local source = require "pacile.read.source"
 
 local sources = {}
 
@@ -96,9 +97,8 @@ local BATCH_CELLS, SURVEYED_BYTES, FEWEST_ROWS, MOST_ROWS = 1 << 18, 1 << 20, 64
 
 ---@param path string
 ---@return integer
-local function rows_to_survey(path)
-  local file = io.open(path, "rb")
-  local _, lines = (file and compat.closing(file, file.read, SURVEYED_BYTES) or ""):gsub("[\r\n]+", "")
+local function rows_to_survey(path, encoding)
+  local lines = source.count_first_lines(path, encoding, SURVEYED_BYTES)
   return math.max(FEWEST_ROWS, math.min(MOST_ROWS, lines))
 end
 
@@ -110,7 +110,7 @@ function sources.file(path, options, progress)
   local function survey(further)
     local stamp = stamp_of(path)
     local found, problem = read.survey(path, check.merge(options, further or {}, {
-      rows = rows_to_survey(path),
+      rows = rows_to_survey(path, options.encoding),
       progress = function(report)
         return progress(check.merge(report, { stage = sources.SURVEY_STAGE }))
       end,

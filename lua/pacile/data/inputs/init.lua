@@ -24,10 +24,10 @@ local check = require "pacile.support.check"
 ---@field align fun(columns: pacile.InputColumns?, wanted: pacile.Schema, present: pacile.Schema): pacile.InputColumns
 ---@field is_valid fun(schema: table): boolean whether the description from an untrusted file can be used
 ---@field column_names? fun(schema: pacile.Schema): string[] if a column can be shuffled apart from the answers
----@field export? fun(schema: pacile.Schema, rows: table): pacile.RuntimeModule see model/export/rows.lua
 ---@field text_of? fun(entry: any): string equal for equal entries, unless they are strings already
----One row given to `model:answer`, as columns of one entry; and the rest of the row, by the features' names.
----@field of_row fun(schema: pacile.Schema, row: any): pacile.InputColumns, table
+---Unless its inputs are among the named columns of a row: all that `model:answer` is given, as columns of one entry.
+---@field of_row? fun(schema: pacile.Schema, row: any): pacile.InputColumns
+---@field export? fun(schema: pacile.Schema): pacile.RuntimeModule the same in an export, which gives the raw row
 
 local inputs = {}
 

@@ -205,7 +205,7 @@ function sequences.of_row(schema, row)
   if sequences.length(sequence) > 0 then
     require_widths(schema.sequences, texts, numbers, row_name)
   end
-  return { { sequence } }, {}
+  return { { sequence } }
 end
 
 ---Their own bytes would tell apart two missing cells, or two zeros.

@@ -41,20 +41,6 @@ local function align(columns, wanted, present)
   return aligned
 end
 
-local function of_row(schema, row)
-  if type(row) == "string" and #schema.texts == 1 then
-    return { { row } }, {}
-  elseif type(row) ~= "table" or type(next(row)) == "number" then
-    check.fail("the row must be %sa table by column name, not %s", #schema.texts == 1 and "a string or " or "",
-      type(row) == "table" and "a list" or check.show(row))
-  end
-  local columns, rest = {}, check.merge(row)
-  for index, name in ipairs(schema.texts) do
-    columns[index], rest[name] = { check.value("the text " .. check.show(name), rest[name] or "", check.string) }, nil
-  end
-  return columns, rest
-end
-
 ---@type pacile.InputKind
 return {
   name = "texts",
@@ -62,7 +48,6 @@ return {
   take = take,
   expose = expose,
   align = align,
-  of_row = of_row,
   column_names = function(schema)
     return schema.texts
   end,

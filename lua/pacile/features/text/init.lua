@@ -6,7 +6,7 @@ local report_progress = require "pacile.support.progress"
 local runtime_module = require "pacile.support.runtime_module"
 local steps = require "pacile.features.steps"
 
-local matrix, limits = core.matrix, core.text
+local matrix, limits, compose_all = core.matrix, core.text, core.text.compose_all
 
 local text = {}
 
@@ -64,7 +64,7 @@ function text.fit(columns, settings, progress)
   end
   local vocabularies, left = {}, settings.terms
   for index, texts in ipairs(columns) do
-    vocabularies[index] = learn_vocabulary(texts, settings, left // (#columns - index + 1), progress)
+    vocabularies[index] = learn_vocabulary(compose_all(texts), settings, left // (#columns - index + 1), progress)
     left = left - select(2, vocabularies[index].weights:shape())
   end
   return { kind = "text", words = settings.words, characters = settings.characters, vocabularies = vocabularies }
@@ -106,18 +106,21 @@ end
 function text.apply(step, x, raw, progress)
   local parts = { select(2, x:shape()) > 0 and x or nil }
   for column, vocabulary in ipairs(step.vocabularies) do
-    parts[#parts + 1] = rows_of(index_of(step, vocabulary), raw.texts[column], progress)
+    parts[#parts + 1] = rows_of(index_of(step, vocabulary), compose_all(raw.texts[column]), progress)
   end
   return #parts == 1 and parts[1] or matrix.join(parts)
 end
 
 ---@param step pacile.Step
 ---@return pacile.RuntimeModule
-local function export(step)
-  local folds, kinds = core.text.character_rules()
-  local rules = { folds = steps.chain(table.unpack(folds)), kinds = steps.chain(table.unpack(kinds)) }
+local function export(step, scoring)
+  local lists = {}
+  for index, vocabulary in ipairs(step.vocabularies) do
+    lists[index] = vocabulary.words .. vocabulary.grams
+  end
   return runtime_module.new("pacile.runtime.features.terms", check.merge(step, {
-    read = runtime_module.new("pacile.runtime.features.characters", rules),
+    unicode = scoring.unicode.for_terms(lists),
+    kinds = core.text.character_kinds(),
     longest_word = limits.longest_word,
     longest_text = limits.longest_text,
   }))

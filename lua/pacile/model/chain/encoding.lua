@@ -39,6 +39,9 @@ end
 ---@return pacile.ChainExample
 function encoding.example(how, dictionary, sequence, tags, tag_numbers)
   local texts = sequence[1] and { sequence, table.unpack(sequence.columns or {}) } or {}
+  for index, column in ipairs(texts) do
+    texts[index] = core.text.compose_all(column)
+  end
   local numbers = sequence.numbers and core.features.rescale(sequence.numbers, how.center, how.spread)
   local own = how.own and encoding.own_features(how.own.call, sequence)
   return dictionary:encode(sequences.length(sequence), texts, own, numbers, tags, tag_numbers)

@@ -128,7 +128,7 @@ function chain.export(head, scoring)
     scoring.refuse_function("setting", head.own.hook)
   end
   local data = check.merge(head, head.engine.grammar)
-  data.engine = nil
+  data.engine, data.unicode, data.small_letters = nil, scoring.unicode.for_tokens(), scoring.unicode.small_letters()
   return runtime_module.new("pacile.runtime.chain.scorer", data)
 end
 

@@ -5,8 +5,9 @@ local predict = require "pacile.model.predict"
 local runtime_module = require "pacile.support.runtime_module"
 local scorers = require "pacile.model.scorers"
 local steps = require "pacile.features.steps"
+local unicode = require "pacile.model.export.unicode"
 
-local scoring = {}
+local scoring = { unicode = unicode }
 
 ---A function of features that gives W x + b, as a list.
 ---@param weights pacile.Matrix W, with a row for each output

@@ -28,10 +28,10 @@ function arff.recognises(lines)
 end
 
 ---The values without the spaces in their quotes, unless only those tell two of them apart.
-local function cleaned(source, values, line)
+local function cleaned(values)
   local count, names = {}, {}
   for index, value in ipairs(values) do
-    names[index] = source:clean(value, line)
+    names[index] = spelling.clean(value)
     count[names[index]] = (count[names[index]] or 0) + 1
   end
   for index, name in ipairs(names) do
@@ -80,11 +80,11 @@ local function read_nominal(source, line, position, place)
   elseif line:find("^[ \t,]*}", position) then
     source:refuse(place, "the list of values is empty")
   end
-  column.type, column.declared = "nominal", cleaned(source, tokens or phrases, place.line)
+  column.type, column.declared = "nominal", cleaned(tokens or phrases)
   column.beyond_weka = not tokens or nil
   if tokens and phrases and #phrases ~= #tokens then
     phrases[#phrases] = not line:find(",[ \t]*}", position) and phrases[#phrases] or nil
-    column.between_commas = cleaned(source, phrases, place.line)
+    column.between_commas = cleaned(phrases)
   end
 end
 
@@ -96,7 +96,7 @@ local function read_attribute(source, line, position, number, index)
   if not name then
     source:refuse({ line = number }, "a quote is never closed")
   end
-  local column = { index = index, name = source:clean(name or "", number) }
+  local column = { index = index, name = spelling.clean(name or "") }
   local place = { line = number, column = column }
   -- Most columns of a wide file are of this one type.
   if line:sub(after, after + 4) == "{0,1}" then

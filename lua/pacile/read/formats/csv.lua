@@ -211,7 +211,6 @@ end
 ---Moves past the header. Returns its line, unless a row could well be the same.
 local function pass_header(source, record, texts, is_unlike_rows)
   local line = source:text():sub(record.first, record.stop)
-  source:clean(line, source.line)
   source:advance(record.stop + 1 - source.position)
   for _, text in ipairs(core.read.count_lines(line) == 1 and texts or {}) do
     if is_unlike_rows or text ~= "" and not numbers.is_number(text) then

@@ -47,7 +47,7 @@ local function split_line(source, whole, line)
     return "", spelling.trim(whole)
   end
   local labels = {}
-  local text = source:as_utf8(whole, line):gsub("\u{A0}", " "):gsub("^\u{FEFF}", ""):gsub(LABEL, function(label)
+  local text = whole:gsub("\u{A0}", " "):gsub("^\u{FEFF}", ""):gsub(LABEL, function(label)
     labels[#labels + 1] = label
     return ""
   end)

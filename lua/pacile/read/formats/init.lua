@@ -1,5 +1,4 @@
 -- Chooses a file's format. Each has `open(source, settings, name)`, which returns a header.
-local spelling = require "pacile.data.spelling"
 
 local formats = {}
 
@@ -25,7 +24,7 @@ local function first_lines(source, is_hurried)
 end
 
 local function detect(source, settings)
-  local extension = BY_EXTENSION[spelling.lower(source.name:match("%.([A-Za-z]+)$") or "")]
+  local extension = BY_EXTENSION[source.extension]
   -- A stream of texts is due an answer even to a blank line.
   local is_bare = not settings.surveyed and fasttext.is_bare_text(source:peek_line(0) or "", settings.like)
   local lines = first_lines(source, is_bare)

@@ -88,7 +88,7 @@ function mulan.from_neighbour(reading)
   if not path then
     return nil
   end
-  local stem = path:match("^(.*)%.[^./\\]*$") or path
+  local stem = reading.source.stem
   local whole, part = stem:match("^(.*)[-_.]([A-Za-z]+)[0-9]*$")
   local parts = { train = true, test = true, valid = true, validation = true, dev = true }
   local is_part = parts[spelling.lower(part or "")]

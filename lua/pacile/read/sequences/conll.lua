@@ -193,7 +193,6 @@ function Reader:next()
   local read = { tokens = tokens, tags = self.takes_tags and {} or nil, untagged = 0, lines = lines }
   while true do
     local text, line = source:next_line()
-    text = text and source:as_utf8(text, line)
     local cells = text and cells_of(self, text) or {}
     local ends = not cells[1] or cells[1] == "-DOCSTART-"
     local is_token = not ends and is_of_token(self, text, cells, length, line)

@@ -2,7 +2,6 @@
 local conll = require "pacile.read.sequences.conll"
 local numbers = require "pacile.read.numbers"
 local spans = require "pacile.data.spans"
-local spelling = require "pacile.data.spelling"
 
 local BY_EXTENSION =
   { conll = "conll", conllu = "conllu", conllx = "conllu", iob = "conll", iob2 = "conll", bio = "conll" }
@@ -75,7 +74,7 @@ end
 ---@return "conll"|"conllu"|"table"|nil
 return function(source, settings)
   local like, format = settings.like and settings.like.sequences, settings.format
-  local extension = spelling.lower(source.name:match("%.([A-Za-z0-9]+)$") or "")
+  local extension = source.extension
   if format == "conll" or format == "conllu" then
     return format
   elseif settings.sequence or like and like.key and not BY_EXTENSION[extension] then

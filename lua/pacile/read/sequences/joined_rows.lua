@@ -5,6 +5,7 @@ local core = require "pacile.core"
 local csv_line = require "pacile.support.csv_line"
 local dataset = require "pacile.data.dataset"
 local passes = require "pacile.read.passes"
+local spelling = require "pacile.data.spelling"
 local table_columns = require "pacile.read.sequences.table_columns"
 
 local joined_rows = {}
@@ -44,7 +45,7 @@ end
 ---@param self pacile.TableReader
 ---@param column pacile.Column
 local function name_in(self, column)
-  return self.source:clean(self.texts[column][self.row])
+  return spelling.clean(self.texts[column][self.row])
 end
 
 ---@param self pacile.TableReader

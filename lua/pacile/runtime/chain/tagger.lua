@@ -29,18 +29,18 @@ local function index(packed)
   return places
 end
 
-local function viewed(list, view)
+local function viewed(list, view, setting)
   local texts = {}
   for position, text in ipairs(list) do
-    texts[position] = view(text)
+    texts[position] = view(text, setting)
   end
   return texts
 end
 
-local function views_of(sequence)
-  local views = sequence[1] and { viewed(sequence, words.lower), viewed(sequence, words.shape) } or {}
-  for column, list in ipairs(sequence.columns or {}) do
-    views[column + 2] = viewed(list, words.plain)
+local function views_of(chain, tokens, columns)
+  local views = tokens[1] and { viewed(tokens, chain.lower), viewed(tokens, words.shape, chain.small_letters) } or {}
+  for column, list in ipairs(columns) do
+    views[column + 2] = viewed(viewed(list, chain.unicode.compose), words.plain)
   end
   return views
 end
@@ -58,8 +58,10 @@ end
 ---The function that it returns gives a list of scores for each token.
 return function(chain)
   local packed, places, tags = chain.packed, index(chain.packed), #chain.tags
+  chain.lower = words.lowering(chain.small_letters)
   return function(sequence, length)
-    local rows, views, units = {}, views_of(sequence), {}
+    local tokens = viewed(sequence, chain.unicode.compose)
+    local rows, views, units = {}, views_of(chain, tokens, sequence.columns or {}), {}
     local function add(key)
       local tag, count, at = 0, 0, places[key]
       if at then
@@ -81,7 +83,7 @@ return function(chain)
       add("Aa")
       add(position == 1 and "Ab")
       add(position == length and "Ac")
-      words.own_keys(sequence[position] or "", views[1] and views[1][position], add)
+      words.own_keys(tokens[position] or "", views[1] and views[1][position], add)
       for view, texts in ipairs(views) do
         words.window_keys(string.char(67 + view), texts, position, add)
       end

@@ -1,35 +1,11 @@
 -- The features of words, byte for byte as src/core/chain/words.c and features.c make them.
-local byte, char, concat, floor, sub = string.byte, string.char, table.concat, math.floor, string.sub
+local utf8 = require "pacile.runtime.data.utf8"
+
+local byte, char, concat, sub = string.byte, string.char, table.concat, string.sub
 
 local words = {}
 
 local MOST_BYTES, OTHER_CODE = 64, 0x10000
-
--- Capitals from the first to the last, at every step, whose small letters lie so much further on.
-local CAPITALS = {
-  { 0x41, 0x5A, 1, 32 }, { 0xC0, 0xD6, 1, 32 }, { 0xD8, 0xDE, 1, 32 }, { 0x100, 0x12E, 2, 1 },
-  { 0x130, 0x130, 1, -199 }, { 0x132, 0x136, 2, 1 }, { 0x139, 0x147, 2, 1 }, { 0x14A, 0x176, 2, 1 },
-  { 0x179, 0x17D, 2, 1 }, { 0x218, 0x21A, 2, 1 }, { 0x386, 0x386, 1, 38 }, { 0x388, 0x38A, 1, 37 },
-  { 0x38C, 0x38C, 1, 64 }, { 0x38E, 0x38F, 1, 63 }, { 0x391, 0x3AB, 1, 32 }, { 0x400, 0x40F, 1, 80 },
-  { 0x410, 0x42F, 1, 32 }, { 0x460, 0x480, 2, 1 }, { 0x48A, 0x4BE, 2, 1 }, { 0x4D0, 0x52E, 2, 1 },
-  { 0x531, 0x556, 1, 48 }, { 0x1E00, 0x1E94, 2, 1 }, { 0x1EA0, 0x1EFE, 2, 1 },
-}
-
-local function spell(code)
-  if code < 0x80 then
-    return char(code)
-  elseif code < 0x800 then
-    return char(0xC0 + floor(code / 64), 0x80 + code % 64)
-  end
-  return char(0xE0 + floor(code / 4096), 0x80 + floor(code / 64) % 64, 0x80 + code % 64)
-end
-
-local SMALL = {}
-for _, range in ipairs(CAPITALS) do
-  for code = range[1], range[2], range[3] do
-    SMALL[code] = spell(code + range[4])
-  end
-end
 
 -- A byte and the continuation bytes after it.
 local CHARACTER = ".[\128-\191]*"
@@ -46,12 +22,8 @@ local function code_of(character)
   return OTHER_CODE
 end
 
-local function small_letter(character)
-  return SMALL[code_of(character)]
-end
-
-local function kind_of(code)
-  if SMALL[code] then
+local function kind_of(code, small_letters)
+  if small_letters[code] then
     return "X"
   elseif code < 0x80 then
     return code >= 97 and code <= 122 and "x" or code >= 48 and code <= 57 and "d" or char(code)
@@ -67,14 +39,24 @@ function words.plain(text)
   return sub(text, 1, MOST_BYTES)
 end
 
-function words.lower(text)
-  return (words.plain(text):gsub(CHARACTER, small_letter))
+---Gives the function that puts a word in lower case.
+function words.lowering(small_letters)
+  local spellings = {}
+  for code, small in pairs(small_letters) do
+    spellings[code] = utf8.encode(small)
+  end
+  local function small_letter(character)
+    return spellings[code_of(character)]
+  end
+  return function(text)
+    return (words.plain(text):gsub(CHARACTER, small_letter))
+  end
 end
 
-function words.shape(text)
+function words.shape(text, small_letters)
   local kinds = {}
   for character in words.plain(text):gmatch(CHARACTER) do
-    local kind = kind_of(code_of(character))
+    local kind = kind_of(code_of(character), small_letters)
     kinds[#kinds + 1] = kind ~= kinds[#kinds] and kind or nil
   end
   return concat(kinds)

@@ -1,5 +1,5 @@
 -- Rewrites dates in the pattern of an ARFF header to ISO 8601, for the library and for exported models.
-local spelling = require "pacile.runtime.data.spelling"
+local cells = require "pacile.runtime.data.cells"
 
 local patterns = {}
 
@@ -45,7 +45,7 @@ local function to_iso(fields)
   end
   local year = number("y", 1970)
   year = year + (#(fields.y or "") ~= 2 and 0 or year < 69 and 2000 or 1900)
-  local month = fields.M and number("M", MONTHS[spelling.short_lower(fields.M:sub(1, 3))] or 0) or 1
+  local month = fields.M and number("M", MONTHS[cells.lower(fields.M:sub(1, 3))] or 0) or 1
   local hour = number("H", number("h", 0) % 12 + ((fields.a == "P" or fields.a == "p") and 12 or 0))
   local zone = (fields.X or fields.Z or fields.z or ""):gsub("^GMT", "")
   return ("%04d-%02d-%02dT%02d:%02d:%02d"):format(year, month, number("d", 1), hour, number("m", 0), number("s", 0))

@@ -1,116 +1,35 @@
 -- Reads a row in an exported model, as `one_row.raw` does. A missing cell is NaN.
 -- A sparse row stays sparse, so that its cost does not grow with the width.
 local fail = require "pacile.runtime.fail"
-local spelling = require "pacile.runtime.data.spelling"
+local named_row = require "pacile.runtime.data.named_row"
+local new_spelling = require "pacile.runtime.data.spelling"
 
 local show = fail.show
 
 local MISSING = 0 / 0
 
--- The features by name, and a row in which all are missing.
-local function lay_out(schema)
-  local features, blank = {}, {}
-  for column = 1, schema.sources do
-    local categories = schema.categories[column]
-    local count = categories and #categories.values or 1
-    local find = categories and spelling.finder(categories.values, categories.truths)
-    local name = schema.names and schema.names[column] or "x" .. column
-    features[name] = { first = #blank + 1, count = count, find = find }
-    for index = #blank + 1, #blank + count do
-      blank[index] = (not categories or categories.marks_missing) and MISSING or 0.0
-    end
-  end
-  for name, date in pairs(schema.dates) do
-    features[name] = date
-  end
-  return { features = features, blank = blank }
-end
-
 local function indicator_columns(schema)
-  local is_indicator = {}
-  for _, categories in pairs(schema.categories) do
-    for offset = 1, #categories.values do
-      is_indicator[categories.first + offset - 1] = true
+  local is_indicator, shift = {}, 0
+  for source = 1, next(schema.categories) and schema.sources or 0 do
+    local count = schema.categories[source] and #schema.categories[source].values
+    for offset = 1, count or 0 do
+      is_indicator[source + shift + offset - 1] = true
     end
+    shift = shift + (count or 1) - 1
   end
   return is_indicator
 end
 
-local function number_of(value, name)
-  if type(value) == "boolean" then
-    return value and 1 or 0
-  end
-  return type(value) == "string" and spelling.truth(value)
-    or fail.with("the feature %s must be a number, not %s", show(name), show(value))
-end
-
-local function precedes(a, b)
-  local at = 1
-  while at <= #a and a:byte(at) == b:byte(at) do
-    at = at + 1
-  end
-  return (a:byte(at) or -1) < (b:byte(at) or -1)
-end
-
 return function(schema)
-  local width, markers, others = schema.width, schema.markers, schema.others
-  local is_indicator, layout = indicator_columns(schema), nil
+  schema.missing, schema.spelling, schema.show, schema.fail = MISSING, new_spelling(schema.unicode), show, fail.with
+  local width, markers = schema.width, schema.markers
+  local is_indicator, by_name = indicator_columns(schema), named_row(schema)
 
   local function checked(value, column)
     if value == math.huge or value == -math.huge then
       fail.with("x has %s at column %d, where a finite number must be", show(value), column)
     end
     return markers[value] and not is_indicator[column] and MISSING or value + 0.0
-  end
-
-  local function put_category(x, feature, value, name)
-    local kind = type(value)
-    if kind ~= "string" and kind ~= "number" and kind ~= "boolean" then
-      fail.with("the feature %s must be a category's name, not %s", show(name), show(value))
-    end
-    local place = feature.find(kind == "string" and value or show(value))
-      or kind == "string" and feature.find(schema.clean(value))
-    for offset = 1, feature.count do
-      x[feature.first + offset - 1] = offset == place and 1.0 or 0.0
-    end
-    return place
-  end
-
-  local function put_date(x, feature, value, name)
-    local parts = type(value) == "string" and feature.read_date(schema.clean(value)) or {}
-    if not parts[1] and value == value and value ~= "" then
-      fail.with('the feature %s must be a date such as "2024-01-31", not %s', show(name), show(value))
-    end
-    for part = 1, parts[1] and feature.count or 0 do
-      x[feature.first + part - 1] = checked(parts[part], feature.first + part - 1)
-    end
-  end
-
-  local function by_name(row)
-    layout = layout or lay_out(schema)
-    local features, blank, x, unknown = layout.features, layout.blank, {}, nil
-    for column = 1, width do
-      x[column] = blank[column]
-    end
-    for name, value in next, row do
-      local feature = features[name]
-      if not feature then
-        if not schema.ignored[name] then
-          fail.with("there is no feature %s", show(name))
-        end
-      elseif feature.read_date then
-        put_date(x, feature, value, name)
-      elseif not feature.find then
-        x[feature.first] = checked(type(value) == "number" and value or number_of(value, name), feature.first)
-      elseif value == value and not put_category(x, feature, value, name) then
-        unknown = unknown or {}
-        unknown[#unknown + 1] = ("%s is a new category of %s"):format(show(value), show(name))
-      end
-    end
-    if unknown then
-      table.sort(unknown, precedes)
-    end
-    return x, unknown and table.concat(unknown, "; ")
   end
 
   local function sparse(row)
@@ -149,15 +68,14 @@ return function(schema)
   end
 
   return function(row)
-    local raw = {}
-    for index = 1, #others do
-      raw[others[index].name], row = others[index].take(row)
+    if type(row) == "table" and type(next(row)) == "number" and schema.texts == 0 then
+      return { x = by_number(row) }
     end
-    if type(row) ~= "table" then
-      fail.with("the row must be a table, not %s", show(row))
+    local blank, x = by_name.layout().blank, {}
+    for column = 1, width do
+      x[column] = blank[column]
     end
-    local x, warning = (type(next(row)) == "number" and by_number or by_name)(row)
-    raw.x = x
-    return raw, warning
+    local texts, warning = by_name.read(row, x)
+    return { x = x, texts = texts }, warning
   end
 end

@@ -23,7 +23,7 @@ return function(wanted)
       end
     end
     if not row[1] and not row.numbers then
-      return {}, {}
+      return { x = {}, sequences = {} }
     end
     check_list(row.columns or {}, math.max(wanted.texts - 1, 0), "table", "the list of columns")
     for _, column in ipairs(row.columns or {}) do
@@ -33,6 +33,6 @@ return function(wanted)
     for _, numbers in ipairs(row.numbers or {}) do
       check_list(numbers, wanted.numbers, "number", "a row of numbers")
     end
-    return row, {}
+    return { x = {}, sequences = row }
   end
 end

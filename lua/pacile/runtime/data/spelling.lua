@@ -1,66 +1,102 @@
--- The meanings of a cell's text, as spelling.lua has them, in an exported model.
-local spelling = {}
+-- When two spellings are one category or class. The library builds this on utf8proc, and an export on its own tables.
+local cells = require "pacile.runtime.data.cells"
 
-local TRUTH = { ["true"] = 1, ["false"] = 0, yes = 1, no = 0 }
-local INITIALS = { t = 1, f = 0, y = 1, n = 0 }
+local PAIRS_OF_INITIALS = { tf = true, ft = true, yn = true, ny = true }
+local NO_BREAK_SPACE, NARROW_SPACE, ZERO_WIDTH_SPACE, BYTE_ORDER_MARK =
+  "\194\160", "\226\128\175", "\226\128\139", "\239\187\191"
 
-local function lower_letter(letter)
-  return string.char(letter:byte() + 32)
-end
-
----@param text string
----@return string|false lower case, if it is short enough to be a word with a meaning
-function spelling.short_lower(text)
-  return #text <= 5 and (text:gsub("[A-Z]", lower_letter))
-end
-
----@param text string
----@return string
-function spelling.trim(text)
-  local first = text:find("[^ \t\n]")
-  return first and text:match(".*[^ \t\n]", first) or ""
-end
-
----@param text string
----@return integer?
-function spelling.truth(text)
-  local lower = spelling.short_lower(text)
-  return TRUTH[lower] or INITIALS[lower]
-end
-
----A decimal number. `tonumber` follows the locale, so it gets the digits without their point.
----@param text string
----@return number?
-function spelling.number(text)
-  local sign, whole, fraction, rest = text:match("^([-+]?)([0-9]*)%.?([0-9]*)(.*)$")
-  local exponent = rest == "" and 0 or tonumber(rest:match("^[eE]([-+]?[0-9]+)$") or "")
-  local value = exponent and #whole + #fraction > 0
-    and tonumber(("%s%s%se%d"):format(sign, whole, fraction, math.max(math.min(exponent, 1e5), -1e5) - #fraction))
-  return value and value - value == 0 and value or nil
-end
-
+---Longer digits are a code, which a double would confuse with its neighbours.
 local function meaning(text)
-  text = spelling.trim(text)
-  local lower = spelling.short_lower(text)
-  return spelling.number(text) or TRUTH[lower] and lower or text
+  return not (#text > 16 and text:find("^[0-9]+$")) and cells.number(text, ".") or cells.category(text)
 end
 
 local function truth_of(text)
   local value = meaning(text)
-  return (value == 0 or value == 1) and value or spelling.truth(text)
+  return (value == 0 or value == 1) and value or cells.truth(text)
 end
 
----@param values string[]
----@param truths table<integer, integer> the places of false and true, at 0 and 1, if the values are those
----@return fun(text: string): integer?
-function spelling.finder(values, truths)
-  local exact, loose = {}, {}
-  for index = #values, 1, -1 do
-    exact[values[index]], loose[meaning(values[index])] = index, index
+---The places of false and true, at 0 and 1, if the values are those and no others.
+local function truth_places(values)
+  local places, pair = {}, cells.lower(table.concat(values, "", 1, math.min(#values, 3)))
+  for index, value in ipairs(values) do
+    -- By itself, an initial may stand for anything.
+    local truth = (not value:find("^[A-Za-z]$") or PAIRS_OF_INITIALS[pair]) and truth_of(cells.trim(value))
+    if not truth or places[truth] then
+      return {}
+    end
+    places[truth] = index
   end
-  return function(text)
-    return exact[text] or loose[meaning(text)] or truths[next(truths) and truth_of(text)]
-  end
+  return places
 end
 
-return spelling
+---@param unicode { compose: (fun(text: string): string), fold: (fun(text: string): string) }
+return function(unicode)
+  ---@class pacile.Spelling
+  local spelling = { lower = cells.lower, trim = cells.trim, truth = cells.truth, category = cells.category }
+
+  ---Text in NFC, without differences that can't be seen.
+  ---@param text string
+  ---@return string
+  function spelling.tidy(text)
+    return text:find("[\128-\255]") and unicode.compose((text:gsub(NO_BREAK_SPACE, " "):gsub(NARROW_SPACE, " ")
+      :gsub(ZERO_WIDTH_SPACE, ""):gsub(BYTE_ORDER_MARK, ""))) or text
+  end
+
+  ---The same, without the spaces around it.
+  ---@param text string
+  ---@return string
+  function spelling.clean(text)
+    return text:find("[^!-~]") and cells.trim(spelling.tidy(text)) or text
+  end
+
+  ---What is left of a text without its case and spacing.
+  ---@param text string
+  ---@return string
+  function spelling.folded(text)
+    return (unicode.fold(spelling.tidy(text)):gsub("[ \t\r\n]", ""))
+  end
+
+  ---Finds a value among classes or tags: as written, or else as the same clean text, number or truth value.
+  ---@param values string[]
+  ---@param are_tags? boolean then yes is not 1
+  ---@return fun(text: string): integer?
+  function spelling.finder(values, are_tags)
+    local exact, meanings, truths = {}, nil, nil
+    for index, value in ipairs(values) do
+      exact[value] = index
+    end
+    return function(text)
+      text = exact[text] and text or spelling.clean(text)
+      if not (exact[text] or meanings) then
+        local found = {}
+        for index = #values, 1, -1 do
+          found[meaning(spelling.clean(values[index]))] = index
+        end
+        truths = are_tags and {} or truth_places(values)
+        meanings = found
+      end
+      return exact[text] or meanings[meaning(text)] or truths[next(truths) and truth_of(text)]
+    end
+  end
+
+  ---The same for the categories of a feature, and failing that apart from case and spacing, if only one fits.
+  ---@param values string[]
+  ---@return fun(text: string): integer?
+  function spelling.category_finder(values)
+    local find, alike = spelling.finder(values), nil
+    return function(text)
+      local place = find(text)
+      if not (place or alike) then
+        local found = {}
+        for index, value in ipairs(values) do
+          local key = spelling.folded(value)
+          found[key] = found[key] == nil and index
+        end
+        alike = found
+      end
+      return place or alike[spelling.folded(text)] or nil
+    end
+  end
+
+  return spelling
+end

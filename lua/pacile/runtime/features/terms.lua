@@ -1,6 +1,7 @@
 -- The text step in an exported model. It mirrors tokenizer.c and vocabulary.c in src/core/text, but does not sort
 -- the columns, which would take longer than finding them.
 local fail = require "pacile.runtime.fail"
+local new_reader = require "pacile.runtime.features.characters"
 local vector = require "pacile.runtime.math.vector"
 
 local concat, log, sub = table.concat, math.log, string.sub
@@ -107,6 +108,7 @@ end
 
 ---Appends one text's cells to a sparse row.
 local function append(row, step, vocabulary, text)
+  text = step.unicode.compose(text)
   if #text > step.longest_text then
     fail.with("a text has %d bytes, and the limit is %d", #text, step.longest_text)
   end
@@ -120,6 +122,7 @@ local function append(row, step, vocabulary, text)
 end
 
 return function(step)
+  step.read = new_reader(step.unicode, step.kinds)
   for _, vocabulary in ipairs(step.vocabularies) do
     vocabulary.words, vocabulary.word_count = columns_of(vocabulary.words, 0)
     vocabulary.grams = columns_of(vocabulary.grams, vocabulary.word_count)

@@ -1,0 +1,114 @@
+-- Rows by column name, which the library and an export read with the same code.
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local dates = require "pacile.data.dates"
+local layout = require "pacile.data.layout"
+local markers = require "pacile.read.markers"
+local new_reader = require "pacile.runtime.data.named_row"
+local numbers = require "pacile.read.numbers"
+local spelling = require "pacile.data.spelling"
+
+local named_rows = {}
+
+---@param schema pacile.Schema
+---@return table<string|number, any>
+local function markers_of(schema)
+  local listed = schema.cell_options and schema.cell_options.missing
+  local set = listed and {} or check.merge(markers.usual)
+  for _, marker in ipairs(listed or {}) do
+    set[spelling.clean(marker)] = true
+  end
+  return check.merge(set, layout.positions(schema.missing_numbers or {}))
+end
+
+---The plain part of what the reader is built from.
+---@param schema pacile.Schema
+---@param date_reader fun(date: pacile.Dates): any
+---@return pacile.RowSchema
+function named_rows.describe(schema, date_reader)
+  local categories, others = {}, {}
+  for _, own in ipairs(schema.categories) do
+    categories[own.column] =
+      { values = own.values, list = own.list, marks_missing = layout.marks_missing(own) and not own.list }
+  end
+  for _, source in ipairs((schema.dates or schema.texts) and layout.sources(schema) or {}) do
+    local date = source.date
+    others[#others + 1] = (date or source.text) and { name = source.name, text = source.text, first = source.first,
+      parts = date and date.parts, read_date = date and date_reader(date) }
+  end
+  return {
+    sources = schema.width,
+    names = schema.names,
+    categories = categories,
+    others = others,
+    texts = #(schema.texts or {}),
+    markers = markers_of(schema),
+    usual_markers = markers.usual,
+    decimal = schema.cell_options and schema.cell_options.decimal,
+  }
+end
+
+---@param date pacile.Dates
+local function date_reader(date)
+  local read = dates.reader(date.pattern)
+  return function(text)
+    local parts = { read(text) }
+    return table.remove(parts, 1) and parts
+  end
+end
+
+local readers = setmetatable({}, { __mode = "k" })
+
+---@param schema pacile.Schema
+local function reader_of(schema)
+  readers[schema] = readers[schema] or new_reader(check.merge(named_rows.describe(schema, date_reader),
+    { missing = core.matrix.missing, stand_ins = numbers.stand_ins, spelling = spelling, show = check.show,
+      fail = check.fail }))
+  return readers[schema]
+end
+
+---@param schema pacile.Schema
+---@param row any a table by column name, or a text
+---@return number[] x
+---@return string[]? texts
+---@return string? warning of the categories that the schema lacks
+function named_rows.read(schema, row)
+  local reader = reader_of(schema)
+  local blank = reader.layout().blank
+  local x = table.move(blank, 1, #blank, 1, {})
+  return x, reader.read(row, x)
+end
+
+-- A model with more is served by sparse rows, and its names would take more memory than its weights.
+local MOST_NAMED_COLUMNS = 4096
+
+---What C needs to read the commonest rows in the same way. A number's name leads to its column, an ignored one to
+---false, and one that is left to Lua to "". A category's leads to the column of each value, and lists the first and
+---last. Item 1 is a blank row.
+---@alias pacile.RowNames table<string|integer, integer|false|table|string>
+
+---@param schema pacile.Schema
+---@return pacile.RowNames
+function named_rows.for_core(schema)
+  if layout.x_columns(schema) > MOST_NAMED_COLUMNS then
+    return {}
+  end
+  local own, names, blank = reader_of(schema).layout(), {}, {}
+  for _, name in ipairs(schema.ignored or {}) do
+    names[name] = false
+  end
+  for name, column in next, own.columns do
+    names[name] = column.values and { column.first, column.first + #column.values - 1 }
+      or column.read_date and "" or column.first
+    for place, value in ipairs(column.values or {}) do
+      names[name][value] = column.first + place - 1
+    end
+  end
+  for index, cell in ipairs(own.blank) do
+    blank[index] = string.pack("d", cell)
+  end
+  names[1] = table.concat(blank)
+  return names
+end
+
+return named_rows
