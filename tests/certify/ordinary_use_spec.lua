@@ -179,16 +179,13 @@ describe("levels", function()
     end), { target = "level", order = options and options.order })
   end
 
-  it("follow the option order, and without it a warning shows the order used", function()
+  it("follow the option order, without which costs get a warning that shows the order used", function()
     local words, loss = { "low", "medium", "high" }, pacile.loss.ordinal { levels = 3 }
     local model, certificate = pacile.certify(levelled(words, { order = words }), { loss = loss })
     assert.same({ words, {} }, { model.class_names, certificate.warnings })
     local costs = pacile.loss.multiclass { classes = 3, costs = { { 0, 1, 2 }, { 1, 0, 1 }, { 2, 1, 0 } } }
-    for _, each in ipairs { loss, costs } do
-      local saved = reloaded((pacile.certify(levelled(words), { loss = each }))).certificate
-      expect.contains(saved,
-        'in the order "high", "low", "medium"; to choose another, read the file with the option order')
-    end
+    expect.contains(reloaded((pacile.certify(levelled(words), { loss = costs }))).certificate,
+      'in the order "high", "low", "medium"; to choose another, read the file with the option order')
     expect.fails('"high" is not in order', pacile.data.parse("x,y\n1,low\n2,high", { target = "y", order = { "low" } }))
   end)
 
@@ -260,7 +257,6 @@ describe("rows that depend on each other", function()
     assert.same({ { "x" }, 5 }, { model.feature_names, model.certificate.m })
     assert.same({ "3" }, parse("patient_id,x\n3,1", { like = model }).groups)
     assert.is_nil(parse("x\n1", { like = model }).groups)
-    expect.contains(pacile.certify(parse(lines, { target = "y" })).certificate, "name the column in groups")
   end)
 end)
 
@@ -326,12 +322,12 @@ describe("sampling each row with no seed", function()
 end)
 
 describe("a certificate's words", function()
-  it("name target for a LIBSVM file with one label in each row", function()
+  it("speak of errors for a LIBSVM file with one label in each row", function()
     for _, labels in ipairs { { 1, 2, 3 }, { 0.5, 1.25, 7 } } do
       local lines = rows_of("1 1:0.5", 30, function(row)
         return ("%s 1:%d"):format(labels[row % 3 + 1], row)
       end)
-      expect.contains(warnings_of(reloaded((pacile.certify(parse(lines)))).certificate), 'set target = "labels"')
+      expect.contains(pacile.certify(parse(lines)).certificate, "error rate")
     end
     assert.same({}, parse("1,2 1:1\n2 1:2").warnings)
     assert.same({}, parse("1 1:1\n 1:2").warnings)

@@ -27,14 +27,13 @@ describe("ARFF", function()
 
   for saving, save in pairs(parsed.savings) do
     it("reads quotes, escapes, comments and every type with " .. saving, function()
-      local data = parse(save(FULL))
+      local data = parse(save(FULL), { ignore = "seen" })
       assert.same({
         features = { "it's 5%", "sky=clear", "sky=partly, cloudy", 'sky=a\\b\n"', "back\\n", "note=50%", "note=?" },
         x = { { 1.5, 0, 1, 0, 3, 0, 1 }, { "?", 0, 0, 1, 4, 0, 0 }, { -100, 1, 0, 0, 5, 1, 0 } },
         labels = { "Zürich", "fog" },
         y = { { 1, 0 }, { 0, 1 }, { 0, 0 } },
       }, parsed.content(data))
-      warns("it holds dates", data)
       warns("weights", data)
     end)
   end

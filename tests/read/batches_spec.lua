@@ -51,7 +51,7 @@ describe("data.batches", function()
     local folder = scratch.folder()
     local path = folder:write("bad.csv", "a,b\n1,2\n3,4\n5,x\n")
     expect.fails("line 4", pacile.data.batches(path))
-    local next_batch = assert(pacile.data.batches(path, { rows = 2 }))
+    local next_batch = assert(pacile.data.batches(path, { rows = 2, like = parsed.text("a,b\n1,2\n") }))
     assert.equal(2, next_batch():size())
     expect.raises("line 4", next_batch)
     expect.raises("line 4", next_batch)
@@ -64,7 +64,7 @@ describe("data.batches", function()
       return ("k%d,%d,t%d;u%d"):format(row, row, row % 151, row % 149)
     end))
     local held = {}
-    for batch in assert(pacile.data.batches(path, { tags = "t", rows = 5000 })) do
+    for batch in assert(pacile.data.batches(path, { tags = "t", keep = "v", rows = 5000 })) do
       assert.same({ "v" }, batch.feature_names)
       collectgarbage()
       held[#held + 1] = collectgarbage("count")
@@ -84,7 +84,7 @@ describe("a long read", function()
     for padding = 0, 5 do
       local padded = (" "):rep(padding) .. text
       for _, saved in ipairs { padded, parsed.utf16("\u{FEFF}" .. padded, padding % 2 == 0 and "<" or ">") } do
-        local data = parsed.text(saved)
+        local data = parsed.text(saved, { keep = "v" })
         assert.same({ 12000 * 12001 / 2, 4000, 4000, 4000 }, data.x:column_sums():row(1))
       end
     end
@@ -108,7 +108,7 @@ end)
 describe("a file of millions of cells", function()
   it("keeps every row in its place", function()
     local zeros = (",0"):rep(499)
-    local data = parsed.text(lines(nil, 20000, function(row) return row .. zeros end), { header = false })
+    local data = parsed.text(lines(nil, 20000, function(row) return row .. zeros end), { header = false, keep = 1 })
     for row, cell in ipairs(data.x:column(1)) do
       assert(cell == row)
     end

@@ -51,13 +51,12 @@ describe("free text", function()
     refuses("can't be in text", MIXED, { text = "y", target = "y" })
   end)
 
-  it("needs no option when there is no other feature, and otherwise gets a warning that names it", function()
+  it("needs no option, alone or beside other features", function()
     local alone = parse(MIXED, { target = "y", ignore = "size" })
     assert.same(parse(MIXED, { text = "note" }).texts, alone.texts)
     assert.same({ 6, 0 }, { alone.x:shape() })
     local beside = parse(MIXED, { target = "y" })
-    assert.is_nil(beside.texts)
-    warns("list it in text", beside)
+    assert.same({ alone.texts, { "size" } }, { beside.texts, beside.feature_names })
     assert.equal(2, #parse("t,y\n我今天很想去北京,a\n明天会不会下雨呢,b\n", { target = "y" }).texts)
   end)
 
@@ -135,7 +134,7 @@ describe("quantities", function()
     assert.is_nil(parse("v\n8\n", { like = data }).y)
     assert.same({ 2.5, -7 }, parse("2.5 1:1\n-7 2:1\n", { quantity = "labels" }).y:column(1))
     refuses('line 2, column 2 ("y"): a quantity must be a number, not "yes"', "v,y\n1,yes\n", { quantity = "y" })
-    refuses("missing", "v,y\n1,\n", { quantity = "y" })
+    refuses("no row has an answer", "v,y\n1,\n", { quantity = "y" })
     expect.raises("not both target and quantity", pacile.data.parse, "", { target = 1, quantity = 2 })
   end)
 
@@ -162,14 +161,41 @@ describe("quantities", function()
 end)
 
 describe("dates", function()
-  it("get a warning that names the option", function()
-    warns("it holds dates; list it in dates", parsed.case("dates.csv", { target = "late" }))
-    warns("list it in dates", parse(lines("at,v", 9, function(row) return "2024-01-0" .. row .. "T10:00,1" end)))
-    warns("write them as 2024-01-31", parse("day,v\n31/01/2024,1\n31/01/2024,2\n"))
+  it("are read in any spelling that leaves no doubt", function()
+    for _, cell in ipairs { "2024-02-17 15:00", "2024-2-17 15:00:00", "2024-02-17 3:00:00 PM", "17.02.2024 15:00",
+      "17/02/2024 15:00", "2/17/24 3:00pm", "17-Feb-2024 15:00:00.25", "17/Feb/2024:15:00:00 +0000",
+      "Sat, 17 Feb 2024 15:00:00 GMT", "February 17, 2024, 3:00 PM" } do
+      local data = parse('at,v\n"' .. cell .. '",1\n,2\n')
+      assert.same({ { 19770.625, 2, 6, 15, 1 }, { "?", "?", "?", "?", 2 } }, rows(data.x), cell)
+      assert.same({ 19770.625, 2, 6, 15, 3 }, parse('v,at\n3,"' .. cell .. '"\n', { like = remembered(data) }).x:row(1))
+    end
+  end)
+
+  it("are only an hour where they are a time of day", function()
+    for _, cells in ipairs { "19:15\n7:30", "7:15:00 PM\n7:30:00 AM" } do
+      local data = parse("at\n" .. cells, { header = true })
+      assert.same({ { "at.hour" }, { 19.25, 7.5 } }, { data.feature_names, data.x:column(1) })
+    end
+  end)
+
+  it("need date_format where the day could be the month", function()
+    local text = "at,v\n01/02/2024,1\n"
+    refuses('set date_format to "%d/%m/%Y" or "%m/%d/%Y"', text)
+    assert.equal(2, parse(text, { date_format = "%d/%m/%Y" }).x:get(1, 2))
+    assert.equal(1, parse(text, { date_format = "%m/%d/%Y" }).x:get(1, 2))
+    assert.same({ "at=01/02/2024", "v" }, parse(text, { categorical = "at" }).feature_names)
+    assert.same({ 19770.625, 2, 6, 15, 1 }, parse("at,v\n17022024T15h,1\n", { date_format = "%d%m%YT%Hh" }).x:row(1))
+    expect.raises("strptime", pacile.data.parse, text, { date_format = "%j" })
+  end)
+
+  it("are not what versions, scores and codes are", function()
+    for _, cell in ipairs { "1.2.10", "2:1", "45:30", "2024-13-45", "12-34-5678", "2011-12" } do
+      assert.same({ "c=" .. cell, "v" }, parse("c,v\n" .. cell .. ",1\n").feature_names)
+    end
   end)
 
   it("become their time, month and weekday", function()
-    local data = parsed.case("dates.csv", { target = "late", dates = "day" })
+    local data = parsed.case("dates.csv", { target = "late" })
     assert.same({ "day.time", "day.month", "day.weekday", "rain" }, data.feature_names)
     assert.same({ { 19727, 1, 5, 1 }, { 19727, 1, 5, 2 }, { 19760, 2, 3, 3 }, { 19791, 3, 6, 3 } }, rows(data.x))
     for _, text in ipairs { "rain,day\n1,2024-01-05\n2,\n", "2024-01-05,1.0\nNaT,2\n" } do
@@ -194,8 +220,8 @@ describe("dates", function()
       rows(parse(text, { dates = "at" }).x))
   end)
 
-  it("are refused unless they exist, and are in ISO's order", function()
-    for _, cell in ipairs { "2023-02-29", "2024-13-01", "01/02/2024", "2024-01-01T25:00", "2024-01-01x", "5" } do
+  it("are refused unless they exist", function()
+    for _, cell in ipairs { "2023-02-29", "2024-13-01", "2024-01-01T25:00", "2024-01-01x", "5" } do
       refuses('line 2, column 1 ("at"): "' .. cell .. '" is not a date', "at\n" .. cell, { dates = "at" })
     end
   end)

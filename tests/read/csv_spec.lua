@@ -157,7 +157,7 @@ describe("CSV", function()
       refuses("is not a finite number", "a,b\n1,2\n" .. text .. ",2\n")
       refuses("is not a finite number", "a,b\n" .. text .. ",2\n1,2\n")
     end
-    local data = parse("a,b\n-999.0,1.5\nlost,-999\n", { missing = { "-999", "lost" } })
+    local data = parse("a,b\n-999.0,1.5\nlost,-999\n", { keep = "a", missing = { "-999", "lost" } })
     assert.same({ { "?", 1.5 }, { "?", "?" } }, rows(data.x))
   end)
 
@@ -225,7 +225,7 @@ describe("the kind of a CSV column", function()
 
   it("is an identifier by its name alone when it holds numbers", function()
     for _, name in ipairs { "id", "ID", "user_id", "userId", "index", "Unnamed: 0" } do
-      local text = name .. ",paid\n5,1\n5,2\n"
+      local text = name .. ",paid\n5,1\n6,2\n"
       assert.same({ "paid" }, parse(text).feature_names)
       warns("list it in keep", parse(text))
       assert.same({ name, "paid" }, parse(text, { keep = name }).feature_names)
@@ -240,7 +240,7 @@ describe("the kind of a CSV column", function()
     assert.equal(7, #parse(text, { keep = "w" }).feature_names)
     assert.same({ "shop_id=a", "v" }, parse("shop_id,v\na,1\na,2\n").feature_names)
     assert.same({ "v" }, parse("id,v\n12,1\n3f,2\n").feature_names)
-    refuses("mixes numbers", "id,v\n12,1\na,2\na,3\n")
+    assert.same({ "id=12", "id=a", "v" }, parse("id,v\n12,1\na,2\na,3\n12,4\n").feature_names)
   end)
 
   it("warns of lookalikes, units and totals", function()

@@ -28,7 +28,7 @@ describe("LIBSVM", function()
     local data = parse("+1 qid:3 1:nan\n-1 qid:3 2:1\n", { target = "labels" })
     assert.same({ { "-1", "1" }, { 2, 1 } }, { data.class_names, data.y:column(1) })
     assert.same({ { "?", 0 }, { 0, 1 } }, rows(data.x))
-    warns("qid", data)
+    assert.same({ "3", "3" }, data.groups)
   end)
 
   it("names the line of each fault", function()

@@ -35,7 +35,7 @@ describe("the readers' limits", function()
     parsed.refuses("line 3: a line is longer", "a,b\n1,2\n" .. ("1"):rep(limits.line_bytes + (1 << 17)))
     parsed.refuses("more than 1048576 columns", ("a,"):rep(limits.columns) .. "a\n")
     parsed.refuses("nested more than", "a,b\n1,2\n", { xml = ("<a>"):rep(limits.nesting + 1) })
-    parsed.refuses("cells, more than", ("20000 1:1\n"):rep(1000))
+    parsed.refuses("cells, more than", ("1,20000 1:1\n"):rep(1000))
   end)
 end)
 

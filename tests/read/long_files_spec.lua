@@ -68,7 +68,7 @@ describe("a long file", function()
     it(("moves its numbers right to make room for %d categories"):format(kinds), function()
       local data = assert(pacile.data.read(written("kinds.csv", "kind," .. NAMES .. "y", function(row)
         return ("k%d,%s,%d"):format(row % kinds, numbers(row), row % 2)
-      end), { labels = "y" }))
+      end), { labels = "y", keep = "kind" }))
       assert_numbers(data.x, kinds + 1)
       for row = 1, ROWS do
         assert(data.x:get(row, row % kinds + 1) == 1 and data.x:get(row, (row + 1) % kinds + 1) == 0, row)

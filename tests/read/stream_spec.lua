@@ -52,7 +52,7 @@ describe("read.stream", function()
     end
     for _, saving in ipairs { "no final line feed", "a byte-order mark", "CRLF", "CR", "UTF-16LE", "gzip" } do
       local path = scratch.folder():write("long.tsv", parsed.savings[saving](table.concat(lines, "\n")))
-      local survey, model = assert(read.survey(path, { target = "y", rows = 500 })), {}
+      local survey, model = assert(read.survey(path, { target = "y", keep = "v", rows = 500 })), {}
       assert.same({ 3000, 4, 5 }, { survey.rows, #survey.schema.classes, #survey.marks }, saving)
       require("pacile.data.schema").attach(model, survey.schema)
       for _, mark in ipairs(survey.marks) do

@@ -13,6 +13,7 @@ local load = require "pacile.model.load"
 local models = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
+local wording = require "pacile.model.certificate.wording"
 
 local COPY = { copy = { help = "columns of the input, such as an identifier, to write first", shape = "list" } }
 
@@ -20,6 +21,11 @@ local COPY = { copy = { help = "columns of the input, such as an identifier, to 
 ---@param sampling boolean
 local function warn_unless_covered(model, sampling)
   local certificate = model.certificate
+  if certificate and certificate.goal and not certificate.goal.met then
+    console.note(("warning: the goal of %s was not met; the certificate shows only that %s is %s"):format(
+      core.format_number(certificate.goal.asked), wording.goal_title(certificate),
+      wording.goal_level(certificate.goal)))
+  end
   if not certificate then
     console.note("warning: this model has no certificate")
   elseif sampling and certificate.predictor == "mean" then

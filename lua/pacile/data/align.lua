@@ -158,6 +158,20 @@ local function with_earlier_unlisted(y, labels, earlier, unlisted)
   return completed
 end
 
+---The schema, unless the rows bring a unit of their own that it does not name.
+---@param parts pacile.DataParts
+local function with_own_unit(schema, parts)
+  local own = parts.schema
+  if not (parts.groups and own.groups ~= schema.groups or parts.time and own.time ~= schema.time) then
+    return schema
+  end
+  local changed = check.merge(schema)
+  for _, field in ipairs(layout.unit_fields) do
+    changed[field] = own[field]
+  end
+  return changed
+end
+
 ---A data set with the columns, categories, labels and classes of the schema. Raises if they can't be matched.
 ---@param schema pacile.Schema
 ---@param value any a data set, or a table with x and perhaps y
@@ -184,7 +198,8 @@ function align.to(schema, value, takes_new_classes)
   if parts.unlisted and core.matrix.is_matrix(parts.y) then
     parts.y = with_earlier_unlisted(parts.y, schema.labels, parts.unlisted, unlisted)
   end
-  parts.schema, parts.unlisted, parts.topics = schema, next(unlisted) and unlisted, check.merge(parts.topics or {})
+  parts.schema, parts.unlisted = with_own_unit(schema, parts), next(unlisted) and unlisted
+  parts.topics = check.merge(parts.topics or {})
   for _, warning in ipairs(warnings or {}) do
     parts.warnings[#parts.warnings + 1], parts.topics[warning] = warning, "columns"
   end
@@ -245,6 +260,16 @@ end
 
 align.unite = merged_schema
 
+---Positions start again with each file. Where they do, they are moved on to follow those before them.
+local function append_times(all, times, are_positions)
+  local count = #all
+  local shift = are_positions and count > 0 and times[1] <= all[count] and all[count] + 1 - times[1] or 0
+  for row, time in ipairs(times) do
+    all[count + row] = time + shift
+  end
+  return all
+end
+
 ---The rows of several data sets, one after another. Columns are matched by name.
 ---@param list (pacile.Data|table)[]
 ---@return pacile.Data
@@ -259,8 +284,10 @@ function align.concat(list)
     if type(parts[index].y) ~= type(parts[1].y) then
       check.fail("%s and the first must both have labels of one kind, or both have none", what)
     end
-    if type(parts[index].groups) ~= type(parts[1].groups) then
-      check.fail("%s and the first must both have groups, or both have none", what)
+    for _, unit in ipairs { "groups", "time" } do
+      if type(parts[index][unit]) ~= type(parts[1][unit]) then
+        check.fail("%s and the first must both have %s, or both have none%s", what, unit, ADVICE)
+      end
     end
     local own = dataset.schema(parts[index])
     schema = schema and merged_schema(schema, own, what) or own
@@ -275,6 +302,7 @@ function align.concat(list)
         all[by_row][rows + row] = item
       end
     end
+    all.time = own.time and append_times(all.time or {}, own.time, schema.time == true)
     for _, warning in ipairs(own.warnings) do
       all.warnings[#all.warnings + 1], all.topics[warning] = warning, own.topics[warning]
     end

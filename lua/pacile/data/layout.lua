@@ -23,7 +23,8 @@ local layout = {}
 ---@field name string
 ---@field column integer the place of the first among the features
 ---@field parts integer
----@field pattern? string as an ARFF header gave it
+---@field skip? integer so many of a date's first parts are no features
+---@field pattern? string in the letters of an ARFF header
 
 ---Says how source columns become x and y. It is never changed, and it survives JSON.
 ---@class pacile.Schema
@@ -43,11 +44,20 @@ local layout = {}
 ---@field dates? pacile.Dates[] in column order
 ---@field sorted_classes? true nobody gave their order, so the reader sorted them
 ---@field groups? string the source column that names each row's group
+---@field group_noun? string what a group is, where the format gives them
+---@field time? string|true the source column of each row's time, or the order of the rows
+---@field time_is_date? true the times are seconds since 1970
+---@field time_pattern? string
+---@field left_out? { name: string, reason: string }[] columns that would give the answer away
+---@field few_groups? string[] columns that name entities, but so few that they are categories
 ---@field cell_options? pacile.CellOptions
 ---@field missing_numbers? number[] what marks a missing cell in a column of numbers, however a row arrives
 ---@field ignored? string[] source columns that were left out
 ---@field base? integer the index of the first feature in a LIBSVM file
 ---@field label_side? integer where the answers stood: so many columns from the left or, if negative, the right
+
+---The fields that say what is drawn independently.
+layout.unit_fields = { "groups", "group_noun", "time", "time_is_date", "time_pattern" }
 
 ---@param schema pacile.Schema
 ---@return integer
@@ -263,7 +273,8 @@ local function are_dates(list, schema)
   end
   for _, date in ipairs(check.is_list(list) and list or { false }) do
     if type(date) ~= "table" or type(date.name) ~= "string" or type(date.pattern or "") ~= "string"
-      or not is_whole(date.parts, 3, 4) or not is_whole(date.column, reach + 1, schema.width - date.parts + 1) then
+      or not is_whole(date.skip or 0, 0, 3) or not is_whole(date.parts, 1, 4 - (date.skip or 0))
+      or not is_whole(date.column, reach + 1, schema.width - date.parts + 1) then
       return false
     end
     reach = date.column + date.parts - 1
@@ -331,6 +342,13 @@ local FIELDS = {
   { "text_places", follows(check.list_of(check.count)) },
   { "sorted_classes", function(value) return value == true end },
   { "groups", follows(check.string) },
+  { "group_noun", follows(check.string) },
+  { "time", function(value, schema) return (value == true or type(value) == "string") and not schema.groups end },
+  { "time_is_date", function(value) return value == true end },
+  { "time_pattern", follows(check.string) },
+  { "left_out", follows(check.list_of(check.record { name = check.required(check.string),
+    reason = check.required(check.string) })) },
+  { "few_groups", function(value) return layout.are_names(value) end },
   { "cell_options", follows(check.record(layout.cell_options)) },
   { "missing_numbers", follows(check.list_of(check.number)) },
   { "ignored", function(value) return layout.are_names(value) end },

@@ -1,5 +1,6 @@
 -- The order of classes, for the losses that depend on it.
 local check = require "pacile.support.check"
+local core = require "pacile.core"
 
 local levels = {}
 
@@ -36,6 +37,17 @@ function levels.completed(schema, count)
     names[value - lowest + 1] = schema.classes[index]
   end
   return names
+end
+
+---Raises if the classes are words in no given order. Their order by bytes would make a loss on levels meaningless.
+---@param schema pacile.Schema
+function levels.check_order(schema)
+  for _, class in ipairs(schema.sorted_classes and schema.classes[3] and schema.classes or {}) do
+    if not core.read.number(class, ".") then
+      check.fail("the loss needs the classes in order, and %s is no number; read the file with the option order, "
+        .. "which lists them from lowest to highest", check.show(class))
+    end
+  end
 end
 
 ---A warning, unless the user gave the order or the classes are evenly spaced whole numbers.

@@ -58,6 +58,9 @@ function base.task(data, loss, feature_steps, progress)
   loss = loss or catalog.default(data)
   -- Embedding the answers checks them, so only a loss that looks at them before that needs a check here.
   local definition = protocol.of(loss)
+  if definition.name == "ordinal" then
+    levels.check_order(dataset.schema(data))
+  end
   data = base.on_levels(data, definition)
   if definition.adapt then
     definition.check(data.y)

@@ -50,7 +50,7 @@ end
 
 ---@param date pacile.Dates
 local function date_reader(date)
-  local read = dates.reader(date.pattern)
+  local read = dates.reader(date.pattern, date.skip)
   return function(text)
     local parts = { read(text) }
     return table.remove(parts, 1) and parts

@@ -67,6 +67,7 @@ end
 local quantity = { is_open = labels.is_open, pieces = labels.pieces }
 
 function quantity.prepare(reading, column)
+  column.is_required = true
   cells.assign(reading, column, cells.quantity)
   if column.declared and not cells.assign_declared_numbers(reading, column) then
     reading.source:refuse({ column = column }, "a quantity's values must be numbers; for classes use target")
@@ -107,7 +108,7 @@ function tags.follows(like)
 end
 
 function tags.is_open(reading)
-  return not reading.header.label_count
+  return not (reading.header.label_count and reading.answers.columns[1].has_sets)
 end
 
 function tags.describe(reading, answers)
@@ -162,6 +163,7 @@ function tags.unlisted(answers, parts)
 end
 
 function target.prepare(reading, column)
+  column.is_required = true
   cells.assign(reading, column, column.declared and cells.declared or cells.class)
   quantities.watch(reading, column)
 end
@@ -224,6 +226,21 @@ function target.check(reading, answers, _, parts, y)
         entry and "the class %s is not in order, which must list every class" or "a sparse row omits its class",
         check.show(entry))
     end
+  end
+end
+
+---Where a format has only lists of labels, one label in every row makes classes, unless the user asked for tags.
+---@param reading pacile.Reading
+function tags.settle(reading, column)
+  if column.has_sets == false and not reading.settings.tags then
+    for code, list in ipairs(column.entries) do
+      column.entries[code] = list and list[1]
+    end
+    -- A survey keeps only the names.
+    local names = check.sorted_keys(column.tags)
+    table.move(names, 1, #names, #column.entries + 1, column.entries)
+    reading.answers.form, column.categorical = "target", true
+    cells.assign(reading, column, cells.class)
   end
 end
 

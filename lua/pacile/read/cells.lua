@@ -9,8 +9,8 @@ local spelling = require "pacile.data.spelling"
 local cells = {}
 
 local MISSING = core.matrix.missing
--- Numbers that identify rows are watched for repeats this far, which bounds the memory.
-local WATCHED_LINES = 20000
+-- So many texts without a repeat show an identifier. Of one with more values, only these are watched for repeats.
+local WATCHED_VALUES = 10000
 
 ---@class pacile.Column
 ---@field index integer
@@ -22,12 +22,20 @@ local WATCHED_LINES = 20000
 ---@field beyond_weka? boolean Weka can't read the declaration
 ---@field pattern? string how its dates are written
 ---@field read_date? fun(text: string): number?
----@field date_parts? integer
+---@field first_part? integer the parts of its dates that are features
+---@field last_part? integer
+---@field has_days? boolean its dates go down to the day
+---@field noun? string what its groups are, where the format gives them
+---@field kept? boolean the user wants it as a feature, whatever it looks like
+---@field unused? boolean it is scanned for the unit, and is no feature
+---@field is_unique? boolean its first texts all differed, so the rest were passed over
+---@field has_more? boolean values than have codes
+---@field is_required? boolean a row that lacks it is left out
+---@field value_of? table<string, number> the quantities that were first read as classes
 ---@field kind? pacile.CellKind
 ---@field captured? boolean the scanner keeps its texts too
 ---@field categorical? boolean the user listed it so
 ---@field is_known? table<string, integer> the names that `like` or `order` gives
----@field is_prose? boolean its first cells look like free text
 ---@field tally? pacile.NumberTally while its classes could be a quantity
 ---@field first_fraction? string once they have turned out to be
 ---@field is_answer? boolean
@@ -37,7 +45,6 @@ local WATCHED_LINES = 20000
 ---@field values? number[] the number that each declared value stands for
 ---@field repeats? boolean some text is in two rows
 ---@field first_number? table a cell that showed the column to hold numbers
----@field numbers? table<string, integer> in a column of identifiers, the line where each was first seen
 ---@field missing_line? integer
 ---@field unlisted? table<integer, string[]> by code, the tags that y has no place for
 ---@field has_sets? boolean some row has no tag, or several
@@ -47,6 +54,7 @@ local WATCHED_LINES = 20000
 ---@field mode pacile.ScanMode
 ---@field read fun(reading: pacile.Reading, column: pacile.Column, text: string, line: integer): number, boolean?
 ---@field coded? boolean
+---@field is_date? true
 ---@field padded? boolean it keeps the spaces in the quotes of ARFF
 
 ---@param reading pacile.Reading
@@ -56,7 +64,7 @@ function cells.assign(reading, column, kind)
   column.kind = kind
   -- A number that marks a missing cell must be seen as text.
   local mode = kind.mode == "number" and reading.numeric_markers and "text" or kind.mode
-  reading.scanner:set_mode(column.index, mode, column.captured)
+  reading.scanner:set_mode(column.index, mode, column.captured, column.is_required)
   if kind.coded and not column.entries then
     cells.forget(reading, column)
   end
@@ -74,7 +82,15 @@ end
 ---@param reading pacile.Reading
 ---@param column pacile.Column
 function cells.forget(reading, column)
-  column.entries, column.codes, column.lines, column.numbers, reading.known[column.index] = { false }, {}, {}, {}, nil
+  column.entries, column.codes, column.lines, reading.known[column.index] = { false }, {}, {}, nil
+end
+
+---Has the rest of a column passed over.
+---@param reading pacile.Reading
+---@param column pacile.Column
+function cells.skip(reading, column)
+  column.entries, column.codes, column.lines, reading.captured[column], column.captured = nil, nil, nil, nil, nil
+  cells.assign(reading, column, cells.skipped)
 end
 
 ---The code of a text, and whether another row has it too.
@@ -154,20 +170,32 @@ function cells.quantity.read(reading, column, text, line)
     "a quantity must be a number, not %s; for a column of classes use target", check.show(text))
 end
 
-cells.date = { mode = "date" }
+cells.time = { mode = "number" }
+function cells.time.read(reading, column, text, line)
+  return reading.numbers:read(text, column, line) or refuse(reading, column, line,
+    "a time must be a number or a date, not %s; date_format gives the spelling of dates", check.show(text))
+end
+
+cells.date = { mode = "date", is_date = true }
 function cells.date.read(reading, column, text, line)
   column.read_date = column.read_date or dates.reader(column.pattern)
   return column.read_date(text) or text == "NaT" and MISSING or refuse(reading, column, line,
-    "%s is not a date such as 2024-01-31 or 2024-01-31T09:30:00+01:00%s; rewrite it so, or list it in missing",
-    check.show(text), column.pattern and ", nor one like " .. check.show(column.pattern) or ""), false
+    "%s is not a date such as 2024-01-31 or 2024-01-31T09:30:00+01:00%s; set date_format, such as %s, "
+      .. "or list the text in missing", check.show(text),
+    column.pattern and ", nor one like " .. check.show(column.pattern) or "", '"%d/%m/%Y"'), false
 end
 
 ---Dates whose pattern may put the day where ISO 8601 has the month.
-cells.patterned_date = { mode = "text", read = cells.date.read }
+cells.patterned_date = { mode = "text", read = cells.date.read, is_date = true }
 
 ---Categories that are known to be categories, so that numbers among them are names too.
 cells.category = { mode = "text", coded = true, padded = true }
-function cells.category.read(_, column, text, line)
+function cells.category.read(reading, column, text, line)
+  if #column.entries > WATCHED_VALUES and not (column.repeats or column.kept or reading.like) then
+    column.is_unique = true
+    cells.skip(reading, column)
+    return 0
+  end
   return code_of(column, spelling.category(text), line)
 end
 
@@ -184,7 +212,7 @@ function cells.text.read(reading, column, text, line)
     local word = { text = column.entries[2], line = column.lines[2] }
     cells.refuse_mixture(reading, column, { text = text, line = line }, word)
   end
-  return code_of(column, spelling.category(text), line)
+  return cells.category.read(reading, column, text, line)
 end
 
 ---A column that has shown only missing cells so far.
@@ -195,19 +223,14 @@ function cells.undecided.read(reading, column, text, line)
   return column.kind.read(reading, column, text, line)
 end
 
----A column with an identifier's name. Its numbers are never used, but its texts may turn out to be categories.
+---A column with the name of a key or an entity. It is captured too, as it may turn out to name groups.
 cells.identifier = { mode = "text", coded = true }
-function cells.identifier.read(reading, column, text, line)
-  if not numbers.is_number(text) then
-    return code_of(column, spelling.category(text), line)
+function cells.identifier.read(_, column, text, line)
+  if #column.entries > WATCHED_VALUES and not column.codes[text] then
+    column.has_more = true
+    return 0
   end
-  column.first_number = column.first_number or { text = text, line = line }
-  if line < WATCHED_LINES and (column.numbers[text] or line) ~= line and not reading.group_column then
-    reading.source:warn_about("claim", { column = column, line = line }, "%s is in line %d too; if rows that share "
-      .. "this identifier depend on each other, name the column in groups", check.show(text), column.numbers[text])
-  end
-  column.numbers[text] = column.numbers[text] or line < WATCHED_LINES and line or nil
-  return 0
+  return code_of(column, spelling.category(text), line)
 end
 
 local function read_declared(reading, column, text, line)
@@ -235,6 +258,11 @@ function cells.tags.read(reading, column, text, line)
   return code_of(column, text, line, list), true
 end
 
+---NA may be North America. An empty cell, ARFF's mark and the user's own leave no doubt.
+local function may_be_class(reading, marker)
+  return marker ~= "" and reading.header.dialect ~= "arff" and not markers.listed(reading.settings)
+end
+
 ---The value of a cell, and whether every cell with the same text has it.
 ---@param reading pacile.Reading
 ---@param column pacile.Column
@@ -247,8 +275,14 @@ function cells.read(reading, column, text, line, literal)
   local padded = clean ~= text and column.kind.padded and reading.header.dialect == "arff" and spelling.tidy(text)
   if literal or not reading.header.is_missing(padded or clean, column, line) then
     return column.kind.read(reading, column, padded or clean, line)
-  elseif column.is_answer and not reading.like then
-    cells.refuse_missing_label(reading, column, line)
+  elseif column.is_required and column.kind == cells.class and may_be_class(reading, clean) then
+    if not (column.categorical or reading.like and spelling.finder(reading.like.classes or {})(clean)) then
+      refuse(reading, column, line, "%s may be a class, or mark a missing one; list the column in categorical to make "
+        .. "it a class, or the text in missing to leave such rows out", check.show(clean))
+    end
+    return column.kind.read(reading, column, clean, line)
+  elseif column.is_answer and not (reading.like or column.is_required) then
+    cells.refuse_missing_label(reading, column, line, clean)
   end
   column.missing_line = column.missing_line or line
   return MISSING, true
@@ -257,8 +291,10 @@ end
 ---@param reading pacile.Reading
 ---@param column pacile.Column
 ---@param line integer
-function cells.refuse_missing_label(reading, column, line)
-  refuse(reading, column, line, "the label is missing; fill it in or remove the row")
+---@param text? string
+function cells.refuse_missing_label(reading, column, line, text)
+  refuse(reading, column, line, "the label is missing%s; fill it in or remove the row",
+    (text or "") ~= "" and (", as %s is among the texts in missing"):format(check.show(text)) or "")
 end
 
 ---Whether a column's cells have become codes that stand for its `entries` or `declared` values.

@@ -43,6 +43,13 @@ local function number_name(text, has_commas, is_code)
   return not value and text or is_fraction and is_code and pointed or core.format_number(value + 0.0), is_fraction
 end
 
+---The name of a group, from a cell as it is written.
+---@param text string
+---@return string
+function coded_columns.name(text)
+  return text:find("[^0-9]") and (number_name(spelling.clean(text), false, true)) or text
+end
+
 ---ARFF keeps the spaces inside quotes. They stay only where nothing else tells two values apart.
 local function padded_twins(entries)
   local counts = {}

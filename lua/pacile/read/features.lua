@@ -7,31 +7,23 @@ local check = require "pacile.support.check"
 local coded_columns = require "pacile.read.coded_columns"
 local column_moves = require "pacile.data.column_moves"
 local core = require "pacile.core"
+local date_columns = require "pacile.read.date_columns"
 local dates = require "pacile.data.dates"
 local free_text = require "pacile.read.free_text"
+local giveaways = require "pacile.read.giveaways"
+local identifiers = require "pacile.read.identifiers"
 local layout = require "pacile.data.layout"
+local numbers = require "pacile.read.numbers"
 local roles = require "pacile.read.roles"
+local shared_answers = require "pacile.read.shared_answers"
 local spelling = require "pacile.data.spelling"
+local units = require "pacile.read.units"
 
 local features = {}
 
-local IDENTIFIER_NAMES = layout.positions {
-  "id", "index", "idx", "uuid", "guid", "row", "rowid", "row_number", "rownum", "rownames", "#", "no.", "unnamed: 0",
-}
-local LONGEST_IDENTIFIER_NAME = 10
-
 -- A few different words are more likely categories than names.
 local FEWEST_IDENTIFIERS = 6
--- In a stream, this many texts without a repeat show an identifier; waiting longer would take memory without bound.
-local ENOUGH_IDENTIFIERS = 10000
 local FIRST_LOOK = 10
-
-local function has_identifier_name(column)
-  local name = column.name
-  return #name <= LONGEST_IDENTIFIER_NAME and IDENTIFIER_NAMES[spelling.lower(name)]
-    or name:find("^[Ii][Dd]", -2) and (name:find("^[ _.-]..", -3) or name:find("^[a-z]I.", -3))
-    or (column.unnamed and column.index == 1)
-end
 
 local function is_truth_pair(declared)
   local function truth(text)
@@ -42,66 +34,66 @@ local function is_truth_pair(declared)
 end
 
 local function leave_out(reading, column, why)
-  cells.assign(reading, column, cells.skipped)
-  column.entries, column.codes, column.lines = nil, nil, nil
+  cells.skip(reading, column)
   reading.source:warn({ column = column }, "left out, because " .. why)
 end
 
-local BY_NAME = "its name is that of an identifier; list it in keep to use it"
-local BY_VALUES = "no two rows have the same text, as with an identifier; list it in keep to use it"
+local KEEP = "; list it in keep to use it"
+local BY_NAME = "its name is that of an identifier" .. KEEP
+local BY_VALUES = "no two rows have the same text, as with an identifier" .. KEEP
 
 local function use_as_text(reading, column)
-  column.kind, column.entries, column.codes, column.lines = cells.free_text, nil, nil, nil
+  column.kind = cells.free_text
   cells.capture(reading, column)
 end
 
-local function use_as_dates(reading, column)
-  if column.pattern and not dates.is_pattern(column.pattern) then
-    reading.source:refuse({ column = column }, "dates like %s can't be read: a pattern may have the letters "
-      .. "y M d E H h a m s S z Z X", check.show(column.pattern))
-  end
-  cells.assign(reading, column, column.pattern and cells.patterned_date or cells.date)
-end
-
-local function has_times(reading, column)
-  if column.type == "date" then
-    return (column.pattern or "H"):gsub("'[^']*'", ""):find("[Hh]") ~= nil
-  end
-  return table.concat(reading.header.sample(column), "\n"):find("[0-9][Tt ][0-9]") ~= nil
-end
-
----It is read both as categories and as text, until the other columns show which is wanted.
 local function is_prose(reading, column)
   local sample = reading.header.sample
   return (column.type or "string") == "string" and not core.read.number(sample(column, 1)[1] or "", ".")
     and free_text.may_suit(sample(column, FIRST_LOOK)) and free_text.suits(sample(column))
 end
 
+---Whether its name is that of a key or an entity. An entity's matters only while groups are looked for.
+local function is_identifier(reading, column, has_others)
+  local settings, entity, may_be_text = reading.settings, identifiers.entity_in(column.name)
+  return identifiers.names_key(column.name) or entity and has_others and settings.groups == nil and not settings.time
+    and not (may_be_text and is_prose(reading, column)) and identifiers.may_name(reading.header.sample(column))
+end
+
+local function prepare_undeclared(reading, column, has_others)
+  local by_name = reading.header.named and not column.kept
+  if by_name and identifiers.names_rows(column)
+    and (column.type == "numeric" or numbers.any(reading.header.sample(column, FIRST_LOOK))) then
+    leave_out(reading, column, BY_NAME)
+  elseif by_name and is_identifier(reading, column, has_others) then
+    column.kind = cells.identifier
+    cells.capture(reading, column)
+  elseif not column.categorical and date_columns.detect(reading, column) then
+    date_columns.use(reading, column)
+  elseif not column.kept and is_prose(reading, column) then
+    use_as_text(reading, column)
+  elseif column.categorical or column.type == "string" then
+    cells.assign(reading, column, cells.category)
+  else
+    cells.assign(reading, column, column.type and cells.number or cells.undecided)
+  end
+end
+
 ---@param listed table<string, table<pacile.Column, boolean>> the columns that each option lists
-local function prepare_own(reading, column, listed)
-  local categorical = column.categorical
-  column.kept = listed.keep[column] or categorical
-  local suspect = not (column.kept or column.declared) and reading.header.named and has_identifier_name(column)
+local function prepare_own(reading, column, listed, has_others)
+  column.kept = listed.keep[column] or column.categorical
   if listed.text[column] or column.type == "text" then
     use_as_text(reading, column)
-  elseif listed.dates[column] then
-    column.date_parts = has_times(reading, column) and #dates.parts or #dates.parts - 1
-    use_as_dates(reading, column)
-  elseif column.declared then
-    if categorical or not (is_truth_pair(column.declared) and cells.assign_declared_numbers(reading, column)) then
-      cells.assign(reading, column, cells.declared)
-    end
-  elseif not (column.kept or suspect) and is_prose(reading, column) then
-    column.is_prose, column.kind = true, cells.category
-    cells.capture(reading, column)
-  elseif categorical or column.type == "string" then
-    cells.assign(reading, column, cells.category)
-  elseif column.type == "date" then
-    leave_out(reading, column, "it holds dates; list it in dates to use them as numbers")
-  elseif column.type == "numeric" and suspect then
-    leave_out(reading, column, BY_NAME)
-  else
-    cells.assign(reading, column, column.type and cells.number or suspect and cells.identifier or cells.undecided)
+  elseif listed.dates[column] or column == reading.unit.time and date_columns.detect(reading, column) then
+    date_columns.detect(reading, column)
+    date_columns.use(reading, column)
+  elseif column == reading.unit.time and not column.kept then
+    return
+  elseif not column.declared then
+    prepare_undeclared(reading, column, has_others)
+  elseif column.categorical
+    or not (is_truth_pair(column.declared) and cells.assign_declared_numbers(reading, column)) then
+    cells.assign(reading, column, cells.declared)
   end
 end
 
@@ -110,8 +102,7 @@ local function prepare_like(reading, column, source)
   if source.text then
     use_as_text(reading, column)
   elseif source.date then
-    column.pattern = column.type ~= "date" and source.date.pattern or column.pattern
-    use_as_dates(reading, column)
+    date_columns.assign(reading, column, source.date.pattern)
   elseif source.categories then
     cells.assign(reading, column, column.declared and cells.declared or cells.category)
   elseif not column.declared then
@@ -135,25 +126,11 @@ local function matched_by_name(reading, candidates, sources)
   end
   local expected = layout.positions(reading.like.ignored or {})
   for _, column in ipairs(roles.without(candidates, used)) do
-    if not (expected[column.name] or column.captured) then
+    if not (expected[column.name] or column.captured or column == reading.unit.time) then
       leave_out(reading, column, "it is not among the expected features")
     end
   end
   return matched
-end
-
----Free text that is all there is to learn from needs no option.
-local function use_lone_prose(reading, columns)
-  for _, column in ipairs(columns) do
-    if column.kind ~= cells.skipped and not column.is_prose then
-      return
-    end
-  end
-  for _, column in ipairs(columns) do
-    if column.is_prose then
-      use_as_text(reading, column)
-    end
-  end
 end
 
 ---Gives each feature column its kind, and returns those that are used, in the order of `like` if there is one.
@@ -167,9 +144,8 @@ function features.prepare(reading, candidates)
       listed[option] = roles.listed(reading, option)
     end
     for _, column in ipairs(candidates) do
-      prepare_own(reading, column, listed)
+      prepare_own(reading, column, listed, #candidates > 1)
     end
-    use_lone_prose(reading, candidates)
     return candidates
   end
   local sources = layout.sources(reading.like)
@@ -185,51 +161,16 @@ function features.prepare(reading, candidates)
   return candidates
 end
 
----What a column of texts would better be read as, if anything.
-local function advice_on(column)
-  if column.is_prose then
-    return "it looks like free text; list it in text to learn from its words"
-  elseif column.kind ~= cells.text and column.type ~= "string" or column.kept then
-    return nil
-  end
-  local are_iso = true
-  for code = 2, math.min(#column.entries, 100) do
-    local text = column.entries[code]
-    are_iso = are_iso and (text == "NaT" or text:find("^[0-9]+[-/]") and core.read.date(text)) ~= nil
-    if not (are_iso or text:find("^[0-9][0-9]?[-/.][0-9A-Za-z]+[-/.][0-9][0-9]") or core.read.date(text)) then
-      return nil
-    end
-  end
-  return column.entries[2] and ("it holds dates; %s it in dates to use them as numbers")
-    :format(are_iso and "list" or "write them as 2024-01-31, and list")
-end
-
-local function is_unique(column, fewest)
-  return not column.repeats and not column.kept and #column.entries > fewest
-end
-
----Whether rows yet to come could change the columns of x. It drops what is by now plainly an identifier.
+---Whether rows yet to come could change the columns of x.
 ---@param reading pacile.Reading
 ---@return boolean
 function features.are_open(reading)
-  local open = false
   for _, column in ipairs(reading.like and {} or reading.features) do
-    if column.kind == cells.identifier and column.first_number and #column.entries == 1 then
-      leave_out(reading, column, BY_NAME)
-    elseif column.kind.coded and is_unique(column, ENOUGH_IDENTIFIERS) and not column.is_prose then
-      leave_out(reading, column, advice_on(column) or BY_VALUES)
+    if column.kind.coded or column.kind == cells.undecided then
+      return true
     end
   end
-  use_lone_prose(reading, reading.features)
-  for _, column in ipairs(reading.like and {} or reading.features) do
-    if column.is_prose and column.kind.coded and is_unique(column, ENOUGH_IDENTIFIERS) then
-      -- It comes back if the other columns are left out too.
-      cells.assign(reading, column, cells.skipped)
-      column.entries, column.codes, column.lines = nil, nil, nil
-    end
-    open = open or column.kind.coded or column.kind == cells.undecided
-  end
-  return open
+  return false
 end
 
 local TOTALS = layout.positions { "total", "totals", "grand total", "sum" }
@@ -247,22 +188,69 @@ local function judge(reading, column)
   if column.index == 1 and column.kind.coded then
     warn_of_total(reading, column)
   end
-  local named_like_one = column.kind.coded and reading.header.named
-    and (has_identifier_name(column) or spelling.lower(column.name) == "name")
-  if column.kind == cells.identifier and not column.repeats then
+  local name = reading.header.named and not column.kept and spelling.lower(column.name)
+  local is_named = column.kind == cells.identifier or name and (name == "name" or identifiers.names_rows(column))
+  if column.kind == cells.identifier and not column.repeats and (numbers.any { column.entries[2] }
+    or identifiers.names_key(column.name)) then
     leave_out(reading, column, BY_NAME)
-  elseif column.kind == cells.identifier and column.first_number then
-    cells.refuse_mixture(reading, column, column.first_number, { text = column.entries[2], line = column.lines[2] })
-  elseif column.kind.coded and is_unique(column, named_like_one and 2 or FEWEST_IDENTIFIERS) then
-    leave_out(reading, column, advice_on(column) or BY_VALUES)
-  elseif column.kind == cells.identifier and #column.entries > FEWEST_IDENTIFIERS and not reading.group_column then
-    reading.source:warn_about("claim", { column = column }, "this identifier repeats; if rows that share it depend "
-      .. "on each other, name the column in groups")
-  elseif column.kind.coded and not (column.entries[1] or column.entries[2]) then
-    leave_out(reading, column, "it is empty")
-  elseif column.kind == cells.undecided and column.unnamed then
+  elseif column.is_unique or column.kind.coded and not (column.repeats or column.kept)
+    and #column.entries > (is_named and 2 or FEWEST_IDENTIFIERS) then
+    leave_out(reading, column, BY_VALUES)
+  elseif column.kind.coded and not (column.entries[1] or column.entries[2])
+    or column.kind == cells.undecided and not column.kept then
     leave_out(reading, column, "it is empty")
   end
+end
+
+---An identifier that repeats but names no groups is a category, unless it is a mass of numbers.
+---@return boolean? has_few
+local function settle_identifier(reading, column)
+  local values = #column.entries - 1
+  local has_few = values < shared_answers.FEWEST_SETS and 2 * values <= reading.rows
+  if not has_few and (column.has_more or numbers.any { column.entries[2] }) then
+    return leave_out(reading, column, BY_NAME)
+  end
+  reading.captured[column], column.captured = nil, nil
+  cells.assign(reading, column, cells.category)
+  return has_few and values > 1 and not (values == 2 and is_truth_pair { column.entries[2], column.entries[3] })
+end
+
+local function in_use(columns)
+  local used = {}
+  for _, column in ipairs(columns) do
+    used[#used + 1] = column.kind ~= cells.skipped and not column.unused and column or nil
+  end
+  return used
+end
+
+---Settles, from what the rows have shown, which columns are features and which gives the unit.
+---@param reading pacile.Reading
+---@return pacile.Column[] features
+---@return { name: string, reason: string }[] left_out
+---@return string[] few_groups
+local function judge_all(reading)
+  local left_out, few_groups, sample = {}, {}, reading.sample
+  for _, column in ipairs(reading.features) do
+    judge(reading, column)
+  end
+  local are_quantities = reading.answers ~= nil and reading.answers.form == "quantity"
+  for row, answer in ipairs(sample and are_quantities and sample.answers or {}) do
+    sample.answers[row] = type(answer) == "string" and reading.answers.columns[1].value_of[answer] or answer
+  end
+  local reasons = sample and giveaways.find(in_use(reading.features), sample, are_quantities) or {}
+  for _, column in ipairs(reading.features) do
+    if reasons[column] then
+      left_out[#left_out + 1] = { name = column.name, reason = reasons[column] }
+      leave_out(reading, column, reasons[column] .. KEEP)
+    end
+  end
+  units.find(reading, in_use(reading.features))
+  for _, column in ipairs(in_use(reading.features)) do
+    if column.kind == cells.identifier and settle_identifier(reading, column) and reading.settings.groups ~= false then
+      few_groups[#few_groups + 1] = column.name
+    end
+  end
+  return in_use(reading.features), left_out, few_groups
 end
 
 local function warn_of_measures(reading, column, values)
@@ -279,36 +267,15 @@ local function categories_of(reading, column, place)
   if not cells.entries(column) or column.values or column.kind == cells.binary then
     return nil
   end
-  local values, advice = coded_columns.distinct(coded_columns.names(reading, column)), advice_on(column)
-  if advice then
-    reading.source:warn({ column = column }, "each of its %d values is a category, though %s", #values, advice)
-  end
+  local values = coded_columns.distinct(coded_columns.names(reading, column))
   if not column.declared then
     table.sort(values, core.precedes)
-  end
-  if not (column.declared or advice) then
     coded_columns.warn_of_lookalikes(reading, column, values)
   end
-  if column.kind == cells.text and not advice then
+  if column.kind == cells.text then
     warn_of_measures(reading, column, values)
   end
   return { column = place, values = values, inferred = not column.declared or nil }
-end
-
-local function judge_all(reading)
-  for _, column in ipairs(reading.features) do
-    if not column.is_prose then
-      judge(reading, column)
-    end
-  end
-  use_lone_prose(reading, reading.features)
-  for _, column in ipairs(reading.features) do
-    if column.is_prose and column.kind == cells.skipped then
-      leave_out(reading, column, advice_on(column))
-    elseif column.is_prose and column.kind.coded then
-      judge(reading, column)
-    end
-  end
 end
 
 ---Such a row may hold units or a note. It shows only if no column had a missing cell before it.
@@ -324,9 +291,9 @@ end
 
 local function add_dates(reading, schema, column)
   schema.dates = schema.dates or {}
-  table.insert(schema.dates,
-    { name = column.name, column = #schema.names + 1, parts = column.date_parts, pattern = column.pattern })
-  for part = 1, column.date_parts do
+  table.insert(schema.dates, { name = column.name, column = #schema.names + 1, pattern = column.pattern,
+    parts = column.last_part - column.first_part + 1, skip = column.first_part > 1 and column.first_part - 1 or nil })
+  for part = column.first_part, column.last_part do
     local name = column.name .. "." .. dates.parts[part]
     local twin = reading.find(name)
     if twin and twin.name == name and twin.kind ~= cells.skipped then
@@ -343,30 +310,31 @@ function features.describe(reading)
   local like = reading.like
   if like then
     return { width = like.width, names = like.names, categories = like.categories, ignored = like.ignored,
-      base = like.base, dates = like.dates, texts = like.texts, text_places = like.text_places }
+      base = like.base, dates = like.dates, texts = like.texts, text_places = like.text_places,
+      left_out = like.left_out, few_groups = like.few_groups }
   end
-  judge_all(reading)
-  local schema, used = { names = {}, categories = {}, ignored = {} }, {}
-  for _, column in ipairs(reading.features) do
-    used[#used + 1] = column.kind ~= cells.skipped and column or nil
+  local used, left_out, few_groups = judge_all(reading)
+  local schema = { names = {}, categories = {}, ignored = {}, left_out = left_out[1] and left_out,
+    few_groups = few_groups[1] and few_groups }
+  for place, column in ipairs(used) do
     if column.kind == cells.free_text then
       schema.texts, schema.text_places = schema.texts or {}, schema.text_places or {}
       table.insert(schema.texts, column.name)
-      table.insert(schema.text_places, #used)
-    elseif column.date_parts then
+      table.insert(schema.text_places, place)
+    elseif column.first_part then
       add_dates(reading, schema, column)
-    elseif column.kind ~= cells.skipped then
+    else
       table.insert(schema.names, column.name)
       schema.categories[#schema.categories + 1] = categories_of(reading, column, #schema.names)
     end
   end
   for _, column in ipairs(reading.header.columns) do
-    local is_ignored = column.kind == cells.skipped and not column.is_answer or column == reading.group_column
+    local is_ignored = column.kind == cells.skipped and not column.is_answer or column.unused
     schema.ignored[#schema.ignored + 1] = is_ignored and column.name or nil
   end
   if #used == 0 then
     reading.source:refuse(nil, "no column is left as a feature; keep brings back those that look like identifiers, "
-      .. "text those of words, and dates those of dates")
+      .. "and text those of words")
   end
   warn_of_void_row(reading, used)
   reading.features, schema.width, schema.names = used, #schema.names, reading.header.named and schema.names or nil
@@ -403,7 +371,8 @@ function features.pieces(reading, schema)
     if source.categories then
       coded[#coded + 1] = indicator_piece(reading, column, source.categories, source.first)
     elseif source.date then
-      coded[#coded + 1] = { from = column.index, to = source.first, count = source.date.parts, dates = true }
+      coded[#coded + 1] = { from = column.index, to = source.first, count = source.date.parts,
+        dates = (source.date.skip or 0) + 1 }
     elseif not source.text then
       coded_columns.add_numbers(list, reading, column, source.first)
     end

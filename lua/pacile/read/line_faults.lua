@@ -68,7 +68,13 @@ function line_faults.percent_comment(reading, place, text)
 end
 
 function line_faults.query(reading, place)
-  reading.source:warn_about("claim", place, "qid is ignored")
+  if not reading.header.group_column and reading.settings.groups == nil and reading.settings.answers ~= false then
+    reading.source:refuse(place, "this row has a qid, unlike the first rows; give them one, or set groups to false")
+  end
+end
+
+function line_faults.no_answer(reading, place)
+  reading.unanswered, reading.first_unanswered = reading.unanswered + 1, reading.first_unanswered or place.line
 end
 
 ---Writers of LIBSVM give a row without labels or features as one space. True if it counts as a row.

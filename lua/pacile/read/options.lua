@@ -1,6 +1,7 @@
 -- The options of the readers: `rules` checks them, and `help` has a line for each that a command can offer.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local dates = require "pacile.data.dates"
 local files = require "pacile.support.files"
 local layout = require "pacile.data.layout"
 local schema = require "pacile.data.schema"
@@ -43,7 +44,9 @@ options.rules = {
   text = one_or_list(column),
   dates = one_or_list(column),
   sequence = column,
-  groups = column,
+  groups = check.either(column, check.rule("false", function(value) return value == false end)),
+  time = check.either(column, check.boolean),
+  date_format = check.rule('a format as in strptime, such as "%d/%m/%Y %H:%M"', dates.pattern_of),
   order = check.list_of(check.either(check.string, check.rule("a number", check.number.accepts, check.show))),
   ignore = one_or_list(column),
   keep = one_or_list(column),
@@ -69,13 +72,15 @@ options.help = {
   tags = "the column that lists each row's labels",
   target = "the column that holds each row's class",
   quantity = "the columns that hold each row's numeric answers",
-  text = "columns of free text (default: those that look like it, if there is no other feature)",
-  dates = "columns of ISO 8601 dates, to use as their time, month, weekday and hour",
+  text = "columns of free text (default: those that look like it)",
+  dates = "columns of dates, to use as their time, month, weekday and hour (default: those that look like it)",
+  date_format = "how dates are spelt, as in strptime, such as %d/%m/%Y (default: from the content)",
   sequence = "the column whose value joins consecutive rows into a sequence of tokens",
-  groups = "the column that names each row's group, such as its patient; certify also takes duplicates",
+  groups = "the column that names each row's group, such as its patient, or false (default: found)",
+  time = "the column of each row's time, true for the file's order, or false (default: dates that are in order)",
   order = "the classes, lowest first (default: by value, or else by bytes)",
   ignore = "columns to leave out",
-  keep = "columns to use although they look like identifiers",
+  keep = "columns to use although they look like identifiers, groups or the answer",
   categorical = "columns whose cells are categories, even if they look like numbers",
   missing = "the texts that mark a missing cell (default: NA, N/A, NaN, null, ? and the like)",
   separator = "the mark between cells, or tab or space (default: from the content)",
@@ -99,6 +104,8 @@ options.shapes = {
   keep = "list",
   categorical = "list",
   missing = "list",
+  groups = "boolean",
+  time = "boolean",
   quote = "boolean",
   header = "boolean",
   skip = "number",
@@ -119,6 +126,8 @@ function options.check(what, given, further)
     check.fail("%s takes one of labels, tags, target, quantity and xml, not both %s and %s", what, chosen[1], chosen[2])
   elseif type(settings.labels or settings.quantity) == "table" and #(settings.labels or settings.quantity) == 0 then
     check.fail("%s: %s must name at least one column", what, chosen[1])
+  elseif settings.groups and settings.time then
+    check.fail("%s takes groups or time, not both", what)
   elseif settings.order and not (settings.order[1] and layout.are_names(settings.order)) then
     check.fail("%s: order must list each class once", what)
   end

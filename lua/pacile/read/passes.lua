@@ -15,6 +15,10 @@ local function start(input, settings, most)
     return start(input, check.merge(settings, correction), most)
   end
   reading:confirm()
+  if rows == 0 and reading.unanswered > 0 and not settings.from then -- with `like`, the answers may be yet to come
+    input:rewind()
+    return start(input, check.merge(settings, { unanswered = true }), most)
+  end
   return reading, parts, rows
 end
 

@@ -58,6 +58,10 @@ function quantities.update(reading, parts)
     column.tally = nil
     if values then
       parts.coded, column.first_fraction = { rows = parts.rows, values = values }, tally.fraction
+      column.value_of = {}
+      for code = 2, #values do
+        column.value_of[column.entries[code]] = values[code]
+      end
       reading.answers.form, reading.known[column.index] = "quantity", nil
       cells.assign(reading, column, cells.quantity)
     end

@@ -3,7 +3,6 @@ local answer_forms = require "pacile.read.answers"
 local catch = require "pacile.support.catch"
 local cells = require "pacile.read.cells"
 local check = require "pacile.support.check"
-local coded_columns = require "pacile.read.coded_columns"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local formats = require "pacile.read.formats"
@@ -12,11 +11,13 @@ local limits = require "pacile.read.limits"
 local line_faults = require "pacile.read.line_faults"
 local markers = require "pacile.read.markers"
 local new_parts = require "pacile.read.parts"
+local new_sample = require "pacile.read.sample"
 local numbers = require "pacile.read.numbers"
 local progress = require "pacile.support.progress"
 local quantities = require "pacile.read.quantities"
 local roles = require "pacile.read.roles"
 local spelling = require "pacile.data.spelling"
+local units = require "pacile.read.units"
 
 ---What a format's `open` learns before the first row.
 ---@class pacile.Header
@@ -26,10 +27,10 @@ local spelling = require "pacile.data.spelling"
 ---@field line? string the header itself, which is passed over if it comes again
 ---@field sample? fun(column: pacile.Column, most?: integer): string[] its first cells, until the scan starts
 ---@field new_scanner? fun(reading: pacile.Reading, resolve: function): pacile.Scanner in place of the one in C
----@field settle_answers? fun(reading: pacile.Reading) once the rows have shown their form
 ---@field decimal? string when the format fixes it
 ---@field columns pacile.Column[]
 ---@field named boolean
+---@field group_column? pacile.Column where the format gives groups; the scanner captures it unasked
 ---@field width? integer of the scanned parts, when it is not the number of columns
 ---@field rows? integer as declared
 ---@field label_count? integer as declared
@@ -52,12 +53,15 @@ local spelling = require "pacile.data.spelling"
 ---@field numeric_markers boolean
 ---@field answers? pacile.AnswerColumns
 ---@field features pacile.Column[]
----@field group_column? pacile.Column
+---@field unit pacile.Unit
+---@field sample? pacile.RowSample until the columns are settled
+---@field unanswered integer the rows that were left out for lack of an answer
 ---@field sources? pacile.UsedColumn[] what each of the features becomes
 ---@field captured table<pacile.Column, boolean>
 ---@field copied? pacile.Column[]
 ---@field misjudged? { column: pacile.Column, line: integer, text: string } a word among what seemed a quantity
 ---@field has_stray_quotes? boolean
+---@field first_unanswered? integer its line
 ---@field finished? boolean
 ---@field rows integer so far
 ---@field package first_part? { rows: integer, bytes: integer }
@@ -119,20 +123,22 @@ local function prepare_columns(self)
     self.captured[LINE_NUMBERS] = true
     self.scanner:capture_lines()
   end
+  self.unit = units.named(self)
   local answers, candidates = self.header.assign_roles(self)
   if settings.answers == false then
-    answers, self.group_column = nil, nil
+    answers, self.unit = nil, {}
+  elseif settings.unanswered then
+    answers = nil
   end
   for _, column in ipairs(answers and answers.columns or {}) do
     answer_forms[answers and answers.form].prepare(self, column)
   end
   if settings.order and not (answers and answers.form == "target") and not self.like then
     self.source:refuse(nil, "order lists the classes of a column, so it needs target")
-  elseif self.group_column then
-    self.group_column.categorical = true
-    cells.assign(self, self.group_column, self.group_column.declared and cells.declared or cells.class)
   end
   self.answers, self.features = answers, self.header.features.prepare(self, candidates)
+  units.prepare(self)
+  self.sample = not self.like and self.header.sample and new_sample(#self.header.columns) or nil
 end
 
 ---Reads the header, and settles what each column is for.
@@ -145,6 +151,7 @@ local function open(source, settings)
   -- Some work on each chunk is per column, which must not outgrow the work per byte.
   source.chunk = math.max(source.chunk, 16 * #header.columns)
   self.known, self.captured, self.rows, self.sparse, self.find = {}, {}, 0, false, roles.finder(header.columns)
+  self.unanswered = 0
   self.numeric_markers, self.scanner = numbers.any(markers.listed(settings) or {}), new_scanner(self)
   self.numbers = numbers.new(source, header.separator, header.decimal or settings.decimal, function(mark)
     self.scanner:set_mark(mark)
@@ -175,10 +182,13 @@ local function check_ending(self)
   local source, declared = self.source, not self.settings.from and self.header.rows
   if source.position <= source.window:length() then
     source:refuse({ line = source.line }, "a quote is never closed; if quotes are plain text, set quote to false")
-  elseif self.rows == 0 and not self.settings.from then
-    source:refuse(nil, "there are no rows")
-  elseif declared and declared ~= self.rows then
-    source:refuse(nil, "the first line declares %d rows, but there are %d", declared, self.rows)
+  elseif self.rows == 0 and not self.settings.from and not (self.unanswered > 0 and self.like and source.size) then
+    source:refuse(nil, self.unanswered > 0 and "no row has an answer" or "there are no rows")
+  elseif declared and declared ~= self.rows + self.unanswered then
+    source:refuse(nil, "the first line declares %d rows, but there are %d", declared, self.rows + self.unanswered)
+  elseif self.unanswered > 0 and self.rows > 0 and not (self.settings.from or self.settings.surveyed) then
+    source:warn_about("claim", { line = self.first_unanswered }, "%d of the %d rows, such as this one, have no answer "
+      .. "and are left out, so results are about rows that have one", self.unanswered, self.rows + self.unanswered)
   end
 end
 
@@ -229,6 +239,10 @@ function Reading:scan(most)
   if self.finished then
     check_ending(self)
   end
+  self.sample = not self.sparse and self.sample or nil
+  if self.sample then
+    self.sample:add(parts, self.answers)
+  end
   return parts, parts.rows
 end
 
@@ -241,24 +255,23 @@ end
 ---Whether rows yet to come could change the schema.
 ---@return boolean
 function Reading:is_open()
-  local features_open = self.header.features.are_open(self)
-  return features_open
+  return self.header.features.are_open(self) or self.sample ~= nil and self.source.size ~= nil
     or (self.answers ~= nil and not follows_like(self) and answer_forms[self.answers.form].is_open(self))
 end
 
 ---The schema that `like` and the rows so far give. Call it once.
 ---@return pacile.Schema
 function Reading:describe()
-  if self.header.settle_answers and not follows_like(self) then
-    self.header.settle_answers(self)
+  if self.answers and self.answers.form == "tags" and not follows_like(self) then
+    answer_forms.tags.settle(self, self.answers.columns[1])
   end
   local schema, like, answers = self.header.features.describe(self), self.like, self.answers
+  schema, self.sample = check.merge(schema, units.describe(self)), nil
   local given = self.settings.given_cell_options
   local cell_options = check.merge(self.settings.remembered, given)
   schema.cell_options = next(cell_options) and cell_options
   schema.missing_numbers = not given.missing and like and like.missing_numbers
     or markers.numbers(self.settings, self.header.dialect)
-  schema.groups = self.group_column and self.group_column.name or like and like.groups
   if like and follows_like(self) then
     for _, field in ipairs { "outputs", "labels", "parents", "tags", "target", "classes", "sorted_classes",
       "quantities", "label_side" } do
@@ -321,21 +334,6 @@ local function assemble_y(self, parts, rows, schema)
   return unless_missing(self, y, rows, schema)
 end
 
----A row whose group is missing has none in common with another, unless the user named the column.
----@param self pacile.Reading
----@return pacile.Groups
-local function assemble_groups(self, parts)
-  local column = self.group_column --[[@as pacile.Column]]
-  local names, entries = cells.codes(column, parts) --[[@as any[] ]], coded_columns.names(self, column)
-  if column.missing_line and self.settings.groups then
-    self.source:refuse({ column = column, line = column.missing_line }, "the group is missing")
-  end
-  for row, code in ipairs(names) do
-    names[row] = code == code and entries[code + 1] or self.rows - #names + row
-  end
-  return names
-end
-
 ---@param self pacile.Reading
 ---@param parts pacile.ScannedRows
 ---@return pacile.Inputs?
@@ -381,7 +379,7 @@ function Reading:assemble(parts, rows, schema)
     schema = form.extend(self, self.answers, schema, parts)
   end
   local y = assemble_y(self, parts, rows, schema)
-  local groups = self.group_column and assemble_groups(self, parts)
+  local groups, time = units.assemble(self, parts)
   local unlisted = y and form.unlisted and form.unlisted(self.answers, parts)
   local x = assemble_x(self, parts, rows, schema)
   local data = dataset.wrap {
@@ -390,6 +388,7 @@ function Reading:assemble(parts, rows, schema)
     y = y,
     schema = schema,
     groups = groups,
+    time = time,
     unlisted = unlisted,
     warnings = self.source.warnings,
     topics = self.source.topics,
@@ -405,7 +404,7 @@ end
 ---@param only_tags? boolean keep those that a schema is still to be made from
 function Reading:forget(only_tags)
   for _, column in ipairs(self.header.columns) do
-    if column.kind == cells.tags or column.kind.coded and (column == self.group_column or not only_tags) then
+    if column.kind == cells.tags or column.kind.coded and (column == self.unit.groups or not only_tags) then
       local omitted = column.entries[1]
       cells.forget(self, column)
       column.entries[1] = omitted

@@ -198,15 +198,11 @@ end
 ---@return pacile.AnswerColumns? answers
 ---@return pacile.Column[] features
 function roles.assign(reading)
-  local ignored_by_option, like = roles.listed(reading, "ignore"), reading.like
-  local ignored = check.merge(ignored_by_option)
+  local ignored, like, unit = roles.listed(reading, "ignore"), reading.like, reading.unit
   for _, name in ipairs(like and not roles.go_by_name(reading) and like.ignored or {}) do
     ignored[reading.find(name) or false] = true
   end
-  local groups = reading.settings.groups
-  reading.group_column = groups and roles.column(reading, "groups", groups)
-    or like and like.groups and not ignored_by_option[reading.find(like.groups)] and reading.find(like.groups) or nil
-  ignored[reading.group_column or false] = true
+  ignored[unit.groups or false] = true
   ignored[false] = nil
   local candidates = roles.without(reading.header.columns, ignored)
   local answers = from_options(reading, candidates)
@@ -217,9 +213,10 @@ function roles.assign(reading)
   end
   local taken = {}
   for _, column in ipairs(answers and answers.columns or {}) do
-    if ignored[column] then
+    if ignored[column] or column == unit.time then
       reading.source:refuse({ column = column }, "this column holds labels, so it can't be in %s; "
-        .. "name the labels that you want in labels", column == reading.group_column and "groups" or "ignore")
+        .. "name the labels that you want in labels",
+        column == unit.groups and "groups" or column == unit.time and "time" or "ignore")
     end
     for _, option in ipairs { "text", "dates" } do
       if reading.settings[option] and roles.listed(reading, option)[column] then

@@ -9,7 +9,7 @@
 ---@field count integer
 ---@field codes? (integer|integer[])[]
 ---@field values? number[]
----@field dates? true the source column holds stamps, and becomes the first `count` of their parts
+---@field dates? integer the source column holds stamps, and becomes `count` of their parts from this one on
 
 ---@alias pacile.ScanMode "number"|"binary"|"date"|"text"|"skip"
 
@@ -33,6 +33,7 @@ function Window:unify_line_ends(position, after_return) end
 ---@class pacile.RowBlock
 ---@field shape fun(self: pacile.RowBlock): integer, integer of the rows so far
 ---@field append fun(self: pacile.RowBlock, part: pacile.Matrix)
+---@field select_rows fun(self: pacile.RowBlock, rows: integer[]): pacile.Matrix
 
 ---Turns whole lines into a matrix with a column for each column of the file.
 ---@class pacile.Scanner
@@ -41,7 +42,8 @@ local Scanner = {}
 ---@param column integer
 ---@param mode pacile.ScanMode
 ---@param captured? boolean keep the texts too
-function Scanner:set_mode(column, mode, captured) end
+---@param required? boolean a row in which it is missing is reported as "no_answer", and passed over
+function Scanner:set_mode(column, mode, captured, required) end
 
 ---Lets blanks separate the values of ARFF, or a quote that can't be a cell's own be text.
 ---@param liberty "weka"|"stray_quotes"|"unquoted_rows" the last as if it had met such a quote
@@ -102,6 +104,19 @@ local read = {}
 ---@param last_use? boolean the result may take the room of the first part, if that is a block
 ---@return pacile.Matrix
 function read.assemble(parts, pieces, columns, sparse, last_use) end
+
+---How the whole numbers in a column repeat.
+---@class pacile.Ties
+---@field filled integer the cells that are not missing
+---@field distinct integer
+---@field once integer the values that are in one row
+---@field twice integer
+---@field adjacent integer the cells that equal the one above
+
+---@param x pacile.Matrix
+---@param columns integer[]
+---@return table<integer, pacile.Ties> by column, unless it has a fraction
+function read.ties(x, columns) end
 
 ---Splits one record. Returns nothing if it has no end or its quotes are wrong.
 ---@param text string

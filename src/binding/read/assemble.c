@@ -8,6 +8,8 @@
 
 #include "binding/matrix.h"
 #include "binding/read/read.h"
+#include "core/read/date.h"
+#include "core/read/ties.h"
 
 enum { PARTS = 1, PIECES, COLUMNS, SPARSE, LAST_USE, KEPT, ROWS_PER_POLL = 4096 };
 
@@ -105,12 +107,14 @@ static pc_piece pop_piece(lua_State *L, size_t columns, size_t *reach) {
                     .to = size_field(L, table, "to", 1, columns + 1) - 1};
   piece.count = size_field(L, table, "count", 0, columns - piece.to);
   piece.dates = push_field(L, table, "dates") != LUA_TNIL;
-  if (piece.dates)
+  if (piece.dates) {
     piece.codes = 1;
-  else if (push_field(L, table, "codes") == LUA_TTABLE)
+    piece.first_part = pop_size(L, 1, PC_DATE_PARTS, "dates") - 1;
+  } else if (push_field(L, table, "codes") == LUA_TTABLE) {
     read_codes(L, &piece, columns, false);
-  else if (push_field(L, table, "values") == LUA_TTABLE)
+  } else if (push_field(L, table, "values") == LUA_TTABLE) {
     read_codes(L, &piece, columns, true);
+  }
   *reach = piece.from + (piece.codes ? 1 : piece.count);
   lua_settop(L, table - 1);
   return piece;
@@ -220,7 +224,29 @@ static int assemble(lua_State *L) {
   return 1;
 }
 
+/* ties(x, columns): for each of those that has only whole numbers, the counts of a pc_ties. */
+static int ties(lua_State *L) {
+  static const char *const FIELDS[] = {"filled", "distinct", "once", "twice", "adjacent"};
+  const pc_matrix *x = bind_check_dense(L, 1, "x");
+  size_t count, *columns = bind_check_indices(L, 2, x->columns, &count, "the columns");
+  pc_tie_slot *slots = bind_scratch(L, x->rows, 2 * sizeof *slots);
+  lua_newtable(L);
+  for (size_t k = 0; k < count; k++) {
+    pc_ties found;
+    if (!pc_count_ties(x, columns[k], slots, &found))
+      continue;
+    const size_t counts[] = {found.filled, found.distinct, found.once, found.twice, found.adjacent};
+    lua_newtable(L);
+    for (size_t field = 0; field < sizeof counts / sizeof *counts; field++) {
+      lua_pushinteger(L, (lua_Integer)counts[field]);
+      lua_setfield(L, -2, FIELDS[field]);
+    }
+    lua_rawseti(L, -2, (lua_Integer)columns[k] + 1);
+  }
+  return 1;
+}
+
 void bind_add_assemble(lua_State *L) {
-  lua_pushcfunction(L, assemble);
-  lua_setfield(L, -2, "assemble");
+  static const luaL_Reg FUNCTIONS[] = {{"assemble", assemble}, {"ties", ties}, {NULL, NULL}};
+  luaL_setfuncs(L, FUNCTIONS, 0);
 }

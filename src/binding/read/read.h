@@ -19,7 +19,7 @@ typedef struct {
   bool extra_cells_seen; /* empty cells past the last column are reported once */
   bool weka;             /* rows of ARFF are split as Weka does, where that gives every column a value */
   bool stray_quotes;     /* a quote that can't be a cell's own is text */
-  bool stray_quote_seen;
+  bool stray_quote_seen, query_seen;
   bool captures_lines;    /* list 0 of the captures gets the line on which each row starts */
   char mark;              /* the decimal mark, or BIND_NO_MARK */
   size_t width;           /* the columns of the matrices */
@@ -63,8 +63,9 @@ typedef struct {
   const char *p, *end; /* end follows a line feed */
   bool is_last;        /* no text follows */
   bool row_is_empty;   /* it may then have too few cells */
-  const char *row;     /* where the current row starts */
-  const char *header;  /* a line that is passed over, or NULL */
+  bool row_lacks_answer;
+  const char *row;    /* where the current row starts */
+  const char *header; /* a line that is passed over, or NULL */
   lua_Integer line;
   pc_matrix *out;
   size_t rows, stored, capacity; /* of out, so far */
@@ -81,6 +82,8 @@ _Noreturn void bind_refuse(bind_scan *scan, const char *kind, const char *text, 
 void bind_capture(bind_scan *scan, size_t list);
 /* The number or code that a cell stands for. */
 double bind_cell_value(bind_scan *scan, size_t column, const pc_cell *cell);
+/* Counts the row that has been read, or takes it back if it lacks a required cell. */
+void bind_end_row(bind_scan *scan);
 /* Reads the cell at scan->p and moves on. False if a quote runs past the text, so that more is needed. */
 bool bind_next_cell(bind_scan *scan, pc_dialect dialect, pc_cell *cell);
 /* Reads a row of separated cells, up to and past its line feed. False as above. */

@@ -40,7 +40,18 @@ static int block_append(lua_State *L) {
   return 0;
 }
 
+static int block_select_rows(lua_State *L) {
+  pc_matrix filled = check_block(L, 1)->filled;
+  size_t count, *rows = bind_check_indices(L, 2, filled.rows, &count, "the rows");
+  pc_matrix *chosen = bind_new_dense(L, count, filled.columns);
+  for (size_t k = 0; k < count; k++)
+    memcpy(chosen->values + k * filled.columns, filled.values + rows[k] * filled.columns,
+           filled.columns * sizeof(double));
+  return 1;
+}
+
 void bind_register_row_block(lua_State *L) {
-  static const luaL_Reg METHODS[] = {{"shape", block_shape}, {"append", block_append}, {NULL, NULL}};
+  static const luaL_Reg METHODS[] = {
+      {"shape", block_shape}, {"append", block_append}, {"select_rows", block_select_rows}, {NULL, NULL}};
   bind_register_type(L, BLOCK, METHODS);
 }

@@ -76,14 +76,35 @@ static void capture(bind_scan *scan, size_t column, const pc_cell *cell) {
 }
 
 double bind_cell_value(bind_scan *scan, size_t column, const pc_cell *cell) {
-  if (scan->scanner->modes[column] & PC_CAPTURED)
+  char flags = scan->scanner->modes[column], mode = (char)(flags & ~(PC_CAPTURED | PC_REQUIRED));
+  if (flags & PC_CAPTURED)
     capture(scan, column, cell);
-  char mode = (char)(scan->scanner->modes[column] & ~PC_CAPTURED);
   double value;
   if (mode == PC_MODE_SKIP)
     return 0;
-  bool is_plain = mode != PC_MODE_TEXT && pc_cell_value(cell, mode, scan->scanner->mark, &value);
-  return is_plain ? value : resolve(scan, column, cell);
+  if (mode != PC_MODE_TEXT && pc_cell_value(cell, mode, scan->scanner->mark, &value))
+    return value;
+  value = resolve(scan, column, cell);
+  scan->row_lacks_answer |= (flags & PC_REQUIRED) && pc_is_missing(value);
+  return value;
+}
+
+void bind_end_row(bind_scan *scan) {
+  lua_State *L = scan->L;
+  if (!scan->row_lacks_answer) {
+    scan->rows++;
+    return;
+  }
+  scan->row_lacks_answer = false;
+  if (pc_is_sparse(scan->out))
+    scan->stored = scan->out->row_start[scan->rows];
+  for (lua_pushnil(L); lua_next(L, BIND_CAPTURES); lua_pop(L, 1)) {
+    lua_pushnil(L);
+    lua_rawseti(L, -2, (lua_Integer)scan->rows + 1);
+  }
+  scan->line--;
+  bind_report(scan, "no_answer", "", 0, 0);
+  scan->line++;
 }
 
 /* Whether the line at p would be a whole row if quotes meant nothing. */

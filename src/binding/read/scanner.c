@@ -34,7 +34,8 @@ static int scanner_set_mode(lua_State *L) {
   bind_scanner *scanner = luaL_checkudata(L, 1, SCANNER);
   size_t column = bind_check_size(L, 2, 1, scanner->libsvm ? 1 : scanner->width, "the column");
   scanner->modes[column - 1] =
-      (char)(luaL_checkoption(L, 3, NULL, MODES) | (lua_toboolean(L, 4) ? PC_CAPTURED : 0));
+      (char)(luaL_checkoption(L, 3, NULL, MODES) | (lua_toboolean(L, 4) ? PC_CAPTURED : 0) |
+             (lua_toboolean(L, 5) ? PC_REQUIRED : 0));
   return 0;
 }
 
@@ -170,7 +171,7 @@ static void scan_dense(bind_scan *scan, size_t most) {
   size_t room = count_lines(scan, pc_min_size(most, (size_t)(scan->end - scan->p) / width + 1), &stop);
   if (!scan->out)
     scan->out = bind_new_dense(scan->L, room, width);
-  for (; scan->rows < room && find_row(scan) && !at_braced_row(scan); scan->rows++) {
+  for (; scan->rows < room && find_row(scan) && !at_braced_row(scan); bind_end_row(scan)) {
     bind_scan before = *scan;
     if (!bind_scan_row(scan, scan->out->values + scan->rows * width)) {
       *scan = before;
@@ -201,7 +202,7 @@ static void scan_sparse(bind_scan *scan, size_t most) {
   scan->capacity = count_sparse_cells(scan) + room;
   double *spare_row = bind_scratch(scan->L, scanner->libsvm ? 1 : scanner->width, sizeof(double));
   scan->out = bind_new_sparse(scan->L, room, scanner->width, scan->capacity);
-  for (; scan->rows < room && find_row(scan); scan->rows++) {
+  for (; scan->rows < room && find_row(scan); bind_end_row(scan)) {
     if (scanner->libsvm)
       bind_scan_libsvm(scan);
     else if (scan->capacity - scan->stored >= scanner->width ||

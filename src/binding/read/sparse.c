@@ -141,12 +141,22 @@ static void read_libsvm_pair(bind_scan *scan) {
   scan->p = stop;
 }
 
+static void read_query(bind_scan *scan) {
+  const char *name = scan->p + strlen("qid:");
+  for (scan->p = name; !ends_word(scan->p);)
+    scan->p++;
+  lua_pushlstring(scan->L, name, (size_t)(scan->p - name));
+  bind_capture(scan, 2);
+  if (!scan->scanner->query_seen)
+    bind_report(scan, "query", "", 0, 0);
+  scan->scanner->query_seen = true;
+}
+
 void bind_scan_libsvm(bind_scan *scan) {
   read_libsvm_labels(scan);
   for (; *scan->p != '\n' && *scan->p != '#'; scan->p = pc_skip_blanks(scan->p)) {
     if (*scan->p == 'q' && strncmp(scan->p, "qid:", 4) == 0) {
-      bind_report(scan, "query", "", 0, 0);
-      scan->p += word_length(scan->p);
+      read_query(scan);
     } else {
       read_libsvm_pair(scan);
     }

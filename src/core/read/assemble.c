@@ -23,9 +23,9 @@ static bool put(pc_sink *sink, size_t column, double value) {
 
 static bool put_date(pc_sink *sink, const pc_piece *piece, double stamp) {
   double parts[PC_DATE_PARTS];
-  bool fits = piece->count <= PC_DATE_PARTS && pc_date_parts(stamp, parts);
+  bool fits = piece->first_part + piece->count <= PC_DATE_PARTS && pc_date_parts(stamp, parts);
   for (size_t k = 0; fits && k < piece->count; k++)
-    fits = put(sink, piece->to + k, parts[k]);
+    fits = put(sink, piece->to + k, parts[piece->first_part + k]);
   return fits;
 }
 

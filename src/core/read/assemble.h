@@ -7,12 +7,13 @@
 /*
  * A run of `count` columns that moves as it is, or one column of codes from 0. Code c stands for the cells
  * from code_start[c] up to code_start[c + 1]. A missing code makes `count` columns missing. A column
- * of dates becomes the first `count` of their parts.
+ * of dates becomes `count` of their parts, from `first_part` on.
  */
 typedef struct {
   size_t from, to, count;
   size_t codes; /* 0 for a run, and 1 for dates */
   bool dates;
+  size_t first_part;
   const size_t *code_start;
   const uint32_t *column;
   const double *value;

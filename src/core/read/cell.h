@@ -23,9 +23,10 @@ typedef struct {
 
 typedef enum { PC_CELL_OK, PC_CELL_OPEN_QUOTE, PC_CELL_AFTER_QUOTE } pc_cell_status;
 
-/* How a column's cells are read without help. The flag PC_CAPTURED also keeps their text. */
+/* How a column's cells are read without help. The flag PC_CAPTURED also keeps their text, and
+ * PC_REQUIRED drops a row that lacks one. */
 typedef enum { PC_MODE_NUMBER, PC_MODE_BINARY, PC_MODE_DATE, PC_MODE_TEXT, PC_MODE_SKIP } pc_mode;
-enum { PC_CAPTURED = 8 };
+enum { PC_CAPTURED = 8, PC_REQUIRED = 16 };
 
 static inline bool pc_is_blank(char c) {
   return c == ' ' || c == '\t';

@@ -27,7 +27,7 @@ end
 
 ---@param date pacile.Dates
 local function date_reader(date)
-  return runtime_module.new("pacile.runtime.data.date", { pattern = date.pattern })
+  return runtime_module.new("pacile.runtime.data.date", { pattern = date.pattern, skip = date.skip })
 end
 
 ---A function of a row, which gives the raw row and any warning.

@@ -1,6 +1,5 @@
 -- fastText's lines: a text, in which the words that start with __label__ are its labels.
 local cells = require "pacile.read.cells"
-local check = require "pacile.support.check"
 local core = require "pacile.core"
 local features = require "pacile.read.features"
 local layout = require "pacile.data.layout"
@@ -91,26 +90,10 @@ local function split_labels(text, column)
   return labels
 end
 
----One label in every row makes classes, unless the user asked for tags.
----@param reading pacile.Reading
-local function settle_answers(reading)
-  local column = reading.header.columns[LABELS]
-  if column.kind == cells.tags and not (column.has_sets or reading.settings.tags) then
-    for code, labels in ipairs(column.entries) do
-      column.entries[code] = labels and labels[1]
-    end
-    -- A survey keeps only the names.
-    local names = check.sorted_keys(column.tags)
-    table.move(names, 1, #names, #column.entries + 1, column.entries)
-    reading.answers.form, column.categorical = "target", true
-    cells.assign(reading, column, cells.class)
-  end
-end
-
 local function role_assigner(is_labelled)
   return function(reading)
     local settings, like, columns = reading.settings, reading.like, reading.header.columns
-    for _, option in ipairs { "labels", "xml", "ignore", "keep", "groups", "dates" } do
+    for _, option in ipairs { "labels", "xml", "ignore", "keep", "dates" } do
       if settings[option] then
         reading.source:refuse(nil, "these lines have only labels and a text, so the option %s does not apply", option)
       end
@@ -134,7 +117,6 @@ function fasttext.open(source)
     features = features,
     new_scanner = new_scanner,
     assign_roles = role_assigner(source:text():find("__label__", source.position, true) ~= nil),
-    settle_answers = settle_answers,
     find_labels = function() end,
     split_tags = split_labels,
     is_missing = function(text, column)

@@ -1,5 +1,5 @@
 -- LIBSVM's "labels index:value ..." lines, also under the "rows features labels" line of extreme classification.
--- The scanner puts the code of a row's labels in column 1, and index i in column i + 2.
+-- The scanner puts the code of a row's labels in column 1, and index i in column i + 2. It captures qid as column 2.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local layout = require "pacile.data.layout"
@@ -63,18 +63,8 @@ local function label_splitter(source, count)
   end
 end
 
----The format does not say whether a row's label is one of a set, a class or a quantity.
-local function warn_unless_sets(reading)
-  local column = reading.header.columns[1]
-  if not column.has_sets and not reading.header.label_count and not reading.settings.tags then
-    reading.source:warn_about("claim", nil, "every row has exactly one label, yet they are read as label sets, whose "
-      .. 'Hamming loss is far below the error rate; for one class or number a row, set target = "labels"')
-  end
-end
-
 ---Labels that are numbered keep their numbering: from 0 if any is 0, and otherwise from 1.
 local function all_tags(reading, seen)
-  warn_unless_sets(reading)
   local first, last = 0, (reading.header.label_count or 0) - 1
   if not reading.header.label_count then
     for _, tag in ipairs(seen) do
@@ -91,9 +81,24 @@ local function all_tags(reading, seen)
   return names
 end
 
+---Such labels are quantities or classes, and never members of a set.
+local function has_fractions(source)
+  for label in ("\n" .. source:text():sub(source.position)):gmatch("\n[ \t]*([0-9+.eE-]+)[ \t]") do
+    if (core.read.number(label, ".") or 0) % 1 ~= 0 then
+      return true
+    end
+  end
+  return false
+end
+
+local function has_queries(source)
+  local lines = source:text():sub(source.position)
+  return lines:find("qid:", 1, true) and lines:gsub("#[^\n]*", ""):find("qid:", 1, true)
+end
+
 local function assign_roles(reading)
   local settings, column = reading.settings, reading.header.columns[1]
-  for _, option in ipairs { "labels", "xml", "ignore", "keep", "groups", "text", "dates" } do
+  for _, option in ipairs { "labels", "xml", "ignore", "keep", "text", "dates" } do
     if settings[option] then
       reading.source:refuse(nil, "LIBSVM has no named columns, so the option %s does not apply", option)
     end
@@ -101,7 +106,8 @@ local function assign_roles(reading)
   column.is_answer = true
   local like = reading.like or {}
   local form = (settings.quantity or like.quantities) and "quantity"
-    or (settings.target or like.classes) and "target" or "tags"
+    or (settings.target or like.classes or not (settings.tags or reading.like) and has_fractions(reading.source))
+    and "target" or "tags"
   return { form = form, columns = { column } }, {}
 end
 
@@ -154,6 +160,7 @@ function libsvm.open(source)
     decimal = ".",
     columns = { { index = 1, name = "labels" } },
     named = false,
+    group_column = has_queries(source) and { index = 2, name = "qid", noun = "query" } or nil,
     width = 1 + (sizes.features or limits.features),
     rows = sizes.rows,
     label_count = sizes.labels,

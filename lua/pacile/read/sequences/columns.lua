@@ -94,7 +94,8 @@ function columns.assign(source, settings, layout, line)
   local all, like = named(layout.names), settings.like
   local lookup = columns.lookup(source, settings, all)
   local taken = roles.listed(lookup, "ignore")
-  local group = settings.groups and roles.column(lookup, "groups", settings.groups)
+  local group = settings.groups and settings.groups ~= "document" and roles.column(lookup, "groups", settings.groups)
+    or nil
   local target = settings.target and roles.column(lookup, "target", settings.target)
   local inputs, old_target
   if like and not next(taken) then

@@ -9,6 +9,7 @@ local conll = {}
 
 local UNIVERSAL = { "ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC" }
 local SAMPLED_LINES, MOST_CAPTURES, MOST_LONE_SHARE = 200, 30, 1 / 3
+local LOOKED_AT_BYTES = 1 << 20
 
 ---Tabs part the cells of a line that has any, so that a token may hold spaces.
 ---@param line string
@@ -43,6 +44,25 @@ end
 ---@return boolean
 function conll.is_universal(cells)
   return #cells == #UNIVERSAL and cells[1]:find("^[01][-.]?[0-9]*$") ~= nil
+end
+
+---@param line string
+---@return boolean
+local function starts_document(line)
+  return line:find("^%-DOCSTART%-") ~= nil or line:find("^# *newdoc%f[^a-z_]") ~= nil
+end
+
+---Whether a second document starts within the part of the file that is looked at.
+---@param source pacile.Source
+local function has_documents(source, first_token_line)
+  local offset = 0
+  for _ = source.line, first_token_line do
+    offset = offset + #source:peek_line(offset)
+  end
+  while #source:text() - source.position < LOOKED_AT_BYTES and source:more(#source:text() - source.position + 1) do
+  end
+  local rest = source:text():sub(source.position + offset - 1, source.position + LOOKED_AT_BYTES)
+  return rest:find("\n-DOCSTART-", 1, true) or rest:find("\n# newdoc", 1, true) or rest:find("\n#newdoc", 1, true)
 end
 
 ---The first line that is surely a token's, or else the first that may be, as cells.
@@ -91,6 +111,8 @@ end
 ---@field plain_line? string a pattern
 ---@field header_line? integer
 ---@field first_tag? { counts: table<string, integer>, tag: string?, line: integer? } until another token has it too
+---@field documents? integer so far, if they are the groups
+---@field document? string the name of the last
 ---@field takes_tags boolean
 ---@field keeps_lines boolean
 local Reader = {}
@@ -180,7 +202,7 @@ local function add_token(self, read, cells, place, line)
   if group and place > 1 and cells[group.index] ~= read.group then
     self.source:refuse({ line = line, column = group }, "the group changes within a sequence")
   end
-  read.group = group and cells[group.index]
+  read.group = group and cells[group.index] or read.group
 end
 
 ---@return pacile.ReadSequence? nil at the end; one that keeps its lines may have no tokens
@@ -195,10 +217,14 @@ function Reader:next()
     local text, line = source:next_line()
     local cells = text and cells_of(self, text) or {}
     local ends = not cells[1] or cells[1] == "-DOCSTART-"
+    if self.documents and text and (ends or text:byte(1) == 35) and starts_document(text) then
+      self.documents, self.document = self.documents + 1, text:match("^#[^=]*= *(.*[^ \n])")
+    end
     local is_token = not ends and is_of_token(self, text, cells, length, line)
     if is_token then
       length = length + 1
       add_token(self, read, cells, length, line)
+      read.group = read.group or self.document or self.documents
     end
     if lines and text then
       lines[#lines + 1] = { text = text, token = is_token and length or nil, is_header = line == self.header_line }
@@ -238,7 +264,10 @@ end
 function conll.open(source, settings, universal)
   local found, line = find_layout(source, settings, universal)
   local assigned = columns.assign(source, settings, found, line)
+  local are_documents = not (settings.time or assigned.group or settings.answers == false) and settings.groups ~= false
+    and (settings.like and settings.like.group_noun or not source.live and has_documents(source, line))
   return setmetatable({
+    documents = are_documents and 0 or nil,
     source = source,
     columns = assigned,
     universal = universal,

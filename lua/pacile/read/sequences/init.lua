@@ -5,6 +5,7 @@ local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local detect = require "pacile.read.sequences.detect"
 local joined_rows = require "pacile.read.sequences.joined_rows"
+local range = require("pacile.math.batch").range
 local progress = require "pacile.support.progress"
 
 local sequences = {}
@@ -21,6 +22,7 @@ local sequences = {}
 ---@field described pacile.SequenceColumns
 ---@field target? pacile.Column
 ---@field group? pacile.Column
+---@field documents? integer
 ---@field next fun(self: pacile.SequenceReader): pacile.ReadSequence?
 ---@field rewrite fun(self: pacile.SequenceReader, line: string, cells: string[], names: string[]): string
 
@@ -45,7 +47,9 @@ local function describe(reader, settings)
     categories = {},
     outputs = reader.target and 1 or 0,
     labels = reader.target and { reader.target.name },
-    groups = reader.described.key and reader.group and reader.group.name,
+    groups = reader.documents and "document" or reader.described.key and reader.group and reader.group.name,
+    group_noun = reader.documents and "document",
+    time = settings.time or nil,
     cell_options = next(cell_options) and cell_options,
     sequences = like and like.sequences or reader.described,
   }
@@ -97,6 +101,8 @@ local function batches(source, settings, reader)
       schema = schema,
       inputs = { sequences = { column } },
       groups = #groups == #column and groups or nil,
+      time = (settings.time or settings.time == nil and not groups[1] and schema.time)
+        and range(total - #column + 1, total) or nil,
       warnings = source.warnings,
       topics = source.topics,
     }
@@ -115,6 +121,9 @@ function sequences.open(source, settings)
     return nil
   elseif settings.like and not settings.like.sequences then
     source:refuse(nil, "these are sequences of tokens, but like has none")
+  end
+  if settings.time and settings.time ~= true then
+    source:refuse(nil, "sequences have no column of time; set time to true for their order in the file")
   end
   for _, option in ipairs(FOREIGN_OPTIONS) do
     if settings[option] then

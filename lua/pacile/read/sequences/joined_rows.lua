@@ -154,7 +154,8 @@ function joined_rows.open(source, settings)
   local found = table_columns(source, settings)
   local plain = check.merge(settings, { like = found.schema, ignore = found.ignored, copy = settings.every_line,
     row_lines = true })
-  for _, option in ipairs { "target", "groups", "text", "categorical", "keep", "sequence", "every_line", "answers" } do
+  for _, option in ipairs { "target", "groups", "time", "text", "categorical", "keep", "sequence", "every_line",
+    "answers" } do
     plain[option] = nil
   end
   local next_rows = passes.open(source, plain)

@@ -78,6 +78,10 @@ end
 return function(date)
   local to_iso = date.pattern and patterns.rewriter(date.pattern)
   return function(text)
-    return parts_of(to_iso and to_iso(text) or text)
+    local parts = parts_of(to_iso and to_iso(text) or text)
+    for _ = 1, parts and date.skip or 0 do
+      table.remove(parts, 1)
+    end
+    return parts
   end
 end

@@ -19,12 +19,16 @@
 ---@field xml? string|false Mulan's XML, as a file name or as the text; by default the one beside an ARFF file
 ---@field order? string[] all the classes of `target`, lowest first
 ---@field like? pacile.Data|pacile.Model the data set or model whose columns to follow
----@field groups? pacile.ColumnName the column that names each row's group, such as its patient
+---The column that names each row's group, such as its patient. With false, the reader looks for none.
+---@field groups? pacile.ColumnName|false
+---The column of each row's time, or true for the order of the rows. With false, the reader looks for none.
+---@field time? pacile.ColumnName|boolean
 ---@field text? pacile.ColumnNames columns of free text
 ---@field dates? pacile.ColumnNames columns of dates
+---@field date_format? string how dates are spelt, as in `strptime`, such as "%d/%m/%Y"
 ---@field sequence? pacile.ColumnName the column whose value joins consecutive rows into a sequence
 ---@field ignore? pacile.ColumnNames columns to leave out
----@field keep? pacile.ColumnNames columns to use although they look like identifiers
+---@field keep? pacile.ColumnNames columns to use although they look like identifiers, groups or the answer
 ---@field categorical? pacile.ColumnNames columns of categories or classes, even if they look like numbers
 ---@field missing? string|string[] the texts that mark a missing cell, in place of the usual ones
 ---@field format? "arff"|"csv"|"tsv"|"libsvm"|"fasttext"|"conll"|"conllu" by default, from the content and extension

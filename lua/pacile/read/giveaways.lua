@@ -1,0 +1,97 @@
+-- Columns that give the answer away: a model would lean on them, and a new row would not have them to offer.
+local cells = require "pacile.read.cells"
+local identifiers = require "pacile.read.identifiers"
+
+local giveaways = {}
+
+local FEWEST_ROWS = 100
+-- Two answers must each be in so many rows before a match is more than chance.
+local FEWEST_OF_AN_ANSWER = 5
+local FIRST_LOOK = 16
+
+local COUNTS, MATCHES = "it counts the rows", "it matches the answer one to one"
+
+---Whether each value goes with one answer, and each answer with one value.
+---@param values number[]
+---@param answers any[]
+---@param missing? string what stands for a missing cell; otherwise its row is passed over
+---@return table<any, integer>? counts of the rows, by value
+local function pairing(values, answers, missing)
+  local answer_of, value_of, counts = {}, {}, {}
+  for row, cell in ipairs(values) do
+    local value, answer = cell == cell and cell or missing, answers[row]
+    if value and ((answer_of[value] or answer) ~= answer or (value_of[answer] or value) ~= value) then
+      return nil
+    elseif value then
+      answer_of[value], value_of[answer], counts[value] = answer, value, (counts[value] or 0) + 1
+    end
+  end
+  return counts
+end
+
+local function names_the_classes(values, answers, missing)
+  local common = 0
+  for _, count in next, pairing(values, answers, missing) or {} do
+    common = common + (count >= FEWEST_OF_AN_ANSWER and 1 or 0)
+  end
+  return common > 1
+end
+
+---Any two columns without ties pair off, so a quantity's match must also keep or reverse its order.
+local function rescales_the_quantity(values, answers)
+  local rows = {}
+  for row, value in ipairs(values) do
+    rows[#rows + 1] = value == value and row or nil
+  end
+  table.sort(rows, function(a, b) return values[a] < values[b] end)
+  local direction = rows[1] and answers[rows[#rows]] - answers[rows[1]] or 0
+  for place = 2, #rows do
+    if (answers[rows[place]] - answers[rows[place - 1]]) * direction < 0 then
+      return false
+    end
+  end
+  return direction ~= 0 and 2 * #rows > #values and pairing(values, answers) ~= nil
+end
+
+---@param head pacile.Matrix some rows that are spread over the sample, by which most columns are soon ruled out
+local function reason_against(column, sample, are_quantities, head, head_answers)
+  local first, is_number = head:column(column.index), column.kind == cells.number
+  local ties = is_number and sample:ties(column)
+  if ties and ties.distinct == #sample.rows
+    and identifiers.is_counter(sample:cells():column(column.index), sample.total) then
+    return COUNTS
+  elseif not (head_answers[1] and pairing(first, head_answers)) then
+    return nil
+  elseif are_quantities and is_number then
+    return rescales_the_quantity(first, head_answers)
+      and rescales_the_quantity(sample:cells():column(column.index), sample.answers) and MATCHES
+  end
+  local values = sample:cells():column(column.index)
+  return (names_the_classes(values, sample.answers) or names_the_classes(values, sample.answers, "missing"))
+    and MATCHES
+end
+
+---The reason against each such column. There are none if no other feature would be left.
+---@param features pacile.Column[]
+---@param sample pacile.RowSample
+---@param are_quantities boolean
+---@return table<pacile.Column, string>
+function giveaways.find(features, sample, are_quantities)
+  if sample.total < FEWEST_ROWS then
+    return {}
+  end
+  local places, head_answers, reasons, others = {}, {}, {}, false
+  for place = 1, FIRST_LOOK do
+    places[place] = place * #sample.rows // FIRST_LOOK
+    head_answers[place] = sample.answers[places[place]]
+  end
+  local head = sample:cells():select_rows(places)
+  for _, column in ipairs(features) do
+    reasons[column] = not column.kept and column.kind.mode ~= "skip"
+      and reason_against(column, sample, are_quantities, head, head_answers) or nil
+    others = others or not reasons[column]
+  end
+  return others and reasons or {}
+end
+
+return giveaways

@@ -1,0 +1,224 @@
+-- Finds a column of many small sets of rows that share their answer far more than the other columns explain.
+--
+-- Rows with the same value are compared with three baselines: any two rows; rows with neighbouring values, if those
+-- are numbers; and a row with its nearest row by the other columns, among those with another value.
+local core = require "pacile.core"
+
+local shared_answers = {}
+
+shared_answers.FEWEST_SETS = 30
+
+local SMALLEST_SETS, LARGEST_SETS = 1.5, 50
+-- "Far more": they disagree at most this share as often, and by this many standard errors less.
+local SHARE, STANDARD_ERRORS = 1 / 2, 4
+-- The search for nearest rows is made for so many columns, and from so many rows.
+local MOST_SEARCHES, MOST_PROBES = 3, 500
+local COORDINATES_OF_A_CATEGORY = 4
+
+---@alias pacile.Disagreement fun(first: integer, second: integer): number of two rows of the sample, from 0 to 1
+
+---@param answers any[]
+---@param are_quantities boolean they then differ by their ranks
+---@return pacile.Disagreement
+local function disagreement_of(answers, are_quantities)
+  if not are_quantities then
+    return function(first, second)
+      return answers[first] == answers[second] and 0 or 1
+    end
+  end
+  local sorted, ranks = table.move(answers, 1, #answers, 1, {}), {}
+  table.sort(sorted)
+  for rank, value in ipairs(sorted) do
+    ranks[value] = ranks[value] or rank / #sorted
+  end
+  return function(first, second)
+    return math.abs(ranks[answers[first]] - ranks[answers[second]])
+  end
+end
+
+---The mean over pairs of rows, and its variance.
+---@param partners table<integer, integer|false> for some of the rows
+---@param rows integer
+---@param disagree pacile.Disagreement
+local function mean_over(partners, rows, disagree)
+  local count, sum, squares = 0, 0, 0
+  for row = 1, rows do
+    if partners[row] then
+      local value = disagree(row, partners[row])
+      count, sum, squares = count + 1, sum + value, squares + value * value
+    end
+  end
+  return sum / count, (squares - sum * sum / count) / count ^ 2, count
+end
+
+local function is_far_below(own, baseline, variance)
+  return own < SHARE * baseline and baseline - own >= STANDARD_ERRORS * math.sqrt(variance)
+end
+
+---@class pacile.RowSets
+---@field column pacile.Column
+---@field values number[]
+---@field earlier table<integer, integer|false> for a row, the one before it with the same value
+---@field last table<number, integer> for a value, its last row
+---@field disagreement? number
+
+---The sets of rows with one value, if they are many and small in the whole file.
+---@param column pacile.Column
+---@param sample pacile.RowSample
+---@return pacile.RowSets?
+local function small_sets(column, sample)
+  local ties, scale = sample:ties(column), sample.total / #sample.rows
+  if not ties or ties.distinct < shared_answers.FEWEST_SETS then
+    return nil
+  end
+  -- Sets that stand together are sampled whole. Of scattered ones, Chao's estimate counts those that were missed.
+  local missed = 2 * ties.adjacent > ties.filled - ties.distinct and math.huge
+    or ties.once * (ties.once - 1) / (2 * ties.twice + 2)
+  local count = math.min(ties.distinct * scale, ties.distinct + missed)
+  local size = ties.filled * scale / count
+  if size < SMALLEST_SETS or size > math.min(LARGEST_SETS, count) then
+    return nil
+  end
+  local values, earlier, last = sample:cells():column(column.index), {}, {}
+  for row = 1, #values do
+    local value = values[row]
+    earlier[row] = last[value] or false
+    if value == value then
+      last[value] = row
+    end
+  end
+  return { column = column, values = values, earlier = earlier, last = last }
+end
+
+---For the last row of each value, that of the value below it.
+---@param sets pacile.RowSets
+local function neighbours_by_value(sets)
+  local values, partners = {}, {}
+  for value in next, sets.last do
+    values[#values + 1] = value
+  end
+  table.sort(values)
+  for place = 2, #values do
+    partners[sets.last[values[place]]] = sets.last[values[place - 1]]
+  end
+  return partners
+end
+
+local function standardized(values)
+  local count, mean, squares = 0, 0, 0
+  for _, value in ipairs(values) do
+    if value == value then
+      count = count + 1
+      squares, mean = squares + (value - mean) ^ 2 * (count - 1) / count, mean + (value - mean) / count
+    end
+  end
+  for row, value in ipairs(values) do
+    local score = (value - mean) / math.sqrt(squares / count)
+    values[row] = score - score == 0 and score or 0
+  end
+  return values
+end
+
+---A row for each coordinate and a column for each sampled row. Categories lie at scattered points.
+---@param columns pacile.Column[]
+---@param sample pacile.RowSample
+---@return pacile.Matrix
+local function coordinates_of(columns, sample)
+  local coordinates = { core.matrix.zeros(#sample.rows, 1):column(1) }
+  for _, column in ipairs(columns) do
+    local values, is_coded = sample:cells():column(column.index), column.kind.coded or column.declared
+    for turn = 1, is_coded and COORDINATES_OF_A_CATEGORY or 0 do
+      local coordinate = {}
+      for row, code in ipairs(values) do
+        coordinate[row] = code == code and math.sin(1000 * turn * (code + turn)) * 0.7 or 0
+      end
+      coordinates[#coordinates + 1] = coordinate
+    end
+    coordinates[#coordinates + 1] = not is_coded and standardized(values) or nil
+  end
+  return core.matrix.new(coordinates)
+end
+
+---For some of the rows that have an earlier one, the nearest with another value.
+local function nearest_rows(sets, points, pair_count)
+  local norms, partners, seen = points:row_norms():column(1), {}, 0
+  for row, value in ipairs(sets.values) do
+    seen = seen + (sets.earlier[row] and 1 or 0)
+    if sets.earlier[row] and seen % math.ceil(pair_count / MOST_PROBES) == 0 then
+      local least = math.huge
+      for other, product in ipairs((points * points:select_rows { row }:transpose()):column(1)) do
+        local distance = norms[other] * norms[other] - 2 * product
+        if distance < least and sets.values[other] ~= value then
+          least, partners[row] = distance, other
+        end
+      end
+    end
+  end
+  return partners
+end
+
+---@param sets pacile.RowSets
+---@param features pacile.Column[]
+local function is_unexplained(sets, features, sample, disagree)
+  local others, has_texts, rows = {}, false, #sample.rows
+  for _, column in ipairs(features) do
+    has_texts = has_texts or column.kind.mode == "skip"
+    others[#others + 1] = column ~= sets.column and column.kind.mode ~= "skip" and column or nil
+  end
+  local points = coordinates_of(others, sample):transpose()
+  -- Copies of a row share its answer whatever the column means, and a certificate deals with them itself.
+  local originals = core.digest.first_copies(core.digest.add_rows(core.matrix.zeros(rows, 1), points)):column(1)
+  for row = 1, has_texts and 0 or rows do
+    sets.earlier[row] = sets.earlier[row] and originals[row] ~= originals[sets.earlier[row]] and sets.earlier[row]
+  end
+  local own, own_variance, count = mean_over(sets.earlier, rows, disagree)
+  if count < shared_answers.FEWEST_SETS then
+    return false
+  elseif not others[1] then
+    return true
+  end
+  local nearest, variance = mean_over(nearest_rows(sets, points, count), rows, disagree)
+  return is_far_below(own, nearest, variance + own_variance)
+end
+
+---Whether the rows of a set agree far more than any two rows do, and than rows with neighbouring values.
+---@param sets pacile.RowSets
+---@param by_chance number
+local function stand_out(sets, disagree, by_chance)
+  local rows = #sets.values
+  local own, variance = mean_over(sets.earlier, rows, disagree)
+  sets.disagreement = own
+  if not is_far_below(own, by_chance, variance + by_chance / rows) then
+    return false
+  end
+  local beside = sets.column.kind.coded and by_chance or mean_over(neighbours_by_value(sets), rows, disagree)
+  return beside >= SHARE * by_chance and own <= SHARE * beside
+end
+
+---@param candidates pacile.Column[] of numbers or of codes
+---@param features pacile.Column[] all of them
+---@param sample pacile.RowSample
+---@param are_quantities boolean
+---@return pacile.Column?
+function shared_answers.find(candidates, features, sample, are_quantities)
+  local rows, closest, disagree, by_chance = #sample.rows, {}, nil, nil
+  for _, column in ipairs(candidates) do
+    local sets = small_sets(column, sample)
+    if sets and not disagree then
+      disagree = disagreement_of(sample.answers, are_quantities)
+      by_chance = mean_over(core.rng.new(1):permutation(rows), rows, disagree)
+    end
+    closest[#closest + 1] = sets and stand_out(sets, disagree, by_chance) and sets or nil
+  end
+  table.sort(closest, function(a, b)
+    return a.disagreement < b.disagreement or a.disagreement == b.disagreement and a.column.index < b.column.index
+  end)
+  for place = 1, math.min(#closest, MOST_SEARCHES) do
+    if is_unexplained(closest[place], features, sample, disagree) then
+      return closest[place].column
+    end
+  end
+  return nil
+end
+
+return shared_answers

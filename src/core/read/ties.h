@@ -1,0 +1,21 @@
+/* How the whole numbers in a column repeat, which tells identifiers and counters from measurements. */
+#ifndef PACILE_CORE_READ_TIES_H
+#define PACILE_CORE_READ_TIES_H
+
+#include "core/matrix.h"
+
+typedef struct {
+  size_t filled;                /* the cells that are not missing */
+  size_t distinct, once, twice; /* the values, and those in exactly one and two rows */
+  size_t adjacent;              /* the cells that equal the one above */
+} pc_ties;
+
+typedef struct {
+  double value;
+  size_t count;
+} pc_tie_slot;
+
+/* x is dense, and `slots` has room for twice its rows. False if a cell is a fraction. */
+bool pc_count_ties(const pc_matrix *x, size_t column, pc_tie_slot *slots, pc_ties *ties);
+
+#endif

@@ -1,0 +1,284 @@
+-- Groups, time and columns that give the answer away, as the reader finds them.
+local dataset = require "pacile.data.dataset"
+local expect = require "tests.support.expect"
+local json = require "pacile.support.json"
+local pacile = require "pacile"
+local parsed = require "tests.support.parsed"
+local public_sets = require "tests.support.public_sets"
+local read = require "pacile.read"
+local schema = require "pacile.data.schema"
+local scratch = require "tests.support.scratch"
+
+local parse, refuses = parsed.text, parsed.refuses
+
+local function file(header, count, line, is_shuffled)
+  local rng, lines = pacile.rng(count), { header }
+  local order = is_shuffled and rng:permutation(count)
+  for row = 1, count do
+    lines[(order and order[row] or row) + 1] = table.concat({ line(row, rng) }, ",")
+  end
+  return table.concat(lines, "\n") .. "\n"
+end
+
+local function coin(rng)
+  return rng:uniform() < 0.5 and "a" or "b"
+end
+
+local function decimals(value)
+  return ("%.3f"):format(value)
+end
+
+local function day(number)
+  return os.date("!%Y-%m-%d", 86400 * (19000 + number))
+end
+
+-- Reads whole, in batches and as a survey, which must all agree. Gives the data set and its schema.
+local function read_alike(text, options)
+  options = options or { target = "y" }
+  local path = scratch.folder():write("data.csv", text)
+  local whole, batches = assert(pacile.data.read(path, options)), {}
+  local columns = dataset.schema(whole)
+  options.rows = whole:size() // 7 + 1
+  for batch in assert(pacile.data.batches(path, options)) do
+    batches[#batches + 1] = batch
+  end
+  local joined = pacile.data.concat(batches)
+  assert.equal(json.encode(columns), json.encode(assert(read.survey(path, options)).schema))
+  assert.is_true(schema.validate(json.decode(json.encode(columns))))
+  assert.equal(json.encode { whole.groups or whole.time }, json.encode { joined.groups or joined.time })
+  assert.same(whole.feature_names, joined.feature_names)
+  return whole, columns
+end
+
+-- Five similar rows for each name. One answer in twenty is not the name's own.
+local function visits(column, count, name_of, is_shuffled)
+  local centre, answer
+  return file(column .. ",v,y", 5 * count, function(row, rng)
+    if row % 5 == 1 then
+      centre, answer = rng:normal(), coin(rng)
+    end
+    return name_of((row + 4) // 5), decimals(centre + rng:normal()), rng:uniform() < 0.1 and coin(rng) or answer
+  end, is_shuffled)
+end
+
+local function word(number)
+  return "k" .. number
+end
+
+describe("groups", function()
+  it("are a repeating column that is named like an entity or an identifier", function()
+    for _, name in ipairs { "customer", "Patient No", "user_id", "orderId", "session.user.name" } do
+      for _, name_of in ipairs { word, tostring } do
+        local data, columns = read_alike(file(name .. ",v,y", 90, function(row, rng)
+          return name_of(row % 30), decimals(rng:normal()), coin(rng)
+        end))
+        assert.same({ name, { "v" }, name_of(1), name_of(1) },
+          { columns.groups, data.feature_names, data.groups[1], data.groups[31] })
+      end
+    end
+  end)
+
+  it("are found although a value comes again only after very many others", function()
+    local data = read_alike(file("patient,v,y", 24000, function(row, rng)
+      return row % 12000, decimals(rng:normal()), coin(rng)
+    end))
+    assert.same({ "11999", "11999" }, { data.groups[11999], data.groups[23999] })
+  end)
+
+  it("are any column of many small sets that share their answer", function()
+    for _, count in ipairs { 60, 5000 } do
+      for _, name_of in ipairs { word, tostring } do
+        assert.equal("c", select(2, read_alike(visits("c", count, name_of))).groups)
+        assert.equal("c", select(2, read_alike(visits("c", count, name_of, true))).groups)
+      end
+    end
+    local level
+    local _, columns = read_alike(file("c,v,y", 500, function(row, rng)
+      level = row % 5 == 1 and rng:normal() or level
+      return word((row + 4) // 5), decimals(rng:normal()), decimals(level + rng:normal() / 5)
+    end))
+    assert.same({ "c", true }, { columns.groups, columns.quantities })
+  end)
+
+  it("are not a category with mixed answers, a measurement, or what another column explains", function()
+    for _, line in ipairs {
+      function(row, rng)
+        return word(row % 200), decimals(rng:normal()), math.sin(row % 200) > 2 * rng:normal() and 1 or 0
+      end,
+      function(row, rng) return row * 7 % 200, decimals(rng:normal()), row * 7 % 200 // 40 % 2 end,
+      function(row, rng) return word(row % 200), decimals(row % 2 + rng:normal() / 9), row % 2 end,
+      function(row) return row // 2 * 7919 % 10007, decimals(math.sin(row // 2)), row // 2 * 7919 % 13 % 2 end,
+    } do
+      assert.is_nil(read_alike(file("c,v,y", 2000, line)).groups)
+    end
+  end)
+
+  it("are categories when they are under 30", function()
+    local data, columns = read_alike(visits("customer", 29, tostring))
+    assert.same({ nil, { "customer" }, 30 }, { data.groups, columns.few_groups, #data.feature_names })
+  end)
+
+  it("are not looked for with groups = false, or in a column in keep", function()
+    for _, name in ipairs { "customer", "c" } do
+      for _, options in ipairs { { target = "y", groups = false }, { target = "y", keep = name } } do
+        local data = read_alike(visits(name, 40, word), options)
+        assert.same({ nil, 41 }, { data.groups, #data.feature_names })
+      end
+    end
+  end)
+
+  it("give a row without one a group of its own", function()
+    local data = read_alike("g,v,y\na,1,p\n,2,q\nNA,3,p\na,4,q\n", { target = "y", groups = "g" })
+    assert.same({ "a", 2, 3, "a" }, data.groups)
+  end)
+
+  it("follow like where the file has their column", function()
+    local like = parse(visits("c", 60, tostring), { target = "y" })
+    assert.same({ "7", "8" }, parse("c,v,y\n7,1,a\n8,2,b\n", { like = like }).groups)
+    assert.is_nil(parse("v,y\n1,a\n", { like = like }).groups)
+    assert.is_nil(parse("c,v,y\n7,1,a\n", { like = like, groups = false }).groups)
+  end)
+
+  it("are the queries of LIBSVM", function()
+    local data = parsed.case("queries.txt")
+    assert.same({ { "1", "1", "2", "2" }, "query" }, { data.groups, dataset.schema(data).group_noun })
+    assert.same({ "9" }, parse("1 qid:9 1:1\n", { like = data }).groups)
+    assert.is_nil(parsed.case("queries.txt", { groups = false }).groups)
+  end)
+
+  it("are the documents of CoNLL, if there are several", function()
+    local first, second = "-DOCSTART- O\n\nAl B-PER\n\nran O\n\n", "-DOCSTART- O\n\nBo B-PER\n\n"
+    local data = parse(first .. second, { format = "conll" })
+    assert.same({ { 1, 1, 2 }, "document" }, { data.groups, dataset.schema(data).group_noun })
+    assert.is_nil(parse(first, { format = "conll" }).groups)
+    assert.is_nil(parse(first .. second, { format = "conll", groups = false }).groups)
+    local line = "1\tgo\t_\tVERB\t_\t_\t_\t_\t_\t_\n\n"
+    assert.same({ "a", "a", "b" },
+      parse("# newdoc id = a\n" .. line .. line .. "# newdoc id = b\n" .. line, { format = "conllu" }).groups)
+  end)
+end)
+
+describe("time", function()
+  local function dated(count, day_of, is_shuffled)
+    return file("at,v,y", count, function(row, rng)
+      return day(day_of(row)), decimals(rng:normal()), coin(rng)
+    end, is_shuffled)
+  end
+
+  it("is a column of at least 20 dates that rise or fall", function()
+    local data, columns = read_alike(dated(100, function(row) return row // 5 end))
+    assert.same({ "at", true, 19020 * 86400 }, { columns.time, columns.time_is_date, data.time[100] })
+    assert.truthy(read_alike(dated(100, function(row) return -row end)).time)
+    assert.truthy(read_alike(dated(40000, function(row) return row // 2000 end)).time)
+    assert.truthy(read_alike(dated(1000, function(row) return row + row % 3 * 2 end)).time)
+    assert.is_nil(read_alike(dated(90, function(row) return row // 5 end)).time)
+    assert.is_nil(read_alike(dated(100, function(row) return row end, true)).time)
+    assert.is_nil(read_alike(dated(2000, function(row) return (row - 1) % 100 end)).time)
+  end)
+
+  it("keeps as features only the parts of a date that come round", function()
+    local function features(days)
+      return read_alike(dated(1000, function(row) return row * days // 1000 end)).feature_names
+    end
+    assert.same({ "at.month", "at.weekday", "v" }, features(800))
+    assert.same({ "at.weekday", "v" }, features(300))
+    local data = read_alike(file("at,born,due,v,y", 300, function(row, rng)
+      return day(row), day(-rng:integer(1, 9000)), day(row + rng:integer(1, 9)), decimals(rng:normal()),
+        (row + 1) % 7 < 2 and "a" or "b"
+    end))
+    assert.same({ "at.weekday", "born.time", "born.month", "born.weekday", "due.weekday", "v" }, data.feature_names)
+    local model = assert(pacile.decode(pacile.learner.ridge {}:fit(data):encode()))
+    local exported = assert(load(model:export()))()
+    for row = 1, 7 do
+      local answer = model.class_names[model:predict(data:select { row }):get(1, 1)]
+      local given = { at = day(row + 700), born = day(data.x:get(row, 2) // 1 - 19000), v = data.x:get(row, 6),
+        due = day(data.x:get(row, 5) // 1 - 2) }
+      assert.same({ answer, answer }, { (model:answer(given)), (exported.answer(given)) })
+    end
+  end)
+
+  it("wins over groups that are found, and loses to an option", function()
+    local text = file("at,patient,v,y", 200, function(row, rng)
+      return day(row), row % 40, decimals(rng:normal()), coin(rng)
+    end)
+    assert.equal("at", select(2, read_alike(text)).time)
+    assert.equal("patient", select(2, read_alike(text, { target = "y", time = false })).groups)
+    assert.is_nil(read_alike(text, { target = "y", groups = "patient" }).time)
+    assert.is_nil(read_alike(text, { target = "y", keep = "at" }).time)
+    expect.raises("groups or time, not both", pacile.data.parse, text, { groups = "patient", time = true })
+  end)
+
+  it("may be a column of numbers, or the order of the rows", function()
+    local text = "step,v,y\n7.5,1,a\n3,2,b\n9,3,a\n"
+    local data = read_alike(text, { target = "y", time = "step" })
+    assert.same({ { 7.5, 3, 9 }, { "v" } }, { data.time, data.feature_names })
+    assert.same({ 4 }, parse("v,step\n1,4\n", { like = data }).time)
+    data = read_alike(text, { target = "y", time = true })
+    assert.same({ 1, 2, 3, 4, 5, 6 }, pacile.data.concat { data, parse(text, { like = data }) }.time)
+    refuses('line 5, column 1 ("step"): the time is missing', text .. ",4,b\n", { target = "y", time = "step" })
+    refuses("a time must be a number or a date", text, { target = "v", time = "y" })
+  end)
+end)
+
+describe("a column that gives the answer away", function()
+  local function left_out(count, line, options, is_shuffled)
+    local _, columns = read_alike(file("c,v,y", count, function(row, rng)
+      local answer = row <= count // 2 and "a" or "b"
+      return line(row, rng, answer), decimals(rng:normal()), answer
+    end, is_shuffled), options)
+    return columns.left_out and columns.left_out[1].name .. ": " .. columns.left_out[1].reason
+  end
+
+  it("is a counter of rows, also shuffled or with gaps", function()
+    for _, count in ipairs { 100, 30000 } do
+      assert.equal("c: it counts the rows", left_out(count, function(row) return row end))
+      assert.equal("c: it counts the rows", left_out(count, function(row) return 5000 + 10 * row end, nil, true))
+      assert.truthy(left_out(count, function(row, rng) return 8 * row + rng:integer(0, 7) end))
+    end
+    assert.is_nil(left_out(99, function(row) return row end))
+    assert.is_nil(left_out(100, function(row) return row end, { target = "y", keep = "c" }))
+    assert.is_nil(left_out(100, function(row) return row end, { target = "y", ignore = "v" }))
+    assert.is_nil(left_out(300, function(_, rng) return rng:integer(1, 1000000) end))
+  end)
+
+  it("matches the answer one to one", function()
+    for _, cells in ipairs { { a = "yes", b = "no" }, { a = 0.5, b = 7 }, { a = "", b = "gone" } } do
+      for _, count in ipairs { 100, 30000 } do
+        assert.equal("c: it matches the answer one to one", left_out(count, function(_, _, y) return cells[y] end))
+      end
+    end
+    assert.is_nil(left_out(200, function(row, _, y) return row == 7 and "b" or y end))
+    local _, columns = read_alike(file("cents,v,y", 200, function(_, rng)
+      local cents = rng:integer(1, 99999)
+      return cents, decimals(rng:normal()), cents / 100
+    end))
+    assert.same({ "v" }, columns.names)
+  end)
+end)
+
+describe("ordinal loss on words", function()
+  it("needs their order", function()
+    local data = parsed.case("ordinal_words.csv", { target = "risk" })
+    local loss = pacile.loss.ordinal { levels = 3 }
+    expect.raises("the option order", pacile.certify, data, { loss = loss })
+    data = parsed.case("ordinal_words.csv", { target = "risk", order = { "low", "medium", "high" } })
+    assert.same({ 1, 2, 3 }, { table.unpack(data.y:column(1), 1, 3) })
+    assert.truthy(pacile.certify(data, { loss = loss }))
+  end)
+end)
+
+describe("the public tables", function()
+  for name, options in pairs {
+    ["adult-train"] = { target = -1 }, german = { target = -1 }, phoneme = { target = -1 }, housing = { quantity = -1 },
+    mammography = { target = -1 }, ["winequality-white"] = { target = -1 }, diamonds = { target = "cut" },
+    titanic = { target = "survived", ignore = "alive" },
+  } do
+    local path = public_sets.folder and public_sets.path("tables/" .. name .. ".csv")
+    local found = path and io.open(path)
+    local it_with_file = found and found:close() and it or pending
+    it_with_file(name .. " shows no unit, and keeps its columns", function()
+      local columns = dataset.schema(assert(pacile.data.read(path, options)))
+      assert.same({}, { columns.groups, columns.time, columns.left_out, columns.few_groups })
+    end)
+  end
+end)
