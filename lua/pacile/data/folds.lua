@@ -9,8 +9,8 @@ local folds = {}
 ---@field time? number[]
 
 ---@class pacile.Fold
----@field train integer[]
----@field test integer[]
+---@field train integer[] the rows to learn from, for `data:select`
+---@field test integer[] the rows to measure on
 
 ---@class pacile.Partition: pacile.Units
 ---@field order integer[] each fold's rows in turn, and then the rest. With time, the latest period comes first
