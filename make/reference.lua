@@ -1,6 +1,7 @@
 -- Prints docs/reference/lua.md from the annotations. Fails, naming them, if public names have no description.
 local annotations = require "make.annotations"
 local pacile = require "pacile"
+local sorted_keys = require("pacile.support.check").sorted_keys
 
 -- A lower-case name is a member of `pacile`, and a capitalised one is a class. Any other class that a section mentions
 -- is described at its end.
@@ -37,15 +38,6 @@ local described = {} -- the set of settings of each function, and of members of 
 
 local function add(format, ...)
   lines[#lines + 1] = format:format(...)
-end
-
-local function sorted_keys(map)
-  local keys = {}
-  for key in pairs(map) do
-    keys[#keys + 1] = key
-  end
-  table.sort(keys)
-  return keys
 end
 
 local function sentence(text)
