@@ -1,4 +1,4 @@
-/* Each function takes (chances, weights, exclusive, ...). */
+/* pacile.core.calibration: from estimated chances to probabilities. */
 #include "core/calibration.h"
 
 #include <string.h>
@@ -22,24 +22,16 @@ static int apply(lua_State *L) {
   return 1;
 }
 
-/* measure(chances, weights, exclusive, truth): the log loss, its gradient and its Hessian. */
-static int measure(lua_State *L) {
-  const pc_matrix *chances = bind_check_dense(L, 1, "the chances"), *truth = bind_check_dense(L, 4, "y");
-  pc_calibration map = check_map(L);
-  bind_check_shape(L, truth, chances->rows, chances->columns, "y");
-  double *work = bind_scratch(L, chances->columns, sizeof *work);
-  pc_calibration_fit fit = {0};
-  for (size_t i = 0; i < chances->rows && chances->columns > 0; i++)
-    pc_add_calibration_row(&map, pc_row_at(chances, i).values, pc_row_at(truth, i).values, chances->columns,
-                           work, &fit);
-  lua_pushnumber(L, fit.loss);
-  memcpy(bind_new_dense(L, 1, PC_CALIBRATION_TERMS)->values, fit.gradient, sizeof fit.gradient);
-  memcpy(bind_new_dense(L, PC_CALIBRATION_TERMS, PC_CALIBRATION_TERMS)->values, fit.hessian,
-         sizeof fit.hessian);
-  return 3;
+static int log_odds(lua_State *L) {
+  const pc_matrix *chances = bind_check_dense(L, 1, "the chances");
+  bool exclusive = lua_toboolean(L, 2);
+  double *out = bind_new_dense(L, chances->rows, chances->columns)->values;
+  for (size_t k = 0; k < pc_stored(chances); k++)
+    out[k] = pc_log_odds(chances->values[k], exclusive);
+  return 1;
 }
 
 void bind_open_calibration(lua_State *L) {
-  static const luaL_Reg functions[] = {{"apply", apply}, {"measure", measure}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"apply", apply}, {"log_odds", log_odds}, {NULL, NULL}};
   luaL_newlib(L, functions);
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "binding/matrix.h"
+#include "core/sort.h"
 
 static pc_matrix *push_rows(lua_State *L, const pc_matrix *x, const size_t *rows, size_t count) {
   size_t stored = 0;
@@ -45,6 +46,35 @@ static int slice(lua_State *L) {
   size_t last = bind_check_size(L, 3, first - 1, x->rows, "the last row");
   pc_matrix range = pc_row_range(x, first - 1, last + 1 - first);
   bind_push_copy(L, &range, pc_is_sparse(x));
+  return 1;
+}
+
+typedef struct {
+  double value;
+  size_t row;
+} keyed_row;
+
+static inline bool row_precedes(const void *rows, size_t first, size_t second) {
+  keyed_row a = ((const keyed_row *)rows)[first], b = ((const keyed_row *)rows)[second];
+  return (a.value < b.value) | ((a.value == b.value) & (a.row < b.row));
+}
+
+static inline void swap_rows(void *rows, size_t a, size_t b) {
+  PC_SWAP(keyed_row, ((keyed_row *)rows)[a], ((keyed_row *)rows)[b]);
+}
+
+static int order(lua_State *L) {
+  const pc_matrix *x = bind_check_dense(L, 1, "the column");
+  bind_check_shape(L, x, x->rows, 1, "the column");
+  keyed_row *rows = bind_scratch(L, x->rows, sizeof *rows);
+  for (size_t i = 0; i < x->rows; i++)
+    rows[i] = (keyed_row){x->values[i], i};
+  pc_sort((pc_sortable){rows, row_precedes, swap_rows}, x->rows);
+  lua_createtable(L, (int)x->rows, 0);
+  for (size_t i = 0; i < x->rows; i++) {
+    lua_pushinteger(L, (lua_Integer)rows[i].row + 1);
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
   return 1;
 }
 
@@ -116,7 +146,8 @@ static int join(lua_State *L) {
 void bind_add_matrix_selection(lua_State *L) {
   static const luaL_Reg methods[] = {
       {"select_rows", select_rows}, {"select_columns", select_columns}, {NULL, NULL}};
-  static const luaL_Reg functions[] = {{"slice", slice}, {"stack", stack}, {"join", join}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"slice", slice}, {"order", order}, {"stack", stack}, {"join", join}, {NULL, NULL}};
   bind_register_type(L, BIND_MATRIX, methods);
   luaL_setfuncs(L, functions, 0);
 }

@@ -61,6 +61,7 @@ __attribute__((visibility("default"))) int luaopen_pacile_core(lua_State *L) {
       {"features", bind_open_features},
       {"gibbs", bind_open_gibbs},
       {"linear", bind_open_linear},
+      {"link", bind_open_link},
       {"row_predictor", bind_open_row_predictor},
       {"runtime", bind_open_runtime},
       {"solvers", bind_open_solvers},

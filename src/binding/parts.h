@@ -15,6 +15,7 @@ void bind_open_file(lua_State *L);
 void bind_open_gaussian(lua_State *L);
 void bind_open_gibbs(lua_State *L);
 void bind_open_linear(lua_State *L);
+void bind_open_link(lua_State *L);
 void bind_open_loss(lua_State *L);
 void bind_open_matrix(lua_State *L);
 void bind_open_metrics(lua_State *L);

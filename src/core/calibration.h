@@ -14,14 +14,8 @@ typedef struct {
   bool exclusive;
 } pc_calibration;
 
-/* The log loss, summed over rows, and its first and second derivatives in the weights. */
-typedef struct {
-  double loss, gradient[PC_CALIBRATION_TERMS], hessian[PC_CALIBRATION_TERMS][PC_CALIBRATION_TERMS];
-} pc_calibration_fit;
-
+/* ln s for a class, and logit s for a label. It is finite, and rises with s, even outside (0, 1). */
+double pc_log_odds(double chance, bool exclusive);
 void pc_calibrate(const pc_calibration *map, const double *chances, size_t count, double *out);
-/* Adds one row, whose `truth` is zeros and ones. `work` is room for `count` numbers. */
-void pc_add_calibration_row(const pc_calibration *map, const double *chances, const double *truth,
-                            size_t count, double *work, pc_calibration_fit *fit);
 
 #endif

@@ -19,7 +19,8 @@ static double value_of(uint64_t key) {
   return value;
 }
 
-/* A radix sort, as the C library's qsort may call malloc. Returns whichever buffer holds the result. */
+/* A radix sort, several times as fast on a long column as comparing is. Returns whichever buffer holds the
+ * result. */
 static uint64_t *sort_keys(uint64_t *keys, uint64_t *spare, size_t count) {
   uint64_t varying = 0;
   for (size_t k = 0; k < count; k++)

@@ -63,6 +63,9 @@ local function visit_the_rest()
   pacile.learner.relaxed({ steps = 1 }):fit { x = tall.x:to_sparse(), y = tall.y }
   local wide = core.loss.functions("ordinal", 40000)
   wide.coordinates { { 2 }, { 1 }, { 2 } }
+  pacile.learner.ridge({ lambda = { 1 } }):fit { x = { { 1 }, { 2 }, { 4 } }, y = { { 0 }, { 1 }, { 1 } },
+    groups = { 1, 1, 2 } }
+  core.matrix.order { { 2 }, { 1 } }
   core.linear.tridiagonalize(pacile.rng(1):normal(165, 165))
   require("tests.embedding.reader_samples")(open_file)
   core.file.status(open_file, "")

@@ -14,7 +14,7 @@ return function()
   ensemble:predict_row({ x1 = 1 }, names)
   ensemble:class_predictor(names, model, model.predict)(model, data.x:row(1))
   pacile.learner.forest({ trees = 2, features = { pacile.features.rank {} } }):fit(data):predict(data)
-  core.trees.link_exactly("softmax", core.ranks.clip(data.x, 1))
+  core.link.exactly("softmax", core.ranks.clip(data.x, 1))
 
   local fitted, scores = bins.fit(data.x, { bins = 4 }, rng), data.y * 0
   local block = fitted.binning:join(fitted.binning:unpack(bins.block(fitted, data.x):pack()))

@@ -115,3 +115,19 @@ describe("a matrix", function()
     expect.raises("are not a matrix of 2 x 2", matrix.unpack, "12345678", 2, 2)
   end)
 end)
+
+describe("the order of a column", function()
+  it("is by rising value, and keeps equal rows as they were", function()
+    local rng = pacile.rng(1)
+    for rows = 1, 60 do
+      local values, expected = {}, {}
+      for row = 1, rows do
+        values[row], expected[row] = rng:integer(-5, 5), row
+      end
+      table.sort(expected, function(a, b)
+        return values[a] < values[b] or values[a] == values[b] and a < b
+      end)
+      assert.same(expected, core.matrix.order(core.matrix.column(values)))
+    end
+  end)
+end)

@@ -1,5 +1,4 @@
 -- What users ask of a model once they have it.
-local core = require "pacile.core"
 local expect = require "tests.support.expect"
 local models = require "pacile.model"
 local pacile = require "pacile"
@@ -50,21 +49,6 @@ describe("model:predict_one", function()
 end)
 
 describe("probabilities", function()
-  it("have the gradient and the Hessian that differences give", function()
-    local rng = pacile.rng(3)
-    local chances, weights = rng:normal(9, 3) * 0.4 + 0.3, pacile.matrix.new { { 0.7, 0.4, -0.2 } }
-    local truth = pacile.loss.multiclass { classes = 3 }:embed { 1, 2, 3, 3, 2, 1, 1, 1, 2 }
-    for _, exclusive in ipairs { true, false } do
-      local value, gradient, hessian = core.calibration.measure(chances, weights, exclusive, truth)
-      for term = 1, 3 do
-        local moved = weights + pacile.matrix.zeros(1, 3):set(1, term, 1e-7)
-        local next_value, next_gradient = core.calibration.measure(chances, moved, exclusive, truth)
-        expect.close(gradient:get(1, term), (next_value - value) / 1e-7, 1e-4)
-        expect.close(hessian:row(term), ((next_gradient - gradient) / 1e-7):row(1), 1e-4)
-      end
-    end
-  end)
-
   it("undo scores that are too timid, for classes, levels and labels", function()
     local rng, truth, guesses, y = pacile.rng(4), {}, {}, {}
     for row = 1, 6000 do

@@ -19,10 +19,19 @@ function linear.exact(weights, link)
   return { kind = "linear", weights = core.matrix.freeze(weights), link = link }
 end
 
+---The weights whose scores are calibrated. It works in place.
+---@param weights pacile.Matrix
+---@param fitted pacile.Calibration of the scores alone
+---@return pacile.Matrix
+function linear.calibrated(weights, fitted)
+  solvers.shift_intercept(weights:scale(fitted.gains[1]), fitted.shift)
+  return weights
+end
+
 steps.kinds.linear = {
   saved = { weights = check.required(envelope.matrix), link = LINK },
   apply = function(step, x)
-    return solvers.link(step.link, solvers.scores(x, step.weights))
+    return core.link.apply(step.link, solvers.scores(x, step.weights))
   end,
   width = function(step, width)
     local rows, outputs = step.weights:shape()
@@ -52,7 +61,7 @@ steps.kinds.packed = {
     link = LINK,
   },
   apply = function(step, x)
-    return solvers.link(step.link, solvers.packed_scores(x, step.bytes, step.units, step.intercept))
+    return core.link.apply(step.link, solvers.packed_scores(x, step.bytes, step.units, step.intercept))
   end,
   width = function(step, width)
     local rows, outputs = step.units:shape()

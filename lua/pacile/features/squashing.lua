@@ -26,7 +26,7 @@ steps.kinds.clip = {
 steps.kinds.link = {
   saved = { link = check.required(check.one_of("logistic", "softmax", "exponential")) },
   apply = function(step, x)
-    return core.trees.link_exactly(step.link, x)
+    return core.link.exactly(step.link, x)
   end,
   width = same_width,
   export = export,

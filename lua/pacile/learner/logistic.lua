@@ -4,7 +4,7 @@ local check = require "pacile.support.check"
 local core = require "pacile.core"
 local head = require "pacile.model.head"
 local linear = require "pacile.features.linear"
-local link_for = require("pacile.learner.sparse.problem").link_for
+local links = require "pacile.learner.links"
 local outputs = require "pacile.learner.sparse.outputs"
 local penalized = require "pacile.learner.sparse.penalized"
 local steps = require "pacile.features.steps"
@@ -30,7 +30,7 @@ return base.define("logistic", RULES, function(task, settings)
   if select(2, wanted.targets:shape()) == 0 then
     return { head = wanted.head, steps = { outputs.NO_COLUMNS } }
   end
-  local link = link_for(wanted.targets) --[[@as pacile.Surrogate]]
+  local link = links.for_probabilities(wanted.targets) --[[@as pacile.Surrogate]]
   local fit = penalized(check.merge(settings, {
     surrogate = link,
     x = steps.apply(leading, task.x),

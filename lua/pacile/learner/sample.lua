@@ -49,7 +49,7 @@ local function category_runs(task)
   local runs, columns = {}, dataset.schema(task.data)
   if #task.steps == 0 and #columns.categories > 0 then
     for feature, _, first, categories in layout.features(columns) do
-      for column = first, categories and first + #categories.values - 1 or 0 do
+      for column = first, categories and not categories.list and first + #categories.values - 1 or 0 do
         runs[column] = feature
       end
     end

@@ -1,6 +1,7 @@
 -- The probability of each class or label. A model's scores estimate them, but too timidly or too boldly, so they go
 -- through a rising map that is fitted on held-out scores.
 local batch = require "pacile.math.batch"
+local calibration = require "pacile.math.calibration"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local envelope = require "pacile.support.envelope"
@@ -11,9 +12,9 @@ local matrix = core.matrix
 
 local probabilities = {}
 
--- The map that changes nothing. A weak pull toward it keeps a few perfectly separated rows from giving certainty.
-local IDENTITY, PULL = { 0, 1, 0 }, { 0.01, 0.25, 0.25 }
-local FITTED_CELLS, FEWEST_ROWS, MOST_STEPS = 1 << 17, 300, 20
+-- The map that changes nothing, and the gains near it from which a fit starts.
+local IDENTITY, USUAL_GAINS = { 0, 1, 0 }, { 1, 0.75 }
+local FITTED_CELLS, FEWEST_ROWS = 1 << 17, 300
 
 ---@param loss pacile.LossDefinition
 ---@return boolean
@@ -28,22 +29,7 @@ local function chances_of(loss, scores)
   return (loss.class_chances or loss.label_scores)(scores)
 end
 
----The Newton step, with the weights that rest at zero and would go below it left alone.
----@param weights pacile.Matrix
----@param gradient pacile.Matrix
----@param hessian pacile.Matrix
----@return pacile.Matrix
-local function newton_step(weights, gradient, hessian)
-  for term = 1, 2 do
-    for other = 1, weights:get(1, term) <= 0 and gradient:get(1, term) > 0 and 3 or 0 do
-      hessian:set(term, other, 0):set(other, term, 0):set(term, term, 1)
-    end
-  end
-  local factor = core.linear.cholesky(hessian, 1e-9 * core.linear.trace(hessian))
-  return core.linear.triangular_solve(factor, core.linear.triangular_solve(factor, gradient:copy(), false), true)
-end
-
----Minimises the log loss of held-out rows, with the first two weights at least zero, so that the map rises.
+---The weights of the map, fitted on held-out rows.
 ---@param loss pacile.LossDefinition
 ---@param held_out? pacile.HeldOut
 ---@return pacile.Matrix? calibration
@@ -56,34 +42,14 @@ function probabilities.calibration(loss, held_out)
   local rows = math.min(held_out.scores:shape(), math.max(FEWEST_ROWS, FITTED_CELLS // width))
   local chances, truth = chances_of(loss, batch.slice(held_out.scores, 1, rows)), batch.slice(held_out.y, 1, rows)
   truth = exclusive and chances_of(loss, loss.embed(truth)) or truth
-  local function measure(weights)
-    local value, gradient, hessian = core.calibration.measure(chances, weights, exclusive, truth)
-    for term, pull in ipairs(PULL) do
-      local away = weights:get(1, term) - IDENTITY[term]
-      gradient:set(1, term, gradient:get(1, term) + pull * away)
-      hessian:set(term, term, hessian:get(term, term) + pull)
-      value = value + pull * away ^ 2 / 2
-    end
-    return value, gradient, hessian
-  end
-  local weights = matrix.new { IDENTITY }
-  local value, gradient, hessian = measure(weights)
-  for _ = 1, check.number.accepts(hessian:norm()) and MOST_STEPS or 0 do
-    local step, before = newton_step(weights, gradient, hessian), value
-    for halvings = 0, 10 do
-      local next_weights = weights - step * 0.5 ^ halvings
-      next_weights:set(1, 1, math.max(0, next_weights:get(1, 1))):set(1, 2, math.max(0, next_weights:get(1, 2)))
-      local next_value, next_gradient, next_hessian = measure(next_weights)
-      if next_value <= value then
-        weights, value, gradient, hessian = next_weights, next_value, next_gradient, next_hessian
-        break
-      end
-    end
-    if before - value < 1e-4 * before then
-      break
-    end
-  end
-  return weights
+  local fitted = calibration.fit {
+    link = exclusive and "softmax" or "logistic",
+    terms = { chances, core.calibration.log_odds(chances, exclusive) },
+    targets = truth,
+    gains = USUAL_GAINS,
+    shares_shift = true,
+  }
+  return matrix.new { { fitted.gains[1], fitted.gains[2], exclusive and 0 or fitted.shift:get(1, 1) } }
 end
 
 ---@param state pacile.ModelState

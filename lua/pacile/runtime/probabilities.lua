@@ -1,5 +1,7 @@
 -- probabilities.lua in an exported model: the chances that the scores estimate, through the calibration's map.
-local exp, log = math.exp, math.log
+local links = require "pacile.runtime.math.link"
+
+local log = math.log
 
 -- By the loss's name, or its way of listing outputs. Each gives the chance of one class or label.
 local estimates = {}
@@ -57,25 +59,17 @@ return function(data)
     for label = 1, count do
       local chance = squash(estimate(scores, label, data))
       local odds = log_chance(chance) - log_chance(1 - chance)
-      chances[label] = 1 / (1 + exp(-(weights[1] * chance + weights[2] * odds + weights[3])))
+      chances[label] = weights[1] * chance + weights[2] * odds + weights[3]
     end
-    return chances
+    return links.logistic(chances)
   end
   local function of_classes(scores)
-    local chances, largest, total = {}, -math.huge, 0
+    local chances = {}
     for class = 1, count do
       local chance = estimate(scores, class, data)
       chances[class] = weights[1] * chance + weights[2] * log_chance(chance)
-      largest = math.max(largest, chances[class])
     end
-    for class = 1, count do
-      chances[class] = exp(chances[class] - largest)
-      total = total + chances[class]
-    end
-    for class = 1, count do
-      chances[class] = chances[class] * (1 / total)
-    end
-    return chances
+    return links.softmax(chances)
   end
   return data.exclusive and of_classes or of_labels
 end

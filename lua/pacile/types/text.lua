@@ -6,6 +6,7 @@
 ---@field text pacile.core.text
 
 ---@class pacile.core.matrix
+---@field order fun(column: pacile.M): integer[] its rows by rising value; equal ones keep their order
 ---@field used_columns fun(x: pacile.M): integer[] those that store a cell
 ---@field place_columns fun(x: pacile.M, columns: integer[], width: integer): pacile.M sparse; undoes select_columns
 
@@ -37,7 +38,6 @@
 ---@field spread fun(sums: pacile.M, x: pacile.M, amounts: pacile.M, ...: integer) sums += [x 1]ᵀ amounts
 ---Returns the surrogate's sum, and replaces the scores by its slopes.
 ---@field differentiate fun(surrogate: string, scores: pacile.M, targets: pacile.M, ...: integer): number
----@field link fun(surrogate: string, scores: pacile.M): pacile.M in place
 ---@field visit fun(surrogate: string, x: pacile.M, targets: pacile.M, weights: pacile.M, ...: any): number, number
 ---@field shift_intercept fun(weights: pacile.M, shift: pacile.M)
 ---@field pair_up fun(features: pacile.M, targets: pacile.M, most: integer, intercept: pacile.M): pacile.M, pacile.M

@@ -13,16 +13,12 @@
 ---@field rank fun(x: pacile.M, counts: pacile.M, knots: pacile.M): pacile.M
 ---@field clip fun(x: pacile.M, limit: number): pacile.M
 
----@alias pacile.Link "identity"|"logistic"|"softmax"|"exponential"
-
 ---@class pacile.core.trees
 ---@field binning fun(bytes: string, columns: integer): pacile.Binning
 ---@field ensemble fun(binning: pacile.Binning, trees: string, link: pacile.Link, ...: any): pacile.Ensemble
 ---@field grower fun(binning: pacile.Binning, settings: table): pacile.Grower
 ---@field grow fun(...: pacile.Grower) grows each one's tree to its end, side by side
 ---@field grove fun(block: pacile.Block, targets: pacile.M, tries: integer, least_rows: integer): pacile.Grove
----@field link fun(link: pacile.Link, scores: pacile.M, means: pacile.M): pacile.M writes the means, and returns them
----@field link_exactly fun(link: pacile.Link, scores: pacile.M): pacile.M slower, with bits that plain Lua can repeat
 
 ---@class pacile.Binning
 ---@field block fun(self: pacile.Binning, x: pacile.M): pacile.Block with room for these rows

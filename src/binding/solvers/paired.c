@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "binding/link.h"
 #include "binding/solvers/solvers.h"
 
 /* Takes the transpose of x. Returns the pattern, and its values: zeros, and then the given intercept. */
@@ -47,10 +48,8 @@ static pc_matrix check_paired(lua_State *L, int index) {
 }
 
 static int descend(lua_State *L) {
-  enum { SURROGATE = 1, X, TARGETS, PATTERN, VALUES, ROWS, RATE };
-  pc_descent descent = {.surrogate = bind_check_surrogate(L, SURROGATE)};
-  if (!descent.surrogate->link)
-    bind_error(L, "the surrogate must be logistic or softmax");
+  enum { LINK = 1, X, TARGETS, PATTERN, VALUES, ROWS, RATE };
+  pc_descent descent = {.link = bind_check_link(L, LINK)};
   descent.x = bind_check_matrix(L, X, "x");
   descent.targets = bind_check_matrix(L, TARGETS, "the targets");
   descent.weights = check_paired(L, PATTERN);

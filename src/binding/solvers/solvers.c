@@ -7,7 +7,7 @@
 #include "core/solvers/dual.h"
 #include "core/solvers/weights.h"
 
-const pc_surrogate *bind_check_surrogate(lua_State *L, int index) {
+static const pc_surrogate *check_surrogate(lua_State *L, int index) {
   const pc_surrogate *surrogate = pc_find_surrogate(luaL_checkstring(L, index));
   if (!surrogate)
     bind_error(L, "the surrogate must be squared, huber, margin, logistic or softmax");
@@ -55,7 +55,7 @@ static int spread(lua_State *L) {
 }
 
 static int differentiate(lua_State *L) {
-  const pc_surrogate *surrogate = bind_check_surrogate(L, 1);
+  const pc_surrogate *surrogate = check_surrogate(L, 1);
   pc_matrix *slopes = bind_check_writable(L, 2, "the scores");
   pc_matrix targets = check_range(L, bind_check_matrix(L, 3, "the targets"), 4);
   size_t outputs = slopes->columns;
@@ -70,18 +70,9 @@ static int differentiate(lua_State *L) {
   return 1;
 }
 
-static int link_scores(lua_State *L) {
-  const pc_surrogate *surrogate = bind_check_surrogate(L, 1);
-  pc_matrix *x = bind_check_writable(L, 2, "the scores");
-  for (size_t i = 0; surrogate->link && i < x->rows; i++)
-    surrogate->link(pc_row_at(x, i).values, x->columns);
-  lua_settop(L, 2);
-  return 1;
-}
-
 static int visit(lua_State *L) {
   enum { SURROGATE = 1, X, TARGETS, WEIGHTS, COEFFICIENTS, ROWS, COST, LIFT, NEGLIGIBLE };
-  pc_dual problem = {.surrogate = bind_check_surrogate(L, SURROGATE)};
+  pc_dual problem = {.surrogate = check_surrogate(L, SURROGATE)};
   problem.x = bind_check_matrix(L, X, "x");
   problem.targets = bind_check_matrix(L, TARGETS, "the targets");
   problem.weights = bind_check_writable(L, WEIGHTS, "the weights");
@@ -113,10 +104,12 @@ static int shift_intercept(lua_State *L) {
 }
 
 void bind_open_solvers(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"scores", scores},    {"spread", spread}, {"differentiate", differentiate},
-      {"link", link_scores}, {"visit", visit},   {"shift_intercept", shift_intercept},
-      {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"scores", scores},
+                                       {"spread", spread},
+                                       {"differentiate", differentiate},
+                                       {"visit", visit},
+                                       {"shift_intercept", shift_intercept},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
   bind_add_packed_weights(L);
   bind_add_paired_weights(L);

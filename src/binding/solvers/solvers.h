@@ -3,9 +3,6 @@
 #define PACILE_BINDING_SOLVERS_SOLVERS_H
 
 #include "binding/binding.h"
-#include "core/solvers/surrogate.h"
-
-const pc_surrogate *bind_check_surrogate(lua_State *L, int index);
 
 /* Each adds its functions to the table on top of the stack. */
 void bind_add_packed_weights(lua_State *L);

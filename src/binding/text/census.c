@@ -66,8 +66,7 @@ static int commonest(lua_State *L) {
   pc_term *terms = bind_scratch(L, most, sizeof *terms);
   size_t count = pc_choose_terms(&self->trie, least, most, terms, &bytes);
   char *spellings = bind_scratch(L, bytes, 1);
-  pc_term *spare = bind_scratch(L, count, sizeof *spare);
-  pc_sort_terms(&self->trie, terms, count, spellings, spare);
+  pc_sort_terms(&self->trie, terms, count, spellings);
   push_list(L, terms, count, false);
   push_list(L, terms, count, true);
   double *texts = bind_new_dense(L, 1, count)->values;

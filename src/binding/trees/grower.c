@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "binding/link.h"
 #include "binding/trees/trees.h"
 #include "core/parallel.h"
 

@@ -1,7 +1,6 @@
 /* pacile.core.trees, and the helpers of its files. */
 #include <string.h>
 
-#include "binding/matrix.h"
 #include "binding/parts.h"
 #include "binding/trees/trees.h"
 
@@ -30,32 +29,8 @@ pc_bytes bind_check_bytes(lua_State *L, int index) {
   return (pc_bytes){bytes, bytes + length, false};
 }
 
-pc_link bind_check_link(lua_State *L, int index) {
-  static const char *const names[] = {"identity", "logistic", "softmax", "exponential", NULL};
-  return (pc_link)luaL_checkoption(L, index, NULL, names);
-}
-
-static int apply_link(lua_State *L) {
-  pc_link link = bind_check_link(L, 1);
-  const pc_matrix *scores = bind_check_dense(L, 2, "the scores");
-  pc_matrix *means = bind_check_writable(L, 3, "the means");
-  bind_check_shape(L, means, scores->rows, scores->columns, "the means");
-  pc_link_rows(link, scores, means->values);
-  lua_settop(L, 3);
-  return 1;
-}
-
-static int link_exactly(lua_State *L) {
-  pc_link link = bind_check_link(L, 1);
-  pc_matrix *means = bind_push_copy(L, bind_check_matrix(L, 2, "the scores"), false);
-  for (size_t i = 0; i < means->rows; i++)
-    pc_link_row(link, means->values + i * means->columns, means->columns);
-  return 1;
-}
-
 void bind_open_trees(lua_State *L) {
-  static const luaL_Reg functions[] = {{"link", apply_link}, {"link_exactly", link_exactly}, {NULL, NULL}};
-  luaL_newlib(L, functions);
+  lua_newtable(L);
   bind_add_binning(L);
   bind_add_ensemble(L);
   bind_add_grove(L);

@@ -14,7 +14,6 @@ pc_arena bind_open_arena(lua_State *L, pc_arena measured, const char *what);
 void bind_keep(lua_State *L, int index, int user_value);
 void *bind_check_object(lua_State *L, int index, const char *type);
 pc_bytes bind_check_bytes(lua_State *L, int index);
-pc_link bind_check_link(lua_State *L, int index);
 
 const pc_binning *bind_check_binning(lua_State *L, int index);
 const pc_block *bind_check_block(lua_State *L, int index);

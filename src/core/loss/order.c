@@ -1,34 +1,22 @@
 #include "core/loss/order.h"
 
-#include <stdbool.h>
+#include "core/sort.h"
 
-static inline bool leads(const double *values, uint32_t a, uint32_t b) {
-  return (values[a] > values[b]) | ((values[a] == values[b]) & (a < b));
+typedef struct {
+  const double *values;
+  uint32_t *order;
+} ranking;
+
+static inline bool leads(const void *items, size_t a, size_t b) {
+  const ranking *list = items;
+  uint32_t first = list->order[a], second = list->order[b];
+  const double *values = list->values;
+  return (values[first] > values[second]) | ((values[first] == values[second]) & (first < second));
 }
 
-/* Sinks an index from a slot to its place, in a heap whose root comes last in the order. */
-static void sink(const double *values, uint32_t *heap, size_t count, size_t slot, uint32_t index) {
-  for (size_t child = 2 * slot + 1; child < count; child = 2 * slot + 1) {
-    if (child + 1 < count)
-      child += leads(values, heap[child], heap[child + 1]);
-    if (!leads(values, index, heap[child]))
-      break;
-    heap[slot] = heap[child];
-    slot = child;
-  }
-  heap[slot] = index;
-}
-
-static void make_heap(const double *values, uint32_t *heap, size_t count) {
-  for (size_t slot = count / 2; slot-- > 0;)
-    sink(values, heap, count, slot, heap[slot]);
-}
-
-/* Swaps the root of a heap of `count` with an index outside it. */
-static void swap_root(const double *values, uint32_t *heap, size_t count, size_t outside) {
-  uint32_t index = heap[outside];
-  heap[outside] = heap[0];
-  sink(values, heap, count, 0, index);
+static inline void swap_indices(void *items, size_t a, size_t b) {
+  uint32_t *order = ((ranking *)items)->order;
+  PC_SWAP(uint32_t, order[a], order[b]);
 }
 
 void pc_count_up(uint32_t *order, size_t count) {
@@ -37,15 +25,17 @@ void pc_count_up(uint32_t *order, size_t count) {
 }
 
 void pc_select_leading(const double *values, uint32_t *order, size_t count, size_t k) {
-  make_heap(values, order, k);
-  for (size_t next = k; next < count; next++)
-    if (leads(values, order[next], order[0]))
-      swap_root(values, order, k, next);
+  pc_sortable list = {&(ranking){values, order}, leads, swap_indices};
+  pc_make_heap(list, k);
+  for (size_t next = k; next < count; next++) {
+    if (leads(list.items, next, 0)) {
+      swap_indices(list.items, next, 0);
+      pc_sift_down(list, 0, k);
+    }
+  }
 }
 
 void pc_sort_falling(const double *values, uint32_t *order, size_t count) {
   pc_count_up(order, count);
-  make_heap(values, order, count);
-  for (size_t last = count; last-- > 1;)
-    swap_root(values, order, last, last);
+  pc_sort((pc_sortable){&(ranking){values, order}, leads, swap_indices}, count);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/read/date.h"
+#include "core/sort.h"
 
 static bool put(pc_sink *sink, size_t column, double value) {
   if (sink->values && !sink->column) {
@@ -99,42 +100,28 @@ bool pc_assemble_row(const pc_assembly *assembly, pc_row row, pc_sink *sink) {
   return row.column ? assemble_sparse(assembly, row, sink) : assemble_dense(assembly, row.values, sink);
 }
 
-static void swap_cells(uint32_t *column, double *values, size_t a, size_t b) {
-  uint32_t index = column[a];
-  double value = values[a];
-  column[a] = column[b];
-  values[a] = values[b];
-  column[b] = index;
-  values[b] = value;
+typedef struct {
+  uint32_t *column;
+  double *values;
+} sparse_cells;
+
+static inline bool cell_precedes(const void *row, size_t a, size_t b) {
+  return ((const sparse_cells *)row)->column[a] < ((const sparse_cells *)row)->column[b];
 }
 
-static void sift_down(uint32_t *column, double *values, size_t parent, size_t count) {
-  for (size_t child = 2 * parent + 1; child < count; parent = child, child = 2 * child + 1) {
-    child += child + 1 < count && column[child + 1] > column[child];
-    if (column[parent] >= column[child])
-      return;
-    swap_cells(column, values, parent, child);
-  }
+static inline void swap_cells(void *row, size_t a, size_t b) {
+  sparse_cells *cells = row;
+  PC_SWAP(uint32_t, cells->column[a], cells->column[b]);
+  PC_SWAP(double, cells->values[a], cells->values[b]);
 }
 
-static size_t first_not_rising(const uint32_t *column, size_t count) {
-  size_t k = 1;
-  while (k < count && column[k - 1] < column[k])
-    k++;
-  return k;
-}
-
-/* A heap sort: qsort may allocate. */
 bool pc_sort_row(uint32_t *column, double *values, size_t count, size_t *repeated) {
-  if (first_not_rising(column, count) >= count)
-    return true;
-  for (size_t k = count / 2; k > 0; k--)
-    sift_down(column, values, k - 1, count);
-  for (size_t last = count - 1; last > 0; last--) {
-    swap_cells(column, values, 0, last);
-    sift_down(column, values, 0, last);
+  pc_sort((pc_sortable){&(sparse_cells){column, values}, cell_precedes, swap_cells}, count);
+  for (size_t k = 1; k < count; k++) {
+    if (column[k - 1] == column[k]) {
+      *repeated = column[k];
+      return false;
+    }
   }
-  size_t place = first_not_rising(column, count);
-  *repeated = place < count ? column[place] : 0;
-  return place >= count;
+  return true;
 }

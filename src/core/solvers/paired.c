@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/solvers/weights.h"
+#include "core/sort.h"
 
 /* The least strength that no more than `most` outputs exceed, to a few digits. */
 static double cutoff(const pc_pairing *pairing, size_t count) {
@@ -19,17 +20,12 @@ static double cutoff(const pc_pairing *pairing, size_t count) {
   return high;
 }
 
-/* Shell's sort, since qsort may allocate. The lists are short. */
-static void sort_outputs(uint32_t *outputs, size_t count) {
-  for (size_t gap = count / 2; gap > 0; gap = gap == 2 ? 1 : gap * 5 / 11) {
-    for (size_t k = gap; k < count; k++) {
-      uint32_t output = outputs[k];
-      size_t place = k;
-      for (; place >= gap && outputs[place - gap] > output; place -= gap)
-        outputs[place] = outputs[place - gap];
-      outputs[place] = output;
-    }
-  }
+static inline bool output_precedes(const void *outputs, size_t a, size_t b) {
+  return ((const uint32_t *)outputs)[a] < ((const uint32_t *)outputs)[b];
+}
+
+static inline void swap_outputs(void *outputs, size_t a, size_t b) {
+  PC_SWAP(uint32_t, ((uint32_t *)outputs)[a], ((uint32_t *)outputs)[b]);
 }
 
 size_t pc_pair_feature(const pc_pairing *pairing, pc_row feature) {
@@ -53,7 +49,7 @@ size_t pc_pair_feature(const pc_pairing *pairing, pc_row feature) {
       pairing->met[kept++] = output;
     pairing->strength[output] = 0;
   }
-  sort_outputs(pairing->met, kept);
+  pc_sort((pc_sortable){pairing->met, output_precedes, swap_outputs}, kept);
   return kept;
 }
 
@@ -68,7 +64,7 @@ void pc_descend(const pc_descent *descent, const size_t *rows, size_t count) {
   for (size_t k = 0; k < count; k++) {
     pc_row row = pc_row_at(descent->x, rows[k]);
     pc_score_row(row, weights, descent->slopes);
-    descent->surrogate->link(descent->slopes, weights->columns);
+    pc_link_block(descent->link, descent->slopes, descent->slopes, 1, weights->columns);
     pc_add_row(pc_row_at(descent->targets, rows[k]), -1, descent->slopes);
     for (size_t cell = 0; cell < row.count; cell++)
       step_against(pc_row_at(weights, pc_column_of(row, cell)), descent->slopes,

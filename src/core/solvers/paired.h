@@ -6,8 +6,8 @@
 #ifndef PACILE_CORE_SOLVERS_PAIRED_H
 #define PACILE_CORE_SOLVERS_PAIRED_H
 
+#include "core/link.h"
 #include "core/matrix.h"
-#include "core/solvers/surrogate.h"
 
 typedef struct {
   const pc_matrix *targets;
@@ -20,7 +20,7 @@ typedef struct {
 size_t pc_pair_feature(const pc_pairing *pairing, pc_row feature);
 
 typedef struct {
-  const pc_surrogate *surrogate; /* it has a link */
+  pc_link link; /* the loss is the one whose slope is link(scores) − targets */
   const pc_matrix *x, *targets;
   pc_matrix weights; /* sparse */
   double rate;

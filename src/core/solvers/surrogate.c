@@ -78,15 +78,6 @@ static void settle_margin(pc_outputs row, double reach, const double *guess) {
   }
 }
 
-static void link_logistic(double *scores, size_t count) {
-  const double largest_exponent = 700;
-  for (size_t k = 0; k < count; k++)
-    scores[k] = -larger(-largest_exponent, scores[k]);
-  pc_vector()->exp(scores, count);
-  for (size_t k = 0; k < count; k++)
-    scores[k] = 1 / (1 + scores[k]);
-}
-
 static double differentiate_logistic(pc_outputs row) {
   double loss = 0, *odds = row.spare;
   for (size_t k = 0; k < row.count; k++)
@@ -142,10 +133,6 @@ static double normalize_exponentials(double *scores, size_t count) {
   return top + log(total);
 }
 
-static void link_softmax(double *scores, size_t count) {
-  (void)normalize_exponentials(scores, count);
-}
-
 static double differentiate_softmax(pc_outputs row) {
   double matched = pc_vector()->dot(row.scores, row.targets, row.count);
   double loss = normalize_exponentials(row.scores, row.count) - matched;
@@ -186,11 +173,11 @@ static void settle_softmax(pc_outputs row, double reach, const double *guess) {
 
 const pc_surrogate *pc_find_surrogate(const char *name) {
   static const pc_surrogate all[] = {
-      {"squared", differentiate_squared, settle_squared, NULL},
-      {"huber", differentiate_huber, settle_huber, NULL},
-      {"margin", differentiate_margin, settle_margin, NULL},
-      {"logistic", differentiate_logistic, settle_logistic, link_logistic},
-      {"softmax", differentiate_softmax, settle_softmax, link_softmax},
+      {"squared", differentiate_squared, settle_squared},
+      {"huber", differentiate_huber, settle_huber},
+      {"margin", differentiate_margin, settle_margin},
+      {"logistic", differentiate_logistic, settle_logistic},
+      {"softmax", differentiate_softmax, settle_softmax},
   };
   for (size_t k = 0; k < sizeof all / sizeof *all; k++)
     if (strcmp(all[k].name, name) == 0)

@@ -28,8 +28,6 @@ typedef struct {
   double (*differentiate)(pc_outputs row);
   /* Replaces the scores s by the a that solves a = −slope(s + reach · a). `guess` is near s + reach · a. */
   void (*settle)(pc_outputs row, double reach, const double *guess);
-  /* Replaces the scores by the targets that they predict. NULL if they are read as they are. */
-  void (*link)(double *scores, size_t count);
 } pc_surrogate;
 
 /* NULL for an unknown name. */

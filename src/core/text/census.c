@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/matrix.h"
+#include "core/sort.h"
 
 enum { LONGEST_SPELLING = 2 * (PC_LONGEST_WORD * PC_LONGEST_CHARACTER + 1) };
 
@@ -81,26 +82,25 @@ int pc_compare_spellings(const char *a, size_t a_length, const char *b, size_t b
   return order != 0 ? order : (a_length > b_length) - (a_length < b_length);
 }
 
-static bool precedes(const pc_term *a, const pc_term *b) {
-  if (a->is_gram != b->is_gram)
-    return b->is_gram;
+static inline bool precedes(const void *terms, size_t first, size_t second) {
+  const pc_term *a = (const pc_term *)terms + first, *b = (const pc_term *)terms + second;
+  if (a->key != b->key)
+    return a->key < b->key;
   return pc_compare_spellings(a->spelling, a->length, b->spelling, b->length) < 0;
 }
 
-/* A merge sort, since qsort may allocate. */
-void pc_sort_terms(const pc_trie *trie, pc_term *terms, size_t count, char *spellings, pc_term *spare) {
+static inline void swap_terms(void *terms, size_t a, size_t b) {
+  PC_SWAP(pc_term, ((pc_term *)terms)[a], ((pc_term *)terms)[b]);
+}
+
+void pc_sort_terms(const pc_trie *trie, pc_term *terms, size_t count, char *spellings) {
   for (pc_term *term = terms; term < terms + count; term++) {
     spellings += term->length;
     spellings[-1] = '\n';
     term->spelling = spell_back(trie, term->node, spellings - 1, &term->is_gram);
+    term->key = term->is_gram;
+    for (size_t k = 0; k + 1 < sizeof term->key; k++)
+      term->key = term->key << 8 | (k < term->length ? (uint8_t)term->spelling[k] : 0);
   }
-  for (size_t run = 1; run < count; run *= 2) {
-    memcpy(spare, terms, count * sizeof *terms);
-    for (size_t start = 0; start < count; start += 2 * run) {
-      size_t middle = pc_min_size(start + run, count), end = pc_min_size(middle + run, count);
-      for (size_t k = start, left = start, right = middle; k < end; k++)
-        terms[k] = right == end || (left < middle && precedes(spare + left, spare + right)) ? spare[left++]
-                                                                                            : spare[right++];
-    }
-  }
+  pc_sort((pc_sortable){terms, precedes, swap_terms}, count);
 }

@@ -12,6 +12,7 @@ typedef struct {
   uint32_t node, texts;
   uint16_t length; /* with the line feed */
   bool is_gram;
+  uint64_t key; /* is_gram and the first bytes, which decide most comparisons */
 } pc_term;
 
 /*
@@ -20,8 +21,8 @@ typedef struct {
  */
 size_t pc_choose_terms(const pc_trie *trie, size_t least, size_t most, pc_term *terms, size_t *bytes);
 
-/* Writes the terms' spellings, and sorts them by their bytes, words before grams. `spare` holds as many. */
-void pc_sort_terms(const pc_trie *trie, pc_term *terms, size_t count, char *spellings, pc_term *spare);
+/* Writes the terms' spellings, and sorts them by their bytes, words before grams. */
+void pc_sort_terms(const pc_trie *trie, pc_term *terms, size_t count, char *spellings);
 
 /* The order of two spellings, as memcmp gives it. */
 int pc_compare_spellings(const char *a, size_t a_length, const char *b, size_t b_length);

@@ -3,8 +3,8 @@
 #ifndef PACILE_CORE_TREES_ENSEMBLE_H
 #define PACILE_CORE_TREES_ENSEMBLE_H
 
+#include "core/link.h"
 #include "core/trees/block.h"
-#include "core/trees/link.h"
 
 /* A row moves to `child`, or to the node after it if its code is in the set. A leaf is its own child. */
 typedef struct {

@@ -8,9 +8,9 @@
 #ifndef PACILE_CORE_TREES_GROWER_H
 #define PACILE_CORE_TREES_GROWER_H
 
+#include "core/link.h"
 #include "core/parallel.h"
 #include "core/rng.h"
-#include "core/trees/link.h"
 #include "core/trees/split.h"
 
 typedef struct {

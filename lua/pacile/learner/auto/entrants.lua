@@ -1,13 +1,9 @@
 -- Who may run in the race. To add an entrant, list it here.
-local calibrate = require "pacile.learner.auto.calibrate"
-local check = require "pacile.support.check"
 local defaults = require "pacile.learner.trees.defaults"
 local fit_trees = require "pacile.learner.trees.fit"
 local quantities = require "pacile.learner.auto.quantities"
 local ridge = require "pacile.learner.auto.ridge"
 local scalings = require "pacile.learner.auto.scalings"
-local steps = require "pacile.features.steps"
-local targets = require "pacile.learner.trees.targets"
 
 local entrants = {}
 
@@ -24,29 +20,6 @@ local MOST_TREES, TREES_IN_A_HEAT = 320, 100
 local MOST_LANDMARKS, USUAL_LANDMARKS = 2500, 1000
 -- The memory that it takes, with garbage, to solve for a pair of landmarks, and to make a byte of saved forest.
 local BYTES_PER_PAIR, BYTES_PER_FOREST_BYTE = 64, 30
-
----A ridge regression whose estimates of 0s and 1s are bent into chances, where that brings them nearer.
----@param sample pacile.Sample
----@param member pacile.RidgeMember
----@return pacile.RidgeMember
-local function calibrated(sample, member)
-  local link = targets.link(sample.targets)
-  if link == "identity" then
-    return member
-  end
-  local truth = sample.targets:select_rows(sample.scored)
-  local means, slope, middle = calibrate(link, member.held, truth)
-  if (means - truth):norm() ^ 2 >= member.error then
-    return member
-  end
-  local fit = member.fit
-  local affine = { kind = "affine", weights = fit.weights * slope, intercept = (fit.intercept - middle) * slope }
-  return check.merge(member, {
-    plain = member,
-    held = means,
-    steps = steps.chain(member.features, { affine, { kind = "link", link = link } }),
-  })
-end
 
 ---@param name string "linear" or "rbf"
 ---@param whole pacile.Sample
@@ -65,7 +38,7 @@ local function ridge_entrant(name, whole, columns, choices, landmarks)
       ---@cast earlier pacile.RidgeMember?
       local member = earlier and ridge.refit(sample, earlier.choice, most(leads))
         or ridge.search(sample, choices, name == "rbf")
-      return landmarks and member or calibrated(sample, member)
+      return landmarks and member or ridge.calibrated(member, sample.targets:select_rows(sample.scored))
     end,
     seconds = function(leads)
       local size = ridge.size(whole.rows, #columns.selection.columns, name == "rbf", most(leads))

@@ -1,8 +1,10 @@
 -- The race's ridge regressions. Each chooses its scaling and bandwidth in the first heat, and keeps them after it.
 local batch = require "pacile.math.batch"
+local calibration = require "pacile.math.calibration"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local in_blocks = require "pacile.learner.auto.ridge_blocks"
+local links = require "pacile.learner.links"
 local new_path = require "pacile.learner.ridge.cross_validation"
 local report_progress = require "pacile.support.progress"
 local steps = require "pacile.features.steps"
@@ -16,6 +18,7 @@ local FEWEST_LANDMARKS, FEATURE_CELLS = 400, 1 << 27
 local MOST_BANDWIDTH_STEPS, MOST_PENALTY_STEPS, CLIMBING_ROWS = 3, 4, 1500
 -- Distances come from dot products. With γ‖x‖² below this, their rounding errors leave the kernel positive definite.
 local MOST_EXPONENT = 1e6
+local CALIBRATED_CELLS, USUAL_GAIN = 1 << 16, 6
 
 ---@class pacile.RidgeChoice
 ---@field scaling pacile.Scaling
@@ -140,6 +143,29 @@ function ridge.search(sample, scalings, is_rbf)
   return not is_rbf and best or climb(best, 2, MOST_BANDWIDTH_STEPS, function(from, factor)
     return by_path(sample, from.choice.scaling, from.choice.gamma * factor)
   end)
+end
+
+---Ridge estimates 0s and 1s by a line, which may decide well and yet err widely in square. This is the member with
+---calibrated estimates, if they are nearer, so that it can be compared with others.
+---@param given pacile.RidgeMember
+---@param truth pacile.Matrix the targets of its held-out rows
+---@return pacile.RidgeMember
+function ridge.calibrated(given, truth)
+  local link, rows, outputs = links.for_indicators(truth), truth:shape()
+  if link == "identity" then
+    return given
+  end
+  local some, scores = math.min(rows, math.max(200, CALIBRATED_CELLS // outputs)), given.held - 0.5
+  local fitted = calibration.fit { link = link, terms = { batch.slice(scores, 1, some) },
+    targets = batch.slice(truth, 1, some), gains = { USUAL_GAIN }, shares_shift = true }
+  local held = core.link.apply(link, calibration.logits(fitted, { scores }))
+  if (held - truth):norm() >= (given.held - truth):norm() then
+    return given
+  end
+  local logits = { kind = "affine", weights = given.fit.weights * fitted.gains[1],
+    intercept = calibration.logits(fitted, { given.fit.intercept - 0.5 }) }
+  return check.merge(given,
+    { plain = given, held = held, steps = steps.chain(given.features, { logits, { kind = "link", link = link } }) })
 end
 
 ---How many weights each output has.

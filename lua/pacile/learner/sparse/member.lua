@@ -2,12 +2,11 @@
 local batch = require "pacile.math.batch"
 local better = require("pacile.learner.ridge.solve").better
 local budget = require "pacile.learner.sparse.budget"
-local calibration = require "pacile.learner.sparse.calibration"
 local check = require "pacile.support.check"
 local dual = require "pacile.learner.sparse.dual"
 local folds = require "pacile.data.folds"
 local linear = require "pacile.features.linear"
-local link_for = require("pacile.learner.sparse.problem").link_for
+local links = require "pacile.learner.links"
 local paired = require "pacile.learner.sparse.paired"
 local recipes = require "pacile.learner.sparse.recipes"
 local search = require "pacile.learner.sparse.search"
@@ -49,11 +48,11 @@ local function surrogates_for(problem)
     return { { surrogate = "huber", link = "squared" }, { surrogate = "squared", link = "squared" } }
   end
   local targets = problem.targets
-  local link, list = link_for(targets), {}
+  local link, list = links.for_probabilities(targets), {}
   list[1] = link and { surrogate = link, link = link }
   if problem.many then
     return list
-  elseif link and targets:dot(targets) == targets:sum() then
+  elseif link and links.are_indicators(targets) then
     list[2] = { surrogate = "margin", link = link }
   end
   list[#list + 1] = { surrogate = "squared", link = "squared" }
@@ -173,7 +172,7 @@ local function fit_chosen(problem, chosen, recipe, subset)
   local fitted, x = learn_features(problem, recipe, subset and recipes.select(problem.rows, subset) or problem.rows)
   local targets = subset and problem.targets:select_rows(subset) or problem.targets
   local weights = solver(problem, chosen.surrogate, x, targets)(chosen.cost).weights
-  weights = chosen.correction and calibration.of_weights(chosen.correction, weights) or weights
+  weights = chosen.calibration and linear.calibrated(weights, chosen.calibration) or weights
   return steps.chain(fitted, { (problem.many and linear.exact or linear.packed)(weights, chosen.link) })
 end
 

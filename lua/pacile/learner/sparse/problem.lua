@@ -33,15 +33,4 @@ function problem.block_rows(x, outputs)
   return math.max(1, math.floor(BLOCK_WORK / ((cells + 32) * (outputs + 4))))
 end
 
----The surrogate whose link gives probabilities, if the targets can be read as such.
----@param targets pacile.Matrix
----@return pacile.Surrogate?
-function problem.link_for(targets)
-  if targets:min() < 0 or targets:max() > 1 then
-    return nil
-  end
-  local sums = targets:row_sums()
-  return select(2, targets:shape()) > 1 and sums:min() > 1 - 1e-9 and sums:max() < 1 + 1e-9 and "softmax" or "logistic"
-end
-
 return problem

@@ -1,6 +1,6 @@
 -- Chooses the cost of a linear problem on held-out rows, by the task's own loss.
 local better = require("pacile.learner.ridge.solve").better
-local calibration = require "pacile.learner.sparse.calibration"
+local calibration = require "pacile.math.calibration"
 local core = require "pacile.core"
 local report_progress = require "pacile.support.progress"
 
@@ -30,7 +30,7 @@ local STRIDE, MOST_STRIDES = 3, 10
 ---@field surrogate pacile.Surrogate
 ---@field link pacile.Surrogate
 ---@field cost number
----@field correction? pacile.Correction of the scores, before the link
+---@field calibration? pacile.Calibration of the scores, before the link
 ---@field misfit number the surrogate on the held-out rows
 ---@field predicted pacile.Matrix their targets
 ---@field losses pacile.Matrix
@@ -48,15 +48,17 @@ function search.try(setup, cost)
   end
   report_progress(setup.progress, "choosing the model", 0)
   local scores = matrix.stack(parts)
-  local correction = setup.calibrates and calibration.fit(setup.link, scores, setup.targets) or nil
-  local predicted = solvers.link(setup.link, correction and calibration.of_scores(correction, scores) or scores:copy())
+  -- A penalised fit leans toward the common answers on rows unlike its own, and a margin's scores are no log odds.
+  local fitted = setup.calibrates
+    and calibration.fit { link = setup.link, terms = { scores }, targets = setup.targets, gains = { 1 } }
+  local predicted = core.link.apply(setup.link, fitted and calibration.logits(fitted, { scores }) or scores:copy())
   local losses = setup.losses(predicted:copy())
   report_progress(setup.progress, "choosing the model", 0)
   return {
     surrogate = setup.surrogate,
     link = setup.link,
     cost = cost,
-    correction = correction,
+    calibration = fitted or nil,
     misfit = solvers.differentiate(setup.surrogate, scores, setup.targets),
     predicted = predicted,
     losses = losses,

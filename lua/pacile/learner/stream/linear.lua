@@ -1,6 +1,6 @@
 -- A linear model of texts or wide rows on a stream. The features go to the temporary file once, and each step of
 -- L-BFGS is a pass over it, whose gradient the ranks add up. The cost is the sample's.
-local calibration = require "pacile.learner.sparse.calibration"
+local calibration = require "pacile.math.calibration"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local linear = require "pacile.features.linear"
@@ -112,7 +112,9 @@ return function(context, chosen)
     local weights = fit.weights
     if not is_exact and old.link ~= "squared" then
       local scores = context.estimate(steps.chain(features, { linear.exact(weights:copy(), "squared") }))
-      weights = calibration.of_weights(calibration.fit(old.link, scores, own_targets(context.tuning.targets)), weights)
+      local truth = own_targets(context.tuning.targets)
+      weights = linear.calibrated(weights,
+        calibration.fit { link = old.link, terms = { scores }, targets = truth, gains = { 1 } })
     end
     local step = (is_exact and linear.exact or linear.packed)(weights, old.link)
     local member = { steps = steps.chain(features, { step, back }) }

@@ -1,14 +1,12 @@
 -- Ridge regression on a stream, by its sums. On a kernel's sections, the penalty is the landmarks' own kernel matrix.
+local auto_ridge = require "pacile.learner.auto.ridge"
 local batch = require "pacile.math.batch"
-local calibrate = require "pacile.learner.auto.calibrate"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local kernel = require "pacile.math.kernel"
 local report_progress = require "pacile.support.progress"
-local ridge_size = require("pacile.learner.auto.ridge").size
 local steps = require "pacile.features.steps"
 local system = require "pacile.learner.ridge.system"
-local targets = require "pacile.learner.trees.targets"
 
 local linear, matrix = core.linear, core.matrix
 
@@ -29,7 +27,7 @@ local function affordable(features, rows, most)
   if not last or last.kind ~= "sections" then
     return features
   end
-  local count = ridge_size(rows, 0, true, math.min(most, (last.centers:shape())))
+  local count = auto_ridge.size(rows, 0, true, math.min(most, (last.centers:shape())))
   local fewer = check.merge(last, { centers = batch.slice(last.centers, 1, count) })
   return steps.chain(table.move(features, 1, #features - 1, 1, {}), { fewer })
 end
@@ -80,24 +78,6 @@ local function best_fit(context, features, fits)
   return best, held
 end
 
----Estimates of 0s and 1s are bent into chances, where that brings them nearer.
----@param member pacile.RidgeMember
----@param truth pacile.Matrix
----@return pacile.RidgeMember
-local function calibrated(member, truth)
-  local link = targets.link(truth)
-  if link == "identity" then
-    return member
-  end
-  local means, slope, middle = calibrate(link, member.held, truth)
-  if (means - truth):norm() >= (member.held - truth):norm() then
-    return member
-  end
-  local bent = as_step { weights = member.fit.weights * slope, intercept = (member.fit.intercept - middle) * slope }
-  return check.merge(member,
-    { plain = member, held = means, steps = steps.chain(member.features, { bent, { kind = "link", link = link } }) })
-end
-
 ---@param context pacile.Refitting
 ---@param chosen pacile.ChosenMember whose steps end in an affine one, and perhaps a link
 ---@return pacile.Trainee?
@@ -140,7 +120,7 @@ return function(context, chosen)
     local step = as_step(fits[best])
     local member = { features = features, fit = step, held = held, steps = steps.chain(features, { step }) }
     member.report = check.merge(chosen.report, { lambda = penalties[best] / rows })
-    return context.blends and calibrated(member, context.tuning.targets) or member
+    return context.blends and auto_ridge.calibrated(member, context.tuning.targets) or member
   end
 
   return { add = add, finish = finish, is_smaller = width < select(2, chosen.steps[place].weights:shape()) }

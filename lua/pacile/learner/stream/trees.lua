@@ -76,7 +76,7 @@ local function load(boost, blocks, recent)
       spool:replace(stored.scores, scores:pack())
       stored.rounds = #boost.rounds
     end
-    means[index] = core.trees.link(boost.form.learnt_link, scores, scores)
+    means[index] = core.link.apply(boost.form.learnt_link, scores)
     values[index] = matrix.unpack(spool:read(stored.values), stored.rows, boost.outputs)
   end
   return { block = boost.binning:join(table.unpack(codes)), means = matrix.stack(means), values = matrix.stack(values) }
@@ -186,7 +186,7 @@ local function run_rounds(boost, settings, dealt, tuning)
     local own = 0
     if tuning then
       trees_after(boost, #boost.rounds - 1):add(tuning.block, scores)
-      own = core.trees.link(boost.form.learnt_link, scores, scores:copy()):add_scaled(tuning.values, -1):norm() ^ 2
+      own = core.link.apply(boost.form.learnt_link, scores, scores:copy()):add_scaled(tuning.values, -1):norm() ^ 2
     end
     local error = boost.job.team:sum_list({ own })[1]
     if error < least * (1 - LEAST_GAIN) or not settings.patience then

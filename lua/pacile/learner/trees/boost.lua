@@ -115,7 +115,7 @@ return function(problem, settings, sample, folds)
   local function add_round()
     local held_error = 0
     for _, state in ipairs(states) do
-      core.trees.link(targets.learnt_link, state.scores, state.means)
+      core.link.apply(targets.learnt_link, state.scores, state.means)
     end
     for first = 1, #jobs, #growers do
       local count = math.min(#growers, #jobs - first + 1)

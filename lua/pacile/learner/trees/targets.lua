@@ -1,5 +1,6 @@
 -- Puts targets in the form that trees learn: 0s and 1s as they are, and other numbers centred and of size 1.
 local core = require "pacile.core"
+local links = require "pacile.learner.links"
 
 local matrix = core.matrix
 
@@ -14,12 +15,6 @@ local targets = {}
 ---@field learnt_link pacile.Link from `start` + s to `values`
 ---@field start pacile.Matrix one row
 
----@param values pacile.Matrix
----@return boolean
-local function are_indicators(values)
-  return values:min() >= 0 and values:max() <= 1 and values:sum() == values:count_nonzero()
-end
-
 ---One scale for all columns, as their proportions are the loss's.
 ---@param values pacile.Matrix
 ---@return pacile.TreeTargets
@@ -33,28 +28,18 @@ end
 ---@param values pacile.Matrix
 ---@return pacile.TreeTargets
 function targets.for_averaging(values)
-  if not are_indicators(values) then
+  if not links.are_indicators(values) then
     return standardized(values)
   end
   local zeros = matrix.zeros(1, select(2, values:shape()))
   return { values = values, link = "identity", offset = zeros, scale = 1, learnt_link = "identity", start = zeros }
 end
 
----@param values pacile.Matrix
----@return pacile.Link
-function targets.link(values)
-  if not are_indicators(values) then
-    return "identity"
-  end
-  local sums = values:row_sums()
-  return select(2, values:shape()) > 1 and sums:min() == 1 and sums:max() == 1 and "softmax" or "logistic"
-end
-
 ---Indicators get a link, and start from their frequencies. Of two classes, only the first is learnt.
 ---@param values pacile.Matrix
 ---@return pacile.TreeTargets
 function targets.for_boosting(values)
-  local link, start, rows, outputs = targets.link(values), {}, values:shape()
+  local link, start, rows, outputs = links.for_indicators(values), {}, values:shape()
   if link == "identity" then
     return standardized(values)
   end

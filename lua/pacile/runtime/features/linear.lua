@@ -1,28 +1,8 @@
 -- The steps of linear.lua in an exported model.
+local links = require "pacile.runtime.math.link"
 local vector = require "pacile.runtime.math.vector"
 
-local byte, exp = string.byte, math.exp
-
-local links = {}
-
-function links.squared() end
-
-function links.logistic(scores)
-  for index = 1, #scores do
-    scores[index] = 1 / (1 + exp(-math.max(-700, scores[index])))
-  end
-end
-
-function links.softmax(scores)
-  local top, total = scores[vector.first_largest(scores)], 0.0
-  for index = 1, #scores do
-    scores[index] = exp(scores[index] - top)
-    total = total + scores[index]
-  end
-  for index = 1, #scores do
-    scores[index] = scores[index] * (1 / total)
-  end
-end
+local byte = string.byte
 
 ---The bytes have `rotation` added, which makes most of them printable.
 local function packed_scores(step)
@@ -54,8 +34,6 @@ end
 return function(step)
   local scores_of, link = step.product or packed_scores(step), links[step.link]
   return function(x)
-    local scores = scores_of(x)
-    link(scores)
-    return scores
+    return link(scores_of(x))
   end
 end

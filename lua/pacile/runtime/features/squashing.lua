@@ -1,5 +1,5 @@
 -- The steps of squashing.lua in an exported model.
-local links = require "pacile.runtime.trees.link"
+local links = require "pacile.runtime.math.link"
 local vector = require "pacile.runtime.math.vector"
 
 local kinds = {}

@@ -1,7 +1,7 @@
 -- The step of trees in an exported model. It reads the forms of src/core/trees/binning.h and rule.h, and walks as
 -- ensemble.c does: every split looks a code up in a list of 0s and 1s, and adds that to its first child.
 local first_not_below = require "pacile.runtime.features.bisect"
-local links = require "pacile.runtime.trees.link"
+local links = require "pacile.runtime.math.link"
 local reader = require "pacile.runtime.trees.bytes"
 
 local floor = math.floor

@@ -1,4 +1,4 @@
-#include "core/trees/link.h"
+#include "core/link.h"
 
 #include <math.h>
 #include <string.h>
@@ -44,6 +44,16 @@ void pc_link_row(pc_link link, double *scores, size_t count) {
   to_means(link, scores, 1, count);
 }
 
+void pc_link_block(pc_link link, const double *scores, double *means, size_t rows, size_t columns) {
+  if (link == PC_IDENTITY) {
+    memmove(means, scores, rows * columns * sizeof *means);
+    return;
+  }
+  to_exponents(link, scores, means, rows, columns);
+  pc_vector()->exp(means, rows * columns);
+  to_means(link, means, rows, columns);
+}
+
 typedef struct {
   pc_link link;
   const pc_matrix *scores;
@@ -55,20 +65,13 @@ static void link_part(const void *job, pc_part part) {
   const linking *given = job;
   size_t columns = given->scores->columns, stride = CELLS_IN_CACHE / (columns + 1) + 1;
   pc_share share = pc_share_of(given->scores->rows, part);
-  for (size_t i = share.first; i < share.end; i += stride) {
-    size_t rows = pc_min_size(stride, share.end - i);
-    double *means = given->means + i * columns;
-    to_exponents(given->link, given->scores->values + i * columns, means, rows, columns);
-    pc_vector()->exp(means, rows * columns);
-    to_means(given->link, means, rows, columns);
-  }
+  for (size_t i = share.first; i < share.end; i += stride)
+    pc_link_block(given->link, given->scores->values + i * columns, given->means + i * columns,
+                  pc_min_size(stride, share.end - i), columns);
 }
 
 void pc_link_rows(pc_link link, const pc_matrix *scores, double *means) {
-  const double visits_per_cell = 4;
-  if (link == PC_IDENTITY)
-    memmove(means, scores->values, pc_stored(scores) * sizeof *means);
-  else
-    pc_share_visits(link_part, &(linking){link, scores, means}, visits_per_cell * (double)pc_stored(scores),
-                    scores->rows);
+  const double visits_per_cell = link == PC_IDENTITY ? 0 : 4;
+  pc_share_visits(link_part, &(linking){link, scores, means}, visits_per_cell * (double)pc_stored(scores),
+                  scores->rows);
 }

@@ -5,6 +5,8 @@ function links.identity(scores)
   return scores
 end
 
+links.squared = links.identity
+
 function links.logistic(scores)
   local means = {}
   for index = 1, #scores do

@@ -1,6 +1,6 @@
-/* A link turns the sums of trees into estimates of the targets' means. */
-#ifndef PACILE_CORE_TREES_LINK_H
-#define PACILE_CORE_TREES_LINK_H
+/* A link turns a model's scores into estimates of the targets' means. */
+#ifndef PACILE_CORE_LINK_H
+#define PACILE_CORE_LINK_H
 
 #include "core/matrix.h"
 
@@ -14,7 +14,9 @@ typedef enum {
 /* In place, with the C library's exp, so that plain Lua can repeat it bit for bit. */
 void pc_link_row(pc_link link, double *scores, size_t count);
 
-/* The same up to rounding, and several times as fast. means has the shape of the dense scores. */
+/* The same up to rounding, and several times as fast. means may be the scores. */
+void pc_link_block(pc_link link, const double *scores, double *means, size_t rows, size_t columns);
+/* That again on a dense matrix, shared among threads. */
 void pc_link_rows(pc_link link, const pc_matrix *scores, double *means);
 
 #endif
