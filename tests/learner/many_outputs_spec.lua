@@ -1,8 +1,9 @@
+local discriminants = require "pacile.learner.many_outputs.discriminants"
 local expect = require "tests.support.expect"
 local generate = require "tests.support.generate"
+local moments = require "pacile.learner.ridge.moments"
 local pacile = require "pacile"
 local steps = require "pacile.features.steps"
-local sums = require "pacile.learner.many_outputs.sums"
 
 local rng = pacile.rng(1)
 
@@ -12,25 +13,27 @@ describe("a fit from sums over sparse targets", function()
     classes[row] = row % 4 + 1
   end
   local marks = pacile.loss.multiclass { classes = 4 }:embed(classes)
-  local total = sums.add({}, x, marks:to_sparse(), generate.range(1, 25))
-  total = sums.add({}, x, marks:to_sparse(), generate.range(26, 60), total)
+  local source = { x = x, targets = marks:to_sparse() }
+  local total = moments.add_features(nil, {}, source, generate.range(1, 25))
+  moments.add_features(total, {}, source, generate.range(26, 60))
 
   it("is least squares", function()
     local exact = pacile.estimator.ridge { x = x, targets = marks, lambda = 0 }
-    expect.close(exact:scores(x), (steps.apply(sums.ridge(total, 0, 1), x)), 1e-7)
+    expect.close(exact:scores(x), (steps.apply(discriminants.ridge(total, 0, 1), x)), 1e-7)
   end)
 
   it("gives a label the chance that the same analysis gives one of two classes", function()
     local first = marks:select_columns { 1 }
-    local two = sums.add({}, x, pacile.matrix.join({ first, 1 - first }):to_sparse(), generate.range(1, 60))
-    local expected = steps.apply(sums.discriminant(two, 0), x)
-    expect.close(expected, (steps.apply(sums.label_discriminants(two, 0, 1), x)), 2e-3)
+    local two = moments.of(x, pacile.matrix.join({ first, 1 - first }):to_sparse(), x:column_means())
+    local expected = steps.apply(discriminants.classes(two, 0), x)
+    expect.close(expected, (steps.apply(discriminants.labels(two, 0, 1), x)), 2e-3)
   end)
 
   it("gives the classes' chances under Gaussians with one covariance", function()
     local means = marks:transpose() * x / 15
     local residuals = x - marks * means
-    local covariance, found = residuals:transpose() * residuals / 60, steps.apply(sums.discriminant(total, 0), x)
+    local covariance = residuals:transpose() * residuals / 60
+    local found = steps.apply(discriminants.classes(total, 0), x)
     local densities = {}
     for class = 1, 4 do
       local away = (x:select_rows { 7 } - means:select_rows { class }):transpose()

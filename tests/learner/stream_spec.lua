@@ -65,7 +65,16 @@ describe("a learner on a stream", function()
     assert.equal(model.certificate.bound, loaded.certificate.bound)
   end)
 
-  it("learns skewed quantities, of which a few are wild", function()
+  it("blends the default's members after the user's feature steps", function()
+    local squares = pacile.features.custom { name = "squares", apply = function(x)
+      return pacile.matrix.join { x, x:row_norms() }
+    end }
+    local model = certify(rows.data(4000), 999, { learner = pacile.learner.auto { features = { squares } } })
+    assert.is_true(model.report.stream.learnt_rows > 2700 and #model.report.members > 1)
+    assert.is_true(model.certificate.bound < model.certificate.baseline)
+  end)
+
+  it("learns skewed quantities, of which a few are outliers", function()
     local x, y = pacile.rng(1):normal(3000, 2), {}
     for row = 1, 3000 do
       y[row] = { row % 500 == 0 and 1e9 or math.exp(x:get(row, 1) + (x:get(row, 2) > 0 and 1 or 0)) }

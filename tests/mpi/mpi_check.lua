@@ -76,6 +76,21 @@ describe("ranks", function()
     end
   end)
 
+  it("agree on a blend that comes after a step written in Lua", function()
+    local script = scratch.lua .. " " .. folder:write("own.lua", [[
+      local pacile = require "pacile"
+      local doubled = pacile.features.custom { name = "doubled", apply = function(x) return x * 2 end }
+      local model = assert(pacile.certify("part-1.csv", { mpi = true, read = { target = "class" }, sample_rows = 200,
+        learner = pacile.learner.auto { features = { doubled } } }))
+      if os.getenv "OMPI_COMM_WORLD_RANK" == "0" then
+        io.write(("%.6f %s"):format(model.certificate.bound, model.report.stream.learnt_rows > 200))
+      end
+    ]])
+    local alone = run(1, script)
+    expect.contains(alone, "true")
+    assert.equal(alone, (run(2, script)))
+  end)
+
   it("end with the message of a bad line that one of them meets", function()
     folder:write("bad.csv", rows.text(lines, 1, 50) .. "1,2\n")
     local output, errors, status = run(3, COMMAND .. " certify part-1.csv part-2.csv bad.csv --target class --mpi "

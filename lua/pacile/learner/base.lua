@@ -9,6 +9,7 @@ local features = require "pacile.features"
 local fingerprint = require "pacile.model.fingerprint"
 local levels = require "pacile.data.levels"
 local model = require "pacile.model"
+local plan = require "pacile.learner.plan"
 local probabilities = require "pacile.model.probabilities"
 local protocol = require "pacile.loss.protocol"
 local schema = require "pacile.data.schema"
@@ -33,6 +34,7 @@ local base = {}
 ---@class pacile.Fit
 ---@field head pacile.Head
 ---@field held_out? pacile.HeldOut
+---@field plan? pacile.Plan
 ---@field std? number
 ---@field report? table
 ---@field steps? pacile.Step[] further steps, between the task's features and the weights
@@ -94,6 +96,7 @@ function base.model(task, fit)
     steps = steps.chain(task.steps, fit.steps or {}),
     head = fit.head,
     held_out = fit.held_out,
+    plan = plan.after(task.steps, fit.plan),
     calibration = probabilities.calibration(task.loss, fit.held_out),
     loss = task.loss_object,
     loss_record = store.describe(task.loss_object, task.y),

@@ -7,6 +7,7 @@ local linear = require "pacile.features.linear"
 local links = require "pacile.learner.links"
 local outputs = require "pacile.learner.sparse.outputs"
 local penalized = require "pacile.learner.sparse.penalized"
+local plan = require "pacile.learner.plan"
 local steps = require "pacile.features.steps"
 
 local RULES = {
@@ -39,9 +40,14 @@ return base.define("logistic", RULES, function(task, settings)
     groups = task.data.groups,
     time = task.data.time,
   }))
+  local last = linear.exact(fit.weights, link)
+  local planned = { method = "linear", features = leading, start = last, mapping = wanted.mapping, surrogate = link,
+    cost = 1 / (2 * fit.lambda * task.x:shape()), lambda = type(settings.lambda) == "number" and settings.lambda or nil,
+    intercept = settings.intercept, tolerance = settings.tolerance }
   return {
     head = wanted.head,
-    steps = steps.chain(leading, { linear.exact(fit.weights, link) }),
+    plan = plan.of { { plan = planned, report = {} } },
+    steps = steps.chain(leading, { last }),
     held_out = wanted.held_out(fit.best, fit.held_rows),
     report = { lambda = fit.lambda, converged = fit.converged, steps = fit.steps, trials = fit.trials },
   }

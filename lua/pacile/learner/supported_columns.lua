@@ -6,6 +6,7 @@ local columns = require "pacile.features.columns"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local model = require "pacile.model"
+local plan = require "pacile.learner.plan"
 local predict = require "pacile.model.predict"
 local schema = require "pacile.data.schema"
 local steps = require "pacile.features.steps"
@@ -100,7 +101,9 @@ function supported_columns.fit(first, learner)
   end
   local parts, source = model.parts(inner), check.merge(dataset.schema(first))
   source.classes = parts.schema.classes
-  parts.schema, parts.fill, parts.steps = source, fill, steps.chain(leading, { { kind = "restart" } }, parts.steps)
+  leading[#leading + 1] = { kind = "restart" }
+  parts.schema, parts.fill, parts.steps = source, fill, steps.chain(leading, parts.steps)
+  parts.plan = plan.after(leading, parts.plan)
   return model.new(parts)
 end
 

@@ -16,6 +16,7 @@ local MOST_LOG_GAIN, LIMITS = math.log(1e6), { steps = 25, tolerance = 1e-3 }
 ---@field targets pacile.Matrix
 ---@field gains number[] the median of each one's prior
 ---@field shares_shift? boolean all the outputs have one shift
+---@field by_squares? boolean minimise the Brier score, the squared error of the probabilities, in place of the log loss
 
 ---@class pacile.Calibration
 ---@field gains number[]
@@ -33,10 +34,25 @@ function calibration.logits(fitted, terms)
   return matrix.add_row(logits, fitted.shift)
 end
 
+---Returns the Brier score, and replaces each logit by the score's slope in it.
+---@param link pacile.Link
+---@param logits pacile.Matrix
+---@param targets pacile.Matrix
+---@return number
+local function brier_score(link, logits, targets)
+  local chances = core.link.apply(link, logits:copy())
+  local score = matrix.assign(logits, chances):add_scaled(targets, -1):norm() ^ 2
+  local slopes = matrix.multiply_cells(logits, chances):scale(2)
+  slopes:add_scaled(link == "softmax" and matrix.scale_rows(chances, slopes:row_sums())
+    or matrix.multiply_cells(chances, slopes), -1)
+  return score
+end
+
 ---@param problem pacile.CalibrationProblem
 ---@return pacile.Calibration
 function calibration.fit(problem)
   local terms, outputs = problem.terms, select(2, problem.targets:shape())
+  local measure = problem.by_squares and brier_score or core.solvers.differentiate
   local shifts = problem.shares_shift and 1 or outputs
   -- The more shifts share the rows, the firmer their prior, and the steeper the loss in a gain beside them.
   local precision, steepness = math.max(2, shifts), 2 * math.sqrt(shifts)
@@ -56,7 +72,7 @@ function calibration.fit(problem)
     end
     local fitted, shift, by_gains = at(point), matrix.slice(point, 1, shifts), {}
     local slopes = calibration.logits(fitted, terms)
-    local value = core.solvers.differentiate(problem.link, slopes, problem.targets) + precision * shift:norm() ^ 2 / 2
+    local value = measure(problem.link, slopes, problem.targets) + precision * shift:norm() ^ 2 / 2
     for index, term in ipairs(terms) do
       local log_gain = point:get(shifts + index, 1) / steepness
       value, by_gains[index] = value + log_gain ^ 2 / 2, (fitted.gains[index] * slopes:dot(term) + log_gain) / steepness

@@ -123,6 +123,18 @@ function load.decode(text, options)
 end
 
 ---A saved model, or nil and a message if the file is damaged or from a newer version. It runs no code.
+---Takes lists of steps from `envelope.encode("steps", ...)`, by which they travel between the ranks of a job.
+---@param text string
+---@param options pacile.LoadOptions
+---@return pacile.Step[][]?
+---@return string? problem
+function load.steps(text, options)
+  return envelope.decode("steps", text, function(content)
+    hooks.restore(content, hooks_in(check.settings("pacile.decode", options, MODEL_OPTIONS)))
+    return check.value("the steps", content, check.list_of(steps.saved))
+  end)
+end
+
 ---@param path string
 ---@param options? pacile.LoadOptions
 ---@return pacile.Model?

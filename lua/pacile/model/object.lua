@@ -40,6 +40,7 @@ local model = {}
 ---@field calibration? pacile.Matrix the weights of the map from scores to probabilities
 ---@field stages? pacile.Stage[] that `sample` picks among
 ---@field held_out? pacile.HeldOut
+---@field plan? pacile.Plan how to fit it again from batches. It is not saved
 
 ---@class pacile.ModelState: pacile.ModelParts
 ---@field widths integer[] of raw rows, and after each step
@@ -170,6 +171,7 @@ end
 function model.certified(given, attached, learnt_from)
   local parts = model.parts(given)
   parts.certificate, parts.fingerprint, parts.held_out = attached, learnt_from or parts.fingerprint, nil
+  parts.plan = nil
   return model.new(parts)
 end
 

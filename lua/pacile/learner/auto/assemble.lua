@@ -1,4 +1,6 @@
--- Turns the race's winners into a fit.
+-- Turns members into a fit.
+local batch = require "pacile.math.batch"
+local blend = require "pacile.learner.auto.blend"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local head = require "pacile.model.head"
@@ -53,7 +55,7 @@ end
 ---@param members pacile.Member[]
 ---@param weights number[]
 ---@return pacile.Fit
-function assemble.blend(sample, members, weights)
+local function weighted_sum(sample, members, weights)
   local mean = sample.targets:column_means()
   local held, total, branches, sharpened = members[1].held * 0, 0, {}, {}
   for index, member in ipairs(members) do
@@ -69,6 +71,40 @@ function assemble.blend(sample, members, weights)
     held_out = held_out,
     report = { sharpness = sharpness },
   }
+end
+
+---The settings of the ridge regression with the most weight.
+---@param reports table[] the members'
+---@param otherwise table the report to take them from if there is none
+---@return table
+local function leading_ridge(reports, otherwise)
+  local best
+  for _, report in ipairs(reports) do
+    best = report.kernel and not (best and best.weight >= report.weight) and report or best
+  end
+  best = best or otherwise
+  return { kernel = best.kernel, gamma = best.gamma, scaling = best.scaling, lambda = best.lambda }
+end
+
+---The best blend of some of the members.
+---@param sample pacile.Sample
+---@param members pacile.Member[]
+---@param ridge_report? table whose settings to report if no ridge regression has a weight
+---@return pacile.Fit
+---@return pacile.Member[] chosen
+function assemble.blend(sample, members, ridge_report)
+  local places, weights = blend.weigh(blend.compare(sample, members))
+  local chosen, reports = batch.select(members, places), {}
+  local is_ridge = #chosen == 1 and chosen[1].features
+  weights = is_ridge and { 1 } or batch.select(weights, places)
+  for index, member in ipairs(chosen) do
+    member.steps = member.refit and member.refit() or member.steps
+    reports[index] = check.merge(member.report, { name = member.name, weight = weights[index] })
+  end
+  local fit = is_ridge and assemble.ridge(sample, chosen[1].plain or chosen[1]) or weighted_sum(sample, chosen, weights)
+  fit.report = check.merge(leading_ridge(reports, ridge_report or {}), { sharpness = fit.report.sharpness })
+  fit.report.members = reports
+  return fit, chosen
 end
 
 ---@param sample pacile.Sample

@@ -15,14 +15,14 @@ local LEAST_WEIGHT = 0.04
 ---@field rows integer
 
 ---@param sample pacile.Sample
----@param runners pacile.Runner[]
+---@param members pacile.Member[]
 ---@return pacile.BlendProblem
-function blend.compare(sample, runners)
+function blend.compare(sample, members)
   local mean = sample.targets:column_means()
   local truth = core.matrix.add_row(sample.targets:select_rows(sample.scored):to_dense(), -mean)
   local centred, gram, sides = {}, {}, {}
-  for index, runner in ipairs(runners) do
-    centred[index], gram[index] = core.matrix.add_row(runner.member.held:copy(), -mean), {}
+  for index, member in ipairs(members) do
+    centred[index], gram[index] = core.matrix.add_row(member.held:copy(), -mean), {}
     sides[index] = centred[index]:dot(truth)
     for other = 1, index do
       gram[index][other] = centred[index]:dot(centred[other])

@@ -2,18 +2,18 @@
 local answers = require "pacile.data.answers"
 local assemble = require "pacile.learner.auto.assemble"
 local base = require "pacile.learner.base"
-local blend = require "pacile.learner.auto.blend"
+local candidates = require "pacile.learner.auto.candidates"
 local check = require "pacile.support.check"
-local entrants = require "pacile.learner.auto.entrants"
+local halving = require "pacile.learner.auto.halving"
 local kernel_search = require "pacile.learner.auto.kernel_search"
 local many_outputs = require "pacile.learner.many_outputs"
+local plan = require "pacile.learner.plan"
 local quantities = require "pacile.learner.auto.quantities"
-local race = require "pacile.learner.auto.race"
 local report_progress = require "pacile.support.progress"
 local samples = require "pacile.learner.sample"
 local sparse = require "pacile.learner.sparse"
 local supported_columns = require "pacile.learner.supported_columns"
-local text_entrant = require "pacile.learner.sparse.entrant"
+local text_candidate = require "pacile.learner.sparse.candidate"
 
 -- It defines the learner to which sequences are left.
 require "pacile.learner.chain"
@@ -24,44 +24,20 @@ local RULES = check.rules(sparse.rules, {
   seed = check.seed,
 })
 
----The settings of the ridge regression with the most weight, or else of the linear one, which always runs.
----@param listed table[] the members' reports
----@param linear table
----@return table
-local function leading_ridge(listed, linear)
-  local best
-  for _, report in ipairs(listed) do
-    best = report.kernel and not (best and best.weight >= report.weight) and report or best
-  end
-  best = best or linear
-  return { kernel = best.kernel, gamma = best.gamma, scaling = best.scaling, lambda = best.lambda }
-end
-
 ---@param task pacile.Task
 ---@param settings table
 ---@param columns pacile.SupportedColumns
 ---@return pacile.Fit
-local function race_and_blend(task, settings, columns)
+local function choose_and_blend(task, settings, columns)
   local sample = samples.of(task, settings)
-  sample.targets = task.loss.continuous and quantities.tamed(sample.targets) or sample.targets
-  local field = entrants.all(samples.with_folds(sample), columns)
-  field[#field + 1] = sparse.unread_texts(task) and text_entrant(columns.selection, settings) or nil
-  local finalists, all = race(sample, field)
-  local chosen, weight_of = blend.weigh(blend.compare(sample, finalists))
-  local members, weights, listed = {}, {}, {}
-  for place, index in ipairs(chosen) do
-    local runner = finalists[index]
-    runner.member.steps = runner.member.refit and runner.member.refit() or runner.member.steps
-    members[place], weights[place] = runner.member, weight_of[index]
-    listed[place] = check.merge(runner.member.report, { name = runner.entrant.name, weight = weights[place] })
-  end
-  local fit
-  if #members == 1 and members[1].features then
-    fit, listed[1].weight = assemble.ridge(sample, members[1].plain or members[1]), 1
-  else
-    fit = assemble.blend(sample, members, weights)
-  end
-  fit.report = check.merge(fit.report, leading_ridge(listed, all[1].member.report), { members = listed })
+  sample.targets = task.loss.continuous and quantities.winsorized(sample.targets) or sample.targets
+  local all = candidates.all(samples.with_folds(sample), columns)
+  all[#all + 1] = sparse.unread_texts(task) and text_candidate(columns.selection, settings) or nil
+  local finalists = halving(sample, all)
+  local fit, members = assemble.blend(sample, finalists, all[1].member.report)
+  fit.plan = plan.of(members, true)
+  local planned = fit.plan.members
+  planned[#planned + 1] = candidates.stand_in(planned, select(2, sample.targets:shape()))
   return fit
 end
 
@@ -78,7 +54,7 @@ return base.define("auto", RULES, function(task, settings)
   elseif #columns.selection.columns > 0 and many_outputs.suits(task) then
     fit = many_outputs.fit(task, columns, settings)
   elseif settings.kernel == "auto" and #columns.selection.columns > 0 then
-    fit = race_and_blend(task, settings, columns)
+    fit = choose_and_blend(task, settings, columns)
   else
     fit = kernel_search(task, settings, nil, columns)
   end

@@ -1,7 +1,9 @@
 -- The best single ridge regression, over scalings, kernels and bandwidths.
 local assemble = require "pacile.learner.auto.assemble"
-local entrants = require "pacile.learner.auto.entrants"
-local race = require "pacile.learner.auto.race"
+local candidates = require "pacile.learner.auto.candidates"
+local check = require "pacile.support.check"
+local halving = require "pacile.learner.auto.halving"
+local plan = require "pacile.learner.plan"
 local samples = require "pacile.learner.sample"
 local supported_columns = require "pacile.learner.supported_columns"
 
@@ -17,8 +19,9 @@ return function(task, settings, landmarks, supported)
   end
   local best, least = nil, math.huge
   samples.with_folds(sample)
-  for _, entrant in ipairs(entrants.ridges(sample, columns, settings.kernel, landmarks)) do
-    local fit = assemble.ridge(sample, race(sample, { entrant })[1].member --[[@as pacile.RidgeMember]])
+  for _, candidate in ipairs(candidates.ridges(sample, columns, settings.kernel, landmarks)) do
+    local member = halving(sample, { candidate })[1] --[[@as pacile.RidgeMember]]
+    local fit = check.merge(assemble.ridge(sample, member), { plan = plan.of({ member }, true) })
     if fit.held_out.losses:mean() < least then
       best, least = fit, fit.held_out.losses:mean()
     end

@@ -1,4 +1,4 @@
--- The race's ridge regressions. Each chooses its scaling and bandwidth in the first heat, and keeps them after it.
+-- The default's ridge regressions. Each chooses its scaling and bandwidth in the first round, and keeps them after it.
 local batch = require "pacile.math.batch"
 local calibration = require "pacile.math.calibration"
 local check = require "pacile.support.check"
@@ -65,6 +65,7 @@ local function member(sample, choice, features, fit, held)
     features = features,
     fit = fit,
     held = held,
+    plan = { method = "ridge", features = features, penalty = choice.penalty, intercept = true },
     steps = steps.chain(features, { { kind = "affine", weights = fit.weights, intercept = fit.intercept } }),
     report = {
       kernel = choice.gamma and "rbf" or "linear",
@@ -157,7 +158,7 @@ function ridge.calibrated(given, truth)
   end
   local some, scores = math.min(rows, math.max(200, CALIBRATED_CELLS // outputs)), given.held - 0.5
   local fitted = calibration.fit { link = link, terms = { batch.slice(scores, 1, some) },
-    targets = batch.slice(truth, 1, some), gains = { USUAL_GAIN }, shares_shift = true }
+    targets = batch.slice(truth, 1, some), gains = { USUAL_GAIN }, shares_shift = true, by_squares = true }
   local held = core.link.apply(link, calibration.logits(fitted, { scores }))
   if (held - truth):norm() >= (given.held - truth):norm() then
     return given

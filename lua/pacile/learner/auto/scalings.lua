@@ -1,4 +1,4 @@
--- The ways in which the race's ridge regressions may scale the columns. They are fitted once, on all the rows.
+-- The ways in which the default's ridge regressions may scale the columns. They are fitted once, on all the rows.
 local batch = require "pacile.math.batch"
 local rank = require "pacile.features.rank"
 local scaling = require "pacile.features.scaling"

@@ -66,7 +66,8 @@ local function fit(task, settings)
   if report.steps >= COLLECTED_STEPS and collectgarbage then
     collectgarbage()
   end
-  return { head = check.merge(head, weights), means = core.matrix.zeros(1, 0), report = report }
+  local plan = { features = {}, members = {}, chain = { passes = settings.passes } }
+  return { head = check.merge(head, weights), means = core.matrix.zeros(1, 0), report = report, plan = plan }
 end
 
 local RULES = { passes = check.count, seed = check.seed, token_features = check.callback }

@@ -1,15 +1,17 @@
--- The default for thousands of classes or labels, where the race would take too long. It keeps the embedded answers
+-- The default for thousands of classes or labels, where a blend would take too long. It keeps the embedded answers
 -- sparse, and picks a feature map and a penalty on some rows that it sets aside and then adds back.
 local batch = require "pacile.math.batch"
 local core = require "pacile.core"
+local discriminants = require "pacile.learner.many_outputs.discriminants"
 local folds = require "pacile.data.folds"
 local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
 local landmarks = require "pacile.features.landmarks"
+local moments = require "pacile.learner.ridge.moments"
+local plan = require "pacile.learner.plan"
 local report_progress = require "pacile.support.progress"
 local scalings = require "pacile.learner.auto.scalings"
 local steps = require "pacile.features.steps"
-local sums = require "pacile.learner.many_outputs.sums"
 local validation = require "pacile.learner.validation"
 
 local matrix = core.matrix
@@ -20,15 +22,15 @@ local FEWEST_OUTPUTS, FEWEST_CELLS, SCORED_CELLS = 256, 1 << 21, 1 << 21
 local MOST_SET_ASIDE, MOST_LINEAR_COLUMNS, LANDMARKS = 1000, 2500, 500
 local LAMBDAS = { 1e-3, 0.3 }
 -- What is tried on label sets, once the features and the penalty are chosen.
-local VARIANTS = { { sums.ridge, 1 }, { sums.ridge, 2 }, { sums.label_discriminants, 0.4 } }
+local VARIANTS = { { "ridge", 1 }, { "ridge", 2 }, { "labels", 0.4 } }
 
 ---@class pacile.OutputTrial
 ---@field map { steps: pacile.Step[], kernel: string, scaling: string, gamma?: number }
----@field total pacile.OutputSums
+---@field total pacile.Moments
 ---@field features pacile.Matrix of the rows set aside, as are the estimates and losses
 ---@field estimates pacile.Matrix
 ---@field losses pacile.Matrix
----@field solve fun(total: pacile.OutputSums, lambda: number, sharpness: number): pacile.Step[]
+---@field solve string the name of a discriminant
 ---@field lambda number
 ---@field sharpness number
 
@@ -91,10 +93,11 @@ function many_outputs.fit(task, columns, settings)
   local kept, aside = fold.train, fold.test
   local is_classes, scored = task.loss.output == "class", batch.slice(aside, 1, math.min(#aside, MOST_SET_ASIDE))
   local y = task.y:select_rows(scored)
+  local source = { x = task.x, targets = coordinates.targets, progress = settings.progress }
   local best ---@type pacile.OutputTrial
   local function try(map, total, features, lambda, solve, sharpness)
     report_progress(settings.progress, "choosing the model", 0)
-    local estimates = steps.apply(solve(total, lambda, sharpness), features)
+    local estimates = steps.apply(discriminants[solve](total, lambda, sharpness), features)
     report_progress(settings.progress, "choosing the model", 0)
     local losses = head.losses(task.loss, coordinates, estimates:copy(), y, settings.progress)
     if not best or losses:mean() < best.losses:mean() then
@@ -103,10 +106,10 @@ function many_outputs.fit(task, columns, settings)
     end
   end
   for _, map in ipairs(feature_maps(task, columns, settings)) do
-    local total = sums.add(map.steps, task.x, coordinates.targets, kept, nil, settings.progress)
+    local total = moments.add_features(nil, map.steps, source, kept)
     local features = steps.apply(map.steps, task.x:select_rows(scored))
     for _, lambda in ipairs(LAMBDAS) do
-      try(map, total, features, lambda, is_classes and sums.discriminant or sums.label_discriminants, 1)
+      try(map, total, features, lambda, is_classes and "classes" or "labels", 1)
     end
   end
   for _, variant in ipairs(is_classes and {} or VARIANTS) do
@@ -114,21 +117,24 @@ function many_outputs.fit(task, columns, settings)
   end
   local map = best.map
   local few = math.min(#scored, math.max(200, SCORED_CELLS // head.width(coordinates, task.loss)))
-  local total = sums.add(map.steps, task.x, coordinates.targets, aside, best.total, settings.progress)
+  local total = moments.add_features(best.total, map.steps, source, aside)
   local outputs, passing = select(2, coordinates.targets:shape()), {}
   for output = 1, outputs do
     passing[output] = { [output] = 1 }
   end
+  local report = { kernel = map.kernel, gamma = map.gamma, scaling = map.scaling, lambda = best.lambda,
+    sharpness = best.sharpness }
+  local planned = { method = "discriminant", features = map.steps, solve = best.solve }
   return {
-    steps = steps.chain(map.steps, best.solve(total, best.lambda, best.sharpness)),
+    steps = steps.chain(map.steps, discriminants[best.solve](total, best.lambda, best.sharpness)),
     head = head.new({ weights = matrix.sparse(passing, outputs) }, coordinates),
     held_out = {
       losses = groups.means(best.losses, batch.select(task.data.groups, scored)),
       scores = head.expand(coordinates, batch.slice(best.estimates, 1, few)),
       y = batch.slice(y, 1, few),
     },
-    report = { kernel = map.kernel, gamma = map.gamma, scaling = map.scaling, lambda = best.lambda,
-      sharpness = best.sharpness },
+    report = report,
+    plan = plan.of { { plan = planned, name = map.kernel, report = report } },
   }
 end
 

@@ -7,8 +7,11 @@ local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
 local kernel = require "pacile.math.kernel"
 local outputs = require "pacile.learner.sparse.outputs"
+local plan = require "pacile.learner.plan"
 local ridge = require "pacile.learner.ridge.solve"
 local sparse = require "pacile.learner.ridge.sparse"
+
+local frozen = core.matrix.frozen
 
 ---@param task pacile.Task
 ---@param settings table
@@ -23,17 +26,22 @@ local function fit(task, settings)
   local function risk_of(predicted, rows)
     return groups.means(losses(predicted, rows), batch.select(problem.groups, rows)):mean()
   end
+  local solution, report
   if sparse.suits(problem) then
-    local solution, report = sparse.fit(problem, settings.lambda, risk_of, losses)
-    return { head = head.new(solution, coordinates), report = report }
+    solution, report = sparse.fit(problem, settings.lambda, risk_of, losses)
+  else
+    report = {}
+    solution, report.lambda, report.leave_one_out = ridge.fit(problem, settings.lambda, risk_of)
   end
-  local solution, lambda, trials = ridge.fit(problem, settings.lambda, risk_of)
-  local centers = settings.kernel and core.matrix.frozen(task.x)
+  local features = { settings.kernel and { kind = "sections", kernel = settings.kernel, centers = frozen(task.x) } }
+  local planned = { method = "ridge", features = features, intercept = settings.intercept,
+    penalty = report.lambda * task.x:shape(), lambda = type(settings.lambda) == "number" and settings.lambda or nil }
   return {
     head = head.new(solution, coordinates),
     means = solution.means,
-    steps = centers and { { kind = "sections", kernel = settings.kernel, centers = centers } },
-    report = { lambda = lambda, leave_one_out = trials },
+    steps = features,
+    report = report,
+    plan = plan.of { { plan = planned, report = {} } },
   }
 end
 

@@ -4,6 +4,7 @@ local head = require "pacile.model.head"
 local many_outputs = require "pacile.learner.many_outputs"
 local member = require "pacile.learner.sparse.member"
 local outputs = require "pacile.learner.sparse.outputs"
+local plan = require "pacile.learner.plan"
 local steps = require "pacile.features.steps"
 local text = require "pacile.features.text"
 
@@ -26,7 +27,7 @@ function sparse.unread_texts(task)
   return task.raw.texts
 end
 
----Whether a linear model should have the task to itself. Texts beside a table's columns join the race instead.
+---Whether a linear model should have the task to itself. Texts beside a table's columns join the blend instead.
 ---@param task pacile.Task
 ---@param selection pacile.Step of its supported columns
 ---@param kernel string
@@ -66,14 +67,16 @@ function sparse.fit(task, selection, settings)
     seed = settings.seed,
     progress = settings.progress,
   }
+  fitted.plan.mapping, fitted.name = wanted.mapping, sparse.unread_texts(task) and "text" or "sparse"
   return {
     head = wanted.head,
+    plan = plan.after(leading, plan.of { fitted }),
     steps = steps.chain(leading, fitted.steps),
     held_out = wanted.held_out(fitted.trial, fitted.held_rows),
     report = check.merge(fitted.report, {
       kernel = "linear",
       sharpness = 1,
-      members = { check.merge(fitted.report, { name = sparse.unread_texts(task) and "text" or "sparse", weight = 1 }) },
+      members = { check.merge(fitted.report, { name = fitted.name, weight = 1 }) },
     }),
   }
 end

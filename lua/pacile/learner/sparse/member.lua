@@ -40,6 +40,8 @@ local CELLS_PER_BYTE = 3
 ---@field trial? pacile.LinearTrial the winner's, on the folds that it was tuned on: all, unless they were given
 ---@field held? pacile.Matrix its estimates for all those rows
 ---@field report table
+---@field name? string
+---@field plan pacile.PlannedLinear but for its mapping
 
 ---@param problem pacile.MemberProblem
 ---@return { surrogate: pacile.Surrogate, link: pacile.Surrogate }[] the likeliest winner first
@@ -167,13 +169,14 @@ end
 ---@param chosen pacile.LinearTrial
 ---@param recipe pacile.Recipe
 ---@param subset? integer[] all the rows by default
----@return pacile.Step[]
+---@return pacile.Step[] features
+---@return pacile.Step linear
 local function fit_chosen(problem, chosen, recipe, subset)
   local fitted, x = learn_features(problem, recipe, subset and recipes.select(problem.rows, subset) or problem.rows)
   local targets = subset and problem.targets:select_rows(subset) or problem.targets
   local weights = solver(problem, chosen.surrogate, x, targets)(chosen.cost).weights
   weights = chosen.calibration and linear.calibrated(weights, chosen.calibration) or weights
-  return steps.chain(fitted, { (problem.many and linear.exact or linear.packed)(weights, chosen.link) })
+  return fitted, (problem.many and linear.exact or linear.packed)(weights, chosen.link)
 end
 
 ---@param problem pacile.MemberProblem
@@ -191,11 +194,15 @@ return function(problem)
   local untuned = check.merge(surrogates_for(problem)[1], { cost = 1 }) --[[@as pacile.LinearTrial]]
   local chosen, held = trial or untuned, { trial and trial.predicted }
   for index = tuned_on + 1, #list do
-    local fitted = fit_chosen(problem, chosen, recipe, list[index].train)
+    local features, last = fit_chosen(problem, chosen, recipe, list[index].train)
+    local fitted = steps.chain(features, { last })
     held[#held + 1] = recipes.apply(fitted, recipes.select(problem.rows, list[index].test), problem.progress)
   end
+  local features, last = fit_chosen(problem, chosen, recipe)
   return {
-    steps = fit_chosen(problem, chosen, recipe),
+    steps = steps.chain(features, { last }),
+    plan = { method = "linear", features = features, start = last, surrogate = chosen.surrogate, cost = chosen.cost,
+      intercept = true, is_tuned = not problem.many, has_vocabulary = not problem.many and problem.rows.texts ~= nil },
     held_rows = folds.held_out(partition),
     trial = trial,
     held = trial and batch.stack(held),

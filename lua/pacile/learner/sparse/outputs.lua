@@ -1,5 +1,6 @@
 -- The coordinates of an embedding that are worth a model of their own: those that vary.
 local batch = require "pacile.math.batch"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
@@ -17,23 +18,10 @@ outputs.NO_COLUMNS = { kind = "select", columns = {}, sparse = false }
 
 ---@class pacile.Outputs
 ---@field targets pacile.Matrix
+---@field mapping pacile.OutputMapping
 ---@field head pacile.Head from predicted targets to scores
 ---@field losses pacile.RowLosses
 ---@field held_out fun(trial: pacile.LinearTrial?, rows: integer[]): pacile.HeldOut?
-
----@param y any a matrix or a list
----@param rows integer[]
----@return any
-function outputs.pick(y, rows)
-  if matrix.is_matrix(y) then
-    return y:select_rows(rows)
-  end
-  local chosen = {}
-  for place, row in ipairs(rows) do
-    chosen[place] = y[row]
-  end
-  return chosen
-end
 
 ---The loss of each of those rows. It may overwrite `predicted`.
 ---@alias pacile.RowLosses fun(predicted: pacile.Matrix, rows: integer[], progress?: function): pacile.Matrix
@@ -44,7 +32,7 @@ end
 ---@return pacile.RowLosses
 function outputs.losses(task, coordinates, scores_of)
   return function(predicted, rows, progress)
-    local y, loss = outputs.pick(task.y, rows), task.loss
+    local y, loss = batch.select(task.y, rows), task.loss
     return batch.in_blocks(#rows, head.width(coordinates, loss), function(first, last)
       return loss.values(loss.decode(scores_of(batch.slice(predicted, first, last))), batch.slice(y, first, last))
     end, progress)
@@ -77,30 +65,46 @@ function outputs.in_small_errors(column)
   return median, math.max(distances[#distances // 2 + 1] or range, 1e-30 * range) / 4
 end
 
----The columns that vary, in their units, and the affine map that gives all the columns back.
+---Which columns vary, and their origins and units.
+---@class pacile.OutputMapping
+---@field columns integer[]
+---@field origins? pacile.Matrix nil if they are all 0, and the units all 1
+---@field units? pacile.Matrix
+---@field back pacile.RidgeFit the affine map that gives all the columns back. Its weights are sparse
+
+---@param mapping pacile.OutputMapping
+---@param all pacile.Matrix
+---@return pacile.Matrix
+function outputs.mapped(mapping, all)
+  local targets = #mapping.columns < select(2, all:shape()) and all:select_columns(mapping.columns) or all
+  return mapping.origins and core.features.rescale(targets, mapping.origins, mapping.units) or targets
+end
+
 ---@param all pacile.Matrix
 ---@param units_of? pacile.Units
----@return pacile.Matrix targets
----@return pacile.RidgeFit back its weights are sparse
+---@return pacile.OutputMapping
 function outputs.varying(all, units_of)
   local means, spreads = core.features.summarize(all)
   local constants, varying, places = means:row(1), {}, {}
   for column, spread in ipairs(spreads:row(1)) do
     varying[#varying + 1] = spread > 0 and column or nil
   end
-  local targets = #varying < #constants and all:select_columns(varying) or all
   local origins, units, moves = {}, {}, false
-  local by_column = units_of and targets:transpose() or targets
+  local by_column = units_of and all:transpose() or all
   for place, column in ipairs(varying) do
     origins[place], units[place] = 0, 1
     if units_of then
-      origins[place], units[place] = units_of(matrix.slice(by_column, place, place):transpose())
+      origins[place], units[place] = units_of(matrix.slice(by_column, column, column):transpose())
     end
     places[place], constants[column] = { [column] = units[place] }, origins[place]
     moves = moves or origins[place] ~= 0 or units[place] ~= 1
   end
-  return moves and core.features.rescale(targets, matrix.new { origins }, matrix.new { units }) or targets,
-    { weights = matrix.sparse(places, #constants):transpose(), intercept = matrix.new { constants } }
+  return {
+    columns = varying,
+    origins = moves and matrix.new { origins } or nil,
+    units = moves and matrix.new { units } or nil,
+    back = { weights = matrix.sparse(places, #constants):transpose(), intercept = matrix.new { constants } },
+  }
 end
 
 ---@param task pacile.Task
@@ -108,7 +112,8 @@ end
 ---@param units_of? pacile.Units
 ---@return pacile.Outputs
 function outputs.of(task, coordinates, units_of)
-  local targets, back = outputs.varying(coordinates.targets, units_of)
+  local mapping = outputs.varying(coordinates.targets, units_of)
+  local back = check.merge(mapping.back)
   local rows, columns = back.weights:shape()
   back.weights = rows * columns <= MOST_DENSE_CELLS and back.weights:to_dense() or back.weights
   local to_scores = head.new(back, coordinates)
@@ -116,14 +121,15 @@ function outputs.of(task, coordinates, units_of)
     return head.scores(to_scores, predicted)
   end
   return {
-    targets = targets,
+    targets = outputs.mapped(mapping, coordinates.targets),
+    mapping = mapping,
     head = to_scores,
     losses = outputs.losses(task, coordinates, scores_of),
     held_out = function(trial, held)
       return trial and {
-        losses = groups.means(trial.losses, task.data.groups and outputs.pick(task.data.groups, held)),
+        losses = groups.means(trial.losses, batch.select(task.data.groups, held)),
         scores = scores_of(trial.predicted),
-        y = outputs.pick(task.y, held),
+        y = batch.select(task.y, held),
       }
     end,
   }

@@ -1,7 +1,7 @@
 -- The ways to make features for a linear model. Each gives rows whose squared length is near 1.
+local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
-local pick = require("pacile.learner.sparse.outputs").pick
 local rank = require "pacile.features.rank"
 local scaling = require "pacile.features.scaling"
 local steps = require "pacile.features.steps"
@@ -118,7 +118,7 @@ end
 function recipes.select(rows, chosen)
   local selected = { x = rows.x:select_rows(chosen), texts = rows.texts and {} }
   for index, column in ipairs(rows.texts or {}) do
-    selected.texts[index] = pick(column, chosen)
+    selected.texts[index] = batch.select(column, chosen)
   end
   return selected
 end

@@ -1,4 +1,4 @@
--- Deals rows into buckets by their draws, so that each bucket is a uniform sample whatever the order of the files.
+-- Sorts rows into buckets by their draws, so that each bucket is a uniform sample whatever the order of the files.
 -- A bucket's pieces wait in memory until there are enough of them to store as one block.
 local buckets = {}
 
@@ -24,16 +24,16 @@ end
 ---@param row_bytes number
 ---@param pick fun(rows: integer[]): any makes a piece
 function Buckets:deal(draws, row_bytes, pick)
-  local count, dealt = #self.blocks, {}
+  local count, rows_of = #self.blocks, {}
   for bucket = 1, count do
-    dealt[bucket] = {}
+    rows_of[bucket] = {}
   end
   -- The leading digits of a draw may have chosen a sample, so the later ones choose the bucket.
   for row, draw in ipairs(draws) do
-    local rows = dealt[draw * 2 ^ 53 % count + 1]
+    local rows = rows_of[draw * 2 ^ 53 % count + 1]
     rows[#rows + 1] = row
   end
-  for bucket, rows in ipairs(dealt) do
+  for bucket, rows in ipairs(rows_of) do
     if rows[1] then
       table.insert(self.waiting[bucket], (pick(rows)))
       self.bytes[bucket] = self.bytes[bucket] + #rows * row_bytes
@@ -53,11 +53,11 @@ function Buckets:finish()
 end
 
 ---@param count integer
----@param room number the bytes that may wait
+---@param budget number the bytes that may wait
 ---@param store fun(pieces: any[]): any
 ---@return pacile.Buckets
-function buckets.new(count, room, store)
-  local self = { blocks = {}, waiting = {}, bytes = {}, block_bytes = room / count, store = store }
+function buckets.new(count, budget, store)
+  local self = { blocks = {}, waiting = {}, bytes = {}, block_bytes = budget / count, store = store }
   for bucket = 1, count do
     self.blocks[bucket], self.waiting[bucket], self.bytes[bucket] = {}, {}, 0
   end

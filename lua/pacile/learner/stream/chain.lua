@@ -13,7 +13,7 @@ local report_progress = require "pacile.support.progress"
 
 -- A token in hand takes about the first, and the weights that it may add take the second.
 local TOKEN_BYTES, WEIGHT_BYTES = 600, 600
-local WAITING_ROOM, BUCKET_ROOM, WEIGHTS_ROOM = 0.1, 0.1, 0.6
+local WAITING_SHARE, BUCKET_SHARE, WEIGHTS_SHARE = 0.1, 0.1, 0.6
 -- Many sequences need fewer passes.
 local MOST_STEPS, FEWEST_PASSES = 2e6, 2
 
@@ -42,13 +42,13 @@ local function shuffle(first, job)
     return tokens / first.sample_rows
   end)
   local row_bytes, records = TOKEN_BYTES * mean_length, {}
-  local count = math.ceil(first.learnt_rows * row_bytes / (BUCKET_ROOM * job.room))
-  local dealt = buckets.new(count, WAITING_ROOM * job.room, function(pieces)
+  local count = math.ceil(first.learnt_rows * row_bytes / (BUCKET_SHARE * job.room))
+  local bucketed = buckets.new(count, WAITING_SHARE * job.room, function(pieces)
     return job.spool:add(packing.pack(joined(pieces)))
   end)
   first.each("shuffling the sequences", function(data, draws)
     local column = dataset.raw(data).sequences[1]
-    dealt:deal(draws, row_bytes, function(rows)
+    bucketed:deal(draws, row_bytes, function(rows)
       local piece = {}
       for place, row in ipairs(rows) do
         piece[place] = { column[row], data.y[row], draws[row] }
@@ -56,7 +56,7 @@ local function shuffle(first, job)
       return piece
     end)
   end)
-  for bucket, blocks in ipairs(dealt:finish()) do
+  for bucket, blocks in ipairs(bucketed:finish()) do
     report_progress(job.progress, "shuffling the sequences", bucket - 1, count)
     local own = {}
     for index, record in ipairs(blocks) do
@@ -95,7 +95,7 @@ end
 ---@param first pacile.FirstPart
 ---@param job pacile.StreamJob
 ---@param loss pacile.LossDefinition
----@param settings table the learner's
+---@param settings { passes?: integer, token_features?: pacile.TokenFeatures }
 ---@return pacile.Fit? fit in the leader
 return function(first, job, loss, settings)
   local records = shuffle(first, job)
@@ -116,7 +116,7 @@ return function(first, job, loss, settings)
 
   -- Only the first tokens may add features and weights, as memory allows.
   local function each_early(stage, visit)
-    local left = WEIGHTS_ROOM * job.room / WEIGHT_BYTES
+    local left = WEIGHTS_SHARE * job.room / WEIGHT_BYTES
     each_bucket(stage, function(items)
       for _, item in ipairs(left > 0 and items or {}) do
         left = left - #item[2]

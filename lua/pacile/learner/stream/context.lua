@@ -15,10 +15,11 @@ local steps = require "pacile.features.steps"
 local BLOCK_CELLS, FEWEST_BLOCK_ROWS = 1 << 19, 512
 local TYPICAL_ROWS = 5000
 
----@class pacile.Refitting
+---@class pacile.StreamContext
 ---@field job pacile.StreamJob
 ---@field first pacile.FirstPart
----@field blends boolean the members will be weighed against each other
+---@field outputs integer the columns of the targets
+---@field blends? boolean the members will be weighed against each other
 ---@field tuning? pacile.Sample the leader's tuning rows, all of them scored
 ---@field some_rows? pacile.Data the leader's: a few of the sample
 ---@field targets fun(data: pacile.Data): pacile.Matrix
@@ -48,26 +49,29 @@ end
 ---@param state pacile.ModelState of the model that was fitted on the sample
 ---@param first pacile.FirstPart whose samples are in its columns
 ---@param job pacile.StreamJob
----@param tames boolean wild quantities are moved to the sample's tails, as the default does
----@return pacile.Refitting
-return function(state, first, job, tames)
-  local loss, context = protocol.of(state.loss), { job = job, first = first }
+---@param plan pacile.Plan its features come before every list of steps
+---@param winsorizes boolean outliers among quantities are moved to the sample's tails, as the default does
+---@return pacile.StreamContext
+return function(state, first, job, plan, winsorizes)
+  local loss, context = protocol.of(state.loss), { job = job, first = first, blends = plan.blends }
+  context.outputs = state.head.weights:shape()
 
   local function widths(list)
-    return steps.widths(list, state.widths[1], { width = state.widths[1], schema = state.schema })
+    local raw_shape = { width = state.widths[1], schema = state.schema }
+    return steps.widths(steps.chain(plan.features, list), state.widths[1], raw_shape)
   end
 
   local function apply(list, raw)
-    return steps.apply(list, predict.filled(raw.x, state.fill), raw)
+    return steps.apply(steps.chain(plan.features, list), predict.filled(raw.x, state.fill), raw)
   end
 
-  local typical = tames and loss.continuous and job.team:decide(function()
+  local typical = winsorizes and loss.continuous and job.team:decide(function()
     return targets_for(state.head, loss, batch.slice(first.sample.y, 1, math.min(TYPICAL_ROWS, first.sample_rows)))
   end)
 
   function context.targets(data)
     local targets = targets_for(state.head, loss, data.y)
-    return typical and quantities.tamed(targets, typical) or targets
+    return typical and quantities.winsorized(targets, typical) or targets
   end
 
   function context.apply(list, data)
@@ -75,7 +79,7 @@ return function(state, first, job, tames)
   end
 
   function context.width_after(list)
-    return widths(list)[#list + 1]
+    return widths(list)[#plan.features + #list + 1]
   end
 
   function context.in_blocks(list, data, visit)

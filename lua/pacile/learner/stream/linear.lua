@@ -4,8 +4,9 @@ local calibration = require "pacile.math.calibration"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local linear = require "pacile.features.linear"
-local packing = require "pacile.support.packing"
+local mapped = require("pacile.learner.sparse.outputs").mapped
 local new_vocabulary = require "pacile.learner.stream.vocabulary"
+local packing = require "pacile.support.packing"
 local primal = require "pacile.learner.sparse.primal"
 local report_progress = require "pacile.support.progress"
 local steps = require "pacile.features.steps"
@@ -14,7 +15,7 @@ local text = require "pacile.features.text"
 local matrix, solvers = core.matrix, core.solvers
 
 -- L-BFGS keeps two copies of the weights for each step that it remembers, and the others beside.
-local ROOM, OTHER_COPIES, FEWEST_REMEMBERED, MOST_REMEMBERED = 0.7, 12, 2, 7
+local MEMORY_SHARE, OTHER_COPIES, FEWEST_REMEMBERED, MOST_REMEMBERED = 0.7, 12, 2, 7
 local TOLERANCE, MOST_STEPS = 1e-3, 100
 -- The sample's solver stops early, which hides the harm of a very high cost. These bounds are for rows of length 1.
 local MOST_COST = { squared = 5, margin = 5, logistic = 100, softmax = 150 }
@@ -24,7 +25,7 @@ local MOST_COST = { squared = 5, margin = 5, logistic = 100, softmax = 150 }
 ---@return pacile.Matrix
 local function weights_of(step, width)
   if step.weights then
-    return step.weights:copy()
+    return step.weights:to_dense()
   end
   local cells = {}
   for feature = 1, width do
@@ -34,37 +35,30 @@ local function weights_of(step, width)
   return matrix.stack { rows, step.intercept }
 end
 
----Undoes the affine step that gives each of the model's outputs its place and unit among the targets.
----@param back pacile.Step
----@return fun(wanted: pacile.Matrix): pacile.Matrix
-local function inverse_of(back)
-  local units, places = back.weights:column_sums(), {}
-  for place = 1, select(2, units:shape()) do
-    for target, weight in ipairs(back.weights:column(place)) do
-      places[place] = weight ~= 0 and target or places[place]
-    end
-  end
-  local origins = back.intercept:select_columns(places)
-  return function(wanted)
-    return core.features.rescale(wanted:select_columns(places):to_dense(), origins, units)
-  end
-end
+---@class pacile.PlannedLinear: pacile.PlannedMember
+---@field start pacile.Step the sample's weights and link
+---@field mapping pacile.OutputMapping
+---@field to_targets? pacile.Step undoes the mapping in a blend. Alone, the model's head does
+---@field surrogate pacile.Surrogate
+---@field cost number
+---@field lambda? number the user's, in place of the cost
+---@field intercept boolean
+---@field tolerance? number
+---@field is_tuned? boolean it is the default's, on rows of length 1, and is calibrated and packed
+---@field has_vocabulary? boolean the last of its features is a vocabulary that may be learnt again
 
----@param context pacile.Refitting
----@param chosen pacile.ChosenMember whose steps end in a linear one and an affine one
----@return pacile.Trainee?
-return function(context, chosen)
-  local job, first, given = context.job, context.first, chosen.settings
-  local old, back = table.unpack(chosen.steps, #chosen.steps - 1)
-  local features, own_targets = table.move(chosen.steps, 1, #chosen.steps - 2, 1, {}), inverse_of(back)
-  local outputs, is_exact, start = select(2, back.weights:shape()), old.weights ~= nil, nil
-  local weight_rows = ROOM * job.room / (8 * outputs)
-  -- A user's own step stays as it was set.
-  if not is_exact and features[#features].kind == "text" then
-    local others = context.width_after(table.move(features, 1, #features - 1, 1, {}))
-    local terms = math.floor(weight_rows / (OTHER_COPIES + 2 * FEWEST_REMEMBERED)) - others - 1
-    features[#features] = new_vocabulary(context, features[#features],
-      math.max(#features[#features].vocabularies, math.min(terms, text.rules.terms.default)))
+---@param context pacile.StreamContext
+---@param planned pacile.PlannedLinear
+---@return pacile.BatchFit?
+return function(context, planned)
+  local job, first, link, surrogate = context.job, context.first, planned.start.link, planned.surrogate
+  local features, outputs, start = steps.chain(planned.features), #planned.mapping.columns, nil
+  local weight_rows = MEMORY_SHARE * job.room / (8 * outputs)
+  if planned.has_vocabulary then
+    local old = table.remove(features)
+    local terms = math.floor(weight_rows / (OTHER_COPIES + 2 * FEWEST_REMEMBERED)) - context.width_after(features) - 1
+    terms = math.max(#old.vocabularies, math.min(terms, text.rules.terms.default))
+    features[#features + 1] = new_vocabulary(context, old, terms)
     start = matrix.zeros(context.width_after(features) + 1, outputs)
   end
   local width = context.width_after(features)
@@ -72,13 +66,11 @@ return function(context, chosen)
   if remembered < 1 then
     return nil
   end
-  local surrogate, records = chosen.report.surrogate or old.link, {}
-  local rows_for_lambda = type(given.lambda) == "number" and first.learnt_rows or first.sample_rows
-  local cost = 1 / (2 * chosen.report.lambda * rows_for_lambda)
-  cost = is_exact and cost or math.min(cost, MOST_COST[surrogate])
+  local cost, records = planned.lambda and 1 / (2 * planned.lambda * first.learnt_rows) or planned.cost, {}
+  cost = planned.is_tuned and math.min(cost, MOST_COST[surrogate] or cost) or cost
 
   local function add(data, wanted)
-    local values = own_targets(wanted)
+    local values = mapped(planned.mapping, wanted)
     context.in_blocks(features, data, function(x, from, to)
       local record = job.spool:add(packing.pack { x = x, targets = matrix.slice(values, from, to) })
       table.insert(records, record)
@@ -101,27 +93,25 @@ return function(context, chosen)
   local function finish()
     local summed = job.team:decide(function()
       local means, spreads = core.features.summarize((context.apply(features, context.some_rows)))
-      return { means = means, spreads = spreads, surrogate = surrogate, intercept = given.intercept ~= false }
+      return { means = means, spreads = spreads, surrogate = surrogate, intercept = planned.intercept }
     end)
     summed.rows, summed.add_gradient = first.learnt_rows, add_gradient
-    local fit = primal.minimize(summed, start or weights_of(old, width), cost, given.tolerance or TOLERANCE,
+    local fit = primal.minimize(summed, start or weights_of(planned.start, width), cost, planned.tolerance or TOLERANCE,
       { steps = MOST_STEPS, memory = math.min(MOST_REMEMBERED, remembered) })
     if job.team.rank > 0 then
       return nil
     end
     local weights = fit.weights
-    if not is_exact and old.link ~= "squared" then
+    if planned.is_tuned and link ~= "squared" then
       local scores = context.estimate(steps.chain(features, { linear.exact(weights:copy(), "squared") }))
-      local truth = own_targets(context.tuning.targets)
+      local truth = mapped(planned.mapping, context.tuning.targets)
       weights = linear.calibrated(weights,
-        calibration.fit { link = old.link, terms = { scores }, targets = truth, gains = { 1 } })
+        calibration.fit { link = link, terms = { scores }, targets = truth, gains = { 1 } })
     end
-    local step = (is_exact and linear.exact or linear.packed)(weights, old.link)
-    local member = { steps = steps.chain(features, { step, back }) }
-    member.held = context.estimate(member.steps)
-    member.report = check.merge(chosen.report,
-      { lambda = 1 / (2 * cost * first.learnt_rows), steps = fit.steps, converged = fit.converged })
-    return member
+    local fitted = steps.chain(features,
+      { (planned.is_tuned and linear.packed or linear.exact)(weights, link), planned.to_targets })
+    local report = { lambda = 1 / (2 * cost * first.learnt_rows), steps = fit.steps, converged = fit.converged }
+    return { steps = fitted, report = report }
   end
 
   return { add = add, finish = finish }

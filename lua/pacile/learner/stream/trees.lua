@@ -7,7 +7,6 @@ local check = require "pacile.support.check"
 local core = require "pacile.core"
 local defaults = require "pacile.learner.trees.defaults"
 local report_progress = require "pacile.support.progress"
-local steps = require "pacile.features.steps"
 local targets = require "pacile.learner.trees.targets"
 local trees = require "pacile.features.trees"
 
@@ -15,7 +14,7 @@ local matrix = core.matrix
 
 local BUCKET_ROWS, FEWEST_BUCKET_ROWS, MOST_BUCKETS = 250000, 20000, 64
 -- The shares of the memory for rows that wait to be binned, for the bucket in hand, and for histograms.
-local WAITING_ROOM, BUCKET_ROOM, HISTOGRAM_ROOM = 0.15, 0.35, 0.2
+local WAITING_SHARE, BUCKET_SHARE, HISTOGRAM_SHARE = 0.15, 0.35, 0.2
 local MOST_WAITING_BYTES, MOST_BLOCK_BYTES, MOST_JOINED = 1 << 25, 1 << 22, 1000
 -- A round must lower the tuning rows' squared error by this share to count as a gain.
 local LEAST_GAIN = 1e-4
@@ -58,13 +57,13 @@ local function trees_after(boost, done)
   return core.trees.ensemble(boost.binning, table.concat(boost.rounds, "", done + 1), "identity", boost.form.start, 1)
 end
 
----@alias pacile.Lesson { block: pacile.Block, means: pacile.Matrix, values: pacile.Matrix }
+---@alias pacile.TrainingBlock { block: pacile.Block, means: pacile.Matrix, values: pacile.Matrix }
 
 ---Some stored blocks as one, with their scores brought up to date.
 ---@param boost pacile.Boost
 ---@param blocks pacile.StoredBlock[] whose scores include the same rounds
 ---@param recent pacile.Ensemble the trees since
----@return pacile.Lesson
+---@return pacile.TrainingBlock
 local function load(boost, blocks, recent)
   local spool, codes, means, values = boost.job.spool, {}, {}, {}
   for index, stored in ipairs(blocks) do
@@ -101,7 +100,7 @@ local function into_loads(boost, blocks)
   for _, stored in ipairs(blocks) do
     local bytes = bytes_in_hand(boost, stored.rows, stored.codes.size)
     if bytes > left or #loads[#loads] == MOST_JOINED then
-      loads[#loads + 1], left, rows = {}, BUCKET_ROOM * boost.job.room, 0
+      loads[#loads + 1], left, rows = {}, BUCKET_SHARE * boost.job.room, 0
     end
     table.insert(loads[#loads], stored)
     left, rows = left - bytes, rows + stored.rows
@@ -110,7 +109,7 @@ local function into_loads(boost, blocks)
   return loads, most
 end
 
----A grower for each tree of a round, with as many leaves as their histograms leave room for.
+---A grower for each tree of a round, with as many leaves as their histograms leave memory for.
 ---@param boost pacile.Boost
 ---@param settings pacile.Boosting its leaves may be lowered
 ---@param rows integer the most in a block
@@ -124,7 +123,7 @@ local function new_growers(boost, settings, rows)
   probe:begin(1, core.rng.new(1))
   -- Each leaf has a histogram, and the sums of a turn and their copies come to about as much again.
   local count, leaf_bytes = settings.together and 1 or boost.outputs, 2 * 8 * select(2, probe:sums():shape())
-  local affordable = math.floor(HISTOGRAM_ROOM * boost.job.room / (count * leaf_bytes))
+  local affordable = math.floor(HISTOGRAM_SHARE * boost.job.room / (count * leaf_bytes))
   settings.leaves = math.max(2, math.min(settings.leaves, affordable))
   for index = 1, count do
     growers[index] = grower(settings.leaves)
@@ -144,11 +143,11 @@ local function add_round(boost, growers, loads, rng)
   while growing[1] do
     local unfinished = {}
     for _, blocks in ipairs(loads) do
-      local lesson = blocks ~= in_hand and load(boost, blocks, recent)
+      local training = blocks ~= in_hand and load(boost, blocks, recent)
       for _, grower in ipairs(growing) do
         report_progress(boost.job.progress, "boosting trees", #boost.rounds)
-        if lesson then
-          grower:take(lesson.block, lesson.means, lesson.values)
+        if training then
+          grower:take(training.block, training.means, training.values)
         end
         grower:add()
       end
@@ -168,11 +167,11 @@ end
 ---Boosts until each bucket has had a round and the tuning rows gain no more, and drops the rounds since the best.
 ---@param boost pacile.Boost
 ---@param settings pacile.Boosting
----@param dealt pacile.StoredBlock[][]
+---@param bucketed pacile.StoredBlock[][]
 ---@param tuning? { block: pacile.Block, values: pacile.Matrix } the leader's
-local function run_rounds(boost, settings, dealt, tuning)
+local function run_rounds(boost, settings, bucketed, tuning)
   local loads, rows = {}, 1
-  for bucket, blocks in ipairs(dealt) do
+  for bucket, blocks in ipairs(bucketed) do
     local own, most = into_loads(boost, blocks)
     loads[bucket], rows = own, math.max(rows, most)
   end
@@ -196,24 +195,22 @@ local function run_rounds(boost, settings, dealt, tuning)
   boost.rounds = table.move(boost.rounds, 1, best, 1, {})
 end
 
----@param context pacile.Refitting
----@param chosen pacile.ChosenMember whose steps end in trees, the bins of which are kept, and perhaps an exponential
----@return pacile.Trainee
-return function(context, chosen)
-  local job, rows, place = context.job, context.first.learnt_rows, #chosen.steps
-  local exponential = chosen.steps[place].link == "exponential" and chosen.steps[place] or nil
-  local old = chosen.steps[exponential and place - 1 or place]
-  local before = table.move(chosen.steps, 1, place - (exponential and 2 or 1), 1, {})
+---@param context pacile.StreamContext
+---@param planned { bins: table, settings: table, logarithms?: boolean } `bins` are the sample's, `settings` the user's
+---@return pacile.BatchFit
+return function(context, planned)
+  local job, rows, given = context.job, context.first.learnt_rows, planned.settings
+  local exponential = planned.logarithms and { kind = "link", link = "exponential" } or nil
   local facts = job.team:decide(function()
-    local sampled, some = context.targets(context.first.sample), context.apply(before, context.some_rows)
+    local sampled, some = context.targets(context.first.sample), context.apply({}, context.some_rows)
     local form = targets.for_boosting(exponential and targets.logarithms(sampled, 0) or sampled)
     form.values = nil
     return { form = form, floor = exponential and sampled:min(), cells = some:count_nonzero() / some:shape() }
   end)
   local form = facts.form
-  local settings = check.merge(defaults(rows, select(2, old.offset:shape()), facts.cells), chosen.settings)
-  settings.patience = chosen.settings.patience or not chosen.settings.rounds and settings.patience or nil
-  local binning = core.trees.binning(old.bins, old.columns)
+  local settings = check.merge(defaults(rows, context.outputs, facts.cells), given)
+  settings.patience = given.patience or not given.rounds and settings.patience or nil
+  local binning = core.trees.binning(planned.bins.bins, planned.bins.columns)
   local boost = { job = job, binning = binning, form = form, outputs = select(2, form.start:shape()), rounds = {} }
 
   local function learnt_values(wanted)
@@ -221,18 +218,18 @@ return function(context, chosen)
   end
 
   local function inputs_of(data)
-    local x, raw = context.apply(before, data)
-    return old.reads_raw and raw.x or x
+    local x, raw = context.apply({}, data)
+    return planned.bins.reads_raw and raw.x or x
   end
 
   local count = job.team:decide(function()
     local some = context.some_rows:size()
     local row_bytes = bytes_in_hand(boost, some, #bins.block(boost, inputs_of(context.some_rows)):pack()) / some
-    local fitting = math.min(math.ceil(1.1 * rows * row_bytes / (BUCKET_ROOM * job.room)), rows // FEWEST_BUCKET_ROWS)
+    local fitting = math.min(math.ceil(1.1 * rows * row_bytes / (BUCKET_SHARE * job.room)), rows // FEWEST_BUCKET_ROWS)
     return math.min(MOST_BUCKETS, math.max(1, rows // BUCKET_ROWS, fitting))
   end)
-  local waiting_bytes = math.min(WAITING_ROOM * job.room, count * MOST_BLOCK_BYTES, MOST_WAITING_BYTES)
-  local dealt = buckets.new(count, waiting_bytes, function(pieces)
+  local waiting_bytes = math.min(WAITING_SHARE * job.room, count * MOST_BLOCK_BYTES, MOST_WAITING_BYTES)
+  local bucketed = buckets.new(count, waiting_bytes, function(pieces)
     local xs, values = {}, {}
     for index, piece in ipairs(pieces) do
       xs[index], values[index] = piece.x, piece.values
@@ -249,8 +246,8 @@ return function(context, chosen)
 
   local function add(data, wanted, draws)
     local x, values = inputs_of(data), learnt_values(wanted)
-    local cells = x:is_sparse() and 1.5 * x:count_nonzero() / #draws or old.columns
-    dealt:deal(draws, 8 * (cells + boost.outputs + 1), function(picked)
+    local cells = x:is_sparse() and 1.5 * x:count_nonzero() / #draws or planned.bins.columns
+    bucketed:deal(draws, 8 * (cells + boost.outputs + 1), function(picked)
       return { x = x:select_rows(picked), values = values:select_rows(picked) }
     end)
   end
@@ -260,17 +257,14 @@ return function(context, chosen)
     if tuning then
       tuning.block = bins.block(boost, inputs_of(context.first.tuning))
     end
-    run_rounds(boost, settings, dealt:finish(), tuning)
+    run_rounds(boost, settings, bucketed:finish(), tuning)
     if not tuning then
       return nil
     end
-    local step = trees.step { columns = old.columns, reads_raw = old.reads_raw, bins = old.bins,
-      trees = table.concat(boost.rounds), link = form.link, offset = form.offset, scale = form.scale }
-    local member = { steps = steps.chain(before, { step, exponential }) }
-    member.held = context.estimate(member.steps)
-    member.report = { name = exponential and "log_trees" or "trees", rounds = #boost.rounds, leaves = settings.leaves,
-      rate = settings.rate, trees = step.ensemble:count() }
-    return member
+    local step = trees.step(check.merge(planned.bins,
+      { trees = table.concat(boost.rounds), link = form.link, offset = form.offset, scale = form.scale }))
+    local report = { rounds = #boost.rounds, leaves = settings.leaves, rate = settings.rate }
+    return { steps = { step, exponential }, report = check.merge(report, { trees = step.ensemble:count() }) }
   end
 
   return { add = add, finish = finish }

@@ -4,7 +4,7 @@ local dataset = require "pacile.data.dataset"
 local text = require "pacile.features.text"
 
 -- The share of the memory for the texts, and what each takes beside its bytes.
-local ROOM, TEXT_BYTES = 0.15, 200
+local MEMORY_SHARE, TEXT_BYTES = 0.15, 200
 
 ---@param data pacile.Data
 ---@return number
@@ -18,14 +18,14 @@ local function bytes_per_row(data)
   return bytes / data:size()
 end
 
----@param context pacile.Refitting
+---@param context pacile.StreamContext
 ---@param old pacile.Step the sample's, of the kind "text"
 ---@param terms integer
 ---@return pacile.Step
 return function(context, old, terms)
   local job, first, own = context.job, context.first, {}
   local share = job.team:decide(function()
-    return ROOM * job.room / (bytes_per_row(first.sample) * first.learnt_rows)
+    return MEMORY_SHARE * job.room / (bytes_per_row(first.sample) * first.learnt_rows)
   end)
   first.each("counting words", function(data, draws)
     local columns = dataset.raw(data).texts --[[@as string[][] ]]

@@ -6,6 +6,7 @@ local check = require "pacile.support.check"
 local folds = require "pacile.data.folds"
 local grow_forest = require "pacile.learner.trees.forest"
 local inputs = require "pacile.data.inputs"
+local plan = require "pacile.learner.plan"
 local samples = require "pacile.learner.sample"
 local steps = require "pacile.features.steps"
 local targets = require "pacile.learner.trees.targets"
@@ -20,6 +21,8 @@ local MOST_SCORED_TREES = 100
 ---@field steps pacile.Step[] from the task's features to the estimates
 ---@field held? pacile.Matrix the estimates for the sample's scored rows, each made without its row
 ---@field report table
+---@field name? string
+---@field plan? table its part of a pacile.PlannedMember
 ---@field refit? fun(): pacile.Step[] with time, `steps` learnt from the earlier rows only, and this learns from all
 
 -- Trees of all kinds share a sample's bins.
@@ -38,21 +41,26 @@ local function bins_of(sample, count)
   return binned[sample]
 end
 
+---The fields of a step of trees that say how it reads a row.
+---@param sample pacile.Sample
+---@param problem pacile.BinnedProblem
+---@return { columns: integer, reads_raw: boolean, bins: string }
+local function reading(sample, problem)
+  return { columns = select(2, sample.x:shape()), reads_raw = #sample.task.steps == 0, bins = problem.bins.bytes }
+end
+
 ---@param sample pacile.Sample
 ---@param problem pacile.BinnedProblem
 ---@param bytes string
 ---@param averaged integer how many estimates the trees sum
 ---@return pacile.Step
 local function step_of(sample, problem, bytes, averaged)
-  return trees.step {
-    columns = select(2, sample.x:shape()),
-    reads_raw = #sample.task.steps == 0,
-    bins = problem.bins.bytes,
+  return trees.step(check.merge(reading(sample, problem), {
     trees = bytes,
     link = problem.targets.link,
     offset = problem.targets.offset,
     scale = problem.targets.scale / averaged,
-  }
+  }))
 end
 
 ---With `patience`, it boosts each of the sample's folds, and averages them.
@@ -71,6 +79,7 @@ function fit.boosted(sample, settings, logarithms)
     steps = steps.chain({ step }, after),
     held = partition and steps.apply(after, targets.restore(problem.targets, boosted.held)),
     report = { rounds = boosted.rounds, leaves = settings.leaves, rate = settings.rate, trees = step.ensemble:count() },
+    plan = { method = "boosting", bins = reading(sample, problem), logarithms = logarithms, settings = {} },
     refit = partition and partition.time and function()
       local on_all = boost(problem, check.merge(settings, { rounds = boosted.rounds }), sample)
       return steps.chain({ step_of(sample, problem, on_all.trees, 1) }, after)
@@ -90,6 +99,7 @@ local function forest_on(sample, settings)
     steps = { step_of(sample, problem, grown.trees, grown.count) },
     held = sample.scored and targets.restore(problem.targets, grown.out_of_bag:select_rows(sample.scored)),
     report = { trees = grown.count, tries = tries, least_rows = settings.least_rows },
+    plan = { bins = reading(sample, problem) },
   }
 end
 
@@ -109,7 +119,7 @@ function fit.forest(sample, settings)
   end, sample.progress)
   function member.refit()
     local on_all = forest_on(sample, settings)
-    member.report = on_all.report
+    member.report, member.plan = on_all.report, on_all.plan
     return on_all.steps
   end
   return member
@@ -125,6 +135,7 @@ function fit.alone(sample, member)
     head = samples.head(sample, { 1 }),
     held_out = member.held and samples.held_out(sample, member.held),
     report = member.report,
+    plan = plan.of { member },
   }
 end
 

@@ -39,5 +39,9 @@ return base.define("trees", RULES, function(task, given)
     settings.patience = given.patience or math.ceil(usual.patience * slower)
     samples.with_folds(sample)
   end
-  return fit.alone(sample, fit.boosted(sample, settings))
+  local member = fit.boosted(sample, settings)
+  for name in next, RULES do
+    member.plan.settings[name] = given[name]
+  end
+  return fit.alone(sample, member)
 end, { picks_columns = true, smaller = "lower rounds, leaves or bins" })

@@ -1,22 +1,24 @@
--- Who may run in the race. To add an entrant, list it here.
+-- The candidates for the default's blend. To add one, list it here.
 local defaults = require "pacile.learner.trees.defaults"
 local fit_trees = require "pacile.learner.trees.fit"
 local quantities = require "pacile.learner.auto.quantities"
 local ridge = require "pacile.learner.auto.ridge"
 local scalings = require "pacile.learner.auto.scalings"
 
-local entrants = {}
+local candidates = {}
 
----@class pacile.Entrant
+---@class pacile.Candidate
 ---@field name string
----`earlier` is what it gave in the heat before, if any. It `leads` if it was the best there and this is the final.
+---`earlier` is what it gave in the round before. It `leads` if it was the best there and this round is final.
 ---@field fit fun(sample: pacile.Sample, earlier?: pacile.Member, leads: boolean, is_final: boolean): pacile.Member
 ---@field seconds fun(leads: boolean): number a rough guess for all the rows on one core, from their shape alone
----@field improves? boolean it gains so much from more rows that a heat says little
+---@field improves? boolean it gains so much from more rows that an early round says little
+---@field member? pacile.Member from its last round
+---@field leads? boolean it was the best in that round
 
 -- With fewer rows, trees have nothing to add. With more outputs, they take too long.
 local FEWEST_ROWS_FOR_TREES, MOST_BOOSTED_OUTPUTS, MOST_AVERAGED_OUTPUTS = 30, 100, 1000
-local MOST_TREES, TREES_IN_A_HEAT = 320, 100
+local MOST_TREES, EARLY_TREES = 320, 100
 local MOST_LANDMARKS, USUAL_LANDMARKS = 2500, 1000
 -- The memory that it takes, with garbage, to solve for a pair of landmarks, and to make a byte of saved forest.
 local BYTES_PER_PAIR, BYTES_PER_FOREST_BYTE = 64, 30
@@ -25,9 +27,9 @@ local BYTES_PER_PAIR, BYTES_PER_FOREST_BYTE = 64, 30
 ---@param whole pacile.Sample
 ---@param columns pacile.SupportedColumns
 ---@param choices pacile.Scaling[]
----@param landmarks? integer for one that runs alone. In a race it gets the most only if it leads
----@return pacile.Entrant
-local function ridge_entrant(name, whole, columns, choices, landmarks)
+---@param landmarks? integer for one that is fitted alone. Among others it gets the most only if it leads
+---@return pacile.Candidate
+local function ridge_candidate(name, whole, columns, choices, landmarks)
   local function most(leads)
     local wanted = landmarks or (leads or name == "linear") and MOST_LANDMARKS or USUAL_LANDMARKS
     return math.ceil(math.min(wanted, math.sqrt(whole.memory / BYTES_PER_PAIR)))
@@ -52,7 +54,7 @@ end
 ---@param columns pacile.SupportedColumns
 ---@param name string
 ---@param logarithms? boolean
----@return pacile.Entrant
+---@return pacile.Candidate
 local function boosting(whole, columns, name, logarithms)
   return {
     name = name,
@@ -74,7 +76,7 @@ end
 ---@param columns pacile.SupportedColumns
 ---@param least_rows integer
 ---@param most_bytes number
----@return pacile.Entrant
+---@return pacile.Candidate
 local function forest(whole, columns, least_rows, most_bytes)
   local most_visits = math.min(4e8, 1e5 * whole.rows)
   most_bytes = math.min(most_bytes, whole.memory / BYTES_PER_FOREST_BYTE)
@@ -82,7 +84,7 @@ local function forest(whole, columns, least_rows, most_bytes)
     name = "forest",
     fit = function(sample, _, _, is_final)
       return fit_trees.forest(sample, {
-        trees = math.min(is_final and MOST_TREES or TREES_IN_A_HEAT, 4 * (sample.rows // 8 + 5)),
+        trees = math.min(is_final and MOST_TREES or EARLY_TREES, 4 * (sample.rows // 8 + 5)),
         least_rows = least_rows * (1 + sample.rows // 50000),
         bins = 255,
         most_bytes = is_final and most_bytes or most_bytes / 4,
@@ -95,27 +97,27 @@ local function forest(whole, columns, least_rows, most_bytes)
   }
 end
 
----Ridge regressions to run alone. The linear one is affine in the rows, or in their directions.
+---Ridge regressions to fit alone. The linear one is affine in the rows, or in their directions.
 ---@param whole pacile.Sample
 ---@param columns pacile.SupportedColumns
 ---@param kernel "auto"|"linear"|"rbf"
 ---@param landmarks? integer
----@return pacile.Entrant[]
-function entrants.ridges(whole, columns, kernel, landmarks)
+---@return pacile.Candidate[]
+function candidates.ridges(whole, columns, kernel, landmarks)
   local list = {}
   for _, name in ipairs(kernel == "auto" and { "linear", "rbf" } or { kernel }) do
     local choices = scalings(whole.x, columns, { clips = name == "rbf" })
-    list[#list + 1] = ridge_entrant(name, whole, columns, choices, landmarks or MOST_LANDMARKS)
+    list[#list + 1] = ridge_candidate(name, whole, columns, choices, landmarks or MOST_LANDMARKS)
   end
   return list
 end
 
 ---@param whole pacile.Sample
 ---@param columns pacile.SupportedColumns
----@return pacile.Entrant[]
-function entrants.all(whole, columns)
+---@return pacile.Candidate[]
+function candidates.all(whole, columns)
   local choices, rows, outputs = scalings(whole.x, columns, { clips = true, ranks = true }), whole.targets:shape()
-  local list = { ridge_entrant("linear", whole, columns, choices), ridge_entrant("rbf", whole, columns, choices) }
+  local list = { ridge_candidate("linear", whole, columns, choices), ridge_candidate("rbf", whole, columns, choices) }
   if rows >= FEWEST_ROWS_FOR_TREES and outputs <= MOST_AVERAGED_OUTPUTS then
     list[#list + 1] = forest(whole, columns, 1, 7e6)
     list[#list + 1] = forest(whole, columns, 4, 3e6)
@@ -129,4 +131,20 @@ function entrants.all(whole, columns)
   return list
 end
 
-return entrants
+---A forest can't be grown from batches. If a blend has one and no boosted trees, those join it, on the forest's bins.
+---@param planned pacile.PlannedMember[]
+---@param outputs integer
+---@return pacile.PlannedMember?
+function candidates.stand_in(planned, outputs)
+  local bins
+  for _, member in ipairs(planned) do
+    if member.method == "boosting" then
+      return nil
+    end
+    bins = member.bins or bins
+  end
+  return bins and outputs <= MOST_BOOSTED_OUTPUTS
+    and { method = "boosting", name = "trees", features = {}, bins = bins, settings = {}, report = {} } or nil
+end
+
+return candidates
