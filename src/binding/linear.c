@@ -50,15 +50,15 @@ typedef struct {
 } moments;
 
 /* A column of ones beside the targets makes the same product give the column sums of x. */
-static void add_cross(const moments *sums, const pc_matrix *block, size_t first, double *room) {
+static void add_cross(const moments *sums, const pc_matrix *block, size_t first, double *buffer) {
   size_t width = sums->targets->columns;
-  pc_matrix padded = pc_dense(block->rows, width + 1, room);
+  pc_matrix padded = pc_dense(block->rows, width + 1, buffer);
   for (size_t i = 0; i < block->rows; i++) {
-    double *row = room + i * (width + 1);
-    memcpy(row, sums->targets->values + (first + i) * width, width * sizeof *room);
+    double *row = buffer + i * (width + 1);
+    memcpy(row, sums->targets->values + (first + i) * width, width * sizeof *buffer);
     row[width] = 1;
   }
-  pc_strided ones = {room + width, 0, width + 1}, targets = {room, width + 1, 1};
+  pc_strided ones = {buffer + width, 0, width + 1}, targets = {buffer, width + 1, 1};
   pc_vector()->multiply(ones, targets, block->rows, true, sums->target_sums);
   pc_multiply_in_run(&padded, block, PC_TRANSPOSE_A | PC_ACCUMULATE, sums->cross, sums->pace);
 }
@@ -74,7 +74,7 @@ static void add_moments(lua_State *L, const moments *sums, size_t first, size_t 
   }
   if (sparse)
     pc_add_sparse_gram(bind_push_transpose(L, &rows), &rows, sums->gram);
-  double *room = bind_scratch(L, block_rows, (sums->targets->columns + 1) * sizeof *room);
+  double *buffer = bind_scratch(L, block_rows, (sums->targets->columns + 1) * sizeof *buffer);
   double *shifted =
       !sparse && sums->origin ? bind_scratch(L, block_rows, rows.columns * sizeof *shifted) : NULL;
   for (size_t start = 0; start < count; start += block_rows) {
@@ -85,7 +85,7 @@ static void add_moments(lua_State *L, const moments *sums, size_t first, size_t 
     }
     if (!sparse)
       pc_add_column_gram(&block, sums->gram, sums->pace);
-    add_cross(sums, &block, first + start, room);
+    add_cross(sums, &block, first + start, buffer);
     bind_poll(L);
   }
 }

@@ -96,7 +96,7 @@ describe("the default learner", function()
     assert.is_true(certificate.empirical_risk < 0.07)
   end)
 
-  it("learns skewed quantities by their logarithms, and is not misled by a wild answer", function()
+  it("learns skewed quantities by their logarithms, and is not misled by an outlier", function()
     local function priced(rows)
       local x = rng:normal(rows, 3)
       local y = map_cells(rng:normal(rows, 1), function(noise, row)

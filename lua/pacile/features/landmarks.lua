@@ -7,7 +7,7 @@ local steps = require "pacile.features.steps"
 
 local landmarks = {}
 
-local function sections(step, x)
+local function kernel_values(step, x)
   return kernel.between(step.kernel, x, step.centers)
 end
 
@@ -24,7 +24,7 @@ local KERNEL, CENTERS = check.required(kernel.saved), check.required(envelope.ma
 
 -- k(x, c) for each center c. Kernel ridge is a linear model on these.
 steps.kinds.sections =
-  { saved = { kernel = KERNEL, centers = CENTERS }, apply = sections, width = centers_width, probe = probe }
+  { saved = { kernel = KERNEL, centers = CENTERS }, apply = kernel_values, width = centers_width, probe = probe }
 
 ---Nyström features on the given landmarks.
 ---@param centers pacile.Matrix
@@ -53,7 +53,7 @@ steps.kinds.nystrom = {
   fit = landmarks.drawn,
   saved = { kernel = KERNEL, centers = CENTERS, factor = check.required(envelope.dense) },
   apply = function(step, x)
-    return core.linear.triangular_solve(step.factor, sections(step, x), false)
+    return core.linear.triangular_solve(step.factor, kernel_values(step, x), false)
   end,
   width = function(step, width)
     local count = centers_width(step, width)

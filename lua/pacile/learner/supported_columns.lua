@@ -1,6 +1,6 @@
 -- Which columns a certified model may use. A reader makes its columns with every row in view: a category gets
--- one if any row has it, and their number decides between dense and sparse storage. Keeping only what the first
--- part supports, in a storage that the first part chooses, leaves no trace of the other rows.
+-- one if any row has it, and their number decides between dense and sparse storage. Keeping only what the training
+-- rows support, in a storage that they choose, leaves no trace of the other rows.
 local check = require "pacile.support.check"
 local columns = require "pacile.features.columns"
 local core = require "pacile.core"
@@ -35,7 +35,7 @@ end
 
 ---Drops constant columns, and inferred categories seen only once: a column whose values all differ counts as an
 ---identifier, and the other rows have a say in that.
----@param x pacile.Matrix the first part
+---@param x pacile.Matrix the training rows
 ---@param inferred table<integer, true>
 ---@return pacile.SupportedColumns
 local function supported(x, inferred)
@@ -66,7 +66,7 @@ function supported_columns.among(task)
   return supported(task.data.x, supported_columns.inferred(task.data))
 end
 
----With no first part, only columns that a header declares were fixed in advance.
+---With no training rows, only columns that a header declares were fixed in advance.
 ---@param data pacile.Data
 ---@return pacile.Step
 function supported_columns.declared(data)
@@ -78,20 +78,20 @@ function supported_columns.declared(data)
 end
 
 ---Fits any learner on those columns, and returns a model that takes all of them.
----@param first pacile.Data
+---@param training pacile.Data
 ---@param learner table
 ---@return pacile.Model
-function supported_columns.fit(first, learner)
-  local selection = supported(first.x, supported_columns.inferred(first)).selection
-  local fill, names = core.features.summarize(first.x), {}
+function supported_columns.fit(training, learner)
+  local selection = supported(training.x, supported_columns.inferred(training)).selection
+  local fill, names = core.features.summarize(training.x), {}
   for index, column in ipairs(selection.columns) do
-    names[index] = first.feature_names[column]
+    names[index] = training.feature_names[column]
   end
-  local leading, narrowed = { selection }, dataset.parts(first)
+  local leading, narrowed = { selection }, dataset.parts(training)
   if #names == 0 then
     leading[2], names[1] = columns.bias(1), "constant"
   end
-  narrowed.x, narrowed.warnings = steps.apply(leading, predict.filled(first.x, fill)), nil
+  narrowed.x, narrowed.warnings = steps.apply(leading, predict.filled(training.x, fill)), nil
   narrowed.schema = check.merge(narrowed.schema, { width = #names, names = names, categories = {} })
   narrowed.schema.missing_numbers = nil
   local inner = learner:fit(dataset.wrap(narrowed))
@@ -99,7 +99,7 @@ function supported_columns.fit(first, learner)
     check.fail("a learner that returns no pacile model needs columns that were fixed in advance, but these "
       .. "categories come from the rows: declare them, or use pacile.certify_losses")
   end
-  local parts, source = model.parts(inner), check.merge(dataset.schema(first))
+  local parts, source = model.parts(inner), check.merge(dataset.schema(training))
   source.classes = parts.schema.classes
   leading[#leading + 1] = { kind = "restart" }
   parts.schema, parts.fill, parts.steps = source, fill, steps.chain(leading, parts.steps)

@@ -18,7 +18,7 @@
 ---@field ensemble fun(binning: pacile.Binning, trees: string, link: pacile.Link, ...: any): pacile.Ensemble
 ---@field grower fun(binning: pacile.Binning, settings: table): pacile.Grower
 ---@field grow fun(...: pacile.Grower) grows each one's tree to its end, side by side
----@field grove fun(block: pacile.Block, targets: pacile.M, tries: integer, least_rows: integer): pacile.Grove
+---@field forest fun(block: pacile.Block, targets: pacile.M, tries: integer, least_rows: integer): pacile.ForestGrower
 
 ---@class pacile.Binning
 ---@field block fun(self: pacile.Binning, x: pacile.M): pacile.Block with room for these rows
@@ -41,10 +41,10 @@
 ---@field held_error fun(self: pacile.Grower): number of the means in hand
 ---@field tree fun(self: pacile.Grower): string
 
----@class pacile.Grove
----@field plant fun(self: pacile.Grove, draws: pacile.M, rng: pacile.Rng)
+---@class pacile.ForestGrower
+---@field begin fun(self: pacile.ForestGrower, draws: pacile.M, rng: pacile.Rng)
 ---Whether the four trees are done, the cells that were visited, and what was written of each tree.
----@field grow fun(self: pacile.Grove, scores: pacile.M): boolean, integer, string, string, string, string
+---@field grow fun(self: pacile.ForestGrower, scores: pacile.M): boolean, integer, string, string, string, string
 
 ---@class pacile.Ensemble
 ---@field predict fun(self: pacile.Ensemble, x: pacile.M): pacile.M

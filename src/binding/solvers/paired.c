@@ -14,16 +14,16 @@ static int pair_up(lua_State *L) {
   pc_pairing pairing = {.targets = bind_check_matrix(L, 2, "the targets"),
                         .most = bind_check_size(L, 3, 1, PC_MAX_SIDE, "the most outputs")};
   const pc_matrix *intercept = bind_check_dense(L, 4, "the intercept");
-  size_t outputs = pairing.targets->columns, room = outputs, next = 0;
+  size_t outputs = pairing.targets->columns, capacity = outputs, next = 0;
   bind_check_shape(L, pairing.targets, features->columns, outputs, "the targets");
   bind_check_shape(L, intercept, 1, outputs, "the intercept");
   pairing.strength = bind_new_zeros(L, 1, outputs)->values;
   pairing.met = bind_scratch(L, outputs, sizeof *pairing.met);
   for (size_t j = 0; j < features->rows; j++)
-    room += pc_pair_feature(&pairing, pc_row_at(features, j));
-  pc_matrix *pattern = bind_new_sparse(L, features->rows + 1, outputs, room);
+    capacity += pc_pair_feature(&pairing, pc_row_at(features, j));
+  pc_matrix *pattern = bind_new_sparse(L, features->rows + 1, outputs, capacity);
   for (size_t j = 0; j < features->rows; j++) {
-    size_t count = pc_min_size(pc_pair_feature(&pairing, pc_row_at(features, j)), room - outputs - next);
+    size_t count = pc_min_size(pc_pair_feature(&pairing, pc_row_at(features, j)), capacity - outputs - next);
     memcpy(pattern->column + next, pairing.met, count * sizeof *pairing.met);
     pattern->row_start[j + 1] = next += count;
   }
@@ -79,11 +79,11 @@ static int largest_pairs(lua_State *L) {
   double least = first_cutoff;
   while (count_above(weights.values, others, least) > most)
     least *= growth;
-  size_t room = count_above(weights.values, others, least);
-  pc_matrix *out = bind_new_sparse(L, weights.rows, weights.columns, room + pc_stored(&weights) - others);
+  size_t capacity = count_above(weights.values, others, least);
+  pc_matrix *out = bind_new_sparse(L, weights.rows, weights.columns, capacity + pc_stored(&weights) - others);
   for (size_t j = 0; j < weights.rows; j++) {
     for (size_t k = weights.row_start[j]; k < weights.row_start[j + 1]; k++) {
-      if (k >= others || (fabs(weights.values[k]) > least && next < room)) {
+      if (k >= others || (fabs(weights.values[k]) > least && next < capacity)) {
         out->column[next] = weights.column[k];
         out->values[next++] = weights.values[k];
       }

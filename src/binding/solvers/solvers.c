@@ -71,14 +71,14 @@ static int differentiate(lua_State *L) {
 }
 
 static int visit(lua_State *L) {
-  enum { SURROGATE = 1, X, TARGETS, WEIGHTS, COEFFICIENTS, ROWS, COST, LIFT, NEGLIGIBLE };
+  enum { SURROGATE = 1, X, TARGETS, WEIGHTS, COEFFICIENTS, ROWS, COST, BIAS_SCALE, NEGLIGIBLE };
   pc_dual problem = {.surrogate = check_surrogate(L, SURROGATE)};
   problem.x = bind_check_matrix(L, X, "x");
   problem.targets = bind_check_matrix(L, TARGETS, "the targets");
   problem.weights = bind_check_writable(L, WEIGHTS, "the weights");
   problem.coefficients = bind_check_writable(L, COEFFICIENTS, "the coefficients");
   problem.cost = check_non_negative(L, COST, "the cost");
-  problem.lift = check_non_negative(L, LIFT, "the lift");
+  problem.bias_scale = check_non_negative(L, BIAS_SCALE, "the scale of the bias");
   problem.negligible = check_non_negative(L, NEGLIGIBLE, "a negligible change");
   size_t outputs = problem.weights->columns, count = 0;
   check_weights(L, problem.weights, problem.x);

@@ -57,7 +57,8 @@ static block_box *push_block(lua_State *L, pc_block block) {
 static int new_block(lua_State *L) {
   const pc_binning *binning = bind_check_binning(L, 1);
   const pc_matrix *x = bind_check_matrix(L, 2, "x");
-  push_block(L, (pc_block){.binning = binning, .rows = x->rows, .slot_room = pc_slots_needed(binning, x)});
+  push_block(L,
+             (pc_block){.binning = binning, .rows = x->rows, .slot_capacity = pc_slots_needed(binning, x)});
   return 1;
 }
 
@@ -81,7 +82,7 @@ static int fill_block(lua_State *L) {
 /* The bytes are this machine's own, for a temporary file: the two counts, and then the arrays. */
 static int pack_block(lua_State *L) {
   const block_box *box = check_full_box(L, 1);
-  size_t counts[] = {box->block.rows, box->block.slot_room};
+  size_t counts[] = {box->block.rows, box->block.slot_capacity};
   luaL_Buffer buffer;
   char *out = luaL_buffinitsize(L, &buffer, sizeof counts + box->size);
   memcpy(out, counts, sizeof counts);
@@ -95,7 +96,7 @@ static int unpack_block(lua_State *L) {
   size_t length = 0, counts[2] = {0};
   const char *bytes = luaL_checklstring(L, 2, &length);
   memcpy(counts, bytes, pc_min_size(length, sizeof counts));
-  pc_block block = {.binning = binning, .rows = counts[0], .slot_room = counts[1]};
+  pc_block block = {.binning = binning, .rows = counts[0], .slot_capacity = counts[1]};
   pc_arena arena = {0};
   pc_block_lay_out(&block, &arena);
   if (block.rows <= PC_MAX_SIDE && arena.used + sizeof counts == (double)length) {
@@ -117,7 +118,7 @@ static int join_blocks(lua_State *L) {
     if (part->binning != whole.binning || part->rows > PC_MAX_SIDE - whole.rows)
       bind_error(L, "a block has other bins, or there are too many rows");
     whole.rows += part->rows;
-    whole.slot_room += part->slot_room;
+    whole.slot_capacity += part->slot_capacity;
   }
   block_box *box = push_block(L, whole);
   for (int k = 2; k <= last; k++) {

@@ -10,8 +10,8 @@
 static const char GROWER[] = "pacile.grower";
 
 enum { MOST_LEAVES = 4096, MOST_SIDE_BY_SIDE = 64, LEAST_SHARD_ROWS = 4096 };
-/* The user values that keep a lesson. */
-enum { LESSON_BLOCK = BIND_SOURCE + 1, LESSON_MEANS, LESSON_TARGETS, LESSON_DRAWS };
+/* The user values that keep a training block. */
+enum { TRAINING_BLOCK = BIND_SOURCE + 1, TRAINING_MEANS, TRAINING_TARGETS, TRAINING_DRAWS };
 
 /* Pushes a field of the settings, which are the second argument. */
 static int field(lua_State *L, const char *name) {
@@ -49,7 +49,7 @@ static pc_growth check_growth(lua_State *L) {
 
 static int new_grower(lua_State *L) {
   pc_grower parts = {.binning = bind_check_binning(L, 1), .growth = check_growth(L), .stage = PC_GROWN};
-  pc_grower *grower = bind_new_object(L, sizeof *grower, LESSON_DRAWS, GROWER);
+  pc_grower *grower = bind_new_object(L, sizeof *grower, TRAINING_DRAWS, GROWER);
   bind_keep(L, 1, BIND_SOURCE);
   pc_arena arena = {0};
   pc_grower_lay_out(&parts, &arena);
@@ -59,9 +59,9 @@ static int new_grower(lua_State *L) {
   return 1;
 }
 
-static pc_grower *check_taught(lua_State *L, int index) {
+static pc_grower *check_has_rows(lua_State *L, int index) {
   pc_grower *grower = bind_check_object(L, index, GROWER);
-  if (!grower->lesson.block)
+  if (!grower->training.block)
     bind_error(L, "the grower has taken no rows");
   return grower;
 }
@@ -87,24 +87,24 @@ static const double *check_cells(lua_State *L, int index, size_t rows, size_t co
 static int take(lua_State *L) {
   lua_settop(L, 7);
   pc_grower *grower = bind_check_object(L, 1, GROWER);
-  pc_lesson lesson = {.block = bind_check_block(L, 2)};
-  size_t rows = lesson.block->rows;
-  if (lesson.block->binning != grower->binning || rows > grower->growth.rows)
+  pc_training_block training = {.block = bind_check_block(L, 2)};
+  size_t rows = training.block->rows;
+  if (training.block->binning != grower->binning || rows > grower->growth.rows)
     bind_error(L, "the block has other bins than the grower, or too many rows");
-  lesson.means = check_cells(L, 3, rows, grower->growth.outputs, "the means");
-  lesson.targets = check_cells(L, 4, rows, grower->growth.outputs, "the targets");
+  training.means = check_cells(L, 3, rows, grower->growth.outputs, "the means");
+  training.targets = check_cells(L, 4, rows, grower->growth.outputs, "the targets");
   if (!lua_isnil(L, 5))
-    lesson.fold = (pc_fold){check_cells(L, 5, rows, 1, "the draws"), bind_check_finite(L, 6, "low"),
-                            bind_check_finite(L, 7, "high")};
+    training.fold = (pc_fold){check_cells(L, 5, rows, 1, "the draws"), bind_check_finite(L, 6, "low"),
+                              bind_check_finite(L, 7, "high")};
   lua_pushvalue(L, 1);
-  for (int kept = LESSON_BLOCK; kept <= LESSON_DRAWS; kept++)
-    bind_keep(L, 2 + kept - LESSON_BLOCK, kept);
-  pc_grower_take(grower, lesson);
+  for (int kept = TRAINING_BLOCK; kept <= TRAINING_DRAWS; kept++)
+    bind_keep(L, 2 + kept - TRAINING_BLOCK, kept);
+  pc_grower_take(grower, training);
   return 0;
 }
 
 static int add(lua_State *L) {
-  pc_grower_add(check_taught(L, 1));
+  pc_grower_add(check_has_rows(L, 1));
   return 0;
 }
 
@@ -133,7 +133,7 @@ static int grow(lua_State *L) {
   if (count > MOST_SIDE_BY_SIDE)
     bind_error(L, "at most %d trees grow side by side", MOST_SIDE_BY_SIDE);
   for (size_t k = 0; k < count; k++) {
-    growers[k] = check_taught(L, (int)k + 1);
+    growers[k] = check_has_rows(L, (int)k + 1);
     for (size_t earlier = 0; earlier < k; earlier++)
       if (growers[earlier] == growers[k])
         bind_error(L, "a grower is given twice");
@@ -143,9 +143,9 @@ static int grow(lua_State *L) {
 }
 
 static int score(lua_State *L) {
-  pc_grower *grower = check_taught(L, 1);
+  pc_grower *grower = check_has_rows(L, 1);
   pc_matrix *scores = bind_check_writable(L, 2, "the scores");
-  bind_check_shape(L, scores, grower->lesson.block->rows, grower->growth.outputs, "the scores");
+  bind_check_shape(L, scores, grower->training.block->rows, grower->growth.outputs, "the scores");
   check_grown(L, grower);
   pc_grower_score(grower, scores->values);
   return 0;

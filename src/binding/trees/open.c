@@ -33,6 +33,6 @@ void bind_open_trees(lua_State *L) {
   lua_newtable(L);
   bind_add_binning(L);
   bind_add_ensemble(L);
-  bind_add_grove(L);
+  bind_add_forest(L);
   bind_add_grower(L);
 }

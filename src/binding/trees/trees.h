@@ -8,7 +8,7 @@
 /* Every object here keeps its arrays in its first user value, and what they were made from in the others. */
 enum { BIND_ARRAYS = 1, BIND_SOURCE };
 
-/* Makes zeroed room for what the arena has measured, kept by the object on top of the stack. */
+/* Makes a zeroed buffer for what the arena has measured, kept by the object on top of the stack. */
 pc_arena bind_open_arena(lua_State *L, pc_arena measured, const char *what);
 /* The object on top of the stack keeps the value at index alive. */
 void bind_keep(lua_State *L, int index, int user_value);
@@ -26,7 +26,7 @@ int bind_new_class_predictor(lua_State *L);
 /* Each registers its types, and adds its functions to the table on top of the stack. */
 void bind_add_binning(lua_State *L);
 void bind_add_ensemble(lua_State *L);
-void bind_add_grove(lua_State *L);
+void bind_add_forest(lua_State *L);
 void bind_add_grower(lua_State *L);
 
 #endif

@@ -11,7 +11,7 @@ static void visit_row(const pc_dual *problem, size_t i, pc_dual_movement *moveme
   double *scores = problem->work, *targets = scores + outputs, *changes = targets + outputs;
   double *coefficients = pc_row_at(problem->coefficients, i).values;
   pc_row row = pc_row_at(problem->x, i);
-  double length = pc_vector()->dot(row.values, row.values, row.count) + problem->lift;
+  double length = pc_vector()->dot(row.values, row.values, row.count) + problem->bias_scale;
 
   pc_score_row(row, problem->weights, scores);
   for (size_t k = 0; k < outputs; k++) {
@@ -19,15 +19,15 @@ static void visit_row(const pc_dual *problem, size_t i, pc_dual_movement *moveme
     targets[k] = 0;
   }
   pc_add_row(pc_row_at(problem->targets, i), 1, targets);
-  problem->surrogate->settle((pc_outputs){outputs, changes, targets, changes + outputs},
-                             problem->cost * length, scores);
+  problem->surrogate->dual_step((pc_outputs){outputs, changes, targets, changes + outputs},
+                                problem->cost * length, scores);
 
   double least = problem->negligible * problem->cost, *intercept = pc_intercept_of(problem->weights);
   for (size_t k = 0; k < outputs; k++) {
     double change = problem->cost * changes[k] - coefficients[k];
     changes[k] = fabs(change) <= least ? 0 : change;
     coefficients[k] += changes[k];
-    intercept[k] += problem->lift * changes[k];
+    intercept[k] += problem->bias_scale * changes[k];
   }
   movement->change += length * pc_vector()->dot(changes, changes, outputs);
   movement->size += length * pc_vector()->dot(coefficients, coefficients, outputs);

@@ -1,10 +1,10 @@
 /*
  * Dual coordinate ascent, a row at a time and all its outputs at once, on
  *
- *   minimise  cost · Σᵢ surrogate(Wᵀxᵢ + b, tᵢ) + ½‖W‖² + ½‖b − b₀‖² / lift
+ *   minimise  cost · Σᵢ surrogate(Wᵀxᵢ + b, tᵢ) + ½‖W‖² + ½‖b − b₀‖² / bias_scale
  *
- * It keeps W = Σᵢ xᵢ cᵢᵀ and b = b₀ + lift · Σᵢ cᵢ. Visiting a row gives it the best coefficients cᵢ, with
- * the others held still. Any coefficients are a valid start, so the cost and the rows may change between
+ * It keeps W = Σᵢ xᵢ cᵢᵀ and b = b₀ + bias_scale · Σᵢ cᵢ. Visiting a row gives it the best coefficients cᵢ,
+ * with the others held still. Any coefficients are a valid start, so the cost and the rows may change between
  * visits.
  */
 #ifndef PACILE_CORE_SOLVERS_DUAL_H
@@ -17,7 +17,7 @@ typedef struct {
   const pc_surrogate *surrogate;
   const pc_matrix *x, *targets;
   pc_matrix *weights, *coefficients;
-  double cost, lift;
+  double cost, bias_scale;
   double negligible; /* a change of a slope that is not worth making */
   double *work;      /* PC_DUAL_WORK cells for each output */
   uint32_t *places;  /* one for each output */

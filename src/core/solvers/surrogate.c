@@ -32,9 +32,9 @@ static double differentiate_squared(pc_outputs row) {
   return loss;
 }
 
-static void settle_squared(pc_outputs row, double reach, const double *guess) {
+static void dual_step_squared(pc_outputs row, double diagonal, const double *guess) {
   (void)guess;
-  double gain = 2 / (1 + 2 * reach);
+  double gain = 2 / (1 + 2 * diagonal);
   for (size_t k = 0; k < row.count; k++)
     row.scores[k] = gain * (row.targets[k] - row.scores[k]);
 }
@@ -53,8 +53,8 @@ static double differentiate_huber(pc_outputs row) {
   return loss;
 }
 
-static void settle_huber(pc_outputs row, double reach, const double *guess) {
-  settle_squared(row, reach, guess);
+static void dual_step_huber(pc_outputs row, double diagonal, const double *guess) {
+  dual_step_squared(row, diagonal, guess);
   for (size_t k = 0; k < row.count; k++)
     row.scores[k] = within(row.scores[k], 2);
 }
@@ -69,9 +69,9 @@ static double differentiate_margin(pc_outputs row) {
   return loss;
 }
 
-static void settle_margin(pc_outputs row, double reach, const double *guess) {
+static void dual_step_margin(pc_outputs row, double diagonal, const double *guess) {
   (void)guess;
-  double gain = 2 / (1 + 2 * reach);
+  double gain = 2 / (1 + 2 * diagonal);
   for (size_t k = 0; k < row.count; k++) {
     double sign = sign_of(row.targets[k]);
     row.scores[k] = gain * sign * larger(0, 1 - sign * row.scores[k]);
@@ -92,15 +92,15 @@ static double differentiate_logistic(pc_outputs row) {
 }
 
 /*
- * Solves z + reach · σ(z) = s + reach · t for the new score z. A positive root is mirrored to below zero,
- * where the left side is convex, and so Newton's method converges from anywhere.
+ * Solves z + diagonal · σ(z) = s + diagonal · t for the new score z. A positive root is mirrored to below
+ * zero, where the left side is convex, and so Newton's method converges from anywhere.
  */
-static void settle_logistic(pc_outputs row, double reach, const double *guess) {
+static void dual_step_logistic(pc_outputs row, double diagonal, const double *guess) {
   double *root = row.spare, *goal = root + row.count, *chance = goal + row.count, *side = row.scores;
   for (size_t k = 0; k < row.count; k++) {
-    double from_middle = row.scores[k] + reach * (row.targets[k] - 0.5);
+    double from_middle = row.scores[k] + diagonal * (row.targets[k] - 0.5);
     side[k] = from_middle > 0 ? -1 : 1;
-    goal[k] = reach / 2 - fabs(from_middle);
+    goal[k] = diagonal / 2 - fabs(from_middle);
     root[k] = at_most_zero(side[k] * guess[k]);
   }
   double longest = INFINITY;
@@ -110,7 +110,7 @@ static void settle_logistic(pc_outputs row, double reach, const double *guess) {
     longest = 0;
     for (size_t k = 0; k < row.count; k++) {
       double now = chance[k] / (1 + chance[k]), slope = now * (1 - now);
-      double step = (goal[k] - root[k] - reach * now) / (1 + reach * slope);
+      double step = (goal[k] - root[k] - diagonal * now) / (1 + diagonal * slope);
       root[k] = at_most_zero(root[k] + step);
       chance[k] = now + slope * step;
       longest = larger(longest, fabs(step));
@@ -140,25 +140,26 @@ static double differentiate_softmax(pc_outputs row) {
   return loss;
 }
 
-/* Solves v + reach · eᵛ + level = s + reach · t and Σ eᵛ = 1 for the log-chances v, by Newton's method. */
-static void settle_softmax(pc_outputs row, double reach, const double *guess) {
+/* Solves v + diagonal · eᵛ + level = s + diagonal · t and Σ eᵛ = 1 for the log-chances v, by Newton's method.
+ */
+static void dual_step_softmax(pc_outputs row, double diagonal, const double *guess) {
   double *logs = row.spare, *chance = logs + row.count, *give = chance + row.count, *goal = row.scores;
   memcpy(chance, guess, row.count * sizeof *guess);
   double level = normalize_exponentials(chance, row.count);
   for (size_t k = 0; k < row.count; k++) {
-    goal[k] += reach * row.targets[k];
+    goal[k] += diagonal * row.targets[k];
     logs[k] = guess[k] - level;
   }
   for (int steps = 1;; steps++) {
     double excess = -1, response = 0, longest = 0;
     for (size_t k = 0; k < row.count; k++) {
-      give[k] = 1 / (1 + reach * chance[k]);
-      excess += chance[k] * (1 + give[k] * (goal[k] - level - logs[k] - reach * chance[k]));
+      give[k] = 1 / (1 + diagonal * chance[k]);
+      excess += chance[k] * (1 + give[k] * (goal[k] - level - logs[k] - diagonal * chance[k]));
       response += chance[k] * give[k];
     }
     level += excess / response;
     for (size_t k = 0; k < row.count; k++) {
-      double step = give[k] * (goal[k] - level - logs[k] - reach * chance[k]);
+      double step = give[k] * (goal[k] - level - logs[k] - diagonal * chance[k]);
       chance[k] = logs[k] = at_most_zero(logs[k] + step);
       longest = larger(longest, fabs(step));
     }
@@ -173,11 +174,11 @@ static void settle_softmax(pc_outputs row, double reach, const double *guess) {
 
 const pc_surrogate *pc_find_surrogate(const char *name) {
   static const pc_surrogate all[] = {
-      {"squared", differentiate_squared, settle_squared},
-      {"huber", differentiate_huber, settle_huber},
-      {"margin", differentiate_margin, settle_margin},
-      {"logistic", differentiate_logistic, settle_logistic},
-      {"softmax", differentiate_softmax, settle_softmax},
+      {"squared", differentiate_squared, dual_step_squared},
+      {"huber", differentiate_huber, dual_step_huber},
+      {"margin", differentiate_margin, dual_step_margin},
+      {"logistic", differentiate_logistic, dual_step_logistic},
+      {"softmax", differentiate_softmax, dual_step_softmax},
   };
   for (size_t k = 0; k < sizeof all / sizeof *all; k++)
     if (strcmp(all[k].name, name) == 0)

@@ -26,8 +26,9 @@ typedef struct {
   const char *name;
   /* Returns the loss, and replaces each score by the loss's slope in it. */
   double (*differentiate)(pc_outputs row);
-  /* Replaces the scores s by the a that solves a = −slope(s + reach · a). `guess` is near s + reach · a. */
-  void (*settle)(pc_outputs row, double reach, const double *guess);
+  /* The exact step of dual coordinate ascent: it replaces the scores s by the a that solves a = −slope(z),
+   * for z = s + diagonal · a. `diagonal` is the cost times the row's squared length. `guess` is near z. */
+  void (*dual_step)(pc_outputs row, double diagonal, const double *guess);
 } pc_surrogate;
 
 /* NULL for an unknown name. */

@@ -19,7 +19,7 @@ void pc_block_lay_out(pc_block *block, pc_arena *arena) {
   block->by_row = pc_reserve(arena, block->rows, binning->dense_count, 1);
   block->by_feature = pc_reserve(arena, block->rows, binning->dense_count, 1);
   block->row_start = has_lists(binning) ? pc_reserve(arena, block->rows + 1, 1, sizeof(size_t)) : NULL;
-  block->slots = pc_reserve(arena, block->slot_room, 1, sizeof *block->slots);
+  block->slots = pc_reserve(arena, block->slot_capacity, 1, sizeof *block->slots);
 }
 
 static bool fill_listed_row(pc_block *block, size_t i, const uint8_t *codes) {
@@ -30,7 +30,7 @@ static bool fill_listed_row(pc_block *block, size_t i, const uint8_t *codes) {
     if (!feature->is_sparse) {
       block->by_row[i * binning->dense_count + feature->place] = codes[f];
     } else if (codes[f] != binning->zero_codes[f]) {
-      if (end == block->slot_room)
+      if (end == block->slot_capacity)
         return false;
       block->slots[end++] = feature->first_slot + codes[f];
     }
@@ -100,8 +100,9 @@ void pc_block_append(pc_block *block, size_t first, const pc_block *part) {
 bool pc_block_is_sound(const pc_block *block) {
   bool sound = true;
   for (size_t i = 0; block->row_start && i < block->rows; i++)
-    sound &= block->row_start[i] <= block->row_start[i + 1] && block->row_start[i + 1] <= block->slot_room;
-  for (size_t k = 0; k < block->slot_room; k++)
+    sound &=
+        block->row_start[i] <= block->row_start[i + 1] && block->row_start[i + 1] <= block->slot_capacity;
+  for (size_t k = 0; k < block->slot_capacity; k++)
     sound &= block->slots[k] < block->binning->slot_count;
   return sound;
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
   const pc_binning *binning;
-  size_t rows, slot_room;
+  size_t rows, slot_capacity;
   uint8_t *by_row, *by_feature; /* the dense features' codes, twice: for histograms, and for splitting */
   size_t *row_start;            /* offsets into slots; NULL if no feature is sparse */
   uint32_t *slots;              /* of the sparse features, rising within a row */

@@ -8,7 +8,7 @@ static const double MOST_LINKED_STEP = 8;
 
 void pc_grower_lay_out(pc_grower *grower, pc_arena *arena) {
   const pc_growth *growth = &grower->growth;
-  size_t features = grower->binning->feature_count, buds = 2 * growth->leaves - 1;
+  size_t features = grower->binning->feature_count, nodes = 2 * growth->leaves - 1;
   grower->width = growth->together ? PC_WIDE : PC_NARROW;
   size_t size = pc_histogram_size(grower->binning, grower->width), outputs = pc_leaf_outputs(grower);
   size_t histogram_sums = growth->batch * size + PC_CODES * grower->width;
@@ -19,7 +19,7 @@ void pc_grower_lay_out(pc_grower *grower, pc_arena *arena) {
   grower->choice.first_slots = pc_reserve(arena, features, 1, sizeof(uint32_t));
   grower->choice.runs = pc_reserve(arena, features + 1, 1, sizeof *grower->choice.runs);
   grower->sketch = pc_reserve(arena, outputs, PC_WIDE, sizeof *grower->sketch);
-  grower->buds = pc_reserve(arena, buds, 1, sizeof *grower->buds);
+  grower->nodes = pc_reserve(arena, nodes, 1, sizeof *grower->nodes);
   grower->parents = pc_reserve(arena, 2, growth->leaves, sizeof *grower->parents);
   grower->histograms = pc_reserve(arena, growth->leaves, size, sizeof *grower->histograms);
   grower->sums = pc_reserve(arena, growth->shards, grower->sums_stride, sizeof *grower->sums);
@@ -27,7 +27,7 @@ void pc_grower_lay_out(pc_grower *grower, pc_arena *arena) {
   grower->cells = pc_reserve(arena, growth->rows, grower->width, sizeof *grower->cells);
   grower->order.rows = pc_reserve(arena, growth->rows, 1, sizeof(uint32_t));
   grower->order.spare = pc_reserve(arena, growth->rows, 1, sizeof(uint32_t));
-  grower->spans = pc_reserve(arena, growth->shards * PC_ROLES, buds, sizeof *grower->spans);
+  grower->spans = pc_reserve(arena, growth->shards * PC_ROLES, nodes, sizeof *grower->spans);
   grower->held_errors = pc_reserve(arena, growth->shards, 1, sizeof *grower->held_errors);
 }
 
@@ -75,7 +75,7 @@ static void draw_sketch(pc_grower *grower, pc_rng *rng) {
 void pc_grower_begin(pc_grower *grower, size_t output, pc_rng *rng) {
   grower->stage = PC_WANTS_HISTOGRAMS;
   grower->output = grower->growth.together ? 0 : output;
-  grower->buds[0] = (pc_bud){0};
+  grower->nodes[0] = (pc_growing_node){0};
   grower->split_count = grower->summed_splits = 0;
   grower->has_cells = false;
   choose_features(grower, rng);
@@ -91,13 +91,13 @@ size_t pc_grower_sum_count(const pc_grower *grower) {
   return grower->stage == PC_GROWN ? 0 : wanted * pc_histogram_size(grower->binning, grower->width);
 }
 
-static double *histogram_of(const pc_grower *grower, const pc_bud *bud) {
-  return grower->histograms + bud->histogram * pc_histogram_size(grower->binning, grower->width);
+static double *histogram_of(const pc_grower *grower, const pc_growing_node *node) {
+  return grower->histograms + node->histogram * pc_histogram_size(grower->binning, grower->width);
 }
 
-static void find_split(const pc_grower *grower, pc_bud *bud) {
-  bud->split = pc_best_split(histogram_of(grower, bud), grower->width, grower->binning, &grower->choice,
-                             grower->growth.limits);
+static void find_split(const pc_grower *grower, pc_growing_node *node) {
+  node->split = pc_best_split(histogram_of(grower, node), grower->width, grower->binning, &grower->choice,
+                              grower->growth.limits);
 }
 
 /* Moves a histogram out of the sums, which it leaves at zero, and takes it from the rest of its parent's. */
@@ -118,13 +118,14 @@ static void read_histograms(pc_grower *grower) {
   double *sums = grower->sums;
   if (grower->split_count == 0) {
     take_histogram(grower, sums, grower->histograms, NULL);
-    memcpy(grower->buds->total, grower->histograms + PC_TOTAL_CELL * width, width * sizeof *sums);
-    find_split(grower, grower->buds);
+    memcpy(grower->nodes->total, grower->histograms + PC_TOTAL_CELL * width, width * sizeof *sums);
+    find_split(grower, grower->nodes);
   }
   for (; grower->summed_splits < grower->split_count; grower->summed_splits++, sums += size) {
-    const pc_bud *parent = &grower->buds[grower->parents[grower->summed_splits]];
+    const pc_growing_node *parent = &grower->nodes[grower->parents[grower->summed_splits]];
     uint32_t lighter = pc_lighter_child(grower, parent);
-    pc_bud *light = &grower->buds[lighter], *heavy = &grower->buds[2 * parent->child + 1 - lighter];
+    pc_growing_node *light = &grower->nodes[lighter],
+                    *heavy = &grower->nodes[2 * parent->child + 1 - lighter];
     take_histogram(grower, sums, histogram_of(grower, light), histogram_of(grower, heavy));
     find_split(grower, light);
     find_split(grower, heavy);
@@ -132,20 +133,20 @@ static void read_histograms(pc_grower *grower) {
 }
 
 static bool split_best_leaf(pc_grower *grower) {
-  pc_bud *buds = grower->buds, *best = NULL;
+  pc_growing_node *nodes = grower->nodes, *best = NULL;
   uint32_t count = (uint32_t)(2 * grower->split_count + 1);
-  for (pc_bud *bud = buds; bud < buds + count; bud++)
-    if (!bud->child && bud->split.gain > (best ? best->split.gain : 0))
-      best = bud;
+  for (pc_growing_node *node = nodes; node < nodes + count; node++)
+    if (!node->child && node->split.gain > (best ? best->split.gain : 0))
+      best = node;
   if (!best)
     return false;
   best->child = count;
-  grower->parents[grower->split_count++] = (uint32_t)(best - buds);
-  buds[count] = buds[count + 1] = (pc_bud){.histogram = best->histogram};
-  buds[pc_lighter_child(grower, best)].histogram = (uint32_t)grower->split_count;
+  grower->parents[grower->split_count++] = (uint32_t)(best - nodes);
+  nodes[count] = nodes[count + 1] = (pc_growing_node){.histogram = best->histogram};
+  nodes[pc_lighter_child(grower, best)].histogram = (uint32_t)grower->split_count;
   for (size_t j = 0; j < grower->width; j++) {
-    buds[count].total[j] = best->split.left[j];
-    buds[count + 1].total[j] = best->total[j] - best->split.left[j];
+    nodes[count].total[j] = best->split.left[j];
+    nodes[count + 1].total[j] = best->total[j] - best->split.left[j];
   }
   return true;
 }
@@ -169,9 +170,9 @@ static pc_stage grow(pc_grower *grower) {
     return PC_WANTS_HISTOGRAMS;
   if (growth->together)
     return PC_WANTS_LEAF_SUMS;
-  for (const pc_bud *bud = grower->buds; bud <= grower->buds + 2 * grower->split_count; bud++)
-    if (!bud->child)
-      grower->values[bud->histogram] = leaf_value(growth, bud->total);
+  for (const pc_growing_node *node = grower->nodes; node <= grower->nodes + 2 * grower->split_count; node++)
+    if (!node->child)
+      grower->values[node->histogram] = leaf_value(growth, node->total);
   return PC_GROWN;
 }
 
@@ -192,13 +193,13 @@ uint8_t *pc_grower_write(pc_grower *grower, uint8_t *out) {
   uint32_t *waiting = grower->parents + grower->growth.leaves;
   size_t count = 1, outputs = pc_leaf_outputs(grower);
   for (waiting[0] = 0; count > 0;) {
-    const pc_bud *bud = &grower->buds[waiting[--count]];
-    if (bud->child) {
-      out = pc_write_split(out, grower->binning, &bud->split.rule);
-      waiting[count++] = bud->child + 1;
-      waiting[count++] = bud->child;
+    const pc_growing_node *node = &grower->nodes[waiting[--count]];
+    if (node->child) {
+      out = pc_write_split(out, grower->binning, &node->split.rule);
+      waiting[count++] = node->child + 1;
+      waiting[count++] = node->child;
     } else {
-      out = pc_write_leaf(out, grower->values + bud->histogram * outputs, grower->output, outputs);
+      out = pc_write_leaf(out, grower->values + node->histogram * outputs, grower->output, outputs);
     }
   }
   return out;

@@ -31,14 +31,14 @@ typedef struct {
   const pc_block *block;
   const double *means, *targets;
   pc_fold fold;
-} pc_lesson;
+} pc_training_block;
 
 typedef struct {
   pc_split split;
   uint32_t child;     /* the left one, with the right after it; 0 in a leaf */
   uint32_t histogram; /* in a leaf, its number among the leaves */
   double total[PC_WIDE];
-} pc_bud;
+} pc_growing_node;
 
 typedef enum { PC_WANTS_HISTOGRAMS, PC_WANTS_LEAF_SUMS, PC_GROWN } pc_stage;
 
@@ -52,19 +52,19 @@ typedef struct {
   size_t output; /* the first that it predicts */
   pc_choice choice;
   float *sketch; /* a cell for each output: its part in each residual of a wide cell */
-  pc_bud *buds;
+  pc_growing_node *nodes;
   uint32_t *parents; /* in the order of their splits */
   size_t split_count, summed_splits;
   double *histograms, *sums;
   float *values;
 
   /* The rows */
-  pc_lesson lesson;
+  pc_training_block training;
   bool has_cells;
   size_t routed_splits;
   float *cells;
   pc_order order;
-  pc_span *spans;      /* by shard, bud and role */
+  pc_span *spans;      /* by shard, node and role */
   double *held_errors; /* by shard */
   pc_pace pace;
 } pc_grower;
@@ -73,8 +73,8 @@ typedef struct {
 void pc_grower_lay_out(pc_grower *grower, pc_arena *arena);
 
 void pc_grower_begin(pc_grower *grower, size_t output, pc_rng *rng);
-/* It only notes the lesson, which must stay in place. */
-void pc_grower_take(pc_grower *grower, pc_lesson lesson);
+/* It only notes the training block, which must stay in place. */
+void pc_grower_take(pc_grower *grower, pc_training_block training);
 void pc_grower_add(pc_grower *grower);
 /* How many of the sums are wanted in this turn. */
 size_t pc_grower_sum_count(const pc_grower *grower);
@@ -84,7 +84,8 @@ void pc_grow_all(pc_grower *const *growers, size_t count);
 
 /* Adds the grown tree to the scores of the rows in hand, held or not. */
 void pc_grower_score(pc_grower *grower, double *scores);
-/* The squared error of the lesson's means on its held rows, in the tree's outputs, once rows were added. */
+/* The squared error of the training block's means on its held rows, in the tree's outputs, once rows were
+ * added. */
 double pc_grower_held_error(const pc_grower *grower);
 
 /* The most bytes that the grown tree takes. */
@@ -96,7 +97,7 @@ static inline size_t pc_leaf_outputs(const pc_grower *grower) {
 }
 
 /* Of a split's children, only the lighter is summed. The other is what it leaves of the parent. */
-static inline uint32_t pc_lighter_child(const pc_grower *grower, const pc_bud *parent) {
+static inline uint32_t pc_lighter_child(const pc_grower *grower, const pc_growing_node *parent) {
   return parent->child + (2 * parent->split.left[grower->width - 1] > parent->total[grower->width - 1]);
 }
 

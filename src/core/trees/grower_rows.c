@@ -7,8 +7,8 @@
 
 static const double LEAST_WEIGHT = 0x1p-24;
 
-static pc_span *spans_of(const pc_grower *grower, size_t shard, size_t bud) {
-  return grower->spans + (shard * (2 * grower->growth.leaves - 1) + bud) * PC_ROLES;
+static pc_span *spans_of(const pc_grower *grower, size_t shard, size_t node) {
+  return grower->spans + (shard * (2 * grower->growth.leaves - 1) + node) * PC_ROLES;
 }
 
 /* The loss's curvature at this mean. */
@@ -18,8 +18,8 @@ static inline double weight_at(pc_link link, double mean) {
 
 static void fill_narrow_cells(const pc_grower *grower, pc_span rows) {
   const size_t step = grower->growth.outputs;
-  const double *means = grower->lesson.means + grower->output,
-               *targets = grower->lesson.targets + grower->output;
+  const double *means = grower->training.means + grower->output,
+               *targets = grower->training.targets + grower->output;
   const pc_link link = grower->growth.link;
   float *cells = grower->cells;
   for (size_t i = rows.first; i < rows.end; i++) {
@@ -32,7 +32,8 @@ static void fill_narrow_cells(const pc_grower *grower, pc_span rows) {
 static void fill_wide_cells(const pc_grower *grower, pc_span rows) {
   const size_t outputs = grower->growth.outputs;
   for (size_t i = rows.first; i < rows.end; i++) {
-    const double *means = grower->lesson.means + i * outputs, *targets = grower->lesson.targets + i * outputs;
+    const double *means = grower->training.means + i * outputs,
+                 *targets = grower->training.targets + i * outputs;
     float sketched[PC_WIDE] = {0}, *cell = grower->cells + i * PC_WIDE;
     double weight = 0;
     for (size_t k = 0; k < outputs; k++) {
@@ -53,7 +54,7 @@ static double held_error(const pc_grower *grower, pc_span held) {
     size_t first = grower->order.rows[k] * grower->growth.outputs + grower->output;
     double square = 0;
     for (size_t j = first; j < first + pc_leaf_outputs(grower); j++) {
-      double residual = grower->lesson.targets[j] - grower->lesson.means[j];
+      double residual = grower->training.targets[j] - grower->training.means[j];
       square += residual * residual;
     }
     sum += pc_on_grid(square);
@@ -63,17 +64,17 @@ static double held_error(const pc_grower *grower, pc_span held) {
 
 /* Takes the shard's rows down the splits that they have not met. */
 static void route(const pc_grower *grower, size_t shard) {
-  const pc_block *block = grower->lesson.block;
+  const pc_block *block = grower->training.block;
   if (!grower->has_cells) {
     pc_share share = pc_share_of(block->rows, (pc_part){shard, grower->growth.shards});
     pc_span rows = {(uint32_t)share.first, (uint32_t)share.end}, *root = spans_of(grower, shard, 0);
-    pc_order_rows(grower->order, rows, grower->lesson.fold, root);
+    pc_order_rows(grower->order, rows, grower->training.fold, root);
     if (grower->stage == PC_WANTS_HISTOGRAMS)
       (grower->growth.together ? fill_wide_cells : fill_narrow_cells)(grower, rows);
     grower->held_errors[shard] = held_error(grower, root[PC_HELD]);
   }
   for (size_t k = grower->has_cells ? grower->routed_splits : 0; k < grower->split_count; k++) {
-    const pc_bud *parent = &grower->buds[grower->parents[k]];
+    const pc_growing_node *parent = &grower->nodes[grower->parents[k]];
     for (size_t role = 0; role < PC_ROLES; role++) {
       pc_span span = spans_of(grower, shard, grower->parents[k])[role];
       uint32_t middle = pc_partition(block, &parent->split.rule, grower->order, span);
@@ -84,7 +85,7 @@ static void route(const pc_grower *grower, size_t shard) {
 }
 
 static void add_histogram(const pc_grower *grower, pc_span span, double *sums) {
-  pc_histogram_add(sums, grower->width, grower->lesson.block, &grower->choice, grower->cells,
+  pc_histogram_add(sums, grower->width, grower->training.block, &grower->choice, grower->cells,
                    grower->order.rows + span.first, span.end - span.first);
 }
 
@@ -93,7 +94,7 @@ static void add_leaf_sums(const pc_grower *grower, pc_span span, double *sums) {
   const pc_link link = grower->growth.link;
   for (uint32_t k = span.first; k < span.end; k++) {
     size_t first = grower->order.rows[k] * outputs;
-    const double *means = grower->lesson.means + first, *targets = grower->lesson.targets + first;
+    const double *means = grower->training.means + first, *targets = grower->training.targets + first;
     for (size_t j = 0; j < outputs; j++) {
       sums[PC_NARROW * j] += pc_on_grid(targets[j] - means[j]);
       sums[PC_NARROW * j + 1] += pc_on_grid(weight_at(link, means[j]));
@@ -106,15 +107,15 @@ static void add_shard(const pc_grower *grower, size_t shard, double *sums) {
   route(grower, shard);
   if (grower->stage == PC_WANTS_LEAF_SUMS) {
     for (size_t k = 0; k <= 2 * grower->split_count; k++)
-      if (!grower->buds[k].child)
+      if (!grower->nodes[k].child)
         add_leaf_sums(grower, spans_of(grower, shard, k)[PC_LEARNT],
-                      sums + grower->buds[k].histogram * grower->growth.outputs * PC_NARROW);
+                      sums + grower->nodes[k].histogram * grower->growth.outputs * PC_NARROW);
   } else if (grower->split_count == 0) {
     add_histogram(grower, spans_of(grower, shard, 0)[PC_LEARNT], sums);
   } else {
     for (size_t k = grower->summed_splits; k < grower->split_count; k++, sums += size) {
-      uint32_t bud = pc_lighter_child(grower, &grower->buds[grower->parents[k]]);
-      add_histogram(grower, spans_of(grower, shard, bud)[PC_LEARNT], sums);
+      uint32_t node = pc_lighter_child(grower, &grower->nodes[grower->parents[k]]);
+      add_histogram(grower, spans_of(grower, shard, node)[PC_LEARNT], sums);
     }
   }
 }
@@ -138,14 +139,15 @@ static void add_part(const void *job, pc_part part) {
 }
 
 static double visits_per_row(const pc_grower *grower) {
-  const pc_block *block = grower->lesson.block;
-  double cells = (double)grower->choice.dense_count + (double)block->slot_room / (double)(block->rows + 1);
+  const pc_block *block = grower->training.block;
+  double cells =
+      (double)grower->choice.dense_count + (double)block->slot_capacity / (double)(block->rows + 1);
   return 4 + cells * (double)grower->width / PC_NARROW;
 }
 
 static double rows_to_add(const pc_grower *grower) {
   if (!grower->has_cells || grower->stage != PC_WANTS_HISTOGRAMS)
-    return (double)grower->lesson.block->rows;
+    return (double)grower->training.block->rows;
   double rows = 0;
   for (size_t k = grower->routed_splits; k < grower->split_count; k++) {
     const pc_span *span = spans_of(grower, 0, grower->parents[k]);
@@ -171,8 +173,8 @@ static void add_in_parts(pc_grower *grower, size_t most_parts) {
     pc_add_scaled(grower->sums, grower->sums + part * grower->sums_stride, 1, count);
 }
 
-void pc_grower_take(pc_grower *grower, pc_lesson lesson) {
-  grower->lesson = lesson;
+void pc_grower_take(pc_grower *grower, pc_training_block training) {
+  grower->training = training;
   grower->has_cells = false;
 }
 
@@ -183,10 +185,10 @@ void pc_grower_add(pc_grower *grower) {
 typedef struct {
   pc_grower *const *growers;
   size_t count;
-} nursery;
+} grower_list;
 
 static void grow_part(const void *job, pc_part part) {
-  const nursery *given = job;
+  const grower_list *given = job;
   pc_share share = pc_share_of(given->count, part);
   for (size_t k = share.first; k < share.end; k++) {
     pc_grower *grower = given->growers[k];
@@ -201,9 +203,9 @@ void pc_grow_all(pc_grower *const *growers, size_t count) {
   const double passes = 3, visits_per_sum = 4;
   double visits = 0;
   for (size_t k = 0; k < count; k++)
-    visits += passes * (double)growers[k]->lesson.block->rows * visits_per_row(growers[k]) +
+    visits += passes * (double)growers[k]->training.block->rows * visits_per_row(growers[k]) +
               visits_per_sum * (double)growers[k]->growth.leaves * (double)pc_grower_sum_count(growers[k]);
-  pc_share_visits(grow_part, &(nursery){growers, count}, visits, count);
+  pc_share_visits(grow_part, &(grower_list){growers, count}, visits, count);
 }
 
 static void score_leaf(const pc_grower *grower, pc_span span, const float *values, double *scores) {
@@ -223,15 +225,15 @@ static void score_part(const void *job, pc_part part) {
   for (size_t shard = shards.first; shard < shards.end; shard++) {
     route(grower, shard);
     for (size_t k = 0; k <= 2 * grower->split_count; k++)
-      for (size_t role = 0; !grower->buds[k].child && role < PC_ROLES; role++)
+      for (size_t role = 0; !grower->nodes[k].child && role < PC_ROLES; role++)
         score_leaf(grower, spans_of(grower, shard, k)[role],
-                   grower->values + grower->buds[k].histogram * pc_leaf_outputs(grower),
+                   grower->values + grower->nodes[k].histogram * pc_leaf_outputs(grower),
                    given->scores + grower->output);
   }
 }
 
 void pc_grower_score(pc_grower *grower, double *scores) {
-  double visits = (double)grower->lesson.block->rows * (double)(3 + pc_leaf_outputs(grower));
+  double visits = (double)grower->training.block->rows * (double)(3 + pc_leaf_outputs(grower));
   pc_share_at_pace(score_part, &(turn){grower, scores, NULL}, visits, grower->growth.shards, &grower->pace);
   note_routed(grower);
 }

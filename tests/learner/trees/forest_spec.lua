@@ -1,6 +1,5 @@
 local core = require "pacile.core"
 local generate = require "tests.support.generate"
-local models = require "pacile.model"
 local pacile = require "pacile"
 
 local learner = pacile.learner
@@ -12,9 +11,9 @@ describe("a forest", function()
     x = pacile.matrix.join { x, rng:normal(80, 1):set(5, 1, pacile.data.missing) }
     local bins = require "pacile.features.trees.bins"
     local fitted = bins.fit(x, { bins = 255 }, rng)
-    local grove, scores = core.trees.grove(bins.block(fitted, x), y, 4, 3), y * 0
-    grove:plant(draws, rng)
-    local turn = { grove:grow(scores) }
+    local grower, scores = core.trees.forest(bins.block(fitted, x), y, 4, 3), y * 0
+    grower:begin(draws, rng)
+    local turn = { grower:grow(scores) }
     assert.is_true(turn[1])
     for tree = 1, 4 do
       local leaves = core.trees.ensemble(fitted.binning, turn[tree + 2], "identity", { { 0, 0, 0 } }, 1):predict(x)
@@ -40,7 +39,7 @@ describe("a forest", function()
     local model = learner.forest { trees = 120 }:fit(data)
     assert.is_true(model:risk(data) < 0.01 and model:risk(fresh) < 0.2)
     assert.near(model:risk(fresh), model.report.out_of_bag, 0.025)
-    assert.equal(7, models.state(learner.forest { trees = 7 }:fit(data)).steps[1].ensemble:count())
+    assert.equal(7, learner.forest { trees = 7 }:fit(data).report.trees)
   end)
 
   it("learns from whether a cell is missing", function()

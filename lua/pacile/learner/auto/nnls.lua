@@ -1,5 +1,5 @@
--- Non-negative least squares for a handful of columns: minimise wᵀGw − 2 bᵀw over w ≥ 0, one weight at a time.
-local MOST_SWEEPS, SETTLED = 2000, 1e-7
+-- Non-negative least squares for a handful of columns: minimise wᵀGw − 2 bᵀw over w ≥ 0, by coordinate descent.
+local MOST_SWEEPS, TOLERANCE = 2000, 1e-7
 
 ---@param gram number[][] G
 ---@param sides number[] b
@@ -21,7 +21,7 @@ return function(gram, sides, allowed)
         slopes[other] = slopes[other] + change * row[other]
       end
     end
-    if largest < SETTLED then
+    if largest < TOLERANCE then
       break
     end
   end

@@ -1,4 +1,5 @@
--- Ridge regression on more rows than one system should hold: only the moments of the features are kept.
+-- Ridge regression on more rows than one system should hold: only the moments of the features are kept. With
+-- a kernel's values at landmarks as the features, it is the Nyström approximation of kernel ridge regression.
 local batch = require "pacile.math.batch"
 local core = require "pacile.core"
 local folds = require "pacile.data.folds"

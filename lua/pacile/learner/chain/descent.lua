@@ -1,55 +1,55 @@
--- The descent that trains a chain: AdaGrad on one stretch of tokens at a time, at a rate that falls to nothing.
+-- The descent that trains a chain: AdaGrad on one segment of tokens at a time, at a rate that falls to nothing.
 local progress = require "pacile.support.progress"
 
 local descent = {}
 
 -- The true tags must win by MARGIN for each error. That makes the weights larger than odds, and SCALE undoes it.
 local MARGIN, SCALE = 4, 0.55
-local RATE, CAUTION = 0.22, 0.5
+local RATE, INITIAL_SQUARES = 0.22, 0.5
 -- Each step leaves out this share of the features of a token's context, so that none is relied on.
 local DROPOUT = 0.2
 -- The rate falls over this last share of the work, which does what averaging the weights would.
-local FALL = 0.7
+local DECAY_SHARE = 0.7
 local NEGLIGIBLE_CHANCE, FLAT_SLOPE, LEAST_WEIGHT = 1e-4, 0.005, 0.01
--- A longer sequence is learnt in stretches, so that it takes many steps.
-local STRETCH = 256
-local REPORTED_STRETCHES = 512
+-- A longer sequence is learnt in segments, so that it takes many steps.
+local SEGMENT = 256
+local REPORTED_SEGMENTS = 512
 
 ---@param census pacile.ChainCensus of every example
 ---@return pacile.ChainTrainer
 function descent.trainer(census)
-  return census:trainer(MARGIN, DROPOUT, CAUTION, NEGLIGIBLE_CHANCE, FLAT_SLOPE)
+  return census:trainer(MARGIN, DROPOUT, INITIAL_SQUARES, NEGLIGIBLE_CHANCE, FLAT_SLOPE)
 end
 
----@alias pacile.Stretch { [1]: pacile.ChainExample, [2]: integer, [3]: integer } its first and last token
+---@alias pacile.Segment { [1]: pacile.ChainExample, [2]: integer, [3]: integer } its first and last token
 
----@param stretches pacile.Stretch[] to add to
+---@param segments pacile.Segment[] to add to
 ---@param example pacile.ChainExample
 ---@param length integer
-function descent.add_stretches(stretches, example, length)
-  for first = 1, length, STRETCH do
-    stretches[#stretches + 1] = { example, first, math.min(first + STRETCH - 1, length) }
+function descent.add_segments(segments, example, length)
+  for first = 1, length, SEGMENT do
+    segments[#segments + 1] = { example, first, math.min(first + SEGMENT - 1, length) }
   end
 end
 
 ---Ten passes, or more over few examples.
----@param stretches integer
+---@param segments integer
 ---@return integer
-function descent.default_passes(stretches)
-  return math.max(10, math.min(5000 // stretches, 40))
+function descent.default_passes(segments)
+  return math.max(10, math.min(5000 // segments, 40))
 end
 
----Learns from each stretch once, in a random order.
+---Learns from each segment once, in a random order.
 ---@param trainer pacile.ChainTrainer
----@param stretches pacile.Stretch[]
----@param run { done: integer, total: integer, rng: pacile.Rng, progress?: function } counts the stretches of all passes
-function descent.pass(trainer, stretches, run)
-  for _, index in ipairs(run.rng:permutation(#stretches)) do
-    if run.done % REPORTED_STRETCHES == 0 then
+---@param segments pacile.Segment[]
+---@param run { done: integer, total: integer, rng: pacile.Rng, progress?: function } counts the segments of all passes
+function descent.pass(trainer, segments, run)
+  for _, index in ipairs(run.rng:permutation(#segments)) do
+    if run.done % REPORTED_SEGMENTS == 0 then
       progress(run.progress, "training the chain", run.done, run.total)
     end
-    local stretch, left = stretches[index], math.max(1 - run.done / run.total, 0)
-    trainer:learn(stretch[1], stretch[2], stretch[3], RATE * math.min(left / FALL, 1))
+    local segment, left = segments[index], math.max(1 - run.done / run.total, 0)
+    trainer:learn(segment[1], segment[2], segment[3], RATE * math.min(left / DECAY_SHARE, 1))
     run.done = run.done + 1
   end
 end

@@ -17,21 +17,21 @@ local COLLECTED_STEPS = 20000
 ---@param task pacile.Task
 ---@param report? pacile.ProgressFunction
 ---@return pacile.ChainTrainer
----@return pacile.Stretch[]
+---@return pacile.Segment[]
 local function prepare(head, task, report)
-  local dictionary, tag_numbers, examples, stretches = core.chain.dictionary(), layout.positions(head.tags), {}, {}
+  local dictionary, tag_numbers, examples, segments = core.chain.dictionary(), layout.positions(head.tags), {}, {}
   for row, sequence in ipairs(task.raw.sequences[1]) do
     if row % REPORTED_SEQUENCES == 1 then
       progress(report, "finding the tokens' features", row - 1, #task.y)
     end
     examples[row] = encoding.example(head, dictionary, sequence, task.y[row], tag_numbers)
-    descent.add_stretches(stretches, examples[row], #task.y[row])
+    descent.add_segments(segments, examples[row], #task.y[row])
   end
   local census = core.chain.census(dictionary, #head.tags, head.center and select(2, head.center:shape()) or 0)
   for _, example in ipairs(examples) do
     census:add(example)
   end
-  return descent.trainer(census), stretches
+  return descent.trainer(census), segments
 end
 
 ---@param head pacile.Chain
@@ -39,11 +39,11 @@ end
 ---@return table weights
 ---@return { steps: integer, passes: integer } report
 local function train(head, task, settings)
-  local trainer, stretches = prepare(head, task, settings.progress)
-  local passes = settings.passes or descent.default_passes(#stretches)
-  local run = { done = 0, total = passes * #stretches, rng = core.rng.new(settings.seed), progress = settings.progress }
+  local trainer, segments = prepare(head, task, settings.progress)
+  local passes = settings.passes or descent.default_passes(#segments)
+  local run = { done = 0, total = passes * #segments, rng = core.rng.new(settings.seed), progress = settings.progress }
   for _ = 1, passes do
-    descent.pass(trainer, stretches, run)
+    descent.pass(trainer, segments, run)
   end
   return descent.weights(trainer), { steps = run.total, passes = passes }
 end

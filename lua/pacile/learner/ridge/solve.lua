@@ -16,7 +16,7 @@ ridge.rules = {
 ---@field risk number on held-out rows
 ---@field squared_error number on held-out rows
 
----The squared error settles ties, which are common when the risk counts mistakes.
+---The squared error breaks ties, which are common when the risk counts mistakes.
 ---@param trial pacile.LambdaTrial|pacile.LinearTrial
 ---@param best? pacile.LambdaTrial|pacile.LinearTrial
 ---@return any

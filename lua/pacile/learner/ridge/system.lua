@@ -19,7 +19,7 @@ local JITTER = 1e-13
 ---@field x pacile.Matrix
 ---@field targets pacile.Matrix
 ---@field intercept boolean
----@field kernel? pacile.KernelSettings with it, the weights are on the kernel's sections at the rows of x
+---@field kernel? pacile.KernelSettings with it, the weights are on the kernel's values at the rows of x
 ---@field groups? pacile.Groups λ is then chosen by leaving whole groups out
 ---@field time? number[] or the latest rows
 ---@field progress? pacile.ProgressFunction

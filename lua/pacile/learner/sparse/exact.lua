@@ -6,7 +6,7 @@ local primal = require "pacile.learner.sparse.primal"
 -- The primal tolerance that is about as strict as a dual one of 1. The gradient at zero weights is a loose yardstick.
 local PRIMAL_SHARE = 0.01
 
----Returns the function that fits at a cost: by the dual solver for as long as it gets on, and then by the primal.
+---Returns the function that fits at a cost: by the dual solver while it makes progress, and then by the primal.
 ---@param problem pacile.LinearProblem
 ---@return fun(cost: number, tolerance: number): pacile.LinearFit
 return function(problem)

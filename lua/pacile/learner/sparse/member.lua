@@ -15,7 +15,7 @@ local steps = require "pacile.features.steps"
 -- Further passes move the weights, but no longer the risk.
 local TOLERANCE = 0.08
 -- A candidate is not tuned if its first try has a risk above another's by this share.
-local HOPELESS = 0.15
+local PRUNING_MARGIN = 0.15
 -- With many outputs the vocabulary shrinks, so that a few sets of weights fit in the memory.
 local DEFAULT_MEMORY, WEIGHTS_PER_MEGABYTE = 800, 40000
 local CELLS_PER_BYTE = 3
@@ -134,7 +134,7 @@ local function prepare(problem, list, recipe)
   end
 end
 
----The recipes meet under the first surrogate, and the surrogates on the best recipe.
+---Compares the recipes under the first surrogate, and then the surrogates on the best recipe.
 ---@param problem pacile.MemberProblem
 ---@param list pacile.Fold[]
 ---@param candidates pacile.Recipe[]
@@ -143,24 +143,24 @@ end
 local function tune(problem, list, candidates)
   local choices, best, recipe, set_up = surrogates_for(problem), nil, nil, nil
   local least_at_first = math.huge
-  local function challenge(new_setup, choice)
+  local function try(new_setup, choice)
     local setup = new_setup(choice)
     local first = search.try(setup)
     least_at_first = math.min(least_at_first, first.risk)
     local one_mistake = (first.losses:max() - first.losses:min()) / first.losses:shape()
-    local hopeless = first.risk - least_at_first > HOPELESS * math.abs(least_at_first) + one_mistake
-    local trial = hopeless and first or search.walk(setup, first)
+    local is_pruned = first.risk - least_at_first > PRUNING_MARGIN * math.abs(least_at_first) + one_mistake
+    local trial = is_pruned and first or search.climb(setup, first)
     best = better(trial, best)
     return best == trial
   end
   for _, candidate in ipairs(candidates) do
     local prepared = prepare(problem, list, candidate)
-    if challenge(prepared, choices[1]) then
+    if try(prepared, choices[1]) then
       recipe, set_up = candidate, prepared
     end
   end
   for index = 2, #choices do
-    challenge(set_up, choices[index])
+    try(set_up, choices[index])
   end
   return best --[[@as pacile.LinearTrial]], recipe --[[@as pacile.Recipe]]
 end
@@ -202,7 +202,7 @@ return function(problem)
   return {
     steps = steps.chain(features, { last }),
     plan = { method = "linear", features = features, start = last, surrogate = chosen.surrogate, cost = chosen.cost,
-      intercept = true, is_tuned = not problem.many, has_vocabulary = not problem.many and problem.rows.texts ~= nil },
+      intercept = true, is_tuned = true, has_vocabulary = not problem.many and problem.rows.texts ~= nil },
     held_rows = folds.held_out(partition),
     trial = trial,
     held = trial and batch.stack(held),

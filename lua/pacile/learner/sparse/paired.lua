@@ -1,5 +1,5 @@
--- The solver for thousands of outputs: stochastic descent, on the weights of features and outputs that were seen
--- together. Its rate plays the part of a cost, as a few short passes keep the weights small.
+-- The solver for thousands of outputs: stochastic gradient descent on the log loss, with weights only for features and
+-- outputs that were seen together. Stopping after a few passes regularises it, so its rate plays the part of a cost.
 local core = require "pacile.core"
 local linear = require "pacile.learner.sparse.problem"
 local report_progress = require "pacile.support.progress"

@@ -92,7 +92,7 @@ local function choose(problem)
     note(search.try(setup, convert(given, problem)), given)
   end
   if not lambda then
-    search.walk(setup, note(search.try(setup)), note)
+    search.climb(setup, note(search.try(setup)), note)
   end
   return chosen
 end

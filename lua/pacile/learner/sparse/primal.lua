@@ -1,5 +1,5 @@
--- L-BFGS on centred and scaled weights. It is slower than the dual solver, but columns of any size suit it, and it
--- reads the rows only through sums.
+-- L-BFGS on the primal problem of problem.lua, with a diagonal preconditioner. It is slower than the dual solver, but
+-- columns of any size suit it, and it reads the rows only through sums.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local lbfgs = require "pacile.math.optimize.lbfgs"
@@ -62,12 +62,13 @@ end
 ---@param cost number
 ---@return { scales: pacile.Matrix, means: pacile.Matrix }
 local function change_of_variables(summed, cost)
-  local reach, means, scales = cost * summed.rows * CURVATURE[summed.surrogate], summed.means:row(1), {}
+  local curvature = cost * summed.rows * CURVATURE[summed.surrogate]
+  local means, scales = summed.means:row(1), {}
   for column, spread in ipairs(summed.spreads:row(1)) do
-    scales[column] = 1 / math.sqrt(1 + reach * (spread ^ 2 + (summed.intercept and 0 or means[column] ^ 2)))
+    scales[column] = 1 / math.sqrt(1 + curvature * (spread ^ 2 + (summed.intercept and 0 or means[column] ^ 2)))
   end
   local last = #scales + 1
-  scales[last], means[last] = summed.intercept and 1 / math.sqrt(reach) or 0, 0
+  scales[last], means[last] = summed.intercept and 1 / math.sqrt(curvature) or 0, 0
   return {
     scales = matrix.column(scales),
     means = matrix.new({ means }):scale(summed.intercept and 1 or 0),

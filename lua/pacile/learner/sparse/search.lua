@@ -8,9 +8,9 @@ local matrix, solvers = core.matrix, core.solvers
 
 local search = {}
 
--- Where a walk starts, for rows of length 1. It multiplies or divides the cost by STRIDE.
+-- Where the search starts, for rows of length 1. It multiplies or divides the cost by COST_FACTOR.
 local FIRST_COST = { squared = 0.5, huber = 1, margin = 1, logistic = 8, softmax = 16 }
-local STRIDE, MOST_STRIDES = 3, 10
+local COST_FACTOR, MOST_STEPS = 3, 10
 
 ---@class pacile.LinearFold
 ---@field solve fun(cost: number): pacile.LinearFit on the other rows
@@ -38,7 +38,7 @@ local STRIDE, MOST_STRIDES = 3, 10
 ---@field squared_error number
 
 ---@param setup pacile.LinearSearch
----@param cost? number by default, where a walk starts
+---@param cost? number by default, where the search starts
 ---@return pacile.LinearTrial
 function search.try(setup, cost)
   cost = cost or FIRST_COST[setup.surrogate] / setup.mean_square
@@ -72,11 +72,11 @@ end
 ---@param first pacile.LinearTrial
 ---@param note? fun(trial: pacile.LinearTrial) is shown each further trial
 ---@return pacile.LinearTrial
-function search.walk(setup, first, note)
+function search.climb(setup, first, note)
   local best = first
-  for _, factor in ipairs { STRIDE, 1 / STRIDE } do
+  for _, factor in ipairs { COST_FACTOR, 1 / COST_FACTOR } do
     local last = first
-    for _ = 1, best == first and MOST_STRIDES or 0 do
+    for _ = 1, best == first and MOST_STEPS or 0 do
       local trial = search.try(setup, last.cost * factor)
       local gains = trial.risk < best.risk or trial.misfit < 0.99 * last.misfit
       best, last = better(trial, best), trial

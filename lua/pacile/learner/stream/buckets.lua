@@ -1,5 +1,5 @@
 -- Sorts rows into buckets by their draws, so that each bucket is a uniform sample whatever the order of the files.
--- A bucket's pieces wait in memory until there are enough of them to store as one block.
+-- A bucket's parts wait in memory until there are enough of them to store as one block.
 local buckets = {}
 
 ---@class pacile.Buckets
@@ -7,7 +7,7 @@ local buckets = {}
 ---@field package waiting any[][]
 ---@field package bytes number[]
 ---@field package block_bytes number
----@field package store fun(pieces: any[]): any
+---@field package store fun(parts: any[]): any
 local Buckets = {}
 Buckets.__index = Buckets
 
@@ -22,7 +22,7 @@ end
 
 ---@param draws number[] from [0, 1), for each row
 ---@param row_bytes number
----@param pick fun(rows: integer[]): any makes a piece
+---@param pick fun(rows: integer[]): any makes a part
 function Buckets:deal(draws, row_bytes, pick)
   local count, rows_of = #self.blocks, {}
   for bucket = 1, count do
@@ -54,7 +54,7 @@ end
 
 ---@param count integer
 ---@param budget number the bytes that may wait
----@param store fun(pieces: any[]): any
+---@param store fun(parts: any[]): any
 ---@return pacile.Buckets
 function buckets.new(count, budget, store)
   local self = { blocks = {}, waiting = {}, bytes = {}, block_bytes = budget / count, store = store }

@@ -43,17 +43,17 @@ local function shuffle(first, job)
   end)
   local row_bytes, records = TOKEN_BYTES * mean_length, {}
   local count = math.ceil(first.learnt_rows * row_bytes / (BUCKET_SHARE * job.room))
-  local bucketed = buckets.new(count, WAITING_SHARE * job.room, function(pieces)
-    return job.spool:add(packing.pack(joined(pieces)))
+  local bucketed = buckets.new(count, WAITING_SHARE * job.room, function(parts)
+    return job.spool:add(packing.pack(joined(parts)))
   end)
   first.each("shuffling the sequences", function(data, draws)
     local column = dataset.raw(data).sequences[1]
     bucketed:deal(draws, row_bytes, function(rows)
-      local piece = {}
+      local part = {}
       for place, row in ipairs(rows) do
-        piece[place] = { column[row], data.y[row], draws[row] }
+        part[place] = { column[row], data.y[row], draws[row] }
       end
-      return piece
+      return part
     end)
   end)
   for bucket, blocks in ipairs(bucketed:finish()) do
@@ -133,22 +133,22 @@ return function(first, job, loss, settings)
 
   local trainer, count = descent.trainer(census), 0
   each_bucket("counting the tokens' features", function(items)
-    local stretches = {}
+    local segments = {}
     for _, item in ipairs(items) do
-      descent.add_stretches(stretches, item, #item[2])
+      descent.add_segments(segments, item, #item[2])
     end
-    count = count + #stretches
+    count = count + #segments
   end)
   local passes = settings.passes
     or math.min(descent.default_passes(count), math.max(FEWEST_PASSES, math.ceil(MOST_STEPS / count)))
   local run = { done = 0, total = passes * count, rng = core.rng.new(job.settings.seed), progress = job.progress }
   for _ = 1, passes do
     for _, record in ipairs(records) do
-      local stretches = {}
+      local segments = {}
       for _, item in ipairs(packing.unpack(job.spool:read(record))) do
-        descent.add_stretches(stretches, encode(item), #item[2])
+        descent.add_segments(segments, encode(item), #item[2])
       end
-      descent.pass(trainer, stretches, run)
+      descent.pass(trainer, segments, run)
     end
   end
   local report = { steps = run.total, passes = passes }

@@ -229,10 +229,10 @@ return function(context, planned)
     return math.min(MOST_BUCKETS, math.max(1, rows // BUCKET_ROWS, fitting))
   end)
   local waiting_bytes = math.min(WAITING_SHARE * job.room, count * MOST_BLOCK_BYTES, MOST_WAITING_BYTES)
-  local bucketed = buckets.new(count, waiting_bytes, function(pieces)
+  local bucketed = buckets.new(count, waiting_bytes, function(parts)
     local xs, values = {}, {}
-    for index, piece in ipairs(pieces) do
-      xs[index], values[index] = piece.x, piece.values
+    for index, part in ipairs(parts) do
+      xs[index], values[index] = part.x, part.values
     end
     local x = matrix.stack(xs)
     return {

@@ -1,17 +1,17 @@
--- Extremely randomised trees, in groves of four that each leave every row out once.
+-- Extremely randomised trees, in batches of four. Each row is out of bag in one tree of a batch.
 local core = require "pacile.core"
 local report_progress = require "pacile.support.progress"
 
-local GROVE = 4
--- Fewer units are spread evenly over a grove's trees, so that none is left with too few.
+local BATCH = 4
+-- Fewer units are spread evenly over a batch's trees, so that none is left with too few.
 local FEWEST_DRAWN_FREELY = 50
 
----@class pacile.Forestry
+---@class pacile.ForestSettings
 ---@field trees integer
 ---@field tries? integer features tried at each node
 ---@field least_rows integer in a leaf
 ---@field bins integer
----@field most_bytes? number no grove is started that would take the trees far beyond this size
+---@field most_bytes? number no batch is started that would take the trees far beyond this size
 ---@field most_visits? number or this much work, in cells visited
 
 ---Returns the function that draws a number from [0, 1) for each row, the same within a group.
@@ -34,37 +34,37 @@ local function draws_by_unit(sample)
 end
 
 ---@param problem pacile.BinnedProblem
----@param settings pacile.Forestry
+---@param settings pacile.ForestSettings
 ---@param sample pacile.Sample
 ---@param tries integer
 ---@return { trees: string, count: integer, out_of_bag: pacile.Matrix } grown a row's mean is over the trees that
 ---left it out
 return function(problem, settings, sample, tries)
   local values = problem.targets.values
-  local grove = core.trees.grove(problem.block, values, tries, settings.least_rows)
+  local grower = core.trees.forest(problem.block, values, tries, settings.least_rows)
   local scores, trees, bytes, visits = core.matrix.zeros(values:shape()), {}, 0, 0
   local draw = draws_by_unit(sample)
   repeat
-    grove:plant(draw(), sample.rng)
-    local pieces = { {}, {}, {}, {} }
+    grower:begin(draw(), sample.rng)
+    local parts = { {}, {}, {}, {} }
     repeat
       report_progress(sample.progress, "growing the forest", #trees, settings.trees)
-      local turn = { grove:grow(scores) }
-      for index, list in ipairs(pieces) do
+      local turn = { grower:grow(scores) }
+      for index, list in ipairs(parts) do
         list[#list + 1] = turn[index + 2]
       end
       visits = visits + turn[2]
     until turn[1]
-    for _, list in ipairs(pieces) do
+    for _, list in ipairs(parts) do
       trees[#trees + 1] = table.concat(list)
       bytes = bytes + #trees[#trees]
     end
     local spent = math.max(bytes / (settings.most_bytes or math.huge), visits / (settings.most_visits or math.huge))
-  until #trees >= settings.trees or spent * (1 + GROVE / #trees) > 1
+  until #trees >= settings.trees or spent * (1 + BATCH / #trees) > 1
   local count = math.min(#trees, settings.trees)
   return {
     trees = table.concat(trees, "", 1, count),
     count = count,
-    out_of_bag = scores:scale(GROVE / #trees),
+    out_of_bag = scores:scale(BATCH / #trees),
   }
 end

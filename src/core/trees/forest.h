@@ -1,24 +1,24 @@
 /*
  * Grows extremely randomised trees (Geurts, Ernst and Wehenkel, 2006) four at a time. Each holds out another
- * quarter of the rows, so a grove gives every row one out-of-bag score. A node draws one split for each of a
+ * quarter of the rows, so the four give every row one out-of-bag score. A node draws one split for each of a
  * few features, and keeps the one that leaves the least squared error.
  */
-#ifndef PACILE_CORE_TREES_GROVE_H
-#define PACILE_CORE_TREES_GROVE_H
+#ifndef PACILE_CORE_TREES_FOREST_H
+#define PACILE_CORE_TREES_FOREST_H
 
 #include "core/rng.h"
 #include "core/trees/block.h"
 
-enum { PC_GROVE_TREES = 4, PC_SKETCH_SIZE = 8 };
+enum { PC_FOREST_BATCH = 4, PC_SKETCH_SIZE = 8 };
 
 typedef struct {
   pc_span by_role[PC_ROLES];
-} pc_twig;
+} pc_open_node;
 
 typedef struct {
   pc_rng rng;
   pc_order order;
-  pc_twig *waiting; /* the nodes yet to grow, last first */
+  pc_open_node *waiting; /* the nodes yet to grow, last first */
   size_t waiting_count;
   uint32_t *features; /* the dense ones, shuffled as they are drawn */
   uint8_t *codes;
@@ -26,7 +26,7 @@ typedef struct {
   float *values;
   size_t visits;              /* of cells, in the last turn */
   uint8_t *bytes, *bytes_end; /* what the last turn wrote of the tree */
-} pc_sapling;
+} pc_forest_tree;
 
 typedef struct {
   const pc_block *block;
@@ -34,14 +34,14 @@ typedef struct {
   size_t tries, least_rows;
   float *cells; /* each row's targets, or a random projection of them */
   float *sketch;
-  pc_sapling saplings[PC_GROVE_TREES];
-} pc_grove;
+  pc_forest_tree trees[PC_FOREST_BATCH];
+} pc_forest;
 
 /* Set the block, the targets, the tries and the least rows first. */
-void pc_grove_lay_out(pc_grove *grove, pc_arena *arena);
+void pc_forest_lay_out(pc_forest *forest, pc_arena *arena);
 /* Starts new trees. A row's draw, from [0, 1), says which of them holds it out. */
-void pc_grove_plant(pc_grove *grove, const double *draws, pc_rng *rng);
+void pc_forest_begin(pc_forest *forest, const double *draws, pc_rng *rng);
 /* Grows for a short while, and adds to the dense scores of held rows. Returns whether the trees are done. */
-bool pc_grove_grow(pc_grove *grove, double *scores);
+bool pc_forest_grow(pc_forest *forest, double *scores);
 
 #endif

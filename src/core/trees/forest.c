@@ -1,4 +1,4 @@
-#include "core/trees/grove.h"
+#include "core/trees/forest.h"
 
 #include <string.h>
 
@@ -15,15 +15,15 @@ typedef struct {
 
 _Static_assert(sizeof(cell) == PC_SKETCH_SIZE * sizeof(float), "a cell holds a sketch");
 
-void pc_grove_lay_out(pc_grove *grove, pc_arena *arena) {
-  size_t rows = grove->block->rows, outputs = grove->targets->columns;
-  grove->cells = pc_reserve(arena, rows, 1, sizeof(cell));
-  grove->sketch = pc_reserve(arena, outputs, 1, sizeof(cell));
-  for (pc_sapling *tree = grove->saplings; tree < grove->saplings + PC_GROVE_TREES; tree++) {
+void pc_forest_lay_out(pc_forest *forest, pc_arena *arena) {
+  size_t rows = forest->block->rows, outputs = forest->targets->columns;
+  forest->cells = pc_reserve(arena, rows, 1, sizeof(cell));
+  forest->sketch = pc_reserve(arena, outputs, 1, sizeof(cell));
+  for (pc_forest_tree *tree = forest->trees; tree < forest->trees + PC_FOREST_BATCH; tree++) {
     tree->order.rows = pc_reserve(arena, rows, 1, sizeof(uint32_t));
     tree->order.spare = pc_reserve(arena, rows, 1, sizeof(uint32_t));
-    tree->waiting = pc_reserve(arena, rows / grove->least_rows + 1, 1, sizeof *tree->waiting);
-    tree->features = pc_reserve(arena, grove->block->binning->dense_count, 1, sizeof *tree->features);
+    tree->waiting = pc_reserve(arena, rows / forest->least_rows + 1, 1, sizeof *tree->waiting);
+    tree->features = pc_reserve(arena, forest->block->binning->dense_count, 1, sizeof *tree->features);
     tree->codes = pc_reserve(arena, rows, 1, 1);
     tree->sums = pc_reserve(arena, outputs, 1, sizeof *tree->sums);
     tree->values = pc_reserve(arena, outputs, 1, sizeof *tree->values);
@@ -31,29 +31,29 @@ void pc_grove_lay_out(pc_grove *grove, pc_arena *arena) {
   }
 }
 
-static void fill_cells(pc_grove *grove, pc_rng *rng) {
-  size_t outputs = grove->targets->columns;
+static void fill_cells(pc_forest *forest, pc_rng *rng) {
+  size_t outputs = forest->targets->columns;
   for (size_t k = 0; k < outputs * PC_SKETCH_SIZE; k++)
-    grove->sketch[k] = outputs <= PC_SKETCH_SIZE ? (float)(k / PC_SKETCH_SIZE == k % PC_SKETCH_SIZE)
-                                                 : (float)(2 * pc_rng_uniform(rng) - 1);
-  for (size_t i = 0; i < grove->block->rows; i++) {
-    pc_row row = pc_row_at(grove->targets, i);
+    forest->sketch[k] = outputs <= PC_SKETCH_SIZE ? (float)(k / PC_SKETCH_SIZE == k % PC_SKETCH_SIZE)
+                                                  : (float)(2 * pc_rng_uniform(rng) - 1);
+  for (size_t i = 0; i < forest->block->rows; i++) {
+    pc_row row = pc_row_at(forest->targets, i);
     float sum[PC_SKETCH_SIZE] = {0};
     for (size_t k = 0; k < row.count; k++)
       for (size_t j = 0; j < PC_SKETCH_SIZE; j++)
-        sum[j] += (float)row.values[k] * grove->sketch[pc_column_of(row, k) * PC_SKETCH_SIZE + j];
-    memcpy(grove->cells + i * PC_SKETCH_SIZE, sum, sizeof sum);
+        sum[j] += (float)row.values[k] * forest->sketch[pc_column_of(row, k) * PC_SKETCH_SIZE + j];
+    memcpy(forest->cells + i * PC_SKETCH_SIZE, sum, sizeof sum);
   }
 }
 
-void pc_grove_plant(pc_grove *grove, const double *draws, pc_rng *rng) {
-  const pc_binning *binning = grove->block->binning;
-  fill_cells(grove, rng);
-  for (size_t k = 0; k < PC_GROVE_TREES; k++) {
-    pc_sapling *tree = &grove->saplings[k];
-    pc_fold fold = {draws, (double)k / PC_GROVE_TREES, (double)(k + 1) / PC_GROVE_TREES};
+void pc_forest_begin(pc_forest *forest, const double *draws, pc_rng *rng) {
+  const pc_binning *binning = forest->block->binning;
+  fill_cells(forest, rng);
+  for (size_t k = 0; k < PC_FOREST_BATCH; k++) {
+    pc_forest_tree *tree = &forest->trees[k];
+    pc_fold fold = {draws, (double)k / PC_FOREST_BATCH, (double)(k + 1) / PC_FOREST_BATCH};
     pc_rng_seed(&tree->rng, pc_rng_below(rng, UINT64_MAX));
-    pc_order_rows(tree->order, (pc_span){0, (uint32_t)grove->block->rows}, fold, tree->waiting->by_role);
+    pc_order_rows(tree->order, (pc_span){0, (uint32_t)forest->block->rows}, fold, tree->waiting->by_role);
     tree->waiting_count = 1;
     for (size_t f = 0; f < binning->feature_count; f++)
       if (!binning->features[f].is_sparse)
@@ -63,8 +63,8 @@ void pc_grove_plant(pc_grove *grove, const double *draws, pc_rng *rng) {
 
 /* One node's search. */
 typedef struct {
-  const pc_grove *grove;
-  pc_sapling *tree;
+  const pc_forest *forest;
+  pc_forest_tree *tree;
   const uint32_t *rows;
   size_t count;
   cell mean;
@@ -72,13 +72,13 @@ typedef struct {
   pc_rule best;
 } search;
 
-static size_t draw_below(pc_sapling *tree, size_t limit) {
+static size_t draw_below(pc_forest_tree *tree, size_t limit) {
   return (size_t)(pc_rng_uniform(&tree->rng) * (double)limit);
 }
 
 static inline cell cell_of(const search *s, size_t k) {
   cell value;
-  memcpy(&value, s->grove->cells + (size_t)s->rows[k] * PC_SKETCH_SIZE, sizeof value);
+  memcpy(&value, s->forest->cells + (size_t)s->rows[k] * PC_SKETCH_SIZE, sizeof value);
   return value;
 }
 
@@ -125,7 +125,7 @@ static pc_rule draw_set(const search *s, size_t feature) {
   if (other == s->count)
     return (pc_rule){.kind = PC_LEAF};
   pc_rule rule = {.kind = PC_SET, .feature = (uint32_t)feature};
-  for (size_t code = 0; code < s->grove->block->binning->features[feature].codes; code += 32)
+  for (size_t code = 0; code < s->forest->block->binning->features[feature].codes; code += 32)
     rule.right[code / 32] = (uint32_t)(pc_rng_uniform(&s->tree->rng) * 0x1p32);
   pc_put_in_set(rule.right, codes[other], !pc_in_set(rule.right, codes[start]));
   return rule;
@@ -133,7 +133,7 @@ static pc_rule draw_set(const search *s, size_t feature) {
 
 /* Returns whether the feature varies here. */
 static bool try_feature(search *s, size_t feature) {
-  const pc_block *block = s->grove->block;
+  const pc_block *block = s->forest->block;
   pc_gather_codes(block, feature, s->rows, s->count, s->tree->codes);
   pc_rule rule = (block->binning->features[feature].is_category ? draw_set : draw_threshold)(s, feature);
   if (rule.kind == PC_LEAF)
@@ -151,7 +151,7 @@ static bool try_feature(search *s, size_t feature) {
     right += goes_right;
   }
   size_t left = s->count - right;
-  if (pc_min_size(left, right) >= s->grove->least_rows) {
+  if (pc_min_size(left, right) >= s->forest->least_rows) {
     float gain = squared_norm(sum) / ((float)left * (float)right);
     s->best = gain > s->gain ? rule : s->best;
     s->gain = gain > s->gain ? gain : s->gain;
@@ -170,8 +170,8 @@ static size_t feature_of_slot(const pc_binning *binning, uint32_t slot) {
  * constant in a node, so they are drawn from the lists of its rows. */
 static void try_features(search *s) {
   enum { DRAWS_PER_TRY = 3 };
-  const pc_block *block = s->grove->block;
-  size_t tries = s->grove->tries, undrawn = block->binning->dense_count;
+  const pc_block *block = s->forest->block;
+  size_t tries = s->forest->tries, undrawn = block->binning->dense_count;
   size_t listed_draws = block->row_start ? DRAWS_PER_TRY * tries : 0;
   size_t tried = 0;
   while ((tried < tries || s->best.kind == PC_LEAF) && undrawn + listed_draws > 0) {
@@ -195,12 +195,12 @@ static void try_features(search *s) {
   }
 }
 
-static void end_in_leaf(const pc_grove *grove, pc_sapling *tree, pc_twig twig, double *scores) {
-  size_t outputs = grove->targets->columns;
-  pc_span learnt = twig.by_role[PC_LEARNT], held = twig.by_role[PC_HELD];
+static void end_in_leaf(const pc_forest *forest, pc_forest_tree *tree, pc_open_node node, double *scores) {
+  size_t outputs = forest->targets->columns;
+  pc_span learnt = node.by_role[PC_LEARNT], held = node.by_role[PC_HELD];
   memset(tree->sums, 0, outputs * sizeof *tree->sums);
   for (uint32_t k = learnt.first; k < learnt.end; k++) {
-    pc_row row = pc_row_at(grove->targets, tree->order.rows[k]);
+    pc_row row = pc_row_at(forest->targets, tree->order.rows[k]);
     for (size_t j = 0; j < row.count; j++)
       tree->sums[pc_column_of(row, j)] += row.values[j];
   }
@@ -214,21 +214,21 @@ static void end_in_leaf(const pc_grove *grove, pc_sapling *tree, pc_twig twig, d
 }
 
 /* Returns how many rows the node learnt from. */
-static size_t grow_node(const pc_grove *grove, pc_sapling *tree, double *scores) {
-  pc_twig twig = tree->waiting[--tree->waiting_count];
-  pc_span learnt = twig.by_role[PC_LEARNT];
-  search s = {grove, tree, tree->order.rows + learnt.first, learnt.end - learnt.first, .gain = -1};
-  if (s.count >= 2 * grove->least_rows && find_mean(&s))
+static size_t grow_node(const pc_forest *forest, pc_forest_tree *tree, double *scores) {
+  pc_open_node node = tree->waiting[--tree->waiting_count];
+  pc_span learnt = node.by_role[PC_LEARNT];
+  search s = {forest, tree, tree->order.rows + learnt.first, learnt.end - learnt.first, .gain = -1};
+  if (s.count >= 2 * forest->least_rows && find_mean(&s))
     try_features(&s);
   if (s.best.kind == PC_LEAF) {
-    end_in_leaf(grove, tree, twig, scores);
+    end_in_leaf(forest, tree, node, scores);
     return s.count;
   }
-  tree->bytes_end = pc_write_split(tree->bytes_end, grove->block->binning, &s.best);
-  pc_twig *right = &tree->waiting[tree->waiting_count++], *left = &tree->waiting[tree->waiting_count++];
+  tree->bytes_end = pc_write_split(tree->bytes_end, forest->block->binning, &s.best);
+  pc_open_node *right = &tree->waiting[tree->waiting_count++], *left = &tree->waiting[tree->waiting_count++];
   for (size_t role = 0; role < PC_ROLES; role++) {
-    pc_span span = twig.by_role[role];
-    uint32_t middle = pc_partition(grove->block, &s.best, tree->order, span);
+    pc_span span = node.by_role[role];
+    uint32_t middle = pc_partition(forest->block, &s.best, tree->order, span);
     left->by_role[role] = (pc_span){span.first, middle};
     right->by_role[role] = (pc_span){middle, span.end};
   }
@@ -236,29 +236,29 @@ static size_t grow_node(const pc_grove *grove, pc_sapling *tree, double *scores)
 }
 
 typedef struct {
-  pc_grove *grove;
+  pc_forest *forest;
   double *scores;
 } turn;
 
 static void grow_part(const void *job, pc_part part) {
   const turn *given = job;
-  pc_share share = pc_share_of(PC_GROVE_TREES, part);
+  pc_share share = pc_share_of(PC_FOREST_BATCH, part);
   for (size_t k = share.first; k < share.end; k++) {
-    pc_sapling *tree = &given->grove->saplings[k];
+    pc_forest_tree *tree = &given->forest->trees[k];
     tree->bytes_end = tree->bytes;
     tree->visits = 0;
     while (tree->waiting_count > 0 && tree->visits < TURN_VISITS &&
            tree->bytes_end - tree->bytes < TURN_BYTES)
-      tree->visits += grow_node(given->grove, tree, given->scores) * given->grove->tries;
+      tree->visits += grow_node(given->forest, tree, given->scores) * given->forest->tries;
   }
 }
 
-bool pc_grove_grow(pc_grove *grove, double *scores) {
+bool pc_forest_grow(pc_forest *forest, double *scores) {
   const double visits_per_try = 200; /* for each row, over all depths and trees */
-  pc_share_visits(grow_part, &(turn){grove, scores},
-                  visits_per_try * (double)grove->block->rows * (double)grove->tries, PC_GROVE_TREES);
+  pc_share_visits(grow_part, &(turn){forest, scores},
+                  visits_per_try * (double)forest->block->rows * (double)forest->tries, PC_FOREST_BATCH);
   size_t waiting = 0;
-  for (size_t k = 0; k < PC_GROVE_TREES; k++)
-    waiting += grove->saplings[k].waiting_count;
+  for (size_t k = 0; k < PC_FOREST_BATCH; k++)
+    waiting += forest->trees[k].waiting_count;
   return waiting == 0;
 }
