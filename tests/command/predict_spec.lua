@@ -2,6 +2,7 @@ local expect = require "tests.support.expect"
 local json = require "pacile.support.json"
 local messages = require "tests.support.messages"
 local pacile = require "pacile"
+local scratch = require "tests.support.scratch"
 local shell = require "tests.command.shell"
 
 describe("predict", function()
@@ -30,6 +31,38 @@ describe("predict", function()
     assert.same({ "kind\nbig\nsmall\n", "", 0 }, { folder.run("PACILE predict model.json odd.csv") })
     assert.equal('{"input_kind":"big.","kind":"big"}\n{"input_kind":"","kind":"small"}\n',
       folder.succeed("PACILE predict model.json odd.csv --json --copy kind"))
+  end)
+
+  it("loses no row to a quote, a #, or a text that is too long", function()
+    folder:write("texts.tsv", "msg\tkind\n" .. ("love it so\t+ve\nhate it so\t-ve\n"):rep(20))
+    folder.succeed("PACILE certify texts.tsv --target kind --text msg --output texts.json")
+    for text, fragment in pairs {
+      [scratch.read("tests/fixtures/cases/quote_joins_rows.tsv")] = "a quote spans lines 2 to 4",
+      ["msg\tid\nlove it\t1\n#1 fan\nhate it\t3\n"] = "line 3",
+      ["msg\tid\nlove\t1\n" .. ("a "):rep(1 << 20) .. "\t2\n"] = 'line 3, column 1 ("msg"): the text is longer',
+    } do
+      folder:write("rows.tsv", text)
+      local _, errors, status = folder.run("PACILE predict texts.json rows.tsv")
+      assert.equal(1, status)
+      expect.contains(errors, fragment)
+    end
+  end)
+
+  it("writes classes and sets that read back", function()
+    folder:write("signs.csv", "size,kind\n" .. ("1,+ve\n2,+ve\n8,a|b\n9,a|b\n"):rep(24))
+    folder.succeed("PACILE certify signs.csv --target kind --output signs.json")
+    local written = folder.succeed("PACILE predict signs.json signs.csv --copy size")
+    expect.contains(written, "1,'+ve")
+    folder:write("back.csv", written)
+    assert.equal(0, json.decode(folder.succeed("PACILE evaluate signs.json back.csv --json")).risk)
+    folder.succeed("PACILE certify signs.csv --target kind --goal coverage=0.8 --output sets.json")
+    written = folder.succeed("PACILE predict sets.json signs.csv --copy size")
+    assert.same({ "+ve", "a|b" }, assert(pacile.data.parse(written, { tags = 2 })).label_names)
+  end)
+
+  it("says when the goal was not met", function()
+    folder.run("PACILE certify train.csv --target kind --goal recall=0.999 --output unmet.json")
+    expect.contains(select(2, folder.run("PACILE predict unmet.json train.csv")), "the goal of 0.999 was not met")
   end)
 
   it("refuses to append to its own input", function()

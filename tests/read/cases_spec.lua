@@ -72,6 +72,60 @@ describe("files with a known reading", function()
     assert.same({ { 1, 0, 1 }, { 0, 1, 1 } }, rows(data.y))
   end)
 
+  it("leaves out a line of fastText that has no label, wherever it stands", function()
+    local lines = scratch.read(FOLDER .. "fasttext_unlabelled.txt")
+    for _, data in ipairs { parsed.text(lines), parsed.text("no label here\n" .. lines) } do
+      assert.same({ { "juice", "tea" }, { 2, 1, 2 }, 3 }, { data.class_names, data.y:column(1), #data.texts })
+      parsed.warns("have no answer and are left out", data)
+    end
+  end)
+
+  it("finds the text beside an empty column, which may later hold anything", function()
+    local data = read("messages_empty_notes.csv", { target = "topic" })
+    assert.same({ "box again 😢 came", {} }, { data.texts[1], data.feature_names })
+    assert.equal(0, select(2, pacile.certify(data)).empirical_risk)
+    assert.same({}, parsed.text("message,notes\nhello,call back\n", { like = data }).warnings)
+  end)
+
+  it("reads times with AM and PM", function()
+    local data = read("ampm.csv", { target = "kind" })
+    assert.equal("when.hour", data.feature_names[4])
+    for row, hour in ipairs { 9, 23 + 81 / 3600, 35 / 60 } do
+      expect.close(hour, data.x:get(row, 4), 1e-12)
+    end
+  end)
+
+  it("asks whether NA is a class", function()
+    for _, fragment in ipairs { '"NA" may be a class', "missing", "categorical" } do
+      expect.fails(fragment, pacile.data.read(FOLDER .. "region_target.csv", { target = "region" }))
+    end
+    local data = read("region_target.csv", { target = "region", categorical = "region" })
+    assert.same({ "APAC", "EU", "NA" }, data.class_names)
+    assert.same({ 3 }, parsed.text("spend,region\n1,NA\n", { like = data }).y:column(1))
+    assert.same({ 2, 3 }, read("region_target.csv", { target = "region", missing = "NA" }).x:column(1))
+  end)
+
+  it("leaves out and counts the rows whose class or quantity is empty, and keeps those without tags", function()
+    local text = "note,v,y\none,1,3\ntwo,2,\nthree,3,4\n"
+    for _, options in ipairs { { target = "y" }, { quantity = "y" } } do
+      options.text = "note"
+      local data = parsed.text(text, options)
+      assert.same({ { 1, 3 }, { "one", "three" } }, { data.x:column(1), data.texts })
+      parsed.warns("line 3: 1 of the 3 rows", data)
+      assert.equal(2, parsed.text(text, { like = data }):size())
+      assert.is_nil(parsed.text("note,v,y\none,1,\n", { like = data }).y)
+    end
+    assert.equal(3, parsed.text(text, { tags = "y" }):size())
+    local sparse = "@relation r\n@attribute v real\n@attribute y {a,b}\n@data\n{0 1,1 ?}\n{0 2,1 b}\n3,?\n{0 4}\n"
+    assert.same({ { 2 }, { 4 } }, rows(parsed.text(sparse, { target = "y" }).x))
+  end)
+
+  it("takes one label on every row of LIBSVM for a class, or for a quantity", function()
+    assert.same({ "1", "2" }, parsed.text("1 1:1\n2 1:2\n").class_names)
+    assert.same({ "1", "2" }, parsed.text("1 1:1\n2 1:2\n", { tags = "labels" }).label_names)
+    assert.truthy(parsed.text((("?"):rep(30):gsub("().", "%1.5 1:1\n"))).quantity_names)
+  end)
+
   it("reads a column of tags, where NA is a tag", function()
     local data = read("tag_column.csv", { tags = "tags", ignore = { "id" } })
     assert.same({ 1.5, 2, 0.5, 4 }, data.x:column(1))

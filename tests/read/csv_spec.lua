@@ -181,7 +181,7 @@ describe("CSV", function()
   end)
 
   it("says what other kinds of file are", function()
-    for fragment, text in pairs { gzip = "\31\139\8\0", workbook = "PK\3\4", JSON = '{"a": 1}', XML = "<?xml ?>",
+    for fragment, text in pairs { gzip = "\31\139\8\0", workbook = "PK\3\4", XML = "<?xml ?>",
       ["zero byte"] = "abc,d\n1,\0", ["no rows"] = "a,b\n" } do
       refuses(fragment, text)
     end

@@ -1,4 +1,5 @@
 -- Files as other tools write them.
+local expect = require "tests.support.expect"
 local pacile = require "pacile"
 local parsed = require "tests.support.parsed"
 local scratch = require "tests.support.scratch"
@@ -118,9 +119,11 @@ describe("a stray quote", function()
   end)
 
   it("never merges rows in silence", function()
-    warns("lines 2 to 4 are read as one row, since a quote spans them; if each is a row, set quote to false",
-      read("stray_quotes.tsv", { target = "keep" }))
-    warns("lines 2 to 3", parse('a,b\n1,"x\n2,y"\n'))
+    expect.fails("a quote spans lines 2 to 4, though each could be a row; set quote to false",
+      pacile.data.read("tests/fixtures/cases/stray_quotes.tsv", { target = "keep" }))
+    assert.equal(2, read("stray_quotes.tsv", { target = "keep", quote = true }):size())
+    refuses("lines 2 to 3", 'a,b\n1,"x\n2,y"\n')
+    warns("lines 2 to 3 are read as one row", parse('a,b\n1,"dear Al\nwell, no"\n'))
     refuses("set quote to false", 'a,b\n1,"x" y\n')
   end)
 

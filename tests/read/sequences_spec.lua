@@ -61,7 +61,7 @@ describe("a CoNLL file", function()
       local data = parse(text, { like = like })
       assert.same({ { { "He", "ran" } } }, { data.tokens, data.tags })
     end
-    expect.fails("line 1: each token has 1 inputs here, but should have 2",
+    expect.fails("each token has 1 columns of text and 0 of numbers, but should have 2",
       pacile.data.parse("He\n", { like = parse(CHUNKS) }))
     assert.same({ "Vamos", "a", "el", "mar" }, case("multiword.conllu", { like = like }).tokens[1])
   end)
@@ -81,6 +81,30 @@ describe("a CoNLL file", function()
     refuses(", line 1: there are 2 columns here, but CoNLL-U has 10", "1\ta\n", { name = "a.conllu" })
     refuses(', line 2, column 4 ("UPOS"): the tag is missing', word_line(1, "a", "X") .. word_line(2, "b", "_"),
       { name = "a.conllu" })
+  end)
+
+  it("may number its tokens, and have placeholders after its tags", function()
+    local plain, text = case "numbered_tokens.conll", scratch.read("tests/fixtures/cases/numbered_tokens.conll")
+    assert.same({ { "in", "Tasafuburg", "in", "Benekoson" }, { "O", "B-LOC", "O", "B-PER" } },
+      { plain.tokens[1], plain.tags[1] })
+    local padded = text:gsub("(\tO)\n", "%1\t-\t-\n"):gsub("(\tB%-%u+)\n", "%1\t-\tann\n")
+    for _, data in ipairs { parse(text), parse(padded), parse(padded, { name = "a.iob2" }),
+      parse(padded, { like = plain }) } do
+      assert.same({ plain.tokens, plain.tags }, { data.tokens, data.tags })
+    end
+  end)
+
+  it("never has a column of one value taken for its tags", function()
+    local text = ("a NOUN x\nb VERB x\n\n"):rep(3)
+    expect.fails('every token has "x" here', pacile.data.parse(text))
+    assert.same({ "x", "x" }, parse(text, { target = 3 }).tags[1])
+    assert.same({ "NOUN", "VERB" }, parse((text:gsub("x", "_"))).tags[1])
+  end)
+
+  it("may spell spans with a suffix", function()
+    local report = pacile.metrics.spans({ { "PER-B", "PER-I", "LOC-B" } }, { { "PER-B", "PER-I", "O" } })
+    assert.same({ 1, 2, "LOC", "PER" },
+      { report.support, report.predicted, report.types[1].name, report.types[2].name })
   end)
 
   it("comes in batches of whole sequences", function()
@@ -108,6 +132,20 @@ describe("a CoNLL-U file", function()
     assert.same({ { "root", "case", "det", "obl" }, { { "VERB", "ADP", "DET", "NOUN" } } },
       { data.tags[1], data.tokens[1].columns })
     assert.is_nil(parse(word_line(1, "a", "_"), { format = "conllu" }).tags)
+    for _, target in ipairs { "xpos", "feats" } do
+      assert.is_nil(parse(word_line(1, "a", "X"), { format = "conllu", target = target }).tags)
+    end
+  end)
+
+  it("may have a token that is one space", function()
+    assert.same({ { "Tea", " ", "costs", "10 000" } }, case("space_token.conllu").tokens)
+    assert.same({ { "a", " " } }, parse("a\tO\n \tB-x\n", { format = "conll" }).tokens)
+  end)
+
+  it("may declare its own columns", function()
+    local text = "# global.columns = ID FORM UPOS PARSEME:MWE\n1\tgive\tVERB\t1:VPC\n2\tup\tADP\t1\n"
+    assert.same({ { { "give", "up" } }, { { "VERB", "ADP" } } }, { parse(text).tokens, parse(text).tags })
+    assert.same({ { "1:VPC", "1" } }, parse(text, { target = "PARSEME:MWE" }).tags)
   end)
 end)
 

@@ -227,7 +227,7 @@ local function merged_categories(schema, other)
       inferred = true
       table.sort(values, core.precedes)
     end
-    merged[index] = { column = own.column, values = values, inferred = inferred }
+    merged[index] = { column = own.column, values = values, inferred = inferred, list = own.list or theirs.list }
   end
   return merged
 end

@@ -9,6 +9,7 @@ local layout = {}
 ---@field column integer its place among the source features
 ---@field values string[]
 ---@field inferred? boolean the values came from the rows, not from a header
+---@field list? true a row may have several of them
 
 ---The reader's options that decide what a cell means, where the user gave them.
 ---@class pacile.CellOptions
@@ -258,7 +259,8 @@ local function are_categories(list, width)
   for _, entry in ipairs(list) do
     if type(entry) ~= "table" or not is_whole(entry.column, previous + 1, width) then
       return false
-    elseif not layout.are_names(entry.values) or #entry.values == 0 or (entry.inferred or true) ~= true then
+    elseif not layout.are_names(entry.values) or #entry.values == 0 or (entry.inferred or true) ~= true
+      or (entry.list or true) ~= true then
       return false
     end
     previous = entry.column

@@ -15,7 +15,8 @@ function spans.parse(tag)
     return "outside", ""
   end
   local role = (#tag == 1 or tag:find("^.[-_].")) and ROLES[tag:sub(1, 1)] or nil
-  return role, role and tag:sub(3) or tag
+  local suffixed = not role and tag:find(".%-.$") and ROLES[tag:sub(-1)] or nil -- as in PER-B
+  return role or suffixed, role and tag:sub(3) or suffixed and tag:sub(1, -3) or tag
 end
 
 ---@param tags string[]
@@ -27,6 +28,13 @@ function spans.stray(tags)
     end
   end
   return nil
+end
+
+---Whether tags are all of a scheme, and some name a type.
+---@param tags string[]
+---@return boolean
+function spans.are_spelt(tags)
+  return not spans.stray(tags) and ("\n" .. table.concat(tags, "\n")):find("\n[BI]%-[^\n]") ~= nil
 end
 
 ---Whether a span must end in a tag of its own, as in BIOES.

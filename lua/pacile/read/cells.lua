@@ -5,6 +5,7 @@ local dates = require "pacile.data.dates"
 local markers = require "pacile.read.markers"
 local numbers = require "pacile.read.numbers"
 local spelling = require "pacile.data.spelling"
+local tag_lists = require "pacile.read.tag_lists"
 
 local cells = {}
 
@@ -25,6 +26,12 @@ local WATCHED_VALUES = 10000
 ---@field first_part? integer the parts of its dates that are features
 ---@field last_part? integer
 ---@field has_days? boolean its dates go down to the day
+---@field is_list? boolean its cells are lists of JSON
+---@field keys? (string|integer)[] that lead to it in a record of JSON
+---@field is_of_sequence? boolean it has a value for each sequence, not for each token
+---@field counts_tokens? boolean
+---@field unspecified? string what marks a token that has no tag
+---@field is_counted? boolean its groups have numbers and no names
 ---@field noun? string what its groups are, where the format gives them
 ---@field kept? boolean the user wants it as a feature, whatever it looks like
 ---@field unused? boolean it is scanned for the unit, and is no feature
@@ -75,7 +82,16 @@ end
 ---@param column pacile.Column
 function cells.capture(reading, column)
   reading.captured[column], column.captured = true, true
-  cells.assign(reading, column, column.kind)
+  cells.assign(reading, column, column.kind or cells.skipped)
+end
+
+---What stands for the line on which each row starts, among the captured columns.
+cells.LINE_NUMBERS = { index = 0 }
+
+---@param reading pacile.Reading
+function cells.capture_lines(reading)
+  reading.captured[cells.LINE_NUMBERS] = true
+  reading.scanner:capture_lines()
 end
 
 ---Empties a column's table of codes.
@@ -246,11 +262,19 @@ cells.declared = { mode = "text", read = read_declared, padded = true }
 ---The same for {0,1}, where each code is its own value.
 cells.binary = { mode = "binary", read = read_declared }
 
+---A text without the apostrophe that keeps a spreadsheet from running it, as `predict` writes +ve.
+---@param text string
+---@return string
+function cells.unguarded(text)
+  return text:match("^'([=+@-].*[^'])$") or text:match("^'([=+@-])$") or text
+end
+
 ---Lists of labels. Each different list gets a code.
 cells.tags = { mode = "text", coded = true }
 function cells.tags.read(reading, column, text, line)
   local list, seen = {}, {}
-  for _, tag in ipairs(reading.header.split_tags(text, column, line)) do
+  local split = column.is_answer and reading.header.split_tags or tag_lists.items
+  for _, tag in ipairs(split(cells.unguarded(text), column, line)) do
     if not seen[tag] then
       list[#list + 1], seen[tag], column.tags[tag] = tag, true, column.tags[tag] or line
     end

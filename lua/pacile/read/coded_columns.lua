@@ -75,7 +75,7 @@ function coded_columns.names(reading, column, known)
   local twins, names, written = reading.header.dialect == "arff" and not known and padded_twins(entries), {}, {}
   for code, entry in ipairs(entries) do
     local text = entry and not is_known[entry] and not (twins and twins[spelling.trim(entry)] > 1)
-      and spelling.trim(entry)
+      and cells.unguarded(spelling.trim(entry))
     local name, is_fraction = entry, nil
     if text then
       name, is_fraction = number_name(text, has_commas, column.categorical)

@@ -47,6 +47,11 @@ local function use_as_text(reading, column)
   cells.capture(reading, column)
 end
 
+local function use_as_list(reading, column)
+  column.is_list, column.tags = true, {}
+  cells.assign(reading, column, cells.tags)
+end
+
 local function is_prose(reading, column)
   local sample = reading.header.sample
   return (column.type or "string") == "string" and not core.read.number(sample(column, 1)[1] or "", ".")
@@ -84,6 +89,8 @@ local function prepare_own(reading, column, listed, has_others)
   column.kept = listed.keep[column] or column.categorical
   if listed.text[column] or column.type == "text" then
     use_as_text(reading, column)
+  elseif column.is_list then
+    use_as_list(reading, column)
   elseif listed.dates[column] or column == reading.unit.time and date_columns.detect(reading, column) then
     date_columns.detect(reading, column)
     date_columns.use(reading, column)
@@ -103,6 +110,8 @@ local function prepare_like(reading, column, source)
     use_as_text(reading, column)
   elseif source.date then
     date_columns.assign(reading, column, source.date.pattern)
+  elseif source.categories and source.categories.list then
+    use_as_list(reading, column)
   elseif source.categories then
     cells.assign(reading, column, column.declared and cells.declared or cells.category)
   elseif not column.declared then
@@ -185,6 +194,9 @@ end
 
 ---Leaves out a column that the rows have shown to be an identifier or empty.
 local function judge(reading, column)
+  if column.kind == cells.tags then
+    return next(column.tags) or leave_out(reading, column, "it is empty")
+  end
   if column.index == 1 and column.kind.coded then
     warn_of_total(reading, column)
   end
@@ -264,7 +276,9 @@ local function warn_of_measures(reading, column, values)
 end
 
 local function categories_of(reading, column, place)
-  if not cells.entries(column) or column.values or column.kind == cells.binary then
+  if column.kind == cells.tags then
+    return { column = place, values = check.sorted_keys(column.tags), inferred = true, list = true }
+  elseif not cells.entries(column) or column.values or column.kind == cells.binary then
     return nil
   end
   local values = coded_columns.distinct(coded_columns.names(reading, column))
@@ -343,14 +357,22 @@ end
 
 local function indicator_piece(reading, column, categories, first)
   column.find_category = column.find_category or spelling.category_finder(categories.values)
-  local codes = {}
-  for code, entry in ipairs(coded_columns.names(reading, column, categories.values)) do
+  local function column_of(entry, code)
     local place = entry and column.find_category(entry)
-    codes[code] = place and first + place - 1 or 0
     if entry and not place then
       reading.source:warn_about("columns", { column = column, line = column.lines and column.lines[code] },
         "%s is a new category; new categories are 0 in every indicator column", check.show(entry))
     end
+    return place and first + place - 1 or 0
+  end
+  local codes = {}
+  for code, entry in ipairs(coded_columns.names(reading, column, categories.values)) do
+    local places, seen = {}, { [0] = true }
+    for _, item in ipairs(categories.list and entry or {}) do
+      local place = column_of(item, code)
+      places[#places + 1], seen[place] = not seen[place] and place or nil, true
+    end
+    codes[code] = categories.list and places or column_of(entry, code)
   end
   local marked = layout.marks_missing(categories)
   if column.missing_line and not marked then

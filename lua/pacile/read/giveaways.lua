@@ -87,7 +87,7 @@ function giveaways.find(features, sample, are_quantities)
   end
   local head = sample:cells():select_rows(places)
   for _, column in ipairs(features) do
-    reasons[column] = not column.kept and column.kind.mode ~= "skip"
+    reasons[column] = not (column.kept or column.is_list) and column.kind.mode ~= "skip"
       and reason_against(column, sample, are_quantities, head, head_answers) or nil
     others = others or not reasons[column]
   end

@@ -1,30 +1,16 @@
 -- Reads data sets from files and strings, whole or in batches.
 local check = require "pacile.support.check"
 local compat = require "pacile.support.compat"
-local dataset = require "pacile.data.dataset"
 local files = require "pacile.support.files"
 local options = require "pacile.read.options"
 local passes = require "pacile.read.passes"
 local refusal = require "pacile.read.refusal"
-local sequences = require "pacile.read.sequences"
 local source = require "pacile.read.source"
 
 local read = {}
 
-local function open_sequences(input, settings)
-  input.encoding, input.remembered_encoding = settings.encoding, settings.remembered.encoding
-  input:skip_to((settings.skip or 0) + 1)
-  return sequences.open(input, settings)
-end
-
----A function that gives a data set of the next rows, or nil after the last.
----@return fun(most: integer): pacile.Data?
-local function open(input, settings)
-  return open_sequences(input, settings) or passes.open(input, settings)
-end
-
 local function read_all(input, settings)
-  return open(input, settings)(math.maxinteger)
+  return passes.open(input, settings, math.maxinteger)()
 end
 
 ---Gives the action's result on the opened file, or nil and the message of its refusal.
@@ -66,10 +52,10 @@ end
 
 ---Reads the first batch at once, so that a fault in it is returned.
 local function open_batches(input, settings)
-  local next_rows = open(input, settings)
-  local waiting = { next_rows(settings.rows) }
+  local next_rows = passes.open(input, settings, settings.rows)
+  local waiting = { next_rows() }
   return function()
-    return table.remove(waiting) or next_rows(settings.rows)
+    return table.remove(waiting) or next_rows()
   end
 end
 
@@ -153,13 +139,7 @@ function read.stream(file, given, private)
 end
 
 local function survey(input, settings)
-  local next_sequences = open_sequences(input, settings)
-  local found = next_sequences and { rows = 0, options = {}, marks = {} } or passes.survey(input, settings)
-  local batch = next_sequences and next_sequences(settings.rows)
-  while next_sequences and batch do
-    found.schema, found.rows = dataset.schema(batch), found.rows + batch:size()
-    batch = next_sequences(settings.rows)
-  end
+  local found = passes.survey(input, settings)
   return check.merge(found, { warnings = input.warnings, topics = input.topics })
 end
 

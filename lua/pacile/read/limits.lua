@@ -9,6 +9,9 @@ return {
   labels = 1 << 20,
   rows = (1 << 31) - 1,
   nesting = 1000, -- of XML
+  json_nesting = 64,
+  fields = 1 << 14, -- the different paths in JSON
+  text_bytes = 1 << 20,
   xml_bytes = 1 << 26,
   -- Cells that a file implies without writing them, such as the zeros of y: this many, or so many for each byte.
   implied_cells = 1 << 22,

@@ -1,5 +1,8 @@
 -- What the scanner can meet in a line besides cells. Each is a warning or a refusal.
+local cells = require "pacile.read.cells"
 local check = require "pacile.support.check"
+local core = require "pacile.core"
+local limits = require "pacile.read.limits"
 local markers = require "pacile.read.markers"
 
 ---@type table<string, fun(reading: pacile.Reading, place: pacile.Place, text: string, number: integer): any>
@@ -26,14 +29,25 @@ function line_faults.extra_cell(reading, place, text)
   end
 end
 
+---True if the line is a row all the same, which is then refused as short: it may be due an answer.
 function line_faults.comment(reading, place)
-  reading.source:warn(place, "short lines that start with # are skipped as comments")
+  if not reading.settings.every_line then
+    reading.source:warn(place, "short lines that start with # are skipped as comments")
+  end
+  return reading.settings.every_line
+end
+
+function line_faults.long_text(reading, place, _, index)
+  place.column = reading.header.columns[index]
+  if place.column and place.column.kind == cells.free_text then
+    reading.source:refuse(place, "the text is longer than %d bytes", limits.text_bytes)
+  end
 end
 
 ---True if a line of empty cells counts as a row: pandas writes a row of missing cells so, and a spreadsheet a gap.
 function line_faults.empty_row(reading, place)
   local is_blank = #reading.header.columns == 1
-  local is_row = reading.settings.every_line
+  local is_row = reading.settings.every_line or reading.tokens and not is_blank
     or reading.like and not (reading.answers or reading.settings.surveyed or is_blank)
   if not (is_row or is_blank) then
     reading.source:warn(place, "lines of only separators are passed over")
@@ -57,9 +71,33 @@ function line_faults.stray_quote(reading, place, text)
     check.show(text))
 end
 
-function line_faults.merged_rows(reading, place, _, further_lines)
-  reading.source:warn(nil, "lines %d to %d are read as one row, since a quote spans them; "
-    .. "if each is a row, set quote to false", place.line - further_lines, place.line)
+---Whether some column has a number in each of the lines, or in each a value that other rows have.
+local function are_like_rows(reading, text)
+  local separator, columns, fits = reading.header.separator, reading.header.columns, {}
+  for line in text:gmatch("[^\n]+") do
+    for index, cell in ipairs(core.read.record(line .. "\n", 1, separator, "unquoted", #columns) or {}) do
+      local codes = columns[index].codes or {}
+      fits[index] = fits[index] ~= false and (core.read.number(cell, ".") or codes[cell]) ~= nil
+    end
+  end
+  for _, fit in ipairs(fits) do
+    if fit then
+      return true
+    end
+  end
+  return false
+end
+
+---Each line has the cells of a row. Commas in a text of several lines can do that by chance, but tabs hardly.
+function line_faults.merged_rows(reading, place, text, further_lines)
+  local first = place.line - further_lines
+  if not reading.settings.quote and (reading.header.separator == "\t" or are_like_rows(reading, text)) then
+    reading.source:refuse(nil, "a quote spans lines %d to %d, though each could be a row; set quote to false if they "
+      .. "are, and to true if they are one", first, place.line)
+  elseif not reading.settings.quote then
+    reading.source:warn(nil, "lines %d to %d are read as one row, since a quote spans them; "
+      .. "if each is a row, set quote to false", first, place.line)
+  end
 end
 
 function line_faults.percent_comment(reading, place, text)

@@ -33,7 +33,7 @@ end, function(value)
 end)
 
 options.rules = {
-  format = check.one_of("arff", "csv", "tsv", "libsvm", "fasttext", "conll", "conllu"),
+  format = check.one_of("arff", "csv", "tsv", "jsonl", "json", "libsvm", "fasttext", "conll", "conllu"),
   xml = check.rule("a file name, the XML itself, or false", function(value)
     return value == false or files.path.accepts(value)
   end),
@@ -66,7 +66,7 @@ options.rules = {
 }
 
 options.help = {
-  format = "arff, csv, tsv, libsvm, fasttext, conll or conllu (default: from the content and the extension)",
+  format = "arff, csv, tsv, jsonl, json, libsvm, fasttext, conll or conllu (default: from the content and name)",
   xml = "the Mulan file that names the labels (default: the one beside an ARFF file)",
   labels = "the label columns: their names, or a count from the left (3) or the right (-3)",
   tags = "the column that lists each row's labels",

@@ -1,24 +1,26 @@
--- The passes over a table that it takes to give data sets: one, unless the file shows something too late.
+-- The passes over a file that it takes to give data sets: one, unless the file shows something too late.
 local check = require "pacile.support.check"
+local dataset = require "pacile.data.dataset"
 local limits = require "pacile.read.limits"
 local open_reading = require "pacile.read.reading"
+local sequences = require "pacile.read.sequences"
 
 local passes = {}
 
----Opens a reading and scans its first rows, again if the decimal mark or the kind of answers showed itself too late.
+---Opens a reading and scans its first rows, again if the file showed something too late: its decimal mark, a field,
+---the kind of its answers, or that it has none.
 local function start(input, settings, most)
+  input.encoding, input.remembered_encoding = settings.encoding, settings.remembered.encoding
   local reading = open_reading(input, settings)
   local parts, rows = reading:scan(most)
-  if (reading.misjudged or reading.numbers:misread()) and input.size then
-    local correction = reading.misjudged and { only_classes = true } or { decimal = reading.numbers:for_second_pass() }
+  local correction = input.size and (reading:correction()
+    or reading.numbers:misread() and { decimal = reading.numbers:for_second_pass() }
+    or rows == 0 and reading.unanswered > 0 and not settings.from and { unanswered = true })
+  if correction then
     input:rewind()
     return start(input, check.merge(settings, correction), most)
   end
   reading:confirm()
-  if rows == 0 and reading.unanswered > 0 and not settings.from then -- with `like`, the answers may be yet to come
-    input:rewind()
-    return start(input, check.merge(settings, { unanswered = true }), most)
-  end
   return reading, parts, rows
 end
 
@@ -37,7 +39,7 @@ local function survey(reading, most)
   if not input.size then
     input:refuse(nil, "later rows could add columns, and a pipe can't be read twice; give the columns with like")
   end
-  while not (reading.finished or reading.misjudged) do
+  while not (reading.finished or reading:correction()) do
     local mark = input:mark()
     marks[#marks + 1] = mark and check.merge(mark, { row = reading.rows, has_stray_quotes = reading.has_stray_quotes })
     -- Unless the columns are settled, the names that the codes stand for are still needed.
@@ -45,8 +47,8 @@ local function survey(reading, most)
     reading:scan(most)
   end
   input:rewind()
-  if reading.misjudged then
-    return survey(start(input, check.merge(reading.settings, { only_classes = true }), most), most)
+  if reading:correction() then
+    return survey(start(input, check.merge(reading.settings, reading:correction()), most), most)
   end
   marks[#marks] = marks[1] and marks[#marks].row < reading.rows and marks[#marks] or nil
   return { options = { decimal = reading.numbers:for_second_pass() }, schema = reading:describe(), rows = reading.rows,
@@ -57,33 +59,47 @@ end
 ---@param settings table<string, any>
 ---@return pacile.Survey
 function passes.survey(input, settings)
-  return survey(start(input, settings, settings.rows), settings.rows)
+  local reading, parts = start(input, settings, settings.rows)
+  if not reading.tokens then
+    return survey(reading, settings.rows)
+  end
+  local found, next_sequences = { rows = 0, options = {}, marks = {} }, sequences.batches(reading, parts, settings.rows)
+  for batch in next_sequences, settings.rows do
+    found.schema, found.rows = dataset.schema(batch), found.rows + batch:size()
+  end
+  return found
 end
 
 ---A function that gives a data set of the next rows, or nil after the last. All have the same columns.
 ---@param input pacile.Source
 ---@param settings table<string, any>
----@return fun(most: integer): pacile.Data?
-function passes.open(input, settings)
-  local reading, schema
-  return function(most)
-    local parts, rows
-    if reading then
-      reading:forget()
-      parts, rows = reading:scan(most)
-    else
-      reading, parts, rows = start(input, settings, math.min(most, limits.rows))
-      if rows == limits.rows then
-        input:refuse(nil, "there are %d rows or more; read the file in batches", limits.rows)
-      elseif not reading.finished and reading:is_open() then
-        local found = survey(reading, most)
-        reading = open_reading(input, check.merge(reading.settings, found.options,
-          { like = found.schema, surveyed = true }))
-        schema, parts, rows = found.schema, reading:scan(most)
-      end
-      schema = schema or reading:describe()
+---@param most integer rows in each
+---@return fun(): pacile.Data?
+function passes.open(input, settings, most)
+  local reading, parts, rows = start(input, settings, math.min(most, limits.rows))
+  local schema
+  if rows == limits.rows then
+    input:refuse(nil, "there are %d rows or more; read the file in batches", limits.rows)
+  elseif reading.tokens then
+    local next_sequences = sequences.batches(reading, parts, math.min(most, limits.rows))
+    return function()
+      return next_sequences(most)
     end
-    return rows > 0 and reading:assemble(parts, rows, schema) or nil
+  elseif not reading.finished and reading:is_open() then
+    local found = survey(reading, most)
+    reading = open_reading(input, check.merge(reading.settings, found.options,
+      { like = found.schema, surveyed = true }))
+    schema, parts = found.schema, nil
+  end
+  schema = schema or reading:describe()
+  return function()
+    if not parts then
+      reading:forget()
+      parts = reading:scan(most)
+    end
+    local scanned = parts
+    parts = nil
+    return scanned.rows > 0 and reading:assemble(scanned, scanned.rows, schema) or nil
   end
 end
 

@@ -17,16 +17,20 @@ local progress = require "pacile.support.progress"
 local quantities = require "pacile.read.quantities"
 local roles = require "pacile.read.roles"
 local spelling = require "pacile.data.spelling"
+local token_columns = require "pacile.read.sequences.columns"
 local units = require "pacile.read.units"
 
----What a format's `open` learns before the first row.
+---What a format's `open` learns before the first row. The scanner splits the lines of CSV, ARFF and LIBSVM itself. Any
+---other format gives its records through `next_records`.
 ---@class pacile.Header
----@field dialect "csv"|"arff"|"libsvm"|"fasttext"
+---@field dialect "csv"|"arff"|"libsvm"|"fasttext"|"json"|"conll"
 ---@field separator string
 ---@field syntax? pacile.Syntax of a table
 ---@field line? string the header itself, which is passed over if it comes again
 ---@field sample? fun(column: pacile.Column, most?: integer): string[] its first cells, until the scan starts
----@field new_scanner? fun(reading: pacile.Reading, resolve: function): pacile.Scanner in place of the one in C
+---@field next_records? fun(most: integer): table[], integer[] and their lines; it moves past those in the window
+---@field field_tree? (fun(reading: pacile.Reading): table, function)|false for `Scanner:take`, unless records are lists
+---@field is_unordered? boolean columns have no positions
 ---@field decimal? string when the format fixes it
 ---@field columns pacile.Column[]
 ---@field named boolean
@@ -34,12 +38,19 @@ local units = require "pacile.read.units"
 ---@field width? integer of the scanned parts, when it is not the number of columns
 ---@field rows? integer as declared
 ---@field label_count? integer as declared
----@field features table makes x: prepare, are_open, describe and pieces
----@field assign_roles fun(reading: pacile.Reading): pacile.AnswerColumns?, pacile.Column[]
----@field find_labels fun(reading: pacile.Reading): pacile.AnswerColumns? those that the file or its XML names
+---@field features? table makes x: prepare, are_open, describe and pieces
+---@field assign_roles? fun(reading: pacile.Reading): pacile.AnswerColumns?, pacile.Column[]
+---@field find_labels? fun(reading: pacile.Reading): pacile.AnswerColumns? those that the file or its XML names
 ---@field is_missing fun(text: string, column: pacile.Column, line: integer): any
----@field split_tags fun(text: string, column: pacile.Column, line: integer): string[]
+---@field split_tags? fun(text: string, column: pacile.Column, line: integer): string[]
 ---@field all_tags? fun(reading: pacile.Reading, seen: string[]): string[] when labels are numbered
+---Where each record is a token or a mark:
+---@field marks? pacile.Column holds each record's `pacile.RecordMark`
+---@field lines? pacile.Column holds its line
+---@field words? pacile.Column the only input, unless the options add others
+---@field tags? pacile.Column
+---@field may_have_header? boolean
+---@field rewrite? pacile.LineRewriter
 
 ---@class pacile.Reading
 ---@field source pacile.Source
@@ -53,7 +64,11 @@ local units = require "pacile.read.units"
 ---@field numeric_markers boolean
 ---@field answers? pacile.AnswerColumns
 ---@field features pacile.Column[]
+---@field tokens? pacile.TokenColumns in place of those two
 ---@field unit pacile.Unit
+---@field new_field? { path: string, line: integer } one of JSON that came after the columns were made
+---@field package fields? table
+---@field package place_field? function
 ---@field sample? pacile.RowSample until the columns are settled
 ---@field unanswered integer the rows that were left out for lack of an answer
 ---@field sources? pacile.UsedColumn[] what each of the features becomes
@@ -72,8 +87,8 @@ Reading.__index = Reading
 -- With more indicator columns than this, x is sparse.
 local MAX_DENSE_INDICATORS = 256
 
--- With the private option `row_lines`, this is captured like a column, and a data set has it as `row_lines`.
-local LINE_NUMBERS = { index = 0 }
+-- Records are taken so many cells at a time.
+local CELLS_AT_A_TIME = 1 << 18
 
 ---@param self pacile.Reading
 local function new_scanner(self)
@@ -87,20 +102,34 @@ local function new_scanner(self)
     return value
   end
   local function report(kind, line, text, number)
-    return line_faults[kind](self, { line = line }, spelling.clean(text), number)
+    return line_faults[kind](self, { line = line }, kind == "merged_rows" and text or spelling.clean(text), number)
   end
-  if header.new_scanner then
-    return header.new_scanner(self, resolve)
-  end
-  local syntax = header.syntax or { format = header.dialect }
+  local syntax = header.syntax or { format = header.next_records and "unquoted" or header.dialect }
   local scanner = core.read.scanner(header.separator, syntax.format, header.width or #header.columns, known, resolve,
     report, header.line)
+  for index = #header.columns + 1, header.next_records and header.width or 0 do
+    scanner:set_mode(index, "skip")
+  end
   for _, liberty in ipairs { "weka", "stray_quotes" } do
     if syntax[liberty] then
       scanner:allow(liberty)
     end
   end
   return scanner
+end
+
+---@param self pacile.Reading
+local function prepare_rows(self)
+  local settings, answers, candidates = self.settings, self.header.assign_roles(self)
+  answers = settings.answers ~= false and not settings.unanswered and answers or nil
+  for _, column in ipairs(answers and answers.columns or {}) do
+    answer_forms[answers and answers.form].prepare(self, column)
+  end
+  if settings.order and not (answers and answers.form == "target") and not self.like then
+    self.source:refuse(nil, "order lists the classes of a column, so it needs target")
+  end
+  self.answers, self.features = answers, self.header.features.prepare(self, candidates)
+  self.sample = not self.like and self.header.sample and new_sample(#self.header.columns) or nil
 end
 
 ---@param self pacile.Reading
@@ -119,26 +148,18 @@ local function prepare_columns(self)
     self.copied[place] = roles.column(self, "copy", settings.copy == true and place or settings.copy[place])
     cells.capture(self, self.copied[place])
   end
-  if settings.row_lines then
-    self.captured[LINE_NUMBERS] = true
-    self.scanner:capture_lines()
-  end
   self.unit = units.named(self)
-  local answers, candidates = self.header.assign_roles(self)
-  if settings.answers == false then
-    answers, self.unit = nil, {}
-  elseif settings.unanswered then
-    answers = nil
+  if token_columns.are_tokens(self) then
+    self.tokens = token_columns.assign(self)
+    token_columns.prepare(self, self.tokens)
+  else
+    prepare_rows(self)
   end
-  for _, column in ipairs(answers and answers.columns or {}) do
-    answer_forms[answers and answers.form].prepare(self, column)
-  end
-  if settings.order and not (answers and answers.form == "target") and not self.like then
-    self.source:refuse(nil, "order lists the classes of a column, so it needs target")
-  end
-  self.answers, self.features = answers, self.header.features.prepare(self, candidates)
+  self.unit = settings.answers == false and {} or self.unit
   units.prepare(self)
-  self.sample = not self.like and self.header.sample and new_sample(#self.header.columns) or nil
+  if self.header.field_tree then
+    self.fields, self.place_field = self.header.field_tree(self)
+  end
 end
 
 ---Reads the header, and settles what each column is for.
@@ -192,6 +213,16 @@ local function check_ending(self)
   end
 end
 
+---@param self pacile.Reading
+local function check_implied(self, count, what)
+  if count > math.max(limits.implied_cells, limits.implied_cells_per_byte * self.source.bytes) then
+    self.source:refuse(nil, "%s would take %d cells, more than %d for each byte of the file", what, count,
+      limits.implied_cells_per_byte)
+  elseif not catch(core.check_room, 8 * count, what) then
+    self.source:refuse(nil, "%s would take %d cells, more than this machine can hold; read it in batches", what, count)
+  end
+end
+
 ---The rest of a file is taken to be like what has followed its first part. Of a pipe, as much again may come.
 ---@param self pacile.Reading
 local function rows_to_come(self)
@@ -209,11 +240,31 @@ end
 local function add_part(self, parts, part, captures, most)
   self.sparse = self.sparse or part ~= parts.block and part:is_sparse()
   self.rows = self.rows + parts:add(part, self.captured, captures)
-  parts:expect(self.scanner, math.min(rows_to_come(self), most - parts.rows), self.source.size ~= nil)
+  if self.header.next_records then
+    check_implied(self, parts.rows * select(2, part:shape()), "the absent fields")
+  else
+    parts:expect(self.scanner, math.min(rows_to_come(self), most - parts.rows), self.source.size ~= nil)
+  end
   if self.sparse then
     note_omitted_zeros(self, part)
   end
   quantities.update(self, parts)
+end
+
+---Scans the whole rows that the window has, up to `most`.
+---@param self pacile.Reading
+---@return pacile.Matrix|pacile.RowBlock|nil
+---@return table<integer, string[]> captures
+local function scan_window(self, most, block)
+  local source, header = self.source, self.header
+  if header.next_records then
+    local records, lines = header.next_records(math.min(most, CELLS_AT_A_TIME // #header.columns + 1))
+    return self.scanner:take(records, lines, self.fields, self.place_field)
+  end
+  local part, position, line, captures =
+    self.scanner:scan(source.window, source.position, source.line, most, source.ended, block)
+  source.position, source.line = position, line
+  return part, captures
 end
 
 ---Scans up to `most` rows. There are fewer only at the end, or when no more of a stream has arrived.
@@ -222,14 +273,13 @@ end
 ---@return integer rows
 function Reading:scan(most)
   local source, parts = self.source, new_parts()
-  while parts.rows < most and not (self.finished or self.misjudged) do
-    local part, position, line, captures =
-      self.scanner:scan(source.window, source.position, source.line, most - parts.rows, source.ended, parts.block)
-    local moved = position > source.position
-    source.position, source.line = position, line
+  while parts.rows < most and not (self.finished or self.misjudged or self.new_field) do
+    local position = source.position
+    local part, captures = scan_window(self, most - parts.rows, parts.block)
+    local moved = source.position > position
     if part then
       add_part(self, parts, part, captures, most)
-    elseif source.live and parts.rows > 0 and not source.ended then
+    elseif source.live and parts.rows > 0 and not (source.ended or moved) then
       break
     elseif not moved then
       progress(self.settings.progress, "reading", source.bytes, source.size)
@@ -282,16 +332,6 @@ function Reading:describe()
   local side = answers and self.header.syntax and roles.side(answers.columns, self.features) or nil
   return check.merge(schema, { outputs = 0, label_side = side },
     answers and answer_forms[answers.form].describe(self, answers))
-end
-
----@param self pacile.Reading
-local function check_implied(self, count, what)
-  if count > math.max(limits.implied_cells, limits.implied_cells_per_byte * self.source.bytes) then
-    self.source:refuse(nil, "%s would take %d cells, more than %d for each byte of the file", what, count,
-      limits.implied_cells_per_byte)
-  elseif not catch(core.check_room, 8 * count, what) then
-    self.source:refuse(nil, "%s would take %d cells, more than this machine can hold; read it in batches", what, count)
-  end
 end
 
 ---It may use up the parts.
@@ -358,10 +398,19 @@ local function add_copies(self, data, parts, rows)
   end
 end
 
----Refuses a word in a column that has been read as a quantity.
+---The settings with which to read the file again, if it showed something too late.
+---@return table?
+function Reading:correction()
+  return self.new_field and { all_fields = true } or self.misjudged and { only_classes = true }
+end
+
+---Refuses what came too late, as a word in a column that has been read as a quantity.
 function Reading:confirm()
-  local cell = self.misjudged
-  if cell then
+  local cell, field = self.misjudged, self.new_field
+  if field then
+    self.source:refuse({ line = field.line }, "the field %s is new here, and a pipe can't be read twice; read a file, "
+      .. "or give the columns with like", check.show(field.path))
+  elseif cell then
     self.source:refuse(cell, "%s is not a number, but the rows above it were read as a quantity; "
       .. "list the column in categorical for classes", check.show(cell.text))
   end
@@ -396,7 +445,6 @@ function Reading:assemble(parts, rows, schema)
   if self.copied then
     add_copies(self, data, parts, rows)
   end
-  rawset(data, "row_lines", parts.texts[LINE_NUMBERS])
   return data
 end
 

@@ -45,6 +45,15 @@ function roles.suggest(name, columns)
   return #suggestion <= 300 and suggestion or ""
 end
 
+---Refuses an option that counts columns, where they have no order.
+---@param reading pacile.Reading
+---@param option string
+function roles.need_order(reading, option)
+  if reading.header.is_unordered then
+    reading.source:refuse(nil, "JSON's fields have no order, so %s must give names", option)
+  end
+end
+
 ---The column that an option means by a name or a position.
 ---@param reading pacile.Reading
 ---@param option string
@@ -54,6 +63,9 @@ function roles.column(reading, option, key)
   local all = reading.header.columns
   local column = type(key) == "string" and reading.find(key)
   local position = not column and tostring(key):find("^%-?[0-9]+$") and math.tointeger(tonumber(key))
+  if position then
+    roles.need_order(reading, option)
+  end
   return column or position and all[position < 0 and #all + 1 + position or position]
     or reading.source:refuse(nil, "%s names the column %s, which is not there%s", option, check.show(key),
       roles.suggest(tostring(key), all))
@@ -97,6 +109,7 @@ function roles.from_side(reading, columns, count, what)
 end
 
 local function by_count(reading, candidates, count)
+  roles.need_order(reading, "labels")
   local named = {}
   for _, column in ipairs(candidates) do
     named[#named + 1] = not column.unnamed and column or nil
@@ -165,7 +178,7 @@ local function from_like(reading, candidates, ignored)
   local like, width = reading.like, layout.count_sources(reading.like)
   if like.labels and roles.go_by_name(reading) then
     return like_by_name(reading, like, ignored)
-  elseif #candidates == width then
+  elseif #candidates == width or reading.header.is_unordered and not like.labels then
     return nil
   end
   local answers = like.labels and reading.header.named and like_by_name(reading, like, ignored)

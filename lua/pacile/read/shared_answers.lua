@@ -163,7 +163,7 @@ local function is_unexplained(sets, features, sample, disagree)
   local others, has_texts, rows = {}, false, #sample.rows
   for _, column in ipairs(features) do
     has_texts = has_texts or column.kind.mode == "skip"
-    others[#others + 1] = column ~= sets.column and column.kind.mode ~= "skip" and column or nil
+    others[#others + 1] = column ~= sets.column and column.kind.mode ~= "skip" and not column.is_list and column or nil
   end
   local points = coordinates_of(others, sample):transpose()
   -- Copies of a row share its answer whatever the column means, and a certificate deals with them itself.

@@ -119,6 +119,17 @@ local function has_stray_mark(tag)
   return rest:find('[][(){}"]') ~= nil or tag:find("^['[{]") ~= nil or tag:find("^%.%.%.") ~= nil
 end
 
+---The items of a list in brackets. Any other text is a list of one.
+---@param text string
+---@return string[]
+function tag_lists.items(text)
+  local items = {}
+  for _, item in ipairs(text:find("^%[") and read_list(text, ",") or { text }) do
+    items[#items + 1] = spelling.clean(item) ~= "" and spelling.category(spelling.clean(item)) or nil
+  end
+  return items
+end
+
 ---A function from a cell to its tags, and the first of them that looks like a piece of a broken list.
 ---@param separator? string
 ---@return fun(text: string): string[], string?

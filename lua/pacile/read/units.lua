@@ -39,8 +39,10 @@ end
 ---@param reading pacile.Reading
 function units.prepare(reading)
   local groups, time, like = reading.unit.groups, reading.unit.time, reading.like
-  if groups and groups.noun then
+  if groups and groups.noun and not reading.header.next_records then
     reading.captured[groups] = true
+  elseif groups and groups.noun then
+    cells.capture(reading, groups)
   elseif groups then
     groups.categorical = true
     cells.assign(reading, groups, groups.declared and cells.declared or cells.class)
@@ -86,7 +88,7 @@ local function grouping_column(reading, features)
   for _, column in ipairs(features) do
     if column.kind == cells.identifier and column.repeats and #column.entries > shared_answers.FEWEST_SETS then
       named = (not named or is_likelier_entity(column, named)) and column or named
-    elseif not column.kept and (column.kind == cells.number or column.kind.coded) then
+    elseif not column.kept and (column.kind == cells.number or column.kind.coded and not column.is_list) then
       unnamed[#unnamed + 1] = column
     end
   end
@@ -153,13 +155,15 @@ end
 ---@param before integer the rows before these
 ---@return pacile.Groups
 local function groups_of(reading, column, parts, before)
-  local texts, names = parts.texts[column], {}
+  local texts, names = (column.noun or column.kind == cells.identifier) and parts.texts[column], {}
   local codes = not column.noun and cells.codes(column, parts) or {}
   local entries = not texts and cells.entries(column) and coded_columns.names(reading, column)
   for row = 1, parts.rows do
     local code = codes[row]
     if code ~= code or texts and texts[row] == "" then
       names[row] = before + row
+    elseif column.is_counted then
+      names[row] = tonumber(texts[row]) or texts[row]
     elseif texts then
       names[row] = coded_columns.name(texts[row])
     else

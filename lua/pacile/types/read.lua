@@ -87,6 +87,16 @@ local Converter = {}
 ---@return boolean|string|nil fault it stopped at bytes that are wrong; zlib says how
 function Converter:convert(input, output, most, is_last) end
 
+---Reads records that are tables: lists of cells or, with `fields`, nested fields. That tree leads from a key to a
+---column, to a further tree, or to false. `place_field` gives the same, and the value, where it leads to none that fits.
+---@param records table[]
+---@param lines integer[]
+---@param fields? table
+---@param place_field? fun(tree: table, key: any, value: any, line: integer): any, any
+---@return pacile.Matrix? rows
+---@return table<integer, string[]> captured
+function Scanner:take(records, lines, fields, place_field) end
+
 ---@class pacile.core.read
 ---@field window fun(): pacile.Window
 ---@field decoder fun(encoding: string): pacile.Converter? to UTF-8
@@ -117,6 +127,18 @@ function read.assemble(parts, pieces, columns, sparse, last_use) end
 ---@param columns integer[]
 ---@return table<integer, pacile.Ties> by column, unless it has a fraction
 function read.ties(x, columns) end
+
+---The whole JSON objects from a position on, with quotes around long whole numbers.
+---@param text string
+---@param position integer
+---@param line integer
+---@param most integer
+---@return string[] objects
+---@return integer[] lines
+---@return integer position
+---@return integer line
+---@return string last the last byte passed that is no blank, if any
+function read.json_objects(text, position, line, most) end
 
 ---Splits one record. Returns nothing if it has no end or its quotes are wrong.
 ---@param text string

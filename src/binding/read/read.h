@@ -72,7 +72,16 @@ typedef struct {
 } bind_scan;
 
 /* The stack during a scan. */
-enum { BIND_BLOCK = 7, BIND_KNOWN, BIND_RESOLVE, BIND_REPORT, BIND_HEADER, BIND_CAPTURES };
+enum {
+  BIND_FIELDS = 4,
+  BIND_PLACE_FIELD,
+  BIND_BLOCK = 7,
+  BIND_KNOWN,
+  BIND_RESOLVE,
+  BIND_REPORT,
+  BIND_HEADER,
+  BIND_CAPTURES
+};
 
 /* Tells Lua of something odd in the current line. Lua raises if the file can't be read, or else answers. */
 bool bind_report(bind_scan *scan, const char *kind, const char *text, size_t length, size_t number);
@@ -91,6 +100,12 @@ bool bind_scan_row(bind_scan *scan, double *row);
 /* Each reads the line at scan->p as the next row of a sparse scan->out. */
 void bind_scan_sparse_arff(bind_scan *scan, double *spare_row);
 void bind_scan_libsvm(bind_scan *scan);
+/*
+ * Pops a record and reads it: a list of cells or, with a tree at BIND_FIELDS, a table of fields. The tree
+ * leads from a key to a column, to a further tree, or to false. The function at BIND_PLACE_FIELD is asked
+ * about any other key or value. `seen` has room for a row.
+ */
+void bind_read_record(bind_scan *scan, double *row, bool *seen);
 
 /* Reads text and a position from two arguments. *end follows the last line feed, or equals the result. */
 const char *bind_check_lines(lua_State *L, int index, const char **end);
@@ -106,5 +121,6 @@ void bind_add_inflater(lua_State *L);
 void bind_add_window(lua_State *L);
 void bind_add_scanner(lua_State *L);
 void bind_add_assemble(lua_State *L);
+void bind_add_json_objects(lua_State *L);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "binding/read/read.h"
 #include "core/read/number.h"
+#include "core/text/tokenizer.h"
 
 bool bind_report(bind_scan *scan, const char *kind, const char *text, size_t length, size_t number) {
   lua_State *L = scan->L;
@@ -71,6 +72,8 @@ void bind_capture(bind_scan *scan, size_t list) {
 static void capture(bind_scan *scan, size_t column, const pc_cell *cell) {
   if (scan->scanner->dialect.arff && !cell->quoted && cell->length == 1 && *cell->text == '?')
     return;
+  if (cell->length > PC_LONGEST_TEXT)
+    bind_report(scan, "long_text", "", 0, column + 1);
   bind_push_cell(scan->L, scan->scanner->dialect, cell);
   bind_capture(scan, column + 1);
 }
@@ -164,7 +167,7 @@ static void report_merged_rows(bind_scan *scan, size_t further_lines) {
   for (const char *p = scan->row; p < scan->p; p = pc_line_end(p, scan->end) + 1)
     if (*p != '\n' && !has_row_of_cells(scan, p))
       return;
-  bind_report(scan, "merged_rows", "", 0, further_lines);
+  bind_report(scan, "merged_rows", scan->row, (size_t)(scan->p - scan->row), further_lines);
 }
 
 static void report_extra_cell(bind_scan *scan, const char *text, size_t length, size_t column) {

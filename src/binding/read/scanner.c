@@ -141,14 +141,18 @@ static bool holds_no_row(bind_scan *scan) {
   return holds_no_csv_row(scan);
 }
 
-/* Moves to the next row. False at the end of the text. */
-static bool find_row(bind_scan *scan) {
-  for (; scan->p < scan->end && holds_no_row(scan); scan->line++)
-    scan->p = pc_line_end(scan->p, scan->end) + 1;
+static void capture_line(bind_scan *scan) {
   if (scan->scanner->captures_lines) {
     lua_pushinteger(scan->L, scan->line);
     bind_capture(scan, 0);
   }
+}
+
+/* Moves to the next row. False at the end of the text. */
+static bool find_row(bind_scan *scan) {
+  for (; scan->p < scan->end && holds_no_row(scan); scan->line++)
+    scan->p = pc_line_end(scan->p, scan->end) + 1;
+  capture_line(scan);
   return scan->p < scan->end;
 }
 
@@ -239,6 +243,17 @@ static void scan_rows(bind_scan *scan, size_t most) {
   }
 }
 
+/* Lays out the stack of a scan, after its arguments. */
+static void push_user_values(bind_scan *scan) {
+  lua_State *L = scan->L;
+  lua_settop(L, BIND_KNOWN - 1);
+  for (int k = 1; k <= USER_VALUES; k++)
+    lua_getiuservalue(L, 1, k);
+  luaL_checktype(L, BIND_KNOWN, LUA_TTABLE);
+  scan->header = lua_type(L, BIND_HEADER) == LUA_TSTRING ? lua_tostring(L, BIND_HEADER) : NULL;
+  lua_newtable(L);
+}
+
 /*
  * scan(window, position, line, most, is_last [, block]): up to `most` rows or nil, the next position, its
  * line, and the texts of the captured columns.
@@ -251,13 +266,8 @@ static int scanner_scan(lua_State *L) {
   scan.line = (lua_Integer)bind_check_size(L, 4, 1, SIZE_MAX >> 2, "the line");
   size_t most = bind_check_size(L, 5, 1, PC_MAX_SIDE, "the count of rows");
   scan.is_last = lua_toboolean(L, 6);
-  lua_settop(L, BIND_KNOWN - 1);
-  for (int k = 1; k <= USER_VALUES; k++)
-    lua_getiuservalue(L, 1, k);
-  luaL_checktype(L, BIND_KNOWN, LUA_TTABLE);
-  scan.header = lua_type(L, BIND_HEADER) == LUA_TSTRING ? lua_tostring(L, BIND_HEADER) : NULL;
+  push_user_values(&scan);
   window->in_use = true;
-  lua_newtable(L);
   if (find_row(&scan))
     scan_rows(&scan, most);
   window->in_use = false;
@@ -269,6 +279,33 @@ static int scanner_scan(lua_State *L) {
   return 4;
 }
 
+/* take(records, lines, fields, place_field): their rows or nil, and the texts of the captured columns. */
+static int scanner_take(lua_State *L) {
+  enum { RECORDS = 2, LINES };
+  bind_scan scan = {.L = L, .scanner = luaL_checkudata(L, 1, SCANNER)};
+  luaL_argcheck(L, !scan.scanner->libsvm, 1, "a scanner of tables expected");
+  luaL_checktype(L, RECORDS, LUA_TTABLE);
+  luaL_checktype(L, LINES, LUA_TTABLE);
+  size_t count = lua_rawlen(L, RECORDS), width = scan.scanner->width;
+  push_user_values(&scan);
+  bool *seen = bind_scratch(L, width, sizeof *seen);
+  scan.out = bind_new_dense(L, count, width);
+  for (size_t k = 0; k < count; k++, bind_end_row(&scan)) {
+    lua_rawgeti(L, LINES, (lua_Integer)k + 1);
+    scan.line = (lua_Integer)bind_check_size(L, lua_gettop(L), 1, SIZE_MAX >> 2, "a line");
+    lua_pop(L, 1);
+    capture_line(&scan);
+    luaL_argcheck(L, lua_rawgeti(L, RECORDS, (lua_Integer)k + 1) == LUA_TTABLE, RECORDS, "tables expected");
+    bind_read_record(&scan, scan.out->values + scan.rows * width, seen);
+    scan.line++;
+  }
+  scan.out->rows = scan.rows; /* no script has seen this matrix yet */
+  if (scan.rows == 0)
+    lua_pushnil(L);
+  lua_pushvalue(L, BIND_CAPTURES);
+  return 2;
+}
+
 void bind_add_scanner(lua_State *L) {
   static const luaL_Reg METHODS[] = {{"set_mode", scanner_set_mode},
                                      {"set_mark", scanner_set_mark},
@@ -277,6 +314,7 @@ void bind_add_scanner(lua_State *L) {
                                      {"capture_lines", scanner_capture_lines},
                                      {"new_block", scanner_new_block},
                                      {"scan", scanner_scan},
+                                     {"take", scanner_take},
                                      {NULL, NULL}};
   bind_register_type(L, SCANNER, METHODS);
   lua_pushcfunction(L, scanner_new);

@@ -57,7 +57,7 @@ local function with_tags(echo, results, names)
       if line.token and names[2] then
         cells[2] = result.tags and core.format_number(result.probabilities[line.token], "g", 4) or NO_TAG
       end
-      texts[#texts + 1] = cells and echo.reader:rewrite(line.text, cells, names) or line.text:sub(1, -2)
+      texts[#texts + 1] = cells and echo.rewrite(line.text, cells, names) or line.text:sub(1, -2)
     end
   end
   return texts
@@ -65,14 +65,15 @@ end
 
 ---@param rows pacile.Data
 ---@param results pacile.Tagged[]
+---@param are_records boolean each row was a record of JSON, so one without tokens is due an answer too
 ---@return string[]
-local function as_json(rows, results)
+local function as_json(rows, results, are_records)
   local texts = {}
   for row, result in ipairs(results) do
     local words = rows.tokens[row]
     local record = { tags = result.tags, probabilities = result.probabilities }
     record.tokens = words[1] and table.move(words, 1, #words, 1, {})
-    texts[#texts + 1] = (words[1] or words.numbers) and json.encode(record) or nil
+    texts[#texts + 1] = (words[1] or words.numbers or are_records) and json.encode(record) or nil
   end
   return texts
 end
@@ -87,7 +88,8 @@ return {
     local predict, columns = predictor(model, arguments), layout.positions(model.tag_names)
     input.each_batch(arguments, model, function(rows)
       local results = gather(predict(rows), arguments.probabilities and model:probabilities(rows) or nil, columns)
-      local texts = arguments.json and as_json(rows, results) or with_tags(rawget(rows, "echo"), results, names)
+      local echo = rawget(rows, "echo")
+      local texts = echo and not arguments.json and with_tags(echo, results, names) or as_json(rows, results, not echo)
       if texts[1] then
         console.print(table.concat(texts, "\n"))
         console.flush()

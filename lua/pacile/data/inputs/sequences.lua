@@ -15,6 +15,7 @@ local runtime_module = require "pacile.support.runtime_module"
 ---@field numbers string[]
 ---@field file? string[] all the columns of the CoNLL file that they came from
 ---@field key? string or the column that joined the rows of their table
+---@field lists? true or they are the paths of lists in a record of JSON
 
 local sequences = { name = "sequences", fields = { "tokens", "tags" } }
 

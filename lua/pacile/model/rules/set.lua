@@ -4,6 +4,7 @@ local check = require "pacile.support.check"
 local core = require "pacile.core"
 local decoder = require "pacile.model.rules.decoder"
 local export = require "pacile.model.rules.export"
+local json = require "pacile.support.json"
 local probabilities = require "pacile.model.probabilities"
 local protocol = require "pacile.loss.protocol"
 
@@ -70,7 +71,8 @@ end
 -- A cell that is a list in JSON, and one text in CSV.
 local LIST = {
   __tostring = function(names)
-    return table.concat(names, "|")
+    -- Names with the marks of a list would not read back from between bars.
+    return table.concat(names):find("[][(){},;|'\"]") and json.encode(names) or table.concat(names, "|")
   end,
 }
 

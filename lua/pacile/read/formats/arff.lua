@@ -196,8 +196,9 @@ end
 ---@return pacile.Header
 function arff.open(source, settings)
   local columns, relation = read_declarations(source)
-  return tabular.header(source, settings, settle_syntax(source, columns, settings.separator), {
+  return tabular.header(source, settings, {
     dialect = "arff",
+    syntax = settle_syntax(source, columns, settings.separator),
     decimal = settings.decimal or ".",
     columns = columns,
     named = true,

@@ -235,7 +235,7 @@ function csv.open(source, settings, format)
     named, is_inferred = has_header(source, settings, syntax, records, all[place - 1])
   end
   -- Without a header, what looks like an empty row or a title is due an answer too.
-  if named or not settings.every_line or all[1].count ~= records[1].count then
+  if named or not settings.every_line then
     move_to(source, records[1])
   end
   local line = named and pass_header(source, records[1], texts, is_inferred) or nil
@@ -245,8 +245,9 @@ function csv.open(source, settings, format)
     texts[1] = texts[1]:match("^# +(.+)$") or texts[1] -- as NumPy writes a header
   end
   local is_marker = markers.test(settings)
-  return tabular.header(source, settings, syntax, {
+  return tabular.header(source, settings, {
     dialect = "csv",
+    syntax = syntax,
     columns = new_columns(texts, named, records),
     named = named,
     line = line,

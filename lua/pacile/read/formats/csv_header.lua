@@ -23,7 +23,7 @@ end
 function csv_header.has_expected_name(settings, texts)
   local present, like = layout.positions(texts), settings.like or {}
   local lists = { names_in_like(like), { settings.tags or settings.target }, { settings.groups or nil },
-    { settings.time or nil } }
+    { settings.time or nil }, { settings.sequence or like.sequences and like.sequences.key } }
   for _, option in ipairs { "labels", "quantity", "text", "dates" } do
     lists[#lists + 1] = type(settings[option]) == "table" and settings[option] or nil
   end

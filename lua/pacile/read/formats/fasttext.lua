@@ -1,5 +1,4 @@
 -- fastText's lines: a text, in which the words that start with __label__ are its labels.
-local cells = require "pacile.read.cells"
 local core = require "pacile.core"
 local features = require "pacile.read.features"
 local layout = require "pacile.data.layout"
@@ -13,9 +12,13 @@ local LABELS, TEXT = 1, 2
 ---@param lines string[] the first that are neither blank nor comments
 ---@return boolean
 function fasttext.recognises(lines)
-  local label = spelling.tidy(lines[1] or ""):match(LABEL)
-  -- A table may have such a word in a cell.
-  return label ~= nil and not label:find("[,;|].")
+  local labelled = 0
+  for _, line in ipairs(lines) do
+    local label = spelling.tidy(line):match(LABEL)
+    -- A table may have such a word in a cell.
+    labelled = labelled + (label and not label:find("[,;|].") and (line == lines[1] or line:find("^__")) and 1 or 0)
+  end
+  return labelled > 0
 end
 
 ---Whether a model of one text and nothing else is given bare lines, and not a table.
@@ -56,29 +59,16 @@ local function split_line(source, whole, line)
   return table.concat(labels, " "), spelling.trim(text)
 end
 
----It does the work of the scanner in C: a part has the code of each row's labels, and the texts are captured.
----@param reading pacile.Reading
----@param resolve fun(text: string, column: integer, line: integer): number
-local function new_scanner(reading, resolve)
-  local scanner, column = {}, reading.header.columns[LABELS]
-  function scanner.set_mode() end
-  scanner.set_mark, scanner.new_block = scanner.set_mode, scanner.set_mode
-  function scanner.scan(_, _, position, line, most)
-    local text, rows, labels, texts = reading.source:text(), {}, {}, {}
-    local stop = text:find("\n", position, true)
-    while stop and #rows < most do
-      local whole = text:sub(position, stop - 1)
-      if reading.settings.every_line or whole:find("[^ \t]") then
-        local joined, words = split_line(reading.source, whole, line)
-        local known = reading.known[LABELS] and reading.known[LABELS][joined]
-        labels[#rows + 1], texts[#rows + 1] = joined, words
-        rows[#rows + 1] = { column.kind == cells.skipped and 0 or known or resolve(joined, LABELS, line), 0 }
-      end
-      position, line, stop = stop + 1, line + 1, text:find("\n", stop + 1, true)
+---@param source pacile.Source
+local function next_records(source, settings, most)
+  local records, lines = {}, {}
+  while #records < most and source:text():find("\n", source.position, true) do
+    local text, line = source:next_line()
+    if settings.every_line or text:find("[^ \t\n]") then
+      records[#records + 1], lines[#lines + 1] = { split_line(source, text, line) }, line
     end
-    return rows[1] and core.matrix.new(rows), position, line, { labels, texts }
   end
-  return scanner
+  return records, lines
 end
 
 local function split_labels(text, column)
@@ -100,14 +90,15 @@ local function role_assigner(is_labelled)
     end
     local form = (settings.quantity or like and like.quantities) and "quantity"
       or (settings.target or like and like.classes) and "target" or "tags"
-    columns[LABELS].is_answer = true
+    columns[LABELS].is_answer, columns[LABELS].is_required = true, settings.answers ~= false and not settings.unanswered
     return (is_labelled or not like) and { form = form, columns = { columns[LABELS] } } or nil, { columns[TEXT] }
   end
 end
 
 ---@param source pacile.Source
+---@param settings table<string, any>
 ---@return pacile.Header
-function fasttext.open(source)
+function fasttext.open(source, settings)
   return {
     dialect = "fasttext",
     separator = " ",
@@ -115,12 +106,14 @@ function fasttext.open(source)
     columns = { { index = LABELS, name = "labels" }, { index = TEXT, name = "text", type = "text" } },
     named = false,
     features = features,
-    new_scanner = new_scanner,
+    next_records = function(most)
+      return next_records(source, settings, most)
+    end,
     assign_roles = role_assigner(source:text():find("__label__", source.position, true) ~= nil),
     find_labels = function() end,
     split_tags = split_labels,
-    is_missing = function(text, column)
-      return text == "" and not column.tags
+    is_missing = function(text)
+      return text == ""
     end,
   }
 end

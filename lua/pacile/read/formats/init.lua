@@ -1,14 +1,18 @@
 -- Chooses a file's format. Each has `open(source, settings, name)`, which returns a header.
+local arff = require "pacile.read.formats.arff"
+local conll = require "pacile.read.formats.conll"
+local conll_lines = require "pacile.read.formats.conll_lines"
+local csv = require "pacile.read.formats.csv"
+local fasttext = require "pacile.read.formats.fasttext"
+local json = require "pacile.read.formats.json"
+local libsvm = require "pacile.read.formats.libsvm"
 
 local formats = {}
 
-local arff = require "pacile.read.formats.arff"
-local csv = require "pacile.read.formats.csv"
-local fasttext = require "pacile.read.formats.fasttext"
-local libsvm = require "pacile.read.formats.libsvm"
-
-local BY_NAME = { arff = arff, csv = csv, tsv = csv, fasttext = fasttext, libsvm = libsvm }
-local BY_EXTENSION = { arff = "arff", csv = "csv", tsv = "tsv", tab = "tsv", svm = "libsvm", libsvm = "libsvm" }
+local BY_NAME = { arff = arff, conll = conll, conllu = conll, csv = csv, fasttext = fasttext, json = json, jsonl = json,
+  libsvm = libsvm, tsv = csv }
+local BY_EXTENSION = { arff = "arff", csv = "csv", tsv = "tsv", tab = "tsv", svm = "libsvm", libsvm = "libsvm",
+  json = "json", jsonl = "json", ndjson = "json" }
 local SAMPLE_LINES, SAMPLE_BYTES = 20, 1 << 20
 
 local function first_lines(source, is_hurried)
@@ -25,6 +29,10 @@ end
 
 local function detect(source, settings)
   local extension = BY_EXTENSION[source.extension]
+  local early = (extension == "json" or json.recognises(source)) and "json" or conll_lines.format(source, settings)
+  if early then
+    return early
+  end
   -- A stream of texts is due an answer even to a blank line.
   local is_bare = not settings.surveyed and fasttext.is_bare_text(source:peek_line(0) or "", settings.like)
   local lines = first_lines(source, is_bare)
@@ -36,8 +44,6 @@ local function detect(source, settings)
     return "fasttext"
   elseif lines[1] and (lines[1]:find("^[ \t]*<[?!]") or lines[1]:find("^[ \t]*<labels")) then
     source:refuse(nil, "this is XML or HTML, not data; a Mulan file goes in the option xml")
-  elseif lines[1] and (lines[1]:find('^[ \t]*{[ \t]*["\n]') or lines[1]:find("^[ \t]*%[[ \t]*[{\n]")) then
-    source:refuse(nil, "this is JSON; the formats are ARFF, CSV, TSV, LIBSVM and fastText's")
   end
   return arff.recognises(lines) and "arff" or extension or libsvm.recognises(lines) and "libsvm" or "csv"
 end
@@ -48,8 +54,10 @@ end
 ---@return pacile.Header
 function formats.open(source, settings)
   source:skip_to((settings.skip or 0) + 1)
-  if not source:peek_line(0) then
-    source:refuse(nil, "there are no rows")
+  while source.position > source.window:length() do
+    if not source:more() then
+      source:refuse(nil, "there are no rows")
+    end
   end
   local name = settings.format or detect(source, settings)
   return BY_NAME[name].open(source, settings, name)

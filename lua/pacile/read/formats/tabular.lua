@@ -1,4 +1,4 @@
--- What ARFF and CSV share: a look at the first rows, named columns, labels from Mulan's XML, and lists of tags.
+-- What ARFF, CSV and JSON share: a look at the first rows, named columns, labels from Mulan's XML, and lists of tags.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local features = require "pacile.read.features"
@@ -144,15 +144,14 @@ end
 ---Completes a header.
 ---@param source pacile.Source
 ---@param settings table<string, any>
----@param syntax pacile.Syntax
----@param header table
+---@param header table with a `syntax`, or else its own `separator` and `sample`
 ---@return pacile.Header
-function tabular.header(source, settings, syntax, header)
+function tabular.header(source, settings, header)
+  local syntax = header.syntax
   rename_repeats(source, header.columns)
   return check.merge({
-    separator = syntax.separator,
-    syntax = syntax,
-    sample = sampler(source, syntax, #header.columns),
+    separator = syntax and syntax.separator,
+    sample = syntax and sampler(source, syntax, #header.columns),
     features = features,
     assign_roles = roles.assign,
     find_labels = mulan.from_option,

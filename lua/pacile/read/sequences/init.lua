@@ -1,138 +1,279 @@
--- Files in which a row is a sequence of tokens, as data sets.
+-- Joins records of tokens into sequences: between the marks that a format gives, or by a table's key.
+local cells = require "pacile.read.cells"
 local check = require "pacile.support.check"
-local conll = require "pacile.read.sequences.conll"
 local core = require "pacile.core"
+local csv_line = require "pacile.support.csv_line"
 local dataset = require "pacile.data.dataset"
-local detect = require "pacile.read.sequences.detect"
-local joined_rows = require "pacile.read.sequences.joined_rows"
+local layout = require "pacile.data.layout"
 local range = require("pacile.math.batch").range
-local progress = require "pacile.support.progress"
+local spelling = require "pacile.data.spelling"
+local tag_checks = require "pacile.read.sequences.tag_checks"
+local units = require "pacile.read.units"
 
 local sequences = {}
 
+-- This many keys are watched for one that comes again, which bounds the memory.
+local WATCHED_KEYS = 20000
+
+---A record that is no token: the end of a sequence, a sequence with no tokens, the header, or any other line.
+---@alias pacile.RecordMark "end"|"empty"|"header"|"note"
+
+---A token's line with more cells, which have these names.
+---@alias pacile.LineRewriter fun(line: string, added: string[], names: string[], target?: pacile.Column): string
+
 ---@class pacile.ReadSequence
 ---@field tokens pacile.Sequence
----@field tags? string[]
----@field group? string
----@field untagged integer the tokens whose tag is missing
----@field untagged_line? integer of the first of those
+---@field length integer
+---@field key? string
+---@field tags string[]
+---@field numbers pacile.Matrix[]
+---@field group? string|number
+---@field time? number
 ---@field lines? { text: string, token: integer?, is_header: boolean? }[] as they were, to be written back
-
----@class pacile.SequenceReader
----@field described pacile.SequenceColumns
----@field target? pacile.Column
----@field group? pacile.Column
----@field documents? integer
----@field next fun(self: pacile.SequenceReader): pacile.ReadSequence?
----@field rewrite fun(self: pacile.SequenceReader, line: string, cells: string[], names: string[]): string
 
 ---What a batch has as its field `echo`, with the private option `every_line`.
 ---@class pacile.Echo
 ---@field lines table[] those of each row
----@field reader pacile.SequenceReader
+---@field rewrite pacile.LineRewriter
 
-local REPORTED_SEQUENCES = 512
-local FOREIGN_OPTIONS = { "labels", "tags", "xml", "quantity", "order", "dates" }
+---The records of one scan, by column.
+---@class pacile.TokenRecords
+---@field count integer
+---@field texts table<pacile.Column, string[]>
+---@field marks string[] empty for a token
+---@field lines integer[]
+---@field keys? string[]
+---@field numbers? pacile.Matrix
+---@field groups? pacile.Groups
+---@field times? number[]
 
----@param reader pacile.SequenceReader
----@param settings table<string, any>
----@return pacile.Schema
-local function describe(reader, settings)
-  local like, cell_options = settings.like, check.merge(settings.remembered, settings.given_cell_options)
-  if like and (like.outputs > 0 or not reader.target) then
-    return like
+---@class pacile.Joiner
+---@field reading pacile.Reading
+---@field columns pacile.TokenColumns
+---@field most integer the records to scan at a time
+---@field records pacile.TokenRecords
+---@field row integer the first of those that is in no sequence yet
+---@field keys table<string, boolean>
+---@field count integer of the sequences so far
+---@field tags? pacile.TagChecks
+
+local function cleaned(texts)
+  local names, known = {}, {}
+  for row, text in ipairs(texts) do
+    known[text] = known[text] or spelling.clean(text)
+    names[row] = known[text]
   end
-  return {
+  return names
+end
+
+---A spreadsheet writes an empty line as a row of separators.
+---@param records pacile.TokenRecords
+local function is_blank(records, columns, row)
+  for _, column in ipairs { columns.target or columns.key, table.unpack(columns.texts) } do
+    if spelling.clean(records.texts[column][row]) ~= "" then
+      return false
+    end
+  end
+  return not records.numbers
+    or core.matrix.check_cells(core.matrix.slice(records.numbers, row, row), "x", true) == #columns.numbers
+end
+
+---@param self pacile.Joiner
+---@param parts pacile.ScannedRows
+---@return pacile.TokenRecords
+local function records_of(self, parts)
+  local reading, columns, texts, moves = self.reading, self.columns, parts.texts, {}
+  local records = { count = parts.rows, texts = texts, lines = texts[cells.LINE_NUMBERS], marks = {} }
+  if parts.rows == 0 then
+    return records
+  end
+  reading.numbers:confirm()
+  for place, column in ipairs(columns.numbers) do
+    moves[place] = { from = column.index, to = place, count = 1 }
+  end
+  table.sort(moves, function(a, b) return a.from < b.from end)
+  records.groups, records.times = units.assemble(reading, parts)
+  records.numbers = moves[1] and core.read.assemble(parts, moves, #moves, false)
+  records.keys, records.marks = columns.key and cleaned(texts[columns.key]), texts[reading.header.marks] or {}
+  for row, key in ipairs(records.keys or {}) do
+    records.marks[row] = key == "" and is_blank(records, columns, row) and "end" or ""
+  end
+  return records
+end
+
+---Whether there is another record. It may scan some.
+---@param self pacile.Joiner
+local function has_record(self)
+  if self.row > self.records.count and not self.reading.finished then
+    self.reading:forget()
+    self.records, self.row = records_of(self, (self.reading:scan(self.most))), 1
+  end
+  return self.row <= self.records.count
+end
+
+---@param self pacile.Joiner
+local function line_of(self, row)
+  local header, texts, line = self.reading.header, self.records.texts, {}
+  for index, column in ipairs(header.lines and {} or header.columns) do
+    line[index] = row and texts[column][row] or column.name
+  end
+  return header.lines and texts[header.lines][row] or csv_line(line)
+end
+
+---@param self pacile.Joiner
+---@param read pacile.ReadSequence
+local function begin(self, read, row)
+  local records, source = self.records, self.reading.source
+  local key, place = records.keys and records.keys[row], { line = records.lines[row], column = self.columns.key }
+  if key == "" then
+    source:refuse(place, "a sequence starts here, but has no name")
+  elseif key and self.keys[key] then
+    source:warn_about("claim", place, "%s comes again, and starts another sequence; if they are one, sort the rows",
+      check.show(key))
+  elseif key and self.count < WATCHED_KEYS then
+    self.keys[key] = true
+  end
+  read.key, read.group, read.time = key, records.groups and records.groups[row], records.times and records.times[row]
+  if key and read.lines and self.count == 0 and self.reading.header.named then
+    read.lines[1] = { text = line_of(self), is_header = true }
+  end
+end
+
+---@param self pacile.Joiner
+---@param read pacile.ReadSequence
+local function add_tokens(self, read, first, last)
+  local records, columns, start = self.records, self.columns, read.length + 1
+  for index, column in ipairs(columns.texts) do
+    table.move(records.texts[column], first, last, start, index == 1 and read.tokens or read.tokens.columns[index - 1])
+  end
+  read.numbers[#read.numbers + 1] = records.numbers and core.matrix.slice(records.numbers, first, last)
+  for row = first, self.tags and last or 0 do
+    read.tags[start + row - first] = self.tags:take(records.texts[columns.target][row], records.lines[row])
+  end
+  -- A group's name may stand only beside its first token.
+  for row = first, records.groups and last or 0 do
+    if records.groups[row] ~= read.group and type(records.groups[row]) == "string" then
+      self.reading.source:refuse({ line = records.lines[row], column = self.reading.unit.groups },
+        "the group changes within a sequence")
+    end
+  end
+  for row = first, read.lines and last or 0 do
+    table.insert(read.lines, { text = line_of(self, row), token = start + row - first })
+  end
+  read.length = start + last - first
+end
+
+---A record with an empty key carries on the sequence, as when only its first row names it.
+---@param self pacile.Joiner
+---@return pacile.ReadSequence? nil at the end; one that is to be answered may have no tokens
+local function next_sequence(self)
+  local header, is_answered = self.reading.header, self.reading.settings.every_line
+  local read = { tokens = { columns = self.columns.texts[2] and {} }, tags = {}, numbers = {}, length = 0,
+    lines = is_answered and (header.lines or self.columns.key) and {} or nil }
+  for index = 2, #self.columns.texts do
+    read.tokens.columns[index - 1] = {}
+  end
+  while has_record(self) do
+    local marks, keys, first, last = self.records.marks, self.records.keys, self.row, self.row
+    if marks[first] ~= "" then
+      self.row = first + 1
+      if read.lines and header.lines then
+        table.insert(read.lines, { text = line_of(self, first), is_header = marks[first] == "header" })
+      end
+      if marks[first] == "end" and read.length > 0 or marks[first] == "empty" and is_answered then
+        return read
+      end
+    elseif read.length > 0 and keys and keys[first] ~= read.key and keys[first] ~= "" then
+      return read
+    else
+      if read.length == 0 then
+        begin(self, read, first)
+      end
+      while marks[last + 1] == "" and (not keys or keys[last + 1] == read.key or keys[last + 1] == "") do
+        last = last + 1
+      end
+      add_tokens(self, read, first, last)
+      self.row = last + 1
+    end
+  end
+  return (read.length > 0 or read.lines and read.lines[1]) and read or nil
+end
+
+local function names_of(columns)
+  local names = {}
+  for index, column in ipairs(columns) do
+    names[index] = column.name
+  end
+  return names
+end
+
+---@param reading pacile.Reading
+---@return pacile.Schema
+local function describe(reading)
+  local like, header, columns = reading.like, reading.header, reading.tokens --[[@as pacile.TokenColumns]]
+  local cell_options = check.merge(reading.settings.remembered, reading.settings.given_cell_options)
+  local schema = like and (like.outputs > 0 or not columns.target) and check.merge(like) or {
     width = 0,
     categories = {},
-    outputs = reader.target and 1 or 0,
-    labels = reader.target and { reader.target.name },
-    groups = reader.documents and "document" or reader.described.key and reader.group and reader.group.name,
-    group_noun = reader.documents and "document",
-    time = settings.time or nil,
+    outputs = columns.target and 1 or 0,
+    labels = columns.target and { columns.target.name },
     cell_options = next(cell_options) and cell_options,
-    sequences = like and like.sequences or reader.described,
+    sequences = like and like.sequences or { texts = names_of(columns.texts), numbers = names_of(columns.numbers),
+      key = columns.key and columns.key.name, file = header.dialect == "conll" and names_of(header.columns) or nil,
+      lists = header.dialect == "json" and not columns.key or nil },
   }
-end
-
----A file has all of its tags or none.
----@param source pacile.Source
----@param reader pacile.SequenceReader
----@return fun(read: pacile.ReadSequence): string[]?
-local function tag_checker(source, reader)
-  local untagged, tagged
-  return function(read)
-    untagged, tagged = untagged or read.untagged > 0 and read, tagged or read.tags and read.untagged < #read.tags
-    if untagged and tagged then
-      source:refuse({ line = untagged.untagged_line, column = reader.target }, "the tag is missing; fill it in")
-    end
-    return tagged and read.tags or nil
+  local unit = units.describe(reading)
+  -- The same position in another file of CoNLL need not hold groups.
+  unit.groups = (header.named or columns.key or unit.group_noun) and unit.groups or nil
+  for _, field in ipairs(layout.unit_fields) do
+    schema[field] = unit[field]
   end
+  return schema
 end
 
----@param source pacile.Source
----@param settings table<string, any>
----@param reader pacile.SequenceReader
----@return fun(most: integer): pacile.Data?
-local function batches(source, settings, reader)
-  local schema, checked_tags, total = describe(reader, settings), tag_checker(source, reader), 0
-  return function(most)
-    local column, y, groups, lines = {}, {}, {}, {}
+---@param reading pacile.Reading
+---@param parts pacile.ScannedRows its first records
+---@param most integer the records to scan at a time
+---@return fun(most: integer): pacile.Data? gives the next sequences, or nil after the last
+function sequences.batches(reading, parts, most)
+  local source, settings, columns = reading.source, reading.settings, reading.tokens --[[@as pacile.TokenColumns]]
+  local self = { reading = reading, columns = columns, most = most, row = 1, keys = {}, count = 0,
+    tags = columns.target and settings.answers ~= false and tag_checks(reading) or nil }
+  self.records = records_of(self, parts)
+  local schema, rewrite = describe(reading), reading.header.rewrite or function(line, added)
+    return line .. "," .. csv_line(added)
+  end
+  return function(rows)
+    local tokens, y, groups, times, lines = {}, {}, {}, {}, {}
     -- Whoever writes to a pipe may wait for an answer to each sequence.
-    for row = 1, settings.every_line and source.live and 1 or most do
-      if total % REPORTED_SEQUENCES == 0 then
-        progress(settings.progress, "reading", source.bytes, source.size)
-      end
-      local read = reader:next()
+    for row = 1, settings.every_line and source.live and 1 or rows do
+      local read = next_sequence(self)
       if not read then
         break
       end
-      column[row], y[row], groups[row], lines[row], total = read.tokens, checked_tags(read), read.group, read.lines,
-        total + 1
+      read.tokens.numbers = read.numbers[2] and core.matrix.stack(read.numbers) or read.numbers[1]
+      tokens[row], y[row], lines[row] = read.tokens, read.tags, read.lines
+      groups[row], times[row], self.count = read.group, read.time, self.count + 1
     end
-    if total == 0 then
+    if self.count == 0 then
       source:refuse(nil, "there are no tokens")
-    elseif not column[1] then
-      return nil
+    elseif self.tags and reading.finished and self.row > self.records.count then
+      self.tags:finish(self.count)
     end
-    local data = dataset.wrap {
-      x = core.matrix.zeros(#column, 0),
-      y = y[1] and y,
+    local data = tokens[1] and dataset.wrap {
+      x = core.matrix.zeros(#tokens, 0),
+      y = self.tags and self.tags.has_any and y or nil,
       schema = schema,
-      inputs = { sequences = { column } },
-      groups = #groups == #column and groups or nil,
-      time = (settings.time or settings.time == nil and not groups[1] and schema.time)
-        and range(total - #column + 1, total) or nil,
+      inputs = { sequences = { tokens } },
+      groups = groups[1] and groups,
+      time = reading.unit.time == true and range(self.count - #tokens + 1, self.count) or times[1] and times,
       warnings = source.warnings,
       topics = source.topics,
     }
-    rawset(data, "echo", lines[1] and { lines = lines, reader = reader })
-    return data
+    return data and rawset(data, "echo", lines[1] and { lines = lines, rewrite = function(line, added, names)
+      return rewrite(line, added, names, columns.target)
+    end })
   end
-end
-
----A function that gives a data set of the next sequences, or nil after the last. None if the file is of another kind.
----@param source pacile.Source
----@param settings table<string, any>
----@return (fun(most: integer): pacile.Data?)?
-function sequences.open(source, settings)
-  local format = detect(source, settings)
-  if not format then
-    return nil
-  elseif settings.like and not settings.like.sequences then
-    source:refuse(nil, "these are sequences of tokens, but like has none")
-  end
-  if settings.time and settings.time ~= true then
-    source:refuse(nil, "sequences have no column of time; set time to true for their order in the file")
-  end
-  for _, option in ipairs(FOREIGN_OPTIONS) do
-    if settings[option] then
-      source:refuse(nil, "%s does not go with sequences; name the column of tags with target", check.show(option))
-    end
-  end
-  local reader = format == "table" and joined_rows.open(source, settings)
-    or conll.open(source, settings, format == "conllu")
-  return batches(source, settings, reader)
 end
 
 return sequences

@@ -31,7 +31,8 @@
 ---@field keep? pacile.ColumnNames columns to use although they look like identifiers, groups or the answer
 ---@field categorical? pacile.ColumnNames columns of categories or classes, even if they look like numbers
 ---@field missing? string|string[] the texts that mark a missing cell, in place of the usual ones
----@field format? "arff"|"csv"|"tsv"|"libsvm"|"fasttext"|"conll"|"conllu" by default, from the content and extension
+---By default, it follows from the content and the extension.
+---@field format? "arff"|"csv"|"tsv"|"jsonl"|"json"|"libsvm"|"fasttext"|"conll"|"conllu"
 ---@field separator? string the mark between cells, or "tab" or "space"
 ---@field tag_separator? string the mark between tags; by default a comma, semicolon or bar
 ---@field decimal? "."|"," the decimal mark
