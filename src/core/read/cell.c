@@ -212,16 +212,17 @@ enum { SPAN = 64 };
 
 /* A bit for each of the SPAN bytes from p on that is this one. */
 static inline uint64_t find_bytes(const char *p, char byte) {
-  typedef char run __attribute__((vector_size(16)));
+  typedef signed char run __attribute__((vector_size(16)));
   uint64_t found = 0;
 #pragma GCC unroll 4
   for (size_t first = 0; first < SPAN; first += sizeof(run)) {
     run bytes;
     memcpy(&bytes, p + first, sizeof bytes);
 #ifdef __SSE2__
-    found |= (uint64_t)_mm_movemask_epi8((__m128i)(bytes == byte)) << first;
+    found |= (uint64_t)_mm_movemask_epi8((__m128i)(bytes == (signed char)byte)) << first;
 #else
-    bytes = (run)(bytes == byte) & (run){1, 2, 4, 8, 16, 32, 64, -128, 1, 2, 4, 8, 16, 32, 64, -128};
+    bytes =
+        (run)(bytes == (signed char)byte) & (run){1, 2, 4, 8, 16, 32, 64, -128, 1, 2, 4, 8, 16, 32, 64, -128};
     uint64_t halves[2];
     memcpy(halves, &bytes, sizeof halves);
     found |= (halves[0] * PC_EACH_BYTE >> 56 | halves[1] * PC_EACH_BYTE >> 56 << 8) << first;
