@@ -84,7 +84,7 @@ describe("gzip", function()
   end)
 
   it("leaves the format to the extension before it, and finds Mulan's file", function()
-    for _, name in ipairs { "meka_stale.arff", "base_train.svm", "multiword.conllu", "stray_quotes.tsv" } do
+    for _, name in ipairs { "meka_stale.arff", "base_train.svm", "multiword.conllu", "r_table.txt" } do
       local path = folder:write(name .. ".gz", gzip.packed(scratch.read("tests/fixtures/cases/" .. name)))
       folder:write("meka_stale.xml", scratch.read("tests/fixtures/cases/meka_stale.xml"))
       local plain, unpacked = parsed.case(name), assert(pacile.data.read(path))
