@@ -101,17 +101,17 @@ end
 ---@return pacile.Partition
 function folds.partition(units, settings, rng)
   local order, count, time = folds.shuffle(units, rng), settings.count, units.time
-  local share = settings.share or 1 / (time and count + 1 or count)
+  local share = settings.share or (1 / (time and count + 1 or count))
   order = settings.most_rows and table.move(order, 1, math.min(#order, settings.most_rows), 1, {}) or order
-  local keys = (time or units.groups) and {}
-  for place, row in ipairs(keys and order or {}) do
+  local keys = {}
+  for place, row in ipairs((time or units.groups) and order or {}) do
     keys[place] = time and -time[row] or units.groups[row]
   end
   if time then
     table.sort(keys)
   end
   local spare = (time or count * share < 1 - ROUNDING) and 1 or 0
-  local ends, starts = fold_ends(#order, keys and run_ends(keys), count, share, spare), {}
+  local ends, starts = fold_ends(#order, keys[1] and run_ends(keys), count, share, spare), {}
   for fold, last in ipairs(time and ends or {}) do
     starts[fold] = -keys[last]
   end

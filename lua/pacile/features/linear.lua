@@ -13,7 +13,7 @@ local linear = {}
 local LINK = check.required(check.one_of("squared", "logistic", "softmax"))
 
 ---@param weights pacile.Matrix a row for each feature, and a last one for the intercept; it may be sparse
----@param link pacile.Surrogate
+---@param link pacile.Link
 ---@return pacile.Step
 function linear.exact(weights, link)
   return { kind = "linear", weights = core.matrix.freeze(weights), link = link }
@@ -46,7 +46,7 @@ steps.kinds.linear = {
 
 ---The same with each weight rounded to a byte, as src/core/solvers/packed.h describes.
 ---@param weights pacile.Matrix
----@param link pacile.Surrogate
+---@param link pacile.Link
 ---@return pacile.Step
 function linear.packed(weights, link)
   local bytes, units, intercept = solvers.pack(weights)

@@ -31,7 +31,7 @@ return base.define("logistic", RULES, function(task, settings)
   if select(2, wanted.targets:shape()) == 0 then
     return { head = wanted.head, steps = { outputs.NO_COLUMNS } }
   end
-  local link = links.for_probabilities(wanted.targets) --[[@as pacile.Surrogate]]
+  local link = links.for_probabilities(wanted.targets) --[[@as "logistic"|"softmax"]]
   local fit = penalized(check.merge(settings, {
     surrogate = link,
     x = steps.apply(leading, task.x),

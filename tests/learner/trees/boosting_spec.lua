@@ -125,7 +125,7 @@ describe("boosted trees", function()
     local model = learner.trees { rounds = 1 }:fit(data)
     expect.raises("x has 2 features", model.predict_one, model, { 1, 2 })
     assert.has_error(function()
-      model:predict_one { 1, 2, 3, 4, 0 / 0 }
+      model:predict_one { 1, 2, 3, 4, math.huge }
     end)
   end)
 

@@ -25,7 +25,7 @@ end
 
 ---The slowest are judged first, so that of two that do the same, the faster stays.
 ---@param candidates pacile.Candidate[]
----@param compared pacile.Comparison
+---@param compared pacile.BlendProblem
 ---@param is_last boolean no round is left before the final one
 ---@return pacile.Candidate[]
 local function survivors(candidates, compared, is_last)

@@ -44,7 +44,7 @@ local CELLS_PER_BYTE = 3
 ---@field plan pacile.PlannedLinear but for its mapping
 
 ---@param problem pacile.MemberProblem
----@return { surrogate: pacile.Surrogate, link: pacile.Surrogate }[] the likeliest winner first
+---@return { surrogate: pacile.Surrogate, link: pacile.Link }[] the likeliest winner first
 local function surrogates_for(problem)
   if problem.quantities then
     return { { surrogate = "huber", link = "squared" }, { surrogate = "squared", link = "squared" } }
@@ -105,7 +105,7 @@ end
 ---@param problem pacile.MemberProblem
 ---@param list pacile.Fold[]
 ---@param recipe pacile.Recipe
----@return fun(choice: { surrogate: pacile.Surrogate, link: pacile.Surrogate }): pacile.LinearSearch
+---@return fun(choice: { surrogate: pacile.Surrogate, link: pacile.Link }): pacile.LinearSearch
 local function prepare(problem, list, recipe)
   local parts, held_rows = {}, {}
   for index, fold in ipairs(list) do

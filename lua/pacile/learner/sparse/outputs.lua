@@ -40,16 +40,16 @@ function outputs.losses(task, coordinates, scores_of)
 end
 
 ---The origin and the unit to measure one coordinate in.
----@alias pacile.Units fun(column: pacile.Matrix): number, number
+---@alias pacile.Measure fun(column: pacile.Matrix): number, number
 
----@type pacile.Units
+---@type pacile.Measure
 function outputs.in_unit_range(column)
   local low, high = math.min(column:min(), 0), math.max(column:max(), 1)
   return low, high - low
 end
 
 ---From the median, in quarters of the median distance from it.
----@type pacile.Units
+---@type pacile.Measure
 function outputs.in_small_errors(column)
   local rows, values, distances = column:shape(), {}, {}
   for row = 1, rows, 1 + rows // SAMPLED_ROWS do
@@ -81,7 +81,7 @@ function outputs.mapped(mapping, all)
 end
 
 ---@param all pacile.Matrix
----@param units_of? pacile.Units
+---@param units_of? pacile.Measure
 ---@return pacile.OutputMapping
 function outputs.varying(all, units_of)
   local means, spreads = core.features.summarize(all)
@@ -109,7 +109,7 @@ end
 
 ---@param task pacile.Task
 ---@param coordinates pacile.Coordinates
----@param units_of? pacile.Units
+---@param units_of? pacile.Measure
 ---@return pacile.Outputs
 function outputs.of(task, coordinates, units_of)
   local mapping = outputs.varying(coordinates.targets, units_of)

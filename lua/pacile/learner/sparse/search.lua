@@ -18,7 +18,7 @@ local COST_FACTOR, MOST_STEPS = 3, 10
 
 ---@class pacile.LinearSearch
 ---@field surrogate pacile.Surrogate
----@field link pacile.Surrogate whose link turns scores into targets
+---@field link pacile.Link turns scores into targets
 ---@field calibrates? boolean
 ---@field folds pacile.LinearFold[]
 ---@field targets pacile.Matrix of the held-out rows, fold after fold
@@ -28,7 +28,7 @@ local COST_FACTOR, MOST_STEPS = 3, 10
 
 ---@class pacile.LinearTrial
 ---@field surrogate pacile.Surrogate
----@field link pacile.Surrogate
+---@field link pacile.Link
 ---@field cost number
 ---@field calibration? pacile.Calibration of the scores, before the link
 ---@field misfit number the surrogate on the held-out rows

@@ -112,7 +112,7 @@ local LARGEST_TARGET, SMALLEST_TARGET = 1e50, 1e-50
 ---The fit of one member that stands alone, under the head that the sample's model had.
 ---@param context pacile.StreamContext
 ---@param state pacile.ModelState
----@param member pacile.Member
+---@param member table a pacile.Member with `held`. Only a ridge regression has `features`
 ---@return pacile.Fit
 local function alone(context, state, member)
   local list, head, held = member.features or member.steps, check.merge(state.head), member.held

@@ -88,7 +88,7 @@ function fit.boosted(sample, settings, logarithms)
 end
 
 ---@param sample pacile.Sample
----@param settings pacile.ForestSettings
+---@param settings pacile.ForestGrowth
 ---@return pacile.Member member whose `held` are the out-of-bag estimates of the scored rows, if there are any
 local function forest_on(sample, settings)
   local problem = check.merge(bins_of(sample, settings.bins), { targets = targets.for_averaging(sample.targets) })
@@ -105,7 +105,7 @@ end
 
 ---With time, out-of-bag estimates would have learnt from later rows, so a forest of the earlier rows is scored.
 ---@param sample pacile.Sample with folds
----@param settings pacile.ForestSettings
+---@param settings pacile.ForestGrowth
 ---@return pacile.Member
 function fit.forest(sample, settings)
   if not sample.time then

@@ -6,7 +6,7 @@ local BATCH = 4
 -- Fewer units are spread evenly over a batch's trees, so that none is left with too few.
 local FEWEST_DRAWN_FREELY = 50
 
----@class pacile.ForestSettings
+---@class pacile.ForestGrowth
 ---@field trees integer
 ---@field tries? integer features tried at each node
 ---@field least_rows integer in a leaf
@@ -34,7 +34,7 @@ local function draws_by_unit(sample)
 end
 
 ---@param problem pacile.BinnedProblem
----@param settings pacile.ForestSettings
+---@param settings pacile.ForestGrowth
 ---@param sample pacile.Sample
 ---@param tries integer
 ---@return { trees: string, count: integer, out_of_bag: pacile.Matrix } grown a row's mean is over the trees that
