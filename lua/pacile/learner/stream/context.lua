@@ -18,6 +18,7 @@ local TYPICAL_ROWS = 5000
 ---@class pacile.StreamContext
 ---@field job pacile.StreamJob
 ---@field first pacile.FirstPart
+---@field has_time boolean the tuning rows are the latest, so the members learn from them too, once they are tuned
 ---@field outputs integer the columns of the targets
 ---@field blends? boolean the members will be weighed against each other
 ---@field tuning? pacile.Sample the leader's tuning rows, all of them scored
@@ -55,6 +56,9 @@ end
 return function(state, first, job, plan, winsorizes)
   local loss, context = protocol.of(state.loss), { job = job, first = first, blends = plan.blends }
   context.outputs = state.head.weights:shape()
+  context.has_time = job.team:decide(function()
+    return first.tuning.time ~= nil
+  end)
 
   local function widths(list)
     local raw_shape = { width = state.widths[1], schema = state.schema }

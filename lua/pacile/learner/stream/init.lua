@@ -2,12 +2,15 @@
 -- Its members are blended on tuning rows that none of them has learnt from.
 local assemble = require "pacile.learner.auto.assemble"
 local base = require "pacile.learner.base"
+local batch = require "pacile.math.batch"
 local by_moments = require "pacile.learner.stream.moments"
 local check = require "pacile.support.check"
 local dataset = require "pacile.data.dataset"
 local envelope = require "pacile.support.envelope"
 local fit_chain = require "pacile.learner.stream.chain"
+local groups = require "pacile.data.groups"
 local heads = require "pacile.model.head"
+local inputs = require "pacile.data.inputs"
 local linear = require "pacile.learner.stream.linear"
 local load = require "pacile.model.load"
 local model = require "pacile.model"
@@ -96,7 +99,8 @@ local function share_plan(plan, job)
   return check.merge(sent, { features = lists[1] })
 end
 
----A member that is being fitted. Every rank calls both functions.
+---A member that is being fitted. Every rank calls both functions. If more rows are added after `finish`, its next call
+---keeps the choices that the first one made on the tuning rows.
 ---@class pacile.BatchFit
 ---@field add fun(data: pacile.Data, targets: pacile.Matrix, draws: number[])
 ---@field finish fun(): pacile.Member? in the leader. Its report has what differs from the plan's
@@ -126,6 +130,23 @@ local function alone(context, state, member)
   return { steps = list, head = head, held_out = samples.held_out(context.tuning, held), report = report }
 end
 
+---@param context pacile.StreamContext
+---@param fit pacile.BatchFit
+---@param planned pacile.PlannedMember
+---@return pacile.Member? member in the leader
+local function finish(context, fit, planned)
+  local member, tuning = fit.finish(), context.first.tuning
+  local held = member and (member.held or context.estimate(member.steps))
+  if context.has_time then
+    if tuning then
+      fit.add(tuning, context.tuning.targets, context.tuning.rng:uniform(tuning:size(), 1):column(1))
+    end
+    member = fit.finish()
+  end
+  return member
+    and check.merge(member, { name = planned.name, held = held, report = check.merge(planned.report, member.report) })
+end
+
 ---Fits the members that can be, in one pass for all and whatever passes each then needs.
 ---@param context pacile.StreamContext
 ---@param plan pacile.Plan
@@ -153,13 +174,11 @@ local function fit_members(context, plan, loss)
   end)
   -- Each is let go once it has finished, to free its memory.
   while fits[1] do
-    local planned, member = fits[1].planned, table.remove(fits, 1).finish()
-    members[#members + 1] = member
-      and check.merge(member, { name = planned.name, report = check.merge(planned.report, member.report) })
+    local fit = table.remove(fits, 1)
+    members[#members + 1] = finish(context, fit, fit.planned)
   end
-  members = steps.chain(members, kept)
-  for _, member in ipairs(members) do
-    member.held = member.held or context.estimate(member.steps)
+  for _, member in ipairs(kept) do
+    members[#members + 1] = check.merge(member, { held = context.estimate(member.steps) })
   end
   return members
 end
@@ -170,7 +189,7 @@ end
 ---@param job pacile.StreamJob
 ---@param is_default boolean
 ---@return pacile.Fit? fit in the leader
----@return boolean is_fitted
+---@return integer? rows that it learnt from; nil if it can't be fitted
 local function fit_plan(state, plan, first, job, is_default)
   local loss = protocol.of(state.loss)
   if first.sample then
@@ -178,17 +197,18 @@ local function fit_plan(state, plan, first, job, is_default)
   end
   if plan.chain then
     local settings = { passes = plan.chain.passes, token_features = users_functions(job).token_features }
-    return fit_chain(first, job, loss, settings), true
+    return fit_chain(first, job, loss, settings), first.learnt_rows
   end
   local context = new_context(state, first, job, plan, is_default)
   local size = job.team:decide(function()
     return math.max(context.tuning.targets:max(), -context.tuning.targets:min())
   end)
   local members = size <= LARGEST_TARGET and (size == 0 or size >= SMALLEST_TARGET) and fit_members(context, plan, loss)
+  local rows = members and first.learnt_rows + (context.has_time and first.tuning_rows or 0) or nil
   if not members or job.team.rank > 0 then
-    return nil, members and true or false
+    return nil, rows
   end
-  return plan.blends and assemble.blend(context.tuning, members) or alone(context, state, members[1]), true
+  return plan.blends and assemble.blend(context.tuning, members) or alone(context, state, members[1]), rows
 end
 
 ---@param state pacile.ModelState
@@ -209,11 +229,15 @@ end
 ---@param job pacile.StreamJob
 ---@return boolean
 local function was_better(old, new, tuning, job)
+  local held_out = model.state(new).held_out
+  local rows = held_out and batch.count(held_out.y) or tuning:size()
   local function losses(given)
-    local state = model.state(given)
-    return protocol.of(state.loss).values(predict.outputs(state, dataset.raw(tuning), job.progress), tuning.y)
+    local state, raw = model.state(given), inputs.slice(dataset.raw(tuning), 1, rows)
+    local outputs = predict.outputs(state, raw, job.progress)
+    return groups.means(protocol.of(state.loss).values(outputs, batch.slice(tuning.y, 1, rows)), tuning.groups)
   end
-  local gains = losses(new) - losses(old)
+  -- With time, the new model has by now learnt from the tuning rows, so its losses from before that count.
+  local gains = (held_out and held_out.losses or losses(new)) - losses(old)
   return gains:sum() > 2 * gains:norm()
 end
 
@@ -228,19 +252,19 @@ function refit.run(chosen, first, job)
     return chosen, first.rows
   end
   -- A user's own learner may have changed the rows that it handed to one of ours.
-  local learner, fit, is_fitted = job.settings.learner, nil, false
+  local learner, fit, rows = job.settings.learner, nil, nil
   local is_ours, is_default = not learner or base.settings_of(learner), not learner or learner.name == "auto"
   local plan = is_ours and first.tuning_rows > 0 and share_plan(chosen and model.state(chosen).plan, job)
   if plan then
-    fit, is_fitted = fit_plan(model.state(refit.share(chosen, job)), plan, first, job, is_default)
+    fit, rows = fit_plan(model.state(refit.share(chosen, job)), plan, first, job, is_default)
   end
   local new = chosen and fit and model_of(model.state(chosen), fit)
   local reason = first.tuning_rows == 0 and "none was set aside to tune on"
-    or not is_fitted and "it can't be fitted by passes, or not in this memory"
+    or not rows and "it can't be fitted by passes, or not in this memory"
     or chosen and new and is_default and was_better(chosen, new, first.tuning, job)
     and "a fit on all of them did worse"
   if not reason then
-    return new, first.learnt_rows
+    return new, rows --[[@as integer]]
   end
   return chosen, first.sample_rows,
     ("the model learnt from a sample, %d of the %d training rows, because %s"):format(first.sample_rows,

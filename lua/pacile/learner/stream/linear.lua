@@ -51,7 +51,7 @@ end
 ---@param planned pacile.PlannedLinear
 ---@return pacile.BatchFit?
 return function(context, planned)
-  local job, first, link, surrogate = context.job, context.first, planned.start.link, planned.surrogate
+  local job, link, surrogate = context.job, planned.start.link, planned.surrogate
   local features, outputs, start = steps.chain(planned.features), #planned.mapping.columns, nil
   local weight_rows = MEMORY_SHARE * job.room / (8 * outputs)
   if planned.has_vocabulary then
@@ -66,11 +66,11 @@ return function(context, planned)
   if remembered < 1 then
     return nil
   end
-  local cost, records = planned.lambda and 1 / (2 * planned.lambda * first.learnt_rows) or planned.cost, {}
-  cost = planned.is_tuned and math.min(cost, MOST_COST[surrogate] or cost) or cost
+  local records, own_rows, calibrated = {}, 0, nil
 
   local function add(data, wanted)
     local values = mapped(planned.mapping, wanted)
+    own_rows = own_rows + data:size()
     context.in_blocks(features, data, function(x, from, to)
       local record = job.spool:add(packing.pack { x = x, targets = matrix.slice(values, from, to) })
       table.insert(records, record)
@@ -95,22 +95,24 @@ return function(context, planned)
       local means, spreads = core.features.summarize((context.apply(features, context.some_rows)))
       return { means = means, spreads = spreads, surrogate = surrogate, intercept = planned.intercept }
     end)
-    summed.rows, summed.add_gradient = first.learnt_rows, add_gradient
+    summed.rows, summed.add_gradient = job.team:sum_list({ own_rows })[1], add_gradient
+    local cost = planned.lambda and 1 / (2 * planned.lambda * summed.rows) or planned.cost
+    cost = planned.is_tuned and math.min(cost, MOST_COST[surrogate] or cost) or cost
     local fit = primal.minimize(summed, start or weights_of(planned.start, width), cost, planned.tolerance or TOLERANCE,
       { steps = MOST_STEPS, memory = math.min(MOST_REMEMBERED, remembered) })
+    start = context.has_time and fit.weights:copy() or nil
     if job.team.rank > 0 then
       return nil
     end
-    local weights = fit.weights
-    if planned.is_tuned and link ~= "squared" then
-      local scores = context.estimate(steps.chain(features, { linear.exact(weights:copy(), "squared") }))
+    if planned.is_tuned and link ~= "squared" and not calibrated then
+      local scores = context.estimate(steps.chain(features, { linear.exact(fit.weights:copy(), "squared") }))
       local truth = mapped(planned.mapping, context.tuning.targets)
-      weights = linear.calibrated(weights,
-        calibration.fit { link = link, terms = { scores }, targets = truth, gains = { 1 } })
+      calibrated = calibration.fit { link = link, terms = { scores }, targets = truth, gains = { 1 } }
     end
+    local weights = calibrated and linear.calibrated(fit.weights, calibrated) or fit.weights
     local fitted = steps.chain(features,
       { (planned.is_tuned and linear.packed or linear.exact)(weights, link), planned.to_targets })
-    local report = { lambda = 1 / (2 * cost * first.learnt_rows), steps = fit.steps, converged = fit.converged }
+    local report = { lambda = 1 / (2 * cost * summed.rows), steps = fit.steps, converged = fit.converged }
     return { steps = fitted, report = report }
   end
 

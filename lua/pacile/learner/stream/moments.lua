@@ -36,12 +36,13 @@ local function from_moments(context, features, are_sparse, solve)
       end)
     end,
     finish = function()
+      local total = context.has_time and moments.copy(sums) or sums
       for _, name in ipairs { "sums", "gram", "cross", "target_sums" } do
-        sums[name] = team:sum(sums[name])
+        total[name] = team:sum(total[name])
       end
-      sums.count = context.first.learnt_rows
-      matrix.check_cells(sums.gram, "the rows are too large: their Gram matrix")
-      return team.rank == 0 and solve(sums) or nil
+      total.count = math.floor(team:sum_list({ total.count })[1])
+      matrix.check_cells(total.gram, "the rows are too large: their Gram matrix")
+      return team.rank == 0 and solve(total) or nil
     end,
   }
 end
@@ -66,7 +67,7 @@ end
 ---@param features pacile.Step[]
 ---@param equations pacile.RidgeSystem
 ---@param penalties number[]
----@return pacile.RidgeMember
+---@return pacile.RidgeMember|{ penalty: number }
 local function best_ridge(context, features, equations, penalties)
   local solve, branches, truth = system.solver(equations, features[#features]), {}, context.tuning.targets
   for index, penalty in ipairs(penalties) do
@@ -81,7 +82,7 @@ local function best_ridge(context, features, equations, penalties)
     local error = (held - truth):norm() ^ 2
     if not best or error < best.error then
       best = { error = error, held = held, features = features, fit = branch[1], steps = steps.chain(features, branch),
-        report = { lambda = penalties[index] / equations.rows } }
+        penalty = penalties[index], report = { lambda = penalties[index] / equations.rows } }
     end
   end
   return best
@@ -93,15 +94,20 @@ end
 function methods.ridge(context, planned)
   local rows, most = context.first.learnt_rows, math.floor(math.sqrt(MEMORY_SHARE * context.job.room / BYTES_PER_PAIR))
   local features = affordable(planned.features, rows, most)
-  local width, penalties = context.width_after(features), { planned.lambda and planned.lambda * rows }
+  local width, penalties = context.width_after(features), {}
   if width > most or width == 0 then
     return nil
   end
-  for index, factor in ipairs(planned.lambda and {} or FACTORS) do
+  for index, factor in ipairs(FACTORS) do
     penalties[index] = factor * planned.penalty
   end
+  local held
   local fit = from_moments(context, features, false, function(sums)
-    local member = best_ridge(context, features, system.from_moments(sums, planned.intercept), penalties)
+    local equations = system.from_moments(sums, planned.intercept)
+    penalties = planned.lambda and { planned.lambda * sums.count } or penalties
+    local member = best_ridge(context, features, equations, penalties)
+    held, penalties = held or member.held, { member.penalty }
+    member.held = held
     return context.blends and auto_ridge.calibrated(member, context.tuning.targets) or member
   end)
   fit.is_smaller = width < context.width_after(planned.features)

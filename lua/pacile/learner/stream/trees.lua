@@ -69,7 +69,8 @@ local function load(boost, blocks, recent)
   for index, stored in ipairs(blocks) do
     report_progress(boost.job.progress, "boosting trees", #boost.rounds)
     codes[index] = boost.binning:unpack(spool:read(stored.codes))
-    local scores = matrix.unpack(spool:read(stored.scores), stored.rows, boost.outputs)
+    local scores = stored.rounds == 0 and first_scores(boost, stored.rows)
+      or matrix.unpack(spool:read(stored.scores), stored.rows, boost.outputs)
     if stored.rounds < #boost.rounds then
       recent:add(codes[index], scores)
       spool:replace(stored.scores, scores:pack())
@@ -171,7 +172,11 @@ end
 ---@param tuning? { block: pacile.Block, values: pacile.Matrix } the leader's
 local function run_rounds(boost, settings, bucketed, tuning)
   local loads, rows = {}, 1
+  boost.rounds = {}
   for bucket, blocks in ipairs(bucketed) do
+    for _, stored in ipairs(blocks) do
+      stored.rounds = 0
+    end
     local own, most = into_loads(boost, blocks)
     loads[bucket], rows = own, math.max(rows, most)
   end
@@ -240,7 +245,6 @@ return function(context, planned)
       codes = job.spool:add(bins.block(boost, x):pack()),
       values = job.spool:add(matrix.stack(values):pack()),
       scores = job.spool:add(first_scores(boost, (x:shape())):pack()),
-      rounds = 0,
     }
   end)
 
@@ -258,6 +262,7 @@ return function(context, planned)
       tuning.block = bins.block(boost, inputs_of(context.first.tuning))
     end
     run_rounds(boost, settings, bucketed:finish(), tuning)
+    settings.rounds, settings.patience = #boost.rounds, nil
     if not tuning then
       return nil
     end
