@@ -45,3 +45,8 @@ bench-scaling: build
 
 bench-losses: build
 	@$(RUN) tests/bench/losses.lua --seeds $(SEEDS)
+
+.PHONY: bench-gzip
+bench: $(if $(ROWS),,bench-gzip)
+bench-gzip: build
+	@$(RUN) tests/bench/gzip.lua $(BUILD)

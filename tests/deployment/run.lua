@@ -1,5 +1,6 @@
 -- Usage: run.lua BUILD REQUESTS HOST...
 -- Starts each of examples/hosts, and checks its answers to real requests against the library's.
+local cjson = require "cjson"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
 local server = require "tests.deployment.server"
@@ -17,9 +18,10 @@ local inside = "cd " .. quote(folder.root) .. " && "
 output_of("cp examples/hosts/train.lua examples/hosts/*/* " .. quote(folder.root))
 output_of(inside .. scratch.lua .. " train.lua")
 local orders, notes = assert(pacile.load(folder:path("orders.json"))), assert(pacile.load(folder:path("notes.json")))
+local payments = assert(pacile.load(folder:path("payments.json")))
 
 -- Some lack a cell, and some have a country that the model has not seen.
-local cases, verdicts, rng = {}, {}, pacile.rng(2)
+local cases, posts, verdicts, rng = {}, {}, {}, pacile.rng(2)
 for index = 1, 1000 do
   local row = {
     amount = math.floor(rng:uniform() * 4000) / 4,
@@ -28,20 +30,28 @@ for index = 1, 1000 do
   }
   local path = ("/?amount=%s&country=%s%s"):format(row.amount, row.country, row.age and "&age=" .. row.age or "")
   cases[index] = { row = row, path = path, verdict = orders:answer(row) }
-  verdicts[cases[index].verdict] = true
+  -- Its verdict is that of the same line in a file.
+  local body = cjson.encode { id = index, order = { amount = index % 7 > 0 and row.amount or tostring(row.amount) },
+    customer = { age = row.age or cjson.null, country = row.country } }
+  local class = payments:predict(assert(pacile.data.parse(body, { like = payments, format = "jsonl" }))):get(1, 1)
+  posts[index] = { path = "/", body = body, verdict = payments.class_names[class] }
+  verdicts[cases[index].verdict], verdicts["posted " .. posts[index].verdict] = true, true
 end
-assert(verdicts.accept and verdicts.review, "the cases must reach both backends")
+assert(verdicts.accept and verdicts.review and verdicts["posted accept"] and verdicts["posted review"],
+  "the cases must have both verdicts")
 
-local function lines_of(line_of)
+local function lines_of(line_of, list)
   local lines = {}
-  for index, case in ipairs(cases) do
+  for index, case in ipairs(list or cases) do
     lines[index] = line_of(case, index) .. "\n"
   end
   return table.concat(lines)
 end
 
-local function load_with_wrk(address, least)
-  local paths = folder:write("paths", lines_of(function(case) return case.path .. " " .. case.verdict end))
+local function load_with_wrk(address, requests, least)
+  local paths = folder:write("paths", lines_of(function(case)
+    return ("%s %s %s"):format(case.verdict, case.path, case.body or "")
+  end, requests))
   local total, seconds = 0, 0
   while total < least do
     local report = output_of(("wrk -t4 -c4 -d1s -s tests/deployment/wrk.lua http://%s -- %s"):format(address,
@@ -53,17 +63,24 @@ local function load_with_wrk(address, least)
   return total, seconds
 end
 
-local function check_web_server(file, command)
+local function check_web_server(file, command, requests, unreadable)
   local address, report = server.free_address(), nil
   folder:write(file, (scratch.read(folder:path(file)):gsub("127%.0%.0%.1:8080", address)))
   server.with(folder, STEADY_HEAP .. command, address, function(pid)
-    local curl = "curl -q --noproxy '*' --max-time 60 -sS -w ' %{http_code}\\n' "
-    local urls = folder:write("urls", lines_of(function(case) return "url = http://" .. address .. case.path end))
-    assert(output_of(curl .. "-K " .. quote(urls)) == lines_of(function(case) return case.verdict .. " 200" end))
-    assert(output_of(curl .. quote("http://" .. address .. "/?amount=plenty")):find(" 400\n$"))
-    load_with_wrk(address, REQUESTS // 2)
+    local function replies(list)
+      local settings = folder:write("urls", lines_of(function(case, index)
+        return ('%snoproxy = *\nmax-time = 60\nwrite-out = " %%{http_code}\\n"\nurl = http://%s%s%s'):format(
+          index > 1 and "next\n" or "", address, case.path, case.body and "\ndata = " .. case.body or "")
+      end, list))
+      return output_of("curl -q -sS -K " .. quote(settings))
+    end
+    assert(replies(requests) == lines_of(function(case) return case.verdict .. " 200" end, requests))
+    for _, request in ipairs(unreadable) do
+      assert(replies({ request }):find(" 400\n$"))
+    end
+    load_with_wrk(address, requests, REQUESTS // 2)
     local before = server.resident_kilobytes(pid)
-    local answered, seconds = load_with_wrk(address, REQUESTS)
+    local answered, seconds = load_with_wrk(address, requests, REQUESTS)
     local after = server.resident_kilobytes(pid)
     report = ("%d requests in %d s, none wrong; %d kB resident before, %d after"):format(answered, seconds, before,
       after)
@@ -75,11 +92,13 @@ end
 local checks = {}
 
 function checks.haproxy()
-  return check_web_server("haproxy.cfg", "haproxy -W -f haproxy.cfg")
+  return check_web_server("haproxy.cfg", "haproxy -W -f haproxy.cfg", cases,
+    { { path = "/?amount=plenty" }, { path = "/" } })
 end
 
 function checks.nginx()
-  return check_web_server("nginx.conf", 'nginx -p "$PWD" -e stderr -c nginx.conf')
+  return check_web_server("nginx.conf", 'nginx -p "$PWD" -e stderr -c nginx.conf', posts,
+    { { path = "/", body = '{"order":{"amount":"plenty"}}' }, { path = "/", body = '{"amount":5}' }, { path = "/" } })
 end
 
 function checks.redis()
@@ -98,6 +117,7 @@ function checks.redis()
     assert(answers == lines_of(function(case) return case.verdict end), answers:sub(1, 300))
     output_of(client .. " HSET order:1 amount plenty")
     assert(output_of(client .. " FCALL verdict 1 order:1"):find("must be a number"))
+    assert(output_of(client .. " FCALL verdict 1 absent"):find("no such key"))
   end)
   return #cases .. " calls, none wrong"
 end

@@ -1,4 +1,4 @@
--- wrk's script: sends the paths of a file of "path answer" lines in turn, and counts the wrong answers.
+-- wrk's script: sends the requests of a file of "answer path body" lines in turn, and counts the wrong answers.
 -- Each thread has one connection, so a response is to its last request.
 -- luacheck: std luajit, globals wrk setup init request response done answered wrong
 local threads, requests, answers, last = {}, {}, {}, 0
@@ -10,8 +10,9 @@ end
 function init(arguments)
   answered, wrong = 0, 0
   for line in io.lines(arguments[1]) do
-    local path, answer = line:match("^(%S+) (%S+)$")
-    requests[#requests + 1], answers[#answers + 1] = wrk.format("GET", path), answer
+    local answer, path, body = line:match("^(%S+) (%S+) (.*)$")
+    requests[#requests + 1] = body == "" and wrk.format("GET", path) or wrk.format("POST", path, {}, body)
+    answers[#answers + 1] = answer
   end
 end
 

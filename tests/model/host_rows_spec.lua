@@ -112,6 +112,73 @@ describe("a host's row", function()
   end)
 end)
 
+describe("a decoded line of JSON", function()
+  local rng = pacile.rng(1)
+  local function pick(...)
+    return (select(rng:integer(1, select("#", ...)), ...))
+  end
+
+  local function decoded(lines)
+    local rows = {}
+    for index, line in ipairs(lines) do
+      rows[index] = cjson.decode(line)
+    end
+    return rows
+  end
+
+  local function log(count, null)
+    local lines = {}
+    for row = 1, count do
+      lines[row] = cjson.encode {
+        at = ("2024-03-%02dT%02d:00:00Z"):format(rng:integer(1, 28), rng:integer(0, 23)),
+        request = pick({ method = pick("GET", "POST", "-", null), bytes = pick(120, "9100", "-", null) }, null, {}),
+        ["a.b"] = { c = rng:integer(1, 5) },
+        flags = pick({ "tls" }, { "tls", "cached" }, { "cached", "cached" }, {}, "tls", null),
+        ports = pick({ 80 }, { 80, 443 }, nil),
+        point = { rng:uniform(), rng:uniform() },
+        items = pick({ { price = 1.5 } }, { { price = 2 }, { price = 7 } }),
+        retry = pick(true, false, nil),
+        note = pick("all is well", { "error", 500 }, 404, null),
+        y = rng:normal(),
+      }
+    end
+    return lines
+  end
+
+  it("gets the answer that its file gets, in the library and in an export", function()
+    local data = parsed.text(table.concat(log(200, cjson.null), "\n"), { quantity = "y", text = "note" })
+    local model = pacile.learner.ridge { lambda = 0.01, features = { pacile.features.text {} } }:fit(data)
+    local lines = log(200, cjson.null)
+    local expected = model:predict(parsed.text(table.concat(lines, "\n"), { like = model }))
+    for index, row in ipairs(decoded(lines)) do
+      local answer, warning = model:answer(row)
+      assert.near(expected:get(index, 1), answer, 1e-9, lines[index])
+      assert.is_nil(warning)
+    end
+    exported.check(model, decoded(log(200)))
+  end)
+
+  it("may hold a sequence as lists", function()
+    local lines = {}
+    for row = 1, 40 do
+      local line = { text = { words = {} }, pos = {}, size = {}, tags = {}, id = row }
+      for place = 1, rng:integer(1, 5) do
+        line.text.words[place], line.pos[place], line.size[place] = pick("a", "b", 7), pick("N", "V"), rng:uniform()
+        line.tags[place] = line.pos[place] .. line.text.words[place] .. (line.size[place] < 0.5 and "-" or "+")
+      end
+      lines[row] = cjson.encode(line)
+    end
+    local data = parsed.text(table.concat(lines, "\n"), { target = "tags", text = "text.words" })
+    local model, rows = pacile.learner.chain {}:fit(data), decoded(lines)
+    local expected = model:predict(data)
+    rows[41] = { text = { words = { "a" } } }
+    rows[42] = { text = { words = { "a" } }, pos = { "N", "V" }, size = { 1 } }
+    for index, result in ipairs(exported.check(model, rows, { may_refuse = true })) do
+      assert.same(index <= 40 and { answer = expected[index] } or { error = true }, result)
+    end
+  end)
+end)
+
 describe("a host's row for the paths in C", function()
   local data = parsed.text("id,x,a.b,c,y\n" .. ("1,1,5,red,0\n2,2,1,blue,1\n3,3,9,blue,0\n4,4,2,red,1\n"):rep(10),
     { labels = { "y" }, ignore = "id" })

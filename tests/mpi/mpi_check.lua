@@ -1,5 +1,6 @@
 -- Run by `make test-mpi`, as the main specs must pass without MPI.
 local expect = require "tests.support.expect"
+local gzip = require "tests.support.gzip"
 local messages = require "tests.support.messages"
 local mpirun = require "tests.mpi.ranks"
 local pacile = require "pacile"
@@ -64,6 +65,8 @@ describe("ranks", function()
     assert_alike(alone, certify(2, "all.csv" .. words), 1e-9)
     assert_alike(alone, certify(3, "all.csv" .. words), 1e-9)
     assert_alike(alone, certify(3, "part-*.csv" .. words), 1e-9)
+    folder:write("all.csv.gz", gzip.packed(rows.text(lines)))
+    assert_alike(alone, certify(3, "all.csv.gz" .. words), 1e-9)
   end)
 
   it("agree on groups that lie across them, on texts and on sequences", function()

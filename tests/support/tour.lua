@@ -55,7 +55,7 @@ stop("reading", function()
   for index, data in ipairs {
     assert(pacile.data.parse(tour.CSV, { labels = -2 })),
     assert(pacile.data.parse("\255\254" .. ("a;y\r\n1,5;p\r\n2,25;q\r\n"):gsub(".", "%0\0"), { target = "y" })),
-    assert(pacile.data.parse("Caf\201,tags\n1.5,\228|Z\n2,b\160\n", { tags = "tags" })),
+    assert(pacile.data.parse("Caf\201,tags\n1.5,\228|Z\n2,b\160\n", { tags = "tags", encoding = "CP1252" })),
     assert(pacile.data.parse(tour.ARFF, { xml = tour.XML })),
     assert(pacile.data.parse(tour.LIBSVM, { format = "libsvm" })),
   } do

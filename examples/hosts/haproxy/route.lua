@@ -9,8 +9,7 @@ core.register_fetches("verdict", function(txn)
   local row = {}
   for _, name in ipairs { "amount", "age", "country" } do
     local value = txn.f:url_param(name)
-    value = value and txn.c:url_dec(value)
-    row[name] = value and (tonumber(value) or value)
+    row[name] = value and txn.c:url_dec(value)
   end
   local is_readable, verdict = pcall(model.answer, model, row)
   return is_readable and verdict or "unreadable"

@@ -8,11 +8,12 @@ static ptrdiff_t next_code(const char *text, size_t length, int32_t *code) {
   return utf8proc_iterate((const uint8_t *)text, (ptrdiff_t)length, code);
 }
 
-enum { BLOCK = 64, LONGEST = 4 };
+enum { BLOCK = 256, LONGEST = 4 };
 
 /* Without branches, so that it becomes vector code. */
 static bool is_plain_block(const char *text) {
   uint8_t odd = 0;
+#pragma GCC unroll 16
   for (size_t k = 0; k < BLOCK; k++)
     odd |= (uint8_t)((uint8_t)text[k] | ((uint8_t)text[k] - 1));
   return odd < 0x80;

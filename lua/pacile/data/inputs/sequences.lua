@@ -3,6 +3,7 @@ local check = require "pacile.support.check"
 local core = require "pacile.core"
 local layout = require "pacile.data.layout"
 local runtime_module = require "pacile.support.runtime_module"
+local token_lists = require "pacile.runtime.data.token_lists"
 
 ---The list of its words, which is empty if its tokens are only numbers.
 ---@class pacile.Sequence
@@ -201,10 +202,13 @@ local function row_name()
 end
 
 function sequences.of_row(schema, row)
+  local columns = schema.sequences
+  row = columns.lists and token_lists.sequence({ texts = columns.texts, numbers = columns.numbers,
+    missing = core.matrix.missing, show = check.show, fail = check.fail }, row) or row
   local sequence = checked_sequence(row, row_name)
   local texts, numbers = widths(sequence)
   if sequences.length(sequence) > 0 then
-    require_widths(schema.sequences, texts, numbers, row_name)
+    require_widths(columns, texts, numbers, row_name)
   end
   return { { sequence } }
 end
@@ -229,7 +233,8 @@ end
 
 function sequences.export(schema)
   local columns = schema.sequences
-  return runtime_module.new("pacile.runtime.data.sequences", { texts = #columns.texts, numbers = #columns.numbers })
+  return runtime_module.new("pacile.runtime.data.sequences",
+    { texts = #columns.texts, numbers = #columns.numbers, lists = columns.lists and columns })
 end
 
 function sequences.is_valid(schema)

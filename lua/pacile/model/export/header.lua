@@ -22,7 +22,11 @@ end
 ---@param schema pacile.Schema
 ---@return string[]
 local function row_lines(schema)
-  if schema.sequences then
+  if schema.sequences and schema.sequences.lists then
+    local paths = { table.unpack(schema.sequences.texts) }
+    table.move(schema.sequences.numbers, 1, #schema.sequences.numbers, #paths + 1, paths)
+    return { "The row is a table with these lists, which have an entry for each token: " .. quoted(paths, MOST_NAMES) }
+  elseif schema.sequences then
     local texts, numbers = #schema.sequences.texts, #schema.sequences.numbers
     local lines = { texts > 0 and "The row is a list of tokens." or "The row is a table." }
     lines[#lines + 1] = texts > 1 and ("  Its field columns has %d more such lists."):format(texts - 1) or nil
@@ -40,9 +44,11 @@ local function row_lines(schema)
   for index = 1, math.min(#sources, MOST_NAMES) do
     local source = sources[index]
     lines[index + 1] = ("  %s: %s"):format(packing.string(source.name), source.text and "a text"
-      or source.date and "a date" or source.categories and quoted(source.categories.values, 5) or "a number")
+      or source.date and "a date" or not source.categories and "a number"
+      or (source.categories.list and "a list of " or "") .. quoted(source.categories.values, 5))
   end
   lines[#lines + 1] = #sources > MOST_NAMES and ("  and %d more"):format(#sources - MOST_NAMES) or nil
+  lines[#lines + 1] = "A name with dots may also be a path into nested tables. Other fields are ignored."
   return lines
 end
 

@@ -3,7 +3,7 @@
 local amounts = require "pacile.runtime.data.amounts"
 local cells = require "pacile.runtime.data.cells"
 
-local DEEPEST_PATH, MOST_SHOWN = 100, 5
+local DEEPEST_PATH, MOST_SHOWN = 64, 5
 
 ---@class pacile.RowColumn
 ---@field name string

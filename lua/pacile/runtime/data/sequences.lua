@@ -1,5 +1,6 @@
 -- Checks a sequence of tokens, in an exported model.
 local fail = require "pacile.runtime.fail"
+local token_lists = require "pacile.runtime.data.token_lists"
 
 local function check_list(list, length, kind, what)
   if type(list) ~= "table" then
@@ -15,7 +16,10 @@ local function check_list(list, length, kind, what)
 end
 
 return function(wanted)
+  local lists = wanted.lists and { texts = wanted.lists.texts, numbers = wanted.lists.numbers, missing = 0 / 0,
+    show = fail.show, fail = fail.with }
   return function(row)
+    row = lists and token_lists.sequence(lists, row) or row
     check_list(row, wanted.texts == 0 and 0 or nil, "string", "the sequence")
     for key in next, row do
       if key ~= "columns" and key ~= "numbers" and not (type(key) == "number" and key >= 1 and key <= #row) then
