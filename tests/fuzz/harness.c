@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../host/budget.h"
+#include "../embedding/budget.h"
 
 int luaopen_pacile_core(lua_State *L);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
