@@ -20,12 +20,13 @@ local function megabytes(value)
   return factor and (tonumber(whole) + (tonumber(fraction) or 0) / 10 ^ #fraction) * factor
 end
 
+local EXPECTS = ('a number of megabytes, at least %d, or a size such as "2GB"'):format(FEWEST_MEGABYTES)
+
 ---The setting `memory`, which converts to megabytes.
-memory.rule = check.rule(('a number of megabytes, at least %d, or a size such as "2GB"'):format(FEWEST_MEGABYTES),
-  function(value)
-    local size = megabytes(value)
-    return size ~= nil and size >= FEWEST_MEGABYTES and size < math.huge
-  end, megabytes)
+memory.rule = check.rule(EXPECTS, function(value)
+  local size = megabytes(value)
+  return size ~= nil and size >= FEWEST_MEGABYTES and size < math.huge
+end, megabytes)
 
 -- What the process takes beside Lua's heap: its code, OpenBLAS's buffers, and the gaps between blocks.
 local FIXED_BYTES, HEAP_SHARE = 24e6, 0.9
