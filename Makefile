@@ -8,7 +8,8 @@ BLAS_LIBS ?= -lopenblas
 TEXT_CFLAGS ?=
 TEXT_LIBS ?= -lz -lutf8proc
 # Where the C library lacks iconv, as on macOS, it is a library of its own.
-ICONV_LIBS ?= $(shell $(CC) $(C_DIALECT) $(CFLAGS) make/iconv_probe.c -o $(BUILD)/iconv_probe 2> /dev/null || echo -liconv)
+ICONV_LIBS ?= $(shell $(CC) $(C_DIALECT) $(CFLAGS) make/iconv_probe.c -o $(BUILD)/iconv_probe 2> /dev/null \
+	|| echo -liconv)
 LIBS = $(LDFLAGS) $(BLAS_LIBS) $(TEXT_LIBS) $(ICONV_LIBS) -lm
 LIBFLAG ?= -shared
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wvla

@@ -1,4 +1,4 @@
-# Linters, the type checker and the sanitizers.
+# Linters, the type checker, the sanitizers, and the checks that CI leaves out.
 
 C_FILES = $(shell find src examples make tests -name '*.[ch]')
 LUA_LANGUAGE_SERVER ?= lua-language-server
@@ -6,16 +6,26 @@ SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cas
 	-DBIND_ALIGNMENT=8
 SANITIZED = LD_PRELOAD=$(shell $(CC) -print-file-name=libasan.so) ASAN_OPTIONS=allocator_may_return_null=1
 
-.PHONY: format lint lint-c lint-lua lint-scripts typecheck public-names build-sanitized sanitize
+.PHONY: setup-checks format lint lint-c lint-lua lint-scripts typecheck public-names
+.PHONY: build-sanitized sanitize sanitize-quick test-long
+
+CHECK_PACKAGES = git zip unzip lua-check shellcheck flake8 clang-format clang-tidy lua5.1 lua5.3 liblua5.3-dev luajit2 \
+	haproxy wrk iproute2 procps
+LONG_PACKAGES = clang libclang-rt-dev nginx libnginx-mod-http-lua redis-server neovim openmpi-bin libopenmpi-dev \
+	dpkg-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+
+setup-checks:
+	@sh make/setup.sh $(CHECK_PACKAGES)
 
 format:
 	clang-format -i $(C_FILES)
 
-lint: lint-c lint-lua lint-scripts typecheck
+lint: typecheck lint-lua lint-scripts lint-c
 
 lint-c:
 	@clang-format --dry-run --Werror $(C_FILES)
-	@printf '%s\n' $(filter-out $(MPI_FILES),$(filter %.c,$(C_FILES))) | xargs -P 2 -I FILE clang-tidy --quiet FILE -- $(C_DIALECT) $(WARNINGS)
+	@printf '%s\n' $(filter-out $(MPI_FILES),$(filter %.c,$(C_FILES))) \
+		| xargs -P 2 -I FILE clang-tidy --quiet FILE -- $(C_DIALECT) $(WARNINGS)
 
 lint-lua:
 	luacheck --quiet --no-color .
@@ -33,5 +43,18 @@ public-names: build
 build-sanitized:
 	@$(MAKE) --no-print-directory build BUILD=build/sanitize CFLAGS='$(SANITIZE)'
 
-sanitize: build-sanitized
-	@$(MAKE) --no-print-directory test BUILD=build/sanitize SKIP='$(SLOW_SPECS)' LUA='$(SANITIZED) $(LUA)'
+sanitize sanitize-quick: build-sanitized
+	@$(MAKE) --no-print-directory test BUILD=build/sanitize LUA='$(SANITIZED) $(LUA)' SKIP='$(SLOW_SPECS) $(ALSO_SKIP)'
+
+# These spend their time in plain Lua, or in running again the C that other specs reach.
+sanitize-quick: ALSO_SKIP = tests/project/% tests/runtime/% tests/validity/% tests/loss/learning_spec.lua \
+	tests/learner/paper/emotions_spec.lua
+
+# Needs Debian, micromamba and the public sets. It goes on after a failure, and lists what failed at the end.
+LONG_CHECKS ?= sanitize test-host fuzz-quick test-hosts test-exports test-rocks lint-mpi test-mpi test-lua5.3 \
+	test-lua5.5 test-aarch64 validity
+test-long:
+	@sh make/setup.sh $(CHECK_PACKAGES) $(LONG_PACKAGES)
+	@failed=; for check in $(LONG_CHECKS); do \
+		printf '\n== %s\n' $$check; $(MAKE) --no-print-directory $$check || failed="$$failed $$check"; \
+	done; [ -z "$$failed" ] || { echo "Failed:$$failed"; exit 1; }

@@ -5,7 +5,7 @@ CJSON_LIBS ?= -l:liblua$(LUA_VERSION)-cjson.so.0
 OBJCOPY ?= objcopy
 HOST_COMPILE = $(CC) -std=c11 -D_DEFAULT_SOURCE -Isrc/include $(LUA_CFLAGS) $(WARNINGS) $(CFLAGS)
 
-.PHONY: static host test-host
+.PHONY: static host test-host test-host-quick
 
 static: $(BUILD)/libpacile.a
 
@@ -43,18 +43,19 @@ HOST_JOBS ?= 2
 
 # PACILE_FULL=1 tries every allocation and every argument.
 test-host:
-	@$(MAKE) --no-print-directory -j$(HOST_JOBS) host-sanitized host-threads host-release
+	@$(MAKE) --no-print-directory -j$(HOST_JOBS) host-sanitized host-threads host-symbols
 
-.PHONY: host-sanitized host-threads host-release host-example host-symbols
+# Leaves out the slowest check, and the one that needs a build of its own.
+test-host-quick: build-sanitized
+	@$(MAKE) --no-print-directory host-sanitized host-symbols HOST_CHECKS='$(filter-out cycles,$(HOST_CHECKS))'
+
+.PHONY: host-sanitized host-threads host-example host-symbols
 
 host-sanitized:
 	@$(MAKE) --no-print-directory $(HOST_CHECKS:%=host-check-%) host-example BUILD=build/sanitize CFLAGS='$(SANITIZE)'
 
 host-threads:
 	@$(MAKE) --no-print-directory host-check-threads BUILD=build/thread CFLAGS='-O1 -g -fsanitize=thread'
-
-host-release:
-	@$(MAKE) --no-print-directory host-symbols
 
 host-check-locale: build/locale/de_DE.ISO-8859-1
 

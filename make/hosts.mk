@@ -1,13 +1,18 @@
-# The examples for HAProxy, nginx, Redis and Neovim, each in the real host. .ci/run lists the packages.
+# The examples for HAProxy, nginx, Redis and Neovim, each in the real host. `make test-long` installs them.
 
 HOSTS ?= haproxy nginx redis neovim static
 REQUESTS ?= 100000
 
-.PHONY: test-hosts run-hosts
+.PHONY: test-hosts test-hosts-quick run-hosts
 
 # Debian's HAProxy has Lua 5.3. The servers are in sbin, which a user's path may lack.
-test-hosts:
-	@$(MAKE) --no-print-directory run-hosts LUA_VERSION=5.3
+test-hosts: build
+	@$(MAKE) --no-print-directory run-hosts LUA_VERSION=5.3 CORE_BUILD=$(BUILD)
+
+# The one host that loads the C module, and a few specs on its Lua.
+test-hosts-quick: build
+	@$(MAKE) --no-print-directory test-hosts HOSTS='haproxy static' REQUESTS=4000
+	@$(MAKE) --no-print-directory test-lua5.3 SPECS='tests/project/versions_spec.lua tests/safety/sandbox_spec.lua'
 
 $(BUILD)/static_host: tests/deployment/static_host.c $(BUILD)/libpacile.a
 	@$(HOST_COMPILE) -o $@ $^ $(CJSON_LIBS) $(LUA_LIBS) $(LIBS)
