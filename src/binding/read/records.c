@@ -29,8 +29,10 @@ static double pop_cell(bind_scan *scan, size_t column) {
   lua_State *L = scan->L;
   int top = lua_gettop(L), type = lua_type(L, top);
   double value = type == LUA_TNUMBER ? lua_tonumber(L, top) : 0;
-  if (type != LUA_TNUMBER || !isfinite(value) ||
-      (scan->scanner->modes[column] & ~PC_REQUIRED) != PC_MODE_NUMBER) {
+  char mode = (char)(scan->scanner->modes[column] & ~PC_REQUIRED);
+  if (mode == PC_MODE_SKIP) {
+    value = 0;
+  } else if (type != LUA_TNUMBER || !isfinite(value) || mode != PC_MODE_NUMBER) {
     pc_cell cell = {.text = ""};
     if (type == LUA_TBOOLEAN || (type == LUA_TNUMBER && !isnan(value)))
       push_spelling(L, top);

@@ -10,7 +10,7 @@ local conll = {}
 local UNIVERSAL = { "ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC" }
 -- Most words have nothing in these, so there an underscore is a value like any other.
 local OFTEN_EMPTY = layout.positions { "FEATS", "DEPS", "MISC" }
-local MOST_CAPTURES = 30
+local MOST_CAPTURES = 28
 -- A second document must start within so many bytes.
 local DOCUMENT_BYTES = 1 << 20
 
@@ -53,23 +53,18 @@ end
 ---@field id? integer the column of CoNLL-U's IDs
 ---@field header_line? integer
 ---@field keeps_lines? boolean
----@field plain_line? string a pattern
+---@field plain_line? string|false a pattern
 ---@field length integer of the sequence so far
 ---@field document string|integer
 ---@field documents integer
 
----Most lines have one separator between their cells and no other blank, which one match can take apart.
----@param self pacile.ConllReader
-local function cells_of(self, text)
-  local cells = self.plain_line and { text:match(self.plain_line) }
-  if cells and cells[1] then
-    return cells
-  end
-  cells = lines.split(text)
-  if not self.plain_line and #cells == self.width and #cells <= MOST_CAPTURES then
-    self.plain_line = "^" .. ("([^ \t\n]+)"):rep(#cells, text:find("\t") and "\t" or " ") .. "\n"
-  end
-  return cells
+---Most lines are tokens with one separator between their cells and no other blank, which one match can take apart.
+---Its last captures make room for the rest of the record.
+---@param separator string
+---@param width integer
+local function plain_line(separator, width)
+  return width <= MOST_CAPTURES
+    and "^([^ \t\n#-][^ \t\n]*)" .. (separator .. "([^ \t\n]+)"):rep(width - 1) .. "()()()\n"
 end
 
 ---Whether a line of CoNLL-U is a word, as opposed to a range of words or an empty node.
@@ -111,17 +106,24 @@ end
 local function next_records(self, most)
   local source, width, records, numbers, count = self.source, self.width, {}, {}, 0
   local window, position, line = source:text(), source.position, source.line
-  local stop = window:find("\n", position, true)
-  while stop and count < most do
-    local text = window:sub(position, stop)
-    local cells = cells_of(self, text)
-    local mark = mark_of(self, text, cells, line)
+  while count < most do
+    local cells, mark = self.plain_line and { window:match(self.plain_line, position) }, nil
+    local stop = cells and cells[width + 1] or window:find("\n", position, true)
+    if not stop then
+      break
+    elseif not (cells and cells[1]) then
+      local text = window:sub(position, stop)
+      cells = lines.split(text)
+      mark = mark_of(self, text, cells, line)
+      self.plain_line = self.plain_line or not mark and plain_line(text:find("\t") and "\t" or " ", width)
+    elseif self.id and cells[self.id] ~= tostring(self.length + 1) and not is_word(self, cells[self.id], line) then
+      mark = "note"
+    end
     self.length = mark == "end" and 0 or mark and self.length or self.length + 1
-    cells = mark and {} or cells
-    cells[width + 1], cells[width + 2], cells[width + 3] = mark, self.document, self.keeps_lines and text
-    count = count + 1
-    records[count], numbers[count] = cells, line
-    position, line, stop = stop + 1, line + 1, window:find("\n", stop + 1, true)
+    cells, count = mark and {} or cells, count + 1
+    cells[width + 1], cells[width + 2] = mark, self.document
+    cells[width + 3] = self.keeps_lines and window:sub(position, stop)
+    records[count], numbers[count], position, line = cells, line, stop + 1, line + 1
   end
   source.position, source.line = position, line
   return records, numbers

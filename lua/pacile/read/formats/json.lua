@@ -206,20 +206,22 @@ local function add_absent(source, settings, fields, found, inputs)
   found[false] = nil
 end
 
----A list as the text of a cell.
+---A list as the text of a cell. Nil if it holds more than values.
 ---@param column pacile.Column
 ---@param quote fun(value: any): string
 local function list_text(list, column, quote)
-  local items, is_text = {}, column.kind == cells.free_text
-  for _, item in ipairs(list) do
-    local kind = type(item)
+  local count = 0
+  for place = 1, #list do
+    local item, kind = list[place], type(list[place])
+    list[place] = nil
     if kind == "table" then
       return nil
     elseif kind ~= "userdata" and item == item then
-      items[#items + 1] = json_fields.spelling(item)
+      count = count + 1
+      list[count] = kind == "string" and item or json_fields.spelling(item)
     end
   end
-  return is_text and table.concat(items, " ") or items[1] and quote(items) or ""
+  return column.kind == cells.free_text and table.concat(list, " ") or count > 0 and quote(list) or ""
 end
 
 ---The tree that leads the scanner from a record's keys to its columns, and what it asks about a key that is not there.
@@ -252,12 +254,12 @@ local function field_tree(reading)
     if not (is_table and is_read) or next(value) == nil then
       return is_read and column.index, not is_table and value or nil
     end
-    local takes_lists = column.kind == cells.tags or column.kind.mode == "skip"
-    local text = takes_lists and value[1] ~= nil and list_text(value, column, quote)
-      or column.kind == cells.skipped and quote(value)
+    local is_list, takes_lists = value[1] ~= nil, column.kind == cells.tags or column.kind == cells.free_text
+    local text = takes_lists and is_list and list_text(value, column, quote)
+      or column.kind == cells.skipped and select(2, catch(quote, value))
     if not text and (column.is_answer or reading.like or reading.settings.all_fields) then
       reading.source:refuse({ line = line, column = column }, "the field holds %s, where %s must be%s",
-        value[1] ~= nil and "a list" or "an object", takes_lists and "a plain list" or "one value",
+        is_list and "a list" or "an object", takes_lists and "a plain list" or "one value",
         column.is_answer and not takes_lists and "; for lists of labels use tags" or "")
     end
     return text and column.index or meet_late(path, line), text
