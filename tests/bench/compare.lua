@@ -48,6 +48,7 @@ local ROWS = {
   { "folded_sampling", "The same, when NumPy also folds each label's two rows into one", tolerance = 0.01 },
   { "predict_one", "1,000 calls of `predict_one` on emotions" },
   { "read_csv", "Reading yeast as CSV" },
+  { "read_jsonl", "Reading a nested log of 500,000 JSON Lines" },
   { "read_arff", "Reading yeast.arff" },
   {
     "command",

@@ -136,6 +136,16 @@ def checksum(x, y):
     return [x[0, 0], x[-1, -1], np.linalg.norm(x), y.sum()]
 
 
+def read_jsonl():
+    import pandas
+
+    def answer(frame):
+        return [len(frame), sum(request["bytes"] for request in frame["request"]), int((frame["verdict"] == "ok").sum())]
+
+    # pandas leaves the nested object, the list and the categories as Python's objects.
+    return lambda: pandas.read_json(f"{FOLDER}/log.jsonl", lines=True), answer
+
+
 def read_csv():
     import pandas
 

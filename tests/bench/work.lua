@@ -1,6 +1,7 @@
 -- Usage: work.lua FOLDER ROW, or work.lua FOLDER prepare
 -- pacile's side of each row of the benchmark. Prints the median time, the peak memory and an answer as JSON.
 local json = require "pacile.support.json"
+local layout = require "pacile.data.layout"
 local measure = require "tests.bench.measure"
 local pacile = require "pacile"
 local public_sets = require "tests.support.public_sets"
@@ -134,8 +135,38 @@ function ROWS.read_arff()
   end, checksum
 end
 
+function ROWS.read_jsonl()
+  return function()
+    return assert(pacile.data.read(folder .. "/log.jsonl", { target = "verdict" }))
+  end, function(data)
+    local bytes = data.x:select_columns { layout.positions(data.feature_names)["request.bytes"] }
+    return { data:size(), bytes:sum(), data.y:sum() - data:size() }
+  end
+end
+
+-- A gateway's log, with dates, a nested object and a list.
+local function write_log(path)
+  local rng, lines = pacile.rng(1), {}
+  local function any_of(...)
+    return (select(rng:integer(1, select("#", ...)), ...))
+  end
+  for row = 1, 500000 do
+    lines[row] = json.encode {
+      at = os.date("!%Y-%m-%dT%H:%M:%SZ", 1700000000 + row),
+      request = { method = any_of("GET", "POST", "PUT"), bytes = rng:integer(1, 9999),
+        seconds = rng:integer(1, 999) / 1000 },
+      status = any_of(200, 404, 500),
+      country = any_of("BR", "DE", "FR", "IN", "JP", "US"),
+      flags = any_of({}, { "tls" }, { "tls", "cached" }),
+      verdict = any_of("attack", "ok"),
+    }
+  end
+  scratch.write(path, table.concat(lines, "\n") .. "\n")
+end
+
 -- The same inputs for the peers: each matrix as its shape and cells, and yeast as CSV.
 local function prepare()
+  write_log(folder .. "/log.jsonl")
   local function save(name, x)
     scratch.write(("%s/%s.bin"):format(folder, name), string.pack("<dd", x:shape()) .. x:pack())
   end

@@ -87,8 +87,8 @@ function date_columns.detect(reading, column)
     return column.type == "date"
   end
   local given, first = dates.pattern_of(reading.settings.date_format), reading.header.sample(column, 1)[1] or ""
-  local may_be = first:find("%d") and (given or not core.read.number(first, ".")) or first == ""
-    or markers.test(reading.settings)(first)
+  local may_be = first:find(given and "%d" or "%d[-/.:, ]") and (given or not core.read.number(first, "."))
+    or first == "" or first == "NaT" or markers.test(reading.settings)(first)
   local texts = may_be and first_cells(reading, column)
   local patterns = texts and texts[1] and fitting_patterns(texts, given) or {}
   if patterns[2] then

@@ -53,22 +53,50 @@ local function rescales_the_quantity(values, answers)
   return direction ~= 0 and 2 * #rows > #values and pairing(values, answers) ~= nil
 end
 
----@param head pacile.Matrix some rows that are spread over the sample, by which most columns are soon ruled out
-local function reason_against(column, sample, are_quantities, head, head_answers)
-  local first, is_number = head:column(column.index), column.kind == cells.number
-  local ties = is_number and sample:ties(column)
-  if ties and ties.distinct == #sample.rows
-    and identifiers.is_counter(sample:cells():column(column.index), sample.total) then
-    return COUNTS
-  elseif not (head_answers[1] and pairing(first, head_answers)) then
-    return nil
-  elseif are_quantities and is_number then
-    return rescales_the_quantity(first, head_answers)
-      and rescales_the_quantity(sample:cells():column(column.index), sample.answers) and MATCHES
+---Pairs of rows by which most columns are ruled out at once: with the same class, or with rising quantities.
+---@param answers any[]
+---@return integer[][]
+local function first_pairs(answers, are_quantities)
+  local pairs_of_rows, row_of = {}, {}
+  for row, answer in ipairs(answers) do
+    local other = are_quantities and row > 1 and answer > answers[row - 1] and row - 1 or row_of[answer]
+    pairs_of_rows[#pairs_of_rows + 1], row_of[answer] = other and { other, row }, not are_quantities and row or nil
+    if #pairs_of_rows == FIRST_LOOK then
+      break
+    end
   end
-  local values = sample:cells():column(column.index)
-  return (names_the_classes(values, sample.answers) or names_the_classes(values, sample.answers, "missing"))
-    and MATCHES
+  return pairs_of_rows
+end
+
+---@param scanned pacile.Matrix
+local function may_match(column, scanned, pairs_of_rows, are_quantities)
+  local rises, falls = false, false
+  for _, rows in ipairs(pairs_of_rows) do
+    local change = scanned:get(rows[2], column.index) - scanned:get(rows[1], column.index)
+    rises, falls = rises or change > 0, falls or change < 0
+    if are_quantities and rises and falls or not are_quantities and (rises or falls) then
+      return false
+    end
+  end
+  return true
+end
+
+---@param sample pacile.RowSample
+---@return string|false
+local function reason_against(column, sample, are_quantities, pairs_of_rows)
+  local scanned, is_number = sample:cells(), column.kind == cells.number
+  local ties = is_number and sample:ties(column)
+  if ties and ties.distinct == #sample.rows and identifiers.is_counter(scanned:column(column.index), sample.total) then
+    return COUNTS
+  elseif are_quantities and not is_number or not may_match(column, scanned, pairs_of_rows, are_quantities) then
+    return false
+  end
+  local values, answers = scanned:column(column.index), sample.answers
+  if are_quantities then
+    return rescales_the_quantity(values, answers) and MATCHES
+  end
+  return pairs_of_rows[1] ~= nil
+    and (names_the_classes(values, answers) or names_the_classes(values, answers, "missing")) and MATCHES
 end
 
 ---The reason against each such column. There are none if no other feature would be left.
@@ -80,15 +108,10 @@ function giveaways.find(features, sample, are_quantities)
   if sample.total < FEWEST_ROWS then
     return {}
   end
-  local places, head_answers, reasons, others = {}, {}, {}, false
-  for place = 1, FIRST_LOOK do
-    places[place] = place * #sample.rows // FIRST_LOOK
-    head_answers[place] = sample.answers[places[place]]
-  end
-  local head = sample:cells():select_rows(places)
+  local pairs_of_rows, reasons, others = first_pairs(sample.answers, are_quantities), {}, false
   for _, column in ipairs(features) do
     reasons[column] = not (column.kept or column.is_list) and column.kind.mode ~= "skip"
-      and reason_against(column, sample, are_quantities, head, head_answers) or nil
+      and reason_against(column, sample, are_quantities, pairs_of_rows) or nil
     others = others or not reasons[column]
   end
   return others and reasons or {}

@@ -40,8 +40,8 @@ end
 ---@return boolean? may_be_text
 function identifiers.entity_in(name)
   local words = spelling.lower(name:sub(-60)):gsub("[ _-]", "")
-  local parent, last = words:match("^.-([^.]*)%.([^.]*)$")
-  return ENTITIES[last or words] or parent and ENTITIES[parent .. last], ALSO_TEXTS[last or words] ~= nil
+  local last, parent = ("." .. words):match("^.*%.(.*)$"), ("." .. words):match("^.*%.([^.]*)%.[^.]*$")
+  return ENTITIES[last] or parent and ENTITIES[parent .. last], ALSO_TEXTS[last] ~= nil
 end
 
 ---Whether cells could be names: no entity is numbered 2.5 or -3.

@@ -17,6 +17,7 @@ local progress = require "pacile.support.progress"
 local quantities = require "pacile.read.quantities"
 local roles = require "pacile.read.roles"
 local spelling = require "pacile.data.spelling"
+local tidying = require "pacile.support.tidying"
 local token_columns = require "pacile.read.sequences.columns"
 local units = require "pacile.read.units"
 
@@ -67,6 +68,7 @@ local units = require "pacile.read.units"
 ---@field tokens? pacile.TokenColumns in place of those two
 ---@field unit pacile.Unit
 ---@field new_field? { path: string, line: integer } one of JSON that came after the columns were made
+---@field package tidy? function
 ---@field package fields? table
 ---@field package place_field? function
 ---@field sample? pacile.RowSample until the columns are settled
@@ -87,8 +89,8 @@ Reading.__index = Reading
 -- With more indicator columns than this, x is sparse.
 local MAX_DENSE_INDICATORS = 256
 
--- Records are taken so many cells at a time.
-local CELLS_AT_A_TIME = 1 << 18
+-- Records are taken so many cells at a time. They are garbage at once, which in a long file is worth collecting.
+local CELLS_AT_A_TIME, LONG_FILE_BYTES = 1 << 18, 1 << 22
 
 ---@param self pacile.Reading
 local function new_scanner(self)
@@ -172,7 +174,7 @@ local function open(source, settings)
   -- Some work on each chunk is per column, which must not outgrow the work per byte.
   source.chunk = math.max(source.chunk, 16 * #header.columns)
   self.known, self.captured, self.rows, self.sparse, self.find = {}, {}, 0, false, roles.finder(header.columns)
-  self.unanswered = 0
+  self.unanswered, self.tidy = 0, tidying()
   self.numeric_markers, self.scanner = numbers.any(markers.listed(settings) or {}), new_scanner(self)
   self.numbers = numbers.new(source, header.separator, header.decimal or settings.decimal, function(mark)
     self.scanner:set_mark(mark)
@@ -258,6 +260,9 @@ end
 local function scan_window(self, most, block)
   local source, header = self.source, self.header
   if header.next_records then
+    if self.tidy and source.bytes > LONG_FILE_BYTES then
+      self.tidy()
+    end
     local records, lines = header.next_records(math.min(most, CELLS_AT_A_TIME // #header.columns + 1))
     return self.scanner:take(records, lines, self.fields, self.place_field)
   end

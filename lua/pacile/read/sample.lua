@@ -21,7 +21,9 @@ local CELLS, FEWEST_ROWS, MOST_ROWS = 1 << 16, 256, 8192
 ---A column for each column of the file.
 ---@return pacile.Matrix
 function Sample:cells()
-  self.parts = { self.parts[2] and core.matrix.stack(self.parts) or self.parts[1] }
+  if self.parts[2] then
+    self.parts = { core.matrix.stack(self.parts) }
+  end
   return self.parts[1]
 end
 

@@ -20,8 +20,8 @@ local CYCLES = { math.huge, 365 * DAY, 7 * DAY, DAY }
 function time_order.seconds(parts, column)
   local move = { from = column.index, to = 1, count = 1, dates = 1 }
   local seconds = core.read.assemble(parts, { move }, 1, false):column(1)
-  for row, days in ipairs(seconds) do
-    seconds[row] = (days * DAY + 0.5) // 1
+  for row = 1, #seconds do
+    seconds[row] = (seconds[row] * DAY + 0.5) // 1
   end
   return seconds
 end

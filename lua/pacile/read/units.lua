@@ -181,10 +181,14 @@ end
 local function times_of(reading, column, parts)
   local unit = reading.unit
   local times = column.kind.is_date and time_order.seconds(parts, column) or cells.codes(column, parts)
-  for row = 1, unit.last_time and 0 or #times do
-    unit.last_time = unit.last_time or times[row] == times[row] and times[row] or nil
+  if not column.missing_line then
+    unit.last_time = times[#times]
+    return times
   end
-  if column.missing_line and (reading.settings.time or not unit.last_time) then
+  for row = #times, unit.last_time and math.huge or 1, -1 do
+    unit.last_time = times[row] == times[row] and times[row] or unit.last_time
+  end
+  if reading.settings.time or not unit.last_time then
     reading.source:refuse({ column = column, line = column.missing_line },
       "the time is missing; fill it in, or set time to true for the order of the rows")
   end
