@@ -14,6 +14,15 @@ local steps = require "pacile.features.steps"
 
 local one_row = {}
 
+---@param texts any[] changed in place
+---@return string[][]
+local function as_columns(texts)
+  for index, text in ipairs(texts) do
+    texts[index] = { text }
+  end
+  return texts
+end
+
 ---@param row table<integer, number>
 ---@param width integer
 ---@return pacile.Matrix
@@ -47,10 +56,7 @@ function one_row.raw(state, row)
     return { x = core.matrix.zeros(1, 0), [kind.name] = kind.of_row(state.schema, row) }
   elseif kind or type(row) ~= "table" or type(next(row)) ~= "number" then
     local cells, texts, warning = named_rows.read(state.schema, row)
-    for index = 1, texts and #texts or 0 do
-      texts[index] = { texts[index] }
-    end
-    return { x = core.matrix.from({ cells }, "x"), texts = texts }, warning
+    return { x = core.matrix.from({ cells }, "x"), texts = texts and as_columns(texts) }, warning
   end
   local x = by_number(row, width)
   if select(2, x:shape()) ~= width then

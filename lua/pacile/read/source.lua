@@ -206,12 +206,12 @@ function Source:more(peeked)
   end
   drop(self, self.position - 1)
   local rest = self.window:length()
-  local room = limits.line_bytes - rest + (peeked or 0)
-  if room < 0 then
+  local allowed = limits.line_bytes - rest + (peeked or 0)
+  if allowed < 0 then
     refuse_after(self, peeked or 0, "a line is longer than %d bytes, or a quote is never closed", limits.line_bytes)
   end
   -- Doubling keeps the time linear in a long line.
-  extend(self, math.max(self.chunk, math.min(rest, room)))
+  extend(self, math.max(self.chunk, math.min(rest, allowed)))
   if self.ended then
     end_last_line(self.window)
   end

@@ -10,15 +10,15 @@
 ---@field used_columns fun(x: pacile.M): integer[] those that store a cell
 ---@field place_columns fun(x: pacile.M, columns: integer[], width: integer): pacile.M sparse; undoes select_columns
 
----@class pacile.core.Census
----@field add fun(self: pacile.core.Census, texts: string[], first: integer): integer the last text counted
----@field commonest fun(self: pacile.core.Census, least: integer, most: integer): string, string, pacile.M
+---@class pacile.core.TermCounter
+---@field add fun(self: pacile.core.TermCounter, texts: string[], first: integer): integer the last text counted
+---@field commonest fun(self: pacile.core.TermCounter, least: integer, most: integer): string, string, pacile.M
 
 ---@class pacile.core.Vocabulary
 ---@field rows fun(self: pacile.core.Vocabulary, texts: string[], first: integer): pacile.M at least one
 
 ---@class pacile.core.text
----@field census fun(words: integer, characters: integer, room: integer): pacile.core.Census
+---@field counter fun(words: integer, characters: integer, capacity: integer): pacile.core.TermCounter
 ---@field vocabulary fun(words: integer, characters: integer, ...: string|pacile.M): pacile.core.Vocabulary
 ---@field character_kinds fun(): integer[] four numbers for each rule: first, last, step and kind
 ---@field compose fun(text: string): string in NFC

@@ -30,7 +30,7 @@ typedef struct {
 /* A scan calls Lua while it holds a window and a block. They are then in use, and an error leaves them so. */
 typedef struct {
   char *text; /* in its user value, with a zero byte after it */
-  size_t length, room;
+  size_t length, capacity;
   bool in_use;
 } bind_window;
 

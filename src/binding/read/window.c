@@ -1,4 +1,4 @@
-/* The part of a file that is being read. Its room is used again, where strings would leave the whole file
+/* The part of a file that is being read. Its buffer is used again, where strings would leave the whole file
  * behind as garbage. */
 #include <string.h>
 
@@ -21,18 +21,18 @@ static void set_length(bind_window *window, size_t length) {
 
 /* Makes room for `count` further bytes in the window at index. The unread rest varies, so some is spare. */
 static void reserve(lua_State *L, int index, bind_window *window, size_t count) {
-  if (window->length + count < window->room)
+  if (window->length + count < window->capacity)
     return;
-  size_t room = window->length + count + 1 + (window->length > 0 ? count / 8 : 0);
-  bind_check_room(L, (double)room, "the text");
+  size_t capacity = window->length + count + 1 + (window->length > 0 ? count / 8 : 0);
+  bind_check_room(L, (double)capacity, "the text");
   window->in_use = true;
-  char *text = lua_newuserdatauv(L, room, 0);
+  char *text = lua_newuserdatauv(L, capacity, 0);
   window->in_use = false;
   if (window->length > 0)
     memcpy(text, window->text, window->length);
   lua_setiuservalue(L, index, 1);
   window->text = text;
-  window->room = room;
+  window->capacity = capacity;
   set_length(window, window->length);
 }
 

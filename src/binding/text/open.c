@@ -1,4 +1,4 @@
-/* pacile.core.text: the rules of the tokenizer, and what a census and a vocabulary both need. */
+/* pacile.core.text: the rules of the tokenizer, and what a counter and a vocabulary both need. */
 #include "binding/parts.h"
 #include "binding/text/text.h"
 
@@ -16,15 +16,15 @@ const char *bind_push_text(lua_State *L, int index, size_t row, size_t *length) 
   return text;
 }
 
-void bind_reserve_nodes(lua_State *L, int owner, pc_trie *trie, size_t room) {
+void bind_reserve_nodes(lua_State *L, int owner, pc_trie *trie, size_t capacity) {
   size_t rounded = 256;
-  if (room > PC_MOST_NODES)
+  if (capacity > PC_MOST_NODES)
     bind_error(L, "the vocabulary is too large; lower `terms`");
-  while (rounded < room)
+  while (rounded < capacity)
     rounded *= 2;
   bind_check_room(L, (double)pc_trie_bytes(rounded), "the vocabulary");
   void *memory = bind_new_block(L, 0, pc_trie_bytes(rounded));
-  if (rounded <= trie->room) { /* a finalizer has grown it meanwhile */
+  if (rounded <= trie->capacity) { /* a finalizer has grown it meanwhile */
     lua_pop(L, 1);
     return;
   }
@@ -59,6 +59,6 @@ void bind_open_text(lua_State *L) {
   set_limit(L, "longest_gram", PC_LONGEST_GRAM);
   set_limit(L, "most_terms", BIND_MOST_TERMS);
   bind_add_unicode(L);
-  bind_add_census(L);
+  bind_add_counter(L);
   bind_add_vocabulary(L);
 }

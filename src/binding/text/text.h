@@ -13,12 +13,13 @@ pc_tokenizer bind_check_tokenizer(lua_State *L, int index);
 /* Item `row` of the list at index. It is left on the stack, which keeps it alive. */
 const char *bind_push_text(lua_State *L, int index, size_t row, size_t *length);
 
-/* Moves a trie to memory for at least `room` nodes, held as the first user value of the object at `owner`. */
-void bind_reserve_nodes(lua_State *L, int owner, pc_trie *trie, size_t room);
+/* Moves a trie to memory for at least `capacity` nodes, held as the first user value of the object at
+ * `owner`. */
+void bind_reserve_nodes(lua_State *L, int owner, pc_trie *trie, size_t capacity);
 
 /* These add to the table on top of the stack. */
 void bind_add_unicode(lua_State *L);
-void bind_add_census(lua_State *L);
+void bind_add_counter(lua_State *L);
 void bind_add_vocabulary(lua_State *L);
 
 #endif

@@ -47,8 +47,8 @@ static int new_vocabulary(lua_State *L) {
                                   weights->values, columns);
   lua_setiuservalue(L, SELF, 2);
   check_weights(L, &self->terms);
-  for (size_t room = columns + columns / 2;; room = 2 * self->trie.room) {
-    bind_reserve_nodes(L, SELF, &self->trie, room);
+  for (size_t capacity = columns + columns / 2;; capacity = 2 * self->trie.capacity) {
+    bind_reserve_nodes(L, SELF, &self->trie, capacity);
     if (pc_enter_terms(&tokenizer, &self->trie, PC_WORD_ROOT, words, words_length, 0, word_columns) &&
         pc_enter_terms(&tokenizer, &self->trie, PC_GRAM_ROOT, grams, grams_length, word_columns, columns))
       return 1;
@@ -67,24 +67,24 @@ static int rows(lua_State *L) {
   vocabulary *self = luaL_checkudata(L, 1, VOCABULARY);
   luaL_checktype(L, 2, LUA_TTABLE);
   size_t total = lua_rawlen(L, 2), first = bind_check_size(L, 3, 1, total, "the first row");
-  size_t count = 0, room = 0, length = 0;
+  size_t count = 0, capacity = 0, length = 0;
   for (size_t bytes = 0; first + count <= total && bytes < BLOCK_BYTES; count++, bytes += length + 1) {
     bind_push_text(L, 2, first + count, &length);
-    room += most_cells(self, length);
+    capacity += most_cells(self, length);
     lua_pop(L, 1);
   }
-  pc_matrix *x = bind_new_sparse(L, count, self->terms.columns, room);
+  pc_matrix *x = bind_new_sparse(L, count, self->terms.columns, capacity);
   for (size_t i = 0; i < count; i++) {
     const char *text = bind_push_text(L, 2, first + i, &length);
     size_t start = x->row_start[i];
-    if (start + most_cells(self, length) > room)
+    if (start + most_cells(self, length) > capacity)
       bind_error(L, "the texts changed while they were being read");
     pc_tally_known_terms(&self->tokenizer, &self->trie, text, length);
     x->row_start[i + 1] =
         start + pc_weigh_tallied(&self->terms, &self->trie, x->column + start, x->values + start);
     lua_pop(L, 1);
   }
-  if (count > 1) /* most of the room is unused */
+  if (count > 1) /* most of the capacity is unused */
     bind_push_copy(L, x, true);
   return 1;
 }

@@ -23,16 +23,16 @@ typedef struct {
   pc_node *nodes;
   uint32_t *slots; /* the nodes, by the hash of their parent and symbol */
   uint32_t *found; /* the nodes that have a tally */
-  size_t count, room, found_count;
+  size_t count, capacity, found_count;
   unsigned slot_bits;
   bool overflowed; /* a node could not be added */
 } pc_trie;
 
 enum { PC_MOST_NODES = 1 << 28 };
 
-size_t pc_trie_bytes(size_t room);
-/* A trie in new memory, with the nodes of `old`, which may be all zero. Room is a power of two. */
-pc_trie pc_trie_move(const pc_trie *old, void *memory, size_t room);
+size_t pc_trie_bytes(size_t capacity);
+/* A trie in new memory, with the nodes of `old`, which may be all zero. The capacity is a power of two. */
+pc_trie pc_trie_move(const pc_trie *old, void *memory, size_t capacity);
 
 static inline uint32_t *pc_trie_slot(const pc_trie *trie, uint32_t parent, uint32_t symbol) {
   const uint64_t golden = 0x9E3779B97F4A7C15U;
@@ -51,7 +51,7 @@ static inline uint32_t pc_trie_child(pc_trie *trie, uint32_t parent, uint32_t sy
   uint32_t *slot = pc_trie_slot(trie, parent, symbol);
   if (!adding || *slot != PC_NOWHERE)
     return *slot;
-  if (trie->count == trie->room) {
+  if (trie->count == trie->capacity) {
     trie->overflowed = true;
     return PC_NOWHERE;
   }

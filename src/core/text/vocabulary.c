@@ -4,7 +4,7 @@
 #include <string.h>
 #include <utf8proc.h>
 
-#include "core/text/census.h"
+#include "core/text/counter.h"
 
 enum { BITS = 64 };
 

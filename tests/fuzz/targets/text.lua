@@ -2,12 +2,12 @@
 local core = require "pacile.core"
 
 local function as_texts(input, words, characters)
-  local texts, census = {}, core.text.census(words, characters, 1 + #input % 3 * 4000)
+  local texts, counter = {}, core.text.counter(words, characters, 1 + #input % 3 * 4000)
   for line in (input .. "\n"):gmatch("(.-)\n") do
     texts[#texts + 1] = line
   end
-  assert(census:add(texts, 1) == #texts)
-  local word_list, gram_list, counts = census:commonest(1, #input % 5 == 0 and 20 or 1 << 20)
+  assert(counter:add(texts, 1) == #texts)
+  local word_list, gram_list, counts = counter:commonest(1, #input % 5 == 0 and 20 or 1 << 20)
   assert(utf8.len(word_list) and utf8.len(gram_list), "a term is not UTF-8")
   local vocabulary, done = core.text.vocabulary(words, characters, word_list, gram_list, counts), 0
   local seen = counts * 0
@@ -21,7 +21,7 @@ local function as_texts(input, words, characters)
       seen:add_scaled((select(3, core.features.summarize(x))))
     end
   end
-  assert(seen == counts, "the census and the rows disagree on the texts that have a term")
+  assert(seen == counts, "the counter and the rows disagree on the texts that have a term")
 end
 
 local function as_vocabulary(input, words, characters)

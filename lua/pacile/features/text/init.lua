@@ -31,7 +31,7 @@ text.rules = {
   rarest = check.default(check.count, 1),
 }
 
--- The census has room for this many candidates for each term that is kept. Once full, it takes in no more.
+-- The counter has room for this many candidates for each term that is kept. Once full, it takes in no more.
 local CANDIDATES_PER_TERM, FEWEST_CANDIDATES = 16, 1 << 20
 
 ---@param texts string[]
@@ -40,13 +40,13 @@ local CANDIDATES_PER_TERM, FEWEST_CANDIDATES = 16, 1 << 20
 ---@param progress? pacile.ProgressFunction
 ---@return pacile.Vocabulary
 local function learn_vocabulary(texts, settings, terms, progress)
-  local room = math.max(FEWEST_CANDIDATES, CANDIDATES_PER_TERM * terms)
-  local census, done = core.text.census(settings.words, settings.characters, room), 0
+  local capacity = math.max(FEWEST_CANDIDATES, CANDIDATES_PER_TERM * terms)
+  local counter, done = core.text.counter(settings.words, settings.characters, capacity), 0
   while done < #texts do
     report_progress(progress, "counting words", done, #texts)
-    done = census:add(texts, done + 1)
+    done = counter:add(texts, done + 1)
   end
-  local words, grams, counts = census:commonest(math.min(settings.rarest, #texts + 1), terms)
+  local words, grams, counts = counter:commonest(math.min(settings.rarest, #texts + 1), terms)
   local weights = counts:row(1)
   for term, count in ipairs(weights) do
     weights[term] = 1 + math.log((1 + #texts) / (1 + count))

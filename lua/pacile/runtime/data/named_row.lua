@@ -143,10 +143,12 @@ end
 ---@param column pacile.RowColumn
 local function put_date(schema, column, value, row)
   local text = schema.spelling.clean(text_of(schema, column, value, "a date"))
-  local parts = not is_marker(schema, text) and text ~= "NaT" and (column.read_date(text)
-    or schema.fail('the feature %s must be a date such as "2024-01-31", not %s', schema.show(column.name),
-      schema.show(value)))
-  for part = 1, parts and column.parts or 0 do
+  if is_marker(schema, text) or text == "NaT" then
+    return
+  end
+  local parts = column.read_date(text) or schema.fail('the feature %s must be a date such as "2024-01-31", not %s',
+    schema.show(column.name), schema.show(value))
+  for part = 1, column.parts do
     row.x[column.first + part - 1] = schema.markers[parts[part]] and schema.missing or parts[part] + 0.0
   end
 end

@@ -61,13 +61,13 @@ return function(unicode)
   ---@param are_tags? boolean then yes is not 1
   ---@return fun(text: string): integer?
   function spelling.finder(values, are_tags)
-    local exact, meanings, truths = {}, nil, nil
+    local exact, meanings, truths = {}, {}, {}
     for index, value in ipairs(values) do
       exact[value] = index
     end
     return function(text)
       text = exact[text] and text or spelling.clean(text)
-      if not (exact[text] or meanings) then
+      if not (exact[text] or next(meanings)) then
         local found = {}
         for index = #values, 1, -1 do
           found[meaning(spelling.clean(values[index]))] = index
@@ -83,10 +83,10 @@ return function(unicode)
   ---@param values string[]
   ---@return fun(text: string): integer?
   function spelling.category_finder(values)
-    local find, alike = spelling.finder(values), nil
+    local find, alike = spelling.finder(values), {}
     return function(text)
       local place = find(text)
-      if not (place or alike) then
+      if not (place or next(alike)) then
         local found = {}
         for index, value in ipairs(values) do
           local key = spelling.folded(value)

@@ -1,4 +1,4 @@
-#include "core/text/census.h"
+#include "core/text/counter.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Counts the texts that each term occurs in, as its node's value, and lists the commonest terms. */
-#ifndef PACILE_CORE_TEXT_CENSUS_H
-#define PACILE_CORE_TEXT_CENSUS_H
+#ifndef PACILE_CORE_TEXT_COUNTER_H
+#define PACILE_CORE_TEXT_COUNTER_H
 
 #include "core/text/tokenizer.h"
 
