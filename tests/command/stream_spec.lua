@@ -38,6 +38,8 @@ describe("pacile certify", function()
   it("refuses a file that would not fit, and names the flag", function()
     folder:write("large.csv", rows.text(lines) .. (table.concat(lines, "\n") .. "\n"):rep(1000))
     assert_stops(1, "--memory allows 64 MB; add --stream", "large.csv --memory 64")
+    scratch.run("gzip -1 " .. scratch.quote(folder:path("large.csv")))
+    assert_stops(1, "--memory allows 64 MB; add --stream", "large.csv.gz --memory 64")
   end)
 
   it("guards its inputs", function()

@@ -1,10 +1,8 @@
 -- Reads the files of `pacile certify` as one data set, unless they would not fit in memory.
 local align = require "pacile.data.align"
 local check = require "pacile.support.check"
-local compat = require "pacile.support.compat"
 local console = require "pacile.command.console"
 local dataset = require "pacile.data.dataset"
-local files = require "pacile.support.files"
 local flags = require "pacile.command.flags"
 local input = require "pacile.command.input"
 local memory = require "pacile.support.memory"
@@ -12,6 +10,7 @@ local read = require "pacile.read"
 local read_options = require "pacile.read.options"
 local reduce = require "pacile.support.reduce"
 local refusal = require "pacile.read.refusal"
+local source = require "pacile.read.source"
 local sources = require "pacile.certify.stream.sources"
 local streamed_rows = require "pacile.certify.stream.rows"
 
@@ -33,16 +32,15 @@ local HEAD_BYTES = 1 << 20
 -- Certifying holds at least this many copies of the rows, and a byte of a file makes at most about this many bytes.
 local COPIES, MOST_GROWTH = 3.5, 200
 
----The least memory that certifying a file would take, from its first lines. It is 0 if they can't be read alone.
+---The least memory that certifying a file would take, from its first lines. Failing that, it is its size.
 ---@param path string
----@param size integer
 ---@param options table the reader's
+---@param share number of the memory; a file that is far smaller is not looked into
 ---@return number
-local function bytes_needed(path, size, options)
-  local file = io.open(path, "rb")
-  local head = file and compat.closing(file, file.read, HEAD_BYTES) or ""
-  local lines = #head < size and head:match("^.*\n") or head
-  local data = lines ~= "" and read.text(lines, check.merge(options, { name = path }))
+local function bytes_needed(path, options, share)
+  local lines, size = source.first_lines(path, options.encoding, HEAD_BYTES)
+  local data = lines ~= "" and size * MOST_GROWTH > share
+    and read.text(lines, check.merge(options, { name = path, encoding = "UTF-8" }))
   if not data then
     return size
   end
@@ -56,16 +54,10 @@ end
 ---@param options table the reader's
 ---@param cap? number|string the flag --memory
 local function check_fit(paths, options, cap)
-  local limit, sizes, total, needed = memory.limit(), {}, 0, 0
   local allowed = cap and console.checking_usage(check.value, "--memory", cap, memory.rule) * memory.MEGABYTE
-  for index, path in ipairs(paths) do
-    local status = path ~= "-" and files.status(path)
-    sizes[index] = status and status.kind == "file" and status.size or 0
-    total = total + sizes[index]
-  end
-  limit = math.min(limit, allowed or limit)
-  for index, path in ipairs(total * MOST_GROWTH > limit and paths or {}) do
-    needed = needed + (sizes[index] > 0 and bytes_needed(path, sizes[index], options) or 0)
+  local limit, needed = math.min(memory.limit(), allowed or math.huge), 0
+  for _, path in ipairs(paths) do
+    needed = needed + (path ~= "-" and input.is_regular(path) and bytes_needed(path, options, limit / #paths) or 0)
   end
   if needed > limit then
     console.stop(("%s would take at least %d MB of memory, and %s %d MB; add --stream"):format(

@@ -71,7 +71,7 @@ local function unpacked(source, feed, window)
   return converted(feed, window, function(input, output, count, is_last)
     local before = output:length()
     local damage = inflater:convert(input, output, count, is_last)
-    total = total + output:length() - before
+    total, source.still_packed = total + output:length() - before, input:length()
     if damage then
       source:refuse(nil, "the gzip file is damaged: %s", damage)
     elseif total > limits.unpacked_bytes + limits.unpacked_bytes_per_byte * source.bytes then

@@ -26,6 +26,7 @@ local MAX_WARNINGS = 100
 ---@field position integer of the first unread byte in it
 ---@field line integer the number of the line at that position
 ---@field bytes integer taken so far, as the file has them
+---@field still_packed? integer of those, in a gzip file
 ---@field size? integer unknown for a pipe
 ---@field chunk integer the bytes to take at a time
 ---@field closed? boolean
@@ -340,18 +341,33 @@ function source.open(path)
   return self
 end
 
----The lines in about the first so many bytes of a file's text, or 0 if it can't be read.
+---The whole lines in about the first so many bytes of a file's text. There are none if it can't be read.
+---@param path string
+---@param encoding string?
+---@param bytes integer
+---@return string lines
+---@return number size of all its text, at that rate
+function source.first_lines(path, encoding, bytes)
+  local self = source.open(path)
+  if not self then
+    return "", 0
+  end
+  self.encoding = encoding
+  local is_read = refusal.catch(compat.closing, self, function()
+    while self.window:length() < bytes and self:more(self.window:length()) do
+    end
+    return true
+  end)
+  local growth = self.window:length() / math.max(self.bytes - (self.still_packed or 0), 1)
+  return is_read and self:text():match("^.*\n") or "", growth * (self.size or 0)
+end
+
 ---@param path string
 ---@param encoding string?
 ---@param bytes integer
 ---@return integer
 function source.count_first_lines(path, encoding, bytes)
-  local self = source.open(path)
-  if not self then
-    return 0
-  end
-  self.encoding, self.chunk = encoding, bytes
-  return refusal.catch(compat.closing, self, self.more) and core.read.count_lines(self:text()) or 0
+  return core.read.count_lines((source.first_lines(path, encoding, bytes)))
 end
 
 ---A stream that may still be written to, such as standard input.
