@@ -41,7 +41,8 @@ typedef struct {
 void pc_forest_lay_out(pc_forest *forest, pc_arena *arena);
 /* Starts new trees. A row's draw, from [0, 1), says which of them holds it out. */
 void pc_forest_begin(pc_forest *forest, const double *draws, pc_rng *rng);
-/* Grows for a short while, and adds to the dense scores of held rows. Returns whether the trees are done. */
+/* Grows for a short while, and adds to the dense scores of held-out rows. Returns whether the trees are done.
+ */
 bool pc_forest_grow(pc_forest *forest, double *scores);
 
 #endif

@@ -84,7 +84,7 @@ void pc_grow_all(pc_grower *const *growers, size_t count);
 
 /* Adds the grown tree to the scores of the rows in hand, held or not. */
 void pc_grower_score(pc_grower *grower, double *scores);
-/* The squared error of the training block's means on its held rows, in the tree's outputs, once rows were
+/* The squared error of the training block's means on its held-out rows, in the tree's outputs, once rows were
  * added. */
 double pc_grower_held_error(const pc_grower *grower);
 

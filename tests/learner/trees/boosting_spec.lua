@@ -67,7 +67,7 @@ describe("boosted trees match brute force", function()
     for row = 1, 120 do
       codes[row] = { row % 6 + 1 }
       answers[row] = { ({ 5, -3, 4, -4, 6, -2 })[codes[row][1]] + rng:integer(-9, 9) / 8 }
-      lines[row + 1] = ("t%d,%s"):format(codes[row][1], core.format_number(answers[row][1]))
+      lines[row + 1] = ("t%d,%.17g"):format(codes[row][1], answers[row][1])
     end
     local read = assert(pacile.data.parse(table.concat(lines, "\n"), { quantity = "price" }))
     assert_matches(read, { leaves = 2, rounds = 1 },

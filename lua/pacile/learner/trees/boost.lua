@@ -1,5 +1,5 @@
 -- Gradient boosting: each round's trees take a damped Newton step on the loss that the link implies. Several folds
--- may be boosted in step. They stop together, when the squared error on their held rows no longer falls.
+-- may be boosted in step. They stop together, when the squared error on their held-out rows no longer falls.
 local core = require "pacile.core"
 local report_progress = require "pacile.support.progress"
 
