@@ -1,11 +1,12 @@
 local expect = require "tests.support.expect"
-local objectives = require "pacile.learner.paper.objectives"
 local pacile = require "pacile"
 local precise = require "tests.support.precise"
 local reference = require "tests.support.reference"
 local merge = require("pacile.support.check").merge
 
-local matrix = pacile.matrix
+local estimator, matrix = pacile.estimator, pacile.matrix
+local objectives = { exact = estimator.exact, relaxed = estimator.relaxed, score_function = estimator.score_function,
+  control_variate = estimator.control_variate }
 
 local SMALL = { x = reference.x, targets = reference.embedding, std = reference.std, lambda = reference.lambda }
 

@@ -1,5 +1,4 @@
 local check = require "pacile.support.check"
-local core = require "pacile.core"
 local expect = require "tests.support.expect"
 local generate = require "tests.support.generate"
 local pacile = require "pacile"
@@ -27,7 +26,7 @@ end
 describe("boosted trees match brute force", function()
   local rng = pacile.rng(1)
   local x = rng:normal(50, 3)
-  local y = core.matrix.multiply_cells(x * rng:normal(3, 3), x * rng:normal(3, 3)) + rng:normal(50, 3)
+  local y = x:row_norms() * rng:normal(1, 3) + x * rng:normal(3, 3) + rng:normal(50, 3)
 
   it("with a tree for each output, and with one for all", function()
     assert_matches(quantities(x, y), {}, regression(y))
