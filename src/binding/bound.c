@@ -28,17 +28,20 @@ static double pop_number(lua_State *L, const pc_bound_domain *domain, const char
   return value;
 }
 
-static void pop_list(lua_State *L, const pc_bound_domain *domain, const char *what, pc_bound_list *list) {
+/* Replaces a list on top of the stack by the scratch that holds its numbers. */
+static void take_list(lua_State *L, const pc_bound_domain *domain, const char *what, pc_bound_list *list) {
   list->count = lua_istable(L, -1) ? (size_t)lua_rawlen(L, -1) : 0;
-  if (list->count == 0 || list->count > PC_BOUND_MAX_LIST)
-    bind_error(L, "%s must be a list of 1 to %d numbers", what, PC_BOUND_MAX_LIST);
+  if (list->count == 0)
+    bind_error(L, "%s must be a list of one or more numbers", what);
+  double *items = bind_scratch(L, list->count, sizeof *items);
   for (size_t k = 0; k < list->count; k++) {
     char item[2 * NAME_SIZE];
     (void)snprintf(item, sizeof item, "%s[%zu]", what, k + 1);
-    lua_rawgeti(L, -1, (lua_Integer)k + 1);
-    list->items[k] = pop_number(L, domain, item);
+    lua_rawgeti(L, -2, (lua_Integer)k + 1);
+    items[k] = pop_number(L, domain, item);
   }
-  lua_pop(L, 1);
+  list->items = items;
+  lua_remove(L, -2);
 }
 
 static void read_field(lua_State *L, int table, const char *owner, const pc_bound_field *field,
@@ -52,10 +55,12 @@ static void read_field(lua_State *L, int table, const char *owner, const pc_boun
       bind_error(L, "%s needs %s, %s%s", owner, field->name, field->is_list ? "a list, each item " : "",
                  field->domain->expects);
     lua_pop(L, 1);
+    if (field->is_list)
+      return;
     lua_pushnumber(L, field->fallback);
   }
   if (field->is_list)
-    pop_list(L, field->domain, what, member);
+    take_list(L, field->domain, what, member);
   else
     *(double *)member = pop_number(L, field->domain, what);
 }
@@ -154,7 +159,12 @@ static int bound_new(lua_State *L) {
   pc_bound_input input = {0};
   lua_settop(L, 1);
   read_fields(L, 1, kind, kind->settings, &input);
-  bound *self = bind_new_object(L, sizeof *self, 0, TYPE);
+  int lists = lua_gettop(L) - 1;
+  bound *self = bind_new_object(L, sizeof *self, lists, TYPE);
+  for (int list = 1; list <= lists; list++) {
+    lua_pushvalue(L, 1 + list);
+    lua_setiuservalue(L, -2, list);
+  }
   *self = (bound){kind, input};
   return 1;
 }

@@ -4,7 +4,7 @@
 #include "binding/parts.h"
 #include "core/digest.h"
 
-enum { MOST_FILTER_BYTES = 1 << 20, MOST_THINNING = 32 };
+enum { MOST_FILTER_BYTES = 1 << 20, MOST_THINNING = 32, MOST_HASHES = 16 };
 
 static const pc_matrix *one_column(lua_State *L, const pc_matrix *digests) {
   bind_check_shape(L, digests, digests->rows, 1, "the digests");
@@ -48,54 +48,60 @@ static int total(lua_State *L) {
 static int first_copies(lua_State *L) {
   const pc_matrix *digests = check_digests(L);
   uint32_t *slots = bind_scratch(L, digests->rows, 2 * sizeof *slots);
-  pc_first_copies(digests->values, digests->rows, bind_new_dense(L, digests->rows, 1)->values, slots);
-  return 1;
+  double *first = bind_new_dense(L, digests->rows, 1)->values;
+  lua_pushinteger(L, (lua_Integer)pc_first_copies(digests->values, digests->rows, first, slots));
+  return 2;
 }
 
-static pc_filter check_filter(lua_State *L, size_t bytes) {
+/* The arguments after the digests: the filter's bytes, its thinning and its hashes. */
+static pc_filter check_filter(lua_State *L, const unsigned char **marks) {
+  size_t bytes = 0;
+  *marks = (const unsigned char *)luaL_checklstring(L, 2, &bytes);
   if (bytes == 0 || bytes > MOST_FILTER_BYTES)
     bind_error(L, "a filter must have from 1 to %d bytes", MOST_FILTER_BYTES);
-  return (pc_filter){8 * bytes, (unsigned)bind_check_size(L, 3, 0, MOST_THINNING, "the thinning")};
+  return (pc_filter){8 * bytes, (unsigned)bind_check_size(L, 3, 0, MOST_THINNING, "the thinning"),
+                     (unsigned)bind_check_size(L, 4, 1, MOST_HASHES, "the number of hashes")};
 }
 
-/* filter(digests, bytes, thinning) */
-static int new_filter(lua_State *L) {
+/* mark(digests, bytes, thinning, hashes): the filter's bytes with these rows added. */
+static int mark(lua_State *L) {
   const pc_matrix *digests = check_digests(L);
-  size_t bytes = bind_check_size(L, 2, 0, PC_MAX_SIDE, "the bytes");
-  pc_filter filter = check_filter(L, bytes);
-  unsigned char *marks = memset(bind_scratch(L, bytes, 1), 0, bytes);
-  for (size_t i = 0, bit = 0; i < digests->rows; i++)
-    if (pc_filter_bit(filter, digests->values[i], &bit))
+  const unsigned char *before = NULL;
+  pc_filter filter = check_filter(L, &before);
+  unsigned char *marks = memcpy(bind_scratch(L, filter.bits / 8, 1), before, filter.bits / 8);
+  for (size_t i = 0; i < digests->rows; i++)
+    for (unsigned hash = 0; hash < filter.hashes && pc_filter_takes(filter, digests->values[i]); hash++) {
+      size_t bit = pc_filter_bit(filter, digests->values[i], hash);
       marks[bit / 8] |= (unsigned char)(1U << bit % 8);
-  lua_pushlstring(L, (const char *)marks, bytes);
+    }
+  lua_pushlstring(L, (const char *)marks, filter.bits / 8);
   return 1;
 }
 
-/* probe(digests, filter, thinning): the rows that it takes, those that it has, and the share of its bits set.
- */
+/* probe(digests, bytes, thinning, hashes): 1 for a row that the filter has, 0 for one that it lacks and −1 for
+ * one that it does not take; and the share of its bits that are set. */
 static int probe(lua_State *L) {
   const pc_matrix *digests = check_digests(L);
-  size_t bytes = 0, set = 0;
-  const unsigned char *marks = (const unsigned char *)luaL_checklstring(L, 2, &bytes);
-  pc_filter filter = check_filter(L, bytes);
-  lua_Integer taken = 0, found = 0;
-  for (size_t i = 0, bit = 0; i < digests->rows; i++) {
-    if (pc_filter_bit(filter, digests->values[i], &bit)) {
-      taken++;
-      found += marks[bit / 8] >> bit % 8 & 1;
+  const unsigned char *marks = NULL;
+  pc_filter filter = check_filter(L, &marks);
+  double *found = bind_new_dense(L, digests->rows, 1)->values;
+  for (size_t i = 0; i < digests->rows; i++) {
+    found[i] = pc_filter_takes(filter, digests->values[i]) ? 1 : -1;
+    for (unsigned hash = 0; hash < filter.hashes && found[i] > 0; hash++) {
+      size_t bit = pc_filter_bit(filter, digests->values[i], hash);
+      found[i] = marks[bit / 8] >> bit % 8 & 1;
     }
   }
+  size_t set = 0;
   for (size_t bit = 0; bit < filter.bits; bit++)
     set += (marks[bit / 8] >> bit % 8 & 1) != 0;
-  lua_pushinteger(L, taken);
-  lua_pushinteger(L, found);
   lua_pushnumber(L, (double)set / (double)filter.bits);
-  return 3;
+  return 2;
 }
 
 void bind_open_digest(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"add_rows", add_rows}, {"add_texts", add_texts}, {"total", total}, {"first_copies", first_copies},
-      {"filter", new_filter}, {"probe", probe},         {NULL, NULL}};
+      {"mark", mark}, {"probe", probe},         {NULL, NULL}};
   luaL_newlib(L, functions);
 }

@@ -56,6 +56,7 @@ __attribute__((visibility("default"))) int luaopen_pacile_core(lua_State *L) {
       {"calibration", bind_open_calibration},
       {"chain", bind_open_chain},
       {"codec", bind_open_codec},
+      {"copies", bind_open_copies},
       {"digest", bind_open_digest},
       {"estimator", bind_open_estimator},
       {"features", bind_open_features},

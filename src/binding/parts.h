@@ -8,6 +8,7 @@ void bind_open_bound(lua_State *L);
 void bind_open_calibration(lua_State *L);
 void bind_open_chain(lua_State *L);
 void bind_open_codec(lua_State *L);
+void bind_open_copies(lua_State *L);
 void bind_open_digest(lua_State *L);
 void bind_open_estimator(lua_State *L);
 void bind_open_features(lua_State *L);

@@ -7,24 +7,16 @@
 
 static const uint64_t DIGEST_LIMIT = (uint64_t)1 << 53;
 
-/* SplitMix64's step. */
-static uint64_t mix(uint64_t value) {
-  value += 0x9E3779B97F4A7C15U;
-  value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9U;
-  value = (value ^ value >> 27) * 0x94D049BB133111EBU;
-  return value ^ value >> 31;
-}
-
 uint64_t pc_digest_of(double cell) {
   return cell >= 0 && cell < (double)DIGEST_LIMIT ? (uint64_t)cell : 0;
 }
 
 static double fold(double digest, uint64_t content) {
-  return (double)(mix(mix(pc_digest_of(digest)) + content) % DIGEST_LIMIT);
+  return (double)(pc_mix(pc_mix(pc_digest_of(digest)) + content) % DIGEST_LIMIT);
 }
 
 static uint64_t column_key(size_t column) {
-  return mix(column) | 1;
+  return pc_mix(column) | 1;
 }
 
 /* Zero of either sign adds nothing, so a sparse row may skip it. */
@@ -72,28 +64,32 @@ double pc_digest_text(double digest, const unsigned char *bytes, size_t count) {
 uint64_t pc_digest_total(const double *digests, size_t count) {
   uint64_t total = 0;
   for (size_t i = 0; i < count; i++)
-    total += mix(~pc_digest_of(digests[i]));
+    total += pc_mix(~pc_digest_of(digests[i]));
   return total % DIGEST_LIMIT;
 }
 
-void pc_first_copies(const double *digests, size_t count, double *first, uint32_t *slots) {
-  size_t size = 2 * count;
+size_t pc_first_copies(const double *digests, size_t count, double *first, uint32_t *slots) {
+  size_t size = 2 * count, distinct = 0;
   if (size == 0)
-    return;
+    return 0;
   memset(slots, 0, size * sizeof *slots);
   for (size_t i = 0; i < count; i++) {
     uint64_t digest = pc_digest_of(digests[i]);
-    size_t slot = (size_t)(mix(digest) % size);
+    size_t slot = (size_t)(pc_mix(digest) % size);
     while (slots[slot] && pc_digest_of(digests[slots[slot] - 1]) != digest)
       slot = slot + 1 < size ? slot + 1 : 0;
+    distinct += !slots[slot];
     if (!slots[slot])
       slots[slot] = (uint32_t)(i + 1);
     first[i] = slots[slot];
   }
+  return distinct;
 }
 
-bool pc_filter_bit(pc_filter filter, double digest, size_t *bit) {
-  uint64_t mixed = mix(pc_digest_of(digest));
-  *bit = (size_t)((mixed >> 32) % filter.bits);
-  return mixed % ((uint64_t)1 << filter.thinning) == 0;
+bool pc_filter_takes(pc_filter filter, double digest) {
+  return pc_mix(pc_digest_of(digest)) % ((uint64_t)1 << filter.thinning) == 0;
+}
+
+size_t pc_filter_bit(pc_filter filter, double digest, unsigned hash) {
+  return (size_t)((pc_mix(pc_digest_of(digest) + hash * DIGEST_LIMIT) >> 32) % filter.bits);
 }

@@ -7,6 +7,14 @@
 
 #include "core/matrix.h"
 
+/* SplitMix64's step. */
+static inline uint64_t pc_mix(uint64_t value) {
+  value += 0x9E3779B97F4A7C15U;
+  value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9U;
+  value = (value ^ value >> 27) * 0x94D049BB133111EBU;
+  return value ^ value >> 31;
+}
+
 /* Any double serves: one out of range counts as 0. */
 uint64_t pc_digest_of(double cell);
 
@@ -17,16 +25,17 @@ double pc_digest_text(double digest, const unsigned char *bytes, size_t count);
 /* A digest of the rows in any order. Those of two sets of rows add up, modulo 2^53, to that of both. */
 uint64_t pc_digest_total(const double *digests, size_t count);
 
-/* Each row's number from 1, or that of the first row with the same digest. `slots` has room for 2 · count. */
-void pc_first_copies(const double *digests, size_t count, double *first, uint32_t *slots);
+/* Writes each row's number from 1, or that of the first row with the same digest, and returns how many differ.
+ * `slots` holds 2 · count items. */
+size_t pc_first_copies(const double *digests, size_t count, double *first, uint32_t *slots);
 
-/* A Bloom filter with one bit for a row. It takes only one row in 2^thinning, chosen by its digest. */
+/* A Bloom filter. It takes only one row in 2^thinning, chosen by its digest, and sets a bit for each hash. */
 typedef struct {
   size_t bits;
-  unsigned thinning;
+  unsigned thinning, hashes;
 } pc_filter;
 
-/* Whether the filter takes this row, and its bit if so. */
-bool pc_filter_bit(pc_filter filter, double digest, size_t *bit);
+bool pc_filter_takes(pc_filter filter, double digest);
+size_t pc_filter_bit(pc_filter filter, double digest, unsigned hash);
 
 #endif

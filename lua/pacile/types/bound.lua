@@ -25,6 +25,7 @@
 ---@field kl fun(settings: {delta: number}): pacile.Bound the PAC-Bayes-kl bound
 ---@field chernoff fun(settings: {delta: number}): pacile.Bound Chernoff's bound
 ---@field binomial fun(settings: {delta: number}): pacile.Bound the Clopper–Pearson limit
+---@field gaffke fun(settings: {delta: number}): pacile.Bound losses, and perhaps their counts
 ---@field betting fun(settings: {delta: number, stake: number}): pacile.Bound a bet at one stake
 ---@field betting_mixture fun(settings: {delta: number, stakes: number[]}): pacile.Bound a bet at several
 ---@field kde fun(settings: {delta: number, variance: number}): pacile.Bound Theorem 24, repaired

@@ -4,6 +4,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "core/bound/gaffke.h"
 #include "core/bound/inverse.h"
 
 /* Bounds on a loss in [0, 1] */
@@ -82,6 +83,13 @@ static pc_bound_result binomial(const pc_bound_input *in) {
     return (pc_bound_result){.refusal = "errors can't exceed m"};
   return (pc_bound_result){.value = pc_binomial_inverse(in->errors, in->m, in->delta),
                            .terms = {{"empirical", in->errors / in->m}}};
+}
+
+static pc_bound_result gaffke(const pc_bound_input *in) {
+  if (in->counts.items && in->counts.count != in->losses.count)
+    return (pc_bound_result){.refusal = "counts must hold one number for each of the losses"};
+  return (pc_bound_result){
+      .value = pc_gaffke((pc_losses){in->losses.items, in->counts.items, in->losses.count}, in->delta)};
 }
 
 static pc_bound_result betting_mixture(const pc_bound_input *in) {
@@ -180,7 +188,8 @@ static const pc_bound_domain FROM_SIX = {"a whole number from 6 to 2^53", 6, MAX
 // clang-format off
 #define OPTIONAL(name, domain, fallback) {#name, offsetof(pc_bound_input, name), &(domain), false, fallback}
 #define FIELD(name, domain) OPTIONAL(name, domain, NAN)
-#define LIST(name, domain) {#name, offsetof(pc_bound_input, name), &(domain), true, NAN}
+#define OPTIONAL_LIST(name, domain, fallback) {#name, offsetof(pc_bound_input, name), &(domain), true, fallback}
+#define LIST(name, domain) OPTIONAL_LIST(name, domain, NAN)
 #define NAMED(formula) #formula, formula
 
 #define DELTA FIELD(delta, OPEN_UNIT)
@@ -198,6 +207,7 @@ static const pc_bound CATALOG[] = {
     {NAMED(kl), {DELTA}, {FIELD(risk, UNIT), KL, ROWS}},
     {NAMED(chernoff), {DELTA}, {FIELD(risk, UNIT), ROWS}},
     {NAMED(binomial), {DELTA}, {FIELD(errors, WHOLE), ROWS}},
+    {NAMED(gaffke), {DELTA}, {LIST(losses, UNIT), OPTIONAL_LIST(counts, COUNT, 0)}},
     {NAMED(betting), {DELTA, FIELD(stake, OPEN_UNIT)}, {FIELD(log_risk, NON_NEGATIVE), KL, ROWS}},
     {NAMED(betting_mixture), {DELTA, LIST(stakes, OPEN_UNIT)}, {LIST(log_risks, NON_NEGATIVE), ROWS}},
     {NAMED(kde), {DELTA, FIELD(variance, POSITIVE)}, {SQUARES, FIELD(dimension, COUNT)}},

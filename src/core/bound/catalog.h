@@ -5,11 +5,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { PC_BOUND_MAX_FIELDS = 6, PC_BOUND_MAX_TERMS = 6, PC_BOUND_MAX_LIST = 256 };
+enum { PC_BOUND_MAX_FIELDS = 6, PC_BOUND_MAX_TERMS = 6 };
 
 typedef struct {
   size_t count;
-  double items[PC_BOUND_MAX_LIST];
+  const double *items;
 } pc_bound_list;
 
 /* A bound reads only the members that its entry names. */
@@ -20,7 +20,7 @@ typedef struct {
   /* Evidence, which the data gave. */
   double m, risk, kl, errors, log_risk, squared_risk, squared_norm, parameters, dimension;
   double distance, squared_distance, x;
-  pc_bound_list log_risks;
+  pc_bound_list log_risks, losses, counts;
 } pc_bound_input;
 
 /* The numbers from low to high, both included. */
@@ -35,7 +35,7 @@ typedef struct {
   size_t offset; /* in pc_bound_input */
   const pc_bound_domain *domain;
   bool is_list;
-  double fallback; /* NaN when the field is required */
+  double fallback; /* NaN when the field is required; a list that is left out is empty */
 } pc_bound_field;
 
 typedef struct {

@@ -1,0 +1,15 @@
+---@meta
+-- Sketches of rows, in which copies lie close together. src/core/copies.h defines their distance.
+
+---@class pacile.core
+---@field copies pacile.core.copies
+
+---@class pacile.SketchIndex
+---For each sketch, the first indexed one within the radius, or 0.
+---@field first_within fun(self: pacile.SketchIndex, sketches: pacile.M): integer[]
+
+---@class pacile.core.copies
+---@field project fun(x: pacile.M, scaling: pacile.M, shuffled?: boolean): pacile.M by rows of scales and of features
+---@field sign fun(texts: string[]): pacile.M
+---@field nearest fun(sketches: pacile.M, row: integer, beyond: number): integer, number a row, and its distance
+---@field index fun(sketches: pacile.M, radius: number): pacile.SketchIndex

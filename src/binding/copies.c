@@ -1,0 +1,92 @@
+/* Sketches of rows, as the rows of a matrix, and an index that finds copies among them. */
+#include "core/copies.h"
+
+#include "binding/parts.h"
+
+static const char INDEX[] = "pacile.sketch_index";
+
+enum { ROWS_PER_POLL = 4096 };
+
+static const pc_matrix *check_sketches(lua_State *L, int index) {
+  const pc_matrix *sketches = bind_check_dense(L, index, "the sketches");
+  size_t width = sketches->columns == PC_PROJECTED ? PC_PROJECTED : PC_PROJECTED + PC_SIGNATURE;
+  bind_check_shape(L, sketches, sketches->rows, width, "the sketches");
+  return sketches;
+}
+
+/* project(x, scaling, shuffled): the scaling has a row of scales, and a row with each column's feature. */
+static int project(lua_State *L) {
+  const pc_matrix *x = bind_check_matrix(L, 1, "x"), *scaling = bind_check_dense(L, 2, "the scaling");
+  bind_check_shape(L, scaling, 2, scaling->columns, "the scaling");
+  bool shuffled = lua_toboolean(L, 3);
+  pc_project_rows(x, (pc_scaling){scaling->values, scaling->values + scaling->columns, scaling->columns},
+                  shuffled, bind_new_zeros(L, x->rows, PC_PROJECTED));
+  return 1;
+}
+
+/* sign(texts) */
+static int sign(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TTABLE);
+  pc_matrix *out = bind_new_dense(L, (size_t)lua_rawlen(L, 1), PC_SIGNATURE);
+  for (size_t i = 0; i < out->rows; i++, lua_pop(L, 1)) {
+    if (i % ROWS_PER_POLL == ROWS_PER_POLL - 1)
+      bind_poll(L);
+    if (lua_rawgeti(L, 1, (lua_Integer)i + 1) != LUA_TSTRING)
+      bind_error(L, "row %zu has no text", i + 1);
+    size_t length = 0;
+    const unsigned char *text = (const unsigned char *)lua_tolstring(L, -1, &length);
+    pc_sign_text(text, length, out->values + i * PC_SIGNATURE);
+  }
+  return 1;
+}
+
+/* nearest(sketches, row, beyond): a row and its distance. */
+static int nearest(lua_State *L) {
+  const pc_matrix *sketches = check_sketches(L, 1);
+  size_t row = bind_check_size(L, 2, 1, sketches->rows, "the row") - 1;
+  double distance = 0, beyond = bind_check_finite(L, 3, "the least distance");
+  lua_pushinteger(L, (lua_Integer)pc_nearest_sketch(sketches, row, beyond, &distance) + 1);
+  lua_pushnumber(L, distance);
+  return 2;
+}
+
+/* index(sketches, radius) */
+static int new_index(lua_State *L) {
+  pc_sketch_index made = {.sketches = *check_sketches(L, 1), .radius = bind_check_finite(L, 2, "the radius")};
+  if (made.radius <= 0)
+    bind_error(L, "the radius must be above 0");
+  made.slots = 2 * made.sketches.rows + 1;
+  made.heads = bind_scratch(L, made.slots + made.sketches.rows, PC_BANDS * sizeof *made.heads);
+  made.next = made.heads + PC_BANDS * made.slots;
+  pc_index_sketches(&made);
+  pc_sketch_index *self = bind_new_object(L, sizeof *self, 2, INDEX);
+  lua_insert(L, -2);
+  lua_setiuservalue(L, -2, 1);
+  lua_pushvalue(L, 1);
+  lua_setiuservalue(L, -2, 2);
+  *self = made;
+  return 1;
+}
+
+/* index:first_within(sketches): a list. */
+static int first_within(lua_State *L) {
+  const pc_sketch_index *self = luaL_checkudata(L, 1, INDEX);
+  const pc_matrix *sketches = check_sketches(L, 2);
+  bind_check_shape(L, sketches, sketches->rows, self->sketches.columns, "the sketches");
+  lua_createtable(L, (int)sketches->rows, 0);
+  for (size_t i = 0; i < sketches->rows; i++) {
+    if (i % ROWS_PER_POLL == ROWS_PER_POLL - 1)
+      bind_poll(L);
+    lua_pushinteger(L, (lua_Integer)pc_first_within(self, sketches->values + i * sketches->columns));
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+  return 1;
+}
+
+void bind_open_copies(lua_State *L) {
+  static const luaL_Reg methods[] = {{"first_within", first_within}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"project", project}, {"sign", sign}, {"nearest", nearest}, {"index", new_index}, {NULL, NULL}};
+  bind_register_type(L, INDEX, methods);
+  luaL_newlib(L, functions);
+}

@@ -1,0 +1,125 @@
+#include "core/copies.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/digest.h"
+
+enum { SHINGLE_BYTES = 5, MOST_TRIED = 64 };
+
+/* A cell of the grid is this many radii wide, so that a band joins most pairs within the radius. */
+static const double CELL_RADII = 4;
+
+void pc_project_rows(const pc_matrix *x, pc_scaling scaling, bool shuffled, pc_matrix *out) {
+  for (size_t i = 0; i < x->rows; i++) {
+    pc_row row = pc_row_at(x, i);
+    for (size_t k = 0; k < row.count; k++) {
+      size_t column = pc_column_of(row, k);
+      double scale = column < scaling.count ? scaling.scales[column] : 1;
+      if (row.values[k] == 0 || scale == 0)
+        continue;
+      bool is_missing = isnan(row.values[k]);
+      uint64_t signs = pc_mix(column) >> (is_missing ? PC_PROJECTED : 0);
+      uint64_t feature = column < scaling.count ? pc_digest_of(scaling.features[column]) : column;
+      double value = (is_missing ? 1 : row.values[k] * scale) / sqrt(PC_PROJECTED);
+      double *target = out->values + (shuffled ? (i + pc_mix(~feature) % x->rows) % x->rows : i) * PC_PROJECTED;
+      for (unsigned j = 0; j < PC_PROJECTED; j++)
+        target[j] += value * (double)(2 * (int)(signs >> j & 1) - 1);
+    }
+  }
+}
+
+void pc_sign_text(const unsigned char *text, size_t length, double *signature) {
+  uint32_t least[PC_SIGNATURE];
+  memset(least, 0xFF, sizeof least);
+  uint64_t shingle = 0;
+  for (size_t k = 0; k < length; k++) {
+    unsigned byte = text[k] >= 'A' && text[k] <= 'Z' ? text[k] | 0x20U : text[k];
+    shingle = (shingle << 8 | byte) % ((uint64_t)1 << 8 * SHINGLE_BYTES);
+    if (k + 1 < SHINGLE_BYTES && k + 1 < length)
+      continue;
+    uint64_t mixed = pc_mix(shingle);
+    for (uint32_t j = 0; j < PC_SIGNATURE; j++) {
+      uint32_t hash = (uint32_t)mixed + j * (uint32_t)(mixed >> 32);
+      hash = (hash ^ hash >> 16) * 0x85EBCA6BU;
+      least[j] = hash < least[j] ? hash : least[j];
+    }
+  }
+  for (size_t j = 0; j < PC_SIGNATURE; j++)
+    signature[j] = least[j];
+}
+
+/* It stops early, with some value above `enough`, if the projections are that far apart. */
+static double squared_distance(const double *a, const double *b, size_t width, double enough) {
+  enum { LANES = 4 };
+  double sums[LANES] = {0}, unequal = 0;
+  for (size_t j = 0; j < PC_PROJECTED; j += LANES)
+    for (size_t lane = 0; lane < LANES; lane++)
+      sums[lane] += (a[j + lane] - b[j + lane]) * (a[j + lane] - b[j + lane]);
+  double numbers = sums[0] + sums[1] + sums[2] + sums[3];
+  if (width == PC_PROJECTED || numbers > enough)
+    return numbers;
+  for (size_t j = PC_PROJECTED; j < PC_PROJECTED + PC_SIGNATURE; j++)
+    unequal += a[j] != b[j];
+  double texts = unequal * unequal / (PC_SIGNATURE * PC_SIGNATURE);
+  return texts > numbers ? texts : numbers;
+}
+
+size_t pc_nearest_sketch(const pc_matrix *sketches, size_t row, double beyond, double *distance) {
+  size_t nearest = row, width = sketches->columns;
+  double least = INFINITY;
+  for (size_t i = 0; i < sketches->rows; i++) {
+    double own = squared_distance(sketches->values + row * width, sketches->values + i * width, width, least);
+    if (own < least && own > beyond * beyond) {
+      least = own;
+      nearest = i;
+    }
+  }
+  *distance = sqrt(least);
+  return nearest;
+}
+
+static uint64_t bits_of(double value) {
+  uint64_t bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  return bits ^ bits >> 32;
+}
+
+/* A band hashes the cell of a shifted grid that the projection is in, and a part of the signature. */
+static size_t slot_of(const pc_sketch_index *index, const double *sketch, size_t band) {
+  const double whole = 0x1.8p52; /* adding it rounds to a whole number */
+  uint64_t key = band, shifts = pc_mix(band);
+  double per_cell = 1 / (CELL_RADII * index->radius);
+  for (unsigned j = 0; j < PC_PROJECTED; j++)
+    key = key * 0x9E3779B97F4A7C15U + bits_of(sketch[j] * per_cell + (double)(shifts >> 4 * j & 15) / 16 + whole);
+  for (size_t j = 0; index->sketches.columns > PC_PROJECTED && j < PC_BAND_HASHES; j++)
+    key = pc_mix(key + bits_of(sketch[PC_PROJECTED + band * PC_BAND_HASHES + j]));
+  return band * index->slots + (size_t)(pc_mix(key) % index->slots);
+}
+
+/* From the last sketch to the first, so that each chain rises. */
+void pc_index_sketches(pc_sketch_index *index) {
+  const pc_matrix *sketches = &index->sketches;
+  memset(index->heads, 0, PC_BANDS * index->slots * sizeof *index->heads);
+  for (size_t band = 0; band < PC_BANDS; band++)
+    for (size_t i = sketches->rows; i-- > 0;) {
+      uint32_t *head = index->heads + slot_of(index, sketches->values + i * sketches->columns, band);
+      index->next[band * sketches->rows + i] = *head;
+      *head = (uint32_t)(i + 1);
+    }
+}
+
+size_t pc_first_within(const pc_sketch_index *index, const double *sketch) {
+  const pc_matrix *sketches = &index->sketches;
+  size_t first = SIZE_MAX, width = sketches->columns;
+  double limit = index->radius * index->radius;
+  for (size_t band = 0; band < PC_BANDS; band++) {
+    size_t other = index->heads[slot_of(index, sketch, band)];
+    for (int tried = 0; other > 0 && other < first && tried < MOST_TRIED; tried++) {
+      if (squared_distance(sketch, sketches->values + (other - 1) * width, width, limit) <= limit)
+        first = other;
+      other = index->next[band * sketches->rows + other - 1];
+    }
+  }
+  return first == SIZE_MAX ? 0 : first;
+}

@@ -1,0 +1,41 @@
+/*
+ * Finding rows that are copies of others, exactly or nearly. A row's sketch is a random projection of its numbers,
+ * and then perhaps a MinHash signature of its texts. The distance between two sketches is the larger of the
+ * Euclidean distance between their projections, and the share of their signatures that differs.
+ */
+#ifndef PACILE_CORE_COPIES_H
+#define PACILE_CORE_COPIES_H
+
+#include "core/matrix.h"
+
+enum { PC_PROJECTED = 16, PC_BANDS = 12, PC_BAND_HASHES = 3, PC_SIGNATURE = PC_BANDS * PC_BAND_HASHES };
+
+/* A scale of 0 leaves a column out. Columns from `count` on have a scale of 1, and are features of their own. */
+typedef struct {
+  const double *scales, *features;
+  size_t count;
+} pc_scaling;
+
+/* Adds the projection of each row to `out`. With `shuffled`, each feature goes to another row. */
+void pc_project_rows(const pc_matrix *x, pc_scaling scaling, bool shuffled, pc_matrix *out);
+
+/* Of the text's runs of five bytes, with ASCII letters in lower case. */
+void pc_sign_text(const unsigned char *text, size_t length, double *signature);
+
+/* The sketch nearest to the one at `row`, of those further away than `beyond`. It is `row` if there is none. */
+size_t pc_nearest_sketch(const pc_matrix *sketches, size_t row, double beyond, double *distance);
+
+/* Locality-sensitive hashing. For each band, `heads` has `slots` items and `next` has one for each sketch. */
+typedef struct {
+  pc_matrix sketches;
+  double radius;
+  size_t slots;
+  uint32_t *heads, *next;
+} pc_sketch_index;
+
+void pc_index_sketches(pc_sketch_index *index);
+
+/* The number from 1 of the first indexed sketch within the radius, or 0. It can miss one near the radius. */
+size_t pc_first_within(const pc_sketch_index *index, const double *sketch);
+
+#endif
