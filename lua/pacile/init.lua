@@ -2,8 +2,8 @@
 local core = require "pacile.core"
 local data = require "pacile.data"
 local export = require "pacile.model.export"
+local fresh = require "pacile.certify.fresh"
 local load = require "pacile.model.load"
-local measure = require "pacile.certify.measure"
 local model = require "pacile.model"
 local read = require "pacile.read"
 
@@ -11,7 +11,7 @@ local VERSION = "0.2.0"
 
 ---@class pacile.Model
 local Model = model.methods
-Model.certify = measure.model
+Model.certify = fresh.certify
 Model.export = export.text
 Model.importance = require "pacile.evaluate.importance"
 
@@ -19,8 +19,8 @@ Model.importance = require "pacile.evaluate.importance"
 local pacile = {
   accumulator = require "pacile.learner.ridge.accumulator",
   bound = require "pacile.math.bound",
-  certify = require("pacile.certify.stream").certify,
-  certify_losses = measure.of_losses,
+  certify = require("pacile.certify").certify,
+  certify_losses = fresh.of_losses,
   compare = require("pacile.certify.compare").run,
   cross_validate = require("pacile.evaluate.cross_validation").cross_validate,
   data = {

@@ -5,6 +5,9 @@
 
 static const char INDEX[] = "pacile.sketch_index";
 
+/* Sketches within this are equal but for rounding, so one band finds them. */
+static const double ROUNDING = 1e-6;
+
 enum { ROWS_PER_POLL = 4096 };
 
 static const pc_matrix *check_sketches(lua_State *L, int index) {
@@ -40,14 +43,15 @@ static int sign(lua_State *L) {
   return 1;
 }
 
-/* nearest(sketches, row, beyond): a row and its distance. */
-static int nearest(lua_State *L) {
+/* neighbours(sketches, row, radius): the nearest row beyond it, that distance, and the greatest within it. */
+static int neighbours(lua_State *L) {
   const pc_matrix *sketches = check_sketches(L, 1);
   size_t row = bind_check_size(L, 2, 1, sketches->rows, "the row") - 1;
-  double distance = 0, beyond = bind_check_finite(L, 3, "the least distance");
-  lua_pushinteger(L, (lua_Integer)pc_nearest_sketch(sketches, row, beyond, &distance) + 1);
-  lua_pushnumber(L, distance);
-  return 2;
+  pc_neighbours found = pc_find_neighbours(sketches, row, bind_check_finite(L, 3, "the radius"));
+  lua_pushinteger(L, (lua_Integer)found.nearest + 1);
+  lua_pushnumber(L, found.beyond);
+  lua_pushnumber(L, found.within);
+  return 3;
 }
 
 /* index(sketches, radius) */
@@ -55,9 +59,10 @@ static int new_index(lua_State *L) {
   pc_sketch_index made = {.sketches = *check_sketches(L, 1), .radius = bind_check_finite(L, 2, "the radius")};
   if (made.radius <= 0)
     bind_error(L, "the radius must be above 0");
+  made.bands = made.radius > ROUNDING ? PC_BANDS : 1;
   made.slots = 2 * made.sketches.rows + 1;
-  made.heads = bind_scratch(L, made.slots + made.sketches.rows, PC_BANDS * sizeof *made.heads);
-  made.next = made.heads + PC_BANDS * made.slots;
+  made.heads = bind_scratch(L, made.slots + made.sketches.rows, made.bands * sizeof *made.heads);
+  made.next = made.heads + made.bands * made.slots;
   pc_index_sketches(&made);
   pc_sketch_index *self = bind_new_object(L, sizeof *self, 2, INDEX);
   lua_insert(L, -2);
@@ -86,7 +91,7 @@ static int first_within(lua_State *L) {
 void bind_open_copies(lua_State *L) {
   static const luaL_Reg methods[] = {{"first_within", first_within}, {NULL, NULL}};
   static const luaL_Reg functions[] = {
-      {"project", project}, {"sign", sign}, {"nearest", nearest}, {"index", new_index}, {NULL, NULL}};
+      {"project", project}, {"sign", sign}, {"neighbours", neighbours}, {"index", new_index}, {NULL, NULL}};
   bind_register_type(L, INDEX, methods);
   luaL_newlib(L, functions);
 }

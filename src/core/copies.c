@@ -50,33 +50,35 @@ void pc_sign_text(const unsigned char *text, size_t length, double *signature) {
 }
 
 /* It stops early, with some value above `enough`, if the projections are that far apart. */
-static double squared_distance(const double *a, const double *b, size_t width, double enough) {
+static inline double squared_distance(const double *a, const double *b, size_t width, double enough) {
   enum { LANES = 4 };
-  double sums[LANES] = {0}, unequal = 0;
+  double sums[LANES] = {0};
   for (size_t j = 0; j < PC_PROJECTED; j += LANES)
     for (size_t lane = 0; lane < LANES; lane++)
       sums[lane] += (a[j + lane] - b[j + lane]) * (a[j + lane] - b[j + lane]);
   double numbers = sums[0] + sums[1] + sums[2] + sums[3];
   if (width == PC_PROJECTED || numbers > enough)
     return numbers;
+  int64_t unequal = 0;
   for (size_t j = PC_PROJECTED; j < PC_PROJECTED + PC_SIGNATURE; j++)
     unequal += a[j] != b[j];
-  double texts = unequal * unequal / (PC_SIGNATURE * PC_SIGNATURE);
+  double texts = (double)(unequal * unequal) / (PC_SIGNATURE * PC_SIGNATURE);
   return texts > numbers ? texts : numbers;
 }
 
-size_t pc_nearest_sketch(const pc_matrix *sketches, size_t row, double beyond, double *distance) {
+pc_neighbours pc_find_neighbours(const pc_matrix *sketches, size_t row, double radius) {
   size_t nearest = row, width = sketches->columns;
-  double least = INFINITY;
+  double beyond = INFINITY, within = 0;
   for (size_t i = 0; i < sketches->rows; i++) {
-    double own = squared_distance(sketches->values + row * width, sketches->values + i * width, width, least);
-    if (own < least && own > beyond * beyond) {
-      least = own;
+    double own = squared_distance(sketches->values + row * width, sketches->values + i * width, width, beyond);
+    if (own <= radius * radius) {
+      within = fmax(within, own);
+    } else if (own < beyond) {
+      beyond = own;
       nearest = i;
     }
   }
-  *distance = sqrt(least);
-  return nearest;
+  return (pc_neighbours){nearest, sqrt(beyond), sqrt(within)};
 }
 
 static uint64_t bits_of(double value) {
@@ -100,8 +102,8 @@ static size_t slot_of(const pc_sketch_index *index, const double *sketch, size_t
 /* From the last sketch to the first, so that each chain rises. */
 void pc_index_sketches(pc_sketch_index *index) {
   const pc_matrix *sketches = &index->sketches;
-  memset(index->heads, 0, PC_BANDS * index->slots * sizeof *index->heads);
-  for (size_t band = 0; band < PC_BANDS; band++)
+  memset(index->heads, 0, index->bands * index->slots * sizeof *index->heads);
+  for (size_t band = 0; band < index->bands; band++)
     for (size_t i = sketches->rows; i-- > 0;) {
       uint32_t *head = index->heads + slot_of(index, sketches->values + i * sketches->columns, band);
       index->next[band * sketches->rows + i] = *head;
@@ -113,7 +115,7 @@ size_t pc_first_within(const pc_sketch_index *index, const double *sketch) {
   const pc_matrix *sketches = &index->sketches;
   size_t first = SIZE_MAX, width = sketches->columns;
   double limit = index->radius * index->radius;
-  for (size_t band = 0; band < PC_BANDS; band++) {
+  for (size_t band = 0; band < index->bands; band++) {
     size_t other = index->heads[slot_of(index, sketch, band)];
     for (int tried = 0; other > 0 && other < first && tried < MOST_TRIED; tried++) {
       if (squared_distance(sketch, sketches->values + (other - 1) * width, width, limit) <= limit)

@@ -22,14 +22,20 @@ void pc_project_rows(const pc_matrix *x, pc_scaling scaling, bool shuffled, pc_m
 /* Of the text's runs of five bytes, with ASCII letters in lower case. */
 void pc_sign_text(const unsigned char *text, size_t length, double *signature);
 
-/* The sketch nearest to the one at `row`, of those further away than `beyond`. It is `row` if there is none. */
-size_t pc_nearest_sketch(const pc_matrix *sketches, size_t row, double beyond, double *distance);
+/* Seen from one sketch: the nearest beyond a radius, which is itself if there is none, and the distance of the
+ * furthest within it. */
+typedef struct {
+  size_t nearest;
+  double beyond, within;
+} pc_neighbours;
+
+pc_neighbours pc_find_neighbours(const pc_matrix *sketches, size_t row, double radius);
 
 /* Locality-sensitive hashing. For each band, `heads` has `slots` items and `next` has one for each sketch. */
 typedef struct {
   pc_matrix sketches;
   double radius;
-  size_t slots;
+  size_t bands, slots;
   uint32_t *heads, *next;
 } pc_sketch_index;
 

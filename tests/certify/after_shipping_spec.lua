@@ -37,7 +37,8 @@ describe("pacile.compare", function()
     local fresh = generated(100, 3)
     local doubled = pacile.data.concat { fresh, fresh }
     assert.equal(100, pacile.compare(model, poor, doubled, { groups = "duplicates" }).m)
-    assert.truthy(pacile.compare(model, poor, doubled).warnings[1]:find("copies"))
+    assert.equal(100, pacile.compare(model, poor, doubled).m)
+    assert.equal(200, pacile.compare(model, poor, doubled, { copies = "independent" }).m)
     expect.raises("needs fresh rows", pacile.compare, poor, model, generated(1000, 1))
   end)
 

@@ -20,11 +20,11 @@ describe("certify", function()
     assert.same({ 90, 0, "holdout", "mean", "hamming", 0.05, 4 }, { certificate.m, certificate.kl, certificate.method,
       certificate.predictor, certificate.loss, certificate.delta, certificate.seed })
     expect.close(model:risk(held), certificate.empirical_risk)
-    local stake, log_risk = certificate.inequality.settings.stake, 0
+    local losses = {}
     for row = 1, 90 do
-      log_risk = log_risk - math.log(1 - stake * model:risk(held:select { row })) / 90
+      losses[row] = model:risk(held:select { row })
     end
-    expect.close((1 - math.exp(-log_risk - math.log(20) / 90)) / stake, certificate.bound)
+    expect.close(pacile.bound.gaffke { delta = 0.05 } { losses = losses }, certificate.bound)
     assert.equal(certificate, model.certificate)
   end)
 
@@ -204,7 +204,7 @@ describe("a certificate for what users already have", function()
     for row = 1, 200 do
       losses[row] = model:risk(fresh:select { row })
     end
-    assert.equal("betting_mixture", certificate.inequality.name)
+    assert.equal("gaffke", certificate.inequality.name)
     expect.close(pacile.certify_losses(losses, { delta = 0.1 }).bound, certificate.bound)
     assert.is_true(certificate.bound < pacile.bound.chernoff { delta = 0.1 } { risk = model:risk(fresh), m = 200 })
     assert.same({ nil, certificate }, { model.certificate, certified.certificate })

@@ -160,7 +160,7 @@ describe("a goal", function()
       data.groups[row] = row % 150
     end
     local _, certificate = certify(data, { coverage = 0.8 })
-    assert.same({ 75, "betting" }, { certificate.goal.m, certificate.goal.inequality.name })
+    assert.same({ 75, "gaffke" }, { certificate.goal.m, certificate.goal.inequality.name })
   end)
 
   it("counts a class or a tag that the model lacks as missed", function()

@@ -7,9 +7,10 @@ local pacile = require "pacile"
 local ROWS = 120
 
 local function is_held(row)
-  for place, value in ipairs(pacile.rng(1):permutation(ROWS)) do
-    if value == row then
-      return place > ROWS / 2
+  local fold = select(3, pacile.split.held_out({ x = pacile.matrix.zeros(ROWS, 1) }, { test_share = 0.5 }))
+  for _, held in ipairs(fold.test) do
+    if held == row then
+      return true
     end
   end
 end
@@ -39,13 +40,15 @@ describe("changing the held rows", function()
   local data, other = generate.labelled(ROWS, 5, 4), generate.labelled(ROWS, 5, 4, 2)
   local x, y = data.x:to_table(), data.y:to_table()
   local changed_x, changed_y = data.x:to_table(), data.y:to_table()
-  for row = 1, ROWS do
-    x[row][5], changed_x[row][5] = 3, 3
-    if is_held(row) then
-      changed_x[row], changed_y[row] = (other.x * 1000):row(row), other.y:row(row)
-      changed_x[row][row % 5 + 1] = pacile.data.missing
+  setup(function()
+    for row = 1, ROWS do
+      x[row][5], changed_x[row][5] = 3, 3
+      if is_held(row) then
+        changed_x[row], changed_y[row] = (other.x * 1000):row(row), other.y:row(row)
+        changed_x[row][row % 5 + 1] = pacile.data.missing
+      end
     end
-  end
+  end)
 
   for name, options in pairs {
     defaults = {},
@@ -54,7 +57,7 @@ describe("changing the held rows", function()
     f1 = { loss = pacile.loss.f1 { labels = 4 } },
     ["own learner"] = { learner = pacile.learner.ridge { features = { pacile.features.standardize {} } } },
   } do
-    it("leaves the model and the stake unchanged, bit for bit: " .. name, function()
+    it("leaves the model unchanged, bit for bit: " .. name, function()
       local model, certificate = pacile.certify({ x = x, y = y }, options)
       local again, changed = pacile.certify({ x = changed_x, y = changed_y }, options)
       assert.equal(bytes_of(model), bytes_of(again))

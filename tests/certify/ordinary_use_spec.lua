@@ -90,8 +90,8 @@ describe("the options that decide what a cell means", function()
     assert.equal(expected, model:scores(parse("size\n-999", { like = model })))
     assert.equal(expected, model:scores(parse("size\n-999")))
     assert.equal(expected, model:scores { { -999 } })
-    assert.same(model:predict_one {}, model:predict_one { size = -999 })
-    assert.not_same(model:predict_one {}, model:predict_one { size = -998 })
+    assert.same(model:predict_one { size = 0 / 0 }, model:predict_one { size = -999 })
+    assert.not_same(model:predict_one { size = 0 / 0 }, model:predict_one { size = -998 })
   end)
 
   it("are remembered by a shard, and by like", function()
@@ -137,10 +137,12 @@ describe("an answer that the model lacks", function()
     end)
   end
 
-  it("is counted in a warning under Hamming", function()
+  it("counts as a missed label under Hamming, within the loss's range", function()
     local model = fitted()
-    local certificate = model:certify(parse(tagged(2, ";new;newer"), { like = model }))
-    expect.contains(warnings_of(certificate), 'leaves out 2 tags that the model lacks, such as "new", in 40 of')
+    local certificate = model:certify(parse(tagged(2, ";new"), { like = model }))
+    expect.close(1 / #model.label_names, certificate.empirical_risk)
+    expect.contains(warnings_of(certificate), 'takes account of 1 tag that the model lacks, such as "new", in 40 of')
+    assert.equal(1, model:risk(parse(tagged(2, ";n1;n2;n3;n4;n5"), { like = model })))
   end)
 
   it("counts against the metrics of evaluate", function()
@@ -208,28 +210,13 @@ describe("rows that depend on each other", function()
   end
   local copies = noise:select(rows)
 
-  it("give a warning with their count, if they are copies", function()
-    local train, held = pacile.split.held_out(copies, { test_share = 0.5 })
-    local learnt, count = {}, 0
-    for _, cell in ipairs(train.x:column(1)) do
-      learnt[cell] = true
-    end
-    for _, cell in ipairs(held.x:column(1)) do
-      count = count + (learnt[cell] and 1 or 0)
-    end
-    expect.contains(pacile.certify(copies).certificate, count .. " of the 150 rows measured are copies")
-    expect.contains(pacile.certify(copies).certificate, 'groups = "duplicates"')
-    assert.same({}, pacile.certify(noise).certificate.warnings)
-  end)
-
   it("stay on one side as groups, and count once", function()
     for _, options in ipairs { { groups = groups, per_label = true }, { groups = "duplicates" },
       { prior_share = 0.5 } } do
       local _, certificate = pacile.certify(pacile.data.new { x = copies.x, y = copies.y, groups = groups }, options)
       assert.same({ 30, {}, false }, { certificate.m, certificate.warnings, certificate.beats_baseline })
       assert.is_true(certificate.bound > 0.35)
-      assert.not_equal("binomial", certificate.inequality.name)
-      expect.contains(certificate, "on a new group")
+      expect.contains(certificate, "for a new group")
     end
   end)
 
@@ -266,16 +253,21 @@ describe("a saved model on its own training rows", function()
   local sums = pacile.accumulator.new():add(data:select(generate.range(1, 300)))
     :add(data:select(generate.range(301, 400)))
 
+  local some = data:select(generate.range(1, 100))
+  local learnt = { certified = pacile.split.held_out(data, { test_share = 0.5 }), fitted = some, summed = some }
+
   for name, model in pairs {
     certified = pacile.certify(data, { kernel = "linear" }),
     fitted = pacile.learner.ridge {}:fit(data),
     summed = sums:fit { lambda = 1 },
   } do
-    it("refuses to certify, in any order, and warns of an overlap: " .. name, function()
+    it("refuses to certify, in any order, and leaves out the rows that it learnt from: " .. name, function()
       local loaded, fresh = reloaded(model), generate.labelled(400, 3, 2, 2)
       expect.raises("needs fresh rows", loaded.certify, loaded, shuffled)
-      expect.contains(warnings_of(loaded:certify(shuffled:select(generate.range(1, 390)))), "overlap")
-      assert.same({}, loaded:certify(fresh).warnings)
+      local alone, mixed = loaded:certify(fresh), loaded:certify(pacile.data.concat { fresh, learnt[name] })
+      assert.same({ {}, {}, 400 }, { alone.warnings, alone.notes, alone.m })
+      expect.contains(mixed, "the model learnt from some of these rows")
+      assert.is_true(mixed.bound >= alone.bound * 0.99)
     end)
   end
 
@@ -288,14 +280,9 @@ describe("a saved model on its own training rows", function()
     expect.contains(errors, "the model learnt from these rows")
   end)
 
-  it("keeps a small fingerprint, which says yes to many rows that it never saw", function()
-    local large = { x = pacile.rng(1):normal(100000, 1), y = pacile.matrix.zeros(100000, 1) }
-    for _, rows in ipairs { data, large } do
-      local saved = json.decode(pacile.learner.ridge { lambda = 1 }:fit(rows):encode()).content.fingerprint
-      local core, others = require "pacile.core", require("pacile.data.digest").matrix(pacile.rng(2):normal(9000, 1))
-      local taken, found = core.digest.probe(others, core.codec.from_base64(saved.rows.bits), saved.rows.thinning)
-      assert.is_true(#json.encode(saved) < 6000 and found > taken / 3)
-    end
+  it("keeps a fingerprint of bounded size", function()
+    local large = { x = pacile.rng(1):normal(200000, 1), y = pacile.matrix.zeros(200000, 1) }
+    assert.is_true(#pacile.learner.ridge { lambda = 1 }:fit(large):encode() < 100000)
   end)
 end)
 

@@ -1,8 +1,8 @@
 local core = require "pacile.core"
 local digest = require "pacile.data.digest"
-local distinct = require "pacile.certify.stream.distinct"
+local distinct = require "pacile.data.distinct"
 local expect = require "tests.support.expect"
-local group_means = require "pacile.certify.stream.group_means"
+local group_means = require "pacile.certify.group_means"
 local pacile = require "pacile"
 local packing = require "pacile.support.packing"
 local reduce = require "pacile.support.reduce"
@@ -21,13 +21,13 @@ describe("packing", function()
 end)
 
 describe("the distinct digests", function()
-  it("estimate their number, and the copies, when there is no room for all", function()
+  it("estimate their number when there are too many to keep", function()
     local digests, seen = digest.matrix(pacile.rng(1):normal(300000, 1)), distinct.new()
-    seen:add(core.matrix.slice(digests, 1, 200000))
-    seen:add(core.matrix.slice(digests, 150001, 300000), true)
-    local found = seen:count(reduce.team())
-    assert.is_false(found.exact)
-    expect.close({ 1, 1 }, { found.different / 300000, found.copies / 50000 }, 0.03)
+    seen:add(core.matrix.slice(digests, 1, 200000):column(1))
+    seen:add(core.matrix.slice(digests, 150001, 300000):column(1))
+    local kept, count = seen:finish(reduce.team())
+    assert.is_true(#kept <= 100000)
+    expect.close(1, count / 300000, 0.03)
   end)
 end)
 

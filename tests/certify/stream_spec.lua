@@ -101,42 +101,34 @@ describe("a stream's certificate", function()
     assert.not_equal(places[1], places[2])
   end)
 
-  it("comes with a model that nothing in the held rows has changed", function()
+  it("comes with a model that nothing in the held-out rows has changed", function()
+    -- The split depends on the rows, so this fixes it.
+    local digest = require "pacile.data.digest"
+    local honest = digest.rng
+    finally(function()
+      digest.rng = honest
+    end)
+    digest.rng = function(_, seed)
+      return pacile.rng(seed)
+    end
     local folder, lines, seen = scratch.folder(), rows.lines(1500), {}
     local options = { read = rows.READ, sample_rows = 300, held_share = 0.3, kernel = "linear" }
     pacile.certify(folder:write("a.csv", rows.text(lines)), { read = rows.READ, held_share = 0.3, learner = spy(seen) })
     local model = assert(pacile.certify(folder:path("a.csv"), options))
-    -- A changed row draws its side anew, so it is changed until it is held again.
-    local changed = held_rows(rows.data(1500), seen)[1]
-    local other
-    for attempt = 1, 50 do
-      lines[changed] = ("%d,1e6,zinc,yes"):format(1000 + attempt)
-      other = assert(pacile.certify(folder:write("b.csv", rows.text(lines)), options))
-      if other.certificate.m == model.certificate.m then
-        break
-      end
-    end
+    lines[held_rows(rows.data(1500), seen)[1]] = "1000,1e6,zinc,yes"
+    local other = assert(pacile.certify(folder:write("b.csv", rows.text(lines)), options))
     assert.equal(#model.feature_names + 1, #other.feature_names)
     local fresh = rows.data(200, 9)
     assert.is_true(model.report.stream.learnt_rows > 900)
     expect.close(model:scores(fresh), other:scores(fresh), 1e-12)
   end)
 
-  it("warns of copies, which groups = duplicates keeps together", function()
-    local data = rows.data(300)
-    local twice = pacile.data.concat { data, data }
-    expect.contains(select(2, pacile.certify(rows.batches(twice, 100), QUICK)).warnings[1], "are copies of rows")
-    local _, certificate = pacile.certify(rows.batches(twice, 100), with(QUICK, { groups = "duplicates" }))
-    assert.same({ true, {} }, { certificate.grouped, certificate.warnings })
-    assert.is_true(certificate.m > 110 and certificate.m < 190)
-  end)
-
   it("lets the saved model recognise its rows", function()
     local data = rows.data(1500)
     local model = assert(pacile.decode(pacile.certify(rows.batches(data, 400), QUICK):encode()))
     expect.raises("needs fresh rows", model.certify, model, data)
-    expect.contains(model:certify(rows.batches(data, 1400)()()).warnings[1], "overlap")
-    assert.same({}, model:certify(rows.data(1500, 2)).warnings)
+    expect.contains(model:certify(rows.batches(data, 1400)()()), "the model learnt from some of these rows")
+    assert.same({}, model:certify(rows.data(1500, 2)).notes)
   end)
 end)
 
@@ -177,7 +169,7 @@ describe("a stream", function()
 
   it("fails if a file changes at any stage", function()
     for _, stage in ipairs { "finding the columns", "drawing a sample", "learning from all the rows", "solving",
-      "measuring the held rows" } do
+      "splitting the rows", "measuring the held-out rows" } do
       local lines = rows.lines(400)
       local path, changed = folder:write("rows.csv", rows.text(lines)), false
       expect.fails("changed between two passes", pacile.certify(path, with(FILES, {
@@ -234,7 +226,6 @@ describe("a stream", function()
   it("refuses what it can't do", function()
     local data = rows.data(50)
     expect.raises("needs the rows in memory", pacile.certify, data, { stream = true, method = "pac_bayes" })
-    expect.raises("goal needs the rows in memory", pacile.certify, data, { stream = true, goal = { recall = 0.9 } })
     expect.raises("memory goes only with files", pacile.certify, data, { memory = 500 })
     expect.raises("a number of megabytes", pacile.certify, "a.csv", { memory = "lots" })
     expect.raises("not from a list", pacile.certify, "a.csv", { groups = { 1, 2 } })

@@ -1,4 +1,3 @@
-local cut = require "pacile.data.cut"
 local expect = require "tests.support.expect"
 local generate = require "tests.support.generate"
 local heaviest_words = require "pacile.evaluate.words"
@@ -49,15 +48,13 @@ describe("a default model of texts", function()
       texts[row] = ("%s mark%dx"):format(texts[row], row)
     end
     local marked = pacile.data.new { texts = texts, y = topics, class_names = messages.TOPICS }
-    local parts = cut.new(marked, 1, function()
-      return 30
-    end)
+    local parts = select(3, pacile.split.held_out(marked, { test_share = 0.5 }))
     for _, learner in ipairs { false, pacile.learner.logistic { features = { pacile.features.text {} } } } do
       local saved = pacile.certify(marked, { seed = 1, held_share = 0.5, learner = learner or nil }):encode()
-      for _, row in ipairs(parts.first) do
+      for _, row in ipairs(parts.train) do
         assert.truthy(saved:find(("mark%dx"):format(row), 1, true))
       end
-      for _, row in ipairs(parts.held) do
+      for _, row in ipairs(parts.test) do
         assert.is_nil(saved:find(("mark%dx"):format(row), 1, true))
       end
     end

@@ -64,6 +64,7 @@ describe("the default on many outputs", function()
     end
     local data = { x = y * rng:normal(1000, 45), y = y }
     local loss = pacile.loss.f1 { labels = 1000 }
-    assert.is_true(select(2, pacile.certify(data, { loss = loss, held_share = 0.1, kernel = "linear" })).bound < 0.05)
+    local options = { loss = loss, held_share = 0.1, kernel = "linear", copies = "independent" }
+    assert.is_true(select(2, pacile.certify(data, options)).bound < 0.05)
   end)
 end)

@@ -74,7 +74,7 @@ describe("a saved model", function()
   end)
 
   it("is refused when it is newer, or something else", function()
-    expect.fails("format version 3, from a newer pacile", pacile.decode((text:gsub('"version":2', '"version":3'))))
+    expect.fails("format version 4, from a newer pacile", pacile.decode((text:gsub('"version":3', '"version":4'))))
     expect.fails("not a pacile model", pacile.decode("[1, 2]"))
     expect.fails("not JSON", pacile.decode("os.exit(1)"))
     expect.fails("No such file", pacile.load("no such folder/model.json"))

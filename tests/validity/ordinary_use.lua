@@ -113,7 +113,21 @@ local function by_method(method)
   }
 end
 
+-- Of the rows that certify a model, 8% are those that it learnt from, and knows by heart.
+local learnt = everyone:select(draw_rows(source, 300))
+local memoriser = pacile.learner.kernel_ridge { lambda = 1e-9, kernel = pacile.kernel.rbf { gamma = 200 } }:fit(learnt)
+local overlapping = {
+  problem = { name = "8% of 600 rows learnt from", population = everyone, m = 600, draw = function(rng)
+    return pacile.data.concat { everyone:select(draw_rows(rng, 552)),
+      learnt:select(table.move(rng:permutation(300), 1, 48, 1, {})) }
+  end },
+  method = { name = "model:certify", cheap = true, run = function(sample)
+    return memoriser, (memoriser:certify(sample))
+  end },
+}
+
 ordinary_use.cases = {
+  overlapping,
   { problem = ordinary_use.sorted("class", 30, 400), method = ordinary_use.by_default },
   { problem = ordinary_use.sorted("class", 140, 140), method = ordinary_use.by_default },
   { problem = ordinary_use.sorted("feature", 30, 400), method = ordinary_use.by_default },

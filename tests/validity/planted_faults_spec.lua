@@ -20,8 +20,10 @@ describe("the simulation catches", function()
     { "rare", "recall", 0.7 }, { "rare", "precision", 0.5 }, { "classes", "coverage", 0.9 }, { "labels", "error", 0.1 },
   } do
     it("a threshold for " .. case[2] .. " that is picked without the test", function()
-      planting(require "pacile.certify.goal.search", "test", function(honest, tally, ...)
-        return tally.mean, select(2, honest(tally, ...))
+      planting(require "pacile.certify.evidence", "bound", function(honest, list, delta, sampling)
+        local found, place = honest(list, delta, sampling)
+        found.bound = list[1]:mean()
+        return found, place
       end, function()
         assert_caught(goals.problems[case[1]], goals.method(case[2], case[3]).run, 24)
       end)
@@ -29,21 +31,26 @@ describe("the simulation catches", function()
   end
 
   it("a comparison that counts each row ten times", function()
-    planting(require "pacile.certify.inequality", "of_losses", function(honest, unit, delta)
-      local used = honest(unit, delta)
-      used.evidence.m = 10 * used.evidence.m
-      return used
+    planting(require "pacile.certify.evidence", "of", function(honest, values, ...)
+      local found = honest(values, ...)
+      for _ = 2, 10 do
+        found:merge(honest(values, ...))
+      end
+      return found
     end, function()
       assert_caught(goals.comparison.problem, goals.comparison.method.run, 60)
     end)
   end)
 
   it("a stage that learns from its own rows", function()
-    planting(require "pacile.certify.fitting", "run", function(honest, _, parts, settings)
-      return honest(parts.held, parts, settings)
+    local noise, all = simulation.problems.noise, nil
+    planting(require "pacile.certify.fitting", "run", function(honest, _, job)
+      return honest(all, job, 0)
     end, function()
-      local noise = simulation.problems.noise
-      assert_caught(noise, goals.progressive.run, 20)
+      assert_caught(noise, function(sample, ...)
+        all = sample
+        return goals.progressive.run(sample, ...)
+      end, 20)
     end)
   end)
 

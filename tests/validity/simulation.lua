@@ -41,7 +41,8 @@ simulation.problems = {
   noise = { name = "noise, 60 features, m = 20", population = noise, m = 20 },
   rare = { name = "rare labels, m = 100", population = rare, m = 100 },
   correlated = { name = "correlated labels, m = 200", population = correlated, m = 200 },
-  large = { name = "correlated labels, m = 5000", population = correlated, m = 5000, kernel = "linear" },
+  large = { name = "correlated labels, m = 5000", population = correlated, m = 5000, kernel = "linear",
+    costly = true },
 }
 
 -- Each label's chance of being wrong: the risk under a loss that weighs that label alone.
@@ -90,18 +91,21 @@ end
 simulation.methods = {
   { name = "holdout", run = by_certify {} },
   { name = "holdout, per label", run = by_certify { per_label = true } },
-  { name = "holdout, own learner", run = by_certify { learner = pacile.learner.ridge { lambda = 1e-4 } } },
+  { name = "holdout, own learner", cheap = true,
+    run = by_certify { learner = pacile.learner.ridge { lambda = 1e-4 } } },
   { name = "pac_bayes", run = by_certify { method = "pac_bayes" } },
   { name = "pac_bayes, share 0.1, per label", run = by_certify { prior_share = 0.1, per_label = true } },
   { name = "pac_bayes, share 0", run = by_certify { prior_share = 0 } },
   {
     name = "model:certify",
+    cheap = true,
     run = function(sample, problem)
       return fixed_model(problem), (fixed_model(problem):certify(sample, { delta = simulation.DELTA }))
     end,
   },
   {
     name = "certify_losses",
+    cheap = true,
     run = function(sample, problem)
       local wrong = (fixed_model(problem):predict(sample) - sample.y):row_norms():column(1)
       for row, norm in ipairs(wrong) do
@@ -147,8 +151,10 @@ for _, case in ipairs(loss_cases) do
   table.insert(simulation.cases, { problem = problem, method = simulation.methods[4] })
 end
 
--- Further families of cases. Each module has a list `cases`; a problem may judge a trial itself, by `fails`.
+-- Further families of cases. Each module has a list `cases`; a problem may judge a trial itself, by `fails`. A costly
+-- case gets only its `share` of the trials.
 for _, name in ipairs {
+  "files",
   "ordinary_use",
   "sequences",
   "goals",
@@ -171,16 +177,40 @@ function simulation.failures(problem, run, trials)
   return failures
 end
 
+-- The chance of at most so many failures, if each trial fails at this rate.
+function simulation.at_most(count, trials, rate)
+  local log_mass, total = trials * math.log(1 - rate), 0
+  for failures = 0, count do
+    total = total + math.exp(log_mass)
+    log_mass = log_mass + math.log((trials - failures) / (failures + 1) * rate / (1 - rate))
+  end
+  return total
+end
+
 -- The 99.9% quantile of the number of failures, if each trial fails with chance δ.
 function simulation.allowed(trials)
-  local delta = simulation.DELTA
-  local count, log_mass = 0, trials * math.log(1 - delta)
-  local total = math.exp(log_mass)
-  while total < 0.999 do
-    log_mass = log_mass + math.log((trials - count) / (count + 1) * delta / (1 - delta))
-    count, total = count + 1, total + math.exp(log_mass)
+  local count = 0
+  while simulation.at_most(count, trials, simulation.DELTA) < 0.999 do
+    count = count + 1
   end
   return count
+end
+
+-- The specs run the cases with a cheap learner often enough to catch a rate of 15% nine times in ten. Of the others,
+-- and of `costly` problems, they only show that they run.
+simulation.QUICK_TRIALS = 170
+
+-- Declares the specs of every `parts`-th case, so that several files can share the cores.
+function simulation.declare(it, assert, part, parts)
+  for index, case in ipairs(simulation.cases) do
+    if index // 2 % parts + 1 == part then
+      it(case.problem.name .. ", by " .. case.method.name, function()
+        local is_cheap = case.method.cheap and not case.problem.costly
+        local trials = is_cheap and simulation.QUICK_TRIALS or case.share and 1 or 4
+        assert.is_true(simulation.failures(case.problem, case.method.run, trials) <= simulation.allowed(trials))
+      end)
+    end
+  end
 end
 
 return simulation

@@ -1,20 +1,34 @@
-local holdout = require "pacile.certify.holdout"
+local copies = require "pacile.data.copies"
+local files = require "tests.validity.files"
+local generate = require "tests.support.generate"
 local ordinary_use = require "tests.validity.ordinary_use"
 local pacile = require "pacile"
 local simulation = require "tests.validity.simulation"
 
 local problems = simulation.problems
 
-describe("a certificate falls below the true risk no more often than chance allows", function()
-  it("which is 131 times in 2,000", function()
+describe("the simulation", function()
+  it("allows 131 false certificates in 2,000", function()
     assert.equal(131, simulation.allowed(2000))
   end)
 
-  for _, case in ipairs(simulation.cases) do
-    it(case.problem.name .. ", by " .. case.method.name, function()
-      local trials = case.quick_trials or (case.problem.loss or case.problem.m > 1000) and 10 or 40
-      assert.is_true(simulation.failures(case.problem, case.method.run, trials) <= simulation.allowed(trials))
-    end)
+  it("catches a rate of 15% nine times in ten, even when it is quick", function()
+    local trials = simulation.QUICK_TRIALS
+    assert.is_true(simulation.at_most(simulation.allowed(trials), trials, 0.15) < 0.1)
+  end)
+end)
+
+describe("without its checks, a certificate", function()
+  for _, problem in ipairs(files.problems) do
+    if problem.slack then
+      it("is no tighter on " .. problem.name, function()
+        assert.is_true(files.looseness(problem, 10) <= problem.slack)
+      end)
+    elseif not (problem.order or problem.name:find("a date")) then
+      it("is false on " .. problem.name, function()
+        assert.is_true(simulation.failures(problem, files.unchecked.run, 12) > simulation.allowed(12))
+      end)
+    end
   end
 end)
 
@@ -26,13 +40,12 @@ describe("the simulation catches a leak", function()
   end
 
   it("when hold-out also learns from the held rows", function()
-    local honest = holdout.certify
+    local honest = copies.training
     finally(function()
-      holdout.certify = honest
+      copies.training = honest
     end)
-    holdout.certify = function(parts, ...)
-      parts.first = parts.all
-      return honest(parts, ...)
+    copies.training = function(_, batch)
+      return generate.range(1, batch.data:size())
     end
     assert_caught(problems.noise, simulation.methods[1].run)
   end)
@@ -48,10 +61,10 @@ describe("the simulation catches a leak", function()
     end
     -- The seed that holds out the fewest of the last rows, where the rare class lies.
     local unlucky, least = nil, math.huge
-    for seed = 1, 40 do
-      local order, held = pacile.rng(seed):permutation(200), 0
-      for place = 161, 200 do
-        held = held + (order[place] > 160 and 1 or 0)
+    for seed = 1, 300 do
+      local held, rows = 0, { x = pacile.matrix.zeros(200, 1) }
+      for _, row in ipairs(select(3, pacile.split.held_out(rows, { seed = seed, test_share = 0.2 })).test) do
+        held = held + (row > 160 and 1 or 0)
       end
       if held < least then
         unlucky, least = seed, held
@@ -64,7 +77,7 @@ describe("the simulation catches a leak", function()
 
   it("when the rows of a group are counted as independent", function()
     assert_caught(ordinary_use.grouped, function(sample)
-      return pacile.certify({ x = sample.x, y = sample.y }, { kernel = "rbf" })
+      return pacile.certify({ x = sample.x, y = sample.y }, { kernel = "rbf", copies = "independent" })
     end)
   end)
 

@@ -1,13 +1,17 @@
 -- The best constant prediction, and whether a predictor is shown to beat it.
 local batch = require "pacile.math.batch"
+local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local digest = require "pacile.data.digest"
 local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
 local inequality = require "pacile.certify.inequality"
 local protocol = require "pacile.loss.protocol"
 local report_progress = require "pacile.support.progress"
+local reservoir = require "pacile.data.reservoir"
 local unlisted = require "pacile.loss.unlisted"
+local warnings = require "pacile.certify.warnings"
 
 local baseline = {}
 
@@ -51,7 +55,7 @@ end
 ---No constant's measured loss is below the best one's. So a lower bound that rises with the measured loss alone
 ---holds for the constant that is truly best, whichever that is.
 ---@param loss pacile.LossDefinition
----@param data pacile.Data all the rows
+---@param data pacile.Data
 ---@param main pacile.Inequality the predictor's
 ---@param settings { delta: number, progress?: pacile.ProgressFunction }
 ---@return number? baseline nil for a loss with no constant outputs
@@ -66,10 +70,66 @@ function baseline.compare(loss, data, main, settings)
   local m, low, high = losses:shape(), loss.range[1], loss.range[2]
   local gain = math.max(0, math.min(1, (high - losses:mean()) / (high - low)))
   local share = { delta = settings.delta * CONSTANT_SHARE }
-  local highest_gain = loss.binary and not data.groups
+  local highest_gain = loss.binary and not (data.groups or data.time)
     and core.bound.binomial(share) { errors = math.floor(gain * m + 0.5), m = m }
     or core.bound.chernoff(share) { risk = gain, m = m }
   return losses:mean(), inequality.evaluate(main, PREDICTOR_SHARE) < 1 - highest_gain
+end
+
+local ANSWERS_ROOM, ANSWER_BYTES, LISTED_ANSWER_BYTES, COORDINATE_BYTES = 0.2, 250, 2000, 16
+local ANSWER_FIELDS = { "outputs", "labels", "parents", "tags", "target", "classes", "quantities", "sorted_classes" }
+
+---@class pacile.AnswerSample
+---@field add fun(batch: pacile.Batch, rows?: integer[]) by default all its rows
+---The fields of a certificate that the answers give, in every process.
+---@field finish fun(main: pacile.Inequality, settings: table): { baseline?: number, warnings: string[] }
+
+---@param data pacile.Data
+---@return pacile.Data its answers alone, beside one column of zeros
+local function without_features(data)
+  local parts, schema = dataset.parts(data), { width = 1, categories = {} }
+  for _, field in ipairs(ANSWER_FIELDS) do
+    schema[field] = parts.schema[field]
+  end
+  parts.x, parts.schema, parts.inputs = core.matrix.zeros(data:size(), 1), schema, nil
+  return dataset.wrap(parts)
+end
+
+---The best constant is no sum, so a stream's is that of a uniform sample of the units: all, if their answers fit.
+---@param rows pacile.Batches
+---@param loss pacile.LossDefinition
+---@return pacile.AnswerSample
+function baseline.sample(rows, loss)
+  local most = ANSWERS_ROOM * rows.room / ((loss.dimension and ANSWER_BYTES or LISTED_ANSWER_BYTES)
+    + COORDINATE_BYTES * math.max(rows.schema.outputs, loss.dimension or 0))
+  local sample = reservoir.new { share = rows.count <= most and 1 or 0.7 * most / rows.count, rows = most,
+    bytes = math.huge }
+  local last
+
+  local function add(given, chosen)
+    last = without_features(given.data)
+    if rows.whole then
+      last = chosen and chosen[1] and last:select(chosen) or last
+    else
+      sample:add(check.merge(given, { data = last }), chosen or batch.range(1, last:size()),
+        digest.draws(last.groups and digest.names(last.groups) or given.positions, rows.count))
+    end
+  end
+
+  local function finish(main, settings)
+    local drawn = sample:finish { team = rows.team, schema = last and dataset.schema(last) }
+    local data, noted = drawn and drawn.data or last, rows:claim_warnings()
+    return rows.team:decide(function()
+      local found = { warnings = data and warnings(noted, data, loss) or noted }
+      -- Groups so large that they overflow the sample would be under-represented in it.
+      if rows.whole or drawn and not (sample.overflowed and data.groups) then
+        found.baseline, found.beats_baseline = baseline.compare(loss, data, main, settings)
+      end
+      return found
+    end)
+  end
+
+  return { add = add, finish = finish }
 end
 
 return baseline

@@ -1,14 +1,10 @@
 -- A certificate's claims, each as a bound on the mean of numbers in [0, 1], and those numbers for some new rows.
-local dataset = require "pacile.data.dataset"
+local core = require "pacile.core"
 local digest = require "pacile.data.digest"
-local goal = require "pacile.certify.goal"
-local groups = require "pacile.data.groups"
-local inequality = require "pacile.certify.inequality"
 local kinds = require "pacile.certify.goal.kinds"
-local predict = require "pacile.model.predict"
-local protocol = require "pacile.loss.protocol"
+local measure = require "pacile.certify.measure"
 local stochastic = require "pacile.model.stochastic"
-local unlisted = require "pacile.loss.unlisted"
+local sweep = require "pacile.certify.goal.sweep"
 
 local claims = {}
 
@@ -32,8 +28,8 @@ function claims.goal_level(certificate, misses)
 end
 
 ---@class pacile.Observed
----@field values (number|false)[] for each row or group; false where it does not count
----@field binary boolean each is 0 or 1 by definition
+---@field values number[]
+---@field rows? integer[] those that they are of; by default all
 
 ---What each claim is about, on these rows. Where the certificate covers a sampled predictor, that one is run.
 ---@param state pacile.ModelState of a certified model
@@ -41,19 +37,17 @@ end
 ---@param seed integer for the draws, along with the rows
 ---@return pacile.Observed[]
 function claims.observe(state, aligned, seed)
-  local loss, certificate, losses = protocol.of(state.loss), state.certificate, nil
-  ---@cast certificate pacile.Certificate
-  if certificate.predictor == "gibbs" then
-    local draws = { per_row = true, rng = digest.rng(digest.rows(aligned), seed) }
-    local outputs = stochastic.sample(state, aligned, draws)[1]
-    losses = groups.means(unlisted.values(loss, outputs, aligned.y, dataset.unlisted(aligned)), aligned.groups)
+  local predictor, certificate = measure.predictor(state), state.certificate --[[@as pacile.Certificate]]
+  local outputs = certificate.predictor == "gibbs"
+    and stochastic.sample(state, aligned,
+      { per_row = true, rng = digest.rng(core.digest.total(digest.rows(aligned)), seed) })[1]
+    or predictor.outputs({ data = aligned } --[[@as pacile.Batch]])
+  local observed = { { values = measure.losses(predictor.loss, outputs, aligned) } }
+  if certificate.goal and state.rule then
+    local shares, rows = sweep.at(kinds.items(state.rule.goal, state, aligned), state.rule.threshold)
+    observed[2] = { values = shares, rows = rows }
   end
-  local unit = inequality.unit_losses(losses or predict.losses(state, aligned), loss.range)
-  local tally = certificate.goal and state.rule and goal.tally(state, aligned)
-  return {
-    { values = unit:column(1), binary = loss.binary and not aligned.groups },
-    tally and { values = tally.shares(), binary = tally.errors ~= nil } or nil,
-  }
+  return observed
 end
 
 ---@param certificate? pacile.Certificate

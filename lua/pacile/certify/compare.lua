@@ -1,11 +1,12 @@
 -- pacile.compare: an interval on the difference of two models' risks, from their losses on the same fresh rows.
 local answers = require "pacile.data.answers"
+local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local claims = require "pacile.certify.claims"
 local core = require "pacile.core"
-local cut = require "pacile.data.cut"
 local dataset = require "pacile.data.dataset"
-local digest = require "pacile.data.digest"
+local evidence = require "pacile.certify.evidence"
+local fresh = require "pacile.certify.fresh"
 local groups = require "pacile.data.groups"
 local inequality = require "pacile.certify.inequality"
 local json = require "pacile.support.json"
@@ -16,7 +17,7 @@ local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
 local sealed = require "pacile.support.sealed"
 local store = require "pacile.loss.store"
-local unlisted = require "pacile.loss.unlisted"
+local units = require "pacile.data.units"
 local warnings = require "pacile.certify.warnings"
 local wording = require "pacile.model.certificate.wording"
 
@@ -28,13 +29,15 @@ local wording = require "pacile.model.certificate.wording"
 ---@field risks number[] both, as measured
 ---@field delta number the chance that the interval is wrong
 ---@field m integer the number of rows, or groups
+---@field unit pacile.UnitKind what the claim is about: a new "row" or "group", or the "period" of these rows
+---@field notes string[] what was done about copies, and about rows that a model learnt from
 ---@field grouped? true set if the claim is about a new group
 ---@field loss string the loss's name
 ---@field loss_title string its name in words
 ---@field warnings string[] what may make it say less than it seems to
 local Comparison = {}
 
-local RULES = { delta = measure.rules.delta, groups = cut.groups, loss = protocol.rule, progress = check.callback }
+local RULES = check.rules(units.rules, { delta = measure.rules.delta, loss = protocol.rule, progress = check.callback })
 local PLACES = { "first", "second" }
 
 ---@param fields pacile.Comparison
@@ -47,11 +50,14 @@ local function describe(fields)
   local lines = {
     fields.better and ("The %s model is better, with %s confidence."):format(fields.better,
       wording.confidence(fields.delta)) or "These rows do not show that either model is better.",
-    ("  Difference: the first's expected %s minus the second's is from %s to %s"):format(fields.loss_title, low,
-      upward(fields.high)),
+    ("  Difference: the first's expected %s minus the second's is from %s to %s%s"):format(fields.loss_title, low,
+      upward(fields.high), fields.unit == "period" and ", over the period of these rows" or ""),
     ("  Measured:   %s and %s on the same %d %s"):format(core.format_number(fields.risks[1], "g", 4),
       core.format_number(fields.risks[2], "g", 4), fields.m, fields.grouped and "groups" or "rows"),
   }
+  for _, note in ipairs(fields.notes) do
+    lines[#lines + 1] = "  Note:       " .. note:gsub("[\0-\31\127]", " ")
+  end
   for _, warning in ipairs(fields.warnings) do
     lines[#lines + 1] = "Warning: " .. warning:gsub("[\0-\31\127]", " ")
   end
@@ -60,8 +66,8 @@ end
 
 local class = sealed.class {
   name = "comparison",
-  fields = { "low", "high", "better", "difference", "risks", "delta", "m", "grouped", "loss", "loss_title",
-    "warnings" },
+  fields = { "low", "high", "better", "difference", "risks", "delta", "m", "unit", "notes", "grouped", "loss",
+    "loss_title", "warnings" },
   methods = Comparison,
   describe = describe,
 }
@@ -97,7 +103,7 @@ local function losses_for(first, second, given)
       answers.of_loss(other).plural)
   elseif answer_names(first) == answer_names(second) then
     -- Each model of a quantity has its own cap, and each zero_one its own list of outputs.
-    if not (given or is_same or own.output == "quantity" or are_alike and own.with_unlisted) then
+    if not (given or is_same or own.output == "quantity" or are_alike and own.with_unlisted and not own.labelwise) then
       check.fail("pacile.compare: the models' losses differ (%s and %s): give the loss to measure both by", own.title,
         other.title)
     end
@@ -106,7 +112,7 @@ local function losses_for(first, second, given)
       check.fail("pacile.compare: the loss must be on %s, with all its settings given", answers.of_loss(own).plural)
     end
     return { chosen, chosen }
-  elseif given or not are_alike or not (own.with_unlisted or own.output == "sequence"
+  elseif given or not are_alike or not (own.with_unlisted and not own.labelwise or own.output == "sequence"
     or own.counts_errors and answer_names(first, true) == answer_names(second, true)) then
     check.fail("pacile.compare: the models list different %s, so their losses do not measure the same thing",
       answers.of_loss(own).plural)
@@ -122,39 +128,57 @@ local function warning_about(state)
     and "its `predict` is compared, not the sampled predictor that its certificate covers" or nil
 end
 
+---Both readings of the rows, with the unit that either has. Time comes before groups.
+---@param aligned pacile.Data[]
+---@param settings pacile.UnitOptions
+---@return pacile.Data[]
+local function with_one_unit(aligned, settings)
+  local first, second = units.as_set(aligned[1], settings), units.as_set(aligned[2], settings)
+  local source, both = (second.time or not (first.time or first.groups)) and second or first, {}
+  if first.groups and second.groups
+    and json.encode(groups.members(first.groups)) ~= json.encode(groups.members(second.groups)) then
+    check.fail("pacile.compare: the two models group these rows differently; say how with the option groups")
+  end
+  for index, data in ipairs { first, second } do
+    both[index] = units.like(data, source)
+  end
+  return both
+end
+
 ---@param given pacile.Model[]
 ---@param rows pacile.Data[] the same rows, each as its model reads them
 ---@param options? table
 ---@return pacile.Comparison
 local function compare_rows(given, rows, options)
-  local settings, states = check.settings("pacile.compare", options, RULES), {}
+  local settings, states, aligned = check.settings("pacile.compare", options, RULES), {}, {}
   for index, place in ipairs(PLACES) do
     states[index] = model.state(check.value(("pacile.compare: the %s model"):format(place), given[index], model.rule))
   end
-  local losses, units, risks, list, names = losses_for(states[1], states[2], settings.loss), {}, {}, {}, nil
-  local range = losses[1].range
+  local losses, values, risks = losses_for(states[1], states[2], settings.loss), {}, {}
   for index, state in ipairs(states) do
-    local loss, aligned, raw = losses[index], predict.examples(state, rows[index])
-    local digests = digest.rows(aligned)
-    local overlap = measure.check_fresh("pacile.compare", state, aligned, digests)
-    if index == 1 then
-      local grouped = cut.grouped(aligned, settings.groups)
-      names, list = grouped.groups, warnings.list(grouped, loss, warnings.of_copies(grouped, digests, {}),
-        claims.warning(state.certificate, grouped) or claims.warning(states[2].certificate, grouped))
-    end
-    for _, warning in ipairs { overlap or false, warning_about(state) or false } do
-      list[#list + 1] = warning and ("the %s model: %s"):format(PLACES[index], warning) or nil
-    end
-    local outputs = predict.outputs(rules.committed(state), raw, settings.progress)
-    local values = unlisted.values(loss, outputs, aligned.y, dataset.unlisted(aligned))
-    units[index] = groups.means(inequality.unit_losses(values, range), names)
-    risks[index] = groups.means(values, names):mean()
+    aligned[index] = predict.examples(state, rows[index])
+    fresh.check("pacile.compare", state, aligned[index])
+  end
+  aligned = with_one_unit(aligned, settings)
+  local data, range, found = aligned[1], losses[1].range, fresh.rows("pacile.compare", states, aligned, settings)
+  local list = warnings(dataset.warnings_about(data, "claim"), data, losses[1])
+  list[#list + 1] = claims.warning(states[1].certificate, data) or claims.warning(states[2].certificate, data)
+  for index, state in ipairs(states) do
+    list[#list + 1] = warning_about(state) and ("the %s model: %s"):format(PLACES[index], warning_about(state))
+    local outputs = predict.outputs(rules.committed(state), dataset.raw(aligned[index]), settings.progress)
+    values[index] = core.matrix.column(measure.losses(losses[index], outputs, aligned[index]))
+    risks[index] = range[1] + (range[2] - range[1]) * evidence.of(values[index]:column(1), data.groups):mean()
   end
   local function highest(ahead, behind)
-    local bound = inequality.evaluate(inequality.of_losses((ahead - behind + 1) / 2, settings.delta / 2))
+    local differences, by_subset = ((ahead - behind + 1) / 2):column(1), {}
+    for index, subset in ipairs(found.subsets) do
+      by_subset[index] = evidence.of(batch.select(differences, subset), data.groups, subset)
+    end
+    local bound = evidence.bound(by_subset, settings.delta / 2, { sequential = data.time ~= nil }).bound
     return inequality.rescale(bound, { range[1] - range[2], range[2] - range[1] })
   end
-  local low, high = -highest(units[2], units[1]), highest(units[1], units[2])
+  local low, high = -highest(values[2], values[1]), highest(values[1], values[2])
+  local counted = found.subsets[#found.subsets]
   return class.new {
     low = low,
     high = high,
@@ -162,22 +186,29 @@ local function compare_rows(given, rows, options)
     difference = risks[1] - risks[2],
     risks = risks,
     delta = settings.delta,
-    m = units[1]:shape(),
-    grouped = names and true,
+    m = #groups.members(batch.select(data.groups, counted) or counted),
+    unit = found.finding.unit,
+    notes = found.finding.notes,
+    grouped = found.finding.grouped,
     loss = losses[1].name,
     loss_title = losses[1].title,
     warnings = list,
   }
 end
 
+---@class pacile.CompareOptions: pacile.UnitOptions
+---@field delta? number the chance that the interval is wrong; 0.05 by default
+---@field loss? pacile.Loss to measure both by, if theirs differ
+---@field progress? pacile.ProgressFunction is told how far the work has come
+
 ---Which of two models has the lower risk, if some fresh rows show that.
 ---@param first pacile.Model
 ---@param second pacile.Model
----@param fresh pacile.Data rows that played no part in making or choosing either
----@param options? { delta?: number, groups?: pacile.Groups|"duplicates", loss?: pacile.Loss, progress?: function }
+---@param data pacile.Data rows that played no part in making or choosing either
+---@param options? pacile.CompareOptions
 ---@return pacile.Comparison
-local function run(first, second, fresh, options)
-  return compare_rows({ first, second }, { fresh, fresh }, options)
+local function run(first, second, data, options)
+  return compare_rows({ first, second }, { data, data }, options)
 end
 
 return { run = run, of_rows = compare_rows, rules = RULES }

@@ -1,14 +1,20 @@
--- Calls a learner so that nothing of the held rows can reach it.
+-- Calls a learner so that nothing of the held-out rows can reach it.
 local auto = require "pacile.learner.auto"
 local base = require "pacile.learner.base"
+local catalog = require "pacile.loss.catalog"
 local check = require "pacile.support.check"
 local fingerprint = require "pacile.model.fingerprint"
+local measure = require "pacile.certify.measure"
+local memory = require "pacile.support.memory"
 local model = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
 local store = require "pacile.loss.store"
 local supported_columns = require "pacile.learner.supported_columns"
 
 local fitting = {}
+
+-- The share of a stream's memory for choosing the model, beside its sample.
+local CHOOSING_ROOM = 0.65
 
 local function has_method(value, name)
   return type(value) == "table" and type(value[name]) == "function"
@@ -25,37 +31,51 @@ end)
 ---@field loss pacile.LossDefinition
 ---@field assumptions string[] what a certificate must take on trust
 
----@param first pacile.Data the rows that may be learnt from
----@param parts pacile.Parts
----@param settings pacile.CertifyOptions
+---@param training pacile.Data
+---@param job pacile.StreamJob
 ---@return pacile.Fitted
-function fitting.run(first, parts, settings)
-  local learner = settings.learner
-    or auto { loss = settings.loss, kernel = settings.kernel, seed = settings.seed, progress = settings.progress }
+local function by_default(training, job)
+  local settings = job.settings
+  local loss = job.loss_for and job.loss_for(training) or settings.loss or catalog.default(training)
+  measure.main_delta(protocol.of(loss), settings)
+  local cap = job.room < math.huge and CHOOSING_ROOM * job.room / memory.MEGABYTE or nil
+  local predictor = auto { loss = loss, kernel = settings.kernel, seed = settings.seed, progress = job.progress,
+    memory = cap }:fit(base.on_levels(training, protocol.of(loss)))
+  return { predictor = predictor, state = model.state(predictor), loss = protocol.of(predictor.loss), assumptions = {} }
+end
+
+---@param training pacile.Data the rows that may be learnt from
+---@param job pacile.StreamJob
+---@param total integer a digest of all the rows
+---@return pacile.Fitted
+function fitting.run(training, job, total)
+  local settings, learner = job.settings, job.settings.learner
+  if not learner then
+    return by_default(training, job)
+  end
   -- The reader made the columns with the other rows in view.
-  local needs_choice = not base.picks_columns(learner) and next(supported_columns.inferred(first))
-  local predictor = needs_choice and supported_columns.fit(first, learner) or learner:fit(first)
+  local needs_choice = not base.picks_columns(learner) and next(supported_columns.inferred(training))
+  local predictor = needs_choice and supported_columns.fit(training, learner) or learner:fit(training)
   if not has_method(predictor, "predict") then
     check.fail("the learner's fit must return a model, or anything with a method predict(x), not %s",
       check.show(predictor))
   end
-  local state, assumptions = model.rule.accepts(predictor) and model.state(predictor) or nil, {}
-  local loss = state and protocol.of(state.loss) or base.task(first, settings.loss).loss
-  if settings.learner then
-    if state and fingerprint.is_same(state.fingerprint, parts.digests) then
-      check.fail("the learner returned a model that had learnt from all the rows, not from those that it was given")
-    elseif state and settings.loss and not store.is_same(settings.loss, state.loss, state.loss_record) then
-      check.fail("pacile.certify: loss differs from the learner's own; give it to the learner, and leave it out here")
-    end
-    loss.check(parts.all.y)
-    assumptions[1] = "the learner knew nothing of the rows but those that it was given"
+  local state = model.rule.accepts(predictor) and model.state(predictor) or nil
+  if state and fingerprint.is_same(state.fingerprint, total) then
+    check.fail("the learner returned a model that had learnt from all the rows, not from those that it was given")
+  elseif state and settings.loss and not store.is_same(settings.loss, state.loss, state.loss_record) then
+    check.fail("pacile.certify: loss differs from the learner's own; give it to the learner, and leave it out here")
   end
-  if not state then
-    assumptions[#assumptions + 1] = "`predict` treats each row on its own, and is not changed afterwards"
-  elseif state.probes then
-    assumptions[#assumptions + 1] = "the steps and kernels written in Lua treat each row on its own"
-  end
-  return { predictor = predictor, state = state, loss = loss, assumptions = assumptions }
+  return {
+    predictor = predictor,
+    state = state,
+    loss = state and protocol.of(state.loss) or base.task(training, settings.loss).loss,
+    assumptions = {
+      "the learner knew nothing of the rows but those that it was given",
+      not state and "`predict` treats each row on its own, and is not changed afterwards"
+        or state.probes and "the steps and kernels written in Lua treat each row on its own" or nil,
+    },
+  }
 end
 
 return fitting

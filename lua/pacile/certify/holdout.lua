@@ -1,101 +1,182 @@
--- Hold-out: learn everything on the first part, and bound that one predictor's risk on the other.
+-- Hold-out: learn everything on the training rows, and bound that one predictor's risk on the others.
 local base = require "pacile.learner.base"
 local check = require "pacile.support.check"
-local cut = require "pacile.data.cut"
+local copies = require "pacile.data.copies"
 local dataset = require "pacile.data.dataset"
+local digest = require "pacile.data.digest"
+local fingerprint = require "pacile.model.fingerprint"
 local fitting = require "pacile.certify.fitting"
 local goal = require "pacile.certify.goal"
 local groups = require "pacile.data.groups"
 local inequality = require "pacile.certify.inequality"
 local measure = require "pacile.certify.measure"
 local model = require "pacile.model"
-local predict = require "pacile.model.predict"
-local rules = require "pacile.model.rules"
-local warnings = require "pacile.certify.warnings"
+local refit = require "pacile.learner.stream"
+local scope = require "pacile.certify.scope"
+local signs = require "pacile.data.signs"
+local split = require "pacile.data.split"
+local training_rows = require "pacile.certify.training"
 
-local holdout = {}
+local holdout = { takes_any_rows = true }
 
 holdout.rules = check.rules(goal.rules, { held_share = check.probability, learner = fitting.learner })
 
-local PRACTICE_SHARE, MOST_PRACTICE = 0.3, 20000
+local CALIBRATION_SHARE, MOST_CALIBRATION = 0.3, 20000
 
----The slack of the bound falls faster with rows than a model's risk does, so the held share falls slowly with m.
----A mean over many labels varies so little that the slack is mostly ln(1/δ)/m, which repays more held rows.
----@param rows integer or groups
+---The slack of the bound falls faster with rows than a model's risk does, so the held-out share falls slowly with m.
+---A mean over many labels varies so little that the slack is mostly ln(1/δ)/m, which repays more held-out rows.
+---@param units integer
 ---@param settings pacile.CertifyOptions
----@param loss? pacile.LossDefinition unless a learner chooses it
----@return integer
-function holdout.first_rows(rows, settings, loss)
-  local labelwise = loss and loss.labelwise
-  local held_per_first = (labelwise and #labelwise.weights >= 20 and 1.5 or 1) * math.min(1, 1000 / rows) ^ 0.25
-  local first_share = settings.held_share and 1 - settings.held_share or 1 / (1 + held_per_first)
-  return math.max(1, math.floor(rows * first_share + 0.5))
+---@param labels integer that the loss is a mean over
+---@return number
+function holdout.training_share(units, settings, labels)
+  local held_per_training = (labels >= 20 and 1.5 or 1) * math.min(1, 1000 / units) ^ 0.25
+  return settings.held_share and 1 - settings.held_share or 1 / (1 + held_per_training)
 end
 
 ---Scores of rows that their model has not learnt from. If the learner left none, a second model is fitted for them.
 ---A user's learner may scale its scores anew in each fit, so then the second model is the one to keep.
----@param fitted pacile.Fitted
----@param parts pacile.Parts
----@param settings pacile.CertifyOptions
+---@param state pacile.ModelState
+---@param sample pacile.Data
+---@param job pacile.StreamJob
+---@param total integer
 ---@return pacile.Scored
----@return pacile.Fitted
-local function practice_for(fitted, parts, settings)
-  if not fitted.state then
-    check.fail("a goal needs scores, so the learner's fit must return a pacile model")
+---@return pacile.ModelState
+local function calibration_for(state, sample, job, total)
+  local own, keys = goal.held_out_scores(state), sample.groups or sample.time
+  if own or (keys and #groups.members(keys) or sample:size()) < 4 then
+    return own or goal.scores_on(state, sample), state
   end
-  local state = fitted.state --[[@as pacile.ModelState]]
-  local first, own = parts.first --[[@as pacile.Data]], goal.practice_of(state)
-  goal.check(settings --[[@as table]], fitted.loss, base.on_levels(parts.all, fitted.loss))
-  if own or (first.groups and #groups.members(first.groups) or first:size()) < 4 then
-    return own or goal.practice_on(state, first), fitted
-  end
-  local rows = cut.new(first, settings.seed, function(count)
-    return count - math.min(MOST_PRACTICE, math.ceil(count * PRACTICE_SHARE))
+  local rest, set_aside = split.in_two(sample, job.settings.seed, function(units)
+    return 1 - math.min(MOST_CALIBRATION / units, CALIBRATION_SHARE)
   end)
-  local second = fitting.run(cut.part(first, rows.first), parts, settings)
-  return goal.practice_on(second.state, first:select(rows.held)), settings.learner and second or fitted
+  local second = fitting.run(rest, job, total).state --[[@as pacile.ModelState]]
+  return goal.scores_on(second, set_aside), job.settings.learner and second or state
 end
 
----@param parts pacile.Parts
----@param settings table
+---What is measured of a predictor that is no pacile model.
+---@param fitted pacile.Fitted
+---@return pacile.Predictor
+local function foreign(fitted)
+  local loss = fitted.loss
+  return {
+    loss = loss,
+    align = function(data)
+      data = signs.for_loss(data, loss)
+      loss.check(data.y)
+      return base.on_levels(data, loss)
+    end,
+    outputs = function(batch)
+      local data = batch.data
+      local outputs = fitted.predictor:predict(dataset.has_inputs(data) and dataset.without_answers(data) or data.x)
+      return loss.output == "value" and outputs or dataset.checked_answers(outputs, data:size(), "the predictions")
+    end,
+  }
+end
+
+---@param parted pacile.Partitioned
+---@param job pacile.StreamJob
+---@param stake? number
+---@return pacile.Measured|{ finding: table, constant_on?: function }
+local function held_out_rows(parted, job, stake)
+  local made, originals = parted.split, parted.originals
+  local function held_out(batch)
+    return made:held_out(batch)
+  end
+  local finding = scope.of(parted.rows.schema, made.unit, made.boundary, made.latest)
+  finding.seed, finding.copies = job.settings.seed, originals and true
+  finding.notes[#finding.notes + 1] = originals and scope.COPIES
+  return {
+    rows = parted.rows,
+    subsets = { held_out, originals and originals.measured },
+    units = made.units,
+    sampling = { sequential = made.unit == "period", stake = stake },
+    finding = finding,
+    constant_on = originals and originals.measured or made.unit == "period" and held_out or nil,
+  }
+end
+
+---What the leading process settles before any held-out row is seen.
+---@class pacile.Prepared
+---@field assumptions string[]
+---@field stake? number
+---@field thresholds? pacile.GoalPlan
+---@field repeats? number
+
+---@param fitted pacile.Fitted
+---@param training pacile.FirstPart
+---@param parted pacile.Partitioned
+---@param job pacile.StreamJob
+---@return pacile.Prepared
+local function prepare(fitted, training, parted, job)
+  local settings, made, state = job.settings, parted.split, fitted.state
+  local prepared = { assumptions = fitted.assumptions, repeats = state and (state.fingerprint or {}).repeats }
+  if settings.goal then
+    if not state then
+      check.fail("a goal needs scores, so the learner's fit must return a pacile model")
+    end
+    local sample = base.on_levels(training.sample, fitted.loss)
+    goal.check(settings, fitted.loss, sample)
+    local calibration, kept = calibration_for(state --[[@as pacile.ModelState]], training.sample, job, made.total)
+    fitted.predictor, prepared.thresholds = goal.plan(kept, calibration, sample, settings)
+  elseif made.unit == "period" and state and state.held_out then
+    prepared.stake = inequality.best_stake(inequality.unit_losses(state.held_out.losses, fitted.loss.range),
+      math.ceil(made.units * (1 - made.training_share)), measure.main_delta(fitted.loss, settings))
+  end
+  return prepared
+end
+
+---@param parted pacile.Partitioned
+---@param job pacile.StreamJob
+---@return any predictor in every process
+---@return pacile.Fitted? in the leading one
+---@return pacile.Prepared
+---@return pacile.TrainingUse
+local function learn(parted, job)
+  local training, leads = training_rows(parted, job), job.team.rank == 0
+  local fitted = leads and fitting.run(training.sample, job, parted.split.total) or nil
+  if fitted and not (fitted.state or parted.rows.whole) then
+    check.fail("pacile.certify: with a stream, the learner must return a pacile model")
+  end
+  local predictor, learnt_rows, note = refit.run(fitted and fitted.predictor, training, job)
+  if fitted and fitted.state then
+    fitted.predictor, fitted.state = predictor, model.state(predictor --[[@as pacile.Model]])
+  end
+  local prepared = job.team:decide(function()
+    return prepare(fitted --[[@as pacile.Fitted]], training, parted, job)
+  end)
+  return refit.share(fitted and fitted.predictor, job), fitted, prepared,
+    { rows = training.rows, sample_rows = training.sample_rows, learnt_rows = learnt_rows, note = note }
+end
+
+---@alias pacile.TrainingUse { rows: integer, sample_rows: integer, learnt_rows: integer, note?: string }
+
+---@param parted pacile.Partitioned
+---@param job pacile.StreamJob
 ---@return any predictor
 ---@return pacile.Certificate
-function holdout.certify(parts, settings)
-  local fitted, practice = fitting.run(parts.first, parts, settings), nil
-  if settings.goal then
-    practice, fitted = practice_for(fitted, parts, settings)
+---@return pacile.TrainingUse?
+function holdout.certify(parted, job)
+  local settings, rows = job.settings, parted.rows
+  local predictor, fitted, prepared, used = learn(parted, job)
+  local measurement = held_out_rows(parted, job, prepared.stake) --[[@as pacile.Measurement]]
+  measurement.finding.assumptions = prepared.assumptions
+  if not model.rule.accepts(predictor) then
+    measurement.predictor = foreign(fitted --[[@as pacile.Fitted]])
+    return predictor, measure.certify(measurement, settings)
+  elseif settings.goal then
+    predictor, measurement.goal = goal.fit_threshold(predictor, prepared.thresholds, measurement, settings.delta)
   end
-  local predictor, loss, state, held, all = fitted.predictor, fitted.loss, fitted.state, parts.held, parts.all
-  local outputs, stake, found, share
-  if state then
-    held, all = base.on_levels(held, loss), base.on_levels(all, loss)
-    if practice then
-      state = check.merge(state)
-      local pursuit = { practice = practice, y = base.on_levels(parts.first, loss).y, held = held, rows = all:size() }
-      found, share = goal.pursue(state, pursuit, settings)
-      predictor = model.new(state)
-    end
-    local committed = rules.committed(state)
-    outputs = predict.outputs(committed, predict.raw(state, held), settings.progress)
-    -- The learner's held-out losses are those of the decoder.
-    stake = state.held_out and not committed.rule and inequality.best_stake(inequality.unit_losses(
-      state.held_out.losses, loss.range), parts.held_count, measure.main_delta(loss, settings) * (share or 1)) or nil
-  else
-    outputs = predictor:predict(dataset.has_inputs(held) and dataset.without_answers(held) or held.x)
-    outputs = loss.output == "value" and outputs or dataset.checked_answers(outputs, held:size(), "the predictions")
+  -- The held-out rows have shaped the threshold of a goal.
+  local recorder = fingerprint.recorder(settings.goal and rows.count or used.rows, parted.split.units)
+  measurement.predictor = measure.predictor(model.state(predictor), job.progress)
+  function measurement.visit(batch, aligned)
+    local digests = rawequal(aligned.y, batch.data.y) and batch.digests or digest.rows(aligned)
+    recorder.add(digests, aligned, not settings.goal and copies.training(parted, batch) or nil)
   end
-  return predictor, measure.certify({
-    loss = loss,
-    outputs = outputs,
-    held = held,
-    all = all,
-    stake = stake,
-    goal = found,
-    share = share,
-    seed = settings.seed,
-    assumptions = fitted.assumptions,
-    warnings = warnings.list(all, loss, parts.warning),
-  }, settings)
+  local issued = measure.certify(measurement, settings)
+  local learnt_from = recorder.finish(rows.team, parted.likeness and 0 or prepared.repeats)
+  return model.certified(predictor, issued, learnt_from), issued, used
 end
 
 return holdout

@@ -42,6 +42,14 @@ function inequality.binomial(errors, m, delta)
   return { name = "binomial", settings = { delta = delta }, evidence = { errors = errors, m = m } }
 end
 
+---@param losses number[] the different ones
+---@param counts integer[]
+---@param delta number
+---@return pacile.Inequality
+function inequality.gaffke(losses, counts, delta)
+  return { name = "gaffke", settings = { delta = delta }, evidence = { losses = losses, counts = counts } }
+end
+
 ---Stakes to mix when nothing has been set aside to choose one on. Their odds u/(1 − u) run from 1/128 to 512.
 ---@type number[]
 inequality.MIXED_STAKES = {}
@@ -56,23 +64,6 @@ end
 function inequality.mixture(delta, log_risks, m)
   local settings = { delta = delta, stakes = inequality.MIXED_STAKES }
   return { name = "betting_mixture", settings = settings, evidence = { log_risks = log_risks, m = m } }
-end
-
----The betting bound on the mean of independent losses.
----@param unit pacile.Matrix losses in [0, 1]
----@param delta number
----@param stake? number chosen without these losses; a fixed mixture is used otherwise
----@return pacile.Inequality
-function inequality.of_losses(unit, delta, stake)
-  local m = unit:shape()
-  if stake then
-    return inequality.betting(delta, stake, core.gibbs.log_losses(unit, stake):mean(), 0, m)
-  end
-  local log_risks = {}
-  for index, mixed in ipairs(inequality.MIXED_STAKES) do
-    log_risks[index] = core.gibbs.log_losses(unit, mixed):mean()
-  end
-  return inequality.mixture(delta, log_risks, m)
 end
 
 ---Losses rescaled to [0, 1]. One outside the range is refused.

@@ -1,34 +1,23 @@
--- pacile.certify: splits the rows at random, and hands the two parts to a method.
+-- pacile.certify: splits the rows by their unit, and hands them to a method. They may be in memory, or a stream.
 local base = require "pacile.learner.base"
+local batches = require "pacile.data.batches"
 local catalog = require "pacile.loss.catalog"
 local check = require "pacile.support.check"
-local cut = require "pacile.data.cut"
+local copies = require "pacile.data.copies"
 local dataset = require "pacile.data.dataset"
-local digest = require "pacile.data.digest"
-local fingerprint = require "pacile.model.fingerprint"
 local goal = require "pacile.certify.goal"
-local groups = require "pacile.data.groups"
 local measure = require "pacile.certify.measure"
 local model = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
-local report_progress = require "pacile.support.progress"
 local signs = require "pacile.data.signs"
-local warnings = require "pacile.certify.warnings"
-
----@class pacile.Parts
----@field all pacile.Data
----@field first? pacile.Data what may be learnt from freely, in random order
----@field held pacile.Data what the bound is computed on
----@field held_count integer its rows, or groups
----@field cut pacile.Cut which rows of `all` the parts are
----@field digests pacile.Matrix of all the rows
----@field rng pacile.Rng
----@field warning? string of copies
+local stream = require "pacile.certify.stream"
+local units = require "pacile.data.units"
 
 ---@class pacile.Method
 ---@field rules table<string, pacile.Rule> its own settings
----@field first_rows fun(rows: integer, settings: pacile.CertifyOptions, loss?: pacile.LossDefinition): integer
----@field certify fun(parts: pacile.Parts, settings: pacile.CertifyOptions): any, pacile.Certificate
+---@field takes_any_rows? boolean streams, time and copies too. Otherwise it gets independent units in memory
+---@field training_share fun(units: integer, settings: pacile.CertifyOptions, labels: integer): number
+---@field certify fun(parted: pacile.Partitioned, job: pacile.StreamJob): any, pacile.Certificate, pacile.TrainingUse?
 
 ---To add a method, write its module and list it here.
 ---@type table<string, pacile.Method>
@@ -38,12 +27,11 @@ local METHODS = {
   progressive = require "pacile.certify.progressive",
 }
 
-local SHARED = check.rules(measure.rules, {
+local SHARED = check.rules(measure.rules, stream.rules, {
   loss = protocol.rule,
   seed = check.seed,
   method = check.one_of(table.unpack(check.sorted_keys(METHODS))),
   kernel = check.default(check.one_of("auto", "linear", "rbf"), "auto"),
-  progress = check.callback,
 })
 
 local RULES = SHARED
@@ -53,10 +41,26 @@ end
 
 local certify = { methods = METHODS }
 
+---@class pacile.CertifyOptions: pacile.UnitOptions, pacile.StreamOptions
+---@field loss? pacile.Loss by default `multiclass`, `absolute`, `hamming` or `token`, by the answers
+---@field delta? number the chance that the bound is wrong, 0.05 by default
+---@field seed? integer fixes the split and all sampling; 1 by default
+---@field method? "holdout"|"pac_bayes"|"progressive" "holdout" by default
+---@field kernel? "auto"|"linear"|"rbf" "linear" or "rbf" allows only a ridge regression with that kernel
+---@field per_label? boolean also bound each label's error rate. The main bound gets δ/2, and the labels share the rest
+---@field held_share? number the share of rows to measure on; not for "pac_bayes"
+---@field learner? pacile.Learner|table anything with `fit(data)`; `learner.auto` by default. Not for "pac_bayes"
+---@field goal? { recall?: number, precision?: number, coverage?: number, error?: number } one of them, for "holdout"
+---@field positive? string|number the class that recall or precision is of; the rarest by default
+---@field stages? integer the number of models, for "progressive"; 10 by default
+---@field prior_share? number the share of rows that the prior learns from; 0.5 by default. It implies "pac_bayes"
+---@field progress? pacile.ProgressFunction is told how far the work has come
+
 ---Checks the options, and fills in the defaults.
 ---@param options any
+---@param is_stream? boolean even if they do not ask for one
 ---@return table
-function certify.settings(options)
+function certify.settings(options, is_stream)
   local settings, given = check.settings("pacile.certify", options, RULES), check.merge(options or {})
   settings.method = settings.method or given.prior_share and "pac_bayes" or "holdout"
   for _, name in ipairs(check.sorted_keys(given)) do
@@ -68,73 +72,110 @@ function certify.settings(options)
     check.fail("pacile.certify: kernel does not go with learner, which makes that choice itself")
   end
   goal.check_settings(settings)
+  stream.check_settings(settings, given, is_stream)
+  if settings.stream and not METHODS[settings.method].takes_any_rows then
+    check.fail('pacile.certify: method = "%s" needs the rows in memory; a stream is certified by hold-out',
+      settings.method)
+  end
   return settings
 end
 
----@class pacile.CertifyOptions
----@field loss? pacile.Loss by default `multiclass`, `absolute`, `hamming` or `token`, by the answers
----@field delta? number the chance that the bound is wrong, 0.05 by default
----@field seed? integer fixes the split and all sampling; 1 by default
----@field method? "holdout"|"pac_bayes"|"progressive" "holdout" by default
----@field kernel? "auto"|"linear"|"rbf" "linear" or "rbf" allows only a ridge regression with that kernel
----@field per_label? boolean also bound each label's error rate. The main bound gets δ/2, and the labels share the rest
----@field groups? pacile.Groups|"duplicates" each row's group, in place of the data set's own
----@field held_share? number the share of rows to measure on; not for "pac_bayes"
----@field learner? pacile.Learner|table anything with `fit(data)`; `learner.auto` by default. Not for "pac_bayes"
----@field goal? { recall?: number, precision?: number, coverage?: number, error?: number } one of them, for "holdout"
----@field positive? string|number the class that recall or precision is of; the rarest by default
----@field stages? integer the number of models, for "progressive"; 10 by default
----@field prior_share? number the share of rows that the prior learns from; 0.5 by default. It implies "pac_bayes"
----@field progress? pacile.ProgressFunction is told how far the work has come
+---The labels that the loss is a mean over, as far as that is known before any row is.
+---@param schema pacile.Schema
+---@param job pacile.StreamJob
+---@return integer
+local function labels_of(schema, job)
+  local loss = job.settings.loss
+  local name = loss and loss.name or job.loss_name or not (job.settings.learner or schema.quantities) and "hamming"
+  return name == "hamming" and schema.outputs or 1
+end
 
----Learns a predictor, and bounds its expected loss on new data.
----@param data pacile.Data
----@param options? pacile.CertifyOptions
----@return pacile.Model
+---@param rows pacile.Batches
+---@param job pacile.StreamJob
+---@return any predictor
 ---@return pacile.Certificate
-function certify.run(data, options)
-  local settings, all = certify.settings(options), dataset.check(data, "the data")
-  local loss = (settings.loss or not settings.learner) and protocol.of(settings.loss or catalog.default(all)) or nil
-  all = signs.for_loss(all, loss or base.loss_of(settings.learner, all) or {})
-  -- Checked before the shuffle, so that an error names the row as the user knows it.
+---@return pacile.TrainingUse?
+local function run(rows, job)
+  local settings, method = job.settings, METHODS[job.settings.method]
+  local function training_share(count)
+    return method.training_share(count, settings, labels_of(rows.schema, job))
+  end
+  local parted = copies.split(rows, settings, training_share)
+  if method.takes_any_rows then
+    return method.certify(parted, job)
+  elseif parted.split.unit == "period" then
+    check.fail('pacile.certify: method = "%s" needs independent rows, and these are in order of time; use hold-out, or '
+      .. "read them with time = false if their order does not matter", settings.method)
+  end
+  return method.certify(parted.likeness and copies.one_of_each(parted, settings.seed, training_share) or parted, job)
+end
+
+---@param data pacile.Data
+---@param settings table
+---@return pacile.LossDefinition? loss unless only a user's own learner knows it
+local function loss_of(data, settings)
+  return (settings.loss or not settings.learner) and protocol.of(settings.loss or catalog.default(data))
+    or base.loss_of(settings.learner, data)
+end
+
+---Checks the answers before the split, so that an error names the row as the user knows it.
+---@param data any
+---@param settings table
+---@return pacile.Data
+local function checked(data, settings)
+  local all = units.as_set(dataset.check(data, "the data"), settings)
+  local loss = loss_of(all, settings)
   if loss then
+    all = signs.for_loss(all, loss)
     loss.check(all.y)
-    all = base.on_levels(all, loss)
     -- A loss that has yet to see the answers is checked once it has.
     if settings.goal and not loss.adapt then
-      goal.check(settings, loss, all)
+      goal.check(settings, loss, base.on_levels(all, loss))
     end
   end
-  all = cut.grouped(all, settings.groups)
-  local method = METHODS[settings.method]
-  local rows = cut.new(all, settings.seed, function(count)
-    return method.first_rows(count, settings, loss)
-  end)
-  report_progress(settings.progress, "cutting the rows", 0)
-  local held = all:select(rows.held)
-  report_progress(settings.progress, "cutting the rows", #rows.held, all:size())
-  local first = rows.first[1] and cut.part(all, rows.first)
-  local parts = {
-    all = all,
-    first = first,
-    held = held,
-    held_count = held.groups and #groups.members(held.groups) or held:size(),
-    cut = rows,
-    digests = rows.digests,
-    rng = rows.rng,
-    warning = warnings.of_copies(all, rows.digests, rows.first, settings.progress),
-  }
-  local predictor, issued = method.certify(parts, settings)
-  if not model.rule.accepts(predictor) then
+  return all
+end
+
+---What the command adds to a stream's job.
+---@class pacile.StreamExtras
+---@field team? pacile.Team
+---@field loss_name? string
+---@field loss_for? fun(sample: pacile.Data): pacile.Loss
+
+---@param data any
+---@param settings table from `certify.settings`
+---@param extras? pacile.StreamExtras
+---@return any predictor
+---@return pacile.Certificate|string certificate or the problem
+function certify.run(data, settings, extras)
+  if not settings.stream then
+    local rows = batches.of(checked(data, settings), settings.progress)
+    local predictor, issued = run(rows, { settings = settings, team = rows.team, room = rows.room,
+      progress = settings.progress } --[[@as pacile.StreamJob]])
     return predictor, issued
   end
-  report_progress(settings.progress, "taking the rows' fingerprint", 0)
-  local own = protocol.of(predictor.loss)
-  -- The held rows have shaped a posterior, the later stages, or the threshold of a goal.
-  local learnt = base.on_levels((issued.predictor == "gibbs" or issued.goal) and all or parts.first, own)
-  local whole = base.on_levels(all, own)
-  local digests = whole == all and rows.digests or digest.rows(whole)
-  return model.certified(predictor, issued, fingerprint.of_part(learnt, digests)), issued
+  return stream.run(data, settings, extras, function(rows, job)
+    local loss
+    function rows.loss_of(batch)
+      loss = loss or job.loss_for and protocol.of(job.loss_for(batch)) or loss_of(batch, settings)
+      return loss
+    end
+    local predictor, issued, used = run(rows, job)
+    local parts = model.parts(predictor)
+    parts.report = check.merge(parts.report, stream.report(rows, used --[[@as pacile.TrainingUse]]))
+    return model.new(parts), issued
+  end)
+end
+
+---Learns a predictor, and bounds its expected loss on new data. Files and batches are streamed. Rows that can't be
+---read give nil and a message.
+---@param data pacile.Data|string|string[]|fun(): function
+---@param options? pacile.CertifyOptions
+---@return pacile.Model? model
+---@return pacile.Certificate|string certificate
+function certify.certify(data, options)
+  local are_paths = type(data) == "string" or type(data) == "table" and type(rawget(data, 1)) == "string"
+  return certify.run(data, certify.settings(options, are_paths or type(data) == "function"))
 end
 
 return certify

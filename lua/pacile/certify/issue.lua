@@ -16,7 +16,10 @@ local inequality = require "pacile.certify.inequality"
 ---@field assumptions string[] beyond the usual ones
 ---@field warnings? string[]
 ---@field seed? integer
----@field grouped? boolean
+---@field unit pacile.UnitKind
+---@field scope string
+---@field notes? string[]
+---@field row_risk? number
 ---@field baseline? number
 ---@field beats_baseline? boolean
 ---@field mean_bound? number
@@ -24,14 +27,18 @@ local inequality = require "pacile.certify.inequality"
 ---@field goal? pacile.GoalCertificate
 ---@field sampling? pacile.Inequality
 
+local SOURCES = {
+  row = "the rows are independent, and new data comes from the same source",
+  group = "the groups are independent, and new ones come from the same source; a group's loss is its rows' mean",
+  period = "the rows are in order of time; they need not be independent",
+}
+
 ---@param loss table
 ---@param finding pacile.Finding
 ---@return string[]
 local function assumptions_for(loss, finding)
   local list = {
-    finding.grouped
-      and "the groups are independent, and new ones come from the same source; a group's loss is its rows' mean"
-      or "the rows are independent, and new data comes from the same source",
+    SOURCES[finding.unit],
     "this is the only try on these rows, not the best of several seeds or settings",
   }
   if loss.output == "value" then

@@ -1,16 +1,21 @@
 -- pacile.monitor: bets against a certificate, row by row. While the certificate holds, the wealth (the evidence)
 -- ever reaches 1/α with a chance of at most α, however often one looks.
+local batch = require "pacile.math.batch"
 local certificates = require "pacile.model.certificate"
 local check = require "pacile.support.check"
 local claims = require "pacile.certify.claims"
+local copies = require "pacile.data.copies"
 local core = require "pacile.core"
-local cut = require "pacile.data.cut"
 local dataset = require "pacile.data.dataset"
+local digest = require "pacile.data.digest"
 local envelope = require "pacile.support.envelope"
+local evidence = require "pacile.certify.evidence"
 local inequality = require "pacile.certify.inequality"
+local layout = require "pacile.data.layout"
 local model = require "pacile.model"
 local predict = require "pacile.model.predict"
 local sealed = require "pacile.support.sealed"
+local units = require "pacile.data.units"
 local wording = require "pacile.model.certificate.wording"
 
 local monitor = {}
@@ -18,6 +23,7 @@ local monitor = {}
 local STAKES, MOST_POINTS, DEFAULT_ALPHA = 8, 256, 0.05
 -- Throwing wealth away is always safe, and keeps it finite.
 local MOST_WEALTH = 1e300
+local MOST_GROUPS = 100000
 
 ---The bets against one claim.
 ---@class pacile.Bets
@@ -34,13 +40,17 @@ local MOST_WEALTH = 1e300
 ---@field alarm_row? integer
 ---@field stride integer rows for each of the peaks
 ---@field peaks number[] the highest evidence in each stretch of rows
----@field last_file? { rows: integer, digest: integer } kept for the command
+---@field groups? integer[] digests of the names of the latest groups that it has counted
+---@field last_file? pacile.CountedFile kept for the command, like the next
+---@field earlier_files? pacile.CountedFile[]
 
 ---@class pacile.MonitorState
 ---@field watch pacile.Watch
 ---@field certificate pacile.Certificate
 ---@field bounds number[]
 ---@field model? pacile.Model
+---@field is_counted table<number, any> by the digests of `watch.groups`
+---@field passed_over integer
 
 ---@class pacile.Monitor
 ---@field alarm boolean whether the rows contradict the certificate. It stays raised
@@ -48,6 +58,7 @@ local MOST_WEALTH = 1e300
 ---@field alpha number the chance of ever raising a false alarm
 ---@field evidence number it starts at 1, and raises the alarm on reaching 1/alpha
 ---@field rows integer the number of rows seen, or groups
+---@field passed_over integer the copies and returning groups that it has not counted, since it was made or restored
 ---@field risk? number their mean loss
 local Monitor = {}
 
@@ -80,8 +91,8 @@ end
 
 ---Keeps a history of bounded length, by joining its points in pairs when it is full.
 ---@param watch pacile.Watch
----@param evidence number
-local function remember(watch, evidence)
+---@param wealth number
+local function remember(watch, wealth)
   local peaks = watch.peaks
   if watch.rows > MOST_POINTS * watch.stride then
     for point = 1, MOST_POINTS do
@@ -90,7 +101,7 @@ local function remember(watch, evidence)
     watch.stride = 2 * watch.stride
   end
   local point = (watch.rows - 1) // watch.stride + 1
-  peaks[point] = math.max(peaks[point] or 0, evidence)
+  peaks[point] = math.max(peaks[point] or 0, wealth)
 end
 
 ---@param state pacile.MonitorState
@@ -121,6 +132,9 @@ local function describe(state)
     lines[4] = ("             %s of %s, certified to be %s"):format(wording.goal_title(certificate),
       short(claims.goal_level(certificate, bets.total / bets.count)), wording.goal_level(found))
   end
+  if state.passed_over > 0 then
+    lines[#lines + 1] = ("  Left out:  %d copies, or groups that were counted before"):format(state.passed_over)
+  end
   return table.concat(lines, "\n")
 end
 
@@ -131,6 +145,7 @@ local class = sealed.class {
     alarm_row = function(state) return state.watch.alarm_row end,
     alpha = function(state) return state.watch.alpha end,
     evidence = function(state) return evidence_of(state.watch) end,
+    passed_over = function(state) return state.passed_over end,
     risk = risk_of,
     rows = function(state) return state.watch.rows end,
   },
@@ -147,21 +162,65 @@ function monitor.watch(given)
   return class.state(given).watch
 end
 
+---Whether to count a group, which is only at its first visit: a later one is no independent draw.
+---@param state pacile.MonitorState
+---@param key number a digest of its name
+---@return boolean
+local function is_first_visit(state, key)
+  local watch = state.watch
+  if state.is_counted[key] then
+    state.passed_over = state.passed_over + 1
+    return false
+  end
+  watch.groups = watch.groups or {}
+  watch.groups[#watch.groups + 1], state.is_counted[key] = math.tointeger(key), true
+  if #watch.groups > 2 * MOST_GROUPS then
+    watch.groups = batch.slice(watch.groups, MOST_GROUPS + 1, #watch.groups)
+    state.is_counted = layout.positions(watch.groups)
+  end
+  return true
+end
+
 ---@param state pacile.MonitorState
 ---@param given any
----@param names? pacile.Groups|"duplicates"
----@return { values: (number|false)[] }[]
-local function observe(state, given, names)
-  if dataset.has_rows(given) then
-    if not state.model then
-      check.fail("monitor:add: a monitor of a certificate alone takes losses; for rows, make it from the model")
+---@param settings pacile.UnitOptions
+---@return table<integer, number>[] for each unit in turn, its value for each claim that it counts for
+local function observe_rows(state, given, settings)
+  local own = model.state(state.model or check.fail(
+    "monitor:add: a monitor of a certificate alone takes losses; for rows, make it from the model"))
+  local all = units.as_set(predict.examples(own, given), settings)
+  local originals = copies.originals(all, settings)
+  local data = originals and all:select(originals) or all
+  data = data.time and data:select(batch.order(data.time)) or data
+  local by_name, names = {}, nil
+  for claim, observed in ipairs(claims.observe(own, data, state.watch.rows)) do
+    local values, found = evidence.by_unit(observed.values, data.groups, observed.rows)
+    for unit, name in ipairs(found or observed.rows or batch.range(1, #values)) do
+      by_name[name] = by_name[name] or {}
+      by_name[name][claim] = values[unit]
     end
-    local own = model.state(state.model)
-    return claims.observe(own, cut.grouped(predict.examples(own, given), names), state.watch.rows)
-  elseif names then
+    names = names or found
+  end
+  state.passed_over = state.passed_over + all:size() - data:size()
+  local list = names and {} or by_name
+  for unit, key in ipairs(names and digest.names(names):column(1) or {}) do
+    local is_new = not units.is_named(dataset.schema(data), names[unit]) or is_first_visit(state, key)
+    list[#list + 1] = is_new and by_name[names[unit]] or nil
+  end
+  return list
+end
+
+---@param state pacile.MonitorState
+---@param given any
+---@param settings pacile.UnitOptions
+---@return table<integer, number>[]
+local function observe(state, given, settings)
+  if dataset.has_rows(given) then
+    return observe_rows(state, given, settings)
+  elseif settings.groups then
     check.fail("monitor:add: groups goes with rows; with losses, give each group's mean")
   elseif type(given) == "table" and next(given) == nil then
-    return { { values = {} } }
+    return {}
   elseif type(given) ~= "number" and type(given) ~= "table" and not core.matrix.is_matrix(given) then
     check.fail("monitor:add takes a data set, a loss or a list of losses, not %s", check.show(given))
   end
@@ -170,29 +229,27 @@ local function observe(state, given, names)
   if select(2, column:shape()) ~= 1 then
     check.fail("monitor:add takes one loss for each row, not %d", select(2, column:shape()))
   end
-  return { { values = inequality.unit_losses(column, state.certificate.range):column(1) } }
+  return inequality.unit_losses(column, state.certificate.range):to_table()
 end
 
-local ADD_RULES = { groups = cut.groups }
-
----Takes labelled rows in the order in which they came, or their losses. Losses say nothing of a goal.
+---Takes labelled rows in the order in which they came, or their losses. Losses say nothing of a goal. Copies count
+---once, and a group counts by the rows of its first call.
 ---@param given pacile.Data|number[]|number|pacile.Matrix
----@param options? { groups?: pacile.Groups|"duplicates" } a group must come whole, in one call
+---@param options? pacile.UnitOptions
 ---@return pacile.Monitor self
 function Monitor:add(given, options)
   local state = class.state(self)
-  local observed = observe(state, given, options and check.settings("monitor:add", options, ADD_RULES).groups)
-  local watch = state.watch
-  for row = 1, #observed[1].values do
-    for claim, own in ipairs(observed) do
-      if own.values[row] then
-        place(watch.bets[claim], own.values[row], state.bounds[claim])
+  local watch, settings = state.watch, options and check.settings("monitor:add", options, units.rules) or {}
+  for _, values in ipairs(observe(state, given, settings)) do
+    for claim, bets in ipairs(watch.bets) do
+      if values[claim] then
+        place(bets, values[claim], state.bounds[claim])
       end
     end
-    local evidence = evidence_of(watch)
+    local wealth = evidence_of(watch)
     watch.rows = watch.rows + 1
-    watch.alarm_row = watch.alarm_row or evidence >= 1 / watch.alpha and watch.rows or nil
-    remember(watch, evidence)
+    watch.alarm_row = watch.alarm_row or wealth >= 1 / watch.alpha and watch.rows or nil
+    remember(watch, wealth)
   end
   return self
 end
@@ -208,6 +265,9 @@ local wealths = check.list_of(check.number_where("a number from 0 to 1e301", fun
   return value >= 0 and value <= 10 * MOST_WEALTH
 end))
 
+local file = check.record { rows = required(check.whole(1, 1 << 53)), digest = required(large),
+  blocks = check.list_of(large) }
+
 local SAVED = {
   certificate = required(check.string),
   alpha = required(check.probability),
@@ -220,7 +280,9 @@ local SAVED = {
   alarm_row = large,
   stride = required(check.whole(1, 1 << 53)),
   peaks = required(wealths),
-  last_file = check.record { rows = required(large), digest = required(large) },
+  groups = check.list_of(large),
+  last_file = file,
+  earlier_files = check.list_of(file),
 }
 
 ---@param text string
@@ -274,7 +336,8 @@ function monitor.new(given, options)
   if not watch then
     return nil, problem
   end
-  return class.new { watch = watch, certificate = certificate, bounds = bounds, model = is_model and given or nil }
+  return class.new { watch = watch, certificate = certificate, bounds = bounds, model = is_model and given or nil,
+    is_counted = layout.positions(watch.groups or {}), passed_over = 0 }
 end
 
 return monitor

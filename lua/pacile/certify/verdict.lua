@@ -1,7 +1,7 @@
 -- Whether some new rows contradict a certificate: a test of each claim, with α shared among them.
 local claims = require "pacile.certify.claims"
-local inequality = require "pacile.certify.inequality"
-local sweep = require "pacile.certify.goal.sweep"
+local copies = require "pacile.data.copies"
+local evidence = require "pacile.certify.evidence"
 
 ---@class pacile.TestedClaim
 ---@field m integer the rows, or groups, that count
@@ -13,17 +13,27 @@ local sweep = require "pacile.certify.goal.sweep"
 ---@param state pacile.ModelState of a certified model
 ---@param aligned pacile.Data
 ---@param alpha number
+---@param settings? pacile.UnitOptions
 ---@return "consistent"|"contradicted"
 ---@return pacile.TestedClaim[] for the main bound, and then for the goal
-return function(state, aligned, alpha)
-  local bounds, findings, verdict = claims.bounds(state.certificate), {}, "consistent"
-  for index, observed in ipairs(claims.observe(state, aligned, 1)) do
-    local values, share = sweep.counted(observed.values), alpha / #bounds
-    local gains, m = values and -values + 1, values and values:shape() or 0
-    local lowest = gains and 1 - inequality.evaluate(observed.binary and inequality.binomial(gains:sum(), m, share)
-      or inequality.of_losses(gains, share)) or 0
-    findings[index] = { m = m, mean = values and values:mean(), lowest = lowest, contradicted = lowest > bounds[index] }
-    verdict = findings[index].contradicted and "contradicted" or verdict
+return function(state, aligned, alpha, settings)
+  local bounds, originals, gains = claims.bounds(state.certificate), copies.originals(aligned, settings or {}), {}
+  for _, data in ipairs { aligned, originals and aligned:select(originals) } do
+    for claim, observed in ipairs(claims.observe(state, data, 1)) do
+      local values = evidence.by_unit(observed.values, data.groups, observed.rows)
+      for unit, value in ipairs(values) do
+        values[unit] = 1 - value
+      end
+      gains[claim] = gains[claim] or {}
+      table.insert(gains[claim], evidence.of(values))
+    end
+  end
+  local findings, verdict = {}, "consistent"
+  for claim, list in ipairs(gains) do
+    local lowest = 1 - evidence.bound(list, alpha / #bounds, { sequential = aligned.time ~= nil }).bound
+    findings[claim] = { m = list[1].m, mean = list[1].m > 0 and 1 - list[1]:mean() or nil, lowest = lowest,
+      contradicted = lowest > bounds[claim] }
+    verdict = findings[claim].contradicted and "contradicted" or verdict
   end
   return verdict, findings
 end

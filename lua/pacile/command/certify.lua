@@ -1,6 +1,7 @@
 -- pacile certify FILE...
 local catalog = require "pacile.loss.catalog"
 local certify = require "pacile.certify"
+local check = require "pacile.support.check"
 local console = require "pacile.command.console"
 local flags = require "pacile.command.flags"
 local input = require "pacile.command.input"
@@ -58,15 +59,15 @@ end
 local function run(arguments)
   local options = flags.options(arguments, OPTIONS)
   options.goal = options.goal and goal_from(options.goal)
-  options.groups, options.progress = labelled.take_groups(arguments), console.progress
+  options = check.merge(options, labelled.unit_options(arguments, "certify"), { progress = console.progress })
   if arguments.stream or arguments.mpi then
     return streaming.run(arguments, options, loss_for, write)
   end
-  console.checking_usage(certify.settings, options)
+  local settings = console.checking_usage(certify.settings, options)
   output.check(arguments.output, several.paths(arguments))
   local data = input.warn(several.read(arguments), not arguments.json and "claim" or nil)
-  options.loss = loss_for(arguments, data)
-  return write(arguments, (certify.run(data, options)))
+  settings.loss = loss_for(arguments, data)
+  return write(arguments, (certify.run(data, settings)))
 end
 
 return {
@@ -75,7 +76,7 @@ return {
     command:option("--output", "save the model, with its certificate"):argname("<model>")
     command:flag("--json", "print the certificate's fields as JSON")
     command:option("--loss", "the loss (default: that of the kind of answers)"):choices(catalog.names)
-    flags.declare(command, "Certificate", OPTIONS)
+    flags.declare(command, "Certificate", check.merge(OPTIONS, labelled.flags))
     flags.declare(command, "More rows than memory holds", streaming.flags)
     flags.declare(command, "Settings of the loss (lists as 1,2,3 and matrices as 0,1;1,0)", flags.loss)
   end,

@@ -14,13 +14,13 @@ return {
     command:argument("second", "another")
     command:argument("file", "the data, with labels, or - for standard input")
     command:flag("--json", "print the comparison as JSON")
-    flags.declare(command, "Comparison", OPTIONS)
+    flags.declare(command, "Comparison", check.merge(OPTIONS, labelled.flags))
   end,
   run = function(arguments)
     local options = flags.options(arguments, OPTIONS)
     console.checking_usage(check.settings, "compare", options, compare.rules)
     local models = { (console.expect(load.file(arguments.first))), (console.expect(load.file(arguments.second))) }
-    options.groups, options.progress = labelled.take_groups(arguments), console.progress
+    options = check.merge(options, labelled.unit_options(arguments, "compare"), { progress = console.progress })
     local comparison = compare.of_rows(models, labelled.read_for_each(arguments, models), options)
     console.print(arguments.json and comparison:to_json() or console.printable(tostring(comparison)))
   end,

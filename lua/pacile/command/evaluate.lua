@@ -2,12 +2,12 @@
 local check = require "pacile.support.check"
 local claims = require "pacile.certify.claims"
 local console = require "pacile.command.console"
-local cut = require "pacile.data.cut"
 local dataset = require "pacile.data.dataset"
-local digest = require "pacile.data.digest"
+local evidence = require "pacile.certify.evidence"
 local fingerprint = require "pacile.model.fingerprint"
 local flags = require "pacile.command.flags"
-local goal_kinds = require "pacile.certify.goal.kinds"
+local goal = require "pacile.certify.goal"
+local groups = require "pacile.data.groups"
 local json = require "pacile.support.json"
 local kinds = require "pacile.command.kinds"
 local labelled = require "pacile.command.labelled"
@@ -16,6 +16,7 @@ local models = require "pacile.model"
 local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
+local units = require "pacile.data.units"
 local unlisted = require "pacile.loss.unlisted"
 local verdict = require "pacile.certify.verdict"
 local wording = require "pacile.model.certificate.wording"
@@ -29,18 +30,20 @@ local RULES = { alpha = check.default(check.probability, 0.05) }
 ---@param results table
 ---@param state pacile.ModelState
 ---@param data pacile.Data
----@param alpha number
-local function judge(results, state, data, alpha)
+---@param options { alpha: number }|pacile.UnitOptions
+local function judge(results, state, data, options)
   local certificate = state.certificate --[[@as pacile.Certificate]]
-  local found, tested = verdict(state, data, alpha)
-  results.verdict, results.alpha, results.contradicts = found, alpha, { tested[1].contradicted and "bound" or nil }
+  local found, tested = verdict(state, data, options.alpha, options)
+  results.verdict, results.alpha, results.contradicts = found, options.alpha, {}
+  results.contradicts[1] = tested[1].contradicted and "bound" or nil
   results.bound, results.predictor = certificate.bound, certificate.predictor
   table.insert(results.warnings, claims.warning(certificate, data))
   local own, test = certificate.goal, tested[2]
   if own and test then
     results.goal = { name = own.name, supported = own.supported, m = test.m,
       measured = test.mean and claims.goal_level(certificate, test.mean) }
-    results.goal.cost, results.goal.cost_meaning = goal_kinds.by_name[own.name].cost(state, data)
+    local costs, rows = goal.costs(state, data)
+    results.goal.cost, results.goal.cost_meaning = evidence.of(costs, data.groups, rows):mean(), own.cost_meaning
     table.insert(results.contradicts, test.contradicted and "goal" or nil)
   end
 end
@@ -48,22 +51,22 @@ end
 ---The loss and the metrics are those of the best single guess, where the model gives sets or intervals or abstains.
 ---@param model pacile.Model
 ---@param data pacile.Data
----@param options { alpha: number, groups?: "duplicates", per_label?: boolean }
+---@param options { alpha: number, per_label?: boolean }|pacile.UnitOptions
 ---@return table
 local function measure(model, data, options)
   local state, loss = models.state(model), protocol.of(model.loss)
   local aligned, raw = predict.examples(state, data)
-  aligned = cut.grouped(aligned, options.groups)
-  local warnings = { fingerprint.overlap(state.fingerprint, aligned, digest.rows(aligned)) }
+  local warnings = { fingerprint.overlap(state.fingerprint, aligned) }
   warnings[#warnings + 1] = unlisted.warning(loss, dataset.unlisted(aligned))
   local more = kinds.of(model).measure
   local outputs = more and predict.outputs(rules.committed(state), raw, console.progress)
   local results = more and more { model = model, data = aligned, outputs = outputs, per_label = options.per_label }
     or {}
   results.loss, results.rows, results.warnings = loss.name, data:size(), warnings
+  results.unit, results.groups = units.of(aligned), aligned.groups and #groups.members(aligned.groups)
   results.risk, results.gibbs_risk = model:risk(aligned), (state.std or state.stages) and model:gibbs_risk(aligned)
   if model.certificate then
-    judge(results, state, aligned, options.alpha)
+    judge(results, state, aligned, options)
   end
   return results
 end
@@ -82,7 +85,8 @@ end
 local function show(model, results)
   local certificate, own = model.certificate, results.goal
   local title = protocol.of(model.loss).title .. (rules.of(models.state(model)).hedges and " of its best guess" or "")
-  local rows = { { "rows", results.rows }, { title, results.risk } }
+  local rows = { { "rows", results.rows }, results.groups and { "groups", results.groups } }
+  rows[#rows + 1] = { title .. (results.groups and ", by group" or ""), results.risk }
   if results.gibbs_risk then
     rows[#rows + 1] = { "the same, sampled predictor", results.gibbs_risk }
   end
@@ -109,11 +113,11 @@ return {
     command:flag("--json", "print the results as JSON")
     command:flag("--per-label", "add a line for each label"):hidden_name("--per_label")
     command:flag("--check", "exit with 3 if the rows contradict the certificate")
-    flags.declare(command, "Verdict", OPTIONS)
+    flags.declare(command, "Verdict", check.merge(OPTIONS, labelled.flags))
   end,
   run = function(arguments)
     local options = console.checking_usage(check.settings, "evaluate", flags.options(arguments, OPTIONS), RULES)
-    options.groups, options.per_label = labelled.take_groups(arguments), arguments.per_label
+    options = check.merge(options, labelled.unit_options(arguments, "evaluate"), { per_label = arguments.per_label })
     local model = console.expect(load.file(arguments.model))
     if arguments.check and not model.certificate then
       console.stop(arguments.model .. " has no certificate to check")

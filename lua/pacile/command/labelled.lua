@@ -1,9 +1,11 @@
 -- Files with labels, read as a saved model reads them, for the commands that measure.
+local check = require "pacile.support.check"
 local console = require "pacile.command.console"
 local files = require "pacile.support.files"
 local flags = require "pacile.command.flags"
 local input = require "pacile.command.input"
 local read = require "pacile.read"
+local units = require "pacile.data.units"
 
 local labelled = {}
 
@@ -17,14 +19,20 @@ local function with_answers(data, arguments)
   return data
 end
 
------groups names a column, except for the one word that the library's option takes. That is kept from the reader.
+---@type table<string, pacile.Flag>
+labelled.flags = { copies = { help = "independent: rows that repeat were drawn again by chance, and not copied" } }
+
+---The options on how rows depend on each other. --groups names a column, except for the one word that the library's
+---option takes. That is kept from the reader.
 ---@param arguments table
----@return "duplicates"?
-function labelled.take_groups(arguments)
+---@param what string the subcommand
+---@return pacile.UnitOptions
+function labelled.unit_options(arguments, what)
+  local options = flags.options(arguments, labelled.flags)
   if arguments.groups == "duplicates" then
-    arguments.groups = nil
-    return "duplicates"
+    options.groups, arguments.groups = "duplicates", nil
   end
+  return console.checking_usage(check.settings, what, options, units.rules)
 end
 
 ---@param arguments table

@@ -1,8 +1,10 @@
 -- pacile monitor MODEL FILE --state FILE
+local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local claims = require "pacile.certify.claims"
 local console = require "pacile.command.console"
 local core = require "pacile.core"
+local counted_rows = require "pacile.command.counted_rows"
 local digest = require "pacile.data.digest"
 local files = require "pacile.support.files"
 local fingerprint = require "pacile.model.fingerprint"
@@ -32,84 +34,52 @@ local function resume(model, arguments, options)
   return console.expect(monitor, problem and ("%s: %s"):format(path, problem))
 end
 
----Calls `each` on batches, or on the whole file where a batch could cut a group in two.
+---A function that makes a pass over the file. It reads it whole, once, if it is a pipe, or if a batch could part a
+---group or a period.
 ---@param arguments table
 ---@param model pacile.Model
----@param whole any
----@param each fun(rows: pacile.Data)
-local function each_part(arguments, model, whole, each)
-  if whole then
-    return each(labelled.read(arguments, model))
+---@return fun(each: fun(rows: pacile.Data))
+local function passes_over(arguments, model)
+  local in_batches = model.certificate.unit == "row" and not (arguments.groups or arguments.time)
+    and arguments.file ~= "-" and input.is_regular(arguments.file)
+  local whole = not in_batches and labelled.read(arguments, model)
+  return function(each)
+    return whole and each(whole) or in_batches and labelled.each_batch(arguments, model, each)
   end
-  labelled.each_batch(arguments, model, each)
 end
 
----Follows the digest of a file's rows, to see whether it starts with those of the last run.
----@param last? { rows: integer, digest: integer }
-local function new_tracker(last)
-  local tracker = { file = { rows = 0, digest = 0 }, repeats = false }
-  local function extended(digests)
-    return (tracker.file.digest + core.digest.total(digests)) % (1 << 53)
-  end
-  function tracker.add(rows)
-    local digests, left = digest.rows(rows), last and last.rows - tracker.file.rows or 0
-    if last and left > 0 and left <= rows:size() then
-      tracker.repeats = extended(core.matrix.slice(digests, 1, left)) == last.digest
-    end
-    tracker.file = { rows = tracker.file.rows + rows:size(), digest = extended(digests) }
-  end
-  return tracker
-end
-
----@param rows pacile.Data
----@param count integer
----@return pacile.Data?
-local function without_first(rows, count)
-  local kept = {}
-  for row = count + 1, rows:size() do
-    kept[#kept + 1] = row
-  end
-  return count <= 0 and rows or kept[1] and rows:select(kept)
-end
-
----@param model pacile.Model
----@param rows pacile.Data the first new ones
----@param groups? "duplicates"
----@return string[]
-local function warnings_about(model, rows, groups)
-  local state = models.state(model)
-  local aligned = predict.examples(state, rows)
-  local warnings = { fingerprint.overlap(state.fingerprint, aligned, digest.rows(aligned)) }
-  warnings[#warnings + 1] = not groups and claims.warning(model.certificate, rows) or nil
-  return warnings
-end
+-- Fewer rows than these may equal those of an earlier run by chance, if the model's own rows repeat.
+local FEWEST_RECOGNISED, CHANCE = 20, 1e-3
 
 ---@param monitor pacile.Monitor
 ---@param model pacile.Model
 ---@param arguments table
+---@param options pacile.UnitOptions
 ---@return string[] warnings
-local function feed(monitor, model, arguments)
-  local watch, groups, warnings = monitors.watch(monitor), labelled.take_groups(arguments), nil
-  local last, whole = watch.last_file, groups or arguments.groups or model.certificate.grouped
-  local skipped, tracker = 0, new_tracker(last)
-  if arguments.growing and last then
-    each_part(arguments, model, whole, tracker.add)
-    skipped, tracker = tracker.repeats and last.rows or 0, new_tracker(last)
+local function feed(monitor, model, arguments, options)
+  local state, pass, digests, warnings = models.state(model), passes_over(arguments, model), {}, {}
+  pass(function(rows)
+    digests[#digests + 1] = digest.rows(rows)
+  end)
+  local skipped = digests[1] and counted_rows.note(monitors.watch(monitor), core.matrix.stack(digests), function(rows)
+    return not arguments.growing and rows < FEWEST_RECOGNISED
+      and ((state.fingerprint or {}).repeats or 0) ^ rows > CHANCE
+  end) or 0
+  if skipped > 0 and not arguments.growing then
+    warnings[1] = ("the first %d rows were counted in an earlier run, so they are left out"):format(skipped)
   end
-  each_part(arguments, model, whole, function(rows)
-    local new = without_first(rows, skipped - tracker.file.rows)
-    tracker.add(rows)
-    if new then
-      monitor:add(new, { groups = groups })
-      warnings = warnings or warnings_about(model, new, groups)
+  local before, first_new = 0, nil
+  pass(function(rows)
+    local new = batch.range(math.max(1, skipped - before + 1), rows:size())
+    before = before + rows:size()
+    if new[1] then
+      rows = rows:select(new)
+      monitor:add(rows, options)
+      first_new = first_new or predict.examples(state, rows)
     end
   end)
-  warnings = warnings or {}
-  if tracker.repeats and not arguments.growing then
-    warnings[#warnings + 1] = ("the first %d rows are those of the last run, and counting them again can raise a "
-      .. "false alarm; for a log that grows, use --growing"):format(last and last.rows)
-  end
-  watch.last_file = tracker.file.rows > 0 and tracker.file or last
+  warnings[#warnings + 1] = first_new and fingerprint.overlap(state.fingerprint, first_new)
+  warnings[#warnings + 1] = first_new and claims.warning(model.certificate, first_new)
   return warnings
 end
 
@@ -118,15 +88,15 @@ return {
     command:argument("model", "a saved model, with a certificate")
     command:argument("file", "the new rows with labels, in the order in which they came, or - for standard input")
     command:option("--state", "carry on from this file if it exists, and save to it"):argname("<file>")
-    command:flag("--growing", "the file is a log that grows: skip the rows that the last run read")
+    command:flag("--growing", "the file is a log that grows, so rows that were counted before are expected")
     command:flag("--json", "print the result as JSON")
-    flags.declare(command, "Alarm", OPTIONS)
+    flags.declare(command, "Alarm", check.merge(OPTIONS, labelled.flags))
   end,
   run = function(arguments)
     local options = flags.options(arguments, OPTIONS)
     console.checking_usage(check.settings, "monitor", options, monitors.rules)
-    if arguments.growing and not (arguments.state and arguments.file ~= "-") then
-      console.stop("--growing needs --state, and a file that can be read twice", 2)
+    if arguments.growing and not arguments.state then
+      console.stop("--growing needs --state", 2)
     end
     output.check(arguments.state, check.merge(input.paths(arguments), { model = arguments.model }), "--state")
     local model = console.expect(load.file(arguments.model))
@@ -134,7 +104,7 @@ return {
       console.stop(arguments.model .. " has no certificate to watch")
     end
     local monitor = resume(model, arguments, options)
-    local warnings = feed(monitor, model, arguments)
+    local warnings = feed(monitor, model, arguments, labelled.unit_options(arguments, "monitor"))
     if arguments.state then
       console.expect(files.write(arguments.state, monitor:encode()))
     end

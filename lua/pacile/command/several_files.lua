@@ -78,7 +78,6 @@ local function read_united(paths, options)
   end
   local rows = streamed_rows.survey(list, job)
   rows:each("reading", function(batch)
-    sources.add_warnings(rows, dataset.parts(batch.data))
     batches[#batches + 1] = batch.data
   end)
   local parts = dataset.parts(align.concat(batches))

@@ -1,11 +1,11 @@
 -- What `pacile certify` does with --stream or --mpi.
+local certify = require "pacile.certify"
 local check = require "pacile.support.check"
 local console = require "pacile.command.console"
 local flags = require "pacile.command.flags"
 local output = require "pacile.command.output"
 local reduce = require "pacile.support.reduce"
 local several = require "pacile.command.several_files"
-local stream = require "pacile.certify.stream"
 
 local streaming = {}
 
@@ -23,8 +23,8 @@ streaming.flags = {
 ---@return table settings
 local function prepare(arguments, options, leads)
   local own = { read = flags.options(arguments, flags.read) }
-  local settings = console.checking_usage(stream.settings, check.merge(options, own,
-    flags.options(arguments, streaming.flags)))
+  local settings = console.checking_usage(certify.settings, check.merge(options, own,
+    flags.options(arguments, streaming.flags)), true)
   for _, path in ipairs(arguments.file) do
     if path == "-" then
       console.stop("--stream reads the rows several times, so it needs files, not standard input", 2)
@@ -48,8 +48,9 @@ function streaming.run(arguments, options, loss_for, write)
     local settings = team:run(function()
       return prepare(arguments, options, team.rank == 0)
     end)
-    local model = console.expect(stream.run(arguments.file, settings, {
+    local model = console.expect(certify.run(arguments.file, settings, {
       team = team,
+      loss_name = arguments.loss,
       loss_for = function(sample)
         return loss_for(arguments, sample)
       end,

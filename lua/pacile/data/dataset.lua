@@ -246,6 +246,16 @@ function dataset.without_answers(data)
   return dataset.wrap(parts)
 end
 
+---These rows of a data set, which are in random order.
+---@param data pacile.Data
+---@param rows integer[]
+---@return pacile.Data
+function dataset.shuffled(data, rows)
+  local parts = dataset.parts(data:select(rows))
+  parts.shuffled = true
+  return dataset.wrap(parts)
+end
+
 ---@param data pacile.Data
 ---@return pacile.Unlisted?
 function dataset.unlisted(data)

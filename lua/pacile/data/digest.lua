@@ -25,20 +25,36 @@ function digest.matrix(x)
   return core.digest.add_rows(core.matrix.zeros(x:shape(), 1), x)
 end
 
----One digest for each row, of its features and its answer.
+---One digest for each row, of all but its answer.
 ---@param data pacile.Data
 ---@return pacile.Matrix
-function digest.rows(data)
+function digest.inputs(data)
   local digests, raw = digest.matrix(data.x), dataset.raw(data)
   for _, kind in ipairs(inputs.kinds) do
     for _, column in ipairs(raw[kind.name] or {}) do
       digests = add_values(digests, column, kind.text_of)
     end
   end
+  return digests
+end
+
+---One digest for each row's answer.
+---@param data pacile.Data
+---@param digests? pacile.Matrix to add the answers to
+---@return pacile.Matrix
+function digest.answers(data, digests)
+  digests = digests or core.matrix.zeros(data:size(), 1)
   if type(data.y) == "table" then
     return add_values(digests, data.y, answers.of_data(data).text_of or plain_values.fingerprint)
   end
   return data.y and core.digest.add_rows(digests, data.y) or digests
+end
+
+---One digest for each row, of its inputs and its answer.
+---@param data pacile.Data
+---@return pacile.Matrix
+function digest.rows(data)
+  return digest.answers(data, digest.inputs(data))
 end
 
 ---One digest for each name. A number and its spelling count as one, as a file does not tell them apart.
@@ -52,29 +68,30 @@ function digest.names(names)
   return core.digest.add_texts(core.matrix.zeros(#names, 1), texts)
 end
 
----For each row, the number of the first row with the same digest.
----@param digests pacile.Matrix
----@return number[]
-function digest.first_copies(digests)
-  return core.digest.first_copies(digests):column(1)
-end
-
 ---@param digests pacile.Matrix
 ---@return integer[] the first row with each different digest
 function digest.distinct_rows(digests)
   local rows = {}
-  for row, first in ipairs(digest.first_copies(digests)) do
+  for row, first in ipairs(core.digest.first_copies(digests):column(1)) do
     rows[#rows + 1] = first == row and row or nil
   end
   return rows
 end
 
+---A number from [0, 1) for each of some digests or other whole numbers. Another salt gives independent ones.
+---@param keys pacile.Matrix
+---@param salt integer
+---@return number[]
+function digest.draws(keys, salt)
+  return core.digest.add_rows(keys:copy(), core.matrix.zeros(keys:shape(), 1) + salt):scale(2 ^ -53):column(1)
+end
+
 ---A generator that depends on the rows as well as the seed.
----@param digests pacile.Matrix
+---@param total integer a digest of all the rows
 ---@param seed integer
 ---@return pacile.Rng
-function digest.rng(digests, seed)
-  return core.rng.new(core.rng.new(seed):integer(0, math.maxinteger) ~ core.digest.total(digests))
+function digest.rng(total, seed)
+  return core.rng.new(core.rng.new(seed):integer(0, math.maxinteger) ~ total)
 end
 
 return digest

@@ -42,6 +42,24 @@ function groups.means(values, names)
   return core.features.rescale(totals:transpose(), nil, core.matrix.new { sizes }):transpose()
 end
 
+---Adds up a list by group, in order of first appearance.
+---@param values number[]
+---@param names pacile.Groups
+---@param rows? integer[] those that the values are of; by default all
+---@return pacile.Groups names
+---@return number[] sums
+---@return integer[] counts
+function groups.totals(values, names, rows)
+  local found, sums, counts, place_of = {}, {}, {}, {}
+  for index, value in ipairs(values) do
+    local name = names[rows and rows[index] or index]
+    local place = place_of[name] or #found + 1
+    found[place], sums[place], counts[place] = name, (sums[place] or 0) + value, (counts[place] or 0) + 1
+    place_of[name] = place
+  end
+  return found, sums, counts
+end
+
 ---Each row's weight in a mean over groups, up to a factor.
 ---@param names? pacile.Groups
 ---@param rows integer

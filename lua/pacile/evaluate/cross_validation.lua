@@ -2,6 +2,7 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local folds = require "pacile.data.folds"
 local report_progress = require "pacile.support.progress"
 local split = require "pacile.evaluate.split"
 
@@ -70,7 +71,12 @@ end
 ---@param settings table
 ---@return pacile.Fold[]
 local function folds_for(data, settings)
-  if type(settings.folds) == "number" then
+  if type(settings.folds) == "number" and data.time then
+    local periods = folds.partition({ rows = data:size(), time = data.time }, { count = settings.folds },
+      core.rng.new(settings.seed))
+    return #periods.ends == settings.folds and folds.list(periods)
+      or check.fail("%d folds in time need at least %d different times", settings.folds, settings.folds + 1)
+  elseif type(settings.folds) == "number" then
     local make_folds = data.groups and split.grouped_folds or split.random_folds
     return make_folds(data, { k = settings.folds, seed = settings.seed })
   elseif #settings.folds == 0 then
@@ -97,10 +103,10 @@ end
 ---@param stage string
 ---@return pacile.CrossValidation[]
 local function measure(learners, data, settings, stage)
-  local folds, results = folds_for(data, settings), {}
-  local total = #folds * #learners
+  local list, results = folds_for(data, settings), {}
+  local total = #list * #learners
   report_progress(settings.progress, stage, 0, total)
-  for number, fold in ipairs(folds) do
+  for number, fold in ipairs(list) do
     local train, test = data:select(fold.train), data:select(fold.test)
     for index, learner in ipairs(learners) do
       local value = settings.metric(learner:fit(train), test)

@@ -3,7 +3,6 @@ local building = require "pacile.support.building"
 local catalog = require "pacile.loss.catalog"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
-local cut = require "pacile.data.cut"
 local dataset = require "pacile.data.dataset"
 local features = require "pacile.features"
 local fingerprint = require "pacile.model.fingerprint"
@@ -123,7 +122,7 @@ local function fit_checked(state, rows)
     local loss = protocol.of(state.loss or catalog.default(rows))
     rows = signs.for_loss(rows, loss)
     loss.check(rows.y)
-    rows = cut.part(rows, core.rng.new(settings.seed):permutation(rows:size()))
+    rows = dataset.shuffled(rows, core.rng.new(settings.seed):permutation(rows:size()))
   end
   local task = base.task(rows, state.loss, settings.features, settings.progress)
   if select(2, task.x:shape()) == 0 and not state.traits.reads_inputs then

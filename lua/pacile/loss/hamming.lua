@@ -74,16 +74,16 @@ function hamming.define(settings)
   local weights = for_each_label(settings, "weights")
   local positive, negative = for_each_label(settings, "false_positive"), for_each_label(settings, "false_negative")
   local total = rescale(weights)
-  local shares, worst, pair_squares, is_plain = {}, 0, 0, true
+  local shares, worst, pair_squares, is_plain, missed = {}, 0, 0, true, 0
   for label, weight in ipairs(weights) do
     local larger, smaller = math.max(positive[label], negative[label]), math.min(positive[label], negative[label])
     shares[label] = weight / total
-    worst = worst + weight * larger
+    worst, missed = worst + weight * larger, missed + shares[label] * negative[label] / labels
     -- ψ's pair is longest for the prediction that risks the cheaper mistake.
     pair_squares = pair_squares + shares[label] ^ 2 * (larger ^ 2 + (larger - smaller) ^ 2)
     is_plain = is_plain and weight == 1 and larger == 1 and smaller == 1
   end
-  local kind, parameters = "hamming", nil
+  local kind, parameters, highest = "hamming", nil, is_plain and 1 or worst / total
   if not is_plain then
     kind, parameters = "weighted_hamming", core.matrix.new({ weights, positive, negative }):transpose()
   end
@@ -92,7 +92,11 @@ function hamming.define(settings)
     output = "labels",
     dimension = 2 * labels + 1,
     c_delta = math.sqrt(is_plain and 2 or (worst / total) ^ 2 + labels * pair_squares),
-    range = { 0, is_plain and 1 or worst / total },
+    range = { 0, highest },
+    -- A tag that the model lacks costs as much as missing an average label.
+    with_unlisted = function(_, _, _, count, value)
+      return math.min(highest, value + count * missed)
+    end,
     binary = is_plain and labels == 1,
     labelwise = { weights = shares, false_positive = positive, false_negative = negative },
     counts_errors = is_plain,

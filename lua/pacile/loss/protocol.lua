@@ -25,8 +25,9 @@ local sealed = require "pacile.support.sealed"
 ---@field narrow_width? fun(width: integer): integer
 ---@field class_chances? fun(scores: pacile.Matrix): pacile.Matrix each class's, as the scores estimate it
 ---@field label_scores? fun(scores: pacile.Matrix): pacile.Matrix
----A row's loss when its answer also has `count` tags, or a class, that y has no place for.
----@field with_unlisted? fun(z: pacile.Answers, y: pacile.Answers, row: integer, count: integer): number
+---A row's loss when its answer also has `count` tags, or a class, that y has no place for. Without them
+---it is `value`.
+---@field with_unlisted? fun(z: pacile.Answers, y: pacile.Answers, row: integer, count: integer, value: number): number
 ---The constant output with the least weighted loss on these answers, where decoding their mean embedding is not that.
 ---@field best_constant? fun(y: pacile.Answers, weights: pacile.Matrix): pacile.Answers? one row; nil if there is none
 ---@field listed? boolean its answers and outputs are lists, not matrices

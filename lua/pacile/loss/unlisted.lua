@@ -23,7 +23,7 @@ function unlisted.values(loss, z, y, names, first)
   for row = 1, names and loss.with_unlisted and values:shape() or 0 do
     local own = names and names[skipped + row]
     if own then
-      values:set(row, 1, loss.with_unlisted(z, y, row, #own))
+      values:set(row, 1, loss.with_unlisted(z, y, row, #own, values:get(row, 1)))
     end
   end
   return values

@@ -36,6 +36,13 @@ function batch.range(first, last)
   return list
 end
 
+---The places of some numbers, from the lowest to the highest. Equal ones keep their order.
+---@param values number[]
+---@return integer[]
+function batch.order(values)
+  return values[1] and core.matrix.order(core.matrix.column(values)) or {}
+end
+
 ---These rows, in this order.
 ---@param rows? any a batch; a list may have gaps
 ---@param chosen integer[]

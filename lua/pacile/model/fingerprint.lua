@@ -1,73 +1,127 @@
--- What a model keeps of the rows that it learnt from, so as to recognise them: a digest of the whole set, and a
--- filter that says yes to about two in five of all other rows too. So it shows an overlap, but no single row.
+-- What a model keeps of the rows that it learnt from, so as to recognise them: a digest of the whole set, and Bloom
+-- filters of its rows and of its groups' names.
+local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
+local copies = require "pacile.data.copies"
 local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
+local layout = require "pacile.data.layout"
+local reduce = require "pacile.support.reduce"
+local units = require "pacile.data.units"
 
 local fingerprint = {}
 
 ---@class pacile.Filter
 ---@field bits string in base64
 ---@field thinning integer it takes one row in 2^thinning
+---@field hashes? integer 1 by default
 
 ---@class pacile.Fingerprint
 ---@field totals integer[] of each data set that it learnt from, wholly or in part
 ---@field rows pacile.Filter
 ---@field groups? pacile.Filter
+---@field repeats? number about the chance that a new row equals one of these
 
-local MOST_MARKED, BITS_PER_ROW = 1 << 14, 2
--- The chance of a false warning, and the least share of rows that is worth one.
-local FALSE_ALARM, LARGE_OVERLAP = 1e-4, 0.1
+-- Such a filter says yes to one in 1,700 other rows.
+local MOST_MARKED, BYTES_PER_ROW, HASHES = 1 << 15, 2, 8
+-- An overlap is one that is this many times what chance gives, by a test at this level.
+local OVER_CHANCE, LEVEL = 1.5, 1e-3
+local DIGESTS = 1 << 53
 
----@param digests pacile.Matrix
----@return pacile.Matrix
-local function distinct(digests)
-  return digests:select_rows(digest.distinct_rows(digests))
+---@param count integer of the digests that it is for
+---@return { bytes: string, thinning: integer }
+local function empty_filter(count)
+  local thinning = 0
+  while count > MOST_MARKED do
+    count, thinning = count // 2, thinning + 1
+  end
+  return { bytes = ("\0"):rep(BYTES_PER_ROW * math.max(count, 32)), thinning = thinning }
 end
 
----@param digests pacile.Matrix
----@param count? integer of all the digests, if these are only a batch of them
----@return pacile.Filter
-local function filter_of(digests, count)
-  local marked, thinning = count or digests:shape(), 0
-  while marked > MOST_MARKED do
-    marked, thinning = marked // 2, thinning + 1
+---The filter of the rows of all the processes.
+---@param own { bytes: string, thinning: integer }
+---@param team pacile.Team
+---@return pacile.Filter? nil if it is empty
+local function united(own, team)
+  local all = own.bytes
+  for _, bytes in ipairs(team.size > 1 and team:gather(all) or {}) do
+    all = all:gsub("()(.)", function(place, byte)
+      return string.char(byte:byte() | bytes:byte(place))
+    end)
   end
-  local bits = core.digest.filter(digests, (marked * BITS_PER_ROW + 7) // 8, thinning)
-  return { bits = core.codec.to_base64(bits), thinning = thinning }
+  return all:find("[^\0]") and { bits = core.codec.to_base64(all), thinning = own.thinning, hashes = HASHES }
 end
 
-fingerprint.filter = filter_of
-
----The filter of two batches that were filtered for one count.
----@param first pacile.Filter
----@param second pacile.Filter
----@return pacile.Filter
-function fingerprint.either(first, second)
-  local own, other = core.codec.from_base64(first.bits), core.codec.from_base64(second.bits)
-  local bytes = { own:byte(1, -1) }
-  for index, byte in ipairs { other:byte(1, -1) } do
-    bytes[index] = bytes[index] | byte
+---@param data pacile.Data
+---@return pacile.Matrix? digests of the groups' names
+---@return integer[] rows that have one
+local function group_names(data)
+  local schema, rows = dataset.schema(data), {}
+  for row, name in ipairs(data.groups or {}) do
+    rows[#rows + 1] = units.is_named(schema, name) and row or nil
   end
-  return { bits = core.codec.to_base64(string.char(table.unpack(bytes))), thinning = first.thinning }
+  return rows[1] and digest.names(batch.select(data.groups, rows)), rows
+end
+
+---@class pacile.Recorder
+---@field add fun(digests: pacile.Matrix, data: pacile.Data, learnt?: integer[]) by default it learnt from all of them
+---@field finish fun(team: pacile.Team, repeats?: number): pacile.Fingerprint
+
+---Takes the fingerprint of rows that come in batches. It recognises those that were learnt from, and all together.
+---@param rows integer that are learnt from
+---@param groups integer about how many of those there are
+---@return pacile.Recorder
+function fingerprint.recorder(rows, groups)
+  local filters, totals = { rows = empty_filter(rows), groups = empty_filter(groups) }, { 0, 0 }
+  local function mark(filter, digests)
+    filter.bytes = digests and core.digest.mark(digests, filter.bytes, filter.thinning, HASHES) or filter.bytes
+  end
+  return {
+    add = function(digests, data, learnt)
+      local own = learnt and digests:select_rows(learnt) or digests
+      totals = { (totals[1] + core.digest.total(own)) % DIGESTS, (totals[2] + core.digest.total(digests)) % DIGESTS }
+      mark(filters.rows, own)
+      if data.groups and own:shape() > 0 then
+        mark(filters.groups, (group_names(learnt and data:select(learnt) or data)))
+      end
+    end,
+    finish = function(team, repeats)
+      local sums = { 0, 0 }
+      for _, theirs in ipairs(team:gather(totals)) do
+        sums = { (sums[1] + theirs[1]) % DIGESTS, (sums[2] + theirs[2]) % DIGESTS }
+      end
+      sums[2] = sums[2] ~= sums[1] and sums[2] or nil
+      return { totals = sums, rows = united(filters.rows, team), groups = united(filters.groups, team),
+        repeats = repeats }
+    end,
+  }
+end
+
+---The share of rows that equal another. By Good and Turing, that is about the chance that a new row equals one of them.
+---@param digests pacile.Matrix
+---@return number
+local function repeated_share(digests)
+  local firsts, different = core.digest.first_copies(digests)
+  local rows, is_repeated, repeated = digests:shape(), {}, 0
+  for row, first in ipairs(different < rows and firsts:column(1) or {}) do
+    if first ~= row then
+      repeated, is_repeated[first] = repeated + (is_repeated[first] and 1 or 2), true
+    end
+  end
+  return repeated / rows
 end
 
 ---@param data pacile.Data
 ---@return pacile.Fingerprint
 function fingerprint.of(data)
   local digests = digest.rows(data)
-  local groups = data.groups and filter_of(distinct(digest.names(data.groups)))
-  return { totals = { core.digest.total(digests) }, rows = filter_of(digests), groups = groups }
-end
-
----For a model that learnt from a part of a data set: it recognises the whole as well.
----@param part pacile.Data
----@param whole pacile.Matrix the digests of all the rows
----@return pacile.Fingerprint
-function fingerprint.of_part(part, whole)
-  local made = fingerprint.of(part)
-  made.totals[2] = core.digest.total(whole)
-  return made
+  local groups = data.groups and select(2, core.digest.first_copies(digest.names(data.groups))) or 0
+  local recorder, repeats = fingerprint.recorder(data:size(), groups), repeated_share(digests)
+  recorder.add(digests, data)
+  repeats = repeats > 0 and copies.are_exact(data) and 0 or repeats
+  -- A few rows with no repeat do not show that repeats are rare.
+  return recorder.finish(reduce.team(), repeats + 1 / data:size())
 end
 
 ---The fingerprint of both sets of rows together. Filters don't add up, so it keeps the larger.
@@ -76,7 +130,7 @@ end
 ---@return pacile.Fingerprint
 function fingerprint.merge(first, second)
   local larger = #second.rows.bits << second.rows.thinning > #first.rows.bits << first.rows.thinning and second or first
-  return { totals = { (first.totals[1] + second.totals[1]) % (1 << 53) }, rows = larger.rows, groups = larger.groups }
+  return check.merge(larger, { totals = { (first.totals[1] + second.totals[1]) % DIGESTS } })
 end
 
 ---For a model that a further data set has had a say in, as on the threshold of a goal.
@@ -87,15 +141,14 @@ function fingerprint.including(known, data)
   local own = fingerprint.of(data)
   local totals = known and table.move(known.totals, 1, #known.totals, 1, {}) or {}
   totals[#totals + 1] = own.totals[1]
-  return { totals = totals, rows = (known or own).rows, groups = (known or own).groups }
+  return check.merge(known or own, { totals = totals })
 end
 
 ---Whether these are, in any order, the rows of a data set that the model learnt from.
 ---@param known? pacile.Fingerprint
----@param digests pacile.Matrix
+---@param total integer a digest of all the rows
 ---@return boolean
-function fingerprint.is_same(known, digests)
-  local total = core.digest.total(digests)
+function fingerprint.is_same(known, total)
   for _, own in ipairs(known and known.totals or {}) do
     if own == total then
       return true
@@ -104,43 +157,68 @@ function fingerprint.is_same(known, digests)
   return false
 end
 
----The estimated share of different digests that the filter was made from, if that is large beyond doubt.
 ---@param filter pacile.Filter
 ---@param digests pacile.Matrix
----@return number?
-local function large_share(filter, digests)
-  local bits = core.codec.from_base64(filter.bits)
-  local taken, found, filled = core.digest.probe(distinct(digests), bits, filter.thinning)
-  if taken == 0 or core.bound.binomial { delta = FALSE_ALARM } { errors = taken - found, m = taken } >= 1 - filled then
-    return nil
+---@param rows integer[] theirs
+---@param chance number that one is among those of the filter by chance
+---@return integer[]? those that the filter shows to be new, if it has more of the others than chance explains
+local function new_among(filter, digests, rows, chance)
+  local hashes, new, known = filter.hashes or 1, {}, 0
+  local found, filled = core.digest.probe(digests, core.codec.from_base64(filter.bits), filter.thinning, hashes)
+  for place, answer in ipairs(found:column(1)) do
+    new[#new + 1], known = answer == 0 and rows[place] or nil, known + (answer > 0 and 1 or 0)
   end
-  local share = (found / taken - filled) / (1 - filled)
-  return share >= LARGE_OVERLAP and share or nil
+  local least = known > 0 and 1 - core.bound.binomial { delta = LEVEL } { errors = #new, m = #new + known } or 0
+  return least > filled ^ hashes + OVER_CHANCE * chance and new or nil
 end
 
----A warning if the model learnt from many of these rows, or from their groups.
+---If the model learnt from some of these rows, the others.
 ---@param known? pacile.Fingerprint
 ---@param data pacile.Data in the model's columns
----@param digests pacile.Matrix of its rows
----@return string?
-function fingerprint.overlap(known, data, digests)
-  if not known then
+---@param has_copies? boolean its own equal rows are copies, and so say nothing of chance
+---@return integer[]?
+function fingerprint.new_rows(known, data, has_copies)
+  local digests = known and digest.rows(data)
+  return known and digests and new_among(known.rows, digests, batch.range(1, data:size()),
+    has_copies and 0 or math.max(known.repeats or 0, repeated_share(digests)))
+end
+
+---If the model learnt from some of these groups, the rows of the others.
+---@param known? pacile.Fingerprint
+---@param data pacile.Data
+---@return integer[]?
+function fingerprint.new_groups(known, data)
+  local names, rows = group_names(data)
+  if not (known and known.groups and names) then
     return nil
-  elseif fingerprint.is_same(known, digests) then
-    return "the model learnt from these rows, so its loss on them is lower than on new data; measure on fresh rows"
   end
-  local rows = large_share(known.rows, digests)
-  local groups = known.groups and data.groups and large_share(known.groups, digest.names(data.groups))
-  return (rows or groups) and ("about %d%% of these %s overlap with those that the model learnt from; unless they "
-    .. "recur by chance, its loss on new data may be higher"):format(math.floor(100 * (rows or groups) + 0.5),
-    rows and "rows" or "groups") or nil
+  local leaders = digest.distinct_rows(names)
+  local new = new_among(known.groups, names:select_rows(leaders), batch.select(rows, leaders), 0)
+  local is_new, kept = layout.positions(batch.select(data.groups, new or {})), {}
+  for row, name in ipairs(new and data.groups or {}) do
+    kept[#kept + 1] = (is_new[name] or not units.is_named(dataset.schema(data), name)) and row or nil
+  end
+  return new and kept
+end
+
+---A warning if the model learnt from some of these rows, or from their groups.
+---@param known? pacile.Fingerprint
+---@param data pacile.Data in the model's columns
+---@return string?
+function fingerprint.overlap(known, data)
+  local is_same = fingerprint.is_same(known, core.digest.total(digest.rows(data)))
+  local what = is_same and "these rows" or fingerprint.new_rows(known, data) and "some of these rows"
+    or fingerprint.new_groups(known, data) and "some of these groups"
+  return what and ("the model learnt from %s, so its loss on them is lower than on new data; measure on fresh rows")
+    :format(what) or nil
 end
 
 local filter = check.record {
   bits = check.required(check.rule("a filter in base64", function(value)
-    return type(value) == "string" and #value <= 2 * MOST_MARKED and #core.codec.from_base64(value) > 0
+    return type(value) == "string" and #value <= 2 * BYTES_PER_ROW * MOST_MARKED and #core.codec.from_base64(value) > 0
   end)),
   thinning = check.required(check.whole(0, 32)),
+  hashes = check.whole(1, 16),
 }
 
 ---Takes a fingerprint from a saved file.
@@ -150,6 +228,7 @@ fingerprint.saved = check.record {
   end, check.list_of(check.whole(0, 1 << 53)).convert)),
   rows = check.required(filter),
   groups = filter,
+  repeats = check.non_negative,
 }
 
 return fingerprint

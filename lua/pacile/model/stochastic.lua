@@ -94,7 +94,7 @@ function stochastic.sample(state, x, options)
   -- A certificate covers a new draw for each prediction, so one call must not repeat the draws of another.
   if settings.per_row and not settings.rng and rawget(options or {}, "seed") == nil then
     state.samplings = state.samplings + 1
-    rng = digest.rng(digest.matrix(features), state.samplings)
+    rng = digest.rng(core.digest.total(digest.matrix(features)), state.samplings)
   end
   if not posterior then
     return stages.sample(state, raw, rng, settings)

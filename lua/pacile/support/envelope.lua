@@ -8,7 +8,7 @@ local json = require "pacile.support.json"
 local envelope = {}
 
 -- Each version only adds fields to the one before, so older content needs no change.
-local VERSION = 2
+local VERSION = 3
 local codec = core.codec
 
 ---@param value any

@@ -11,5 +11,6 @@
 ---@class pacile.core.copies
 ---@field project fun(x: pacile.M, scaling: pacile.M, shuffled?: boolean): pacile.M by rows of scales and of features
 ---@field sign fun(texts: string[]): pacile.M
----@field nearest fun(sketches: pacile.M, row: integer, beyond: number): integer, number a row, and its distance
+---The nearest row beyond the radius, its distance, and the greatest distance within the radius.
+---@field neighbours fun(sketches: pacile.M, row: integer, radius: number): integer, number, number
 ---@field index fun(sketches: pacile.M, radius: number): pacile.SketchIndex

@@ -121,7 +121,7 @@ describe("a certificate on sequences", function()
 
   it("counts sequences, or groups, and is binomial only for the sequence loss", function()
     local _, certificate = pacile.certify(data, { held_share = 0.5 })
-    assert.same({ "token", 60, "betting" }, { certificate.loss, certificate.m, certificate.inequality.name:sub(1, 7) })
+    assert.same({ "token", 60, "gaffke" }, { certificate.loss, certificate.m, certificate.inequality.name })
     _, certificate = pacile.certify(data, { loss = pacile.loss.sequence {} })
     assert.equal("binomial", certificate.inequality.name)
     local groups = {}

@@ -1,7 +1,9 @@
--- Goals: gives a model the decision rule that meets one at the least cost, and says what the held rows show of it.
+-- Goals: gives a model the decision rule that meets one at the least cost, and says what held-out rows show of it.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local gather = require "pacile.certify.gather"
 local kinds = require "pacile.certify.goal.kinds"
+local model = require "pacile.model"
 local predict = require "pacile.model.predict"
 local probabilities = require "pacile.model.probabilities"
 local protocol = require "pacile.loss.protocol"
@@ -14,9 +16,6 @@ local goal = {}
 
 -- The goal's share of δ. It is what the user asked for, so it gets more than the main bound.
 local SHARE = 0.8
-
----The main bound's share of δ, where the rule was fixed in advance.
-goal.MAIN_SHARE = 1 - SHARE
 
 ---@class pacile.Goal
 ---@field name string
@@ -113,7 +112,7 @@ end
 ---@param state pacile.ModelState
 ---@param data pacile.Data
 ---@return pacile.Scored
-function goal.practice_on(state, data)
+function goal.scores_on(state, data)
   local aligned, raw = predict.examples(state, data)
   local scores = predict.over_scores(state, raw, function(block)
     return block
@@ -124,7 +123,7 @@ end
 ---The held-out scores that a learner left in its model.
 ---@param state pacile.ModelState
 ---@return pacile.Scored?
-function goal.practice_of(state)
+function goal.held_out_scores(state)
   local held_out = state.held_out
   return held_out and held_out.scores and { state = state, scores = held_out.scores, y = held_out.y } or nil
 end
@@ -137,91 +136,103 @@ local function roughly(count)
   return math.floor(math.ceil(count / unit) * unit)
 end
 
+---What meeting its goal costs a model on each of some rows, by default all.
+---@param state pacile.ModelState
+---@param data pacile.Data in its columns
+---@return number[]
+---@return integer[]?
+function goal.costs(state, data)
+  return kinds.by_name[state.rule.goal].costs(state, data)
+end
+
 ---@param state pacile.ModelState with the rule
----@param held pacile.Data
----@param outcome pacile.Outcome
----@param delta number the goal's own
+---@param outcome pacile.GoalOutcome
+---@param cost number
 ---@param rows integer all that the user gave
 ---@return pacile.GoalCertificate
-local function record_of(state, held, outcome, delta, rows)
+function goal.record(state, outcome, cost, rows)
   local rule, range = state.rule --[[@as pacile.DecisionRule]], protocol.of(state.loss).range
-  local allowed = kinds.to_misses(rule.goal, rule.asked, range)
-  local met, cost, cost_meaning = outcome.bound <= allowed, kinds.by_name[rule.goal].cost(state, held)
-  local needed = not met and outcome.m > 0
-    and search.rows_needed(outcome.hoped or outcome.mean, allowed, delta, outcome.inequality.name == "binomial")
+  local allowed, m, mean = kinds.to_misses(rule.goal, rule.asked, range), outcome.evidence.m, outcome.evidence:mean()
+  local met = outcome.bound <= allowed
+  local needed = not met and m > 0
+    and search.rows_needed(outcome.hoped or mean, allowed, outcome.delta, outcome.inequality.name == "binomial")
   return {
     name = rule.goal,
     asked = rule.asked,
     met = met,
     supported = met and rule.asked or kinds.to_level(rule.goal, outcome.bound, range),
-    measured = kinds.to_level(rule.goal, outcome.mean, range),
-    m = outcome.m,
+    measured = kinds.to_level(rule.goal, mean, range),
+    m = m,
     cost = cost,
-    cost_meaning = cost_meaning,
+    cost_meaning = kinds.by_name[rule.goal].cost_meaning(state),
     positive = rule.positive and tostring((state.schema.classes or {})[rule.positive] or rule.positive),
-    more_rows = needed and needed > outcome.m and roughly(rows * (needed / outcome.m - 1)) or nil,
+    more_rows = needed and needed > m and roughly(rows * (needed / m - 1)) or nil,
     inequality = outcome.inequality,
   }
 end
 
----@class pacile.Pursuit
----@field practice pacile.Scored made without the held rows
----@field y any the answers that may be looked at
----@field held pacile.Data in the model's columns
----@field rows integer all that the user gave
+---The plan that tests the rule that a model already has.
+---@param state pacile.ModelState
+---@return pacile.GoalPlan
+function goal.plan_of(state)
+  local rule = state.rule --[[@as pacile.DecisionRule]]
+  return { thresholds = { rule.threshold }, are_claims = kinds.by_name[rule.goal].are_claims,
+    allowed = kinds.to_misses(rule.goal, rule.asked, protocol.of(state.loss).range) }
+end
 
----Gives the state the rule that meets the goal most boldly.
----@param state pacile.ModelState a copy, which it changes
----@param pursuit pacile.Pursuit
----@param settings { goal: pacile.Goal, positive?: string|number, delta: number, progress?: pacile.ProgressFunction }
----@return pacile.GoalCertificate
----@return number share of δ for a main bound that holds whichever threshold was chosen
-function goal.pursue(state, pursuit, settings)
-  local name, asked, loss, held = settings.goal.name, settings.goal.asked, protocol.of(state.loss), pursuit.held
-  local practice = check.merge(pursuit.practice)
-  goal.check(settings, loss, held)
-  local rule = check.merge(kinds.by_name[name].rule(practice, asked), { goal = name, asked = asked })
+---Gives a model the rule for a goal, and lists the thresholds to test.
+---@param given pacile.ModelState
+---@param scored pacile.Scored the calibration rows
+---@param known pacile.Data whose answers may be looked at
+---@param settings { goal: pacile.Goal, positive?: string|number }
+---@return pacile.Model whose threshold is yet to be fitted
+---@return pacile.GoalPlan
+function goal.plan(given, scored, known, settings)
+  local state, calibration = check.merge(given), check.merge(scored)
+  local name, asked, loss = settings.goal.name, settings.goal.asked, protocol.of(state.loss)
+  goal.check(settings, loss, known)
+  local rule = check.merge(kinds.by_name[name].rule(calibration, asked), { goal = name, asked = asked, threshold = 0 })
   if rule.kind == "threshold" and loss.output == "class" then
-    rule.positive = settings.positive and class_named(settings.positive, held.class_names, loss.dimension)
-      or goal.rarest_class(pursuit.y, loss.dimension)
+    rule.positive = settings.positive and class_named(settings.positive, known.class_names, loss.dimension)
+      or goal.rarest_class(known.y, loss.dimension)
   end
   state.rule, state.certificate, state.stages = rule, nil, nil
-  state.calibration = state.calibration or probabilities.calibration(protocol.of(practice.state.loss), practice)
-  practice.state = check.merge(practice.state, { rule = rule, calibration = state.calibration })
-  local items, allowed = kinds.items_of_scores(name, practice), kinds.to_misses(name, asked, loss.range)
-  local thresholds = search.thresholds(items, allowed)
-  local outcome = search.run {
-    practice = items,
-    held = kinds.items(name, state, held, settings.progress),
-    groups = held.groups,
-    thresholds = thresholds,
-    allowed = allowed,
-    delta = SHARE * settings.delta,
-    progress = settings.progress,
-  }
-  rule.threshold = outcome.threshold
-  return record_of(state, held, outcome, SHARE * settings.delta, pursuit.rows),
-    goal.MAIN_SHARE / (rules.of(state).hedges and 1 or #thresholds)
+  state.calibration = state.calibration or probabilities.calibration(protocol.of(scored.state.loss), scored)
+  calibration.state = check.merge(scored.state, { rule = rule, calibration = state.calibration })
+  local items, plan = kinds.items_of_scores(name, calibration), goal.plan_of(state)
+  plan.thresholds = search.thresholds(items, plan.allowed)
+  plan.forecasts, plan.rows = search.forecasts(items, plan.thresholds), items.size
+  return model.new(state), plan
 end
 
----The misses of a model's own rule.
----@param state pacile.ModelState
----@param data pacile.Data in its columns
----@return pacile.Tally
-function goal.tally(state, data)
-  return sweep.at(kinds.items(state.rule.goal, state, data), state.rule.threshold, data.groups)
-end
-
----Tests the rule that a model already has.
----@param state pacile.ModelState
----@param fresh pacile.Data in its columns
+---Gives a model the least conservative threshold of a plan that is shown to meet its goal.
+---@param given pacile.Model
+---@param plan pacile.GoalPlan
+---@param measured pacile.Measured
 ---@param delta number the certificate's
----@return pacile.GoalCertificate
-function goal.test(state, fresh, delta)
-  local tally = goal.tally(state, fresh)
-  local bound, used = search.test(tally, SHARE * delta)
-  local outcome = { threshold = state.rule.threshold, m = tally.m, mean = tally.mean, bound = bound, inequality = used }
-  return record_of(state, fresh, outcome, SHARE * delta, fresh:size())
+---@return pacile.Model
+---@return pacile.GoalOutcome
+function goal.fit_threshold(given, plan, measured, delta)
+  local state, count = model.parts(given), #plan.thresholds ---@cast state pacile.ModelState
+  state.certificate = nil
+  local found = gather(measured, {
+    stage = "measuring the goal",
+    claims = count + 1,
+    prepare = function(batch)
+      return check.merge(batch, { data = (predict.examples(state, batch.data)) })
+    end,
+    observe = function(batch, emit)
+      local items = kinds.items(state.rule.goal, state, batch.data, measured.rows.progress)
+      for index, shares, rows in sweep.over(items, plan.thresholds) do
+        emit(index, shares, rows)
+      end
+      emit(count + 1, core.matrix.zeros(items.size, 1):column(1))
+    end,
+  })
+  local outcome = search.run(plan, found, found[count + 1][1].m, SHARE * delta, measured)
+  outcome.main_share = (1 - SHARE) / (rules.of(state).hedges and 1 or count)
+  state.rule = check.merge(state.rule, { threshold = outcome.threshold })
+  return model.new(state), outcome
 end
 
 return goal

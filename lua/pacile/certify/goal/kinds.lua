@@ -4,7 +4,6 @@ local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
-local groups = require "pacile.data.groups"
 local inequality = require "pacile.certify.inequality"
 local interval = require "pacile.model.rules.interval"
 local predict = require "pacile.model.predict"
@@ -24,21 +23,22 @@ local unlisted = require "pacile.loss.unlisted"
 ---@field unlisted? pacile.Unlisted of the whole data set
 ---@field first? integer the place of these rows in it
 
----@alias pacile.AddItem fun(row: integer, standing: number, miss?: number)
+---@alias pacile.AddItem fun(row: integer, confidence: number, miss?: number)
 
 ---@class pacile.GoalKind
 ---@field are_claims boolean see pacile.Items
 ---@field needs string the losses that it suits, in words
 ---@field suits fun(loss: pacile.LossDefinition): any
----@field rule fun(practice: pacile.Scored, asked: number): pacile.DecisionRule but for its threshold
+---@field rule fun(calibration: pacile.Scored, asked: number): pacile.DecisionRule but for its threshold
 ---@field items fun(scored: pacile.Scored, add: pacile.AddItem)
----@field binary fun(state: pacile.ModelState): boolean see pacile.Items
 ---@field is_loss? boolean its level is a loss to stay below, not a share to reach
----@field cost fun(state: pacile.ModelState, data: pacile.Data): number, string and its meaning
+---What meeting it costs on each of some rows, by default all.
+---@field costs fun(state: pacile.ModelState, data: pacile.Data): number[], integer[]?
+---@field cost_meaning fun(state: pacile.ModelState): string
 
 local kinds = {}
 
--- The standing of an answer that the model lacks, which no threshold finds.
+-- The confidence of an answer that the model lacks, which no threshold finds.
 local NEVER = -math.huge
 -- The losses on label sets that take every set as an output.
 local ANY_SET = { hamming = true, f1 = true, zero_one = true }
@@ -71,18 +71,16 @@ local function each_chance(scored, each)
 end
 
 ---@param kind pacile.GoalKind
----@param state pacile.ModelState
 ---@return pacile.Items
 ---@return fun(scored: pacile.Scored) extend
-local function new_items(kind, state)
-  local rows, standings, misses, count = {}, {}, {}, 0
-  local items = { are_claims = kind.are_claims, binary = kind.binary(state), size = 0, rows = rows,
-    standings = standings, misses = misses }
+local function new_items(kind)
+  local rows, confidences, misses, count = {}, {}, {}, 0
+  local items = { are_claims = kind.are_claims, size = 0, rows = rows, confidences = confidences, misses = misses }
   return items, function(scored)
     local before = items.size
-    kind.items(scored, function(row, standing, miss)
+    kind.items(scored, function(row, confidence, miss)
       count = count + 1
-      rows[count], standings[count], misses[count] = before + row, standing, miss or 1
+      rows[count], confidences[count], misses[count] = before + row, confidence, miss or 1
     end)
     items.size = before + batch.count(scored.y)
   end
@@ -92,7 +90,7 @@ end
 ---@param scored pacile.Scored
 ---@return pacile.Items
 function kinds.items_of_scores(name, scored)
-  local items, extend = new_items(kinds.by_name[name], scored.state)
+  local items, extend = new_items(kinds.by_name[name])
   extend(scored)
   return items
 end
@@ -103,7 +101,7 @@ end
 ---@param progress? pacile.ProgressFunction
 ---@return pacile.Items
 function kinds.items(name, state, data, progress)
-  local items, extend = new_items(kinds.by_name[name], state)
+  local items, extend = new_items(kinds.by_name[name])
   predict.over_scores(state, dataset.raw(data), function(scores, first, last)
     report_progress(progress, "measuring the goal", first - 1, data:size())
     extend { state = state, scores = predict.rounded(state, scores), y = batch.slice(data.y, first, last),
@@ -115,14 +113,13 @@ end
 
 ---@param items pacile.Items one for each row
 ---@param threshold number
----@param names? pacile.Groups
----@return number
-function kinds.share_below(items, threshold, names)
+---@return number[] 1 for each row that is below the threshold, and otherwise 0
+function kinds.below(items, threshold)
   local below = {}
-  for row, standing in ipairs(items.standings) do
-    below[row] = standing < threshold and 1 or 0
+  for row, confidence in ipairs(items.confidences) do
+    below[row] = confidence < threshold and 1 or 0
   end
-  return groups.means(core.matrix.column(below), names):mean()
+  return below
 end
 
 ---What recall and precision share. Each one's cost is the other's misses.
@@ -138,11 +135,11 @@ local function by_threshold(other, fields)
     rule = function()
       return { kind = "threshold" }
     end,
-    binary = function(state)
-      return state.schema.outputs == 1
+    costs = function(state, data)
+      return sweep.at(kinds.items(other, state, data), state.rule.threshold)
     end,
-    cost = function(state, data)
-      return sweep.at(kinds.items(other, state, data), state.rule.threshold, data.groups).mean, "one minus " .. other
+    cost_meaning = function()
+      return "one minus " .. other
     end,
   })
 end
@@ -163,11 +160,6 @@ local recall = by_threshold("precision", {
   end,
 })
 
--- A lone label may be joined by tags that the model lacks.
-function recall.binary(state)
-  return state.rule.positive ~= nil or state.schema.outputs == 1 and not state.schema.tags
-end
-
 local precision = by_threshold("recall", {
   are_claims = true,
   items = function(scored, add)
@@ -178,18 +170,18 @@ local precision = by_threshold("recall", {
 })
 
 ---Widths that follow the errors can be wider on average than level ones, so the narrowest of a few is taken.
----@param practice pacile.Scored
+---@param calibration pacile.Scored
 ---@param asked number
 ---@return pacile.Spread[]
-local function narrowest_spread(practice, asked)
-  local predicted, best, least = protocol.of(practice.state.loss).decode(practice.scores), nil, math.huge
+local function narrowest_spread(calibration, asked)
+  local predicted, best, least = protocol.of(calibration.state.loss).decode(calibration.scores), nil, math.huge
   for _, power in ipairs { 0, 0.5, 0.75, 1 } do
-    local lines = spread.fit(predicted, practice.y, power)
-    local standings, width = interval.standings(lines, predicted, practice.y), 0
-    table.sort(standings)
+    local lines = spread.fit(predicted, calibration.y, power)
+    local confidences, width = interval.standings(lines, predicted, calibration.y), 0
+    table.sort(confidences)
     for column, line in ipairs(lines) do
       for _, middle in ipairs(predicted:column(column)) do
-        width = width - standings[math.ceil((1 - asked) * #standings)] * spread.at(line, middle)
+        width = width - confidences[math.ceil((1 - asked) * #confidences)] * spread.at(line, middle)
       end
     end
     if not best or width < least then
@@ -206,34 +198,33 @@ local coverage = {
   suits = function(loss)
     return loss.output == "quantity" or loss.output == "class" and probabilities.exist_for(loss)
   end,
-  rule = function(practice, asked)
-    return protocol.of(practice.state.loss).output == "class" and { kind = "set" }
-      or { kind = "interval", spread = narrowest_spread(practice, asked) }
-  end,
-  binary = function()
-    return true
+  rule = function(calibration, asked)
+    return protocol.of(calibration.state.loss).output == "class" and { kind = "set" }
+      or { kind = "interval", spread = narrowest_spread(calibration, asked) }
   end,
   items = function(scored, add)
     local state = scored.state
     if state.rule.spread then
       local predicted = protocol.of(state.loss).decode(scored.scores)
-      for row, standing in ipairs(interval.standings(state.rule.spread, predicted, scored.y)) do
-        add(row, standing)
+      for row, confidence in ipairs(interval.standings(state.rule.spread, predicted, scored.y)) do
+        add(row, confidence)
       end
       return
     end
-    local standings = set.standings(state, scored.scores)
+    local confidences = set.standings(state, scored.scores)
     for row, class in ipairs(scored.y:column(1)) do
-      add(row, unlisted_in(scored, row) and NEVER or standings:get(row, class))
+      add(row, unlisted_in(scored, row) and NEVER or confidences:get(row, class))
     end
   end,
-  cost = function(state, data)
-    local outputs, lines = predict.outputs(state, dataset.raw(data)), state.rule.spread
-    local means, width = groups.means(lines and outputs or outputs:row_sums(), data.groups):column_means():row(1), 0
-    for column = 1, #(lines or {}) do
-      width = width + (means[2 * column] - means[2 * column - 1]) / #lines
+  costs = function(state, data)
+    local outputs, lines, signs = predict.outputs(state, dataset.raw(data)), state.rule.spread, {}
+    for column = 1, 2 * #(lines or {}) do
+      signs[column] = (-1) ^ column / #lines
     end
-    return lines and width or means[1], lines and "the mean width of an interval" or "the mean size of a set"
+    return (lines and outputs * core.matrix.column(signs) or outputs:row_sums()):column(1)
+  end,
+  cost_meaning = function(state)
+    return state.rule.spread and "the mean width of an interval" or "the mean size of a set"
   end,
 }
 
@@ -243,14 +234,11 @@ local error_when_answering = {
   is_loss = true,
   needs = "a loss with an embedding of its own",
   suits = abstain.confidence_for,
-  rule = function(practice)
-    local loss = protocol.of(practice.state.loss)
+  rule = function(calibration)
+    local loss = protocol.of(calibration.state.loss)
     local confidence = abstain.confidence_for(loss)
-    local lines = confidence == "spread" and spread.fit(loss.decode(practice.scores), practice.y, 1) or nil
+    local lines = confidence == "spread" and spread.fit(loss.decode(calibration.scores), calibration.y, 1) or nil
     return { kind = "abstain", confidence = confidence, spread = lines }
-  end,
-  binary = function(state)
-    return protocol.of(state.loss).binary
   end,
   items = function(scored, add)
     local loss, guesses, confidences = protocol.of(scored.state.loss), abstain.guess(scored.state, scored.scores)
@@ -262,9 +250,11 @@ local error_when_answering = {
       add(row, confidences[row], miss)
     end
   end,
-  cost = function(state, data)
-    return kinds.share_below(kinds.items("error", state, data), state.rule.threshold, data.groups),
-      "the share of rows with no answer"
+  costs = function(state, data)
+    return kinds.below(kinds.items("error", state, data), state.rule.threshold)
+  end,
+  cost_meaning = function()
+    return "the share of rows with no answer"
   end,
 }
 

@@ -1,30 +1,31 @@
--- Finds the boldest threshold that is shown to meet a goal. The list of thresholds is fixed on practice scores, from
--- the first part. The held rows test them in order, each at the whole δ, until one fails.
+-- Finds the least conservative threshold that is shown to meet a goal. The list of thresholds is fixed on calibration
+-- rows, which are among the training rows. The held-out rows test them in order, each at the whole δ, until one fails.
+local check = require "pacile.support.check"
 local core = require "pacile.core"
-local inequality = require "pacile.certify.inequality"
+local evidence = require "pacile.certify.evidence"
 local report_progress = require "pacile.support.progress"
 local sweep = require "pacile.certify.goal.sweep"
 
 local search = {}
 
 local STEPS = 120
--- Further thresholds beyond the lowest standing in practice, as factors, safest first.
+-- Further thresholds beyond the lowest confidence in calibration, as factors, safest first.
 local BEYOND = { 1e6, 256, 16, 4, 2, 1.4, 1.15 }
--- Puts each threshold clear of a standing that many rows may share, so that rounding can't move them across it.
+-- Puts each threshold clear of a confidence that many rows may share, so that rounding can't move them across it.
 local NUDGE = 1e-9
-local LOWEST, HIGHEST_STAKE = -1e300, 0.95
+local LOWEST = -1e300
 
----The standings in the order in which bolder thresholds cross them, as far as the goal could still hold.
+---The confidences in the order in which less conservative thresholds cross them, as far as the goal could still hold.
 ---@param items pacile.Items
 ---@param allowed number the share of misses
 ---@return number[]
 local function within_reach(items, allowed)
-  local order, standings, sign = {}, items.standings, items.are_claims and -1 or 1
-  for item, standing in ipairs(standings) do
-    order[#order + 1] = standing > LOWEST and item or nil
+  local order, confidences, sign = {}, items.confidences, items.are_claims and -1 or 1
+  for item, confidence in ipairs(confidences) do
+    order[#order + 1] = confidence > LOWEST and item or nil
   end
   table.sort(order, function(a, b)
-    return sign * standings[a] < sign * standings[b] or standings[a] == standings[b] and a < b
+    return sign * confidences[a] < sign * confidences[b] or confidences[a] == confidences[b] and a < b
   end)
   local missed, reach, sorted = 0, 0, {}
   for place, item in ipairs(order) do
@@ -33,14 +34,14 @@ local function within_reach(items, allowed)
     missed = missed + items.misses[item]
   end
   for place = 1, reach do
-    sorted[place] = standings[order[place]]
+    sorted[place] = confidences[order[place]]
   end
   return sorted
 end
 
----@param items pacile.Items of the practice rows
+---@param items pacile.Items of the calibration rows
 ---@param allowed number the share of misses
----@return number[] thresholds from the safest to the boldest
+---@return number[] thresholds from the most conservative to the least
 function search.thresholds(items, allowed)
   local sorted, list, sign = within_reach(items, allowed), {}, items.are_claims and -1 or 1
   sorted[1] = sorted[1] or 0.5
@@ -65,7 +66,7 @@ function search.thresholds(items, allowed)
   return list
 end
 
----What the practice rows say of one threshold.
+---What the calibration rows say of one threshold.
 ---@class pacile.Forecast
 ---@field m integer
 ---@field mean number
@@ -73,17 +74,17 @@ end
 
 ---@param items pacile.Items
 ---@param thresholds number[]
----@param progress? pacile.ProgressFunction
 ---@return pacile.Forecast[]
-local function forecasts_of(items, thresholds, progress)
+function search.forecasts(items, thresholds)
   local forecasts = {}
-  for index, tally in sweep.over(items, thresholds) do
-    report_progress(progress, "listing thresholds", index, #thresholds)
-    local shares = not tally.errors and sweep.counted(tally.shares())
-    local coin = tally.m * tally.mean * (1 - tally.mean)
+  for index, own in ipairs(sweep.evidence(items, thresholds)) do
+    local mean, squares = own:mean(), 0
+    local values, counts = own:histogram()
+    for place, value in ipairs(values) do
+      squares = squares + counts[place] * (value - mean) ^ 2
+    end
     -- A little of a coin is mixed in, as a few rows may show no spread at all.
-    local dispersion = shares and ((shares - tally.mean):norm() ^ 2 + 0.1) / (coin + 0.1) or 1
-    forecasts[index] = { m = tally.m, mean = tally.mean, dispersion = dispersion }
+    forecasts[index] = { m = own.m, mean = mean, dispersion = (squares + 0.1) / (own.m * mean * (1 - mean) + 0.1) }
   end
   return forecasts
 end
@@ -91,7 +92,7 @@ end
 ---The safest thresholds make too few claims to pass. So start where the test is likeliest to pass, or else where
 ---its bound should be lowest.
 ---@param forecasts pacile.Forecast[]
----@param growth number held rows for each practice row
+---@param growth number held-out units for each calibration row
 ---@param allowed number
 ---@param delta number
 ---@return integer
@@ -110,32 +111,6 @@ local function likeliest_to_pass(forecasts, growth, allowed, delta)
   return best
 end
 
----The stake that best tells a mean of `allowed` from one just far enough below it.
----@param m integer
----@param allowed number
----@param dispersion number
----@param delta number
----@return number
-local function stake_for(m, allowed, dispersion, delta)
-  local bet = math.sqrt(-2 * math.log(delta) / (m * dispersion * allowed * (1 - allowed)))
-  return math.min(HIGHEST_STAKE, 1 / (1 / bet + allowed))
-end
-
----A bound on the share of misses at one threshold.
----@param tally pacile.Tally
----@param delta number
----@param stake? number
----@return number bound
----@return pacile.Inequality? inequality nil if no row counts
-function search.test(tally, delta, stake)
-  if tally.m == 0 then
-    return 1, nil
-  end
-  local used = tally.errors and inequality.binomial(tally.errors, tally.m, delta)
-    or inequality.of_losses(sweep.counted(tally.shares()) --[[@as pacile.Matrix]], delta, stake)
-  return inequality.evaluate(used), used
-end
-
 ---How many rows must count for a share of misses of `mean` to pass.
 ---@param mean number
 ---@param allowed number
@@ -152,36 +127,28 @@ function search.rows_needed(mean, allowed, delta, binary)
   end
 end
 
----@class pacile.Outcome
----@field threshold number
----@field m integer
----@field mean number
----@field bound number on the share of misses
----@field inequality? pacile.Inequality
----@field hoped? number the share of misses that more rows would show, if that is not `mean`
-
----@class pacile.Search
----@field practice pacile.Items
----@field held pacile.Items
----@field groups? pacile.Groups of the held rows
+---What is fixed about a goal before any held-out row is seen.
+---@class pacile.GoalPlan
 ---@field thresholds number[]
----@field allowed number
----@field delta number
----@field progress? pacile.ProgressFunction
+---@field allowed number the share of misses
+---@field are_claims boolean
+---@field forecasts? pacile.Forecast[] unless there is only one threshold
+---@field rows? integer those that the forecasts are from
 
----@param task pacile.Search
----@param forecasts pacile.Forecast[]
+---@param plan pacile.GoalPlan
+---@param found pacile.Evidence[][]
+---@param units integer the held-out ones
+---@param delta number
 ---@return integer start
----@return number? hoped
-local function start_of(task, forecasts)
-  local units = task.groups and #sweep.at(task.held, 0, task.groups).shares() or task.held.size
-  if task.held.are_claims then
-    return likeliest_to_pass(forecasts, units / task.practice.size, task.allowed, task.delta)
+---@return number? hoped the share of misses that more rows would show
+local function start_of(plan, found, units, delta)
+  local forecasts, start = plan.forecasts, 1
+  if forecasts and plan.are_claims then
+    return likeliest_to_pass(forecasts, units / plan.rows, plan.allowed, delta)
   end
   -- Which rows count does not depend on the threshold, so their number may be looked at. If even no miss at all would
-  -- fail, a threshold that takes everything is no use: stay a little short of the first miss in practice.
-  local m, start = sweep.at(task.held, 0, task.groups).m, 1
-  if (1 - task.allowed) ^ m <= task.delta then
+  -- fail, a threshold that takes everything is no use: stay a little short of the first miss in calibration.
+  if not forecasts or (1 - plan.allowed) ^ found[1][1].m <= delta then
     return 1
   end
   while forecasts[start + 1] and forecasts[start + 1].mean <= forecasts[1].mean do
@@ -190,23 +157,29 @@ local function start_of(task, forecasts)
   return math.max(1, start - 3), 0
 end
 
+---@class pacile.GoalOutcome: pacile.Bounded
+---@field threshold number
+---@field delta number
+---@field hoped? number the share of misses that more rows would show, if that is not the measured one
+---@field main_share number of δ, for a main bound that holds whichever threshold was chosen
+
 ---The last threshold that passed, or else the first that was tried.
----@param task pacile.Search
----@return pacile.Outcome
-function search.run(task)
-  local forecasts = forecasts_of(task.practice, task.thresholds, task.progress)
-  local start, hoped = start_of(task, forecasts)
-  local thresholds, kept = table.move(task.thresholds, start, #task.thresholds, 1, {}), nil
-  for index, tally in sweep.over(task.held, thresholds, task.groups) do
-    report_progress(task.progress, "testing thresholds", index, #thresholds)
-    local stake = stake_for(tally.m, task.allowed, forecasts[start + index - 1].dispersion, task.delta)
-    local bound, used = search.test(tally, task.delta, stake)
-    if kept and bound > task.allowed then
-      break
+---@param plan pacile.GoalPlan
+---@param found pacile.Evidence[][] by threshold, and then by subset of the held-out rows
+---@param units integer
+---@param delta number
+---@param measured pacile.Measured
+---@return pacile.GoalOutcome
+function search.run(plan, found, units, delta, measured)
+  local start, hoped = start_of(plan, found, units, delta)
+  local kept
+  for index = start, #plan.thresholds do
+    report_progress(measured.rows.progress, "testing thresholds", index, #plan.thresholds)
+    local tested = evidence.bound(found[index], delta, { sequential = measured.sampling.sequential })
+    if not kept or tested.bound <= plan.allowed then
+      kept = check.merge(tested, { threshold = plan.thresholds[index], delta = delta, hoped = hoped })
     end
-    kept = { threshold = thresholds[index], m = tally.m, mean = tally.mean, bound = bound, inequality = used,
-      hoped = hoped }
-    if bound > task.allowed then
+    if tested.bound > plan.allowed then
       break
     end
   end

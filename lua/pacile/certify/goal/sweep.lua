@@ -1,6 +1,5 @@
 -- How often a rule misses its goal, at each threshold of a list.
-local core = require "pacile.core"
-local groups = require "pacile.data.groups"
+local evidence = require "pacile.certify.evidence"
 
 local sweep = {}
 
@@ -10,26 +9,8 @@ local sweep = {}
 ---@field are_claims boolean
 ---@field size integer the rows that they come from
 ---@field rows integer[] each item's
----@field standings number[]
+---@field confidences number[]
 ---@field misses number[] in [0, 1]
----@field binary boolean a row has one item at most, and it costs 0 or 1
-
----The rows or groups at one threshold. It holds only until the sweep moves on.
----@class pacile.Tally
----@field m integer those that count
----@field mean number of their shares of misses; 1 if none counts
----@field errors? number their sum, if each share is 0 or 1 by definition
----@field shares fun(): (number|false)[] of all of them, false where one does not count
-
----@param shares (number|false)[]
----@return pacile.Matrix? column of those that count
-function sweep.counted(shares)
-  local counted = {}
-  for _, share in ipairs(shares) do
-    counted[#counted + 1] = share or nil
-  end
-  return counted[1] and core.matrix.column(counted)
-end
 
 ---The items that change sides at each threshold.
 ---@param items pacile.Items
@@ -40,11 +21,11 @@ local function crossings(items, thresholds)
   for index = 1, #thresholds + 1 do
     at[index] = {}
   end
-  for item, standing in ipairs(items.standings) do
+  for item, confidence in ipairs(items.confidences) do
     local low, high = 1, #thresholds + 1
     while low < high do
       local middle = (low + high) // 2
-      if (standing < thresholds[middle]) ~= are_claims then
+      if (confidence < thresholds[middle]) ~= are_claims then
         high = middle
       else
         low = middle + 1
@@ -55,70 +36,51 @@ local function crossings(items, thresholds)
   return at
 end
 
----A group's share is the mean over those of its rows that count.
----@param shares (number|false)[]
----@param members integer[][]
----@return (number|false)[]
-local function by_group(shares, members)
-  local means = {}
-  for group, rows in ipairs(members) do
-    local sum, count = 0, 0
-    for _, row in ipairs(rows) do
-      sum, count = sum + (shares[row] or 0), count + (shares[row] and 1 or 0)
-    end
-    means[group] = count > 0 and sum / count
-  end
-  return means
-end
-
----Iterates over the thresholds' numbers and tallies.
+---Iterates over the thresholds' numbers, the shares of misses of the rows that count, and those rows. It changes the
+---same two lists at each step.
 ---@param items pacile.Items
----@param thresholds number[] from the safest to the boldest: falling for claims, and otherwise rising
----@param names? pacile.Groups
----@return fun(): integer?, pacile.Tally?
-function sweep.over(items, thresholds, names)
-  local members, at = names and groups.members(names), crossings(items, thresholds)
-  local counts, misses, counted, missed, index = {}, {}, 0, 0, 0
-  for row = 1, items.size do
-    counts[row], misses[row] = 0, 0
+---@param thresholds number[] from the most conservative to the least: falling for claims, and otherwise rising
+---@return fun(): integer?, number[], integer[]
+function sweep.over(items, thresholds)
+  local at, index = crossings(items, thresholds), 0
+  local shares, rows, counts, misses, place_of = {}, {}, {}, {}, {}
+  local function change(row, count, miss)
+    local place = place_of[row] or #rows + 1
+    place_of[row], rows[place] = place, row
+    counts[place], misses[place] = (counts[place] or 0) + count, (misses[place] or 0) + miss
+    shares[place] = misses[place] / counts[place]
   end
   for _, row in ipairs(items.are_claims and {} or items.rows) do
-    counts[row], counted = counts[row] + 1, counted + 1
-  end
-  local function shares()
-    local by_row = {}
-    for row, count in ipairs(counts) do
-      by_row[row] = count > 0 and misses[row] / count
-    end
-    return members and by_group(by_row, members) or by_row
+    change(row, 1, 0)
   end
   return function()
     index = index + 1
-    if index > #thresholds then
-      return nil
-    end
-    local gained = items.are_claims and 1 or 0
     for _, item in ipairs(at[index]) do
-      local row, miss = items.rows[item], items.misses[item]
-      counts[row], counted, misses[row], missed = counts[row] + gained, counted + gained, misses[row] + miss,
-        missed + miss
+      change(items.rows[item], items.are_claims and 1 or 0, items.misses[item])
     end
-    if items.binary and not names then
-      return index, { m = counted, errors = missed, mean = counted > 0 and missed / counted or 1, shares = shares }
-    end
-    local own = shares()
-    local column = sweep.counted(own)
-    return index, { m = column and column:shape() or 0, mean = column and column:mean() or 1,
-      shares = function() return own end }
+    return index <= #thresholds and index or nil, shares, rows
   end
 end
 
 ---@param items pacile.Items
 ---@param threshold number
+---@return number[] shares
+---@return integer[] rows
+function sweep.at(items, threshold)
+  return select(2, sweep.over(items, { threshold })())
+end
+
+---The evidence at each threshold, from rows in memory.
+---@param items pacile.Items
+---@param thresholds number[]
 ---@param names? pacile.Groups
----@return pacile.Tally
-function sweep.at(items, threshold, names)
-  return select(2, sweep.over(items, { threshold }, names)()) --[[@as pacile.Tally]]
+---@return pacile.Evidence[]
+function sweep.evidence(items, thresholds, names)
+  local list = {}
+  for index, shares, rows in sweep.over(items, thresholds) do
+    list[index] = evidence.of(shares, names, rows)
+  end
+  return list
 end
 
 return sweep

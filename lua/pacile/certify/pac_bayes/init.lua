@@ -1,4 +1,4 @@
--- PAC-Bayes: a prior from the first part, and a Gaussian posterior that minimises the certificate on the other.
+-- PAC-Bayes: a prior from the training rows, and a Gaussian posterior that minimises the certificate on the others.
 -- Several bounds and levels of noise are tried. They are listed before those rows are seen, and share δ equally.
 local base = require "pacile.learner.base"
 local baseline = require "pacile.certify.baseline"
@@ -7,6 +7,7 @@ local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local gibbs = require "pacile.model.gibbs"
 local groups = require "pacile.data.groups"
+local independent = require "pacile.certify.independent"
 local inequality = require "pacile.certify.inequality"
 local issue = require "pacile.certify.issue"
 local measure = require "pacile.certify.measure"
@@ -25,11 +26,10 @@ pac_bayes.rules = {
   end), 0.5),
 }
 
----@param rows integer or groups
 ---@param settings table
----@return integer
-function pac_bayes.first_rows(rows, settings)
-  return settings.prior_share > 0 and math.max(1, math.floor(rows * settings.prior_share + 0.5)) or 0
+---@return number
+function pac_bayes.training_share(_, settings)
+  return settings.prior_share
 end
 
 ---One row of each group, at random, as the rows are shuffled. Its expected loss is that of the group's mean.
@@ -67,10 +67,12 @@ local function label_certificates(problem, mean, names)
   local labelwise = problem.loss.labelwise --[[@as pacile.Labelwise]]
   local chances = gibbs.error_chances(labelwise, { mean = mean, std = problem.std }, problem.features, problem.y)
   local distances = (gibbs.margin_map(labelwise, true) * (mean - problem.prior_mean) / problem.std):row_norms()
-  local risks = chances:column_means():row(1)
-  return measure.labels(names, risks, problem.delta, function(label, delta)
-    return inequality.kl(delta, risks[label], distances:get(label, 1) ^ 2 / 2, problem.m)
-  end)
+  local risks, labels = chances:column_means():row(1), {}
+  for label, risk in ipairs(risks) do
+    local own = inequality.kl(problem.delta / #risks, risk, distances:get(label, 1) ^ 2 / 2, problem.m)
+    labels[label] = { name = names[label], bound = inequality.evaluate(own), empirical_risk = risk, inequality = own }
+  end
+  return labels
 end
 
 ---@param prior pacile.DataPrior
@@ -103,50 +105,50 @@ local function best_posterior(prior, held, settings, rng)
   return best
 end
 
----@param parts pacile.Parts
----@param settings table
+---@param parted pacile.Partitioned
+---@param job pacile.StreamJob
 ---@return pacile.Model
 ---@return pacile.Certificate
-function pac_bayes.certify(parts, settings)
+function pac_bayes.certify(parted, job)
+  local settings = job.settings
+  local parts = independent.parts(parted, settings)
   if dataset.has_inputs(parts.all) then
     check.fail('method = "pac_bayes" takes rows of numbers, not texts or tokens')
   end
   local assumptions = {}
-  local prior = parts.first and priors.learnt(parts.first, settings) or priors.uninformed(parts.all, settings)
+  local prior = parts.training[1] and priors.learnt(dataset.shuffled(parts.all, parts.training), settings)
+    or priors.uninformed(parts.all, settings)
   local loss = prior.task.loss
   if settings.per_label and not loss.labelwise then
     check.fail('per_label with method = "pac_bayes" needs a Hamming loss, not the %s', loss.title)
   elseif dataset.unlisted(parts.all) and loss.with_unlisted then
     check.fail('method = "pac_bayes" can\'t count the tags that were left out of y: read the file without like')
-  elseif not parts.first and next(supported_columns.inferred(parts.all)) then
+  elseif not parts.training[1] and next(supported_columns.inferred(parts.all)) then
     assumptions[1] = "columns of text are left out, as no rows were set aside to list their categories"
   end
-  local best = best_posterior(prior, independent_rows(parts.held), settings, parts.rng)
+  local best = best_posterior(prior, independent_rows(parts.all:select(parts.held_out)), settings, parted.split.rng)
   local evidence = best.route.evidence(best.problem, best.mean)
   local bound = inequality.rescale(inequality.evaluate(evidence.inequality), loss.range)
   local constant, is_beaten = baseline.compare(loss, parts.all, evidence.inequality, settings)
-  local issued = issue(loss, {
+  local issued = issue(loss, check.merge(parts.finding, {
     inequality = evidence.inequality,
     sampling = evidence.sampling,
     kl = evidence.kl,
     empirical_risk = evidence.empirical_risk,
-    seed = settings.seed,
     assumptions = assumptions,
     delta = settings.delta,
     method = "pac_bayes",
-    predictor = "gibbs",
     m = best.problem.m,
-    grouped = parts.all.groups and true,
     baseline = constant,
     beats_baseline = is_beaten,
-    warnings = warnings.list(parts.all, loss, parts.warning),
+    warnings = warnings(parted.rows:claim_warnings(), parts.all, loss),
     -- Where the mean predictor gets a label wrong, at least half of the posterior does.
     mean_bound = loss.labelwise and math.min(loss.range[2], 2 * bound),
     labels = settings.per_label and label_certificates(best.problem, best.mean, parts.all.label_names) or nil,
-  })
+  }))
   local report = check.merge(prior.report, best.report)
   local fit = { head = { weights = best.mean }, std = best.problem.std, steps = prior.steps, report = report }
-  return base.model(prior.task, fit), issued
+  return independent.certified(base.model(prior.task, fit), issued, parted)
 end
 
 return pac_bayes

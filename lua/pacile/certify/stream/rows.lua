@@ -1,5 +1,6 @@
 -- The rows of all the sources as one data set, of which each rank reads its share in each pass.
 local base = require "pacile.learner.base"
+local batches = require "pacile.data.batches"
 local catch = require "pacile.support.catch"
 local columns = require "pacile.certify.stream.columns"
 local core = require "pacile.core"
@@ -9,6 +10,7 @@ local range_of = require("pacile.math.batch").range
 local refusal = require "pacile.read.refusal"
 local report_progress = require "pacile.support.progress"
 local schema = require "pacile.data.schema"
+local signs = require "pacile.data.signs"
 local sources = require "pacile.certify.stream.sources"
 
 local rows = {}
@@ -22,23 +24,33 @@ local rows = {}
 ---@field last integer
 ---@field total? integer a digest of those rows, in their order, in the first pass
 
----@class pacile.Batch
----@field data pacile.Data in the stream's columns
----@field digests pacile.Matrix of each row's content
----@field placed pacile.Matrix of its content and its place among all the rows
-
----@class pacile.StreamedRows
----@field schema pacile.Schema
----@field count integer over all the ranks
----@field grouped boolean
+---@class pacile.StreamedRows: pacile.Batches
+---@field spool? pacile.Spool
 ---@field warnings string[]
 ---@field topics table<string, pacile.Topic>
 ---@field passes integer
----@field loss? pacile.LossDefinition once it is known, it checks the answers, so that an error can name their row
+---The loss, if it is known. It checks the answers, so that an error can name their row.
+---@field loss_of fun(data: pacile.Data): pacile.LossDefinition?
 ---@field package ranges pacile.Range[] this rank's
----@field package progress pacile.ProgressFunction
 local Rows = {}
 Rows.__index = Rows
+
+---A file's reader counts rows and unnamed groups from 1, so those of a later file must go on from the earlier ones'.
+---@param data pacile.Data
+---@param offset integer
+---@return pacile.Data
+local function renumbered(data, offset)
+  local parts = dataset.parts(data)
+  local field = parts.groups and "groups" or parts.schema.time == true and "time"
+  local list = {}
+  for row, value in ipairs(offset > 0 and field and parts[field] or {}) do
+    list[row] = type(value) == "number" and value + offset or value
+  end
+  if list[1] then
+    parts[field] = list
+  end
+  return dataset.wrap(parts)
+end
 
 ---@param self pacile.StreamedRows
 ---@param range pacile.Range
@@ -48,8 +60,10 @@ Rows.__index = Rows
 local function new_batch(self, range, given, before)
   local usable, data = catch(function()
     local aligned = schema.align(self.schema, given)
-    if self.loss then
-      self.loss.check(base.on_levels(aligned, self.loss).y)
+    local loss = self.loss_of(aligned)
+    if loss then
+      aligned = signs.for_loss(aligned, loss)
+      loss.check(base.on_levels(aligned, loss).y)
     end
     return aligned
   end)
@@ -57,15 +71,15 @@ local function new_batch(self, range, given, before)
     refusal.throw(("%s, counting its row %d as row 1: %s"):format(range.source.name, before + 1,
       sources.without_position(data)))
   end
-  local digests = digest.rows(data)
-  return { data = data, digests = digests, placed = sources.placed(digests, range.offset + before) }
+  return batches.batch(range.source.is_file and renumbered(data, range.offset) or data, range.offset + before)
 end
 
 ---@param batch pacile.Batch
 ---@return integer
 local function total_of(batch)
-  local names = batch.data.groups
-  return core.digest.total(names and core.digest.add_rows(batch.placed:copy(), digest.names(names)) or batch.placed)
+  local placed = core.digest.add_rows(batch.digests:copy(), batch.positions)
+  local names = batch.data.groups or batch.data.time
+  return core.digest.total(names and core.digest.add_rows(placed, digest.names(names)) or placed)
 end
 
 ---@param self pacile.StreamedRows
@@ -75,7 +89,7 @@ local function read_range(self, range, visit)
   local total, reached, is_last = 0, 0, range.last == range.survey.rows
   range.source.each(range.survey, self.schema, range.first, function(given, before)
     reached = before + given:size()
-    if reached > range.survey.rows or range.survey.grouped ~= (given.groups ~= nil) then
+    if reached > range.survey.rows then
       sources.changed(range.source.name)
     end
     local first, last = math.max(range.first, before + 1), math.min(range.last, reached)
@@ -106,9 +120,24 @@ function Rows:each(stage, visit)
     read_range(self, range, function(batch)
       report_progress(self.progress, stage, done, share)
       done = done + batch.data:size()
+      sources.add_warnings(self, self.passes == 2 and dataset.parts(batch.data) or {})
       visit(batch)
     end)
   end
+end
+
+---Every rank calls this, and then has the warnings of all.
+---@return string[]
+function Rows:claim_warnings()
+  local all, list = { warnings = {}, topics = {} }, {}
+  for _, theirs in ipairs(self.team:gather { warnings = self.warnings, topics = self.topics }) do
+    sources.add_warnings(all, theirs)
+  end
+  self.warnings, self.topics = all.warnings, all.topics
+  for _, warning in ipairs(all.warnings) do
+    list[#list + 1] = all.topics[warning] == "claim" and warning or nil
+  end
+  return list
 end
 
 ---With enough files, each rank takes whole ones in turn, and opens no other. Otherwise all take as many rows.
@@ -165,7 +194,8 @@ function rows.survey(list, job)
       return columns.reconcile(list[index], earlier[index], wanted, job.settings.read or {})
     end)
   end
-  local self = { count = 0, warnings = {}, topics = {}, passes = 1, progress = job.progress }
+  local self = { count = 0, warnings = {}, topics = {}, passes = 1, progress = job.progress, team = job.team,
+    room = job.room, spool = job.spool, refuse = refusal.throw, loss_of = function() end }
   for index, survey in ipairs(surveys) do
     if survey.schema.outputs == 0 then
       refusal.throw(list[index].name .. " has no labels: name them with labels, tags, target, quantity or xml")
@@ -173,18 +203,9 @@ function rows.survey(list, job)
     self.count = self.count + survey.rows
     sources.add_warnings(self, survey)
   end
-  self.schema, self.grouped = columns.unite(list, surveys), surveys[1].grouped
+  self.schema = columns.unite(list, surveys)
   self.ranges = share_out(list, surveys, self.count, job.team)
   return setmetatable(self, Rows)
-end
-
----The parts of a data set that belong to its rows, as plain values.
----@param data pacile.Data
----@return pacile.DataParts
-function rows.plain(data)
-  local parts = dataset.parts(data)
-  parts.schema, parts.warnings, parts.topics = nil, nil, nil
-  return parts
 end
 
 return rows

@@ -1,13 +1,12 @@
 -- Where a stream's rows come from: files, or a function that starts its batches anew.
 local align = require "pacile.data.align"
+local batches = require "pacile.data.batches"
 local catch = require "pacile.support.catch"
 local check = require "pacile.support.check"
 local compat = require "pacile.support.compat"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
-local digest = require "pacile.data.digest"
 local files = require "pacile.support.files"
-local range = require("pacile.math.batch").range
 local read = require "pacile.read"
 local refusal = require "pacile.read.refusal"
 local report_progress = require "pacile.support.progress"
@@ -20,7 +19,6 @@ local sources = {}
 ---@class pacile.SourceSurvey
 ---@field schema pacile.Schema
 ---@field rows integer
----@field grouped boolean
 ---@field warnings string[]
 ---@field topics table<string, pacile.Topic>
 ---@field options? table that the reader needs to read the file the same way again
@@ -29,19 +27,12 @@ local sources = {}
 
 ---@class pacile.RowSource
 ---@field name string
+---@field is_file? boolean
 ---@field survey fun(further?: table): pacile.SourceSurvey with further options for the reader
 ---Calls visit(batch, the rows before it) from at or before the row `first`, until that returns true.
 ---@field each fun(survey: pacile.SourceSurvey, columns: pacile.Schema, first: integer, visit: function)
 
 sources.SURVEY_STAGE = "finding the columns"
-
----Digests of rows' content and of their places.
----@param digests pacile.Matrix
----@param before integer the rows before these
----@return pacile.Matrix
-function sources.placed(digests, before)
-  return core.digest.add_rows(digests:copy(), core.matrix.column(range(before + 1, before + digests:shape())))
-end
 
 ---@param name string
 function sources.changed(name)
@@ -118,11 +109,7 @@ function sources.file(path, options, progress)
     if stamp_of(path) ~= stamp then
       sources.changed(path)
     end
-    local own = check.merge(expect(found, problem), { stamp = stamp })
-    -- With `like`, the model names the column of groups.
-    local groups = options.groups or options.like and own.schema.groups
-    own.options, own.grouped = check.merge(own.options, { groups = groups }), groups ~= nil
-    return own
+    return check.merge(expect(found, problem), { stamp = stamp })
   end
 
   local function each(found, columns, first, visit)
@@ -154,7 +141,7 @@ function sources.file(path, options, progress)
     end)
   end
 
-  return { name = path, survey = survey, each = each }
+  return { name = path, is_file = true, survey = survey, each = each }
 end
 
 ---@param start fun(): function
@@ -202,7 +189,8 @@ end
 ---@param before integer
 ---@return integer
 local function add_digest(total, batch, before)
-  return total + core.digest.total(sources.placed(digest.rows(batch), before)) & (1 << 53) - 1
+  local own = batches.batch(batch, before)
+  return total + core.digest.total(core.digest.add_rows(own.digests, own.positions)) & (1 << 53) - 1
 end
 
 ---@param start fun(): function gives an iterator over data sets, the same ones each time
@@ -216,11 +204,8 @@ function sources.batches(start, progress)
     each_given(start, function(batch, before)
       report_progress(progress, sources.SURVEY_STAGE, before)
       local own = dataset.parts(batch)
-      if before > 0 and found.grouped ~= (own.groups ~= nil) then
-        check.fail("pacile.certify: every batch must have groups, or none may")
-      end
       found.schema = found.schema and align.unite(found.schema, own.schema, "a later batch") or own.schema
-      found.rows, found.grouped = before + batch:size(), own.groups ~= nil
+      found.rows = before + batch:size()
       found.stamp = add_digest(found.stamp, batch, before)
       sources.add_warnings(found, own)
     end)

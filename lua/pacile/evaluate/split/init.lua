@@ -1,62 +1,67 @@
 -- Seeded splits of a data set's rows: in two, or into folds.
+local batches = require "pacile.data.batches"
 local check = require "pacile.support.check"
+local copies = require "pacile.data.copies"
 local core = require "pacile.core"
-local cut = require "pacile.data.cut"
 local dataset = require "pacile.data.dataset"
-local row_groups = require "pacile.data.groups"
+local digest = require "pacile.data.digest"
+local folds = require "pacile.data.folds"
+local groups = require "pacile.data.groups"
 local stratify = require "pacile.evaluate.split.stratify"
+local units = require "pacile.data.units"
 
----Gives each row a part, aiming at the given sizes.
----@alias pacile.Assign fun(data: pacile.Data, sizes: integer[], rng: pacile.Rng, settings: table): integer[]
+---Makes `count` folds, each with a share of the rows as its test rows.
+---@alias pacile.MakeFolds fun(data: pacile.Data, count: integer, share: number, settings: table): pacile.Fold[]
 
----@type pacile.Assign
-local function shuffle(data, sizes, rng)
-  local order, part_of, placed = rng:permutation(data:size()), {}, 0
-  for part, size in ipairs(sizes) do
-    for index = placed + 1, placed + size do
-      part_of[order[index]] = part
-    end
-    placed = placed + size
+---@param rows pacile.Units
+---@param count integer
+---@param share? number
+---@param seed integer
+---@return pacile.Fold[]
+local function partition(rows, count, share, seed)
+  local list = folds.list(folds.partition(rows, { count = count, share = share }, core.rng.new(seed)))
+  if #list < count then
+    check.fail("%d parts need at least as many groups, not %d", math.max(count, 2), #groups.members(rows.groups))
   end
-  return part_of
+  for _, fold in ipairs(list) do
+    table.sort(fold.train)
+    table.sort(fold.test)
+  end
+  return list
 end
 
----Takes the groups in random order, each to the part that is least full. No part stays empty.
----@type pacile.Assign
-local function keep_groups(data, sizes, rng, settings)
-  local names = cut.grouped(data, settings.groups).groups
+---@type pacile.MakeFolds
+local function at_random(data, count, share, settings)
+  return partition({ rows = data:size() }, count, share, settings.seed)
+end
+
+---@type pacile.MakeFolds
+local function by_group(data, count, share, settings)
+  local names = settings.groups == "duplicates" and core.digest.first_copies(digest.rows(data)):column(1)
+    or units.as_set(data, settings).groups
     or check.fail("a grouped split needs the setting groups, or a data set that has them")
-  local groups = row_groups.members(names --[[@as pacile.Groups]])
-  if #groups < #sizes then
-    check.fail("%d parts need at least as many groups, not %d", #sizes, #groups)
-  end
-  local part_of, filled = {}, {}
-  for _, index in ipairs(rng:permutation(#groups)) do
-    local emptiest = 1
-    for part, size in ipairs(sizes) do
-      emptiest = (filled[part] or 0) * sizes[emptiest] < (filled[emptiest] or 0) * size and part or emptiest
-    end
-    filled[emptiest] = (filled[emptiest] or 0) + #groups[index]
-    for _, row in ipairs(groups[index]) do
-      part_of[row] = emptiest
-    end
-  end
-  return part_of
+  return partition({ rows = data:size(), groups = names }, count, share, settings.seed)
 end
 
----@param part_of integer[]
----@param part integer
----@return pacile.Fold
-local function holding_out(part_of, part)
-  local fold = { train = {}, test = {} }
-  for row, own in ipairs(part_of) do
-    table.insert(own == part and fold.test or fold.train, row)
+---@type pacile.MakeFolds
+local function by_answer(data, count, share, settings)
+  local rows, sizes, list = data:size(), {}, {}
+  for part = 1, math.max(count, 2) do
+    local held = math.floor(share * rows + 0.5)
+    sizes[part] = count > 1 and (rows + count - part) // count or part == 1 and rows - held or held
   end
-  return fold
+  local part_of = stratify(data, sizes, core.rng.new(settings.seed))
+  for part = 1, count do
+    list[part] = { train = {}, test = {} }
+    for row, own in ipairs(part_of) do
+      table.insert(own == (count > 1 and part or 2) and list[part].test or list[part].train, row)
+    end
+  end
+  return list
 end
 
 ---@class pacile.SplitMethod
----@field assign pacile.Assign
+---@field make pacile.MakeFolds
 ---@field accept fun(data: any, what: string): pacile.Data
 ---@field rules table<string, pacile.Rule>
 
@@ -73,7 +78,7 @@ local function in_two(name, method)
       check.fail("a split needs at least 2 rows")
     end
     local held = math.min(math.max(math.floor(settings.test_share * rows + 0.5), 1), rows - 1)
-    local fold = holding_out(method.assign(data, { rows - held, held }, core.rng.new(settings.seed), settings), 2)
+    local fold = method.make(data, 1, held / rows, settings)[1]
     return data:select(fold.train), data:select(fold.test), fold
   end
 end
@@ -91,43 +96,40 @@ local function in_folds(name, method)
       check.fail("%d folds need at least as many rows, not %d", k, rows)
     end
     core.check_room(16.0 * rows * k, ("%d folds of %d rows"):format(k, rows))
-    local sizes, folds = {}, {}
-    for part = 1, k do
-      sizes[part] = (rows + k - part) // k
-    end
-    local part_of = method.assign(data, sizes, core.rng.new(settings.seed), settings)
-    for part = 1, k do
-      folds[part] = holding_out(part_of, part)
-    end
-    return folds
+    return method.make(data, k, 1 / k, settings)
   end
 end
 
-local RANDOM = { assign = shuffle, accept = dataset.from, rules = {} }
-local STRATIFIED = { assign = stratify, accept = dataset.check, rules = {} }
-local GROUPED = {
-  assign = keep_groups,
-  accept = dataset.from,
-  rules = { groups = cut.groups },
-}
+local RANDOM = { make = at_random, accept = dataset.from, rules = {} }
+local STRATIFIED = { make = by_answer, accept = dataset.check, rules = {} }
+local GROUPED = { make = by_group, accept = dataset.from, rules = { groups = units.rules.groups } }
 
-local HELD_OUT = { seed = check.seed, test_share = check.default(check.probability, 0.25), groups = cut.groups }
+local HELD_OUT = check.rules(units.rules, { seed = check.seed, test_share = check.default(check.probability, 0.25) })
 
----The split that `certify` makes, which is safe on a sorted file and keeps groups whole.
+---@class pacile.HeldOutOptions: pacile.UnitOptions
+---@field test_share? number of the rows, groups or period; 0.25 by default
+---@field seed? integer fixes the split; 1 by default
+
+---The split that `certify` makes. It is safe on a sorted file, keeps groups whole, and with time holds out the latest
+---rows. If the rows have copies, the test rows are one of each set that the training rows lack.
 ---@param given pacile.Data
----@param options? { test_share?: number, seed?: integer, groups?: pacile.Groups|"duplicates" }
+---@param options? pacile.HeldOutOptions
 ---@return pacile.Data train
 ---@return pacile.Data test
 ---@return pacile.Fold
 local function held_out(given, options)
   local settings = check.settings("pacile.split.held_out", options, HELD_OUT)
-  local data = cut.grouped(dataset.from(given, "the data"), settings.groups)
-  local rows = cut.new(data, settings.seed, function(count)
-    return math.max(1, math.floor(count * (1 - settings.test_share) + 0.5))
-  end)
-  table.sort(rows.first)
-  table.sort(rows.held)
-  return data:select(rows.first), data:select(rows.held), { train = rows.first, test = rows.held }
+  local data = units.as_set(dataset.from(given, "the data"), settings)
+  local rows = batches.of(data)
+  local parted, whole = copies.split(rows, settings, function()
+    return 1 - settings.test_share
+  end), rows.whole --[[@as pacile.Batch]]
+  local fold = { train = copies.training(parted, whole), test = parted.split:held_out(whole) }
+  fold.test = parted.originals and parted.originals.measured(whole) or fold.test
+  if not (fold.train[1] and fold.test[1]) then
+    check.fail("there are too few different rows to split")
+  end
+  return data:select(fold.train), data:select(fold.test), fold
 end
 
 return {

@@ -43,6 +43,12 @@ local certificate = {}
 ---@field goal? pacile.GoalCertificate what was shown of a goal
 ---@field empirical_risk number the measured loss
 ---@field m integer the rows, or groups, that the bound was computed on
+---@field unit pacile.UnitKind what the claim is about: a new "row", a new "group", or the "period" that was measured
+---@field scope string the same in words, such as "for a new customer"
+---@field period? { first: string|number, last: string|number } the times that it runs between; dates are in ISO 8601
+---@field row_risk? number with groups, the measured loss as a mean over rows
+---@field copies? true set if the rows have copies
+---@field notes string[] what was done about groups, copies and columns that give the answer away
 ---@field grouped? true set if the claim is about a new group's mean loss
 ---@field loss_meaning? string what the loss is, where its name could mislead
 ---@field warnings string[] what may make it say less than it seems to
@@ -66,6 +72,8 @@ local inequality = check.record {
   evidence = required(check.table),
 }
 
+local time = check.either(check.string, check.number)
+
 local FIELDS = {
   bound = required(check.number),
   delta = required(check.probability),
@@ -80,6 +88,12 @@ local FIELDS = {
   baseline = check.number,
   beats_baseline = check.boolean,
   grouped = check.boolean,
+  unit = check.one_of("row", "group", "period"),
+  scope = check.string,
+  period = check.record { first = required(time), last = required(time) },
+  row_risk = check.number,
+  copies = check.boolean,
+  notes = check.list_of(check.string),
   loss_meaning = check.string,
   warnings = check.list_of(check.string),
   seed = check.whole(-(1 << 53), 1 << 53),
@@ -111,8 +125,13 @@ local FIELDS = {
 local class = sealed.class {
   name = "certificate",
   fields = check.sorted_keys(FIELDS),
-  -- Format 1 had no warnings.
-  computed = { warnings = function(fields) return sealed.copy(fields.warnings or {}) end },
+  -- Earlier formats lack these.
+  computed = {
+    warnings = function(fields) return sealed.copy(fields.warnings or {}) end,
+    notes = function(fields) return sealed.copy(fields.notes or {}) end,
+    unit = function(fields) return fields.unit or fields.grouped and "group" or "row" end,
+    scope = wording.scope,
+  },
   methods = Certificate,
   describe = wording.describe,
 }

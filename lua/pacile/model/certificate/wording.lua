@@ -47,6 +47,13 @@ local COVERS = {
   gibbs = "the Gibbs predictor (`sample`), on average over its draws from the posterior, not any one draw",
 }
 
+---What the claim is about, such as "for a new customer".
+---@param fields pacile.Certificate
+---@return string
+function wording.scope(fields)
+  return printable(fields.scope or fields.grouped and "for a new group" or "on new data")
+end
+
 ---What a goal is about, such as 'recall of "yes"'.
 ---@param fields pacile.Certificate
 ---@return string
@@ -70,6 +77,7 @@ end
 local function describe_goal(fields, say)
   local goal = fields.goal --[[@as pacile.GoalCertificate]]
   local claim = ("%s is %s"):format(wording.goal_title(fields), wording.goal_level(goal))
+  claim = (fields.grouped or fields.period) and claim .. " " .. wording.scope(fields) or claim
   if goal.met then
     say("The goal is met: %s, with %s confidence.", claim, wording.confidence(fields.delta))
   else
@@ -96,9 +104,12 @@ function wording.describe(fields)
   if fields.goal then
     describe_goal(fields, say)
   end
-  say("Expected %s on %s is at most %s, with %s confidence%s.", fields.loss_title,
-    fields.grouped and "a new group" or "new data", at_most(fields.bound), wording.confidence(fields.delta),
-    fields.goal and " in both claims together" or "")
+  say("Expected %s %s is at most %s, with %s confidence%s.", fields.loss_title, wording.scope(fields),
+    at_most(fields.bound), wording.confidence(fields.delta), fields.goal and " in both claims together" or "")
+  if fields.period then
+    say("  Future:    not covered. The bound carries on only while the source stays as it was in that period;")
+    say("             `pacile monitor` watches for a change")
+  end
   if fields.loss_meaning then
     say("  Loss:      %s", fields.loss_meaning)
   end
@@ -116,9 +127,15 @@ function wording.describe(fields)
   else
     say("  Measured:  %s on %d %s that it did not learn from", short(fields.empirical_risk), fields.m, units)
   end
+  if fields.row_risk and short(fields.row_risk) ~= short(fields.empirical_risk) then
+    say("             %s per row, which gives more weight to large groups", short(fields.row_risk))
+  end
   if fields.baseline then
     say("  Baseline:  the best constant prediction has a loss of %s%s", short(fields.baseline),
       fields.beats_baseline and ", and the model beats it" or "")
+  end
+  for index, note in ipairs(fields.notes or {}) do
+    say("  %-10s %s", index == 1 and "Notes:" or "", printable(note))
   end
   for index, assumption in ipairs(fields.assumptions) do
     say("  %-10s %s", index == 1 and "Assumes:" or "", assumption)

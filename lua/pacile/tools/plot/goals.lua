@@ -1,6 +1,7 @@
 -- Pictures of what a goal trades away, and of a monitor's evidence.
 local abstain = require "pacile.model.rules.abstain"
 local check = require "pacile.support.check"
+local evidence = require "pacile.certify.evidence"
 local gnuplot = require "pacile.tools.plot.gnuplot"
 local goal = require "pacile.certify.goal"
 local kinds = require "pacile.certify.goal.kinds"
@@ -25,15 +26,15 @@ local function settings_for(what, path, settings, defaults)
   return check.merge(defaults, check.settings(what, settings, gnuplot.RULES))
 end
 
----Falling thresholds at equal steps in the order of the standings.
+---Falling thresholds at equal steps in the order of the confidences.
 ---@param items pacile.Items
 ---@return number[]
 local function thresholds_among(items)
-  local sorted, list = table.move(items.standings, 1, #items.standings, 1, {}), {}
+  local sorted, list = table.move(items.confidences, 1, #items.confidences, 1, {}), {}
   table.sort(sorted)
   for step = POINTS, 0, -1 do
-    local standing = sorted[1 + (#sorted - 1) * step // POINTS]
-    list[#list + 1] = standing ~= list[#list] and standing ~= -math.huge and standing or nil
+    local confidence = sorted[1 + (#sorted - 1) * step // POINTS]
+    list[#list + 1] = confidence ~= list[#list] and confidence ~= -math.huge and confidence or nil
   end
   return list
 end
@@ -87,11 +88,11 @@ function plots.precision_recall(path, given, data, settings)
   if #thresholds == 0 then
     check.fail("%s: none of these rows is positive", what)
   end
-  for index, tally in sweep.over(kinds.items("precision", state, aligned), thresholds, aligned.groups) do
-    curve.y[index] = 1 - tally.mean
+  for index, own in ipairs(sweep.evidence(kinds.items("precision", state, aligned), thresholds, aligned.groups)) do
+    curve.y[index] = 1 - own:mean()
   end
-  for index, tally in sweep.over(found, reversed(thresholds), aligned.groups) do
-    curve.x[#thresholds + 1 - index] = 1 - tally.mean
+  for index, own in ipairs(sweep.evidence(found, reversed(thresholds), aligned.groups)) do
+    curve.x[#thresholds + 1 - index] = 1 - own:mean()
   end
   return lines(path, { curve, certified_point(given, "recall") or transposed(certified_point(given, "precision")) },
     shown)
@@ -117,9 +118,9 @@ function plots.abstention(path, given, data, settings)
   end
   local items, curve = kinds.items("error", state, aligned), { x = {}, y = {}, label = "on these rows" }
   local thresholds = thresholds_among(items)
-  for index, tally in sweep.over(items, thresholds, aligned.groups) do
-    curve.x[index] = 1 - kinds.share_below(items, thresholds[index], aligned.groups)
-    curve.y[index] = kinds.to_level("error", tally.mean, loss.range)
+  for index, own in ipairs(sweep.evidence(items, thresholds, aligned.groups)) do
+    curve.x[index] = 1 - evidence.of(kinds.below(items, thresholds[index]), aligned.groups):mean()
+    curve.y[index] = kinds.to_level("error", own:mean(), loss.range)
   end
   return lines(path, { curve, transposed(certified_point(given, "error")) }, shown)
 end

@@ -15,12 +15,12 @@ local BUCKET_ROOM, WAITING_ROOM = 0.02, 0.05
 
 ---@alias pacile.GroupSums { keys: pacile.Matrix, sums: pacile.Matrix } the first column of sums counts the rows
 
----@param pieces pacile.GroupSums[]
+---@param parts pacile.GroupSums[]
 ---@return pacile.GroupSums
-local function add_up(pieces)
+local function add_up(parts)
   local keys, sums = {}, {}
-  for index, piece in ipairs(pieces) do
-    keys[index], sums[index] = piece.keys, piece.sums
+  for index, part in ipairs(parts) do
+    keys[index], sums[index] = part.keys, part.sums
   end
   local all = matrix.stack(keys)
   local rows, leaders = all:shape(), digest.distinct_rows(all)
@@ -42,14 +42,14 @@ end
 
 ---@param groups integer about how many there are
 ---@param width integer of the values
----@param job pacile.StreamJob
+---@param stream pacile.Batches|{ spool?: pacile.Spool }
 ---@return fun(keys: pacile.Matrix, values: pacile.Matrix) add
 ---@return fun(visit: fun(means: pacile.Matrix)) finish each group is visited once, in one rank
-function group_means.new(groups, width, job)
-  local team, row_bytes = job.team, 8 * (width + 4)
-  local count = team.size * math.ceil(groups * row_bytes / (BUCKET_ROOM * job.room * team.size))
-  local dealt = buckets.new(count, WAITING_ROOM * job.room, function(pieces)
-    return job.spool:add(packing.pack(add_up(pieces)))
+function group_means.new(groups, width, stream)
+  local team, row_bytes = stream.team, 8 * (width + 4)
+  local count = team.size * math.max(1, math.ceil(groups * row_bytes / (BUCKET_ROOM * stream.room * team.size)))
+  local dealt = buckets.new(count, WAITING_ROOM * stream.room, function(parts)
+    return stream.spool:add(packing.pack(add_up(parts)))
   end)
 
   local function add(keys, values)
@@ -65,8 +65,8 @@ function group_means.new(groups, width, job)
       local outgoing, incoming = {}, {}
       for place = 1, team.size do
         for _, record in ipairs(blocks[start + place]) do
-          report_progress(job.progress, "averaging the groups", start, count)
-          outgoing[place] = add_up { packing.unpack(job.spool:read(record)), outgoing[place] }
+          report_progress(stream.progress, "averaging the groups", start, count)
+          outgoing[place] = add_up { packing.unpack(stream.spool:read(record)), outgoing[place] }
         end
       end
       local received = team:exchange(outgoing)

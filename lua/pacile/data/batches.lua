@@ -1,0 +1,85 @@
+-- Rows that are visited in passes, a batch at a time. A data set in memory is one batch, in one process.
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
+local digest = require "pacile.data.digest"
+local range = require("pacile.math.batch").range
+local reduce = require "pacile.support.reduce"
+local report_progress = require "pacile.support.progress"
+
+local batches = {}
+
+---@class pacile.Batch
+---@field data pacile.Data
+---@field digests pacile.Matrix of each row's content
+---@field positions pacile.Matrix each row's number among all the rows
+
+---@class pacile.Batches
+---@field schema pacile.Schema
+---@field count integer the rows of all the processes
+---@field team pacile.Team
+---@field room number the bytes of memory that work on them may take
+---@field progress? pacile.ProgressFunction
+---@field whole? pacile.Batch all the rows, if they are in memory
+---@field claim_warnings fun(self: pacile.Batches): string[] the reader's warnings that bear on a claim
+---@field refuse fun(problem: string) raises; a stream's caller gets it as nil and a message
+---@field each fun(self: pacile.Batches, stage: string, visit: fun(batch: pacile.Batch)) a pass over this process's rows
+
+---@param data pacile.Data
+---@param before integer the rows before these
+---@return pacile.Batch
+function batches.batch(data, before)
+  local positions = core.matrix.column(range(before + 1, before + data:size()))
+  return { data = data, digests = digest.rows(data), positions = positions }
+end
+
+---@param batch pacile.Batch
+---@param rows integer[]
+---@return pacile.Batch
+function batches.select(batch, rows)
+  return { data = batch.data:select(rows), digests = batch.digests:select_rows(rows),
+    positions = batch.positions:select_rows(rows) }
+end
+
+---@param data pacile.Data
+---@param progress? pacile.ProgressFunction
+---@return pacile.Batches
+function batches.of(data, progress)
+  return {
+    schema = dataset.schema(data),
+    count = data:size(),
+    team = reduce.team(),
+    room = math.huge,
+    progress = progress,
+    whole = batches.batch(data, 0),
+    refuse = function(problem)
+      check.fail("%s", problem)
+    end,
+    claim_warnings = function()
+      return dataset.warnings_about(data, "claim")
+    end,
+    each = function(self, stage, visit)
+      report_progress(progress, stage, 0, self.count)
+      visit(self.whole)
+    end,
+  }
+end
+
+---The rows whose value is at least low, and below high.
+---@param values number[]
+---@param low number
+---@param high number
+---@return integer[]
+function batches.between(values, low, high)
+  local rows, count = {}, 0
+  for row = 1, #values do
+    local value = values[row]
+    if value >= low and value < high then
+      count = count + 1
+      rows[count] = row
+    end
+  end
+  return rows
+end
+
+return batches

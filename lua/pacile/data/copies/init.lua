@@ -1,0 +1,120 @@
+-- Splits rows so that a bound holds whether those that repeat were copied or were drawn again by chance.
+local batch = require "pacile.math.batch"
+local batches = require "pacile.data.batches"
+local check = require "pacile.support.check"
+local dataset = require "pacile.data.dataset"
+local detect = require "pacile.data.copies.detect"
+local digest = require "pacile.data.digest"
+local find_originals = require "pacile.data.copies.originals"
+local reservoir = require "pacile.data.reservoir"
+local sketch = require "pacile.data.copies.sketch"
+local split = require "pacile.data.split"
+
+local copies = {}
+
+local MOST_SEARCHED, SEARCH_ROOM = 50000, 0.15
+
+---A sample that is chosen by the rows' inputs, so that exact copies are in it together.
+---@param rows pacile.Batches
+---@param most integer
+---@return pacile.Reservoir
+---@return fun(batch: pacile.Batch) add
+local function sample_by_content(rows, most)
+  local sample = reservoir.new { share = 2 * most / rows.count, rows = most, bytes = SEARCH_ROOM * rows.room }
+  return sample, function(given)
+    sample:add(given, batch.range(1, given.data:size()), digest.draws(digest.inputs(given.data), 0))
+  end
+end
+
+---Whether a data set's equal rows are copies. It looks at a small sample.
+---@param data pacile.Data
+---@return boolean
+function copies.are_exact(data)
+  local rows = batches.of(data)
+  local sample, add = sample_by_content(rows, MOST_SEARCHED // 20)
+  add(rows.whole)
+  local drawn = sample:finish(rows)
+  return drawn ~= nil and detect.exact(drawn.data)
+end
+
+---@class pacile.Partitioned
+---@field rows pacile.Batches
+---@field split pacile.Split
+---@field likeness? pacile.Likeness if the rows have copies
+---@field originals? pacile.Originals likewise
+---@field reduced_from? pacile.Data the rows as they were, if only one of each set of copies is left
+
+---Splits the rows, and looks for copies among the training rows: among all, if there are none of those.
+---@param rows pacile.Batches
+---@param settings { seed: integer, groups?: any, copies?: "independent" }
+---@param training_share fun(units: integer): number
+---@return pacile.Partitioned
+function copies.split(rows, settings, training_share)
+  local is_forced = settings.groups == "duplicates"
+  if is_forced and settings.copies then
+    check.fail('groups = "duplicates" says that equal rows are copies, and copies = "independent" that they are not')
+  elseif settings.copies then
+    return { rows = rows, split = split.new(rows, settings.seed, training_share) }
+  end
+  local sample, add = sample_by_content(rows, MOST_SEARCHED)
+  local made, drawn = split.new(rows, settings.seed, training_share, add), sample:finish(rows)
+  local likeness = rows.team:decide(function()
+    local chosen = drawn and (made.training_share > 0 and made:training(drawn) or made:held_out(drawn))
+    local data = chosen and chosen[1] and drawn.data:select(chosen)
+    local found = data and data.y ~= nil and detect.any(data, rows.progress)
+    return found or is_forced and { scaling = sketch.standardizing(data), radius = sketch.EXACT } or nil
+  end)
+  if likeness and made.unit == "row" and made.training_share > 0 and made.training_share < 0.5 then
+    made.boundary, made.training_share = made:boundary_at(0.5)
+  end
+  return { rows = rows, split = made, likeness = likeness,
+    originals = likeness and find_originals(rows, made, likeness) }
+end
+
+---The rows of a batch that a model may learn from.
+---@param parted pacile.Partitioned
+---@param given pacile.Batch
+---@return integer[]
+function copies.training(parted, given)
+  local rows = parted.split:training(given)
+  return parted.originals and parted.originals.learnt(given, rows) or rows
+end
+
+---Training rows with each set of copies as a group, so that a learner's own folds do not reward memorising.
+---@param parted pacile.Partitioned
+---@param data pacile.Data
+---@return pacile.Data
+function copies.as_groups(parted, data)
+  local likeness, parts = parted.likeness, dataset.parts(data)
+  if not likeness or parted.split.unit ~= "row" then
+    return data
+  end
+  parts.groups = sketch.firsts(sketch.of(data, likeness.scaling), likeness.radius)
+  return dataset.wrap(parts)
+end
+
+---Splits the rows in memory anew, with one of each set of copies.
+---@param parted pacile.Partitioned that has found copies
+---@param seed integer
+---@param training_share fun(units: integer): number
+---@return pacile.Partitioned
+function copies.one_of_each(parted, seed, training_share)
+  local data, likeness = parted.rows.whole.data, parted.likeness --[[@as pacile.Likeness]]
+  local kept = data:select(sketch.distinct(sketch.firsts(sketch.of(data, likeness.scaling), likeness.radius)))
+  local rows = batches.of(kept, parted.rows.progress)
+  return { rows = rows, split = split.new(rows, seed, training_share), reduced_from = data }
+end
+
+---The first row of each set of copies, in a data set that nothing is learnt from.
+---@param data pacile.Data
+---@param settings { groups?: any, copies?: "independent", progress?: pacile.ProgressFunction }
+---@return integer[]? nil if it has no copies
+function copies.originals(data, settings)
+  local rows = batches.of(data, settings.progress)
+  local parted = copies.split(rows, { seed = 1, groups = settings.groups, copies = settings.copies }, function()
+    return 0
+  end)
+  return parted.originals and parted.originals.measured(rows.whole)
+end
+
+return copies

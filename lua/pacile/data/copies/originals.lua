@@ -1,0 +1,109 @@
+-- One row for each set of copies that no model learns from. If the rows were copied, those are independent draws.
+--
+-- A set of k copies is held out whole with chance q^k, so such sets alone would favour rows with few copies. Hence a
+-- set with j training rows is also kept out of training, with chance d = q + (1 − q)(−q/(1 − q))^j. Over the split,
+-- that averages to q for every k. It needs q ≤ 1/2, and it depends on the training rows alone.
+local batch = require "pacile.math.batch"
+local batches = require "pacile.data.batches"
+local core = require "pacile.core"
+local sketch = require "pacile.data.copies.sketch"
+
+local matrix = core.matrix
+
+-- Of more sets than this, a uniform sample is followed.
+local MOST_FOLLOWED, FOLLOWED_BYTES, FOLLOWED_ROOM = 100000, 2000, 0.4
+
+---@class pacile.Originals
+---@field measured fun(batch: pacile.Batch): integer[] its rows that stand for a set which is not learnt from
+---@field learnt fun(batch: pacile.Batch, training: integer[]): integer[] those of the rows that are in no such set
+
+---Each row's place in an order that has the training rows first. The first row of a set stands for it.
+---@param given pacile.Batch
+---@param split pacile.Split
+---@param count integer
+---@return number[]
+local function places_of(given, split, count)
+  local places = given.positions:column(1)
+  for _, row in ipairs(split:held_out(given)) do
+    places[row] = places[row] + count
+  end
+  return places
+end
+
+---A uniform sample of the rows, by their places, but for those that are like an earlier one of the sample.
+---@param rows pacile.Batches
+---@param split pacile.Split
+---@param likeness pacile.Likeness
+---@return pacile.Matrix sketches
+---@return number[][] their places and coins
+local function candidates(rows, split, likeness)
+  local share, own, sketches, facts = math.min(MOST_FOLLOWED, FOLLOWED_ROOM * rows.room / FOLLOWED_BYTES) / rows.count,
+    {}, {}, {}
+  rows:each("listing the copies", function(given)
+    local chosen = batches.between(split:row_draws(given, "copies"), 0, share)
+    local part = chosen[1] and batches.select(given, chosen)
+    own[#own + 1] = part and { sketch.of(part.data, likeness.scaling),
+      matrix.new { places_of(part, split, rows.count), split:row_draws(part, "coin") }:transpose() }
+  end)
+  for _, parts in ipairs(rows.team:gather(own)) do
+    for _, part in ipairs(parts) do
+      sketches[#sketches + 1], facts[#facts + 1] = part[1], part[2]
+    end
+  end
+  local all = matrix.stack(facts)
+  local order = batch.order(all:column(1))
+  local sorted = matrix.stack(sketches):select_rows(order)
+  local first = sketch.distinct(sketch.firsts(sorted, likeness.radius))
+  return sorted:select_rows(first), all:select_rows(batch.select(order, first)):transpose():to_table()
+end
+
+---@param rows pacile.Batches
+---@param split pacile.Split
+---@param likeness pacile.Likeness
+---@return pacile.Originals
+return function(rows, split, likeness)
+  local sketches, facts = candidates(rows, split, likeness)
+  local index, places, coins = core.copies.index(sketches, likeness.radius), facts[1], facts[2]
+  local function sets_of(data)
+    return index:first_within(sketch.of(data, likeness.scaling))
+  end
+
+  local training, earlier = matrix.zeros(1, #places):row(1), matrix.zeros(1, #places):row(1)
+  rows:each("counting the copies", function(given)
+    local own = places_of(given, split, rows.count)
+    for row, set in ipairs(sets_of(given.data)) do
+      if set > 0 then
+        training[set] = training[set] + (own[row] <= rows.count and 1 or 0)
+        earlier[set] = earlier[set] + (own[row] < places[set] and 1 or 0)
+      end
+    end
+  end)
+  training, earlier = rows.team:sum_list(training), rows.team:sum_list(earlier)
+
+  -- Only rows are held out independently of their copies. Otherwise no training row is left out.
+  local q, is_original, is_left_out = 1 - split.training_share, {}, {}
+  for set, place in ipairs(places) do
+    local j = training[set]
+    local chance = j == 0 and 1 or split.unit == "row" and q + (1 - q) * (-q / (1 - q)) ^ j or 0
+    if earlier[set] == 0 and coins[set] < chance then
+      is_original[(place - 1) % rows.count + 1], is_left_out[set] = true, true
+    end
+  end
+
+  return {
+    measured = function(given)
+      local chosen = {}
+      for row, position in ipairs(given.positions:column(1)) do
+        chosen[#chosen + 1] = is_original[position] and row or nil
+      end
+      return chosen
+    end,
+    learnt = function(given, listed)
+      local sets, kept = sets_of(given.data), {}
+      for _, row in ipairs(listed) do
+        kept[#kept + 1] = not is_left_out[sets[row]] and row or nil
+      end
+      return kept
+    end,
+  }
+end

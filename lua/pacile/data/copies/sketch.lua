@@ -1,0 +1,124 @@
+-- Sketches of rows, in which exact and near copies lie close together. Answers play no part in them.
+local batch = require "pacile.math.batch"
+local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
+local digest = require "pacile.data.digest"
+local inputs = require "pacile.data.inputs"
+local layout = require "pacile.data.layout"
+
+local matrix = core.matrix
+
+local sketch = {}
+
+-- Columns beyond these are compared as they are.
+local MOST_SCALED = 1 << 16
+-- A column with this share of different values may be a timestamp or an identifier, if there are few like it.
+local UNIQUE_SHARE, MOST_UNIQUE = 0.9, 2
+
+---What makes two rows copies of each other.
+---@class pacile.Likeness
+---@field scaling pacile.Matrix a row with each column's scale, and a row with the feature that it belongs to
+---@field radius number the greatest distance between their sketches
+
+---The radius of exact copies. It only allows for rounding.
+sketch.EXACT = 1e-6
+
+---@param data pacile.Data
+---@param scaling pacile.Matrix
+---@return pacile.Matrix
+function sketch.of(data, scaling)
+  local numbers, texts, raw = core.copies.project(data.x, scaling), {}, dataset.raw(data)
+  for _, kind in ipairs(inputs.kinds) do
+    for _, column in ipairs(raw[kind.name] or {}) do
+      for row, entry in ipairs(column) do
+        local text = kind.text_of and kind.text_of(entry) or entry
+        texts[row] = texts[row] and texts[row] .. "\n" .. text or text
+      end
+    end
+  end
+  return texts[1] and matrix.join { numbers, core.copies.sign(texts) } or numbers
+end
+
+---For each row, the first that is within the radius of it, which may be itself.
+---@param sketches pacile.Matrix
+---@param radius number
+---@return integer[]
+function sketch.firsts(sketches, radius)
+  local firsts = core.copies.index(sketches, radius):first_within(sketches)
+  for row, first in ipairs(firsts) do
+    firsts[row] = first > 0 and first or row
+  end
+  return firsts
+end
+
+---@param firsts integer[]
+---@return integer[] the rows that are their own first
+function sketch.distinct(firsts)
+  local rows = {}
+  for row, first in ipairs(firsts) do
+    rows[#rows + 1] = first == row and row or nil
+  end
+  return rows
+end
+
+---A scaling that divides each column by its standard deviation.
+---@param data? pacile.Data
+---@return pacile.Matrix
+function sketch.standardizing(data)
+  local width = data and select(2, data.x:shape()) or 0
+  if not data or width == 0 then
+    return matrix.zeros(2, 0)
+  end
+  local x = data.x
+  local means, spreads = core.features.summarize(width > MOST_SCALED and x:select_columns(batch.range(1, MOST_SCALED))
+    or x)
+  local scales, features = spreads:row(1), {}
+  for column, spread in ipairs(scales) do
+    scales[column] = 1 / (spread > 1e-300 and spread or math.max(1, math.abs(means:get(1, column))))
+  end
+  for feature, _, first, categories in layout.features(dataset.schema(data)) do
+    for column = first, math.min(#scales, first + (categories and #categories.values or 1) - 1) do
+      features[column] = feature
+    end
+    if #features == #scales then
+      break
+    end
+  end
+  return matrix.new { scales, features }
+end
+
+---@param scaling pacile.Matrix
+---@param unit number
+---@return pacile.Matrix the scaling under which that distance is 1
+function sketch.in_units(scaling, unit)
+  return matrix.scale_rows(scaling, matrix.column { 1 / unit, 1 })
+end
+
+---The same scaling without what may be stamped anew on a copy: dates, and numbers that hardly ever repeat.
+---@param data pacile.Data
+---@param scaling pacile.Matrix
+---@return pacile.Matrix? nil if there is no such column, or no other
+function sketch.without_stamps(data, scaling)
+  local schema, rows, width = dataset.schema(data), data:size(), select(2, scaling:shape())
+  local without, unique, left = scaling:copy(), {}, schema.width
+  for _, source in ipairs(schema.dates and layout.sources(schema) or {}) do
+    for part = 1, source.date and math.min(source.date.parts, width - source.first + 1) or 0 do
+      without:set(1, source.first + part - 1, 0)
+      left = left - 1
+    end
+  end
+  local filled = width > 0 and select(3, core.features.summarize(data.x:select_columns(batch.range(1, width))))
+  for column = 1, width do
+    if #unique <= MOST_UNIQUE and without:get(1, column) > 0 and filled:get(1, column) >= UNIQUE_SHARE * rows then
+      local _, different = core.digest.first_copies(digest.matrix(data.x:select_columns { column }))
+      unique[#unique + 1] = different >= UNIQUE_SHARE * rows and column or nil
+    end
+  end
+  for _, column in ipairs(#unique <= MOST_UNIQUE and unique or {}) do
+    without:set(1, column, 0)
+    left = left - 1
+  end
+  return left < schema.width and (left > 0 or dataset.has_inputs(data)) and without or nil
+end
+
+return sketch
