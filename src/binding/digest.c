@@ -78,8 +78,8 @@ static int mark(lua_State *L) {
   return 1;
 }
 
-/* probe(digests, bytes, thinning, hashes): 1 for a row that the filter has, 0 for one that it lacks and −1 for
- * one that it does not take; and the share of its bits that are set. */
+/* probe(digests, bytes, thinning, hashes): 1 for a row that the filter has, 0 for one that it lacks and −1
+ * for one that it does not take; and the share of its bits that are set. */
 static int probe(lua_State *L) {
   const pc_matrix *digests = check_digests(L);
   const unsigned char *marks = NULL;
@@ -102,6 +102,6 @@ static int probe(lua_State *L) {
 void bind_open_digest(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"add_rows", add_rows}, {"add_texts", add_texts}, {"total", total}, {"first_copies", first_copies},
-      {"mark", mark}, {"probe", probe},         {NULL, NULL}};
+      {"mark", mark},         {"probe", probe},         {NULL, NULL}};
   luaL_newlib(L, functions);
 }

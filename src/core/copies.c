@@ -22,7 +22,8 @@ void pc_project_rows(const pc_matrix *x, pc_scaling scaling, bool shuffled, pc_m
       uint64_t signs = pc_mix(column) >> (is_missing ? PC_PROJECTED : 0);
       uint64_t feature = column < scaling.count ? pc_digest_of(scaling.features[column]) : column;
       double value = (is_missing ? 1 : row.values[k] * scale) / sqrt(PC_PROJECTED);
-      double *target = out->values + (shuffled ? (i + pc_mix(~feature) % x->rows) % x->rows : i) * PC_PROJECTED;
+      double *target =
+          out->values + (shuffled ? (i + pc_mix(~feature) % x->rows) % x->rows : i) * PC_PROJECTED;
       for (unsigned j = 0; j < PC_PROJECTED; j++)
         target[j] += value * (double)(2 * (int)(signs >> j & 1) - 1);
     }
@@ -70,7 +71,8 @@ pc_neighbours pc_find_neighbours(const pc_matrix *sketches, size_t row, double r
   size_t nearest = row, width = sketches->columns;
   double beyond = INFINITY, within = 0;
   for (size_t i = 0; i < sketches->rows; i++) {
-    double own = squared_distance(sketches->values + row * width, sketches->values + i * width, width, beyond);
+    double own =
+        squared_distance(sketches->values + row * width, sketches->values + i * width, width, beyond);
     if (own <= radius * radius) {
       within = fmax(within, own);
     } else if (own < beyond) {
@@ -93,7 +95,8 @@ static size_t slot_of(const pc_sketch_index *index, const double *sketch, size_t
   uint64_t key = band, shifts = pc_mix(band);
   double per_cell = 1 / (CELL_RADII * index->radius);
   for (unsigned j = 0; j < PC_PROJECTED; j++)
-    key = key * 0x9E3779B97F4A7C15U + bits_of(sketch[j] * per_cell + (double)(shifts >> 4 * j & 15) / 16 + whole);
+    key = key * 0x9E3779B97F4A7C15U +
+          bits_of(sketch[j] * per_cell + (double)(shifts >> 4 * j & 15) / 16 + whole);
   for (size_t j = 0; index->sketches.columns > PC_PROJECTED && j < PC_BAND_HASHES; j++)
     key = pc_mix(key + bits_of(sketch[PC_PROJECTED + band * PC_BAND_HASHES + j]));
   return band * index->slots + (size_t)(pc_mix(key) % index->slots);

@@ -1,7 +1,7 @@
 /*
- * Finding rows that are copies of others, exactly or nearly. A row's sketch is a random projection of its numbers,
- * and then perhaps a MinHash signature of its texts. The distance between two sketches is the larger of the
- * Euclidean distance between their projections, and the share of their signatures that differs.
+ * Finding rows that are copies of others, exactly or nearly. A row's sketch is a random projection of its
+ * numbers, and then perhaps a MinHash signature of its texts. The distance between two sketches is the larger
+ * of the Euclidean distance between their projections, and the share of their signatures that differs.
  */
 #ifndef PACILE_CORE_COPIES_H
 #define PACILE_CORE_COPIES_H
@@ -10,7 +10,8 @@
 
 enum { PC_PROJECTED = 16, PC_BANDS = 12, PC_BAND_HASHES = 3, PC_SIGNATURE = PC_BANDS * PC_BAND_HASHES };
 
-/* A scale of 0 leaves a column out. Columns from `count` on have a scale of 1, and are features of their own. */
+/* A scale of 0 leaves a column out. Columns from `count` on have a scale of 1, and are features of their own.
+ */
 typedef struct {
   const double *scales, *features;
   size_t count;
@@ -22,8 +23,8 @@ void pc_project_rows(const pc_matrix *x, pc_scaling scaling, bool shuffled, pc_m
 /* Of the text's runs of five bytes, with ASCII letters in lower case. */
 void pc_sign_text(const unsigned char *text, size_t length, double *signature);
 
-/* Seen from one sketch: the nearest beyond a radius, which is itself if there is none, and the distance of the
- * furthest within it. */
+/* Seen from one sketch: the nearest beyond a radius, which is itself if there is none, and the distance of
+ * the furthest within it. */
 typedef struct {
   size_t nearest;
   double beyond, within;

@@ -25,8 +25,8 @@ double pc_digest_text(double digest, const unsigned char *bytes, size_t count);
 /* A digest of the rows in any order. Those of two sets of rows add up, modulo 2^53, to that of both. */
 uint64_t pc_digest_total(const double *digests, size_t count);
 
-/* Writes each row's number from 1, or that of the first row with the same digest, and returns how many differ.
- * `slots` holds 2 · count items. */
+/* Writes each row's number from 1, or that of the first row with the same digest, and returns how many
+ * differ. `slots` holds 2 · count items. */
 size_t pc_first_copies(const double *digests, size_t count, double *first, uint32_t *slots);
 
 /* A Bloom filter. It takes only one row in 2^thinning, chosen by its digest, and sets a bit for each hash. */

@@ -122,7 +122,6 @@ function load.decode(text, options)
   end)
 end
 
----A saved model, or nil and a message if the file is damaged or from a newer version. It runs no code.
 ---Takes lists of steps from `envelope.encode("steps", ...)`, by which they travel between the ranks of a job.
 ---@param text string
 ---@param options pacile.LoadOptions
@@ -135,6 +134,7 @@ function load.steps(text, options)
   end)
 end
 
+---A saved model, or nil and a message if the file is damaged or from a newer version. It runs no code.
 ---@param path string
 ---@param options? pacile.LoadOptions
 ---@return pacile.Model?

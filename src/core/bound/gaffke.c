@@ -1,6 +1,7 @@
 /*
- * The average exceeds t exactly when S = Σ Eᵢ (xᵢ − t) is positive, for independent exponential Eᵢ. Each way to
- * find the chance of that errs upward, and the result is a t at which the chance was found to be at most δ.
+ * The average exceeds t exactly when S = Σ Eᵢ (xᵢ − t) is positive, for independent exponential Eᵢ. Each way
+ * to find the chance of that errs upward, and the result is a t at which the chance was found to be at most
+ * δ.
  */
 #include "core/bound/gaffke.h"
 
@@ -73,8 +74,9 @@ static double saddle_point(const histogram *seen, double t, double pole) {
 }
 
 /*
- * P(S > 0) is the integral of M(λ) / 2πiλ along the line λ = c + iy. The trapezoid rule adds only aliases of the
- * tail, which are positive. Beyond the last node |M| falls at least as y^−decay, which bounds what is cut off.
+ * P(S > 0) is the integral of M(λ) / 2πiλ along the line λ = c + iy. The trapezoid rule adds only aliases of
+ * the tail, which are positive. Beyond the last node |M| falls at least as y^−decay, which bounds what is cut
+ * off.
  */
 static double log_tail_by_inversion(const histogram *seen, double t) {
   double pole = 1 / (1 - t), c = saddle_point(seen, t, pole), log_chernoff = 0, mean = 0, variance = 0;
