@@ -85,6 +85,18 @@ describe("a learner on a stream", function()
     assert.is_true(model.certificate.bound < model.certificate.baseline / 4)
   end)
 
+  it("learns from the latest training rows too, which it was tuned on", function()
+    local rng, lines = pacile.rng(1), { "a,is_late,level" }
+    for row = 1, 3000 do
+      local cell, is_late = rng:normal(), row > 2200 and row % 2 == 0
+      lines[row + 1] = ("%.4f,%d,%.4f"):format(cell, is_late and 1 or 0, cell + (is_late and 4 or 0))
+    end
+    local data = assert(pacile.data.parse(table.concat(lines, "\n"), { quantity = "level", time = true }))
+    local model = certify(data, 700, { learner = pacile.learner.ridge { lambda = 1e-6 } })
+    assert.equal(2400, model.report.stream.learnt_rows)
+    assert.near(4, model:scores({ { 0, 1 } }):get(1, 1), 0.01)
+  end)
+
   it("learns texts by passes", function()
     local model = certify(messages.data(2000, 1, 0.3), 700, { sample_rows = 60 })
     assert.is_true(model.report.stream.learnt_rows > 1300)

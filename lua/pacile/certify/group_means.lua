@@ -54,7 +54,7 @@ function group_means.new(groups, width, stream)
 
   local function add(keys, values)
     local own = add_up { { keys = keys, sums = matrix.join { matrix.zeros(keys:shape(), 1) + 1, values } } }
-    dealt:deal((own.keys / 2 ^ 53):column(1), row_bytes, function(rows)
+    dealt:add((own.keys / 2 ^ 53):column(1), row_bytes, function(rows)
       return { keys = own.keys:select_rows(rows), sums = own.sums:select_rows(rows) }
     end)
   end

@@ -104,7 +104,7 @@ end
 ---@field repeats? number
 
 ---@param fitted pacile.Fitted
----@param training pacile.FirstPart
+---@param training pacile.TrainingRows
 ---@param parted pacile.Partitioned
 ---@param job pacile.StreamJob
 ---@return pacile.Prepared

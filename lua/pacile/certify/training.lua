@@ -71,7 +71,7 @@ end
 
 ---@param parted pacile.Partitioned
 ---@param job pacile.StreamJob
----@return pacile.FirstPart
+---@return pacile.TrainingRows
 local function of_stream(parted, job)
   local rows, roles, tuning_share = parted.rows, roles_in(parted)
   local outputs = rows.schema.classes and #rows.schema.classes or rows.schema.outputs
@@ -116,7 +116,7 @@ end
 
 ---@param parted pacile.Partitioned
 ---@param job pacile.StreamJob
----@return pacile.FirstPart
+---@return pacile.TrainingRows
 return function(parted, job)
   local whole = parted.rows.whole
   local rows = whole and parted.split:shuffle(whole, copies.training(parted, whole))

@@ -23,7 +23,7 @@ end
 ---@param draws number[] from [0, 1), for each row
 ---@param row_bytes number
 ---@param pick fun(rows: integer[]): any makes a part
-function Buckets:deal(draws, row_bytes, pick)
+function Buckets:add(draws, row_bytes, pick)
   local count, rows_of = #self.blocks, {}
   for bucket = 1, count do
     rows_of[bucket] = {}

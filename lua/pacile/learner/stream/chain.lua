@@ -30,7 +30,7 @@ local function joined(lists)
 end
 
 ---The leader's records, one for each bucket, in an order that depends on neither the batches nor the ranks.
----@param first pacile.FirstPart
+---@param first pacile.TrainingRows
 ---@param job pacile.StreamJob
 ---@return pacile.SpoolRecord[]
 local function shuffle(first, job)
@@ -48,7 +48,7 @@ local function shuffle(first, job)
   end)
   first.each("shuffling the sequences", function(data, draws)
     local column = dataset.raw(data).sequences[1]
-    bucketed:deal(draws, row_bytes, function(rows)
+    bucketed:add(draws, row_bytes, function(rows)
       local part = {}
       for place, row in ipairs(rows) do
         part[place] = { column[row], data.y[row], draws[row] }
@@ -92,7 +92,7 @@ local function outline_all(each_bucket, sample, loss, token_features)
   return outline(column, y, loss, token_features)
 end
 
----@param first pacile.FirstPart
+---@param first pacile.TrainingRows
 ---@param job pacile.StreamJob
 ---@param loss pacile.LossDefinition
 ---@param settings { passes?: integer, token_features?: pacile.TokenFeatures }

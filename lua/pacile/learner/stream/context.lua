@@ -17,7 +17,7 @@ local TYPICAL_ROWS = 5000
 
 ---@class pacile.StreamContext
 ---@field job pacile.StreamJob
----@field first pacile.FirstPart
+---@field first pacile.TrainingRows
 ---@field has_time boolean the tuning rows are the latest, so the members learn from them too, once they are tuned
 ---@field outputs integer the columns of the targets
 ---@field blends? boolean the members will be weighed against each other
@@ -48,7 +48,7 @@ local function targets_for(given, loss, y)
 end
 
 ---@param state pacile.ModelState of the model that was fitted on the sample
----@param first pacile.FirstPart whose samples are in its columns
+---@param first pacile.TrainingRows whose samples are in its columns
 ---@param job pacile.StreamJob
 ---@param plan pacile.Plan its features come before every list of steps
 ---@param winsorizes boolean outliers among quantities are moved to the sample's tails, as the default does

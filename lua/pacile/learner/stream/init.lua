@@ -34,7 +34,7 @@ local refit = {}
 ---@field loss_for? fun(sample: pacile.Data): pacile.Loss
 
 ---Only the leading rank has the two samples.
----@class pacile.FirstPart
+---@class pacile.TrainingRows
 ---@field rows integer
 ---@field sample? pacile.Data in random order
 ---@field sample_rows integer
@@ -185,7 +185,7 @@ end
 
 ---@param state pacile.ModelState
 ---@param plan pacile.Plan
----@param first pacile.FirstPart
+---@param first pacile.TrainingRows
 ---@param job pacile.StreamJob
 ---@param is_default boolean
 ---@return pacile.Fit? fit in the leader
@@ -242,7 +242,7 @@ local function was_better(old, new, tuning, job)
 end
 
 ---@param chosen? pacile.Model the leader's, which was fitted on the sample
----@param first pacile.FirstPart
+---@param first pacile.TrainingRows
 ---@param job pacile.StreamJob
 ---@return pacile.Model? model in the leader
 ---@return integer rows that it learnt from

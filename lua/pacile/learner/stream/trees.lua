@@ -251,7 +251,7 @@ return function(context, planned)
   local function add(data, wanted, draws)
     local x, values = inputs_of(data), learnt_values(wanted)
     local cells = x:is_sparse() and 1.5 * x:count_nonzero() / #draws or planned.bins.columns
-    bucketed:deal(draws, 8 * (cells + boost.outputs + 1), function(picked)
+    bucketed:add(draws, 8 * (cells + boost.outputs + 1), function(picked)
       return { x = x:select_rows(picked), values = values:select_rows(picked) }
     end)
   end
