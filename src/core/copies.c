@@ -10,22 +10,26 @@ enum { SHINGLE_BYTES = 5, MOST_TRIED = 64 };
 /* A cell of the grid is this many radii wide, so that a band joins most pairs within the radius. */
 static const double CELL_RADII = 4;
 
+static const double SIGNS[4][2] = {{-1, -1}, {1, -1}, {-1, 1}, {1, 1}};
+
 void pc_project_rows(const pc_matrix *x, pc_scaling scaling, bool shuffled, pc_matrix *out) {
   for (size_t i = 0; i < x->rows; i++) {
     pc_row row = pc_row_at(x, i);
     for (size_t k = 0; k < row.count; k++) {
+      if (row.values[k] == 0)
+        continue;
       size_t column = pc_column_of(row, k);
       double scale = column < scaling.count ? scaling.scales[column] : 1;
-      if (row.values[k] == 0 || scale == 0)
-        continue;
       bool is_missing = isnan(row.values[k]);
       uint64_t signs = pc_mix(column) >> (is_missing ? PC_PROJECTED : 0);
       uint64_t feature = column < scaling.count ? pc_digest_of(scaling.features[column]) : column;
-      double value = (is_missing ? 1 : row.values[k] * scale) / sqrt(PC_PROJECTED);
+      double value = (is_missing ? scale != 0 : row.values[k] * scale) / sqrt(PC_PROJECTED);
       double *target =
           out->values + (shuffled ? (i + pc_mix(~feature) % x->rows) % x->rows : i) * PC_PROJECTED;
-      for (unsigned j = 0; j < PC_PROJECTED; j++)
-        target[j] += value * (double)(2 * (int)(signs >> j & 1) - 1);
+      for (unsigned j = 0; j < PC_PROJECTED; j += 2, signs >>= 2) {
+        target[j] += value * SIGNS[signs & 3][0];
+        target[j + 1] += value * SIGNS[signs & 3][1];
+      }
     }
   }
 }
@@ -52,12 +56,12 @@ void pc_sign_text(const unsigned char *text, size_t length, double *signature) {
 
 /* It stops early, with some value above `enough`, if the projections are that far apart. */
 static inline double squared_distance(const double *a, const double *b, size_t width, double enough) {
-  enum { LANES = 4 };
-  double sums[LANES] = {0};
-  for (size_t j = 0; j < PC_PROJECTED; j += LANES)
-    for (size_t lane = 0; lane < LANES; lane++)
-      sums[lane] += (a[j + lane] - b[j + lane]) * (a[j + lane] - b[j + lane]);
-  double numbers = sums[0] + sums[1] + sums[2] + sums[3];
+  enum { RUN = 4 };
+  double numbers = 0;
+  for (size_t j = 0; j < PC_PROJECTED && numbers <= enough; j += RUN) {
+    double gaps[RUN] = {a[j] - b[j], a[j + 1] - b[j + 1], a[j + 2] - b[j + 2], a[j + 3] - b[j + 3]};
+    numbers += (gaps[0] * gaps[0] + gaps[1] * gaps[1]) + (gaps[2] * gaps[2] + gaps[3] * gaps[3]);
+  }
   if (width == PC_PROJECTED || numbers > enough)
     return numbers;
   int64_t unequal = 0;

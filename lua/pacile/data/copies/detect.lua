@@ -12,7 +12,7 @@ local detect = {}
 
 -- Fewer different rows than this are a short list of cases, which new data will repeat.
 local FEWEST_DISTINCT = 30
-local MOST_PROBES, MOST_UNIT_PROBES, MOST_PAIRS = 300, 51, 150
+local MOST_PROBES, MOST_UNIT_PROBES, MOST_PAIRS = 250, 31, 150
 local OVER_CHANCE, DISAGREEMENT_RATIO, LEVEL = 2, 1 / 4, 0.01
 -- Where neighbours agree anyway, the sign test has no power. Then it is enough that many rows have copies, which
 -- hardly ever disagree. One common row counts for only a few.
@@ -145,11 +145,24 @@ local function within(found, radius)
   return apart, count
 end
 
+---The same for all the rows, by the index, which is quick at a small radius.
+---@param sketches pacile.Matrix
+---@param radius number
+---@return pacile.Pair[]
+local function indexed_pairs(sketches, radius)
+  local found = {}
+  for row, first in ipairs(sketch.firsts(sketches, radius)) do
+    found[row] = { row = row, copy = first, distance = first == row and math.huge or 0 }
+  end
+  return found
+end
+
 ---@param data pacile.Data with no two rows equal under the scaling
 ---@param scaling pacile.Matrix
+---@param is_partial boolean it has only some of the rows, so few near copies are in it together
 ---@param progress? pacile.ProgressFunction
 ---@return pacile.Likeness?
-local function near_copies(data, scaling, progress)
+local function near_copies(data, scaling, is_partial, progress)
   local distances = {}
   for row, pair in ipairs(nearest_rows(core.copies.project(data.x, scaling, true), MOST_UNIT_PROBES)) do
     distances[row] = pair.distance
@@ -159,11 +172,12 @@ local function near_copies(data, scaling, progress)
   local search = { data = data, sketches = sketch.of(data, scaling), progress = progress }
   local found, expected = nearest_rows(search.sketches, MOST_PROBES, progress), nil
   for _, tried in ipairs(RADII) do
+    found = is_partial and tried == RADII[#RADII] and indexed_pairs(search.sketches, tried) or found
     local pairs_found, count = within(found, tried)
     local radius = pairs_found[1] and test(search, pairs_found, tried, count / #found)
     local shuffled = radius and not expected and by_chance(data, scaling)
     expected = shuffled and nearest_rows(shuffled, MOST_PROBES, progress) or expected
-    if radius and count > OVER_CHANCE * select(2, within(expected or {}, tried)) then
+    if radius and count / #found > OVER_CHANCE * (expected and select(2, within(expected, tried)) / #expected or 0) then
       return { scaling = scaling, radius = radius }
     end
   end
@@ -190,9 +204,10 @@ end
 
 ---The loosest likeness under which the rows have copies, if there is any.
 ---@param sample pacile.Data
+---@param is_partial boolean it has only some of the rows
 ---@param progress? pacile.ProgressFunction
 ---@return pacile.Likeness?
-function detect.any(sample, progress)
+function detect.any(sample, is_partial, progress)
   local data, all_columns, likeness = independent_rows(sample), sketch.standardizing(sample), nil
   for pass = 1, 2 do
     local scaling = data:size() >= FEWEST_DISTINCT
@@ -200,7 +215,7 @@ function detect.any(sample, progress)
     if scaling then
       local radius
       radius, data = exact_copies(data, scaling, progress)
-      local near = data:size() >= FEWEST_DISTINCT and near_copies(data, scaling, progress)
+      local near = data:size() >= FEWEST_DISTINCT and near_copies(data, scaling, is_partial, progress)
       likeness = near or radius and { scaling = scaling, radius = radius } or likeness
       data = near and data:select(sketch.distinct(sketch.firsts(sketch.of(data, near.scaling), near.radius))) or data
     end

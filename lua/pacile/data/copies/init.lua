@@ -14,15 +14,24 @@ local copies = {}
 
 local MOST_SEARCHED, SEARCH_ROOM = 50000, 0.15
 
----A sample that is chosen by the rows' inputs, so that exact copies are in it together.
+---A sample that is chosen and ordered by the rows' inputs, so that exact copies are in it together.
 ---@param rows pacile.Batches
 ---@param most integer
----@return pacile.Reservoir
 ---@return fun(batch: pacile.Batch) add
+---@return fun(rows_of?: fun(batch: pacile.Batch): integer[]): pacile.Data? finish those rows of it, or all
 local function sample_by_content(rows, most)
+  local whole = rows.count <= most and rows.whole
   local sample = reservoir.new { share = 2 * most / rows.count, rows = most, bytes = SEARCH_ROOM * rows.room }
-  return sample, function(given)
-    sample:add(given, batch.range(1, given.data:size()), digest.draws(digest.inputs(given.data), 0))
+  local function draws(given)
+    return digest.draws(digest.inputs(given.data), 0)
+  end
+  return function(given)
+    return whole or sample:add(given, batch.range(1, given.data:size()), draws(given))
+  end, function(rows_of)
+    local drawn = whole or sample:finish(rows)
+    local chosen = drawn and (rows_of and rows_of(drawn) or batch.range(1, drawn.data:size())) or {}
+    chosen = whole and batch.select(chosen, batch.order(batch.select(draws(whole), chosen))) or chosen
+    return drawn and chosen[1] and drawn.data:select(chosen)
   end
 end
 
@@ -31,10 +40,10 @@ end
 ---@return boolean
 function copies.are_exact(data)
   local rows = batches.of(data)
-  local sample, add = sample_by_content(rows, MOST_SEARCHED // 20)
+  local add, finish = sample_by_content(rows, MOST_SEARCHED // 20)
   add(rows.whole)
-  local drawn = sample:finish(rows)
-  return drawn ~= nil and detect.exact(drawn.data)
+  local sample = finish()
+  return sample ~= nil and detect.exact(sample)
 end
 
 ---@class pacile.Partitioned
@@ -56,12 +65,13 @@ function copies.split(rows, settings, training_share)
   elseif settings.copies then
     return { rows = rows, split = split.new(rows, settings.seed, training_share) }
   end
-  local sample, add = sample_by_content(rows, MOST_SEARCHED)
-  local made, drawn = split.new(rows, settings.seed, training_share, add), sample:finish(rows)
+  local add, finish = sample_by_content(rows, MOST_SEARCHED)
+  local made = split.new(rows, settings.seed, training_share, add)
+  local data = finish(function(drawn)
+    return made.training_share > 0 and made:training(drawn) or made:held_out(drawn)
+  end)
   local likeness = rows.team:decide(function()
-    local chosen = drawn and (made.training_share > 0 and made:training(drawn) or made:held_out(drawn))
-    local data = chosen and chosen[1] and drawn.data:select(chosen)
-    local found = data and data.y ~= nil and detect.any(data, rows.progress)
+    local found = data and data.y ~= nil and detect.any(data, rows.count > MOST_SEARCHED, rows.progress)
     return found or is_forced and { scaling = sketch.standardizing(data), radius = sketch.EXACT } or nil
   end)
   if likeness and made.unit == "row" and made.training_share > 0 and made.training_share < 0.5 then
