@@ -19,7 +19,7 @@ local certificate = {}
 ---@field inequality pacile.Inequality how it was bounded
 
 ---@class pacile.GoalCertificate
----@field name "recall"|"precision"|"coverage"|"error" the kind of goal
+---@field name "recall"|"precision"|"false_positive_rate"|"coverage"|"error" the kind of goal
 ---@field asked number the level asked for
 ---@field met boolean whether the held-out rows show it
 ---@field supported number the level that is certified: `asked`, or the weaker one that the rows do show
@@ -28,8 +28,21 @@ local certificate = {}
 ---@field cost number what the goal costs, as measured. It is not certified
 ---@field cost_meaning string that cost in words
 ---@field positive? string the class that it is about
+---What the rule compares with, unless that differs by subgroup: a given score, or else the model's own confidence.
+---For an interval around a given prediction, it is the half-width.
+---@field threshold? number
+---@field rule? string for given outputs, the rule in words
 ---@field more_rows? integer about how many more rows would meet it, if it seems within reach
 ---@field inequality? pacile.Inequality the bound on the share of misses
+
+---@class pacile.SubgroupCertificate
+---@field name string its value in the column `by`
+---@field m integer its rows, or the groups that have any
+---@field empirical_risk number its measured loss, or the worst if it had no rows to measure on
+---@field bound number on its expected loss
+---@field inequality? pacile.Inequality how it was bounded
+---@field goal? pacile.GoalCertificate what was shown of a goal in it
+---@field goals? pacile.GoalCertificate[] each goal, if there are several
 
 ---It can't be changed. `tostring` gives it in words, with its bounds rounded upward.
 ---@class pacile.Certificate
@@ -40,7 +53,11 @@ local certificate = {}
 ---@field range number[] the least and greatest loss
 ---@field method "holdout"|"pac_bayes"|"progressive" as given
 ---@field predictor "mean"|"gibbs" "mean" if the claim is about `predict`, and "gibbs" if about `sample`
----@field goal? pacile.GoalCertificate what was shown of a goal
+---@field goal? pacile.GoalCertificate what was shown of a goal. With several it is the first, and `met` is about all
+---@field goals pacile.GoalCertificate[] each goal
+---@field by? string the column that names the subgroups
+---@field subgroups? pacile.SubgroupCertificate[] their claims, which all hold together with the main one
+---@field given? string[] the columns that hold another model's outputs, if it is about those
 ---@field empirical_risk number the measured loss
 ---@field m integer the rows, or groups, that the bound was computed on
 ---@field unit pacile.UnitKind what the claim is about: a new "row", a new "group", or the "period" that was measured
@@ -74,6 +91,22 @@ local inequality = check.record {
 
 local time = check.either(check.string, check.number)
 
+local goal = check.record {
+  name = required(check.one_of("recall", "precision", "false_positive_rate", "coverage", "error")),
+  asked = required(check.number),
+  met = required(check.boolean),
+  supported = required(check.number),
+  measured = required(check.number),
+  m = required(check.whole(0)),
+  cost = required(check.number),
+  cost_meaning = required(check.string),
+  positive = check.string,
+  threshold = check.number,
+  rule = check.string,
+  more_rows = check.whole(1, 1 << 53),
+  inequality = inequality,
+}
+
 local FIELDS = {
   bound = required(check.number),
   delta = required(check.probability),
@@ -105,19 +138,19 @@ local FIELDS = {
     empirical_risk = required(check.number),
     inequality = required(inequality),
   }),
-  goal = check.record {
-    name = required(check.one_of("recall", "precision", "coverage", "error")),
-    asked = required(check.number),
-    met = required(check.boolean),
-    supported = required(check.number),
-    measured = required(check.number),
+  goal = goal,
+  goals = check.list_of(goal),
+  by = check.string,
+  subgroups = check.list_of(check.record {
+    name = required(check.string),
     m = required(check.whole(0)),
-    cost = required(check.number),
-    cost_meaning = required(check.string),
-    positive = check.string,
-    more_rows = check.whole(1, 1 << 53),
+    empirical_risk = required(check.number),
+    bound = required(check.number),
     inequality = inequality,
-  },
+    goal = goal,
+    goals = check.list_of(goal),
+  }),
+  given = check.list_of(check.string),
   inequality = required(inequality),
   sampling = inequality,
 }
@@ -131,6 +164,7 @@ local class = sealed.class {
     notes = function(fields) return sealed.copy(fields.notes or {}) end,
     unit = function(fields) return fields.unit or fields.grouped and "group" or "row" end,
     scope = wording.scope,
+    goals = function(fields) return sealed.copy(wording.goals(fields)) end,
   },
   methods = Certificate,
   describe = wording.describe,

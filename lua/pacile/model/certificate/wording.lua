@@ -54,35 +54,48 @@ function wording.scope(fields)
   return printable(fields.scope or fields.grouped and "for a new group" or "on new data")
 end
 
+---@param holder pacile.Certificate|pacile.SubgroupCertificate
+---@return pacile.GoalCertificate[]
+function wording.goals(holder)
+  return holder.goals or { holder.goal }
+end
+
 ---What a goal is about, such as 'recall of "yes"'.
 ---@param fields pacile.Certificate
+---@param goal? pacile.GoalCertificate by default the first
 ---@return string
-function wording.goal_title(fields)
-  local goal = fields.goal --[[@as pacile.GoalCertificate]]
-  return goal.name == "error" and fields.loss_title .. " when it answers"
-    or goal.positive and ('%s of "%s"'):format(goal.name, printable(goal.positive))
-    or goal.name == "coverage" and goal.name or goal.name .. " of a row's labels"
+function wording.goal_title(fields, goal)
+  goal = goal or fields.goal --[[@as pacile.GoalCertificate]]
+  local name = goal.name == "false_positive_rate" and "false-positive rate" or goal.name
+  return name == "error" and fields.loss_title .. " when it answers"
+    or goal.positive and ('%s of "%s"'):format(name, printable(goal.positive))
+    or name == "coverage" and name or name .. " of a row's labels"
 end
 
 ---The level that is certified, such as "at least 0.9".
 ---@param goal pacile.GoalCertificate
 ---@return string
 function wording.goal_level(goal)
-  local round = goal.met and core.format_number or goal.name == "error" and at_most or wording.at_least
-  return (goal.name == "error" and "at most " or "at least ") .. round(goal.supported)
+  local is_upper = goal.name == "error" or goal.name == "false_positive_rate"
+  local round = goal.supported == goal.asked and core.format_number or is_upper and at_most or wording.at_least
+  return (is_upper and "at most " or "at least ") .. round(goal.supported)
 end
 
 ---@param fields pacile.Certificate
+---@param goal pacile.GoalCertificate
 ---@param say fun(format: string, ...: any)
-local function describe_goal(fields, say)
-  local goal = fields.goal --[[@as pacile.GoalCertificate]]
-  local claim = ("%s is %s"):format(wording.goal_title(fields), wording.goal_level(goal))
+local function describe_goal(fields, goal, say)
+  local claim = ("%s is %s"):format(wording.goal_title(fields, goal), wording.goal_level(goal))
+  claim = fields.by and ("%s in each subgroup by %s"):format(claim, printable(fields.by)) or claim
   claim = (fields.grouped or fields.period) and claim .. " " .. wording.scope(fields) or claim
   if goal.met then
     say("The goal is met: %s, with %s confidence.", claim, wording.confidence(fields.delta))
   else
     say("The goal of %s is not met. With %s confidence, these rows show only that %s.", core.format_number(goal.asked),
       wording.confidence(fields.delta), claim)
+  end
+  if goal.rule then
+    say("  Rule:      %s", printable(goal.rule))
   end
   local units = fields.grouped and "groups" or "rows"
   say("  Measured:  %s", goal.m > 0 and ("%s on the %d %s that count"):format(short(goal.measured), goal.m, units)
@@ -94,6 +107,27 @@ local function describe_goal(fields, say)
 end
 
 ---@param fields pacile.Certificate
+---@param say fun(format: string, ...: any)
+local function describe_subgroups(fields, say)
+  local units, unmet = fields.grouped and "groups" or "rows", {}
+  say("By %s, with the same confidence in all claims together:", printable(fields.by))
+  for _, own in ipairs(fields.subgroups) do
+    local name = printable(own.name)
+    say("  %s: %s", name, own.m == 0 and "no rows to measure on" or ("%s at most %s (measured %s on %d %s)"):format(
+      fields.loss_title, at_most(own.bound), short(own.empirical_risk), own.m, units))
+    for place, goal in ipairs(wording.goals(own)) do
+      say("      %s %s (%d count)%s%s", wording.goal_title(fields, goal), wording.goal_level(goal), goal.m,
+        goal.met and "" or ", not met", place == 1 and goal.rule and "; " .. printable(goal.rule) or "")
+    end
+    unmet[#unmet + 1] = own.goal and not own.goal.met and name or nil
+  end
+  if unmet[1] then
+    say("  The rows are too few, or the scores too weak, to meet the goal in: %s.", table.concat(unmet, ", "))
+  end
+  say("  Any other subgroup has no guarantee%s.", fields.goal and ", and gets the safest of these thresholds" or "")
+end
+
+---@param fields pacile.Certificate
 ---@return string
 function wording.describe(fields)
   local lines = {}
@@ -101,11 +135,16 @@ function wording.describe(fields)
     lines[#lines + 1] = format:format(...)
   end
   local units = fields.grouped and "groups" or "rows"
-  if fields.goal then
-    describe_goal(fields, say)
+  local goals = wording.goals(fields)
+  if goals[2] and not fields.goal.met then
+    say("No threshold is shown to meet all the goals. This is how near the rows come:")
+  end
+  for _, goal in ipairs(goals) do
+    describe_goal(fields, goal, say)
   end
   say("Expected %s %s is at most %s, with %s confidence%s.", fields.loss_title, wording.scope(fields),
-    at_most(fields.bound), wording.confidence(fields.delta), fields.goal and " in both claims together" or "")
+    at_most(fields.bound), wording.confidence(fields.delta),
+    (goals[2] or fields.by) and " in all claims together" or fields.goal and " in both claims together" or "")
   if fields.period then
     say("  Future:    not covered. The bound carries on only while the source stays as it was in that period;")
     say("             `pacile monitor` watches for a change")
@@ -114,7 +153,10 @@ function wording.describe(fields)
     say("  Loss:      %s", fields.loss_meaning)
   end
   say("  Covers:    %s", fields.loss == "given" and "the predictor that made these losses"
-    or COVERS[fields.goal and fields.goal.name] or COVERS[fields.method] or COVERS[fields.predictor])
+    or COVERS[fields.goal and fields.goal.name]
+    or fields.given and ("the model whose outputs are in %s%s"):format(printable(table.concat(fields.given, ", ")),
+      fields.goal and ", under that rule" or "")
+    or COVERS[fields.method] or COVERS[fields.predictor])
   if fields.method == "progressive" then
     say("  `predict`: not covered; it runs the last stage's model")
     say("  Measured:  %s on %d %s, each before any model had learnt from it", short(fields.empirical_risk), fields.m,
@@ -125,7 +167,8 @@ function wording.describe(fields)
     say("  Measured:  %s on %d %s, with a KL divergence of %s from the prior", short(fields.empirical_risk),
       fields.m, units, short(fields.kl))
   else
-    say("  Measured:  %s on %d %s that it did not learn from", short(fields.empirical_risk), fields.m, units)
+    say("  Measured:  %s on %d %s%s", short(fields.empirical_risk), fields.m, units,
+      fields.given and "" or " that it did not learn from")
   end
   if fields.row_risk and short(fields.row_risk) ~= short(fields.empirical_risk) then
     say("             %s per row, which gives more weight to large groups", short(fields.row_risk))
@@ -143,6 +186,9 @@ function wording.describe(fields)
   for index, label in ipairs(fields.labels or {}) do
     say("  %-10s %s is wrong with a chance of at most %s (measured %s)", index == 1 and "Labels:" or "",
       printable(label.name), at_most(label.bound), short(label.empirical_risk))
+  end
+  if fields.subgroups then
+    describe_subgroups(fields, say)
   end
   -- A threshold trades the loss away for the goal on purpose.
   local is_traded = fields.goal and not COVERS[fields.goal.name]
