@@ -243,12 +243,14 @@ describe("the kind of a CSV column", function()
     assert.same({ "id=12", "id=a", "v" }, parse("id,v\n12,1\na,2\na,3\n12,4\n").feature_names)
   end)
 
-  it("warns of lookalikes, units and totals", function()
+  it("warns of lookalikes and units, and refuses a total", function()
     for _, twin in ipairs { "PARIS", "Paris.", "Ｐaris" } do
       warns("look alike", parse("c,v\nParis,1\n" .. twin .. ",2\n"))
     end
     warns("remove the unit", parse("c,v\n5 kg,1\n7 kg,2\n"))
-    warns("sums the rows above", parse("c,v\na,1\na,2\nTotal,3\n"))
+    refuses("a sum of the rows above", "c,v\na,1\na,2\nTotal,3\n")
+    assert.equal(3, parse("c,v\na,1\na,2\nTotal,3\n", { keep = "c" }):size())
+    assert.equal(2, parse("c,v,y\na,1,p\na,2,q\nTotal,3,\n", { target = "y" }):size())
   end)
 
   it("stores very many categories sparsely", function()

@@ -56,10 +56,11 @@ describe("a list of tags", function()
     assert.same({ "a,b", "c" }, (tags_of("a,b/c", "/")))
   end)
 
-  it("warns of what is left of a broken list", function()
-    for _, cell in ipairs { "{red, blue", "['a', 'b]", 'a, b"', '{"a": 1}', "['a' ... 'z']", ("["):rep(5000) } do
-      warns("looks like a piece of a list", (select(2, tags_of(cell))))
+  it("is refused when it is broken, and a stray mark gets a warning", function()
+    for _, cell in ipairs { "{red, blue", "['a', 'b]", '{"a": 1}', "['a' ... 'z']", ("["):rep(5000) } do
+      expect.raises("the list is broken", tags_of, cell)
     end
+    warns("looks like a piece of a list", (select(2, tags_of('a, b"'))))
   end)
 end)
 

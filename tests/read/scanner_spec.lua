@@ -43,21 +43,21 @@ describe("the scanner, called directly", function()
     end, ignore)
     block = scanner:new_block(2)
     assert.equal(block, (scanner:scan(window, 1, 1, 10, true, block)))
-    local pieces = { { from = 1, to = 1, count = 1 } }
-    assert.same({ 7, 7 }, core.read.assemble({ block }, pieces, 1, false, true):column(1))
-    expect.raises("in use", core.read.assemble, { block }, pieces, 1, false)
+    local moves = { { from = 1, to = 1, count = 1 } }
+    assert.same({ 7, 7 }, core.read.assemble({ block }, moves, 1, false, true):column(1))
+    expect.raises("in use", core.read.assemble, { block }, moves, 1, false)
   end)
 
-  it("checks pieces against both matrices", function()
+  it("checks moves against both matrices", function()
     local parts = { pacile.matrix.new { { 2, 1 } } }
-    for _, piece in ipairs {
+    for _, move in ipairs {
       { from = 2, to = 1, count = 2 },
       { from = 1, to = 2, count = 2 },
       { from = 1, to = 1, count = 0, codes = { 1, 2 } },
       { from = 2, to = 1, count = 0, codes = { 1, { 3 } } },
       { from = 2, to = 3, count = 0, values = { 1, 2 } },
     } do
-      assert.is_false((pcall(core.read.assemble, parts, { piece }, 2, false)))
+      assert.is_false((pcall(core.read.assemble, parts, { move }, 2, false)))
     end
     local overlapping = { { from = 1, to = 1, count = 1 }, { from = 2, to = 1, count = 1 } }
     expect.raises("does not fit", core.read.assemble, parts, overlapping, 2, true)

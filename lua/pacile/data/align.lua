@@ -37,7 +37,7 @@ local function add_indicators(list, wanted, to, present, from)
 end
 
 ---Pairs source features by name, or by position when either side has no names.
-local function matched_pieces(wanted, present)
+local function matched_moves(wanted, present)
   local by_name, sources, list, warnings = wanted.names and present.names, {}, {}, {}
   for column, name, first, categories in layout.features(present) do
     sources[by_name and name or column] = { first = first, categories = categories }
@@ -70,19 +70,19 @@ local function holds_indicators(plain, other)
   return first and plain.names and other.names and not layout.positions(plain.names)[other.names[first.column]]
 end
 
-local function feature_pieces(wanted, present)
+local function feature_moves(wanted, present)
   if wanted.base and present.base then
     local first = math.max(wanted.base, present.base)
     local count = math.min(wanted.base + wanted.width, present.base + present.width) - first
     return { count > 0 and { from = first - present.base + 1, to = first - wanted.base + 1, count = count } or nil }
   end
   if holds_indicators(wanted, present) or holds_indicators(present, wanted) then
-    return matched_pieces(flattened(wanted), flattened(present))
+    return matched_moves(flattened(wanted), flattened(present))
   end
   local both_categorical = #wanted.categories > 0 and #present.categories > 0 and wanted.width == present.width
   local same = wanted.names == present.names and wanted.categories == present.categories
   if not same and ((wanted.names and present.names) or both_categorical) then
-    return matched_pieces(wanted, present)
+    return matched_moves(wanted, present)
   end
   local columns = layout.x_columns(wanted)
   if layout.x_columns(present) ~= columns then
@@ -181,7 +181,7 @@ function align.to(schema, value, takes_new_classes)
   local parts, unlisted = dataset.parts(dataset.from(value, "the data")), {}
   local list, warnings, given = {}, nil, parts.inputs or {}
   if schema.width > 0 then
-    list, warnings = feature_pieces(schema, parts.schema)
+    list, warnings = feature_moves(schema, parts.schema)
   end
   parts.x = schema.width == 0 and core.matrix.zeros(parts.x:shape(), 0)
     or layout.mark_missing(schema, rearranged(parts.x, list, layout.x_columns(schema)))

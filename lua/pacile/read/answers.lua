@@ -15,7 +15,7 @@ local spelling = require "pacile.data.spelling"
 ---@field follows fun(like: pacile.Schema): any whether these answers can become those of `like`
 ---@field is_open fun(reading: pacile.Reading): boolean whether rows yet to come could change the columns of y
 ---@field describe fun(reading: pacile.Reading, answers: pacile.AnswerColumns): table the answers' part of a schema
----@field pieces fun(reading: pacile.Reading, answers: pacile.AnswerColumns, schema: pacile.Schema): pacile.Move[]
+---@field moves fun(reading: pacile.Reading, answers: pacile.AnswerColumns, schema: pacile.Schema): pacile.Move[]
 
 local labels, tags, target = {}, {}, {}
 
@@ -44,7 +44,7 @@ function labels.describe(reading, answers)
   return { outputs = #names, labels = reading.header.named and names or nil, parents = answers.parents }
 end
 
-function labels.pieces(reading, answers, schema)
+function labels.moves(reading, answers, schema)
   if #answers.columns ~= schema.outputs and not (schema.labels and reading.header.named) then
     reading.source:refuse(nil, "there are %d label columns, where %d are expected", #answers.columns, schema.outputs)
   end
@@ -64,7 +64,7 @@ function labels.pieces(reading, answers, schema)
   return column_moves.sorted(list)
 end
 
-local quantity = { is_open = labels.is_open, pieces = labels.pieces }
+local quantity = { is_open = labels.is_open, moves = labels.moves }
 
 function quantity.prepare(reading, column)
   column.is_required = true
@@ -84,8 +84,8 @@ function quantity.describe(reading, answers)
 end
 
 ---The first rows hold codes if the column began as one of classes.
-function quantity.assemble(parts, pieces, columns, is_sparse)
-  local coded, y = parts.coded, core.read.assemble(parts, pieces, columns, is_sparse)
+function quantity.assemble(parts, moves, columns, is_sparse)
+  local coded, y = parts.coded, core.read.assemble(parts, moves, columns, is_sparse)
   if not coded then
     return y
   end
@@ -133,7 +133,7 @@ local function tag_finder(reading, schema)
   end
 end
 
-function tags.pieces(reading, answers, schema)
+function tags.moves(reading, answers, schema)
   local column, codes = answers.columns[1], {}
   column.unlisted = {}
   column.find_tag = column.find_tag or tag_finder(reading, schema)
@@ -206,7 +206,7 @@ function target.extend(reading, answers, schema, parts)
   return names[1] and check.merge(schema, { classes = table.move(names, 1, #names, #classes + 1, classes) }) or schema
 end
 
-function target.pieces(reading, answers, schema)
+function target.moves(reading, answers, schema)
   local column, values = answers.columns[1], {}
   column.class_of_code = coded_columns.names(reading, column, schema.classes)
   column.find_class = spelling.finder(schema.classes)

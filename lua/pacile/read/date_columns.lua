@@ -22,7 +22,7 @@ local DAYS = {
   { "^[A-Za-z]+ %d%d?, %d%d%d%d", "MMM dd, yyyy" },
   { "^", "" },
 }
--- The pieces of a time of day after its minutes. Each may be absent.
+-- The parts of a time of day after its minutes. Each may be absent.
 local AFTER_MINUTES = { { ":%d%d", ":ss" }, { "%.%d+", ".SSS" }, { " [AaPp][Mm]", " a" }, { "[AaPp][Mm]", "a" },
   { " [A-Z+-][A-Z0-9:]*", " Z" } }
 
@@ -33,9 +33,9 @@ local function time_pattern(text)
     return text == "" and "" or nil
   end
   pattern = pattern .. (rest:find("[AaPp][Mm]") and "hh:mm" or "HH:mm")
-  for _, piece in ipairs(AFTER_MINUTES) do
-    local after = rest:match("^" .. piece[1] .. "(.*)$")
-    pattern, rest = after and pattern .. piece[2] or pattern, after or rest
+  for _, part in ipairs(AFTER_MINUTES) do
+    local after = rest:match("^" .. part[1] .. "(.*)$")
+    pattern, rest = after and pattern .. part[2] or pattern, after or rest
   end
   return rest == "" and pattern or nil
 end

@@ -182,13 +182,16 @@ function features.are_open(reading)
   return false
 end
 
+local TRAILING_LINES = 3
 local TOTALS = layout.positions { "total", "totals", "grand total", "sum" }
 
-local function warn_of_total(reading, column)
-  local last = column.entries[#column.entries]
-  if last and TOTALS[spelling.lower(last):gsub(":$", "")] then
-    reading.source:warn_about("claim", { column = column, line = column.lines[#column.entries] },
-      "%s is read as a row like any other; remove it if it sums the rows above", check.show(last))
+---A spreadsheet's last line may sum those above it.
+local function refuse_total(reading, column)
+  local last, line = column.entries[#column.entries], column.lines[#column.entries]
+  if last and TOTALS[spelling.lower(last):gsub(":$", "")] and not column.kept
+    and line > reading.last_line - TRAILING_LINES and line ~= reading.last_unanswered then
+    reading.source:refuse({ column = column, line = line }, "%s looks like a sum of the rows above; remove the line, "
+      .. "or list the column in keep if it is a row", check.show(last))
   end
 end
 
@@ -198,7 +201,7 @@ local function judge(reading, column)
     return next(column.tags) or leave_out(reading, column, "it is empty")
   end
   if column.index == 1 and column.kind.coded then
-    warn_of_total(reading, column)
+    refuse_total(reading, column)
   end
   local name = reading.header.named and not column.kept and spelling.lower(column.name)
   local is_named = column.kind == cells.identifier or name and (name == "name" or identifiers.names_rows(column))
@@ -355,7 +358,7 @@ function features.describe(reading)
   return schema
 end
 
-local function indicator_piece(reading, column, categories, first)
+local function indicator_move(reading, column, categories, first)
   column.find_category = column.find_category or spelling.category_finder(categories.values)
   local function column_of(entry, code)
     local place = entry and column.find_category(entry)
@@ -385,13 +388,13 @@ end
 ---@param reading pacile.Reading
 ---@param schema pacile.Schema
 ---@return pacile.Move[]
-function features.pieces(reading, schema)
+function features.moves(reading, schema)
   local list, coded = {}, {}
   reading.sources = reading.sources or layout.sources(schema)
   for index, source in ipairs(reading.sources) do
     local column = reading.features[index]
     if source.categories then
-      coded[#coded + 1] = indicator_piece(reading, column, source.categories, source.first)
+      coded[#coded + 1] = indicator_move(reading, column, source.categories, source.first)
     elseif source.date then
       coded[#coded + 1] = { from = column.index, to = source.first, count = source.date.parts,
         dates = (source.date.skip or 0) + 1 }

@@ -113,14 +113,16 @@ end
 
 function line_faults.no_answer(reading, place)
   reading.unanswered, reading.first_unanswered = reading.unanswered + 1, reading.first_unanswered or place.line
+  reading.last_unanswered = place.line
 end
 
 ---Writers of LIBSVM give a row without labels or features as one space. True if it counts as a row.
 function line_faults.lone_space(reading, place)
-  if not reading.header.rows then
+  local is_row = reading.header.rows ~= nil or reading.settings.every_line
+  if not is_row then
     reading.source:warn(place, "lines of one space are skipped; write a row without labels or features as 1:0")
   end
-  return reading.header.rows ~= nil
+  return is_row
 end
 
 function line_faults.open_quote(reading, place, text)

@@ -1,4 +1,5 @@
 -- The passes over a file that it takes to give data sets: one, unless the file shows something too late.
+local assemble = require "pacile.read.assembly"
 local check = require "pacile.support.check"
 local dataset = require "pacile.data.dataset"
 local limits = require "pacile.read.limits"
@@ -29,6 +30,7 @@ end
 ---@field schema pacile.Schema
 ---@field rows integer
 ---@field options table<string, any> with `like`, they read the file in the same way again
+---@field may_lack_columns? boolean one that it lacks is missing in every row
 ---@field marks table[] a `pacile.Mark` after each batch where there can be one, with the rows before it as `row`
 
 ---Scans the rest of the file for its categories, labels and width.
@@ -52,7 +54,7 @@ local function survey(reading, most)
   end
   marks[#marks] = marks[1] and marks[#marks].row < reading.rows and marks[#marks] or nil
   return { options = { decimal = reading.numbers:for_second_pass() }, schema = reading:describe(), rows = reading.rows,
-    marks = marks }
+    marks = marks, may_lack_columns = reading.header.is_unordered }
 end
 
 ---@param input pacile.Source
@@ -99,7 +101,7 @@ function passes.open(input, settings, most)
     end
     local scanned = parts
     parts = nil
-    return scanned.rows > 0 and reading:assemble(scanned, scanned.rows, schema) or nil
+    return scanned.rows > 0 and assemble(reading, scanned, schema) or nil
   end
 end
 

@@ -1,12 +1,10 @@
--- One pass over a source: its header, then its rows, scanned into parts that are assembled as x and y.
+-- One pass over a source: its header, then its rows, scanned into parts.
 local answer_forms = require "pacile.read.answers"
 local catch = require "pacile.support.catch"
 local cells = require "pacile.read.cells"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
-local dataset = require "pacile.data.dataset"
 local formats = require "pacile.read.formats"
-local layout = require "pacile.data.layout"
 local limits = require "pacile.read.limits"
 local line_faults = require "pacile.read.line_faults"
 local markers = require "pacile.read.markers"
@@ -39,7 +37,7 @@ local units = require "pacile.read.units"
 ---@field width? integer of the scanned parts, when it is not the number of columns
 ---@field rows? integer as declared
 ---@field label_count? integer as declared
----@field features? table makes x: prepare, are_open, describe and pieces
+---@field features? table makes x: prepare, are_open, describe and moves
 ---@field assign_roles? fun(reading: pacile.Reading): pacile.AnswerColumns?, pacile.Column[]
 ---@field find_labels? fun(reading: pacile.Reading): pacile.AnswerColumns? those that the file or its XML names
 ---@field is_missing fun(text: string, column: pacile.Column, line: integer): any
@@ -78,16 +76,15 @@ local units = require "pacile.read.units"
 ---@field copied? pacile.Column[]
 ---@field misjudged? { column: pacile.Column, line: integer, text: string } a word among what seemed a quantity
 ---@field has_stray_quotes? boolean
----@field first_unanswered? integer its line
+---@field first_unanswered? integer the line of the first of those
+---@field last_unanswered? integer
+---@field last_line? integer that has been scanned
 ---@field finished? boolean
 ---@field rows integer so far
 ---@field package first_part? { rows: integer, bytes: integer }
 ---@field sparse boolean some row so far was
 local Reading = {}
 Reading.__index = Reading
-
--- With more indicator columns than this, x is sparse.
-local MAX_DENSE_INDICATORS = 256
 
 -- Records are taken so many cells at a time. They are garbage at once, which in a long file is worth collecting.
 local CELLS_AT_A_TIME, LONG_FILE_BYTES = 1 << 18, 1 << 22
@@ -215,8 +212,10 @@ local function check_ending(self)
   end
 end
 
----@param self pacile.Reading
-local function check_implied(self, count, what)
+---Refuses more cells than the file could stand for.
+---@param count integer
+---@param what string
+function Reading:check_implied(count, what)
   if count > math.max(limits.implied_cells, limits.implied_cells_per_byte * self.source.bytes) then
     self.source:refuse(nil, "%s would take %d cells, more than %d for each byte of the file", what, count,
       limits.implied_cells_per_byte)
@@ -243,7 +242,7 @@ local function add_part(self, parts, part, captures, most)
   self.sparse = self.sparse or part ~= parts.block and part:is_sparse()
   self.rows = self.rows + parts:add(part, self.captured, captures)
   if self.header.next_records then
-    check_implied(self, parts.rows * select(2, part:shape()), "the absent fields")
+    self:check_implied(parts.rows * select(2, part:shape()), "the absent fields")
   else
     parts:expect(self.scanner, math.min(rows_to_come(self), most - parts.rows), self.source.size ~= nil)
   end
@@ -294,15 +293,16 @@ function Reading:scan(most)
   if self.finished then
     check_ending(self)
   end
-  self.sample = not self.sparse and self.sample or nil
+  self.last_line, self.sample = source.line - 1, not self.sparse and self.sample or nil
   if self.sample then
     self.sample:add(parts, self.answers)
   end
   return parts, parts.rows
 end
 
----@param self pacile.Reading
-local function follows_like(self)
+---Whether the answers are to be those of `like`.
+---@return any
+function Reading:follows_like()
   local like, answers = self.like, self.answers
   return like and like.outputs > 0 and (not answers or answer_forms[answers.form].follows(like))
 end
@@ -311,13 +311,13 @@ end
 ---@return boolean
 function Reading:is_open()
   return self.header.features.are_open(self) or self.sample ~= nil and self.source.size ~= nil
-    or (self.answers ~= nil and not follows_like(self) and answer_forms[self.answers.form].is_open(self))
+    or (self.answers ~= nil and not self:follows_like() and answer_forms[self.answers.form].is_open(self))
 end
 
 ---The schema that `like` and the rows so far give. Call it once.
 ---@return pacile.Schema
 function Reading:describe()
-  if self.answers and self.answers.form == "tags" and not follows_like(self) then
+  if self.answers and self.answers.form == "tags" and not self:follows_like() then
     answer_forms.tags.settle(self, self.answers.columns[1])
   end
   local schema, like, answers = self.header.features.describe(self), self.like, self.answers
@@ -327,7 +327,7 @@ function Reading:describe()
   schema.cell_options = next(cell_options) and cell_options
   schema.missing_numbers = not given.missing and like and like.missing_numbers
     or markers.numbers(self.settings, self.header.dialect)
-  if like and follows_like(self) then
+  if like and self:follows_like() then
     for _, field in ipairs { "outputs", "labels", "parents", "tags", "target", "classes", "sorted_classes",
       "quantities", "label_side" } do
       schema[field] = like[field]
@@ -337,70 +337,6 @@ function Reading:describe()
   local side = answers and self.header.syntax and roles.side(answers.columns, self.features) or nil
   return check.merge(schema, { outputs = 0, label_side = side },
     answers and answer_forms[answers.form].describe(self, answers))
-end
-
----It may use up the parts.
----@param self pacile.Reading
-local function assemble_x(self, parts, rows, schema)
-  local list, columns, coded = self.header.features.pieces(self, schema), layout.x_columns(schema), 0
-  for _, piece in ipairs(list) do
-    coded = coded + ((piece.codes or piece.values or { 0 })[1] ~= 0 and 1 or 0)
-  end
-  check_implied(self, rows * coded, "the omitted nominal cells")
-  return core.read.assemble(parts, list, columns,
-    columns > 0 and (self.sparse or columns - schema.width > MAX_DENSE_INDICATORS), true)
-end
-
----With `like`, label columns that are empty throughout are as good as absent.
----@param self pacile.Reading
-local function unless_missing(self, y, rows, schema)
-  local first
-  for _, column in ipairs(self.answers.columns) do
-    first = column.missing_line and (not first or column.missing_line < first.missing_line) and column or first
-  end
-  local missing = first and core.matrix.check_cells(y, "y", true) or 0
-  if missing > 0 and missing < rows * schema.outputs then
-    cells.refuse_missing_label(self, first, first.missing_line)
-  end
-  return missing == 0 and y or nil
-end
-
----@param self pacile.Reading
-local function assemble_y(self, parts, rows, schema)
-  if not self.answers or schema.outputs == 0 then
-    return nil
-  end
-  local form = answer_forms[self.answers.form]
-  check_implied(self, rows * schema.outputs, ("%d rows of %d labels"):format(rows, schema.outputs))
-  local y = (form.assemble or core.read.assemble)(parts, form.pieces(self, self.answers, schema), schema.outputs, false)
-  if form.check then
-    form.check(self, self.answers, schema, parts, y)
-  end
-  return unless_missing(self, y, rows, schema)
-end
-
----@param self pacile.Reading
----@param parts pacile.ScannedRows
----@return pacile.Inputs?
-local function assemble_texts(self, parts)
-  local columns = {}
-  for index, source in ipairs(self.sources or {}) do
-    columns[source.text or 0] = source.text and parts.texts[self.features[index]]
-  end
-  return columns[1] and { texts = columns }
-end
-
----@param self pacile.Reading
----@param parts pacile.ScannedRows
-local function add_copies(self, data, parts, rows)
-  data.copied, data.copied_names = {}, {}
-  for place, column in ipairs(self.copied) do
-    data.copied_names[place] = column.name
-    for row = 1, rows do
-      data.copied[row] = data.copied[row] or {}
-      data.copied[row][place] = parts.texts[column][row]
-    end
-  end
 end
 
 ---The settings with which to read the file again, if it showed something too late.
@@ -419,38 +355,6 @@ function Reading:confirm()
     self.source:refuse(cell, "%s is not a number, but the rows above it were read as a quantity; "
       .. "list the column in categorical for classes", check.show(cell.text))
   end
-end
-
----@param parts pacile.ScannedRows
----@param rows integer
----@param schema pacile.Schema
----@return pacile.Data
-function Reading:assemble(parts, rows, schema)
-  self:confirm()
-  self.numbers:confirm()
-  local form = self.answers and schema.outputs > 0 and answer_forms[self.answers.form] or {}
-  if form.extend and follows_like(self) and not self.settings.order then
-    schema = form.extend(self, self.answers, schema, parts)
-  end
-  local y = assemble_y(self, parts, rows, schema)
-  local groups, time = units.assemble(self, parts)
-  local unlisted = y and form.unlisted and form.unlisted(self.answers, parts)
-  local x = assemble_x(self, parts, rows, schema)
-  local data = dataset.wrap {
-    x = x,
-    inputs = assemble_texts(self, parts),
-    y = y,
-    schema = schema,
-    groups = groups,
-    time = time,
-    unlisted = unlisted,
-    warnings = self.source.warnings,
-    topics = self.source.topics,
-  }
-  if self.copied then
-    add_copies(self, data, parts, rows)
-  end
-  return data
 end
 
 ---Drops tables of codes, so that a stream takes bounded memory.

@@ -108,12 +108,12 @@ function Scanner:take(records, lines, fields, place_field) end
 local read = {}
 
 ---@param parts (pacile.Matrix|pacile.RowBlock)[]
----@param pieces pacile.Move[]
+---@param moves pacile.Move[]
 ---@param columns integer
 ---@param sparse boolean
 ---@param last_use? boolean the result may take the room of the first part, if that is a block
 ---@return pacile.Matrix
-function read.assemble(parts, pieces, columns, sparse, last_use) end
+function read.assemble(parts, moves, columns, sparse, last_use) end
 
 ---How the whole numbers in a column repeat.
 ---@class pacile.Ties

@@ -1,5 +1,5 @@
 /*
- * assemble(parts, pieces, columns, sparse [, last_use]): the rows of all the parts, with their columns moved
+ * assemble(parts, moves, columns, sparse [, last_use]): the rows of all the parts, with their columns moved
  * and decoded. At their last use, the result may take over the room of the first part.
  */
 #include "core/read/assemble.h"
@@ -11,7 +11,7 @@
 #include "core/read/date.h"
 #include "core/read/ties.h"
 
-enum { PARTS = 1, PIECES, COLUMNS, SPARSE, LAST_USE, KEPT, ROWS_PER_POLL = 4096 };
+enum { PARTS = 1, MOVES, COLUMNS, SPARSE, LAST_USE, KEPT, ROWS_PER_POLL = 4096 };
 
 /* Moves the value on top of the stack to where it outlives the call's other work. */
 static void keep(lua_State *L) {
@@ -69,18 +69,18 @@ static size_t pop_columns(lua_State *L, size_t columns, uint32_t *column, size_t
 
 /* The list on top of the stack gives each code the columns where it is 1, or else its value in column `to`.
  */
-static void read_codes(lua_State *L, pc_piece *piece, size_t columns, bool are_values) {
+static void read_codes(lua_State *L, pc_move *move, size_t columns, bool are_values) {
   int list = lua_gettop(L);
-  piece->codes = lua_rawlen(L, list);
-  luaL_argcheck(L, piece->codes > 0 && (!are_values || piece->to < columns), PIECES, "bad codes");
+  move->codes = lua_rawlen(L, list);
+  luaL_argcheck(L, move->codes > 0 && (!are_values || move->to < columns), MOVES, "bad codes");
   /* First, since it refuses a length that would take for ever to walk. */
-  size_t *start = kept_scratch(L, piece->codes + 1, sizeof *start);
-  size_t cells = count_cells(L, list, piece->codes), next = 0;
+  size_t *start = kept_scratch(L, move->codes + 1, sizeof *start);
+  size_t cells = count_cells(L, list, move->codes), next = 0;
   uint32_t *column = kept_scratch(L, cells, sizeof *column);
   double *value = kept_scratch(L, cells, sizeof *value);
   for (size_t k = 0; k < cells; k++)
     value[k] = 1;
-  for (size_t code = 0; code < piece->codes; code++) {
+  for (size_t code = 0; code < move->codes; code++) {
     start[code] = next;
     lua_rawgeti(L, list, (lua_Integer)code + 1);
     if (!are_values) {
@@ -88,49 +88,49 @@ static void read_codes(lua_State *L, pc_piece *piece, size_t columns, bool are_v
       continue;
     }
     if (next < cells && lua_tonumber(L, -1) != 0) {
-      column[next] = (uint32_t)piece->to;
+      column[next] = (uint32_t)move->to;
       value[next++] = lua_tonumber(L, -1);
     }
     lua_pop(L, 1);
   }
-  start[piece->codes] = next;
-  piece->code_start = start;
-  piece->column = column;
-  piece->value = value;
+  start[move->codes] = next;
+  move->code_start = start;
+  move->column = column;
+  move->value = value;
 }
 
-/* Reads the piece on top of the stack. *reach is the first source column that no piece has used. */
-static pc_piece pop_piece(lua_State *L, size_t columns, size_t *reach) {
+/* Reads the move on top of the stack. *reach is the first source column that no move has used. */
+static pc_move pop_move(lua_State *L, size_t columns, size_t *reach) {
   int table = lua_gettop(L);
-  luaL_argcheck(L, lua_istable(L, table), PIECES, "a list of tables expected");
-  pc_piece piece = {.from = size_field(L, table, "from", *reach + 1, PC_MAX_SIDE) - 1,
-                    .to = size_field(L, table, "to", 1, columns + 1) - 1};
-  piece.count = size_field(L, table, "count", 0, columns - piece.to);
-  piece.dates = push_field(L, table, "dates") != LUA_TNIL;
-  if (piece.dates) {
-    piece.codes = 1;
-    piece.first_part = pop_size(L, 1, PC_DATE_PARTS, "dates") - 1;
+  luaL_argcheck(L, lua_istable(L, table), MOVES, "a list of tables expected");
+  pc_move move = {.from = size_field(L, table, "from", *reach + 1, PC_MAX_SIDE) - 1,
+                  .to = size_field(L, table, "to", 1, columns + 1) - 1};
+  move.count = size_field(L, table, "count", 0, columns - move.to);
+  move.dates = push_field(L, table, "dates") != LUA_TNIL;
+  if (move.dates) {
+    move.codes = 1;
+    move.first_part = pop_size(L, 1, PC_DATE_PARTS, "dates") - 1;
   } else if (push_field(L, table, "codes") == LUA_TTABLE) {
-    read_codes(L, &piece, columns, false);
+    read_codes(L, &move, columns, false);
   } else if (push_field(L, table, "values") == LUA_TTABLE) {
-    read_codes(L, &piece, columns, true);
+    read_codes(L, &move, columns, true);
   }
-  *reach = piece.from + (piece.codes ? 1 : piece.count);
+  *reach = move.from + (move.codes ? 1 : move.count);
   lua_settop(L, table - 1);
-  return piece;
+  return move;
 }
 
 static pc_assembly read_assembly(lua_State *L, size_t columns, size_t *reach) {
-  size_t count = lua_rawlen(L, PIECES), implied_count = 0;
-  pc_piece *pieces = kept_scratch(L, count, sizeof *pieces);
+  size_t count = lua_rawlen(L, MOVES), implied_count = 0;
+  pc_move *moves = kept_scratch(L, count, sizeof *moves);
   size_t *implied = kept_scratch(L, count, sizeof *implied);
   for (size_t k = 0; k < count; k++) {
-    lua_rawgeti(L, PIECES, (lua_Integer)k + 1);
-    pieces[k] = pop_piece(L, columns, reach);
-    if (pieces[k].dates || (pieces[k].codes && pieces[k].code_start[1] > 0))
+    lua_rawgeti(L, MOVES, (lua_Integer)k + 1);
+    moves[k] = pop_move(L, columns, reach);
+    if (moves[k].dates || (moves[k].codes && moves[k].code_start[1] > 0))
       implied[implied_count++] = k;
   }
-  return (pc_assembly){pieces, count, implied, implied_count};
+  return (pc_assembly){moves, count, implied, implied_count};
 }
 
 typedef struct {
@@ -148,7 +148,7 @@ static void read_parts(lua_State *L, job *work, size_t reach) {
     const bind_row_block *block = bind_test_row_block(L, lua_gettop(L));
     const pc_matrix *part = block ? &block->filled : bind_test_matrix(L, lua_gettop(L));
     if (!part || part->columns < reach || part->rows > PC_MAX_SIDE - work->rows)
-      bind_error(L, "assemble takes matrices with every column that the pieces name");
+      bind_error(L, "assemble takes matrices with every column that the moves name");
     work->parts[k] = *part;
     work->rows += part->rows;
     keep(L);
@@ -178,7 +178,7 @@ static size_t write_rows(lua_State *L, const job *work, pc_matrix *out, size_t c
       if (k == 0 && work->spare_row)
         row.values = memcpy(work->spare_row, row.values, row.count * sizeof(double));
       if (!write_row(work, row, out, written++, &sink))
-        bind_error(L, "row %zu does not fit the pieces", written);
+        bind_error(L, "row %zu does not fit the moves", written);
       if (written % ROWS_PER_POLL == 0)
         bind_poll(L);
     }
@@ -209,7 +209,7 @@ static bool assemble_in_place(lua_State *L, job *work, size_t columns) {
 
 static int assemble(lua_State *L) {
   luaL_checktype(L, PARTS, LUA_TTABLE);
-  luaL_checktype(L, PIECES, LUA_TTABLE);
+  luaL_checktype(L, MOVES, LUA_TTABLE);
   size_t columns = bind_check_size(L, COLUMNS, 0, PC_MAX_SIDE, "the count of columns"), reach = 0;
   lua_settop(L, LAST_USE);
   lua_newtable(L);

@@ -22,76 +22,76 @@ static bool put(pc_sink *sink, size_t column, double value) {
   return true;
 }
 
-static bool put_date(pc_sink *sink, const pc_piece *piece, double stamp) {
+static bool put_date(pc_sink *sink, const pc_move *move, double stamp) {
   double parts[PC_DATE_PARTS];
-  bool fits = piece->first_part + piece->count <= PC_DATE_PARTS && pc_date_parts(stamp, parts);
-  for (size_t k = 0; fits && k < piece->count; k++)
-    fits = put(sink, piece->to + k, parts[piece->first_part + k]);
+  bool fits = move->first_part + move->count <= PC_DATE_PARTS && pc_date_parts(stamp, parts);
+  for (size_t k = 0; fits && k < move->count; k++)
+    fits = put(sink, move->to + k, parts[move->first_part + k]);
   return fits;
 }
 
-static bool put_code(pc_sink *sink, const pc_piece *piece, double code) {
+static bool put_code(pc_sink *sink, const pc_move *move, double code) {
   bool fits = true;
   if (pc_is_missing(code)) {
-    for (size_t k = 0; k < piece->count; k++)
-      fits &= put(sink, piece->to + k, code);
+    for (size_t k = 0; k < move->count; k++)
+      fits &= put(sink, move->to + k, code);
     return fits;
   }
-  if (piece->dates)
-    return put_date(sink, piece, code);
-  if (!(code >= 0 && code < (double)piece->codes))
+  if (move->dates)
+    return put_date(sink, move, code);
+  if (!(code >= 0 && code < (double)move->codes))
     return false;
-  const size_t *start = piece->code_start + (size_t)code;
+  const size_t *start = move->code_start + (size_t)code;
   for (size_t k = start[0]; k < start[1]; k++)
-    fits &= put(sink, piece->column[k], piece->value[k]);
+    fits &= put(sink, move->column[k], move->value[k]);
   return fits;
 }
 
 static bool assemble_dense(const pc_assembly *assembly, const double *row, pc_sink *sink) {
   bool fits = true;
-  for (const pc_piece *piece = assembly->pieces; piece < assembly->pieces + assembly->count; piece++) {
-    if (piece->codes)
-      fits &= put_code(sink, piece, row[piece->from]);
+  for (const pc_move *move = assembly->moves; move < assembly->moves + assembly->count; move++) {
+    if (move->codes)
+      fits &= put_code(sink, move, row[move->from]);
     else if (sink->values && !sink->column)
-      memcpy(sink->values + piece->to, row + piece->from, piece->count * sizeof *row);
+      memcpy(sink->values + move->to, row + move->from, move->count * sizeof *row);
     else
-      for (size_t k = 0; k < piece->count; k++)
-        fits &= put(sink, piece->to + k, row[piece->from + k]);
+      for (size_t k = 0; k < move->count; k++)
+        fits &= put(sink, move->to + k, row[move->from + k]);
   }
   return fits;
 }
 
-static const pc_piece *find_piece(const pc_assembly *assembly, size_t column) {
+static const pc_move *find_move(const pc_assembly *assembly, size_t column) {
   size_t low = 0, high = assembly->count;
   while (low < high) {
     size_t middle = low + (high - low) / 2;
-    if (assembly->pieces[middle].from <= column)
+    if (assembly->moves[middle].from <= column)
       low = middle + 1;
     else
       high = middle;
   }
   if (low == 0)
     return NULL;
-  const pc_piece *piece = assembly->pieces + low - 1;
-  return column - piece->from < (piece->codes ? 1 : piece->count) ? piece : NULL;
+  const pc_move *move = assembly->moves + low - 1;
+  return column - move->from < (move->codes ? 1 : move->count) ? move : NULL;
 }
 
 static bool assemble_sparse(const pc_assembly *assembly, pc_row row, pc_sink *sink) {
   bool fits = true;
   size_t next = 0;
-  const pc_piece *piece = NULL;
+  const pc_move *move = NULL;
   for (size_t k = 0; k <= row.count; k++) {
     size_t column = k < row.count ? row.column[k] : SIZE_MAX;
-    for (; next < assembly->implied_count && assembly->pieces[assembly->implied[next]].from <= column; next++)
-      if (assembly->pieces[assembly->implied[next]].from < column)
-        fits &= put_code(sink, assembly->pieces + assembly->implied[next], 0);
+    for (; next < assembly->implied_count && assembly->moves[assembly->implied[next]].from <= column; next++)
+      if (assembly->moves[assembly->implied[next]].from < column)
+        fits &= put_code(sink, assembly->moves + assembly->implied[next], 0);
     /* Most cells are in the same run as the one before. */
-    if (!piece || piece->codes || column - piece->from >= piece->count)
-      piece = k < row.count ? find_piece(assembly, column) : NULL;
-    if (piece && piece->codes)
-      fits &= put_code(sink, piece, row.values[k]);
-    else if (piece)
-      fits &= put(sink, piece->to + column - piece->from, row.values[k]);
+    if (!move || move->codes || column - move->from >= move->count)
+      move = k < row.count ? find_move(assembly, column) : NULL;
+    if (move && move->codes)
+      fits &= put_code(sink, move, row.values[k]);
+    else if (move)
+      fits &= put(sink, move->to + column - move->from, row.values[k]);
   }
   return fits;
 }

@@ -17,12 +17,12 @@ typedef struct {
   const size_t *code_start;
   const uint32_t *column;
   const double *value;
-} pc_piece;
+} pc_move;
 
 typedef struct {
-  const pc_piece *pieces; /* in rising order of `from`, without overlap */
+  const pc_move *moves; /* in rising order of `from`, without overlap */
   size_t count;
-  const size_t *implied; /* the pieces whose code 0, which a sparse row leaves out, stands for cells */
+  const size_t *implied; /* the moves whose code 0, which a sparse row leaves out, stands for cells */
   size_t implied_count;
 } pc_assembly;
 
@@ -33,7 +33,7 @@ typedef struct {
   size_t count, capacity;
 } pc_sink;
 
-/* False if a cell is no code of its piece, or a sparse sink is full. */
+/* False if a cell is no code of its move, or a sparse sink is full. */
 bool pc_assemble_row(const pc_assembly *assembly, pc_row row, pc_sink *sink);
 
 /* Sorts the cells of a sparse row. False if a column occurs twice; *repeated is then that column. */

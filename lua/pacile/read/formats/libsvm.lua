@@ -140,7 +140,7 @@ function features.describe(reading)
     base = base }
 end
 
-function features.pieces(reading, schema)
+function features.moves(reading, schema)
   local base, columns = schema.base or base_of(reading), layout.x_columns(schema)
   local lowest, highest = reading.scanner:index_range()
   if lowest and (lowest < base or highest >= base + columns) then

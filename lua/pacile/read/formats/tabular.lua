@@ -132,7 +132,10 @@ local function tag_splitter(source, separator)
   local split = tag_lists.splitter(separator)
   return function(text, column, line)
     local tags, odd = split(text)
-    if odd then
+    if odd and text:find("^[[{]") and not separator then
+      source:refuse({ column = column, line = line }, "the list is broken or cut short at %s; mend it, or set "
+        .. "tag_separator if the cell is no list", check.show(odd))
+    elseif odd then
       source:warn_about("claim", { column = column, line = line },
         "the tag %s looks like a piece of a list; check the cell's brackets and quotes, and tag_separator",
         check.show(odd))
