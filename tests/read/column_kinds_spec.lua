@@ -188,6 +188,14 @@ describe("dates", function()
     expect.raises("strptime", pacile.data.parse, text, { date_format = "%j" })
   end)
 
+  it("are still dates beside a stray word, which is refused", function()
+    for _, stray in ipairs { 1, 20 } do
+      refuses('"soon" is not a date', lines("at,v", 20, function(row)
+        return (row == stray and "soon" or ("2024-01-%02d"):format(row)) .. ",1"
+      end))
+    end
+  end)
+
   it("are not what versions, scores and codes are", function()
     for _, cell in ipairs { "1.2.10", "2:1", "45:30", "2024-13-45", "12-34-5678", "2011-12" } do
       assert.same({ "c=" .. cell, "v" }, parse("c,v\n" .. cell .. ",1\n").feature_names)

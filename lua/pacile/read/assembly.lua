@@ -42,7 +42,8 @@ local function assemble_y(reading, parts, rows, schema)
   end
   local form = answer_forms[reading.answers.form]
   reading:check_implied(rows * schema.outputs, ("%d rows of %d labels"):format(rows, schema.outputs))
-  local y = (form.assemble or core.read.assemble)(parts, form.moves(reading, reading.answers, schema), schema.outputs, false)
+  local moves = form.moves(reading, reading.answers, schema)
+  local y = (form.assemble or core.read.assemble)(parts, moves, schema.outputs, false)
   if form.check then
     form.check(reading, reading.answers, schema, parts, y)
   end

@@ -197,7 +197,7 @@ function cells.date.read(reading, column, text, line)
   column.read_date = column.read_date or dates.reader(column.pattern)
   return column.read_date(text) or text == "NaT" and MISSING or refuse(reading, column, line,
     "%s is not a date such as 2024-01-31 or 2024-01-31T09:30:00+01:00%s; set date_format, such as %s, "
-      .. "or list the text in missing", check.show(text),
+      .. "or list the text in missing, or the column in categorical", check.show(text),
     column.pattern and ", nor one like " .. check.show(column.pattern) or "", '"%d/%m/%Y"'), false
 end
 

@@ -8,6 +8,8 @@ local spelling = require "pacile.data.spelling"
 
 local date_columns = {}
 
+local FIRST_LOOK, MOST_MISFITS = 2, 0.1
+
 -- How a cell starts, and the patterns that it may then have.
 local DAYS = {
   { "^%d%d%d%d%-%d%d?%-%d%d?", "yyyy-MM-dd" },
@@ -40,33 +42,50 @@ local function time_pattern(text)
   return rest == "" and pattern or nil
 end
 
-local function all_fit(texts, pattern)
-  local read = dates.reader(pattern)
+local function count_misfits(texts, pattern)
+  local read, count = dates.reader(pattern or nil), 0
   for _, text in ipairs(texts) do
-    if not read(text) then
-      return false
-    end
+    count = count + (read(text) and 0 or 1)
   end
-  return true
+  return count
 end
 
----The patterns that fit all of the texts. False stands for ISO 8601.
+---The patterns that a text may have. False stands for ISO 8601.
 ---@return (string|false)[]
-local function fitting_patterns(texts, given)
-  local first, fitting = texts[1], {}
-  if first:find("^%d%d%d%d[-/]%d%d[-/]%d%d") and all_fit(texts) then
+local function patterns_of(text, given)
+  if text:find("^%d%d%d%d[-/]%d%d[-/]%d%d") and core.read.date(text) and not (given and dates.fits(text, given)) then
     return { false }
-  elseif given and dates.fits(first, given) and all_fit(texts, given) then
+  elseif given and dates.fits(text, given) then
     return { given }
   end
+  local patterns = {}
   for _, day in ipairs(DAYS) do
-    local rest = first:match(day[1] .. "(.*)$")
+    local rest = text:match(day[1] .. "(.*)$")
     local time = rest and time_pattern(rest)
     for place = 2, time and #day or 0 do
-      fitting[#fitting + 1] = all_fit(texts, day[place] .. time) and day[place] .. time or nil
+      patterns[#patterns + 1] = day[place] .. time
     end
   end
-  return fitting
+  return patterns
+end
+
+---The patterns that fit the most texts. A few that fit none are faults, which the scan then names.
+---@return (string|false)[]
+local function fitting_patterns(texts, given)
+  for _, text in ipairs { texts[1], texts[#texts // 2 + 1], texts[#texts] } do
+    local fitting, fewest = {}, #texts * MOST_MISFITS
+    for _, pattern in ipairs(patterns_of(text, given)) do
+      local misfits = count_misfits(texts, pattern)
+      fitting = misfits < fewest and {} or fitting
+      if misfits <= fewest then
+        fitting[#fitting + 1], fewest = pattern, misfits
+      end
+    end
+    if fitting[1] ~= nil then
+      return fitting
+    end
+  end
+  return {}
 end
 
 local function first_cells(reading, column)
@@ -86,9 +105,11 @@ function date_columns.detect(reading, column)
   if column.type and column.type ~= "string" then
     return column.type == "date"
   end
-  local given, first = dates.pattern_of(reading.settings.date_format), reading.header.sample(column, 1)[1] or ""
-  local may_be = first:find(given and "%d" or "%d[-/.:, ]") and (given or not core.read.number(first, "."))
-    or first == "" or first == "NaT" or markers.test(reading.settings)(first)
+  local given, may_be = dates.pattern_of(reading.settings.date_format), false
+  for _, text in ipairs(reading.header.sample(column, FIRST_LOOK)) do
+    may_be = may_be or text:find(given and "%d" or "%d[-/.:, ]") and (given or not core.read.number(text, "."))
+      or text == "" or text == "NaT" or markers.test(reading.settings)(text)
+  end
   local texts = may_be and first_cells(reading, column)
   local patterns = texts and texts[1] and fitting_patterns(texts, given) or {}
   if patterns[2] then

@@ -157,7 +157,7 @@ local function all_features(surveys)
     end
   end
   for field, list in next, lists do
-    all[field] = (list[1] or field == "names" or field == "categories") and list or nil
+    all[field] = (list[1] or field == "names" or field == "categories" or field == "ignored") and list or nil
   end
   for _, field in ipairs(layout.unit_fields) do
     all[field] = giver[field]
