@@ -42,6 +42,12 @@ describe("JSON Lines", function()
     end
   end)
 
+  it("sees values repeat within the one line of an array", function()
+    local text = lines(60, function(row) return ('{"c":"k%d","user":%d},'):format(row % 9, row % 30) end)
+    local data = parse("[" .. text:gsub("\n", "") .. "]")
+    assert.same({ 9, 60 }, { #data.feature_names, #data.groups })
+  end)
+
   it("reads a list by its role", function()
     local text = '{"t":["a, b","c"],"w":["x",1],"v":[0.5,2],"o":[{"p":3}]}\n{"t":[],"w":"y","v":[1,NaN],"o":null}\n{}\n'
     local data = parse(text, { tags = "t", text = "w" })

@@ -100,6 +100,20 @@ describe("groups", function()
     assert.same({ "c", true }, { columns.groups, columns.quantities })
   end)
 
+  it("need share their answer less if their rows are alike", function()
+    local centre, answer
+    local function grouped(spread)
+      return read_alike(file("c,v,y", 3000, function(row, rng)
+        if row % 5 == 1 then
+          centre, answer = rng:normal(), coin(rng)
+        end
+        return word((row + 4) // 5), decimals(centre + spread * rng:normal()),
+          rng:uniform() < 0.4 and coin(rng) or answer
+      end)).groups ~= nil
+    end
+    assert.same({ true, false }, { grouped(0.05), grouped(2) })
+  end)
+
   it("are not a category with mixed answers, a measurement, or what another column explains", function()
     for _, line in ipairs {
       function(row, rng)

@@ -110,14 +110,14 @@ function cells.skip(reading, column)
 end
 
 ---The code of a text, and whether another row has it too.
-local function code_of(column, text, line, entry)
+local function code_of(reading, column, text, line, entry)
   local code = column.codes[text]
+  -- A line that is cut by the end of a chunk is scanned twice. Records are not, and a line may hold many.
+  local repeated = code ~= nil and (column.lines[code + 1] ~= line or reading.header.next_records ~= nil)
   if not code then
     code = #column.entries
     column.codes[text], column.entries[code + 1], column.lines[code + 1] = code, entry or text, line
   end
-  -- A row that is cut by the end of a chunk is scanned twice.
-  local repeated = column.lines[code + 1] ~= line
   column.repeats = column.repeats or repeated
   return code, repeated
 end
@@ -212,12 +212,12 @@ function cells.category.read(reading, column, text, line)
     cells.skip(reading, column)
     return 0
   end
-  return code_of(column, spelling.category(text), line)
+  return code_of(reading, column, spelling.category(text), line)
 end
 
 cells.class = { mode = "text", coded = true, padded = true }
-function cells.class.read(_, column, text, line)
-  return code_of(column, text, line)
+function cells.class.read(reading, column, text, line)
+  return code_of(reading, column, text, line)
 end
 
 ---A column whose first cell was text.
@@ -241,12 +241,12 @@ end
 
 ---A column with the name of a key or an entity. It is captured too, as it may turn out to name groups.
 cells.identifier = { mode = "text", coded = true }
-function cells.identifier.read(_, column, text, line)
+function cells.identifier.read(reading, column, text, line)
   if #column.entries > WATCHED_VALUES and not column.codes[text] then
     column.has_more = true
     return 0
   end
-  return code_of(column, spelling.category(text), line)
+  return code_of(reading, column, spelling.category(text), line)
 end
 
 local function read_declared(reading, column, text, line)
@@ -279,7 +279,7 @@ function cells.tags.read(reading, column, text, line)
       list[#list + 1], seen[tag], column.tags[tag] = tag, true, column.tags[tag] or line
     end
   end
-  return code_of(column, text, line, list), true
+  return code_of(reading, column, text, line, list), true
 end
 
 ---NA may be North America. An empty cell, ARFF's mark and the user's own leave no doubt.

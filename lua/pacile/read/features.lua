@@ -200,7 +200,7 @@ local function judge(reading, column)
   if column.kind == cells.tags then
     return next(column.tags) or leave_out(reading, column, "it is empty")
   end
-  if column.index == 1 and column.kind.coded then
+  if column.index == 1 and column.kind.coded and reading.header.dialect == "csv" then
     refuse_total(reading, column)
   end
   local name = reading.header.named and not column.kept and spelling.lower(column.name)

@@ -11,6 +11,9 @@ shared_answers.FEWEST_SETS = 30
 local SMALLEST_SETS, LARGEST_SETS = 1.5, 50
 -- "Far more": they disagree at most this share as often, and by this many standard errors less.
 local SHARE, STANDARD_ERRORS = 1 / 2, 4
+-- Rows of a set that are alike in the other columns too, as a city's are not, need less: a model can tell their set
+-- without the column. Their squared distance is at most this share of that between any two rows.
+local SHARE_IF_ALIKE, ALIKE = 3 / 4, 1 / 10
 -- The search for nearest rows is made for so many columns, and from so many rows.
 local MOST_SEARCHES, MOST_PROBES = 3, 500
 local COORDINATES_OF_A_CATEGORY = 4
@@ -51,8 +54,8 @@ local function mean_over(partners, rows, disagree)
   return sum / count, (squares - sum * sum / count) / count ^ 2, count
 end
 
-local function is_far_below(own, baseline, variance)
-  return own < SHARE * baseline and baseline - own >= STANDARD_ERRORS * math.sqrt(variance)
+local function is_far_below(own, baseline, variance, share)
+  return own < share * baseline and baseline - own >= STANDARD_ERRORS * math.sqrt(variance)
 end
 
 ---@class pacile.RowSets
@@ -158,6 +161,17 @@ local function nearest_rows(sets, points, pair_count)
 end
 
 ---@param sets pacile.RowSets
+---@param points pacile.Matrix
+local function are_alike(sets, points)
+  local later, earlier = {}, {}
+  for row, other in ipairs(sets.earlier) do
+    later[#later + 1], earlier[#earlier + 1] = other and row or nil, other or nil
+  end
+  local within = (points:select_rows(later) - points:select_rows(earlier)):norm() ^ 2 / #later
+  return within <= ALIKE * 2 * (points:norm() ^ 2 / #sets.values - points:column_means():norm() ^ 2)
+end
+
+---@param sets pacile.RowSets
 ---@param features pacile.Column[]
 local function is_unexplained(sets, features, sample, disagree)
   local others, has_texts, rows = {}, false, #sample.rows
@@ -178,7 +192,7 @@ local function is_unexplained(sets, features, sample, disagree)
     return true
   end
   local nearest, variance = mean_over(nearest_rows(sets, points, count), rows, disagree)
-  return is_far_below(own, nearest, variance + own_variance)
+  return is_far_below(own, nearest, variance + own_variance, are_alike(sets, points) and SHARE_IF_ALIKE or SHARE)
 end
 
 ---Whether the rows of a set agree far more than any two rows do, and than rows with neighbouring values.
@@ -188,11 +202,11 @@ local function stand_out(sets, disagree, by_chance)
   local rows = #sets.values
   local own, variance = mean_over(sets.earlier, rows, disagree)
   sets.disagreement = own
-  if not is_far_below(own, by_chance, variance + by_chance / rows) then
+  if not is_far_below(own, by_chance, variance + by_chance / rows, SHARE_IF_ALIKE) then
     return false
   end
   local beside = sets.column.kind.coded and by_chance or mean_over(neighbours_by_value(sets), rows, disagree)
-  return beside >= SHARE * by_chance and own <= SHARE * beside
+  return beside >= SHARE * by_chance and own <= SHARE_IF_ALIKE * beside
 end
 
 ---@param candidates pacile.Column[] of numbers or of codes
