@@ -12,9 +12,12 @@ return function(open_file)
   window:unify_line_ends(1)
   block:append(core.matrix.zeros(1, 2))
   scanner:scan(window, 1, 1, 2, true, block)
+  block:select_rows { 1 }
+  core.read.ties(core.matrix.zeros(2, 2), { 1 })
   core.read.assemble({ block }, { { from = 1, to = 1, count = 2 } }, 2, false)
   core.read.decoder("GBK"):close()
   assert(pacile.data.parse(require("tests.support.gzip").stored "a,b\n1,2\n"))
   assert(pacile.data.parse('at\tt\n2024-01-31\t"\214\208" a\nat\tt\n', { dates = "at", text = "t", encoding = "GBK" }))
   assert(pacile.data.parse("id,word,tag\n1,a,X\n1,b,Y\n2,c,X\n", { sequence = "id", target = "tag" }))
+  assert(pacile.data.parse('{"a":{"b":12345678901234567},"c":["x"],"y":"p"}\n{"y":null}\n', { target = "y" }))
 end

@@ -273,8 +273,8 @@ end
 cells.tags = { mode = "text", coded = true }
 function cells.tags.read(reading, column, text, line)
   local list, seen = {}, {}
-  local split = column.is_answer and reading.header.split_tags or tag_lists.items
-  for _, tag in ipairs(split(cells.unguarded(text), column, line)) do
+  local tags = column.is_answer and reading.header.split_tags(cells.unguarded(text), column, line)
+  for _, tag in ipairs(tags or tag_lists.items(text)) do
     if not seen[tag] then
       list[#list + 1], seen[tag], column.tags[tag] = tag, true, column.tags[tag] or line
     end

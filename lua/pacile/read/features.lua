@@ -249,8 +249,9 @@ local function judge_all(reading)
     judge(reading, column)
   end
   local are_quantities = reading.answers ~= nil and reading.answers.form == "quantity"
-  for row, answer in ipairs(sample and are_quantities and sample.answers or {}) do
-    sample.answers[row] = type(answer) == "string" and reading.answers.columns[1].value_of[answer] or answer
+  local answers = sample and are_quantities and sample.answers or {}
+  for row, answer in ipairs(answers) do
+    answers[row] = type(answer) == "string" and reading.answers.columns[1].value_of[answer] or answer
   end
   local reasons = sample and giveaways.find(in_use(reading.features), sample, are_quantities) or {}
   for _, column in ipairs(reading.features) do
@@ -371,7 +372,7 @@ local function indicator_move(reading, column, categories, first)
   local codes = {}
   for code, entry in ipairs(coded_columns.names(reading, column, categories.values)) do
     local places, seen = {}, { [0] = true }
-    for _, item in ipairs(categories.list and entry or {}) do
+    for _, item in ipairs(type(entry) == "table" and entry or {}) do
       local place = column_of(item, code)
       places[#places + 1], seen[place] = not seen[place] and place or nil, true
     end

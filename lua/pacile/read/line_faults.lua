@@ -38,9 +38,9 @@ function line_faults.comment(reading, place)
 end
 
 function line_faults.long_text(reading, place, _, index)
-  place.column = reading.header.columns[index]
-  if place.column and place.column.kind == cells.free_text then
-    reading.source:refuse(place, "the text is longer than %d bytes", limits.text_bytes)
+  local column = reading.header.columns[index]
+  if column and column.kind == cells.free_text then
+    reading.source:refuse({ line = place.line, column = column }, "the text is longer than %d bytes", limits.text_bytes)
   end
 end
 

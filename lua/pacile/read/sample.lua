@@ -54,7 +54,7 @@ end
 ---@return any[]
 local function answers_in(answers, cells, coded_rows)
   local columns, are_quantities = answers.columns, answers.form == "quantity"
-  local entries = columns[1].entries
+  local entries = columns[1].entries or {}
   if not columns[2] or are_quantities then
     local values = cells:column(columns[1].index)
     for row = 1, columns[1].kind.coded and #values or coded_rows do

@@ -215,7 +215,7 @@ end
 ---@param are_quantities boolean
 ---@return pacile.Column?
 function shared_answers.find(candidates, features, sample, are_quantities)
-  local rows, closest, disagree, by_chance = #sample.rows, {}, nil, nil
+  local rows, closest, disagree, by_chance = #sample.rows, {}, nil, 0
   for _, column in ipairs(candidates) do
     local sets = small_sets(column, sample)
     if sets and not disagree then

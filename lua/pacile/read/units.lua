@@ -38,7 +38,7 @@ end
 ---Has the unit's column scanned, unless it is as a feature.
 ---@param reading pacile.Reading
 function units.prepare(reading)
-  local groups, time, like = reading.unit.groups, reading.unit.time, reading.like
+  local groups, time, like = reading.unit.groups, reading.unit.time, reading.like or {}
   if groups and groups.noun and not reading.header.next_records then
     reading.captured[groups] = true
   elseif groups and groups.noun then
@@ -48,9 +48,9 @@ function units.prepare(reading)
     cells.assign(reading, groups, groups.declared and cells.declared or cells.class)
   elseif type(time) == "table" and time.kind == cells.skipped then
     time.unused = true
-    local is_as_before = like and not reading.settings.time
+    local is_as_before = reading.like and not reading.settings.time
     if is_as_before and like.time_is_date or not is_as_before and date_columns.detect(reading, time) then
-      date_columns.assign(reading, time, like and like.time_pattern)
+      date_columns.assign(reading, time, like.time_pattern)
     else
       cells.assign(reading, time, cells.time)
     end
@@ -103,8 +103,10 @@ end
 ---@param sample pacile.RowSample
 local function keep_cycles(reading, features, sample)
   local time, scanned = reading.unit.time, { sample:cells() }
-  local times = time == true and sample.rows
-    or time.kind.is_date and time_order.seconds(scanned, time) or sample:cells():column(time.index)
+  local times = sample.rows ---@type number[]
+  if type(time) == "table" then
+    times = time.kind.is_date and time_order.seconds(scanned, time) or sample:cells():column(time.index)
+  end
   for _, column in ipairs(features) do
     local seconds = column.first_part == 1 and not column.kept and time_order.seconds(scanned, column)
     if seconds and (column == time or time_order.advances(seconds, times)) then
@@ -155,17 +157,15 @@ end
 ---@param before integer the rows before these
 ---@return pacile.Groups
 local function groups_of(reading, column, parts, before)
-  local texts, names = (column.noun or column.kind == cells.identifier) and parts.texts[column], {}
+  local texts, names = (column.noun or column.kind == cells.identifier) and parts.texts[column] or {}, {}
   local codes = not column.noun and cells.codes(column, parts) or {}
-  local entries = not texts and cells.entries(column) and coded_columns.names(reading, column)
+  local entries = not texts[1] and cells.entries(column) and coded_columns.names(reading, column)
   for row = 1, parts.rows do
-    local code = codes[row]
-    if code ~= code or texts and texts[row] == "" then
+    local code, text = codes[row], texts[row]
+    if code ~= code or text == "" then
       names[row] = before + row
-    elseif column.is_counted then
-      names[row] = tonumber(texts[row]) or texts[row]
-    elseif texts then
-      names[row] = coded_columns.name(texts[row])
+    elseif text then
+      names[row] = column.is_counted and tonumber(text) or coded_columns.name(text)
     else
       names[row] = entries and entries[code + 1] or not entries and core.format_number(code) or before + row
     end

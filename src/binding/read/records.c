@@ -45,6 +45,7 @@ static double pop_cell(bind_scan *scan, size_t column) {
 }
 
 /* Reads the fields of the table at `record` by the tree on top of the stack, which it pops. */
+/* NOLINTNEXTLINE(misc-no-recursion): DEEPEST bounds it. */
 static void read_fields(bind_scan *scan, int record, double *row, bool *seen, int depth) {
   lua_State *L = scan->L;
   int tree = lua_gettop(L), key = tree + 1, value = tree + 2;

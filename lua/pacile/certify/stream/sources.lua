@@ -22,6 +22,7 @@ local sources = {}
 ---@field warnings string[]
 ---@field topics table<string, pacile.Topic>
 ---@field options? table that the reader needs to read the file the same way again
+---@field may_lack_columns? boolean one that it lacks is missing in every row
 ---@field marks? { row: integer }[] places at which reading can start
 ---@field stamp string|integer changes when the rows do
 

@@ -64,7 +64,7 @@ local function next_records(source, settings, most)
   local records, lines = {}, {}
   while #records < most and source:text():find("\n", source.position, true) do
     local text, line = source:next_line()
-    if settings.every_line or text:find("[^ \t\n]") then
+    if text and (settings.every_line or text:find("[^ \t\n]")) then
       records[#records + 1], lines[#lines + 1] = { split_line(source, text, line) }, line
     end
   end

@@ -15,7 +15,7 @@ local tabular = require "pacile.read.formats.tabular"
 local json = {}
 
 local SAMPLE_RECORDS, SAMPLE_BYTES, RECORDS_AT_A_TIME = 200, 1 << 22, 10
-local HEAD_BYTES = 1 << 12
+local HEAD_BYTES, SHOWN_BYTES = 1 << 12, 12
 local NAMING_OPTIONS = { "target", "tags", "quantity", "labels", "text", "dates", "groups", "time", "sequence", "keep",
   "categorical", "copy" }
 
@@ -38,19 +38,20 @@ local function record_reader(source)
   -- An instance learns the locale's decimal mark when it is made.
   local parser, is_array, ending = cjson.new(), source:text():find("^[ \t\n]*%[", source.position), ""
   parser.decode_max_depth(limits.json_nesting)
-  local function decode_all(texts)
+  local function decode_all(texts, records)
     for place, text in ipairs(texts) do
-      texts[place], texts.done = parser.decode(text), place
+      records[place] = parser.decode(text)
     end
   end
   return function(position, line, most)
-    local records, lines, after, next_line, last = core.read.json_objects(source:text(), position, line, most)
-    local decoded, problem = catch(decode_all, records)
-    local rest = not records[1] and source:text():match("^[^\n]?[^\n]?[^\n]?[^\n]?[^\n]?[^\n]?[^\n]?[^\n]?", after)
+    local texts, lines, after, next_line, last = core.read.json_objects(source:text(), position, line, most)
+    local records = {}
+    local decoded, problem = catch(decode_all, texts, records)
+    local rest = not records[1] and source:text():sub(after, after + SHOWN_BYTES - 1)
     ending = last ~= "" and last or ending
     if not decoded then
       problem = tostring(problem):gsub("^[^\n]-%.lua:%d+: ", "")
-      source:refuse({ line = lines[(records.done or 0) + 1] }, "%s", problem:find("too many nested")
+      source:refuse({ line = lines[#records + 1] }, "%s", problem:find("too many nested")
         and ("the record is nested more than %d deep"):format(limits.json_nesting)
         or "the record is not valid JSON: " .. problem:gsub("^%u", string.lower))
     elseif rest and rest:find("^[^{]") then

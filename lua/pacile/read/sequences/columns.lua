@@ -44,8 +44,11 @@ end
 local function as_before(reading, like, rest)
   local find = reading.header.named and roles.finder(rest)
     or not reading.header.named and finder_by_place(reading, like)
-  local found = find and { texts = {}, numbers = {}, target = like.labels and find(like.labels[1]) }
-  for _, kind in ipairs(found and { "texts", "numbers" } or {}) do
+  if not find then
+    return nil
+  end
+  local found = { texts = {}, numbers = {}, target = like.labels and find(like.labels[1]) }
+  for _, kind in ipairs { "texts", "numbers" } do
     for index, name in ipairs(like.sequences[kind]) do
       found[kind][index] = find(name)
       if not found[kind][index] then
@@ -55,7 +58,7 @@ local function as_before(reading, like, rest)
       end
     end
   end
-  return found or nil
+  return found
 end
 
 -- A few words among numbers are faults, which the scan then names.
@@ -109,7 +112,11 @@ local function by_content(reading, rest, target)
     local kept = roles.listed(reading, "keep")
     kept[header.words] = true
     found.target = target or header.tags or rest[#rest] ~= header.words and rest[#rest] or nil
-    rest = roles.without(rest, setmetatable({}, { __index = function(_, column) return not kept[column] end }))
+    local others = {}
+    for _, column in ipairs(rest) do
+      others[column] = not kept[column]
+    end
+    rest = roles.without(rest, others)
   elseif not target and #rest > wanted then
     local place = place_of_tags(reading, rest, wanted)
     found.target, found.is_guessed, rest = rest[place], not like, table.move(rest, 1, place - 1, 1, {})
@@ -168,7 +175,8 @@ function columns.assign(reading)
   elseif not header.sample then
     source:refuse(nil, "sequence joins the rows of a table, so it needs CSV, TSV, ARFF or JSON")
   end
-  local key = not header.marks and roles.column(reading, "sequence", settings.sequence or like.sequences.key) or nil
+  local key = not header.marks and roles.column(reading, "sequence", settings.sequence or like and like.sequences.key)
+    or nil
   local target = settings.target and roles.column(reading, "target", settings.target)
   local taken = roles.listed(reading, "ignore")
   for _, column in ipairs(header.columns) do

@@ -80,7 +80,7 @@ return function(date)
   return function(text)
     local parts = parts_of(to_iso and to_iso(text) or text)
     for _ = 1, parts and date.skip or 0 do
-      table.remove(parts, 1)
+      table.remove(parts or {}, 1)
     end
     return parts
   end
