@@ -169,7 +169,11 @@ end
 
 local SHARED = { loss = protocol.rule, features = features.rule, progress = check.callback }
 
----@type table<string, { rules: table<string, pacile.Rule>, fit: fun(task: pacile.Task, settings: table): pacile.Fit }>
+---@class pacile.LearnerDefinition
+---@field rules table<string, pacile.Rule>
+---@field fit fun(task: pacile.Task, settings: table): pacile.Fit
+
+---@type table<string, pacile.LearnerDefinition>
 local defined = {}
 
 ---Fits a task by another learner, with that one's defaults.
