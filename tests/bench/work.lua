@@ -150,9 +150,9 @@ local function write_log(path)
   local function any_of(...)
     return (select(rng:integer(1, select("#", ...)), ...))
   end
-  for row = 1, 500000 do
-    lines[row] = json.encode {
-      at = os.date("!%Y-%m-%dT%H:%M:%SZ", 1700000000 + row),
+  for line = 1, 500000 do
+    lines[line] = json.encode {
+      at = os.date("!%Y-%m-%dT%H:%M:%SZ", 1700000000 + line),
       request = { method = any_of("GET", "POST", "PUT"), bytes = rng:integer(1, 9999),
         seconds = rng:integer(1, 999) / 1000 },
       status = any_of(200, 404, 500),

@@ -15,7 +15,8 @@ function reader.check(text, options)
   end
   local rows, columns = data.x:shape()
   core.matrix.check_cells(data.x, "x", true)
-  assert(rows == data:size() and (not data.y or (data.tokens and #data.y or data.y:shape()) == rows), "x and y differ in rows")
+  assert(rows == data:size() and (not data.y or (data.tokens and #data.y or data.y:shape()) == rows),
+    "x and y differ in rows")
   for _, text_column in next, data.texts and (data.texts[1] and { data.texts } or data.texts) or {} do
     assert(#text_column == rows and utf8.len(table.concat(text_column)), "texts are missing, or not UTF-8")
   end

@@ -47,7 +47,8 @@ end
 ---@return fun(visit: fun(means: pacile.Matrix)) finish each group is visited once, in one rank
 function group_means.new(groups, width, stream)
   local team, row_bytes = stream.team, 8 * (width + 4)
-  local count = team.size * math.max(1, math.ceil(groups * row_bytes / (BUCKET_ROOM * stream.room * team.size)))
+  local bucket_bytes = BUCKET_ROOM * stream.room
+  local count = team.size * math.max(1, math.ceil(groups * row_bytes / (bucket_bytes * team.size)))
   local dealt = buckets.new(count, WAITING_ROOM * stream.room, function(parts)
     return stream.spool:add(packing.pack(add_up(parts)))
   end)
