@@ -31,12 +31,12 @@ void bind_poll(lua_State *L);
 /* Memory (memory.c) */
 
 /* Raises, stating the size, if `what` would take more bytes than this machine can hold. */
-void bind_check_room(lua_State *L, double bytes, const char *what);
+void bind_check_memory(lua_State *L, double bytes, const char *what);
 /* For Lua: whether it has raised since the last call of this. */
-int bind_was_out_of_room(lua_State *L);
+int bind_was_out_of_memory(lua_State *L);
 /* Pushes a userdata, and returns uninitialised room in it for count items, aligned for vector code. */
 void *bind_scratch(lua_State *L, size_t count, size_t item_size);
-/* The same after a header, which is the userdata's address. The caller has checked the room. */
+/* The same after a header, which is the userdata's address. The caller has checked the size. */
 void *bind_new_block(lua_State *L, size_t header_size, size_t bytes);
 /* Pushes a zeroed userdata of a registered type. Its user values keep its buffers and matrices alive. */
 void *bind_new_object(lua_State *L, size_t size, int user_values, const char *type);

@@ -68,8 +68,8 @@ static int normalize(lua_State *L) {
   return 1;
 }
 
-static int snap(lua_State *L) {
-  pc_snap_rows(bind_check_writable(L, 1, "the scores"));
+static int round_rows(lua_State *L) {
+  pc_round_rows(bind_check_writable(L, 1, "the scores"));
   lua_settop(L, 1);
   return 1;
 }
@@ -102,14 +102,9 @@ static int polynomial(lua_State *L) {
 }
 
 void bind_open_features(lua_State *L) {
-  static const luaL_Reg functions[] = {{"summarize", summarize},
-                                       {"rescale", rescale},
-                                       {"fill_missing", fill_missing},
-                                       {"normalize", normalize},
-                                       {"snap", snap},
-                                       {"rbf", rbf},
-                                       {"polynomial", polynomial},
-                                       {"mark_missing", mark_missing},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"summarize", summarize},   {"rescale", rescale},           {"fill_missing", fill_missing},
+      {"normalize", normalize},   {"round_rows", round_rows},     {"rbf", rbf},
+      {"polynomial", polynomial}, {"mark_missing", mark_missing}, {NULL, NULL}};
   luaL_newlib(L, functions);
 }

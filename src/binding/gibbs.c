@@ -13,7 +13,7 @@ static double check_stake(lua_State *L, int index) {
   return stake;
 }
 
-static int error_chances(lua_State *L) {
+static int error_probabilities(lua_State *L) {
   const pc_matrix *noise = bind_check_dense(L, 2, "the noise"), *y = bind_check_dense(L, 3, "y");
   pc_matrix *margins = bind_check_writable(L, 1, "the margins");
   bind_check_shape(L, noise, margins->rows, 1, "the noise");
@@ -67,7 +67,7 @@ static int sample_labels(lua_State *L) {
   pc_rng *rng = bind_check_rng(L, 4);
   size_t draws = bind_check_size(L, 5, 1, PC_MAX_SIDE, "draws"), labels = mean->rows,
          cells = x->rows * labels;
-  bind_check_room(L, (double)draws * ((double)cells * sizeof(double) + 128), "the samples");
+  bind_check_memory(L, (double)draws * ((double)cells * sizeof(double) + 128), "the samples");
   size_t batch = pc_min_size(draws, MARGIN_CELLS / (cells + pc_stored(mean) + 1) + 1);
   const pc_matrix *transposed = bind_push_transpose(L, x);
   pc_matrix weights = *bind_new_dense(L, batch * labels, x->columns),
@@ -89,7 +89,7 @@ static int sample_labels(lua_State *L) {
 }
 
 void bind_open_gibbs(lua_State *L) {
-  static const luaL_Reg functions[] = {{"error_chances", error_chances},
+  static const luaL_Reg functions[] = {{"error_probabilities", error_probabilities},
                                        {"count_log_risk", count_log_risk},
                                        {"log_losses", log_losses},
                                        {"sample_labels", sample_labels},

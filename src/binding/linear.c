@@ -46,7 +46,7 @@ typedef struct {
   const pc_matrix *x, *targets;
   const double *origin; /* NULL for zero */
   pc_matrix *gram, *cross, *target_sums;
-  pc_pace *pace;
+  pc_backoff *backoff;
 } moments;
 
 /* A column of ones beside the targets makes the same product give the column sums of x. */
@@ -60,7 +60,7 @@ static void add_cross(const moments *sums, const pc_matrix *block, size_t first,
   }
   pc_strided ones = {buffer + width, 0, width + 1}, targets = {buffer, width + 1, 1};
   pc_vector()->multiply(ones, targets, block->rows, true, sums->target_sums);
-  pc_multiply_in_run(&padded, block, PC_TRANSPOSE_A | PC_ACCUMULATE, sums->cross, sums->pace);
+  pc_multiply_in_run(&padded, block, PC_TRANSPOSE_A | PC_ACCUMULATE, sums->cross, sums->backoff);
 }
 
 /* Blocks stay in the cache between their two products, and a shift copies one block, never all of x. */
@@ -84,7 +84,7 @@ static void add_moments(lua_State *L, const moments *sums, size_t first, size_t 
       pc_rescale_columns(&block, sums->origin, NULL);
     }
     if (!sparse)
-      pc_add_column_gram(&block, sums->gram, sums->pace);
+      pc_add_column_gram(&block, sums->gram, sums->backoff);
     add_cross(sums, &block, first + start, buffer);
     bind_poll(L);
   }
@@ -99,7 +99,7 @@ static int accumulate(lua_State *L) {
                   check_square(L, 1),
                   bind_check_writable(L, 2, "the cross sums"),
                   bind_check_writable(L, 3, "the target sums"),
-                  &(pc_pace){0}};
+                  &(pc_backoff){0}};
   bind_check_shape(L, targets, x->rows, targets->columns, "the targets");
   bind_check_shape(L, from, 1, x->columns, "the origin");
   bind_check_shape(L, sums.gram, x->columns, x->columns, "the Gram matrix");

@@ -15,7 +15,7 @@ typedef struct {
 static pc_matrix *new_matrix(lua_State *L, size_t rows, size_t columns, double bytes) {
   if (rows > PC_MAX_SIDE || columns > PC_MAX_SIDE)
     bind_error(L, "a matrix of %zu x %zu is too large: each side must be below 2^31", rows, columns);
-  bind_check_room(L, bytes, "the matrix");
+  bind_check_memory(L, bytes, "the matrix");
   double *values = bind_new_block(L, sizeof(matrix_box), (size_t)bytes);
   matrix_box *box = lua_touserdata(L, -1);
   *box = (matrix_box){pc_dense(rows, columns, values), false, false};

@@ -136,14 +136,14 @@ static void push_line(lua_State *L, const pc_matrix *x, size_t line, bool is_row
   }
 }
 
-static void check_table_room(lua_State *L, size_t rows, size_t columns) {
+static void check_table_memory(lua_State *L, size_t rows, size_t columns) {
   const double cell_bytes = 16, table_bytes = 80;
-  bind_check_room(L, (double)rows * ((double)columns * cell_bytes + table_bytes), "the table");
+  bind_check_memory(L, (double)rows * ((double)columns * cell_bytes + table_bytes), "the table");
 }
 
 static int row(lua_State *L) {
   const pc_matrix *x = bind_check_matrix(L, 1, "self");
-  check_table_room(L, 1, x->columns);
+  check_table_memory(L, 1, x->columns);
   push_line(L, x, bind_check_size(L, 2, 1, x->rows, "the row") - 1, true);
   return 1;
 }
@@ -156,7 +156,7 @@ static int column(lua_State *L) {
 
 static int to_table(lua_State *L) {
   const pc_matrix *x = bind_check_matrix(L, 1, "self");
-  check_table_room(L, x->rows, x->columns);
+  check_table_memory(L, x->rows, x->columns);
   lua_createtable(L, (int)x->rows, 0);
   for (size_t i = 0; i < x->rows; i++) {
     push_line(L, x, i, true);

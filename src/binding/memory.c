@@ -13,10 +13,10 @@
 
 enum { PADDING = BIND_ALIGNMENT - _Alignof(double), HUGE_PAGE = 2 << 20 };
 
-static const char OUT_OF_ROOM[] = "pacile.out_of_room";
+static const char OUT_OF_MEMORY[] = "pacile.out_of_memory";
 
 /* The kernel grants more than it has and kills the host later, so hopeless requests stop here. */
-void bind_check_room(lua_State *L, double bytes, const char *what) {
+void bind_check_memory(lua_State *L, double bytes, const char *what) {
   const double always_tried = 1 << 26, usable_share = 0.75, gigabyte = 1e9;
   if (bytes <= always_tried)
     return;
@@ -27,14 +27,14 @@ void bind_check_room(lua_State *L, double bytes, const char *what) {
   pc_format_number(bytes / gigabyte, 'g', 4, wanted);
   pc_format_number(installed / gigabyte, 'g', 3, present);
   lua_pushboolean(L, true);
-  lua_setfield(L, LUA_REGISTRYINDEX, OUT_OF_ROOM);
+  lua_setfield(L, LUA_REGISTRYINDEX, OUT_OF_MEMORY);
   bind_error(L, "%s would take %s GB of memory, and this machine has %s GB", what, wanted, present);
 }
 
-int bind_was_out_of_room(lua_State *L) {
-  lua_pushboolean(L, lua_getfield(L, LUA_REGISTRYINDEX, OUT_OF_ROOM) != LUA_TNIL);
+int bind_was_out_of_memory(lua_State *L) {
+  lua_pushboolean(L, lua_getfield(L, LUA_REGISTRYINDEX, OUT_OF_MEMORY) != LUA_TNIL);
   lua_pushnil(L);
-  lua_setfield(L, LUA_REGISTRYINDEX, OUT_OF_ROOM);
+  lua_setfield(L, LUA_REGISTRYINDEX, OUT_OF_MEMORY);
   return 1;
 }
 
@@ -63,7 +63,7 @@ void *bind_new_block(lua_State *L, size_t header_size, size_t bytes) {
 }
 
 void *bind_scratch(lua_State *L, size_t count, size_t item_size) {
-  bind_check_room(L, (double)count * (double)item_size, "the working space");
+  bind_check_memory(L, (double)count * (double)item_size, "the working space");
   return bind_new_block(L, 0, count * item_size);
 }
 

@@ -28,16 +28,16 @@ static int format_number(lua_State *L) {
   return 1;
 }
 
-static int check_room(lua_State *L) {
-  bind_check_room(L, luaL_checknumber(L, 1), luaL_checkstring(L, 2));
+static int check_memory(lua_State *L) {
+  bind_check_memory(L, luaL_checknumber(L, 1), luaL_checkstring(L, 2));
   return 0;
 }
 
 __attribute__((visibility("default"))) int luaopen_pacile_core(lua_State *L) {
   static const luaL_Reg functions[] = {{"precedes", precedes},
                                        {"format_number", format_number},
-                                       {"check_room", check_room},
-                                       {"was_out_of_room", bind_was_out_of_room},
+                                       {"check_memory", check_memory},
+                                       {"was_out_of_memory", bind_was_out_of_memory},
                                        {NULL, NULL}};
   static const struct {
     const char *name;

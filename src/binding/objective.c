@@ -115,7 +115,7 @@ static pc_objective check_settings(lua_State *L, size_t dimension) {
 static void push_buffer(lua_State *L, pc_objective *objective, const pc_matrix *x, size_t dimension) {
   pc_arena measure = {0};
   pc_objective_lay_out(objective, x, dimension, &measure);
-  bind_check_room(L, measure.used * sizeof(double), "the objective");
+  bind_check_memory(L, measure.used * sizeof(double), "the objective");
   pc_arena arena = {.buffer = bind_scratch(L, (size_t)measure.used, sizeof(double))};
   memset(arena.buffer, 0, (size_t)measure.used * sizeof(double));
   pc_objective_lay_out(objective, x, dimension, &arena);

@@ -64,7 +64,7 @@ static int permutation(lua_State *L) {
   const double entry_bytes = 16;
   pc_rng *rng = bind_check_rng(L, 1);
   size_t count = bind_check_size(L, 2, 0, PC_MAX_SIDE, "the count");
-  bind_check_room(L, (double)count * entry_bytes, "the permutation");
+  bind_check_memory(L, (double)count * entry_bytes, "the permutation");
   lua_createtable(L, (int)count, 0);
   for (lua_Integer next = 1; next <= (lua_Integer)count; next++) {
     lua_Integer place = (lua_Integer)pc_rng_below(rng, (uint64_t)next) + 1;

@@ -25,7 +25,7 @@ static bool read_row(lua_State *L, const row_predictor *predictor) {
   return true;
 }
 
-/* Fails for a row so near a tie that pc_snap_rows could decide it. */
+/* Fails for a row so near a tie that pc_round_rows could decide it. */
 static bool write_labels(lua_State *L, const row_predictor *predictor) {
   size_t labels = predictor->weights->rows, width = predictor->weights->columns;
   const pc_vector_kernels *vector = pc_vector();

@@ -119,7 +119,7 @@ void pc_normalize_rows(pc_matrix *x) {
   }
 }
 
-void pc_snap_rows(pc_matrix *x) {
+void pc_round_rows(pc_matrix *x) {
   /* The odd factor keeps round scores, such as 1, away from where the exponent changes. */
   const double headroom = 1.37 * 0x1p28;
   const uint64_t exponent_bits = 0x7FF0000000000000U;

@@ -29,6 +29,6 @@ void pc_normalize_rows(pc_matrix *x);
  * Rounds each row to about 24 bits of its largest cell. Cells that differ by rounding error alone become
  * equal, so a tie is broken by the decoder, and not by the batch, the thread count or the processor.
  */
-void pc_snap_rows(pc_matrix *x);
+void pc_round_rows(pc_matrix *x);
 
 #endif

@@ -46,11 +46,11 @@ static void add_band(const void *argument, pc_part part) {
   pc_vector()->add_gram(job->x, band_start(rows, part.index, part.count), &top);
 }
 
-void pc_add_column_gram(const pc_matrix *x, pc_matrix *out, pc_pace *pace) {
+void pc_add_column_gram(const pc_matrix *x, pc_matrix *out, pc_backoff *backoff) {
   double multiplications = (double)pc_stored(x) * (double)x->columns / 2;
   if (beats_blas(x->columns))
     pc_run_parts(add_band, &(gram_job){x, NULL, out},
-                 (pc_workload){multiplications, x->columns / BAND_ROWS, pace});
+                 (pc_workload){multiplications, x->columns / BAND_ROWS, backoff});
   else
     add_by_blas(x, true, out);
 }

@@ -9,7 +9,7 @@
 void pc_add_row_gram(const pc_matrix *x, pc_matrix *out);
 
 /* out += xᵀ x for a dense x. It may leave junk above the diagonal. */
-void pc_add_column_gram(const pc_matrix *x, pc_matrix *out, pc_pace *pace);
+void pc_add_column_gram(const pc_matrix *x, pc_matrix *out, pc_backoff *backoff);
 
 /* How many rows of this width to hand it at a time, so that they are still in the cache afterwards. */
 size_t pc_column_gram_rows(size_t columns);

@@ -33,17 +33,18 @@ size_t pc_most_parts(void) {
 }
 
 static size_t parts_for(pc_workload workload) {
-  double affordable = workload.multiplications / (workload.pace ? 1 << 19 : 1 << 25);
-  if (affordable < 2 || workload.pieces < 2 || (workload.pace && pc_seconds() < workload.pace->alone_until))
+  double affordable = workload.multiplications / (workload.backoff ? 1 << 19 : 1 << 25);
+  if (affordable < 2 || workload.pieces < 2 ||
+      (workload.backoff && pc_seconds() < workload.backoff->alone_until))
     return 1;
   return pc_min_size(pc_min_size(pc_most_parts(), workload.pieces), (size_t)fmin(affordable, MOST_PARTS));
 }
 
 /* Recent gains excuse a stall. Past them, the rest is long enough to keep the loss to a tenth of the time. */
-static void keep_pace(pc_pace *pace, double saved, double now) {
+static void update_backoff(pc_backoff *backoff, double saved, double now) {
   const double most_saved = 0.005, rest_per_loss = 10;
-  double balance = pace->saved + saved;
-  *pace = (pc_pace){fmin(fmax(balance, 0), most_saved), now - rest_per_loss * fmin(balance, 0)};
+  double balance = backoff->saved + saved;
+  *backoff = (pc_backoff){fmin(fmax(balance, 0), most_saved), now - rest_per_loss * fmin(balance, 0)};
 }
 
 typedef struct {
@@ -82,8 +83,8 @@ void pc_run_parts(pc_task task, const void *job, pc_workload workload) {
     quickest = fmin(quickest, handovers[k].seconds);
   }
   double end = pc_seconds();
-  if (workload.pace)
-    keep_pace(workload.pace, (double)parts * quickest - (end - start), end);
+  if (workload.backoff)
+    update_backoff(workload.backoff, (double)parts * quickest - (end - start), end);
 }
 
 pc_share pc_share_of(size_t total, pc_part part) {

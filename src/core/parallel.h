@@ -20,12 +20,12 @@ typedef void (*pc_task)(const void *job, pc_part part);
  */
 typedef struct {
   double saved, alone_until; /* seconds */
-} pc_pace;
+} pc_backoff;
 
 typedef struct {
   double multiplications;
-  size_t pieces; /* the most parts that the job can have */
-  pc_pace *pace; /* without one, only a long job is shared */
+  size_t pieces;       /* the most parts that the job can have */
+  pc_backoff *backoff; /* without one, only a long job is shared */
 } pc_workload;
 
 /* The most parts that run at once: 1 if this build of OpenBLAS does not lend its threads. */

@@ -57,7 +57,8 @@ static void multiply_thin_rows(const void *argument, pc_part part) {
   pc_vector()->multiply(a, job->b, job->inner, job->adding, &rows);
 }
 
-static void multiply_dense(const pc_matrix *a, const pc_matrix *b, int how, pc_matrix *out, pc_pace *pace) {
+static void multiply_dense(const pc_matrix *a, const pc_matrix *b, int how, pc_matrix *out,
+                           pc_backoff *backoff) {
   enum { LEAST_PART_ROWS = 8 };
   bool transpose_a = how & PC_TRANSPOSE_A, transpose_b = how & PC_TRANSPOSE_B;
   size_t inner = transpose_a ? a->rows : a->columns;
@@ -73,7 +74,7 @@ static void multiply_dense(const pc_matrix *a, const pc_matrix *b, int how, pc_m
   } else {
     thin_product job = {strided(a, transpose_a), strided(b, transpose_b), inner, how & PC_ACCUMULATE, out};
     pc_run_parts(multiply_thin_rows, &job,
-                 (pc_workload){(double)pc_stored(out) * (double)inner, out->rows / LEAST_PART_ROWS, pace});
+                 (pc_workload){(double)pc_stored(out) * (double)inner, out->rows / LEAST_PART_ROWS, backoff});
   }
 }
 
@@ -109,11 +110,12 @@ void pc_multiply(const pc_matrix *a, const pc_matrix *b, int how, pc_matrix *out
   pc_multiply_in_run(a, b, how, out, NULL);
 }
 
-void pc_multiply_in_run(const pc_matrix *a, const pc_matrix *b, int how, pc_matrix *out, pc_pace *pace) {
+void pc_multiply_in_run(const pc_matrix *a, const pc_matrix *b, int how, pc_matrix *out,
+                        pc_backoff *backoff) {
   bool transpose_a = how & PC_TRANSPOSE_A, transpose_b = how & PC_TRANSPOSE_B;
   bool empty = a->rows == 0 || a->columns == 0 || pc_stored(out) == 0;
   if (!empty && !pc_is_sparse(a) && !pc_is_sparse(b)) {
-    multiply_dense(a, b, how, out, pace);
+    multiply_dense(a, b, how, out, backoff);
     return;
   }
   clear_unless_adding(out, how);

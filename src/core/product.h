@@ -15,7 +15,7 @@ enum { PC_PLAIN = 0, PC_TRANSPOSE_A = 1, PC_TRANSPOSE_B = 2, PC_ACCUMULATE = 4 }
  */
 void pc_multiply(const pc_matrix *a, const pc_matrix *b, int how, pc_matrix *out);
 /* The same as one of a run of products, which lets short ones use threads too. */
-void pc_multiply_in_run(const pc_matrix *a, const pc_matrix *b, int how, pc_matrix *out, pc_pace *pace);
+void pc_multiply_in_run(const pc_matrix *a, const pc_matrix *b, int how, pc_matrix *out, pc_backoff *backoff);
 
 /* Whether OpenBLAS is faster than the vector kernels on a dense product of this shape. */
 bool pc_suits_blas(size_t rows, size_t inner, size_t columns);

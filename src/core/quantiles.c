@@ -79,17 +79,17 @@ size_t pc_find_bands(pc_row values, size_t length, size_t most, pc_band *bands, 
     heavy += seen.counts[k] >= heavy_from;
     light_weight += seen.counts[k] < heavy_from ? seen.counts[k] : 0;
   }
-  double room = 0;
+  double capacity = 0;
   for (size_t k = 0; k < seen.distinct; k++) {
     double value = value_of(seen.keys[k]), weight = (double)seen.counts[k];
     bool is_heavy = seen.counts[k] >= heavy_from, all_fit = seen.distinct - k <= most - count;
-    if (count < most && (is_heavy || all_fit || room < weight / 2)) {
-      room = is_heavy ? 0 : (double)light_weight / fmax(1, (double)(most - count) - (double)heavy);
+    if (count < most && (is_heavy || all_fit || capacity < weight / 2)) {
+      capacity = is_heavy ? 0 : (double)light_weight / fmax(1, (double)(most - count) - (double)heavy);
       bands[count++] = (pc_band){value, value, 0};
     }
     bands[count - 1].highest = value;
     bands[count - 1].count += weight;
-    room -= weight;
+    capacity -= weight;
     heavy -= is_heavy;
     light_weight -= is_heavy ? 0 : seen.counts[k];
   }

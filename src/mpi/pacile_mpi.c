@@ -1,5 +1,5 @@
 /*
- * pacile_mpi: the two collective operations that lua/pacile/support/reduce.lua needs, on strings.
+ * pacile_mpi: the two collective operations that lua/pacile/support/communicator.lua needs, on strings.
  *
  * Each starts with a handshake, once its memory is allocated. A rank that has failed, or is exiting, joins
  * the handshake too and says so. The others then skip the operation, so nobody waits for ever.

@@ -61,21 +61,21 @@ end
 
 local JOB = [[
 local core, stream = require "pacile.core", require "pacile.certify.stream"
-local team, started = require "pacile.support.reduce".team(%s), core.runtime.seconds()
+local comm, started = require "pacile.support.communicator".new(%s), core.runtime.seconds()
 local rounds, sent_before, sent_after = 0, nil, 0
 local model, certificate = assert(stream.run({ %s }, stream.settings { read = { target = "class" },
   progress = function(report)
-    if report.stage == "boosting trees" and not report.total and (sent_before or team.sent > 0 and team.rank > 0) then
-      rounds, sent_before, sent_after = report.done, sent_before or team.sent, team.sent
+    if report.stage == "boosting trees" and not report.total and (sent_before or comm.sent > 0 and comm.rank > 0) then
+      rounds, sent_before, sent_after = report.done, sent_before or comm.sent, comm.sent
     end
-  end }, { team = team }))
+  end }, { comm = comm }))
 local peak, names = io.open "/proc/self/status":read "a":match "VmHWM:%%s*(%%d+)", {}
 for index, member in ipairs(model.report.members) do
   names[index] = member.name .. (member.rounds and "/" .. member.rounds or "")
 end
-if team.rank == team.size - 1 then
+if comm.rank == comm.size - 1 then
   print(core.runtime.seconds() - started, os.clock(), peak * 1024, certificate.bound,
-    rounds > 0 and (sent_after - sent_before) // rounds or 0, team.sent, table.concat(names, "+"))
+    rounds > 0 and (sent_after - sent_before) // rounds or 0, comm.sent, table.concat(names, "+"))
 end
 ]]
 

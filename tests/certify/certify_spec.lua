@@ -1,6 +1,6 @@
 local expect = require "tests.support.expect"
 local generate = require "tests.support.generate"
-local json = require "pacile.support.json"
+local json = require "tests.support.json"
 local pacile = require "pacile"
 
 local data = generate.labelled(300, 4, 3)

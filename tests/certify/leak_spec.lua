@@ -1,7 +1,7 @@
 -- Nothing about the held rows may reach the hold-out model, or a PAC-Bayes prior.
 local digest = require "pacile.data.digest"
 local generate = require "tests.support.generate"
-local json = require "pacile.support.json"
+local json = require "tests.support.json"
 local pacile = require "pacile"
 
 local ROWS = 120

@@ -1,7 +1,7 @@
 -- Ways in which someone who did nothing wrong could get a false or misleading certificate.
 local expect = require "tests.support.expect"
 local generate = require "tests.support.generate"
-local json = require "pacile.support.json"
+local json = require "tests.support.json"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
 

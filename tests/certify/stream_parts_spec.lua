@@ -1,3 +1,4 @@
+local communicator = require "pacile.support.communicator"
 local core = require "pacile.core"
 local digest = require "pacile.data.digest"
 local distinct = require "pacile.data.distinct"
@@ -5,7 +6,6 @@ local expect = require "tests.support.expect"
 local group_means = require "pacile.certify.group_means"
 local pacile = require "pacile"
 local packing = require "pacile.support.packing"
-local reduce = require "pacile.support.reduce"
 local spool = require "pacile.learner.stream.spool"
 
 describe("packing", function()
@@ -25,7 +25,7 @@ describe("the distinct digests", function()
     local digests, seen = digest.matrix(pacile.rng(1):normal(300000, 1)), distinct.new()
     seen:add(core.matrix.slice(digests, 1, 200000):column(1))
     seen:add(core.matrix.slice(digests, 150001, 300000):column(1))
-    local kept, count = seen:finish(reduce.team())
+    local kept, count = seen:finish(communicator.new())
     assert.is_true(#kept <= 100000)
     expect.close(1, count / 300000, 0.03)
   end)
@@ -33,7 +33,7 @@ end)
 
 describe("the groups' means", function()
   it("are right through many buckets and blocks", function()
-    local job = { team = reduce.team(), room = 20000, spool = spool.new() }
+    local job = { comm = communicator.new(), budget = 20000, spool = spool.new() }
     local add, finish = group_means.new(300, 1, job)
     local rng, sums, sizes, expected, found, visits = pacile.rng(1), {}, {}, {}, {}, 0
     for _ = 1, 20 do

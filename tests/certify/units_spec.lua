@@ -1,6 +1,6 @@
 local expect = require "tests.support.expect"
 local generate = require "tests.support.generate"
-local json = require "pacile.support.json"
+local json = require "tests.support.json"
 local pacile = require "pacile"
 local shell = require "tests.command.shell"
 local stream_rows = require "tests.support.stream_rows"

@@ -120,6 +120,6 @@ describe("JSON", function()
     local other = assert(loadfile("lua/pacile/support/json.lua", "t", globals))()
     local texts = { "a/b", "a\\/b", "\\\\//\\" }
     assert.equal([=[["a/b","a\\/b","\\\\//\\"]]=], other.encode(texts))
-    assert.equal(other.encode(texts), require("pacile.support.json").encode(texts))
+    assert.equal(other.encode(texts), require("tests.support.json").encode(texts))
   end)
 end)

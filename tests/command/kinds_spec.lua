@@ -1,5 +1,5 @@
 local expect = require "tests.support.expect"
-local json = require "pacile.support.json"
+local json = require "tests.support.json"
 local pacile = require "pacile"
 local shell = require "tests.command.shell"
 

@@ -1,5 +1,5 @@
 local expect = require "tests.support.expect"
-local json = require "pacile.support.json"
+local json = require "tests.support.json"
 local messages = require "tests.support.messages"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"

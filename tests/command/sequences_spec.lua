@@ -1,6 +1,6 @@
 local commands = require "tests.support.commands"
 local expect = require "tests.support.expect"
-local json = require "pacile.support.json"
+local json = require "tests.support.json"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
 

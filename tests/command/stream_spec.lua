@@ -1,5 +1,5 @@
 local expect = require "tests.support.expect"
-local json = require "pacile.support.json"
+local json = require "tests.support.json"
 local pacile = require "pacile"
 local rows = require "tests.support.stream_rows"
 local scratch = require "tests.support.scratch"

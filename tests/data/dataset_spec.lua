@@ -83,7 +83,7 @@ describe("a schema", function()
   end)
 
   it("is refused when damaged", function()
-    local merge = require("pacile.support.check").merge
+    local merge = require("tests.support.tables").merge
     for field, value in pairs { width = -1, names = { "v" }, outputs = 1.5, labels = { 1 }, parents = { 5 }, base = 2,
       categories = { { column = 3, values = { "a" } } }, classes = {}, tags = "t", ignored = "id" } do
       expect.fails('"' .. field .. '"', schema.validate(merge(columns, { [field] = value })))

@@ -55,16 +55,16 @@ end
 
 -- The settings that a function takes, by the table that held them in a call.
 local function settings_of(target, sample)
-  local check_settings, rules_of, arguments = check.settings, {}, samples.copy(sample)
-  function check.settings(what, given, rules)
+  local check_settings, validators_of, arguments = check.settings, {}, samples.copy(sample)
+  function check.settings(what, given, validators)
     for index = 1, sample.n do
-      rules_of[index] = rawequal(given, arguments[index]) and given and rules or rules_of[index]
+      validators_of[index] = rawequal(given, arguments[index]) and given and validators or validators_of[index]
     end
-    return check_settings(what, given, rules)
+    return check_settings(what, given, validators)
   end
   call(target, arguments)
   check.settings = check_settings
-  return rules_of
+  return validators_of
 end
 
 -- Gives every side of one length another, in all the matrices at once, so that their shapes still match.
@@ -125,10 +125,10 @@ for _, target in ipairs(functions) do
     for count = 0, sample.n - 1 do
       call(target, table.move(samples.copy(sample), 1, count, 1, { n = count }))
     end
-    local rules_of = settings_of(target, sample)
+    local validators_of = settings_of(target, sample)
     for index = 1, sample.n + 1 do
       vary(target, sample, { index }, sample[index])
-      for _, name in ipairs(samples.sorted_keys(rules_of[index] or {})) do
+      for _, name in ipairs(samples.sorted_keys(validators_of[index] or {})) do
         if sample[index][name] == nil then
           vary(target, sample, { index, name })
         end

@@ -13,7 +13,7 @@
 #include "../embedding/budget.h"
 
 int luaopen_pacile_core(lua_State *L);
-size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 
 enum { TRACEBACK = 1, TARGET, COUNTERS = 1 << 15, MEMORY_CAP = 48 << 20 };
 
@@ -89,17 +89,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   return 0;
 }
 
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed) {
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed) {
   lua_settop(state, TARGET);
   if (push_call("mutate", data, size)) {
     lua_pushinteger(state, seed);
     call(2);
     size_t length = 0;
     const char *changed = lua_tolstring(state, -1, &length);
-    if (changed && length <= room) {
+    if (changed && length <= capacity) {
       memcpy(data, changed, length);
       return length;
     }
   }
-  return LLVMFuzzerMutate(data, size, room);
+  return LLVMFuzzerMutate(data, size, capacity);
 }

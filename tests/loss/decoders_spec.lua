@@ -30,9 +30,9 @@ end
 describe("a tie", function()
   -- The cases list their outputs in lexicographic order, and small whole scores tie often.
   local LAST_WINS = { top_k = true }
-  local OWN_RULE = { f1 = true, ndcg = true, ["ndcg at 2"] = true }
+  local OWN_VALIDATOR = { f1 = true, ndcg = true, ["ndcg at 2"] = true }
   for _, case in ipairs(cases) do
-    if case.loss.dimension and not OWN_RULE[case.name] then
+    if case.loss.dimension and not OWN_VALIDATOR[case.name] then
       it(("of %s goes to the %s output"):format(case.name, LAST_WINS[case.name] and "last" or "first"), function()
         local rng, psi = pacile.rng(1), case.loss:embed_output(case.outputs)
         for _ = 1, 300 do

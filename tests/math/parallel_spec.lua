@@ -1,6 +1,6 @@
 local core = require "pacile.core"
 local expect = require "tests.support.expect"
-local merge = require("pacile.support.check").merge
+local merge = require("tests.support.tables").merge
 local moments = require "pacile.learner.ridge.moments"
 local objectives = require "pacile.learner.paper.objectives"
 local pacile = require "pacile"

@@ -1,5 +1,5 @@
 local expect = require "tests.support.expect"
-local merge = require("pacile.support.check").merge
+local merge = require("tests.support.tables").merge
 local pacile = require "pacile"
 local parsed = require "tests.support.parsed"
 local scratch = require "tests.support.scratch"

@@ -1,6 +1,6 @@
 -- Columns of free text, of quantities and of dates.
 local expect = require "tests.support.expect"
-local json = require "pacile.support.json"
+local json = require "tests.support.json"
 local pacile = require "pacile"
 local parsed = require "tests.support.parsed"
 local public_sets = require "tests.support.public_sets"

@@ -1,6 +1,6 @@
 local expect = require "tests.support.expect"
 local gzip = require "tests.support.gzip"
-local json = require "pacile.support.json"
+local json = require "tests.support.json"
 local limits = require "pacile.read.limits"
 local pacile = require "pacile"
 local parsed = require "tests.support.parsed"

@@ -57,7 +57,7 @@ describe("the option like", function()
   end)
 
   it("takes whatever has a schema attached, also after JSON", function()
-    local json, model = require "pacile.support.json", {}
+    local json, model = require "tests.support.json", {}
     local decoded = json.decode(json.encode(schema.of(train)))
     assert.is_true(schema.validate(decoded))
     schema.attach(model, decoded)

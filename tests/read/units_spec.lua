@@ -1,7 +1,7 @@
 -- Groups, time and columns that give the answer away, as the reader finds them.
 local dataset = require "pacile.data.dataset"
 local expect = require "tests.support.expect"
-local json = require "pacile.support.json"
+local json = require "tests.support.json"
 local pacile = require "pacile"
 local parsed = require "tests.support.parsed"
 local public_sets = require "tests.support.public_sets"

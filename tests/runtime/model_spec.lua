@@ -1,7 +1,7 @@
 local expect = require "tests.support.expect"
 local exported = require "tests.support.exported"
 local generate = require "tests.support.generate"
-local json = require "pacile.support.json"
+local json = require "tests.support.json"
 local pacile = require "pacile"
 local packing = require "pacile.model.export.packing"
 local scratch = require "tests.support.scratch"

@@ -1,11 +1,11 @@
 -- What every learner and every method of certifying must do.
 local cases = require "tests.seams.cases"
-local check = require "pacile.support.check"
 local digest = require "pacile.data.digest"
 local expect = require "tests.support.expect"
 local generate = require "tests.support.generate"
 local methods = require("pacile.certify").methods
 local pacile = require "pacile"
+local tables = require "tests.support.tables"
 
 local function cancel()
   return false
@@ -40,7 +40,7 @@ for _, case in ipairs(cases) do
       it("refuses an unknown setting, and stops when its progress function says so", function()
         expect.raises('did you mean "progress"', new, { progres = cancel })
         local calls = 0
-        local learner = new(check.merge(case.settings, {
+        local learner = new(tables.merge(case.settings, {
           progress = function()
             calls = calls + 1
             return false
@@ -53,7 +53,7 @@ for _, case in ipairs(cases) do
   end
 end
 
-for _, method in ipairs(check.sorted_keys(methods)) do
+for _, method in ipairs(tables.sorted_keys(methods)) do
   describe("the method " .. method, function()
     local data = generate.labelled(120, 3, 2)
 

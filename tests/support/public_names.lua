@@ -24,9 +24,9 @@ end
 local function list_settings(title, action, ...)
   local arguments, unknown, names, check_settings = table.pack(...), { [("?"):rep(12)] = true }, nil, check.settings
   arguments[arguments.n + 1] = unknown
-  function check.settings(what, given, rules)
-    names = given == unknown and check.sorted_keys(rules) or names
-    return check_settings(what, given, rules)
+  function check.settings(what, given, validators)
+    names = given == unknown and check.sorted_keys(validators) or names
+    return check_settings(what, given, validators)
   end
   local _, message = pcall(action, table.unpack(arguments, 1, arguments.n + 1))
   check.settings = check_settings

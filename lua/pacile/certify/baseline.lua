@@ -10,7 +10,7 @@ local inequality = require "pacile.certify.inequality"
 local protocol = require "pacile.loss.protocol"
 local report_progress = require "pacile.support.progress"
 local reservoir = require "pacile.data.reservoir"
-local unlisted = require "pacile.loss.unlisted"
+local unseen = require "pacile.loss.unseen"
 local warnings = require "pacile.certify.warnings"
 
 local baseline = {}
@@ -18,7 +18,7 @@ local baseline = {}
 -- The predictor's share of δ in the test, and the constant's. A sampled Gibbs risk has spent the rest.
 local PREDICTOR_SHARE, CONSTANT_SHARE = 0.4, 0.5
 
----The output that decodes the mean embedding of the answers. A row with an unlisted class has no say in it.
+---The output that decodes the mean embedding of the answers. A row with an unseen class has no say in it.
 ---@param loss pacile.LossDefinition
 ---@param data pacile.Data
 ---@return pacile.Answers? one row
@@ -26,7 +26,7 @@ local function best_constant(loss, data)
   if loss.best_constant then
     return loss.best_constant(data.y, groups.weights(data.groups, data:size()))
   end
-  local names, rows = loss.binary and loss.with_unlisted and dataset.unlisted(data) or {}, {}
+  local names, rows = loss.binary and loss.with_unseen and dataset.unseen(data) or {}, {}
   for row = 1, next(names) and data:size() or 0 do
     rows[#rows + 1] = not names[row] and row or nil
   end
@@ -48,7 +48,7 @@ local function constant_losses(loss, data, progress)
       repeated[row] = type(best) == "table" and best[1] or 1
     end
     local outputs = type(best) == "table" and repeated or best:select_rows(repeated)
-    return unlisted.values(loss, outputs, batch.slice(data.y, first, last), dataset.unlisted(data), first)
+    return unseen.values(loss, outputs, batch.slice(data.y, first, last), dataset.unseen(data), first)
   end, progress), data.groups)
 end
 
@@ -76,7 +76,7 @@ function baseline.compare(loss, data, main, settings)
   return losses:mean(), inequality.evaluate(main, PREDICTOR_SHARE) < 1 - highest_gain
 end
 
-local ANSWERS_ROOM, ANSWER_BYTES, LISTED_ANSWER_BYTES, COORDINATE_BYTES = 0.2, 250, 2000, 16
+local ANSWERS_BUDGET_SHARE, ANSWER_BYTES, LISTED_ANSWER_BYTES, COORDINATE_BYTES = 0.2, 250, 2000, 16
 local ANSWER_FIELDS = { "outputs", "labels", "parents", "tags", "target", "classes", "quantities", "sorted_classes" }
 
 ---@class pacile.AnswerSample
@@ -100,7 +100,7 @@ end
 ---@param loss pacile.LossDefinition
 ---@return pacile.AnswerSample
 function baseline.sample(rows, loss)
-  local most = ANSWERS_ROOM * rows.room / ((loss.dimension and ANSWER_BYTES or LISTED_ANSWER_BYTES)
+  local most = ANSWERS_BUDGET_SHARE * rows.budget / ((loss.dimension and ANSWER_BYTES or LISTED_ANSWER_BYTES)
     + COORDINATE_BYTES * math.max(rows.schema.outputs, loss.dimension or 0))
   local sample = reservoir.new { share = rows.count <= most and 1 or 0.7 * most / rows.count, rows = most,
     bytes = math.huge }
@@ -117,9 +117,9 @@ function baseline.sample(rows, loss)
   end
 
   local function finish(main, settings)
-    local drawn = sample:finish { team = rows.team, schema = last and dataset.schema(last) }
+    local drawn = sample:finish { comm = rows.comm, schema = last and dataset.schema(last) }
     local data, noted = drawn and drawn.data or last, rows:claim_warnings()
-    return rows.team:decide(function()
+    return rows.comm:broadcast(function()
       local found = { warnings = data and warnings(noted, data, loss) or noted }
       -- Groups so large that they overflow the sample would be under-represented in it.
       if rows.whole or drawn and not (sample.overflowed and data.groups) then

@@ -37,7 +37,8 @@ local wording = require "pacile.model.certificate.wording"
 ---@field warnings string[] what may make it say less than it seems to
 local Comparison = {}
 
-local RULES = check.rules(units.rules, { delta = measure.rules.delta, loss = protocol.rule, progress = check.callback })
+local VALIDATORS = check.merge(units.validators,
+  { delta = measure.validators.delta, loss = protocol.validator, progress = check.callback })
 local PLACES = { "first", "second" }
 
 ---@param fields pacile.Comparison
@@ -103,7 +104,7 @@ local function losses_for(first, second, given)
       answers.of_loss(other).plural)
   elseif answer_names(first) == answer_names(second) then
     -- Each model of a quantity has its own cap, and each zero_one its own list of outputs.
-    if not (given or is_same or own.output == "quantity" or are_alike and own.with_unlisted and not own.labelwise) then
+    if not (given or is_same or own.output == "quantity" or are_alike and own.with_unseen and not own.labelwise) then
       check.fail("pacile.compare: the models' losses differ (%s and %s): give the loss to measure both by", own.title,
         other.title)
     end
@@ -112,7 +113,7 @@ local function losses_for(first, second, given)
       check.fail("pacile.compare: the loss must be on %s, with all its settings given", answers.of_loss(own).plural)
     end
     return { chosen, chosen }
-  elseif given or not are_alike or not (own.with_unlisted and not own.labelwise or own.output == "sequence"
+  elseif given or not are_alike or not (own.with_unseen and not own.labelwise or own.output == "sequence"
     or own.counts_errors and answer_names(first, true) == answer_names(second, true)) then
     check.fail("pacile.compare: the models list different %s, so their losses do not measure the same thing",
       answers.of_loss(own).plural)
@@ -123,7 +124,8 @@ end
 ---@param state pacile.ModelState
 ---@return string?
 local function warning_about(state)
-  return rules.of(state).hedges and "only its best single guesses are compared, not its sets, intervals or abstentions"
+  return rules.of(state).gives_sets_or_abstains
+    and "only its best single guesses are compared, not its sets, intervals or abstentions"
     or state.certificate and state.certificate.predictor == "gibbs"
     and "its `predict` is compared, not the sampled predictor that its certificate covers" or nil
 end
@@ -150,9 +152,10 @@ end
 ---@param options? table
 ---@return pacile.Comparison
 local function compare_rows(given, rows, options)
-  local settings, states, aligned = check.settings("pacile.compare", options, RULES), {}, {}
+  local settings, states, aligned = check.settings("pacile.compare", options, VALIDATORS), {}, {}
   for index, place in ipairs(PLACES) do
-    states[index] = model.state(check.value(("pacile.compare: the %s model"):format(place), given[index], model.rule))
+    states[index] = model.state(check.value(("pacile.compare: the %s model"):format(place), given[index],
+      model.validator))
   end
   local losses, values, risks = losses_for(states[1], states[2], settings.loss), {}, {}
   for index, state in ipairs(states) do
@@ -165,7 +168,7 @@ local function compare_rows(given, rows, options)
   list[#list + 1] = claims.warning(states[1].certificate, data) or claims.warning(states[2].certificate, data)
   for index, state in ipairs(states) do
     list[#list + 1] = warning_about(state) and ("the %s model: %s"):format(PLACES[index], warning_about(state))
-    local outputs = predict.outputs(rules.committed(state), dataset.raw(aligned[index]), settings.progress)
+    local outputs = predict.outputs(rules.point_predictor(state), dataset.raw(aligned[index]), settings.progress)
     values[index] = core.matrix.column(measure.losses(losses[index], outputs, aligned[index]))
     risks[index] = range[1] + (range[2] - range[1]) * evidence.of(values[index]:column(1), data.groups):mean()
   end
@@ -211,4 +214,4 @@ local function run(first, second, data, options)
   return compare_rows({ first, second }, { data, data }, options)
 end
 
-return { run = run, of_rows = compare_rows, rules = RULES }
+return { run = run, of_rows = compare_rows, validators = VALIDATORS }

@@ -14,14 +14,14 @@ local supported_columns = require "pacile.learner.supported_columns"
 local fitting = {}
 
 -- The share of a stream's memory for choosing the model, beside its sample.
-local CHOOSING_ROOM = 0.65
+local CHOOSING_BUDGET_SHARE = 0.65
 
 local function has_method(value, name)
   return type(value) == "table" and type(value[name]) == "function"
 end
 
 ---The setting `learner`.
-fitting.learner = check.rule("a learner: anything with a method fit(data)", function(value)
+fitting.learner = check.validator("a learner: anything with a method fit(data)", function(value)
   return has_method(value, "fit")
 end)
 
@@ -38,7 +38,7 @@ local function by_default(training, job)
   local settings = job.settings
   local loss = job.loss_for and job.loss_for(training) or settings.loss or catalog.default(training)
   measure.main_delta(protocol.of(loss), settings)
-  local cap = job.room < math.huge and CHOOSING_ROOM * job.room / memory.MEGABYTE or nil
+  local cap = job.budget < math.huge and CHOOSING_BUDGET_SHARE * job.budget / memory.MEGABYTE or nil
   local predictor = auto { loss = loss, kernel = settings.kernel, seed = settings.seed, progress = job.progress,
     memory = cap }:fit(base.on_levels(training, protocol.of(loss)))
   return { predictor = predictor, state = model.state(predictor), loss = protocol.of(predictor.loss), assumptions = {} }
@@ -60,7 +60,7 @@ function fitting.run(training, job, total)
     check.fail("the learner's fit must return a model, or anything with a method predict(x), not %s",
       check.show(predictor))
   end
-  local state = model.rule.accepts(predictor) and model.state(predictor) or nil
+  local state = model.validator.accepts(predictor) and model.state(predictor) or nil
   if state and fingerprint.is_same(state.fingerprint, total) then
     check.fail("the learner returned a model that had learnt from all the rows, not from those that it was given")
   elseif state and settings.loss and not store.is_same(settings.loss, state.loss, state.loss_record) then

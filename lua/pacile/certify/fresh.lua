@@ -76,7 +76,7 @@ function fresh.rows(what, states, aligned, settings)
   return { subsets = { all, new }, finding = finding }
 end
 
-local MODEL_RULES = check.rules(measure.rules, goal.rules)
+local MODEL_VALIDATORS = check.merge(measure.validators, goal.validators)
 -- The share of fresh rows on which a new goal's thresholds are listed, if the model has no held-out scores.
 local CALIBRATION_SHARE = 0.3
 
@@ -117,7 +117,7 @@ end
 ---@return pacile.Certificate certificate
 ---@return pacile.Model certified
 function fresh.certify(given, data, options)
-  local state, settings = model.parts(given), check.settings("model:certify", options, MODEL_RULES)
+  local state, settings = model.parts(given), check.settings("model:certify", options, MODEL_VALIDATORS)
   ---@cast state pacile.ModelState
   goal.check_settings(settings)
   local all = units.as_set(predict.examples(state, data), settings)
@@ -147,7 +147,7 @@ function fresh.certify(given, data, options)
   return issued, model.certified(certified, issued, settings.goal and fingerprint.including(state.fingerprint, all))
 end
 
-local LOSSES_RULES = { delta = measure.rules.delta, range = check.default(check.range, { 0, 1 }) }
+local LOSSES_VALIDATORS = { delta = measure.validators.delta, range = check.default(check.range, { 0, 1 }) }
 
 ---Certifies any predictor from its loss on each of some fresh, independent rows. `range` is the greatest possible
 ---loss, 1 by default, or the least and the greatest.
@@ -155,7 +155,7 @@ local LOSSES_RULES = { delta = measure.rules.delta, range = check.default(check.
 ---@param options? { delta?: number, range?: number|number[] }
 ---@return pacile.Certificate
 function fresh.of_losses(losses, options)
-  local settings = check.settings("pacile.certify_losses", options, LOSSES_RULES)
+  local settings = check.settings("pacile.certify_losses", options, LOSSES_VALIDATORS)
   local column = core.matrix.is_matrix(losses) and losses or core.matrix.column(losses, "the losses")
   local m, width = column:shape()
   if m == 0 then

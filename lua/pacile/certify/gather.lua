@@ -63,7 +63,7 @@ return function(measured, observer)
   local by_claim = {}
   for place, part in ipairs(own) do
     local all, claim = evidence.new(), (place - 1) // subsets + 1
-    for _, theirs in ipairs(rows.team:gather(part)) do
+    for _, theirs in ipairs(rows.comm:all_gather(part)) do
       all:merge(theirs)
     end
     by_claim[claim] = by_claim[claim] or {}

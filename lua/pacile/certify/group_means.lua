@@ -11,7 +11,7 @@ local matrix = core.matrix
 local group_means = {}
 
 -- A bucket takes this share of the memory, and several copies of it are made.
-local BUCKET_ROOM, WAITING_ROOM = 0.02, 0.05
+local BUCKET_BUDGET_SHARE, WAITING_BUDGET_SHARE = 0.02, 0.05
 
 ---@alias pacile.GroupSums { keys: pacile.Matrix, sums: pacile.Matrix } the first column of sums counts the rows
 
@@ -46,10 +46,10 @@ end
 ---@return fun(keys: pacile.Matrix, values: pacile.Matrix) add
 ---@return fun(visit: fun(means: pacile.Matrix)) finish each group is visited once, in one rank
 function group_means.new(groups, width, stream)
-  local team, row_bytes = stream.team, 8 * (width + 4)
-  local bucket_bytes = BUCKET_ROOM * stream.room
-  local count = team.size * math.max(1, math.ceil(groups * row_bytes / (bucket_bytes * team.size)))
-  local dealt = buckets.new(count, WAITING_ROOM * stream.room, function(parts)
+  local comm, row_bytes = stream.comm, 8 * (width + 4)
+  local bucket_bytes = BUCKET_BUDGET_SHARE * stream.budget
+  local count = comm.size * math.max(1, math.ceil(groups * row_bytes / (bucket_bytes * comm.size)))
+  local dealt = buckets.new(count, WAITING_BUDGET_SHARE * stream.budget, function(parts)
     return stream.spool:add(packing.pack(add_up(parts)))
   end)
 
@@ -62,16 +62,16 @@ function group_means.new(groups, width, stream)
 
   local function finish(visit)
     local blocks = dealt:finish()
-    for start = 0, count - 1, team.size do
+    for start = 0, count - 1, comm.size do
       local outgoing, incoming = {}, {}
-      for place = 1, team.size do
+      for place = 1, comm.size do
         for _, record in ipairs(blocks[start + place]) do
           report_progress(stream.progress, "averaging the groups", start, count)
           outgoing[place] = add_up { packing.unpack(stream.spool:read(record)), outgoing[place] }
         end
       end
-      local received = team:exchange(outgoing)
-      for place = 1, team.size do
+      local received = comm:exchange(outgoing)
+      for place = 1, comm.size do
         incoming[#incoming + 1] = received[place]
       end
       if incoming[1] then

@@ -19,7 +19,7 @@ local training_rows = require "pacile.certify.training"
 
 local holdout = { takes_any_rows = true }
 
-holdout.rules = check.rules(goal.rules, { held_share = check.probability, learner = fitting.learner })
+holdout.validators = check.merge(goal.validators, { held_share = check.probability, learner = fitting.learner })
 
 local CALIBRATION_SHARE, MOST_CALIBRATION = 0.3, 20000
 
@@ -133,7 +133,7 @@ end
 ---@return pacile.Prepared
 ---@return pacile.TrainingUse
 local function learn(parted, job)
-  local training, leads = training_rows(parted, job), job.team.rank == 0
+  local training, leads = training_rows(parted, job), job.comm.rank == 0
   local fitted = leads and fitting.run(training.sample, job, parted.split.total) or nil
   if fitted and not (fitted.state or parted.rows.whole) then
     check.fail("pacile.certify: with a stream, the learner must return a pacile model")
@@ -142,7 +142,7 @@ local function learn(parted, job)
   if fitted and fitted.state then
     fitted.predictor, fitted.state = predictor, model.state(predictor --[[@as pacile.Model]])
   end
-  local prepared = job.team:decide(function()
+  local prepared = job.comm:broadcast(function()
     return prepare(fitted --[[@as pacile.Fitted]], training, parted, job)
   end)
   return refit.share(fitted and fitted.predictor, job), fitted, prepared,
@@ -161,7 +161,7 @@ function holdout.certify(parted, job)
   local predictor, fitted, prepared, used = learn(parted, job)
   local measurement = held_out_rows(parted, job, prepared.stake) --[[@as pacile.Measurement]]
   measurement.finding.assumptions = prepared.assumptions
-  if not model.rule.accepts(predictor) then
+  if not model.validator.accepts(predictor) then
     measurement.predictor = foreign(fitted --[[@as pacile.Fitted]])
     return predictor, measure.certify(measurement, settings)
   elseif settings.goal then
@@ -175,7 +175,7 @@ function holdout.certify(parted, job)
     recorder.add(digests, aligned, not settings.goal and copies.training(parted, batch) or nil)
   end
   local issued = measure.certify(measurement, settings)
-  local learnt_from = recorder.finish(rows.team, parted.likeness and 0 or prepared.repeats)
+  local learnt_from = recorder.finish(rows.comm, parted.likeness and 0 or prepared.repeats)
   return model.certified(predictor, issued, learnt_from), issued, used
 end
 

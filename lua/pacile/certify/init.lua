@@ -14,7 +14,7 @@ local stream = require "pacile.certify.stream"
 local units = require "pacile.data.units"
 
 ---@class pacile.Method
----@field rules table<string, pacile.Rule> its own settings
+---@field validators table<string, pacile.Validator> its own settings
 ---@field takes_any_rows? boolean streams, time and copies too. Otherwise it gets independent units in memory
 ---@field training_share fun(units: integer, settings: pacile.CertifyOptions, labels: integer): number
 ---@field certify fun(parted: pacile.Partitioned, job: pacile.StreamJob): any, pacile.Certificate, pacile.TrainingUse?
@@ -27,16 +27,16 @@ local METHODS = {
   progressive = require "pacile.certify.progressive",
 }
 
-local SHARED = check.rules(measure.rules, stream.rules, {
-  loss = protocol.rule,
+local SHARED = check.merge(measure.validators, stream.validators, {
+  loss = protocol.validator,
   seed = check.seed,
   method = check.one_of(table.unpack(check.sorted_keys(METHODS))),
   kernel = check.default(check.one_of("auto", "linear", "rbf"), "auto"),
 })
 
-local RULES = SHARED
+local VALIDATORS = SHARED
 for _, method in next, METHODS do
-  RULES = check.rules(RULES, method.rules)
+  VALIDATORS = check.merge(VALIDATORS, method.validators)
 end
 
 local certify = { methods = METHODS }
@@ -61,10 +61,10 @@ local certify = { methods = METHODS }
 ---@param is_stream? boolean even if they do not ask for one
 ---@return table
 function certify.settings(options, is_stream)
-  local settings, given = check.settings("pacile.certify", options, RULES), check.merge(options or {})
+  local settings, given = check.settings("pacile.certify", options, VALIDATORS), check.merge(options or {})
   settings.method = settings.method or given.prior_share and "pac_bayes" or "holdout"
   for _, name in ipairs(check.sorted_keys(given)) do
-    if not SHARED[name] and not METHODS[settings.method].rules[name] then
+    if not SHARED[name] and not METHODS[settings.method].validators[name] then
       check.fail('pacile.certify: %s does not go with method = "%s"', name, settings.method)
     end
   end
@@ -138,7 +138,7 @@ end
 
 ---What the command adds to a stream's job.
 ---@class pacile.StreamExtras
----@field team? pacile.Team
+---@field comm? pacile.Communicator
 ---@field loss_name? string
 ---@field loss_for? fun(sample: pacile.Data): pacile.Loss
 
@@ -150,7 +150,7 @@ end
 function certify.run(data, settings, extras)
   if not settings.stream then
     local rows = batches.of(checked(data, settings), settings.progress)
-    local predictor, issued = run(rows, { settings = settings, team = rows.team, room = rows.room,
+    local predictor, issued = run(rows, { settings = settings, comm = rows.comm, budget = rows.budget,
       progress = settings.progress } --[[@as pacile.StreamJob]])
     return predictor, issued
   end

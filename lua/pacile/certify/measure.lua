@@ -13,11 +13,11 @@ local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
 local units = require "pacile.data.units"
-local unlisted = require "pacile.loss.unlisted"
+local unseen = require "pacile.loss.unseen"
 
 local measure = {}
 
-measure.rules = check.rules(units.rules, {
+measure.validators = check.merge(units.validators, {
   delta = check.default(check.probability, 0.05),
   per_label = check.default(check.boolean, false),
   progress = check.callback,
@@ -52,7 +52,7 @@ function measure.predictor(state, progress)
       return (predict.examples(state, data))
     end,
     outputs = function(batch)
-      return predict.outputs(rules.committed(state), dataset.raw(batch.data), progress)
+      return predict.outputs(rules.point_predictor(state), dataset.raw(batch.data), progress)
     end,
   }
 end
@@ -63,7 +63,7 @@ end
 ---@param data pacile.Data
 ---@return number[]
 function measure.losses(loss, outputs, data)
-  return inequality.unit_losses(unlisted.values(loss, outputs, data.y, dataset.unlisted(data)), loss.range):column(1)
+  return inequality.unit_losses(unseen.values(loss, outputs, data.y, dataset.unseen(data)), loss.range):column(1)
 end
 
 ---@class pacile.Measurement: pacile.Measured

@@ -154,7 +154,7 @@ local class = sealed.class {
   advice = "add rows to it, or make a new one",
 }
 
-monitor.rule = class.rule
+monitor.validator = class.validator
 
 ---@param given pacile.Monitor
 ---@return pacile.Watch
@@ -239,7 +239,7 @@ end
 ---@return pacile.Monitor self
 function Monitor:add(given, options)
   local state = class.state(self)
-  local watch, settings = state.watch, options and check.settings("monitor:add", options, units.rules) or {}
+  local watch, settings = state.watch, options and check.settings("monitor:add", options, units.validators) or {}
   for _, values in ipairs(observe(state, given, settings)) do
     for claim, bets in ipairs(watch.bets) do
       if values[claim] then
@@ -307,7 +307,7 @@ local function restore(text, fresh, alpha)
   end)
 end
 
-monitor.rules = { alpha = check.probability, state = check.string }
+monitor.validators = { alpha = check.probability, state = check.string }
 
 ---Watches for rows that contradict a certificate. A certificate without its model takes only losses. `alpha` is the
 ---chance of ever raising a false alarm, 0.05 by default. A `state` that is damaged, or is of another certificate, gives
@@ -317,9 +317,9 @@ monitor.rules = { alpha = check.probability, state = check.string }
 ---@return pacile.Monitor?
 ---@return string? problem only with a `state` that is damaged, or is of another certificate
 function monitor.new(given, options)
-  local settings = check.settings("pacile.monitor", options, monitor.rules)
-  local is_model = model.rule.accepts(check.value("pacile.monitor: its first argument", given,
-    check.either(model.rule, certificates.rule)))
+  local settings = check.settings("pacile.monitor", options, monitor.validators)
+  local is_model = model.validator.accepts(check.value("pacile.monitor: its first argument", given,
+    check.either(model.validator, certificates.validator)))
   local certificate = not is_model and given or given.certificate
     or check.fail("pacile.monitor needs a model with a certificate: use pacile.certify or model:certify")
   ---@cast certificate pacile.Certificate

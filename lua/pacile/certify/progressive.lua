@@ -15,7 +15,7 @@ local stages = require "pacile.model.stages"
 
 local progressive = {}
 
-progressive.rules = {
+progressive.validators = {
   held_share = check.probability,
   learner = fitting.learner,
   stages = check.default(check.whole(1, 1000), 10),

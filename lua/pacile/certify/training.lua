@@ -13,7 +13,7 @@ local reservoir = require "pacile.data.reservoir"
 local ROW_BYTES, CELL_BYTES, OUTPUT_BYTES, MOST_OUTPUTS = 200, 50, 40, 100
 local INPUT_BYTES = { sequences = 40, texts = 100 }
 -- The shares of the memory for the sample, and for the rows that tune what is fitted on all the others.
-local SAMPLE_ROOM, TUNING_ROOM = 0.35, 0.1
+local SAMPLE_BUDGET_SHARE, TUNING_BUDGET_SHARE = 0.35, 0.1
 local MOST_TUNING_SHARE, TUNING_UNITS = 0.1, 30000
 -- With fewer groups than this, too few would be set aside, so rows are.
 local FEWEST_GROUPS = 100
@@ -75,17 +75,17 @@ end
 local function of_stream(parted, job)
   local rows, roles, tuning_share = parted.rows, roles_in(parted)
   local outputs = rows.schema.classes and #rows.schema.classes or rows.schema.outputs
-  local function new_reservoir(wanted, part, room, most_outputs)
+  local function new_reservoir(wanted, part, budget, most_outputs)
     return reservoir.new {
       share = (2 * wanted + 100) / (rows.count * parted.split.training_share * part),
       rows = wanted,
-      bytes = room * job.room,
+      bytes = budget * job.budget,
       costs = { row = ROW_BYTES + OUTPUT_BYTES * math.min(outputs, most_outputs), cell = CELL_BYTES,
         input = INPUT_BYTES },
     }
   end
-  local sample = new_reservoir(job.settings.sample_rows, 1 - tuning_share, SAMPLE_ROOM, MOST_OUTPUTS)
-  local tuning = new_reservoir(2 * TUNING_UNITS, tuning_share, TUNING_ROOM, math.huge)
+  local sample = new_reservoir(job.settings.sample_rows, 1 - tuning_share, SAMPLE_BUDGET_SHARE, MOST_OUTPUTS)
+  local tuning = new_reservoir(2 * TUNING_UNITS, tuning_share, TUNING_BUDGET_SHARE, math.huge)
   local counts = { 0, 0 }
   rows:each("drawing a sample", function(batch)
     local learnt, set_aside, draws = roles(batch)
@@ -93,7 +93,7 @@ local function of_stream(parted, job)
     tuning:add(batch, set_aside, draws)
     counts = { counts[1] + #learnt, counts[2] + #set_aside }
   end)
-  counts = rows.team:sum_list(counts)
+  counts = rows.comm:sum_list(counts)
   local drawn, drawn_rows = sample:finish(rows)
   local aside, aside_rows = tuning:finish(rows)
   local training = { learnt_rows = math.floor(counts[1]), rows = math.floor(counts[1] + counts[2]) }

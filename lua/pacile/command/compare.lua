@@ -18,7 +18,7 @@ return {
   end,
   run = function(arguments)
     local options = flags.options(arguments, OPTIONS)
-    console.checking_usage(check.settings, "compare", options, compare.rules)
+    console.checking_usage(check.settings, "compare", options, compare.validators)
     local models = { (console.expect(load.file(arguments.first))), (console.expect(load.file(arguments.second))) }
     options = check.merge(options, labelled.unit_options(arguments, "compare"), { progress = console.progress })
     local comparison = compare.of_rows(models, labelled.read_for_each(arguments, models), options)

@@ -17,14 +17,14 @@ local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
 local units = require "pacile.data.units"
-local unlisted = require "pacile.loss.unlisted"
+local unseen = require "pacile.loss.unseen"
 local verdict = require "pacile.certify.verdict"
 local wording = require "pacile.model.certificate.wording"
 
 local OPTIONS = {
   alpha = { help = "the chance of calling a true certificate contradicted (default: 0.05)", shape = "number" },
 }
-local RULES = { alpha = check.default(check.probability, 0.05) }
+local VALIDATORS = { alpha = check.default(check.probability, 0.05) }
 
 ---Adds the verdict on the certificate, and how the rule does on its goal.
 ---@param results table
@@ -57,9 +57,9 @@ local function measure(model, data, options)
   local state, loss = models.state(model), protocol.of(model.loss)
   local aligned, raw = predict.examples(state, data)
   local warnings = { fingerprint.overlap(state.fingerprint, aligned) }
-  warnings[#warnings + 1] = unlisted.warning(loss, dataset.unlisted(aligned))
+  warnings[#warnings + 1] = unseen.warning(loss, dataset.unseen(aligned))
   local more = kinds.of(model).measure
-  local outputs = more and predict.outputs(rules.committed(state), raw, console.progress)
+  local outputs = more and predict.outputs(rules.point_predictor(state), raw, console.progress)
   local results = more and more { model = model, data = aligned, outputs = outputs, per_label = options.per_label }
     or {}
   results.loss, results.rows, results.warnings = loss.name, data:size(), warnings
@@ -84,7 +84,8 @@ end
 ---@param results table
 local function show(model, results)
   local certificate, own = model.certificate, results.goal
-  local title = protocol.of(model.loss).title .. (rules.of(models.state(model)).hedges and " of its best guess" or "")
+  local title = protocol.of(model.loss).title
+    .. (rules.of(models.state(model)).gives_sets_or_abstains and " of its best guess" or "")
   local rows = { { "rows", results.rows }, results.groups and { "groups", results.groups } }
   rows[#rows + 1] = { title .. (results.groups and ", by group" or ""), results.risk }
   if results.gibbs_risk then
@@ -116,7 +117,7 @@ return {
     flags.declare(command, "Verdict", check.merge(OPTIONS, labelled.flags))
   end,
   run = function(arguments)
-    local options = console.checking_usage(check.settings, "evaluate", flags.options(arguments, OPTIONS), RULES)
+    local options = console.checking_usage(check.settings, "evaluate", flags.options(arguments, OPTIONS), VALIDATORS)
     options = check.merge(options, labelled.unit_options(arguments, "evaluate"), { per_label = arguments.per_label })
     local model = console.expect(load.file(arguments.model))
     if arguments.check and not model.certificate then

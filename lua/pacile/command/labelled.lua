@@ -32,7 +32,7 @@ function labelled.unit_options(arguments, what)
   if arguments.groups == "duplicates" then
     options.groups, arguments.groups = "duplicates", nil
   end
-  return console.checking_usage(check.settings, what, options, units.rules)
+  return console.checking_usage(check.settings, what, options, units.validators)
 end
 
 ---@param arguments table

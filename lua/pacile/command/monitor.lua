@@ -94,7 +94,7 @@ return {
   end,
   run = function(arguments)
     local options = flags.options(arguments, OPTIONS)
-    console.checking_usage(check.settings, "monitor", options, monitors.rules)
+    console.checking_usage(check.settings, "monitor", options, monitors.validators)
     if arguments.growing and not arguments.state then
       console.stop("--growing needs --state", 2)
     end

@@ -1,6 +1,7 @@
 -- Reads the files of `pacile certify` as one data set, unless they would not fit in memory.
 local align = require "pacile.data.align"
 local check = require "pacile.support.check"
+local communicator = require "pacile.support.communicator"
 local console = require "pacile.command.console"
 local dataset = require "pacile.data.dataset"
 local flags = require "pacile.command.flags"
@@ -8,7 +9,6 @@ local input = require "pacile.command.input"
 local memory = require "pacile.support.memory"
 local read = require "pacile.read"
 local read_options = require "pacile.read.options"
-local reduce = require "pacile.support.reduce"
 local refusal = require "pacile.read.refusal"
 local source = require "pacile.read.source"
 local sources = require "pacile.certify.stream.sources"
@@ -54,7 +54,7 @@ end
 ---@param options table the reader's
 ---@param cap? number|string the flag --memory
 local function check_fit(paths, options, cap)
-  local allowed = cap and console.checking_usage(check.value, "--memory", cap, memory.rule) * memory.MEGABYTE
+  local allowed = cap and console.checking_usage(check.value, "--memory", cap, memory.validator) * memory.MEGABYTE
   local limit, needed = math.min(memory.limit(), allowed or math.huge), 0
   for _, path in ipairs(paths) do
     needed = needed + (path ~= "-" and input.is_regular(path) and bytes_needed(path, options, limit / #paths) or 0)
@@ -71,7 +71,8 @@ end
 ---@param options table the reader's
 ---@return pacile.Data
 local function read_united(paths, options)
-  local job = { team = reduce.team(), settings = { read = options }, progress = console.progress or function() end }
+  local job = { comm = communicator.new(), settings = { read = options },
+    progress = console.progress or function() end }
   local list, batches = {}, {}
   for index, path in ipairs(paths) do
     list[index] = sources.file(path, options, job.progress)

@@ -1,10 +1,10 @@
 -- What `pacile certify` does with --stream or --mpi.
 local certify = require "pacile.certify"
 local check = require "pacile.support.check"
+local communicator = require "pacile.support.communicator"
 local console = require "pacile.command.console"
 local flags = require "pacile.command.flags"
 local output = require "pacile.command.output"
-local reduce = require "pacile.support.reduce"
 local several = require "pacile.command.several_files"
 
 local streaming = {}
@@ -42,29 +42,29 @@ end
 ---@param write fun(arguments: table, model: pacile.Model): integer?
 ---@return integer? status
 function streaming.run(arguments, options, loss_for, write)
-  local team = reduce.team(arguments.mpi)
-  team:share_cores()
+  local comm = communicator.new(arguments.mpi)
+  comm:share_cores()
   local succeeded, outcome = pcall(function()
-    local settings = team:run(function()
-      return prepare(arguments, options, team.rank == 0)
+    local settings = comm:run(function()
+      return prepare(arguments, options, comm.rank == 0)
     end)
     local model = console.expect(certify.run(arguments.file, settings, {
-      team = team,
+      comm = comm,
       loss_name = arguments.loss,
       loss_for = function(sample)
         return loss_for(arguments, sample)
       end,
     }))
-    for _, warning in ipairs(team.rank == 0 and model.report.warnings or {}) do
+    for _, warning in ipairs(comm.rank == 0 and model.report.warnings or {}) do
       console.note("warning: " .. warning)
     end
-    return team.rank == 0 and write(arguments, model) or nil
+    return comm.rank == 0 and write(arguments, model) or nil
   end)
   if succeeded then
     return outcome
   end
   -- mpirun ends the job when any rank fails, so the others leave the failing to the one that says why.
-  return team.rank > 0 and team.has_shared_failure and 0 or error(outcome, 0)
+  return comm.rank > 0 and comm.has_shared_failure and 0 or error(outcome, 0)
 end
 
 return streaming

@@ -91,37 +91,37 @@ local function feature_moves(wanted, present)
   return { { from = 1, to = 1, count = columns } }
 end
 
----A class that has no place becomes class 1, and is noted in `unlisted`.
-local function aligned_classes(y, wanted, present, unlisted)
+---A class that has no place becomes class 1, and is noted in `unseen`.
+local function aligned_classes(y, wanted, present, unseen)
   local find, classes = spelling.finder(wanted), y:column(1)
   for row, class in ipairs(classes) do
     local name = present[class]
     if not name then
       check.fail("row %d has the unknown class %s", row, check.show(class))
     end
-    classes[row], unlisted[row] = find(name) or 1, not find(name) and { name } or nil
+    classes[row], unseen[row] = find(name) or 1, not find(name) and { name } or nil
   end
   return core.matrix.column(classes)
 end
 
----Notes in `unlisted` the rows that have a tag with no place.
-local function note_unlisted_tags(y, wanted, present, unlisted)
+---Notes in `unseen` the rows that have a tag with no place.
+local function note_unseen_tags(y, wanted, present, unseen)
   local places = layout.positions(wanted)
   for label, name in ipairs(present) do
     for row, cell in ipairs(not places[name] and y:column(label) or {}) do
       if cell ~= 0 then
-        unlisted[row] = unlisted[row] or {}
-        table.insert(unlisted[row], name)
+        unseen[row] = unseen[row] or {}
+        table.insert(unseen[row], name)
       end
     end
   end
 end
 
-local function aligned_answers(y, wanted, present, unlisted)
+local function aligned_answers(y, wanted, present, unseen)
   if y == nil or type(y) == "table" or wanted.outputs == 0 then
     return y
   elseif wanted.classes and present.classes then
-    return wanted.classes == present.classes and y or aligned_classes(y, wanted.classes, present.classes, unlisted)
+    return wanted.classes == present.classes and y or aligned_classes(y, wanted.classes, present.classes, unseen)
   elseif not (wanted.labels and present.labels) or wanted.classes or present.classes then
     if wanted.outputs ~= present.outputs then
       check.fail("the data has %d label columns, where %d are expected", present.outputs, wanted.outputs)
@@ -137,21 +137,21 @@ local function aligned_answers(y, wanted, present, unlisted)
     end
   end
   if wanted.tags or present.tags then
-    note_unlisted_tags(y, wanted.labels, present.labels, unlisted)
+    note_unseen_tags(y, wanted.labels, present.labels, unseen)
   end
   return rearranged(y, list, wanted.outputs)
 end
 
----Gives tags that had no place before their place in these labels, and notes the rest in `unlisted`.
-local function with_earlier_unlisted(y, labels, earlier, unlisted)
+---Gives tags that had no place before their place in these labels, and notes the rest in `unseen`.
+local function with_earlier_unseen(y, labels, earlier, unseen)
   local places, completed = layout.positions(labels or {}), y:copy()
   for row, names in next, earlier do
     for _, name in ipairs(names) do
       if places[name] then
         completed:set(row, places[name], 1)
       else
-        unlisted[row] = unlisted[row] or {}
-        table.insert(unlisted[row], name)
+        unseen[row] = unseen[row] or {}
+        table.insert(unseen[row], name)
       end
     end
   end
@@ -178,7 +178,7 @@ end
 ---@param takes_new_classes? any otherwise a class that the schema lacks is an error
 ---@return pacile.Data
 function align.to(schema, value, takes_new_classes)
-  local parts, unlisted = dataset.parts(dataset.from(value, "the data")), {}
+  local parts, unseen = dataset.parts(dataset.from(value, "the data")), {}
   local list, warnings, given = {}, nil, parts.inputs or {}
   if schema.width > 0 then
     list, warnings = feature_moves(schema, parts.schema)
@@ -189,16 +189,16 @@ function align.to(schema, value, takes_new_classes)
   for _, kind in ipairs(inputs.kinds_in(schema)) do
     parts.inputs[kind.name] = kind.align(given[kind.name], schema, parts.schema)
   end
-  parts.y = aligned_answers(parts.y, schema, parts.schema, unlisted)
-  for row = 1, schema.classes and not takes_new_classes and next(unlisted) and parts.x:shape() or 0 do
-    if unlisted[row] then
-      check.fail("row %d has the unknown class %s", row, check.show(unlisted[row][1]))
+  parts.y = aligned_answers(parts.y, schema, parts.schema, unseen)
+  for row = 1, schema.classes and not takes_new_classes and next(unseen) and parts.x:shape() or 0 do
+    if unseen[row] then
+      check.fail("row %d has the unknown class %s", row, check.show(unseen[row][1]))
     end
   end
-  if parts.unlisted and core.matrix.is_matrix(parts.y) then
-    parts.y = with_earlier_unlisted(parts.y, schema.labels, parts.unlisted, unlisted)
+  if parts.unseen and core.matrix.is_matrix(parts.y) then
+    parts.y = with_earlier_unseen(parts.y, schema.labels, parts.unseen, unseen)
   end
-  parts.schema, parts.unlisted = with_own_unit(schema, parts), next(unlisted) and unlisted
+  parts.schema, parts.unseen = with_own_unit(schema, parts), next(unseen) and unseen
   parts.topics = check.merge(parts.topics or {})
   for _, warning in ipairs(warnings or {}) do
     parts.warnings[#parts.warnings + 1], parts.topics[warning] = warning, "columns"
@@ -293,11 +293,11 @@ function align.concat(list)
     schema = schema and merged_schema(schema, own, what) or own
   end
   local xs, ys, others, rows = {}, {}, {}, 0
-  local all = { schema = schema, groups = parts[1].groups and {}, unlisted = {}, warnings = {}, topics = {} }
+  local all = { schema = schema, groups = parts[1].groups and {}, unseen = {}, warnings = {}, topics = {} }
   for index, part in ipairs(parts) do
     local own = dataset.parts(align.to(schema, part))
     xs[index], ys[index], others[index] = own.x, own.y, own.inputs
-    for _, by_row in ipairs { "groups", "unlisted" } do
+    for _, by_row in ipairs { "groups", "unseen" } do
       for row, item in next, own[by_row] or {} do
         all[by_row][rows + row] = item
       end
@@ -308,7 +308,7 @@ function align.concat(list)
     end
     rows = rows + own.x:shape()
   end
-  all.x, all.y, all.unlisted = core.matrix.stack(xs), ys[1] and batch.stack(ys), next(all.unlisted) and all.unlisted
+  all.x, all.y, all.unseen = core.matrix.stack(xs), ys[1] and batch.stack(ys), next(all.unseen) and all.unseen
   all.inputs = inputs.stack(others)
   return dataset.wrap(all)
 end

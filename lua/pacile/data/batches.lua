@@ -1,10 +1,10 @@
 -- Rows that are visited in passes, a batch at a time. A data set in memory is one batch, in one process.
 local check = require "pacile.support.check"
+local communicator = require "pacile.support.communicator"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
 local range = require("pacile.math.batch").range
-local reduce = require "pacile.support.reduce"
 local report_progress = require "pacile.support.progress"
 
 local batches = {}
@@ -17,8 +17,8 @@ local batches = {}
 ---@class pacile.Batches
 ---@field schema pacile.Schema
 ---@field count integer the rows of all the processes
----@field team pacile.Team
----@field room number the bytes of memory that work on them may take
+---@field comm pacile.Communicator
+---@field budget number the bytes of memory that work on them may take
 ---@field progress? pacile.ProgressFunction
 ---@field whole? pacile.Batch all the rows, if they are in memory
 ---@field claim_warnings fun(self: pacile.Batches): string[] the reader's warnings that bear on a claim
@@ -48,8 +48,8 @@ function batches.of(data, progress)
   return {
     schema = dataset.schema(data),
     count = data:size(),
-    team = reduce.team(),
-    room = math.huge,
+    comm = communicator.new(),
+    budget = math.huge,
     progress = progress,
     whole = batches.batch(data, 0),
     refuse = function(problem)

@@ -67,7 +67,7 @@ end
 ---@field shuffled? boolean the rows are known to be in random order
 ---@field groups? pacile.Groups
 ---@field time? number[]
----@field unlisted? pacile.Unlisted the tags or class that y has no place for
+---@field unseen? pacile.Unseen the tags or class that y has no place for
 ---@field warnings? string[]
 ---@field topics? table<string, pacile.Topic> by warning
 
@@ -83,7 +83,7 @@ function dataset.wrap(parts)
       data[field], exposed[field] = value, value
     end
   end
-  origins[data] = { schema = parts.schema, inputs = parts.inputs or {}, exposed = exposed, unlisted = parts.unlisted,
+  origins[data] = { schema = parts.schema, inputs = parts.inputs or {}, exposed = exposed, unseen = parts.unseen,
     topics = parts.topics, shuffled = parts.shuffled }
   if type(parts.y) == "table" then
     answer_lists[parts.y] = true
@@ -104,7 +104,7 @@ function dataset.parts(data)
     shuffled = origin.shuffled,
     groups = data.groups,
     time = data.time,
-    unlisted = origin.unlisted,
+    unseen = origin.unseen,
     warnings = data.warnings,
     topics = origin.topics,
   }
@@ -154,7 +154,7 @@ local TIME = check.either(check.boolean, check.list_of(check.number))
 ---@return number[]?
 local function checked_unit(value, rows, what)
   local names, time = rawget(value, "groups"), rawget(value, "time")
-  names = names and check.value(what .. ": groups", names, groups.rule) or nil
+  names = names and check.value(what .. ": groups", names, groups.validator) or nil
   time = time and check.value(what .. ": time", time, TIME) or nil
   if time == true then
     time = {}
@@ -198,7 +198,7 @@ function dataset.from(value, what)
     shuffled = origin.shuffled,
     groups = names,
     time = time,
-    unlisted = origin.unlisted,
+    unseen = origin.unseen,
     warnings = check.is_list(warnings) and warnings or nil,
     topics = origin.topics,
   }
@@ -242,7 +242,7 @@ end
 ---@return pacile.Data
 function dataset.without_answers(data)
   local parts = dataset.parts(data)
-  parts.y, parts.unlisted = nil, nil
+  parts.y, parts.unseen = nil, nil
   return dataset.wrap(parts)
 end
 
@@ -257,9 +257,9 @@ function dataset.shuffled(data, rows)
 end
 
 ---@param data pacile.Data
----@return pacile.Unlisted?
-function dataset.unlisted(data)
-  return origins[data].unlisted
+---@return pacile.Unseen?
+function dataset.unseen(data)
+  return origins[data].unseen
 end
 
 ---@param data pacile.Data
@@ -294,7 +294,7 @@ function Data:select(rows)
   local parts = dataset.parts(checked_self(self))
   parts.x = parts.x:select_rows(rows)
   parts.y = batch.select(parts.y, rows)
-  parts.groups, parts.unlisted = batch.select(parts.groups, rows), batch.select(parts.unlisted, rows)
+  parts.groups, parts.unseen = batch.select(parts.groups, rows), batch.select(parts.unseen, rows)
   parts.time = batch.select(parts.time, rows)
   parts.shuffled, parts.inputs = nil, inputs.map(parts.inputs, function(column)
     return batch.select(column, rows)

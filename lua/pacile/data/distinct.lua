@@ -31,13 +31,13 @@ function Distinct:add(digests)
   end
 end
 
----@param team pacile.Team
+---@param comm pacile.Communicator
 ---@return number[] kept from the rows of all the processes
 ---@return integer count of the different digests, which is an estimate once it has thinned them
-function Distinct:finish(team)
+function Distinct:finish(comm)
   -- One process at a time, so that memory does not grow with their number.
-  for rank = 0, team.size > 1 and team.size - 1 or -1 do
-    local theirs = team:gather(rank == team.rank and { self.thinning, self.kept } or nil)[rank + 1]
+  for rank = 0, comm.size > 1 and comm.size - 1 or -1 do
+    local theirs = comm:all_gather(rank == comm.rank and { self.thinning, self.kept } or nil)[rank + 1]
     thin(self, math.max(self.thinning, theirs[1]))
     self:add(theirs[2])
   end

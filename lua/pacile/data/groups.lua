@@ -6,7 +6,7 @@ local groups = {}
 
 ---@alias pacile.Groups (string|number)[] each row's group
 
-groups.rule = check.list_of(check.either(check.string, check.number))
+groups.validator = check.list_of(check.either(check.string, check.number))
 
 ---The rows of each group, in order of first appearance.
 ---@param names pacile.Groups

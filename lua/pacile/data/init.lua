@@ -8,8 +8,8 @@ local inputs = require "pacile.data.inputs"
 local data = { concat = align.concat, missing = core.matrix.missing }
 
 local FIELDS = {
-  x = check.rule(check.matrix.expects, check.matrix.accepts),
-  y = check.rule("a matrix or a list with an answer for each row", check.matrix.accepts),
+  x = check.validator(check.matrix.expects, check.matrix.accepts),
+  y = check.validator("a matrix or a list with an answer for each row", check.matrix.accepts),
   feature_names = check.table,
   label_names = check.table,
   class_names = check.table,

@@ -309,21 +309,21 @@ local MAX_SIDE = 0x7fffffff
 layout.cell_options = {
   missing = check.list_of(check.string),
   decimal = check.one_of(".", ","),
-  tag_separator = check.rule("one mark", function(value)
+  tag_separator = check.validator("one mark", function(value)
     return type(value) == "string" and value:find("^[\t !#-*,/:-@[-`{-~]$") ~= nil
   end),
   quote = check.boolean,
   -- iconv gives a meaning of their own to slashes and to the empty name.
-  encoding = check.rule("an encoding's name", function(value)
+  encoding = check.validator("an encoding's name", function(value)
     return type(value) == "string" and #value <= 40 and value:find("^[A-Za-z0-9][A-Za-z0-9._:-]*$") ~= nil
   end),
 }
 
----A test that raises for a value that breaks the rule.
----@param rule pacile.Rule
-local function follows(rule)
+---A test that raises for a value that the validator refuses.
+---@param validator pacile.Validator
+local function follows(validator)
   return function(value)
-    return check.value("the description of the columns", value, rule)
+    return check.value("the description of the columns", value, validator)
   end
 end
 

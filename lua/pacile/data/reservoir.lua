@@ -101,12 +101,12 @@ function Reservoir:add(given, rows, draws)
 end
 
 ---The leading process gets the rows of all, by rising draw, with a sparse x.
----@param rows { team: pacile.Team, schema: pacile.Schema }
+---@param rows { comm: pacile.Communicator, schema: pacile.Schema }
 ---@return pacile.Batch? sample nil if it is empty
 ---@return integer size in every process
 function Reservoir:finish(rows)
   -- A level that overflowed in one process still overflows in the sum.
-  self.counts, self.bytes = rows.team:sum_list(self.counts), rows.team:sum_list(self.bytes)
+  self.counts, self.bytes = rows.comm:sum_list(self.counts), rows.comm:sum_list(self.bytes)
   keep_to_limits(self)
   local own, sets, keys, count = {}, {}, {}, 0
   for place = self.level + 1, LEVELS do
@@ -118,7 +118,7 @@ function Reservoir:finish(rows)
     own[index].keys = core.matrix.join { part.batch.positions, core.matrix.column(part.draws), part.batch.digests }
   end
   self.parts = {}
-  for _, list in ipairs(rows.team:collect(own)) do
+  for _, list in ipairs(rows.comm:gather(own)) do
     for _, parts in ipairs(list) do
       parts.schema = rows.schema
       sets[#sets + 1], keys[#keys + 1] = dataset.wrap(parts), parts.keys

@@ -42,7 +42,7 @@ function schema.attach(model, columns)
   attached[model] = columns
 end
 
-schema.rule = check.rule("a data set or a model", function(value)
+schema.validator = check.validator("a data set or a model", function(value)
   return attached[value] ~= nil or dataset.is(value)
 end)
 

@@ -116,7 +116,7 @@ local TOO_FEW = { row = "rows", group = "groups", period = "different times" }
 function split.new(rows, seed, training_share, visit)
   local own, groups = survey(rows, visit)
   local self, total = setmetatable({ units = rows.count, salts = {}, sorted = {} }, Split), 0
-  for _, found in ipairs(rows.team:gather(own)) do
+  for _, found in ipairs(rows.comm:all_gather(own)) do
     if found.unit == "mixed" or found.unit and found.unit ~= (self.unit or found.unit) then
       check.fail("the batches differ in their unit: all must have groups, or all time, or none either")
     end
@@ -131,7 +131,7 @@ function split.new(rows, seed, training_share, visit)
   if self.unit ~= "period" then
     local keys = math_batch.range(1, math.min(rows.count, MOST_SORTED))
     if self.unit == "group" then
-      keys, self.units = groups:finish(rows.team)
+      keys, self.units = groups:finish(rows.comm)
     end
     self.sorted = digest.draws(core.matrix.column(keys), self.salts.unit)
   end

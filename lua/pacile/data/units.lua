@@ -9,8 +9,8 @@ local units = {}
 ---@alias pacile.UnitKind "row"|"group"|"period"
 
 ---The settings that say how rows depend on each other.
-units.rules = {
-  groups = check.either(check.one_of("duplicates"), groups.rule),
+units.validators = {
+  groups = check.either(check.one_of("duplicates"), groups.validator),
   copies = check.one_of("independent"),
 }
 

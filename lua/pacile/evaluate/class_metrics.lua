@@ -6,7 +6,7 @@ local rates = require "pacile.evaluate.rates"
 local class_metrics = {}
 
 local MOST_CLASSES = 1 << 22
-local RULES = { names = check.list_of(check.string), classes = check.whole(1, MOST_CLASSES) }
+local VALIDATORS = { names = check.list_of(check.string), classes = check.whole(1, MOST_CLASSES) }
 
 ---@param given any
 ---@param what string
@@ -34,7 +34,7 @@ end
 ---@return integer classes
 ---@return string[] names
 local function checked(what, z, y, given)
-  local settings = check.settings(what, given, RULES)
+  local settings = check.settings(what, given, VALIDATORS)
   local count = settings.names and #settings.names or settings.classes
   local predicted, most_predicted = classes_in(z, "z", count or MOST_CLASSES)
   local truth, most_true = classes_in(y, "y", count or MOST_CLASSES)
@@ -72,7 +72,7 @@ function class_metrics.per_class(z, y, settings)
     said[predicted[row]], support[class] = (said[predicted[row]] or 0) + 1, (support[class] or 0) + 1
     hits[class] = (hits[class] or 0) + (predicted[row] == class and 1 or 0)
   end
-  core.check_room(512.0 * classes, "the report on each class")
+  core.check_memory(512.0 * classes, "the report on each class")
   for class = 1, classes do
     local own = hits[class] or 0
     report[class] = rates.report(own, (said[class] or 0) - own, (support[class] or 0) - own, #truth, names[class])

@@ -21,14 +21,15 @@ local function has_method(value, method)
   return indexable and type(value[method]) == "function"
 end
 
-local learner_rule = check.rule("an object with a method fit", function(value)
+local learner_validator = check.validator("an object with a method fit", function(value)
   return has_method(value, "fit")
 end)
 
-local rows_rule = check.required(check.list_of(check.count))
-local fold_rule = check.rule("a table { train = rows, test = rows }", check.table.accepts, function(fold, what)
-  return check.settings(what, fold, { train = rows_rule, test = rows_rule })
-end)
+local rows_validator = check.required(check.list_of(check.count))
+local fold_validator = check.validator("a table { train = rows, test = rows }", check.table.accepts,
+  function(fold, what)
+    return check.settings(what, fold, { train = rows_validator, test = rows_validator })
+  end)
 
 ---@param model any
 ---@param test pacile.Data
@@ -40,8 +41,8 @@ local function risk(model, test)
   return model:risk(test)
 end
 
-local RULES = {
-  folds = check.default(check.either(check.whole(2), check.list_of(fold_rule)), 5),
+local VALIDATORS = {
+  folds = check.default(check.either(check.whole(2), check.list_of(fold_validator)), 5),
   seed = check.seed,
   metric = check.default(check.callback, risk),
   progress = check.callback,
@@ -127,8 +128,8 @@ end
 ---@param options? pacile.CrossValidationOptions
 ---@return pacile.CrossValidation
 function selection.cross_validate(learner, data, options)
-  check.value("pacile.cross_validate: the learner", learner, learner_rule)
-  local settings = check.settings("pacile.cross_validate", options, RULES)
+  check.value("pacile.cross_validate: the learner", learner, learner_validator)
+  local settings = check.settings("pacile.cross_validate", options, VALIDATORS)
   return measure({ learner }, dataset.check(data, "the data"), settings, "cross-validating")[1]
 end
 
@@ -144,7 +145,7 @@ local function combinations(grid)
     end
     count = count * rawlen(values)
   end
-  core.check_room(1024 * count, ("a grid of %s combinations"):format(core.format_number(count)))
+  core.check_memory(1024 * count, ("a grid of %s combinations"):format(core.format_number(count)))
   local points = { {} }
   for _, name in ipairs(check.sorted_keys(grid)) do
     local longer, values = {}, rawget(grid, name)
@@ -158,7 +159,7 @@ local function combinations(grid)
   return points
 end
 
-local GRID_RULES = check.rules(RULES, {
+local GRID_VALIDATORS = check.merge(VALIDATORS, {
   grid = check.required(check.table),
   fixed = check.default(check.table, {}),
   maximize = check.default(check.boolean, false),
@@ -175,7 +176,7 @@ local GRID_RULES = check.rules(RULES, {
 ---@return { best: pacile.GridResult, results: pacile.GridResult[] } search
 function selection.grid_search(make_learner, data, options)
   check.value("pacile.grid_search: the first argument, which makes a learner,", make_learner, check.callback)
-  local settings = check.settings("pacile.grid_search", options, GRID_RULES)
+  local settings = check.settings("pacile.grid_search", options, GRID_VALIDATORS)
   if settings.maximize and settings.metric == risk then
     check.fail("pacile.grid_search: maximize needs a metric, since the default is a loss")
   end
@@ -188,7 +189,7 @@ function selection.grid_search(make_learner, data, options)
   end
   for index, point in ipairs(points) do
     learners[index] = make_learner(check.merge(settings.fixed, point))
-    check.value("pacile.grid_search: what the first argument returns", learners[index], learner_rule)
+    check.value("pacile.grid_search: what the first argument returns", learners[index], learner_validator)
   end
   local results, best, sign = measure(learners, data, settings, "searching the grid"), 1, settings.maximize and -1 or 1
   for index, result in ipairs(results) do

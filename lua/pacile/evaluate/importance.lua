@@ -9,7 +9,7 @@ local model = require "pacile.model"
 local predict = require "pacile.model.predict"
 local report_progress = require "pacile.support.progress"
 
-local RULES = { repeats = check.default(check.count, 3), seed = check.seed, progress = check.callback }
+local VALIDATORS = { repeats = check.default(check.count, 3), seed = check.seed, progress = check.callback }
 
 ---@class pacile.Importance
 ---@field name string the source column
@@ -76,7 +76,7 @@ end
 ---@param options? { repeats?: integer, seed?: integer, progress?: pacile.ProgressFunction }
 ---@return pacile.Importance[] the most important first
 return function(given, data, options)
-  local state, settings = model.state(given), check.settings("model:importance", options, RULES)
+  local state, settings = model.state(given), check.settings("model:importance", options, VALIDATORS)
   local aligned, rng = predict.examples(state, data), core.rng.new(settings.seed)
   local columns, risk, results, places = source_columns(aligned), predict.losses(state, aligned):mean(), {}, {}
   for index, column in ipairs(columns) do

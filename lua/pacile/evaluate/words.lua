@@ -96,11 +96,12 @@ end
 return function(given, count)
   local state, loss = model.state(given), protocol.of(given.loss)
   local step = text_step_in(state.steps)
-  local leaning_of = loss.class_chances or loss.label_scores or loss.continuous and loss.decode
+  local leaning_of = loss.class_probabilities or loss.label_scores or loss.continuous and loss.decode
   if not (step and leaning_of) then
     return nil
   end
-  local names = loss.class_chances and (schema.class_names(state.schema) or {}) or layout.label_names(state.schema)
+  local names = loss.class_probabilities and (schema.class_names(state.schema) or {})
+    or layout.label_names(state.schema)
   local raw, words = one_word_rows(state, step, math.max(#names, 2))
   local leanings, result = predict.over_scores(state, raw, function(scores)
     return leaning_of(scores)

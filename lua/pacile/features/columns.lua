@@ -39,7 +39,7 @@ function columns.bias(value)
 end
 
 steps.kinds.bias = {
-  rules = { value = check.default(check.positive, 1) },
+  validators = { value = check.default(check.positive, 1) },
   fit = function(_, settings)
     return columns.bias(settings.value)
   end,

@@ -56,7 +56,7 @@ local function restore(step)
 end
 
 steps.kinds.custom = {
-  rules = {
+  validators = {
     name = check.default(check.string, "custom"),
     fit = check.callback,
     apply = check.required(check.callback),
@@ -67,7 +67,7 @@ steps.kinds.custom = {
     step.outputs = select(2, output_of(step, x:select_rows { 1 }):shape())
     return step
   end,
-  saved = check.rules(hooks.saved, {
+  saved = check.merge(hooks.saved, {
     sample = check.required(envelope.dense),
     outputs = check.required(check.whole(0)),
     matrices = check.required(check.list_of(envelope.matrix)),

@@ -27,14 +27,14 @@ local FeatureStep = {}
 local class = sealed.class { name = "feature step", fields = { "name" }, methods = FeatureStep }
 
 for name, kind in next, steps.kinds do
-  features.constructors[name] = kind.rules and function(given)
-    return class.new { name = name, settings = check.settings("pacile.features." .. name, given, kind.rules) }
+  features.constructors[name] = kind.validators and function(given)
+    return class.new { name = name, settings = check.settings("pacile.features." .. name, given, kind.validators) }
   end
 end
 
-features.rule = check.rule("a list of steps from pacile.features", function(value)
-  return check.is_list(value) and not class.rule.accepts(value)
-end, check.list_of(class.rule).convert)
+features.validator = check.validator("a list of steps from pacile.features", function(value)
+  return check.is_list(value) and not class.validator.accepts(value)
+end, check.list_of(class.validator).convert)
 
 ---The name and function of a step that was written in Lua.
 ---@param feature pacile.FeatureStep

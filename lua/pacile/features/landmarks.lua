@@ -45,8 +45,8 @@ end
 
 -- L⁻¹ k(x, centers), where L Lᵀ is the centers' own kernel matrix.
 steps.kinds.nystrom = {
-  rules = {
-    kernel = check.default(kernel.rule, { name = "rbf" }),
+  validators = {
+    kernel = check.default(kernel.validator, { name = "rbf" }),
     landmarks = check.default(check.count, 1000),
     seed = check.seed,
   },

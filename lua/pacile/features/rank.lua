@@ -109,7 +109,7 @@ local function is_sound(step, width)
 end
 
 steps.kinds.rank = {
-  rules = { keep_zeros = check.boolean },
+  validators = { keep_zeros = check.boolean },
   fit = rank.fit,
   saved = {
     counts = check.required(envelope.dense),

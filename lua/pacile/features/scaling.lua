@@ -34,7 +34,7 @@ local function is_row(row, width)
 end
 
 steps.kinds.standardize = {
-  rules = { center = check.boolean },
+  validators = { center = check.boolean },
   fit = scaling.standardize,
   saved = { shift = envelope.dense, divisor = envelope.dense },
   apply = function(step, x)
@@ -54,7 +54,7 @@ function scaling.normalize()
 end
 
 steps.kinds.normalize = {
-  rules = {},
+  validators = {},
   fit = scaling.normalize,
   saved = {},
   apply = function(_, x)

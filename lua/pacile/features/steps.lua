@@ -13,13 +13,14 @@ local steps = {}
 ---@field schema pacile.Schema
 
 ---@class pacile.StepKind
----@field saved table<string, pacile.Rule> its fields in a file
+---@field saved table<string, pacile.Validator> its fields in a file
 ---It changes neither x nor raw, and treats each row on its own. It may give the raw rows for the steps after it.
 ---@field apply fun(step: pacile.Step, x: pacile.M, raw: pacile.Raw, progress?: function): pacile.M, pacile.Raw?
 ---The output's width, or false if the input does not fit: a file's step is applied only once it has passed this.
 ---It may give the raw shape for the steps after it, and the cells that a row takes if those are not its width.
 ---@field width fun(step: pacile.Step, width: integer, raw: pacile.RawShape): integer|false, pacile.RawShape?, integer?
----@field rules? table<string, pacile.Rule> with `fit`, it makes the constructor of this name in pacile.features
+---With `fit`, it makes the constructor of this name in pacile.features.
+---@field validators? table<string, pacile.Validator>
 ---@field fit? fun(x: pacile.Matrix, settings: table, raw: pacile.Raw, progress?: function): pacile.Step
 ---@field store? fun(step: pacile.Step): table what a file keeps, if not the step as it is
 ---@field restore? fun(stored: table): pacile.Step the reverse

@@ -1,9 +1,9 @@
 -- What all learners share: their settings, the way from a data set to features, and the way from a fit to a model.
-local building = require "pacile.support.building"
 local catalog = require "pacile.loss.catalog"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local explain_memory = require "pacile.support.explain_memory"
 local features = require "pacile.features"
 local fingerprint = require "pacile.model.fingerprint"
 local levels = require "pacile.data.levels"
@@ -138,7 +138,7 @@ end
 function Learner:fit(data)
   local state, rows = class.state(self), dataset.check(data, "the data")
   local what = ("the model of pacile.learner.%s on %d rows of %d features"):format(state.name, rows.x:shape())
-  return building(what, state.traits.smaller or "give it fewer rows or features", fit_checked, state, rows)
+  return explain_memory(what, state.traits.smaller or "give it fewer rows or features", fit_checked, state, rows)
 end
 
 ---@class pacile.LearnerTraits
@@ -150,13 +150,13 @@ end
 ---@param learner any
 ---@return table? settings nil for a user's own learner
 function base.settings_of(learner)
-  return class.rule.accepts(learner) and check.merge(class.state(learner).settings) or nil
+  return class.validator.accepts(learner) and check.merge(class.state(learner).settings) or nil
 end
 
 ---@param learner any
 ---@return boolean
 function base.picks_columns(learner)
-  local state = class.rule.accepts(learner) and class.state(learner)
+  local state = class.validator.accepts(learner) and class.state(learner)
   return state and state.traits.picks_columns and not state.settings.features or false
 end
 
@@ -164,13 +164,13 @@ end
 ---@param data pacile.Data
 ---@return pacile.LossDefinition? loss unknown for a user's own learner
 function base.loss_of(learner, data)
-  return class.rule.accepts(learner) and protocol.of(class.state(learner).loss or catalog.default(data)) or nil
+  return class.validator.accepts(learner) and protocol.of(class.state(learner).loss or catalog.default(data)) or nil
 end
 
-local SHARED = { loss = protocol.rule, features = features.rule, progress = check.callback }
+local SHARED = { loss = protocol.validator, features = features.validator, progress = check.callback }
 
 ---@class pacile.LearnerDefinition
----@field rules table<string, pacile.Rule>
+---@field validators table<string, pacile.Validator>
 ---@field fit fun(task: pacile.Task, settings: table): pacile.Fit
 
 ---@type table<string, pacile.LearnerDefinition>
@@ -183,20 +183,20 @@ local defined = {}
 ---@return pacile.Fit
 function base.delegate(name, task, settings)
   local shared = { seed = settings.seed, progress = settings.progress }
-  return defined[name].fit(task, check.settings("pacile.learner." .. name, shared, defined[name].rules))
+  return defined[name].fit(task, check.settings("pacile.learner." .. name, shared, defined[name].validators))
 end
 
 ---Makes a learner's public constructor.
 ---@param name string
----@param rules table<string, pacile.Rule> its own settings
+---@param validators table<string, pacile.Validator> its own settings
 ---@param fit fun(task: pacile.Task, settings: table): pacile.Fit
 ---@param traits? pacile.LearnerTraits
 ---@return fun(settings?: table): pacile.Learner
-function base.define(name, rules, fit, traits)
-  rules = check.rules(SHARED, rules)
-  defined[name] = { rules = rules, fit = fit }
+function base.define(name, validators, fit, traits)
+  validators = check.merge(SHARED, validators)
+  defined[name] = { validators = validators, fit = fit }
   return function(given)
-    local settings = check.settings("pacile.learner." .. name, given, rules)
+    local settings = check.settings("pacile.learner." .. name, given, validators)
     return class.new { name = name, loss = settings.loss, settings = settings, fit = fit, traits = traits or {} }
   end
 end

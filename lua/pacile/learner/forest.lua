@@ -4,7 +4,7 @@ local check = require "pacile.support.check"
 local fit = require "pacile.learner.trees.fit"
 local samples = require "pacile.learner.sample"
 
-local RULES = {
+local VALIDATORS = {
   trees = check.default(check.count, 200),
   tries = check.count,
   least_rows = check.default(check.count, 1),
@@ -12,7 +12,7 @@ local RULES = {
   seed = check.seed,
 }
 
-return base.define("forest", RULES, function(task, settings)
+return base.define("forest", VALIDATORS, function(task, settings)
   local sample = samples.with_folds(samples.of(task, settings))
   local result = fit.alone(sample, fit.forest(sample, settings))
   result.report.out_of_bag = result.held_out.losses:mean()

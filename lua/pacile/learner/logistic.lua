@@ -10,7 +10,7 @@ local penalized = require "pacile.learner.sparse.penalized"
 local plan = require "pacile.learner.plan"
 local steps = require "pacile.features.steps"
 
-local RULES = {
+local VALIDATORS = {
   lambda = check.either(check.positive, check.list_of(check.positive)),
   intercept = check.default(check.boolean, true),
   tolerance = check.default(check.probability, 0.01),
@@ -25,7 +25,7 @@ local function narrowing(x)
   return used and #used < select(2, x:shape()) and { { kind = "select", columns = used, sparse = true } } or {}
 end
 
-return base.define("logistic", RULES, function(task, settings)
+return base.define("logistic", VALIDATORS, function(task, settings)
   local wanted = outputs.of(task, head.compact_coordinates(task.loss, task.y), outputs.in_unit_range)
   local leading = narrowing(task.x)
   if select(2, wanted.targets:shape()) == 0 then

@@ -1,6 +1,7 @@
 -- Rows to learn from, and their folds. Learners that hold out the same folds give scores that can be blended.
 local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
+local collecting_garbage = require "pacile.support.collecting_garbage"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local folds = require "pacile.data.folds"
@@ -9,7 +10,6 @@ local head = require "pacile.model.head"
 local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
 local report_progress = require "pacile.support.progress"
-local tidying = require "pacile.support.tidying"
 local validation = require "pacile.learner.validation"
 
 local matrix = core.matrix
@@ -25,7 +25,7 @@ local SCHEMES = {
 local MOST_SCORED, FEWEST_SCORED, MOST_SCORED_CELLS = 30000, 1000, 1 << 21
 -- Above this many outputs, a head that only passes scores on is stored sparse.
 local MOST_DENSE_OUTPUTS = 200
-local MOST_UNTIDY_ROWS = 5000
+local MOST_ROWS_WITHOUT_COLLECTING = 5000
 -- No group has more than one part in this many of a subsample, while other groups have rows to give.
 local FEWEST_GROUPS = 20
 
@@ -77,7 +77,8 @@ function samples.of(task, settings)
     time = task.data.time,
     runs = category_runs(task),
     rng = core.rng.new(settings.seed),
-    progress = task.x:shape() > MOST_UNTIDY_ROWS and tidying(settings.progress) or settings.progress,
+    progress = task.x:shape() > MOST_ROWS_WITHOUT_COLLECTING and collecting_garbage(settings.progress)
+      or settings.progress,
     memory = 1e6 * (settings.memory or math.huge),
   }
 end

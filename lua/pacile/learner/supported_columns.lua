@@ -95,7 +95,7 @@ function supported_columns.fit(training, learner)
   narrowed.schema = check.merge(narrowed.schema, { width = #names, names = names, categories = {} })
   narrowed.schema.missing_numbers = nil
   local inner = learner:fit(dataset.wrap(narrowed))
-  if not model.rule.accepts(inner) then
+  if not model.validator.accepts(inner) then
     check.fail("a learner that returns no pacile model needs columns that were fixed in advance, but these "
       .. "categories come from the rows: declare them, or use pacile.certify_losses")
   end

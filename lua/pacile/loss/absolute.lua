@@ -4,13 +4,15 @@ local core = require "pacile.core"
 local native = require "pacile.loss.native"
 local protocol = require "pacile.loss.protocol"
 
-local cap_rule = check.number_where("a number from 1e-100 to 1e101", function(value)
+local cap_validator = check.number_where("a number from 1e-100 to 1e101", function(value)
   return value >= 1e-100 and value <= 1e101
 end)
 
 local absolute = {
   name = "absolute",
-  rules = { cap = check.either(cap_rule, check.list_of(cap_rule)), quantities = check.whole(1, 1 << 22) },
+  validators = {
+    cap = check.either(cap_validator, check.list_of(cap_validator)), quantities = check.whole(1, 1 << 22),
+  },
   from_data = native.width_as("quantities"),
   flags = { cap = "absolute: the most that one error counts for (default: the spread of the answers)" },
 }

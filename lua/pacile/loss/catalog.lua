@@ -35,7 +35,7 @@ for index, kind in ipairs(KINDS) do
     catalog.flags[setting] = catalog.flags[setting] and catalog.flags[setting] .. "; " .. help or help
   end
   catalog.constructors[kind.name] = function(given)
-    local settings = check.settings("pacile.loss." .. kind.name, given, kind.rules)
+    local settings = check.settings("pacile.loss." .. kind.name, given, kind.validators)
     return protocol.new(check.merge({ name = kind.name, settings = settings }, kind.define(settings)))
   end
 end

@@ -3,7 +3,7 @@ local core = require "pacile.core"
 local native = require "pacile.loss.native"
 local protocol = require "pacile.loss.protocol"
 
-local f1 = { name = "f1", rules = { labels = native.size }, from_data = native.width_as("labels") }
+local f1 = { name = "f1", validators = { labels = native.size }, from_data = native.width_as("labels") }
 
 ---A set of k labels has ‖ψ‖² = 1 + 4k Σ_s 1/(s + k)², for s from 1 to ℓ. The empty set has 2.
 ---@param labels integer
@@ -20,7 +20,7 @@ local function longest_output(labels)
   return math.sqrt(1 + largest)
 end
 
-local function with_unlisted(z, y, row, count)
+local function with_unseen(z, y, row, count)
   local output, answer = z:select_rows { row }, y:select_rows { row }
   return 1 - 2 * output:dot(answer) / (output:sum() + answer:sum() + count)
 end
@@ -85,7 +85,7 @@ function f1.define(settings)
     dimension = dimension,
     c_delta = longest_output(labels),
     binary = labels == 1,
-    with_unlisted = with_unlisted,
+    with_unseen = with_unseen,
     meaning = "one minus the F1 of each row's own labels, and 0 if it rightly gets none; not the F1 over all rows",
     warning = labels == 1 and ONE_LABEL or nil,
   })

@@ -9,7 +9,7 @@ local cost = check.number_where("a number from 1e-100 to 1e100", function(value)
   return value >= 1e-100 and value <= 1e100
 end)
 
-hamming.rules = {
+hamming.validators = {
   labels = native.size,
   weights = check.list_of(check.non_negative),
   false_positive = check.either(cost, check.list_of(cost)),
@@ -94,7 +94,7 @@ function hamming.define(settings)
     c_delta = math.sqrt(is_plain and 2 or (worst / total) ^ 2 + labels * pair_squares),
     range = { 0, highest },
     -- A tag that the model lacks costs as much as missing an average label.
-    with_unlisted = function(_, _, _, count, value)
+    with_unseen = function(_, _, _, count, value)
       return math.min(highest, value + count * missed)
     end,
     binary = is_plain and labels == 1,

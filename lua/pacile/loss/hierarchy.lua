@@ -5,7 +5,7 @@ local native = require "pacile.loss.native"
 
 local hierarchy = {
   name = "hierarchy",
-  rules = { parents = check.required(check.list_of(check.whole(0))) },
+  validators = { parents = check.required(check.list_of(check.whole(0))) },
   flags = { parents = "hierarchy: each label's parent, or 0 for the root (default: the nesting of the XML)" },
 }
 

@@ -2,11 +2,11 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local native = require "pacile.loss.native"
-local unlisted = require "pacile.loss.unlisted"
+local unseen = require "pacile.loss.unseen"
 
 local multiclass = {
   name = "multiclass",
-  rules = { classes = native.size, costs = check.matrix },
+  validators = { classes = native.size, costs = check.matrix },
   from_data = native.classes_as("classes"),
   flags = { costs = "multiclass: a matrix of costs, with a row for each true class and a column for each prediction" },
 }
@@ -43,11 +43,11 @@ function multiclass.define(settings)
   local classes, costs = settings.classes, settings.costs
   local fields =
     { title = "error rate", output = "class", dimension = classes, c_delta = math.sqrt(classes - 1), binary = true }
-  function fields.class_chances(scores)
+  function fields.class_probabilities(scores)
     return scores
   end
   if not costs then
-    fields.with_unlisted, fields.decodes_largest = unlisted.is_wrong, true
+    fields.with_unseen, fields.decodes_largest = unseen.is_wrong, true
     return native.define("multiclass", classes, nil, fields)
   end
   check_costs(costs, classes)

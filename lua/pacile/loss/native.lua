@@ -5,7 +5,7 @@ local core = require "pacile.core"
 ---How a built-in loss is made. The catalog lists them.
 ---@class pacile.LossKind
 ---@field name string
----@field rules table<string, pacile.Rule>
+---@field validators table<string, pacile.Validator>
 ---@field define fun(settings: table): table its definition, but for the name and the settings
 ---@field from_data fun(data: table): table the settings that a data set implies
 ---@field flags? table<string, string> help for the settings that the command offers

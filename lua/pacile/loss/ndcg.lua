@@ -4,7 +4,7 @@ local native = require "pacile.loss.native"
 
 local ndcg = {
   name = "ndcg",
-  rules = { items = native.size, k = check.count },
+  validators = { items = native.size, k = check.count },
   from_data = native.width_as("items"),
   flags = { k = "ndcg: how many positions count (default: all)" },
 }

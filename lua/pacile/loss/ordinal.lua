@@ -4,7 +4,7 @@ local native = require "pacile.loss.native"
 
 local ordinal = {
   name = "ordinal",
-  rules = { levels = native.size_from_two },
+  validators = { levels = native.size_from_two },
   from_data = native.classes_as("levels"),
   flags = { levels = "ordinal: the number of levels (default: those of the data)" },
 }
@@ -17,7 +17,7 @@ function ordinal.define(settings)
     dimension = levels,
     levels = levels,
     -- The k-th score estimates the chance of a level of at least k.
-    class_chances = function(scores)
+    class_probabilities = function(scores)
       local above = core.matrix.slice(scores:transpose(), 2, levels):transpose()
       return scores - core.matrix.join { above, core.matrix.zeros(scores:shape(), 1) }
     end,

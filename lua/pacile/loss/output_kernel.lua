@@ -33,7 +33,7 @@ function output_kernel.wrap(measured, settings, candidates)
   local halved_squares = matrix.multiply_cells(norms * -0.5, norms):transpose()
   local first_largest = core.loss.functions("multiclass", count).decode
   local function decode(scores)
-    local nearness = core.features.snap(matrix.add_row(matrix.product(scores, features, "b"), halved_squares))
+    local nearness = core.features.round_rows(matrix.add_row(matrix.product(scores, features, "b"), halved_squares))
     local outputs = candidates:select_rows(first_largest(nearness):column(1))
     return own.output == "value" and scripted.list_of(outputs, "z") or outputs
   end
@@ -46,7 +46,7 @@ function output_kernel.wrap(measured, settings, candidates)
     levels = own.levels,
     check = own.check,
     values = own.values,
-    with_unlisted = own.with_unlisted,
+    with_unseen = own.with_unseen,
     plain = own.plain,
     dimension = count,
     embed = embed,

@@ -4,7 +4,7 @@ local protocol = require "pacile.loss.protocol"
 
 local permutation = {
   name = "permutation",
-  rules = { items = native.size_from_two },
+  validators = { items = native.size_from_two },
   from_data = native.width_as("items"),
 }
 

@@ -23,11 +23,11 @@ local sealed = require "pacile.support.sealed"
 ---@field compact_coordinates? fun(y: pacile.Answers): pacile.Matrix, pacile.Matrix, pacile.Matrix
 ---Narrow scores leave out zeros at their end. This is the least width that the loss takes, from a given one up.
 ---@field narrow_width? fun(width: integer): integer
----@field class_chances? fun(scores: pacile.Matrix): pacile.Matrix each class's, as the scores estimate it
+---@field class_probabilities? fun(scores: pacile.Matrix): pacile.Matrix each class's, as the scores estimate it
 ---@field label_scores? fun(scores: pacile.Matrix): pacile.Matrix
 ---A row's loss when its answer also has `count` tags, or a class, that y has no place for. Without them
 ---it is `value`.
----@field with_unlisted? fun(z: pacile.Answers, y: pacile.Answers, row: integer, count: integer, value: number): number
+---@field with_unseen? fun(z: pacile.Answers, y: pacile.Answers, row: integer, count: integer, value: number): number
 ---The constant output with the least weighted loss on these answers, where decoding their mean embedding is not that.
 ---@field best_constant? fun(y: pacile.Answers, weights: pacile.Matrix): pacile.Answers? one row; nil if there is none
 ---@field listed? boolean its answers and outputs are lists, not matrices
@@ -125,7 +125,7 @@ class = sealed.class {
   end,
 }
 
-protocol.rule = check.rule("a loss from pacile.loss", class.rule.accepts)
+protocol.validator = check.validator("a loss from pacile.loss", class.validator.accepts)
 
 ---@type fun(loss: pacile.Loss): pacile.LossDefinition
 protocol.of = class.state
@@ -147,7 +147,7 @@ function protocol.check_dimension(dimension, whose)
     check.fail("%s would take %s GB, and a matrix has fewer than 2^31 columns", what,
       core.format_number(8 * dimension / 1e9, "g", 4))
   end
-  core.check_room(8 * dimension, what)
+  core.check_memory(8 * dimension, what)
   return math.floor(dimension)
 end
 

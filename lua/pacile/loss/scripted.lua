@@ -50,11 +50,11 @@ end
 local function stack_vectors(list, vector_of, dimension, what)
   local BLOCK_CELLS = 1 << 14
   local blocks, block = {}, {}
-  local function check_room()
-    core.check_room(8.0 * #list * dimension, ("an embedding of %d rows and %d dimensions"):format(#list, dimension))
+  local function check_memory()
+    core.check_memory(8.0 * #list * dimension, ("an embedding of %d rows and %d dimensions"):format(#list, dimension))
   end
   if dimension then
-    check_room()
+    check_memory()
   end
   for row = 1, #list do
     local vector = vector_of(list[row], row)
@@ -62,7 +62,7 @@ local function stack_vectors(list, vector_of, dimension, what)
       check.fail("%s must return a flat list of %s numbers, but did not for row %d", what, dimension or "some", row)
     elseif not dimension then
       dimension = rawlen(vector)
-      check_room()
+      check_memory()
     end
     -- The function may reuse its table.
     block[#block + 1] = table.move(vector, 1, rawlen(vector), 1, {})
@@ -100,16 +100,16 @@ local function seal(value, definition)
   return protocol.new(definition)
 end
 
-local name = check.rule("a short name on one line", function(value)
+local name = check.validator("a short name on one line", function(value)
   return type(value) == "string" and #value > 0 and #value <= 80 and not value:find("[\0-\31\127]")
 end)
 local range = check.default(check.range, { 0, 1 })
 
-local CUSTOM_RULES = {
+local CUSTOM_VALIDATORS = {
   name = check.default(name, "custom"),
   range = range,
   loss = check.required(check.callback),
-  candidates = check.required(check.rule("a list of at least one output", function(value)
+  candidates = check.required(check.validator("a list of at least one output", function(value)
     return check.is_list(value) and rawlen(value) > 0
   end)),
 }
@@ -118,7 +118,7 @@ local CUSTOM_RULES = {
 ---@param given { loss: (fun(z: any, y: any): number), candidates: any[], range?: number|number[], name?: string }
 ---@return pacile.Loss
 function scripted.custom(given)
-  local settings = check.settings("pacile.loss.custom", given, CUSTOM_RULES)
+  local settings = check.settings("pacile.loss.custom", given, CUSTOM_VALIDATORS)
   local count, value = rawlen(settings.candidates), within(settings.loss, settings.range)
   local candidates = table.move(settings.candidates, 1, count, 1, {})
   local first_largest = core.loss.functions("multiclass", count).decode
@@ -160,7 +160,7 @@ function scripted.custom(given)
   return seal(value, definition)
 end
 
-local DEFINE_RULES = {
+local DEFINE_VALIDATORS = {
   name = check.default(name, "user-defined"),
   range = range,
   embed = check.required(check.callback),
@@ -194,7 +194,7 @@ end
 ---@param given pacile.DefinedLossSettings
 ---@return pacile.Loss
 function scripted.define(given)
-  local settings = check.settings("pacile.loss.define", given, DEFINE_RULES)
+  local settings = check.settings("pacile.loss.define", given, DEFINE_VALIDATORS)
   local definition =
     { name = settings.name, range = settings.range, dimension = settings.dimension, c_delta = settings.c_delta }
 

@@ -110,7 +110,7 @@ local function kind(name, own)
 
   return {
     name = name,
-    rules = {},
+    validators = {},
     from_data = function()
       return {}
     end,

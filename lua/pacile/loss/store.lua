@@ -115,7 +115,7 @@ end
 
 local OUTPUT_KERNEL = {
   kernel = check.required(kernel.saved),
-  candidates = check.required(check.either(check.rule("a matrix", core.matrix.is_matrix), envelope.dense)),
+  candidates = check.required(check.either(check.validator("a matrix", core.matrix.is_matrix), envelope.dense)),
 }
 
 ---@param description any from an untrusted file

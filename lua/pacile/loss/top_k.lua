@@ -4,7 +4,7 @@ local native = require "pacile.loss.native"
 
 local top_k = {
   name = "top_k",
-  rules = { labels = native.size, k = check.required(check.count) },
+  validators = { labels = native.size, k = check.required(check.count) },
   from_data = native.width_as("labels"),
   flags = { k = "top_k: how many labels to predict" },
 }
@@ -20,7 +20,7 @@ function top_k.define(settings)
     binary = k == 1,
   })
   -- A tag that is never predicted changes no prediction's share of wrong labels.
-  function definition.with_unlisted(z, y, row)
+  function definition.with_unseen(z, y, row)
     return definition.values(z:select_rows { row }, y:select_rows { row }):get(1, 1)
   end
   return native.regress_on_answers(definition, function()

@@ -3,7 +3,7 @@ local check = require "pacile.support.check"
 local core = require "pacile.core"
 local native = require "pacile.loss.native"
 local protocol = require "pacile.loss.protocol"
-local unlisted = require "pacile.loss.unlisted"
+local unseen = require "pacile.loss.unseen"
 
 local MOST_LABELS_FOR_ALL_SETS = 12
 
@@ -33,7 +33,7 @@ local function distinct_sets(sets)
   return list
 end
 
-zero_one.rules = {
+zero_one.validators = {
   labels = native.size,
   outputs = check.either(check.one_of("all", "seen"), check.matrix),
 }
@@ -50,7 +50,7 @@ local function over(kind, labels, sets, dimension)
     dimension = dimension,
     c_delta = math.sqrt(dimension - 1),
     binary = true,
-    with_unlisted = unlisted.is_wrong,
+    with_unseen = unseen.is_wrong,
   })
 end
 

@@ -17,20 +17,20 @@ local kernel = { constructors = {} }
 -- `from_dots` turns a bᵀ into the kernel's matrix, in place. Without b it gets the lower triangle of a aᵀ.
 local KINDS = {
   linear = {
-    rules = {},
+    validators = {},
     from_dots = function(_, dots)
       return dots
     end,
   },
   rbf = {
-    rules = { gamma = check.positive },
+    validators = { gamma = check.positive },
     ignores_shifts = true,
     from_dots = function(settings, dots, a, b)
       return core.features.rbf(dots, settings.gamma or (1 / select(2, a:shape())), a, b)
     end,
   },
   polynomial = {
-    rules = {
+    validators = {
       degree = check.default(check.whole(1, 100), 2),
       gamma = check.default(check.positive, 1),
       offset = check.default(check.non_negative, 1),
@@ -144,9 +144,9 @@ end
 
 local SAVED = { custom = { saved = hooks.saved } }
 for name, kind in next, KINDS do
-  SAVED[name] = { saved = kind.rules }
+  SAVED[name] = { saved = kind.validators }
   kernel.constructors[name] = function(given)
-    local settings = check.settings("pacile.kernel." .. name, given, kind.rules)
+    local settings = check.settings("pacile.kernel." .. name, given, kind.validators)
     settings.name = name
     return class.new(settings)
   end
@@ -163,7 +163,7 @@ function kernel.constructors.custom(given)
 end
 
 ---Takes a kernel from a user, and converts it to its settings.
-kernel.rule = check.rule("a kernel from pacile.kernel", class.rule.accepts, class.state)
+kernel.validator = check.validator("a kernel from pacile.kernel", class.validator.accepts, class.state)
 
 ---Takes a kernel's settings from a saved file.
 kernel.saved = check.variant("a known kernel", "name", SAVED)

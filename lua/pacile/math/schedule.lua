@@ -25,7 +25,7 @@ function schedule.constant(settings)
   end
 end
 
-local POLYNOMIAL_RULES = {
+local POLYNOMIAL_VALIDATORS = {
   offset = check.non_negative,
   power = check.default(check.positive, 0.6),
   scale = check.default(check.positive, 1),
@@ -36,7 +36,7 @@ local POLYNOMIAL_RULES = {
 ---@return pacile.Schedule
 function schedule.polynomial(settings)
   local what = "schedule.polynomial"
-  local given = check.settings(what, settings, POLYNOMIAL_RULES)
+  local given = check.settings(what, settings, POLYNOMIAL_VALIDATORS)
   return function(step, state)
     if given.offset then
       return given.scale / (given.offset + step) ^ given.power
@@ -47,7 +47,7 @@ function schedule.polynomial(settings)
   end
 end
 
-local COSINE_RULES = { rate = check.positive, final = check.default(check.non_negative, 0), steps = check.count }
+local COSINE_VALIDATORS = { rate = check.positive, final = check.default(check.non_negative, 0), steps = check.count }
 
 ---Half a cosine, from `rate` at step 1 to `final` once `steps` steps are done. By default it starts at 1/L and
 ---spans the run.
@@ -55,7 +55,7 @@ local COSINE_RULES = { rate = check.positive, final = check.default(check.non_ne
 ---@return pacile.Schedule
 function schedule.cosine(settings)
   local what = "schedule.cosine"
-  local given = check.settings(what, settings, COSINE_RULES)
+  local given = check.settings(what, settings, COSINE_VALIDATORS)
   return function(step, state)
     local rate = given.rate or safe_rate(state, what)
     local done = math.min(1, (step - 1) / (given.steps or from_run(state, "steps", what, "steps")))

@@ -2,12 +2,12 @@
 -- filters of its rows and of its groups' names.
 local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
+local communicator = require "pacile.support.communicator"
 local copies = require "pacile.data.copies"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
 local layout = require "pacile.data.layout"
-local reduce = require "pacile.support.reduce"
 local units = require "pacile.data.units"
 
 local fingerprint = {}
@@ -41,11 +41,11 @@ end
 
 ---The filter of the rows of all the processes.
 ---@param own { bytes: string, thinning: integer }
----@param team pacile.Team
+---@param comm pacile.Communicator
 ---@return pacile.Filter? nil if it is empty
-local function united(own, team)
+local function united(own, comm)
   local all = own.bytes
-  for _, bytes in ipairs(team.size > 1 and team:gather(all) or {}) do
+  for _, bytes in ipairs(comm.size > 1 and comm:all_gather(all) or {}) do
     all = all:gsub("()(.)", function(place, byte)
       return string.char(byte:byte() | bytes:byte(place))
     end)
@@ -66,7 +66,7 @@ end
 
 ---@class pacile.Recorder
 ---@field add fun(digests: pacile.Matrix, data: pacile.Data, learnt?: integer[]) by default it learnt from all of them
----@field finish fun(team: pacile.Team, repeats?: number): pacile.Fingerprint
+---@field finish fun(comm: pacile.Communicator, repeats?: number): pacile.Fingerprint
 
 ---Takes the fingerprint of rows that come in batches. It recognises those that were learnt from, and all together.
 ---@param rows integer that are learnt from
@@ -86,13 +86,13 @@ function fingerprint.recorder(rows, groups)
         mark(filters.groups, (group_names(learnt and data:select(learnt) or data)))
       end
     end,
-    finish = function(team, repeats)
+    finish = function(comm, repeats)
       local sums = { 0, 0 }
-      for _, theirs in ipairs(team:gather(totals)) do
+      for _, theirs in ipairs(comm:all_gather(totals)) do
         sums = { (sums[1] + theirs[1]) % DIGESTS, (sums[2] + theirs[2]) % DIGESTS }
       end
       sums[2] = sums[2] ~= sums[1] and sums[2] or nil
-      return { totals = sums, rows = united(filters.rows, team), groups = united(filters.groups, team),
+      return { totals = sums, rows = united(filters.rows, comm), groups = united(filters.groups, comm),
         repeats = repeats }
     end,
   }
@@ -121,7 +121,7 @@ function fingerprint.of(data)
   recorder.add(digests, data)
   repeats = repeats > 0 and copies.are_exact(data) and 0 or repeats
   -- A few rows with no repeat do not show that repeats are rare.
-  return recorder.finish(reduce.team(), repeats + 1 / data:size())
+  return recorder.finish(communicator.new(), repeats + 1 / data:size())
 end
 
 ---The fingerprint of both sets of rows together. Filters don't add up, so it keeps the larger.
@@ -214,7 +214,7 @@ function fingerprint.overlap(known, data)
 end
 
 local filter = check.record {
-  bits = check.required(check.rule("a filter in base64", function(value)
+  bits = check.required(check.validator("a filter in base64", function(value)
     return type(value) == "string" and #value <= 2 * BYTES_PER_ROW * MOST_MARKED and #core.codec.from_base64(value) > 0
   end)),
   thinning = check.required(check.whole(0, 32)),
@@ -223,7 +223,7 @@ local filter = check.record {
 
 ---Takes a fingerprint from a saved file.
 fingerprint.saved = check.record {
-  totals = check.required(check.rule("a list of digests", function(value)
+  totals = check.required(check.validator("a list of digests", function(value)
     return check.is_list(value) and #value > 0
   end, check.list_of(check.whole(0, 1 << 53)).convert)),
   rows = check.required(filter),

@@ -40,9 +40,9 @@ end
 ---@param features pacile.Matrix
 ---@param y pacile.Matrix
 ---@return pacile.Matrix
-function gibbs.error_chances(labelwise, posterior, features, y)
+function gibbs.error_probabilities(labelwise, posterior, features, y)
   local margins = matrix.product(features, gibbs.margin_map(labelwise, true) * posterior.mean, "b")
-  return (core.gibbs.error_chances(margins, features:row_norms() * posterior.std, y))
+  return (core.gibbs.error_probabilities(margins, features:row_norms() * posterior.std, y))
 end
 
 ---Scores under a draw for each row.
@@ -64,7 +64,7 @@ end
 ---@param each_draw? fun(draw: integer)
 ---@return pacile.Matrix
 function gibbs.sampled_losses(loss, posterior, features, y, draws, rng, each_draw)
-  core.check_room(8.0 * draws * features:shape(), "the sampled losses")
+  core.check_memory(8.0 * draws * features:shape(), "the sampled losses")
   return batch.in_blocks(features:shape(), loss.dimension, function(first, last)
     local rows, truth = batch.slice(features, first, last), batch.slice(y, first, last)
     local scores, noise, columns = matrix.product(rows, posterior.mean, "b"), rows:row_norms() * posterior.std, {}

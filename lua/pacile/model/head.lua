@@ -137,7 +137,7 @@ end
 ---@param given pacile.Head
 ---@param width integer features after the steps
 ---@param loss pacile.LossDefinition
-local function seal(given, width, loss)
+local function validate(given, width, loss)
   local dimension = loss.dimension or check.fail("the %s takes no linear model", loss.title)
   local narrow = head.width(given, loss)
   dimension = narrow < dimension and loss.narrow_width(narrow) or dimension
@@ -163,13 +163,13 @@ head.scorer = {
     basis = envelope.matrix,
     offset = envelope.matrix,
   },
-  seal = seal,
+  validate = validate,
   scores = function(given, features)
     local scores = head.scores(given, features)
     matrix.check_cells(scores, "a row is too large for the model: the matrix of scores")
     return scores
   end,
-  round = core.features.snap,
+  round = core.features.round_rows,
 }
 
 return head

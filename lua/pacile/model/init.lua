@@ -169,7 +169,7 @@ function Model:sample(x, options)
   return stochastic.sample(state_of(self), x, options)
 end
 
-local CHANGES = { weights = check.matrix, intercept = check.matrix, loss = protocol.rule }
+local CHANGES = { weights = check.matrix, intercept = check.matrix, loss = protocol.validator }
 
 ---A model with other weights, intercept or loss. It has no certificate.
 ---@param changes { weights?: pacile.Rows, intercept?: pacile.Rows, loss?: pacile.Loss }

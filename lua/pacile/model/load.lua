@@ -21,7 +21,7 @@ local store = require "pacile.loss.store"
 local load = {}
 
 ---Takes a schema from a saved file.
-load.saved_schema = check.required(check.rule("a table", check.table.accepts, function(value)
+load.saved_schema = check.required(check.validator("a table", check.table.accepts, function(value)
   local valid, problem = schema.validate(value)
   return valid and value or check.fail("%s", problem)
 end))
@@ -36,7 +36,7 @@ function load.check_outputs(columns, text)
   end
 end
 
-load.options = { loss = protocol.rule }
+load.options = { loss = protocol.validator }
 
 ---What the user wrote in Lua is not in the file, and must be handed back.
 ---@class pacile.LoadOptions
@@ -45,10 +45,10 @@ load.options = { loss = protocol.rule }
 ---@field token_features? pacile.TokenFeatures your own features of tokens
 ---@field kernel? pacile.Kernel|pacile.Kernel[] your own kernels
 
-local MODEL_OPTIONS = check.rules(load.options, {
-  features = features.rule,
+local MODEL_OPTIONS = check.merge(load.options, {
+  features = features.validator,
   token_features = check.callback,
-  kernel = check.either(kernel.rule, check.list_of(kernel.rule)),
+  kernel = check.either(kernel.validator, check.list_of(kernel.validator)),
 })
 
 ---The functions of the user's steps and kernels, by name.

@@ -124,7 +124,7 @@ local state_of = class.state
 
 ---@type fun(model: pacile.Model): pacile.ModelState
 model.state = class.state
-model.rule = class.rule
+model.validator = class.validator
 
 ---They are added in pacile.model, and by the layers above it.
 model.methods = Model
@@ -147,9 +147,9 @@ function model.new(parts, version)
     { width = width, schema = state.schema })
   local score_width = head.width(state.head, loss) or scorers.of(state.head).widest
   state.widths, state.widest = widths, math.max(widest, score_width or 1)
-  scorers.of(state.head).seal(state.head, widths[#widths], loss, state.schema)
-  if rules.of(state).seal then
-    rules.of(state).seal(state.rule, state)
+  scorers.of(state.head).validate(state.head, widths[#widths], loss, state.schema)
+  if rules.of(state).validate then
+    rules.of(state).validate(state.rule, state)
   end
   state.probes = state.probes or probes.of(state)
   local object = class.new(state)

@@ -1,6 +1,7 @@
 -- From raw rows to scores and outputs.
 local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
+local collecting_garbage = require "pacile.support.collecting_garbage"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local groups = require "pacile.data.groups"
@@ -12,12 +13,11 @@ local schema = require "pacile.data.schema"
 local scorers = require "pacile.model.scorers"
 local signs = require "pacile.data.signs"
 local steps = require "pacile.features.steps"
-local tidying = require "pacile.support.tidying"
-local unlisted = require "pacile.loss.unlisted"
+local unseen = require "pacile.loss.unseen"
 
 local predict = {}
 
-local MOST_UNTIDY_ROWS = 50000
+local MOST_ROWS_WITHOUT_COLLECTING = 50000
 
 ---@param x pacile.Matrix
 ---@param fill pacile.Matrix
@@ -61,7 +61,7 @@ end
 ---@return pacile.Raw
 function predict.examples(state, data)
   local loss = protocol.of(state.loss)
-  local aligned = schema.align(state.schema, dataset.check(data, "the data"), loss.with_unlisted)
+  local aligned = schema.align(state.schema, dataset.check(data, "the data"), loss.with_unseen)
   aligned = signs.for_loss(aligned, loss)
   loss.check(aligned.y)
   return aligned, dataset.raw(aligned)
@@ -121,7 +121,7 @@ end
 ---@return any
 function predict.outputs(state, raw, progress)
   local decide, rows = rules.of(state).decide, raw.x:shape()
-  progress = rows > MOST_UNTIDY_ROWS and tidying(progress) or progress
+  progress = rows > MOST_ROWS_WITHOUT_COLLECTING and collecting_garbage(progress) or progress
   return predict.over_scores(state, raw, function(scores, _, last)
     if last < rows then
       report_progress(progress, "predicting", last, rows)
@@ -135,8 +135,8 @@ end
 ---@param aligned pacile.Data from `examples`
 ---@return pacile.Matrix
 function predict.losses(state, aligned)
-  local outputs = predict.outputs(rules.committed(state), dataset.raw(aligned))
-  local losses = unlisted.values(protocol.of(state.loss), outputs, aligned.y, dataset.unlisted(aligned))
+  local outputs = predict.outputs(rules.point_predictor(state), dataset.raw(aligned))
+  local losses = unseen.values(protocol.of(state.loss), outputs, aligned.y, dataset.unseen(aligned))
   return groups.means(losses, aligned.groups)
 end
 

@@ -19,14 +19,14 @@ local FITTED_CELLS, FEWEST_ROWS = 1 << 17, 300
 ---@param loss pacile.LossDefinition
 ---@return boolean
 function probabilities.exist_for(loss)
-  return (loss.class_chances or loss.label_scores) ~= nil
+  return (loss.class_probabilities or loss.label_scores) ~= nil
 end
 
 ---@param loss pacile.LossDefinition
 ---@param scores pacile.Matrix
 ---@return pacile.Matrix
 local function chances_of(loss, scores)
-  return (loss.class_chances or loss.label_scores)(scores)
+  return (loss.class_probabilities or loss.label_scores)(scores)
 end
 
 ---The weights of the map, fitted on held-out rows.
@@ -37,7 +37,7 @@ function probabilities.calibration(loss, held_out)
   if not (held_out and matrix.is_matrix(held_out.scores) and probabilities.exist_for(loss)) then
     return nil
   end
-  local exclusive = loss.class_chances ~= nil
+  local exclusive = loss.class_probabilities ~= nil
   local width = exclusive and loss.dimension or select(2, held_out.y:shape())
   local rows = math.min(held_out.scores:shape(), math.max(FEWEST_ROWS, FITTED_CELLS // width))
   local chances, truth = chances_of(loss, batch.slice(held_out.scores, 1, rows)), batch.slice(held_out.y, 1, rows)
@@ -62,11 +62,12 @@ function probabilities.of(state, scores)
   elseif not probabilities.exist_for(loss) then
     check.fail("a model for the %s has no probabilities: they are of classes or labels", loss.title)
   end
-  return core.calibration.apply(chances_of(loss, scores), state.calibration or { IDENTITY }, loss.class_chances ~= nil)
+  return core.calibration.apply(chances_of(loss, scores), state.calibration or { IDENTITY },
+    loss.class_probabilities ~= nil)
 end
 
 ---Takes a calibration from a saved file.
-probabilities.saved = check.rule("a calibration", check.table.accepts, function(stored, what)
+probabilities.saved = check.validator("a calibration", check.table.accepts, function(stored, what)
   local weights = check.value(what, stored, envelope.dense)
   return check.has_shape(weights, 1, 3) and weights:norm() < 1e50 and weights or check.fail("%s is damaged", what)
 end)

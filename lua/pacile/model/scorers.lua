@@ -2,8 +2,9 @@
 local check = require "pacile.support.check"
 
 ---@class pacile.Scorer
----@field saved table<string, pacile.Rule> the head's fields in a file
----@field seal fun(head: table, width: integer, loss: pacile.LossDefinition, schema: pacile.Schema) raises on a misfit
+---@field saved table<string, pacile.Validator> the head's fields in a file
+---Raises on a misfit.
+---@field validate fun(head: table, width: integer, loss: pacile.LossDefinition, schema: pacile.Schema)
 ---@field scores fun(head: table, features: pacile.Matrix, raw: pacile.Raw): any a batch that the loss decodes
 ---@field widest? integer about the cells that scoring a row takes, if the loss has no dimension to tell
 ---@field round? fun(scores: any): any rounds the scores, so that ties fall alike however they were computed

@@ -97,7 +97,7 @@ end
 ---@return any[]
 function stages.sample(state, raw, rng, settings)
   local samples = {}
-  core.check_room(settings.draws * (128 + 8.0 * raw.x:shape() * state.schema.outputs), "the samples")
+  core.check_memory(settings.draws * (128 + 8.0 * raw.x:shape() * state.schema.outputs), "the samples")
   for draw = 1, settings.draws do
     samples[draw] = settings.per_row and sample_each_row(state, raw, rng, settings.scores)
       or results_of(state.stages[pick(state.stages, rng)].state or state, raw, settings.scores)
@@ -152,7 +152,7 @@ function stages.restore(parts, decode)
   end
 end
 
-stages.saved = check.rule("a list of one or more stages", function(value)
+stages.saved = check.validator("a list of one or more stages", function(value)
   return check.is_list(value) and #value > 0
 end, check.list_of(check.record { size = check.required(check.count), model = check.string }).convert)
 

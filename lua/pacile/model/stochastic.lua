@@ -10,7 +10,7 @@ local head = require "pacile.model.head"
 local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
 local stages = require "pacile.model.stages"
-local unlisted = require "pacile.loss.unlisted"
+local unseen = require "pacile.loss.unseen"
 
 local stochastic = {}
 
@@ -25,8 +25,8 @@ function stochastic.posterior(state, what)
 end
 
 local RANDOMNESS = { rng = check.rng, seed = check.seed }
-local RISK_RULES = check.rules(RANDOMNESS, { draws = check.default(check.count, 100) })
-local SAMPLE_RULES = check.rules(RANDOMNESS, {
+local RISK_VALIDATORS = check.merge(RANDOMNESS, { draws = check.default(check.count, 100) })
+local SAMPLE_VALIDATORS = check.merge(RANDOMNESS, {
   draws = check.default(check.count, 1),
   scores = check.boolean,
   per_row = check.boolean,
@@ -37,7 +37,7 @@ local SAMPLE_RULES = check.rules(RANDOMNESS, {
 ---@param options? table
 ---@return number
 function stochastic.risk(state, data, options)
-  local settings, loss = check.settings("gibbs_risk", options, RISK_RULES), protocol.of(state.loss)
+  local settings, loss = check.settings("gibbs_risk", options, RISK_VALIDATORS), protocol.of(state.loss)
   if state.stages then
     return stages.losses(state, (predict.examples(state, data))):mean()
   end
@@ -48,12 +48,12 @@ function stochastic.risk(state, data, options)
     if not loss.labelwise then
       local counting = { decode = loss.decode, dimension = loss.dimension }
       function counting.values(z, own)
-        return unlisted.values(loss, z, own, dataset.unlisted(aligned), first)
+        return unseen.values(loss, z, own, dataset.unseen(aligned), first)
       end
       return gibbs.sampled_losses(counting, posterior, features, truth, settings.draws, rng):row_sums()
         / settings.draws
     end
-    local chances = gibbs.error_chances(loss.labelwise, posterior, features, truth)
+    local chances = gibbs.error_probabilities(loss.labelwise, posterior, features, truth)
     return core.matrix.multiply_cells(chances, gibbs.error_costs(loss.labelwise, truth)):row_sums()
   end)
   return groups.means(losses, aligned.groups):mean()
@@ -87,7 +87,7 @@ end
 ---@param options? table
 ---@return any[]
 function stochastic.sample(state, x, options)
-  local settings = check.settings("sample", options, SAMPLE_RULES)
+  local settings = check.settings("sample", options, SAMPLE_VALIDATORS)
   local posterior = not state.stages and stochastic.posterior(state, "sample")
   local raw, rng = predict.raw(state, x), settings.rng or core.rng.new(settings.seed)
   local features = predict.features(state, raw)
@@ -116,7 +116,7 @@ function stochastic.sample(state, x, options)
     core.matrix.check_cells(scores, "a row is too large for the model: the matrix of scores")
     samples[draw] = settings.scores and scores or loss.decode(scores)
     if draw == 1 then
-      core.check_room(settings.draws * bytes_of(samples[1]), "the samples")
+      core.check_memory(settings.draws * bytes_of(samples[1]), "the samples")
     end
   end
   return samples

@@ -22,7 +22,7 @@ return function(state, model, general)
     return nil
   end
   local ensemble, predict_row, decode, plain = step.ensemble, step.ensemble.predict_row, loss.decode, loss.plain
-  local snap, expand = not loss.continuous and core.features.snap, (own.basis or own.offset) and head.expand
+  local round_rows, expand = not loss.continuous and core.features.round_rows, (own.basis or own.offset) and head.expand
   local names = named_rows.for_core(state.schema)
   return loss.decodes_largest and not expand and ensemble:class_predictor(names, model, general) or function(self, row)
     local scores = rawequal(self, model) and predict_row(ensemble, row, names)
@@ -30,6 +30,6 @@ return function(state, model, general)
       return general(self, row)
     end
     local full = expand and expand(own, scores) or scores
-    return plain(decode(snap and snap(full) or full), 1)
+    return plain(decode(round_rows and round_rows(full) or full), 1)
   end
 end

@@ -135,7 +135,7 @@ end
 
 function tags.moves(reading, answers, schema)
   local column, codes = answers.columns[1], {}
-  column.unlisted = {}
+  column.unseen = {}
   column.find_tag = column.find_tag or tag_finder(reading, schema)
   for code, list in ipairs(column.entries) do
     codes[code] = {}
@@ -143,8 +143,8 @@ function tags.moves(reading, answers, schema)
       local place = column.find_tag(tag)
       codes[code][#codes[code] + 1] = place
       if not place then
-        column.unlisted[code - 1] = column.unlisted[code - 1] or {}
-        table.insert(column.unlisted[code - 1], tag)
+        column.unseen[code - 1] = column.unseen[code - 1] or {}
+        table.insert(column.unseen[code - 1], tag)
         reading.source:warn({ column = column, line = column.lines[code] },
           "%s is not among the expected labels; such labels are left out of y", check.show(tag))
       end
@@ -153,11 +153,11 @@ function tags.moves(reading, answers, schema)
   return { { from = column.index, to = 1, count = schema.outputs, codes = codes } }
 end
 
----@return pacile.Unlisted?
-function tags.unlisted(answers, parts)
+---@return pacile.Unseen?
+function tags.unseen(answers, parts)
   local column, by_row = answers.columns[1], {}
-  for row, code in ipairs(next(column.unlisted) and cells.codes(column, parts) or {}) do
-    by_row[row] = column.unlisted[code]
+  for row, code in ipairs(next(column.unseen) and cells.codes(column, parts) or {}) do
+    by_row[row] = column.unseen[code]
   end
   return next(by_row) and by_row
 end

@@ -88,7 +88,7 @@ return function(reading, parts, schema)
   end
   local y = assemble_y(reading, parts, rows, schema)
   local groups, time = units.assemble(reading, parts)
-  local unlisted = y and form.unlisted and form.unlisted(reading.answers, parts)
+  local unseen = y and form.unseen and form.unseen(reading.answers, parts)
   local x = assemble_x(reading, parts, rows, schema)
   local data = dataset.wrap {
     x = x,
@@ -97,7 +97,7 @@ return function(reading, parts, schema)
     schema = schema,
     groups = groups,
     time = time,
-    unlisted = unlisted,
+    unseen = unseen,
     warnings = reading.source.warnings,
     topics = reading.source.topics,
   }

@@ -53,7 +53,7 @@ local WATCHED_VALUES = 10000
 ---@field repeats? boolean some text is in two rows
 ---@field first_number? table a cell that showed the column to hold numbers
 ---@field missing_line? integer
----@field unlisted? table<integer, string[]> by code, the tags that y has no place for
+---@field unseen? table<integer, string[]> by code, the tags that y has no place for
 ---@field has_sets? boolean some row has no tag, or several
 ---@field tags? table<string, integer> each tag, and the line where it was first seen
 

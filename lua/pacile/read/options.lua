@@ -1,4 +1,4 @@
--- The options of the readers: `rules` checks them, and `help` has a line for each that a command can offer.
+-- The options of the readers: `validators` checks them, and `help` has a line for each that a command can offer.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dates = require "pacile.data.dates"
@@ -13,28 +13,28 @@ local position = check.number_where("a position", function(value)
 end)
 position.convert = math.tointeger
 
-local column = check.either(check.rule("a column's name", check.string.accepts), position)
+local column = check.either(check.validator("a column's name", check.string.accepts), position)
 
----@param item pacile.Rule
+---@param item pacile.Validator
 local function one_or_list(item)
-  return check.either(check.rule(item.expects, item.accepts, function(value, what)
+  return check.either(check.validator(item.expects, item.accepts, function(value, what)
     return { check.value(what, value, item) }
-  end), check.rule("a list of them", check.is_list, check.list_of(item).convert))
+  end), check.validator("a list of them", check.is_list, check.list_of(item).convert))
 end
 
-local names = one_or_list(check.rule("a column's name", check.string.accepts))
-local count = check.rule("a count of columns (negative from the right)", position.accepts, math.tointeger)
+local names = one_or_list(check.validator("a column's name", check.string.accepts))
+local count = check.validator("a count of columns (negative from the right)", position.accepts, math.tointeger)
 
 local NAMED_SEPARATORS = { tab = "\t", ["\\t"] = "\t", space = " " }
-local separator = check.rule('one punctuation mark, "tab" or "space"', function(value)
+local separator = check.validator('one punctuation mark, "tab" or "space"', function(value)
   return NAMED_SEPARATORS[value] ~= nil or layout.cell_options.tag_separator.accepts(value)
 end, function(value)
   return NAMED_SEPARATORS[value] or value
 end)
 
-options.rules = {
+options.validators = {
   format = check.one_of("arff", "csv", "tsv", "jsonl", "json", "libsvm", "fasttext", "conll", "conllu"),
-  xml = check.rule("a file name, the XML itself, or false", function(value)
+  xml = check.validator("a file name, the XML itself, or false", function(value)
     return value == false or files.path.accepts(value)
   end),
   labels = check.either(count, names),
@@ -44,10 +44,10 @@ options.rules = {
   text = one_or_list(column),
   dates = one_or_list(column),
   sequence = column,
-  groups = check.either(column, check.rule("false", function(value) return value == false end)),
+  groups = check.either(column, check.validator("false", function(value) return value == false end)),
   time = check.either(column, check.boolean),
-  date_format = check.rule('a format as in strptime, such as "%d/%m/%Y %H:%M"', dates.pattern_of),
-  order = check.list_of(check.either(check.string, check.rule("a number", check.number.accepts, check.show))),
+  date_format = check.validator('a format as in strptime, such as "%d/%m/%Y %H:%M"', dates.pattern_of),
+  order = check.list_of(check.either(check.string, check.validator("a number", check.number.accepts, check.show))),
   ignore = one_or_list(column),
   keep = one_or_list(column),
   categorical = one_or_list(column),
@@ -56,12 +56,12 @@ options.rules = {
   tag_separator = separator,
   decimal = check.one_of(".", ","),
   quote = check.boolean,
-  encoding = check.rule('an encoding that `iconv -l` lists, such as "CP1251" or "GBK"', function(value)
+  encoding = check.validator('an encoding that `iconv -l` lists, such as "CP1251" or "GBK"', function(value)
     return layout.cell_options.encoding.accepts(value) and core.read.decoder(value) ~= nil
   end),
   header = check.boolean,
   skip = check.whole(0),
-  like = schema.rule,
+  like = schema.validator,
   progress = check.callback,
 }
 
@@ -114,10 +114,10 @@ options.shapes = {
 ---Checks the options of a reader. `like` becomes a schema.
 ---@param what string
 ---@param given any
----@param further? table<string, pacile.Rule>
+---@param further? table<string, pacile.Validator>
 ---@return table<string, any>
 function options.check(what, given, further)
-  local settings = check.settings(what, given, check.merge(options.rules, further))
+  local settings = check.settings(what, given, check.merge(options.validators, further))
   local chosen = {}
   for _, name in ipairs { "labels", "tags", "target", "quantity", "xml" } do
     chosen[#chosen + 1] = settings[name] and name or nil

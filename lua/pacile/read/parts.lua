@@ -24,8 +24,8 @@ local BLOCK_CELLS = 9 << 19
 
 ---@param self pacile.ScannedRows
 ---@param scanner pacile.Scanner
-local function gather(self, scanner, room)
-  local block = scanner:new_block(room)
+local function gather(self, scanner, capacity)
+  local block = scanner:new_block(capacity)
   for place = 1, block and #self or 0 do
     ---@cast block pacile.RowBlock
     block:append(self[place] --[[@as pacile.Matrix]])
@@ -43,9 +43,9 @@ function Parts:expect(scanner, to_come, is_measured)
     return
   end
   local width, expected = select(2, self[1]:shape()), self.rows + to_come
-  local room = math.min(math.ceil(expected * (1 + SPARE_SHARE)), limits.rows)
-  if is_measured and not self.gathered and catch(core.check_room, 8.0 * room * width, "the rows") then
-    self.block, self.filled = self.rows >= SEEN_SHARE * expected and gather(self, scanner, room) or nil, self.rows
+  local capacity = math.min(math.ceil(expected * (1 + SPARE_SHARE)), limits.rows)
+  if is_measured and not self.gathered and catch(core.check_memory, 8.0 * capacity * width, "the rows") then
+    self.block, self.filled = self.rows >= SEEN_SHARE * expected and gather(self, scanner, capacity) or nil, self.rows
   elseif to_come * width >= BLOCK_CELLS then
     self.block, self.filled = scanner:new_block(math.max(BLOCK_CELLS // width, 1)), 0
   end

@@ -3,6 +3,7 @@ local answer_forms = require "pacile.read.answers"
 local catch = require "pacile.support.catch"
 local cells = require "pacile.read.cells"
 local check = require "pacile.support.check"
+local collecting_garbage = require "pacile.support.collecting_garbage"
 local core = require "pacile.core"
 local formats = require "pacile.read.formats"
 local limits = require "pacile.read.limits"
@@ -15,7 +16,6 @@ local progress = require "pacile.support.progress"
 local quantities = require "pacile.read.quantities"
 local roles = require "pacile.read.roles"
 local spelling = require "pacile.data.spelling"
-local tidying = require "pacile.support.tidying"
 local token_columns = require "pacile.read.sequences.columns"
 local units = require "pacile.read.units"
 
@@ -66,7 +66,7 @@ local units = require "pacile.read.units"
 ---@field tokens? pacile.TokenColumns in place of those two
 ---@field unit pacile.Unit
 ---@field new_field? { path: string, line: integer } one of JSON that came after the columns were made
----@field package tidy? function
+---@field package collect_garbage? function
 ---@field package fields? table
 ---@field package place_field? function
 ---@field sample? pacile.RowSample until the columns are settled
@@ -171,7 +171,7 @@ local function open(source, settings)
   -- Some work on each chunk is per column, which must not outgrow the work per byte.
   source.chunk = math.max(source.chunk, 16 * #header.columns)
   self.known, self.captured, self.rows, self.sparse, self.find = {}, {}, 0, false, roles.finder(header.columns)
-  self.unanswered, self.tidy = 0, tidying()
+  self.unanswered, self.collect_garbage = 0, collecting_garbage()
   self.numeric_markers, self.scanner = numbers.any(markers.listed(settings) or {}), new_scanner(self)
   self.numbers = numbers.new(source, header.separator, header.decimal or settings.decimal, function(mark)
     self.scanner:set_mark(mark)
@@ -219,7 +219,7 @@ function Reading:check_implied(count, what)
   if count > math.max(limits.implied_cells, limits.implied_cells_per_byte * self.source.bytes) then
     self.source:refuse(nil, "%s would take %d cells, more than %d for each byte of the file", what, count,
       limits.implied_cells_per_byte)
-  elseif not catch(core.check_room, 8 * count, what) then
+  elseif not catch(core.check_memory, 8 * count, what) then
     self.source:refuse(nil, "%s would take %d cells, more than this machine can hold; read it in batches", what, count)
   end
 end
@@ -259,8 +259,8 @@ end
 local function scan_window(self, most, block)
   local source, header = self.source, self.header
   if header.next_records then
-    if self.tidy and source.bytes > LONG_FILE_BYTES then
-      self.tidy()
+    if self.collect_garbage and source.bytes > LONG_FILE_BYTES then
+      self.collect_garbage()
     end
     local records, lines = header.next_records(math.min(most, CELLS_AT_A_TIME // #header.columns + 1))
     return self.scanner:take(records, lines, self.fields, self.place_field)

@@ -6,7 +6,7 @@ core.mark_library()
 local check = {}
 
 ---What a setting must be.
----@class pacile.Rule
+---@class pacile.Validator
 ---@field expects string completes "delta must be ..."
 ---@field accepts fun(value: any): boolean
 ---@field convert? fun(value: any, what: string): any
@@ -58,35 +58,35 @@ end
 ---@param expects string
 ---@param accepts fun(value: any): boolean
 ---@param convert? fun(value: any, what: string): any
----@return pacile.Rule
-function check.rule(expects, accepts, convert)
+---@return pacile.Validator
+function check.validator(expects, accepts, convert)
   return { expects = expects, accepts = accepts, convert = convert }
 end
 
----@param rule pacile.Rule
----@return pacile.Rule
-function check.required(rule)
-  return { expects = rule.expects, accepts = rule.accepts, convert = rule.convert, required = true }
+---@param validator pacile.Validator
+---@return pacile.Validator
+function check.required(validator)
+  return { expects = validator.expects, accepts = validator.accepts, convert = validator.convert, required = true }
 end
 
----@param rule pacile.Rule
+---@param validator pacile.Validator
 ---@param default any
----@return pacile.Rule
-function check.default(rule, default)
-  return { expects = rule.expects, accepts = rule.accepts, convert = rule.convert, default = default }
+---@return pacile.Validator
+function check.default(validator, default)
+  return { expects = validator.expects, accepts = validator.accepts, convert = validator.convert, default = default }
 end
 
----Checks one value, and returns it as the rule converts it.
+---Checks one value, and returns it as the validator converts it.
 ---@param what string
 ---@param value any
----@param rule pacile.Rule
+---@param validator pacile.Validator
 ---@return any
-function check.value(what, value, rule)
-  if not rule.accepts(value) then
-    check.fail("%s must be %s, not %s", what, rule.expects, check.show(value))
+function check.value(what, value, validator)
+  if not validator.accepts(value) then
+    check.fail("%s must be %s, not %s", what, validator.expects, check.show(value))
   end
-  if rule.convert then
-    return rule.convert(value, what)
+  if validator.convert then
+    return validator.convert(value, what)
   end
   return value
 end
@@ -94,29 +94,29 @@ end
 ---Checks a table of settings, and returns a new one with the defaults filled in.
 ---@param what string the function that takes them
 ---@param given any
----@param rules table<string, pacile.Rule>
+---@param validators table<string, pacile.Validator>
 ---@return table<string, any>
-function check.settings(what, given, rules)
+function check.settings(what, given, validators)
   if given == nil then
     given = {}
   elseif type(given) ~= "table" then
     check.fail("%s takes a table of settings, not %s", what, check.show(given))
   end
-  local names = check.sorted_keys(rules)
+  local names = check.sorted_keys(validators)
   for key in next, given do
-    if not rules[key] then
+    if not validators[key] then
       check.fail("%s has no setting %s%s", what, check.show(key), check.suggest(key, names))
     end
   end
   local settings = {}
   for _, name in ipairs(names) do
-    local rule, value = rules[name], rawget(given, name)
+    local validator, value = validators[name], rawget(given, name)
     if value ~= nil then
-      settings[name] = check.value(what .. ": " .. name, value, rule)
-    elseif rule.required then
-      check.fail("%s needs the setting %s, %s", what, name, rule.expects)
+      settings[name] = check.value(what .. ": " .. name, value, validator)
+    elseif validator.required then
+      check.fail("%s needs the setting %s, %s", what, name, validator.expects)
     else
-      settings[name] = rule.default
+      settings[name] = validator.default
     end
   end
   return settings
@@ -135,39 +135,35 @@ function check.merge(...)
   return merged
 end
 
----The rules of several tables of settings, as one.
----@type fun(...: table<string, pacile.Rule>): table<string, pacile.Rule>
-check.rules = check.merge
-
----A rule for finite numbers that pass a test.
+---A validator for finite numbers that pass a test.
 ---@param expects string
 ---@param test fun(value: number): boolean
----@return pacile.Rule
+---@return pacile.Validator
 function check.number_where(expects, test)
-  return check.rule(expects, function(value)
+  return check.validator(expects, function(value)
     return type(value) == "number" and value - value == 0 and test(value)
   end)
 end
 
 ---@param low integer
 ---@param high? integer 2^31 - 1 by default
----@return pacile.Rule
+---@return pacile.Validator
 function check.whole(low, high)
   local expects = high and ("a whole number from %d to %d"):format(low, high)
     or ("a whole number of at least %d, below 2^31"):format(low)
-  return check.rule(expects, function(value)
+  return check.validator(expects, function(value)
     return type(value) == "number" and math.tointeger(value) ~= nil and value >= low and value <= (high or 0x7fffffff)
   end, math.tointeger)
 end
 
 ---@param ... string
----@return pacile.Rule
+---@return pacile.Validator
 function check.one_of(...)
   local allowed = {}
   for _, choice in ipairs { ... } do
     allowed[choice] = true
   end
-  return check.rule('one of "' .. table.concat({ ... }, '", "') .. '"', function(value)
+  return check.validator('one of "' .. table.concat({ ... }, '", "') .. '"', function(value)
     return value ~= nil and allowed[value] == true
   end)
 end
@@ -189,11 +185,11 @@ function check.is_list(value)
   return count == length
 end
 
----A rule for lists, which it copies.
----@param item pacile.Rule
----@return pacile.Rule
+---A validator for lists, which it copies.
+---@param item pacile.Validator
+---@return pacile.Validator
 function check.list_of(item)
-  return check.rule("a list, each item " .. item.expects, check.is_list, function(list, what)
+  return check.validator("a list, each item " .. item.expects, check.is_list, function(list, what)
     local copy = {}
     for index = 1, rawlen(list) do
       copy[index] = check.value(("%s[%d]"):format(what, index), rawget(list, index), item)
@@ -202,27 +198,27 @@ function check.list_of(item)
   end)
 end
 
----A rule for a table with these fields and no others, which it copies.
----@param rules table<string, pacile.Rule>
----@return pacile.Rule
-function check.record(rules)
-  return check.rule("a table", check.table.accepts, function(value, what)
-    return check.settings(what, value, rules)
+---A validator for a table with these fields and no others, which it copies.
+---@param validators table<string, pacile.Validator>
+---@return pacile.Validator
+function check.record(validators)
+  return check.validator("a table", check.table.accepts, function(value, what)
+    return check.settings(what, value, validators)
   end)
 end
 
----A rule for a saved record whose kind says which fields it has, and perhaps how to restore it from them.
+---A validator for a saved record whose kind says which fields it has, and perhaps how to restore it from them.
 ---@param expects string
 ---@param key string the field that names the kind
----@param kinds table<string, { saved: table<string, pacile.Rule>, restore?: function }>
+---@param kinds table<string, { saved: table<string, pacile.Validator>, restore?: function }>
 ---@param default? string the kind of a record that names none
----@return pacile.Rule
+---@return pacile.Validator
 function check.variant(expects, key, kinds, default)
-  return check.rule(expects, function(value)
+  return check.validator(expects, function(value)
     return type(value) == "table" and kinds[value[key] or default] ~= nil
   end, function(value, what)
     local kind = kinds[value[key] or default]
-    local record = check.settings(what, value, check.rules(kind.saved, { [key] = check.string }))
+    local record = check.settings(what, value, check.merge(kind.saved, { [key] = check.string }))
     return kind.restore and kind.restore(record) or record
   end)
 end
@@ -236,11 +232,11 @@ function check.has_shape(x, rows, columns)
   return actual_rows == rows and actual_columns == columns
 end
 
----@param first pacile.Rule
----@param second pacile.Rule
----@return pacile.Rule
+---@param first pacile.Validator
+---@param second pacile.Validator
+---@return pacile.Validator
 function check.either(first, second)
-  return check.rule(first.expects .. ", or " .. second.expects, function(value)
+  return check.validator(first.expects .. ", or " .. second.expects, function(value)
     return first.accepts(value) or second.accepts(value)
   end, function(value, what)
     return check.value(what, value, first.accepts(value) and first or second)
@@ -249,9 +245,9 @@ end
 
 ---@param kind type
 ---@param expects string
----@return pacile.Rule
+---@return pacile.Validator
 local function of_type(kind, expects)
-  return check.rule(expects, function(value)
+  return check.validator(expects, function(value)
     return type(value) == kind
   end)
 end
@@ -275,13 +271,13 @@ end)
 check.count = check.whole(1)
 -- A seed survives a trip through JSON.
 check.seed = check.default(check.whole(-(1 << 53), 1 << 53), 1)
-check.rng = check.rule("a generator from pacile.rng", core.rng.is_rng)
-check.matrix = check.rule("a matrix or a table of rows", function(value)
+check.rng = check.validator("a generator from pacile.rng", core.rng.is_rng)
+check.matrix = check.validator("a matrix or a table of rows", function(value)
   return type(value) == "table" or core.matrix.is_matrix(value)
 end, core.matrix.from)
 
 ---The values that a loss can take: `high` for [0, high], or `{ low, high }`. It converts to the second form.
-check.range = check.rule("a number above 0, or a pair { low, high } with low < high", function(range)
+check.range = check.validator("a number above 0, or a pair { low, high } with low < high", function(range)
   if check.is_list(range) and rawlen(range) == 2 then
     local low, high = rawget(range, 1), rawget(range, 2)
     return check.number.accepts(low) and check.number.accepts(high) and check.positive.accepts(high + 0.0 - low)

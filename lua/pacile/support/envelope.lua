@@ -45,12 +45,12 @@ local function read_dense(stored, what)
 end
 
 ---Takes a dense matrix from a saved file.
-envelope.dense = check.rule("a stored matrix", check.table.accepts, read_dense)
+envelope.dense = check.validator("a stored matrix", check.table.accepts, read_dense)
 
 local SPARSE = { columns = side, counts = check.required(envelope.dense), cells = check.required(envelope.dense) }
 
 ---Takes a dense or sparse matrix from a saved file.
-envelope.matrix = check.rule("a stored matrix", check.table.accepts, function(stored, what)
+envelope.matrix = check.validator("a stored matrix", check.table.accepts, function(stored, what)
   if stored.counts == nil then
     return read_dense(stored, what)
   end

@@ -14,7 +14,7 @@ function files.require_access(what)
 end
 
 ---A zero byte would silently end the name.
-files.path = check.rule("a file name", function(value)
+files.path = check.validator("a file name", function(value)
   return type(value) == "string" and value ~= "" and not value:find("\0", 1, true)
 end)
 

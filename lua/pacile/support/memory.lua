@@ -23,7 +23,7 @@ end
 local EXPECTS = ('a number of megabytes, at least %d, or a size such as "2GB"'):format(FEWEST_MEGABYTES)
 
 ---The setting `memory`, which converts to megabytes.
-memory.rule = check.rule(EXPECTS, function(value)
+memory.validator = check.validator(EXPECTS, function(value)
   local size = megabytes(value)
   return size ~= nil and size >= FEWEST_MEGABYTES and size < math.huge
 end, megabytes)
@@ -34,7 +34,7 @@ local FIXED_BYTES, HEAP_SHARE = 24e6, 0.9
 ---The bytes of Lua's heap that a cap leaves.
 ---@param cap number megabytes
 ---@return number
-function memory.room(cap)
+function memory.heap_budget(cap)
   return HEAP_SHARE * (cap * memory.MEGABYTE - FIXED_BYTES)
 end
 
@@ -44,19 +44,19 @@ end
 
 ---Lua lets garbage grow as large as what is in use. This collects it sooner, without changing the collector's settings.
 ---@param cap number megabytes, beyond what the host is using now
----@return fun() tidy to call often; it raises if what is in use is beyond the cap
+---@return fun() check_heap to call often; it raises if what is in use is beyond the cap
 function memory.watch(cap)
-  local room, start = memory.room(cap), heap_bytes()
-  local due = room / 4
+  local budget, start = memory.heap_budget(cap), heap_bytes()
+  local due = budget / 4
   return function()
     if heap_bytes() - start > due then
       collectgarbage()
       start = math.min(start, heap_bytes())
       local used = heap_bytes() - start
-      if used > room then
+      if used > budget then
         check.fail("this takes more than the %d MB that the setting memory allows; raise it", cap // 1)
       end
-      due = math.max(room / 4, used + room / 16)
+      due = math.max(budget / 4, used + budget / 16)
     end
   end
 end

@@ -34,7 +34,7 @@ end
 ---@class pacile.Class
 ---@field new fun(state: table): any
 ---@field state fun(object: any): any raises unless the object is of this class
----@field rule pacile.Rule accepts the objects of this class
+---@field validator pacile.Validator accepts the objects of this class
 
 ---@param definition pacile.ClassDefinition
 ---@return pacile.Class
@@ -81,7 +81,7 @@ function sealed.class(definition)
       return object
     end,
     state = state_of,
-    rule = check.rule("a " .. name, function(value)
+    validator = check.validator("a " .. name, function(value)
       return states[value] ~= nil
     end),
   }

@@ -20,9 +20,9 @@ function Dictionary:encode(length, columns, own, numbers, tags, tag_numbers) end
 function Dictionary:freeze() end
 
 ---Counts features with their tags, to decide which weights a chain has.
----@class pacile.ChainCensus
----@field add fun(self: pacile.ChainCensus, example: pacile.ChainExample)
-local Census = {}
+---@class pacile.ChainCounter
+---@field add fun(self: pacile.ChainCounter, example: pacile.ChainExample)
+local Counter = {}
 
 ---@param margin number
 ---@param dropout number
@@ -30,7 +30,7 @@ local Census = {}
 ---@param negligible number
 ---@param least_gradient number
 ---@return pacile.ChainTrainer
-function Census:trainer(margin, dropout, initial_squares, negligible, least_gradient) end
+function Counter:trainer(margin, dropout, initial_squares, negligible, least_gradient) end
 
 ---Its weights are three matrices: a row of the features' cells, those of the numbers, and the transitions.
 ---@class pacile.ChainTrainer
@@ -58,6 +58,6 @@ function Decoder:decode(scores, method, names) end
 
 ---@class pacile.core.chain
 ---@field dictionary fun(): pacile.ChainDictionary
----@field census fun(dictionary: pacile.ChainDictionary, tags: integer, numbers: integer): pacile.ChainCensus
+---@field counter fun(dictionary: pacile.ChainDictionary, tags: integer, numbers: integer): pacile.ChainCounter
 ---@field tagger fun(packed: string, number_weights: pacile.Rows): pacile.ChainTagger, pacile.ChainDictionary
 ---@field decoder fun(steps: pacile.Rows, legal: pacile.Rows, types: pacile.Rows, outside: integer): pacile.ChainDecoder

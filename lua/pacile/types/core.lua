@@ -36,10 +36,10 @@ function core.format_number(value, style, precision) end
 ---Raises, stating the size, if `what` would take more bytes than the machine can hold.
 ---@param bytes number
 ---@param what string
-function core.check_room(bytes, what) end
+function core.check_memory(bytes, what) end
 
 ---Whether such a check has raised since the last call.
 ---@return boolean
-function core.was_out_of_room() end
+function core.was_out_of_memory() end
 
 return core

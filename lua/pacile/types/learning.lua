@@ -35,12 +35,13 @@
 ---@field fill_missing fun(x: pacile.M, fill: pacile.M): pacile.M
 ---@field mark_missing fun(x: pacile.M, markers: pacile.M): pacile.M x itself, unless a cell is its column's marker
 ---@field normalize fun(x: pacile.M): pacile.M
----@field snap fun(scores: pacile.M): pacile.M in place: rounds each row to 24 bits of its largest cell
+---@field round_rows fun(scores: pacile.M): pacile.M in place: rounds each row to 24 bits of its largest cell
 ---@field rbf fun(dots: pacile.M, gamma: number, a: pacile.M, b?: pacile.M): pacile.M in place; no b, lower triangle
 ---@field polynomial fun(dots: pacile.M, gamma: number, offset: number, degree: integer, lower: boolean): pacile.M
 
 ---@class pacile.core.gibbs
----@field error_chances fun(margins: pacile.M, noise: pacile.M, y: pacile.M): pacile.M, pacile.M in place; the slopes
+---In place; the slopes.
+---@field error_probabilities fun(margins: pacile.M, noise: pacile.M, y: pacile.M): pacile.M, pacile.M
 ---@field count_log_risk fun(chances: pacile.M, stake: number): number, pacile.M the sum over rows, and its slopes
 ---@field log_losses fun(losses: pacile.M, stake: number): pacile.M −ln(1 − stake · loss)
 ---@field sample_labels fun(x: pacile.M, margin_weights: pacile.M, std: number, rng: pacile.Rng, draws: integer): table

@@ -60,9 +60,9 @@ function Scanner:set_mark(mark) end
 ---@return integer? highest
 function Scanner:index_range() end
 
----@param room integer rows
+---@param capacity integer rows
 ---@return pacile.RowBlock? block unless it could never fill one
-function Scanner:new_block(room) end
+function Scanner:new_block(capacity) end
 
 ---@param window pacile.Window
 ---@param position integer
@@ -88,7 +88,8 @@ local Converter = {}
 function Converter:convert(input, output, most, is_last) end
 
 ---Reads records that are tables: lists of cells or, with `fields`, nested fields. That tree leads from a key to a
----column, to a further tree, or to false. `place_field` gives the same, and the value, where it leads to none that fits.
+---column, to a further tree, or to false. `place_field` gives the same, and the value, where it leads to none that
+---fits.
 ---@param records table[]
 ---@param lines integer[]
 ---@param fields? table

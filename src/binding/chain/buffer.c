@@ -26,7 +26,7 @@ void *bind_borrow_buffer(lua_State *L, int owner, int slot, bind_buffer *buffer,
     lua_getiuservalue(L, owner, slot);
     return buffer->start;
   }
-  bind_check_room(L, bytes, "this sequence");
+  bind_check_memory(L, bytes, "this sequence");
   void *start = bind_scratch(L, (size_t)bytes, 1);
   if (bytes <= most_kept) {
     lua_pushvalue(L, -1);

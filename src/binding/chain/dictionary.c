@@ -184,7 +184,7 @@ static void copy_tags(lua_State *L, bind_example *out) {
 static bind_example *push_example(lua_State *L, pc_example shape, bool tagged) {
   size_t number_cells = shape.number_count * shape.length, feature_cells = shape.width * shape.length;
   double bytes = (double)shape.length * (double)(8 * shape.number_count + 4 * (shape.width + 1));
-  bind_check_room(L, bytes, "this sequence");
+  bind_check_memory(L, bytes, "this sequence");
   bind_example *out = bind_new_object(L, sizeof *out + (size_t)bytes, 1, BIND_EXAMPLE);
   lua_pushvalue(L, SELF);
   lua_setiuservalue(L, -2, 1);

@@ -1,4 +1,4 @@
-/* The census, which decides the weights that a chain has, and the trainer, which learns them. */
+/* The counter, which decides the weights that a chain has, and the trainer, which learns them. */
 #include <math.h>
 
 #include "binding/chain/chain.h"
@@ -6,13 +6,13 @@
 #include "core/chain/packed.h"
 #include "core/chain/train.h"
 
-static const char CENSUS[] = "pacile.chain.census", TRAINER[] = "pacile.chain.trainer";
+static const char COUNTER[] = "pacile.chain.counter", TRAINER[] = "pacile.chain.trainer";
 
 typedef struct {
   const pc_dictionary *dictionary;
   pc_weights shape;
   pc_tally *tallies;
-} census;
+} counter;
 
 typedef struct {
   const pc_dictionary *dictionary;
@@ -21,16 +21,16 @@ typedef struct {
   bind_buffer buffer;
 } trainer;
 
-enum { CENSUS_DICTIONARY = 1, TALLIES };
+enum { COUNTER_DICTIONARY = 1, TALLIES };
 enum { DICTIONARY = BIND_WEIGHT_SLOTS + 1, SQUARES, GRAPH, SHARED, BUFFER };
 
-static int new_census(lua_State *L) {
+static int new_counter(lua_State *L) {
   const pc_dictionary *dictionary = luaL_checkudata(L, 1, BIND_DICTIONARY);
   size_t tags = bind_check_size(L, 2, 1, PC_MOST_TAGS, "the number of tags"),
          numbers = bind_check_size(L, 3, 0, PC_MOST_NUMBERS, "the count of each token's numbers");
-  census *out = bind_new_object(L, sizeof *out, TALLIES, CENSUS);
+  counter *out = bind_new_object(L, sizeof *out, TALLIES, COUNTER);
   lua_pushvalue(L, 1);
-  lua_setiuservalue(L, -2, CENSUS_DICTIONARY);
+  lua_setiuservalue(L, -2, COUNTER_DICTIONARY);
   out->dictionary = dictionary;
   out->shape = (pc_weights){
       .tags = tags, .stride = pc_stride_for(tags), .features = dictionary->count, .number_count = numbers};
@@ -46,7 +46,7 @@ static pc_example check_tagged(lua_State *L, const pc_dictionary *dictionary, co
 }
 
 static int add(lua_State *L) {
-  census *self = luaL_checkudata(L, 1, CENSUS);
+  counter *self = luaL_checkudata(L, 1, COUNTER);
   pc_example example = check_tagged(L, self->dictionary, &self->shape);
   pc_tally_example(&example, self->tallies);
   return 0;
@@ -60,7 +60,7 @@ static double check_amount(lua_State *L, int index, const char *what) {
 }
 
 static int new_trainer(lua_State *L) {
-  const census *counted = luaL_checkudata(L, 1, CENSUS);
+  const counter *counted = luaL_checkudata(L, 1, COUNTER);
   pc_learning settings = {check_amount(L, 2, "the margin"), check_amount(L, 3, "the dropout"),
                           check_amount(L, 4, "the initial sum of squares"),
                           check_amount(L, 5, "the negligible probability"),
@@ -70,7 +70,7 @@ static int new_trainer(lua_State *L) {
   size_t pairs = weights.tags * weights.stride, shared = pairs + weights.number_count * weights.stride;
   trainer *out = bind_new_object(L, sizeof *out, BUFFER, TRAINER);
   int owner = lua_gettop(L);
-  lua_getiuservalue(L, 1, CENSUS_DICTIONARY);
+  lua_getiuservalue(L, 1, COUNTER_DICTIONARY);
   lua_setiuservalue(L, owner, DICTIONARY);
   out->dictionary = counted->dictionary;
   bind_keep_weights(L, owner, cells, &weights);
@@ -83,7 +83,7 @@ static int new_trainer(lua_State *L) {
   out->core.shared = (pc_shared_weights){buffer, buffer + shared, buffer + 2 * shared, 0};
   pc_cell_count again = pc_count_cells(counted->tallies, weights.features, weights.tags);
   if (again.full != cells.full || again.listed != cells.listed)
-    bind_error(L, "the census changed while its trainer was made");
+    bind_error(L, "the counter changed while its trainer was made");
   pc_lay_out_cells(counted->tallies, cells, &weights);
   pc_graph_refresh(&out->core.graph);
   return 1;
@@ -157,12 +157,12 @@ static int pack(lua_State *L) {
 }
 
 void bind_add_trainer(lua_State *L) {
-  static const luaL_Reg census_methods[] = {{"add", add}, {"trainer", new_trainer}, {NULL, NULL}};
+  static const luaL_Reg counter_methods[] = {{"add", add}, {"trainer", new_trainer}, {NULL, NULL}};
   static const luaL_Reg trainer_methods[] = {{"learn", learn},         {"scores", scores},
                                              {"weights", get_weights}, {"set_weights", set_weights},
                                              {"pack", pack},           {NULL, NULL}};
-  static const luaL_Reg functions[] = {{"census", new_census}, {NULL, NULL}};
-  bind_register_type(L, CENSUS, census_methods);
+  static const luaL_Reg functions[] = {{"counter", new_counter}, {NULL, NULL}};
+  bind_register_type(L, COUNTER, counter_methods);
   bind_register_type(L, TRAINER, trainer_methods);
   luaL_setfuncs(L, functions, 0);
 }

@@ -70,7 +70,7 @@ static const double *output_at(const batch *b, const pc_matrix *z, size_t i) {
 static pc_matrix *new_embedding(const batch *b, size_t rows, size_t columns) {
   char what[96];
   (void)snprintf(what, sizeof what, "an embedding of %zu rows and %zu dimensions", rows, columns);
-  bind_check_room(b->L, (double)rows * (double)columns * sizeof(double), what);
+  bind_check_memory(b->L, (double)rows * (double)columns * sizeof(double), what);
   return bind_new_zeros(b->L, rows, columns);
 }
 

@@ -1,6 +1,6 @@
 /*
  * assemble(parts, moves, columns, sparse [, last_use]): the rows of all the parts, with their columns moved
- * and decoded. At their last use, the result may take over the room of the first part.
+ * and decoded. At their last use, the result may take over the capacity of the first part.
  */
 #include "core/read/assemble.h"
 
@@ -19,9 +19,9 @@ static void keep(lua_State *L) {
 }
 
 static void *kept_scratch(lua_State *L, size_t count, size_t item_size) {
-  void *room = bind_scratch(L, count, item_size);
+  void *buffer = bind_scratch(L, count, item_size);
   keep(L);
-  return room;
+  return buffer;
 }
 
 static int push_field(lua_State *L, int table, const char *name) {
@@ -51,10 +51,10 @@ static size_t count_cells(lua_State *L, int list, size_t codes) {
 }
 
 /* Pops a code's entry, a column or 0 or a list of columns, into `column`. Returns how many it wrote. */
-static size_t pop_columns(lua_State *L, size_t columns, uint32_t *column, size_t room) {
+static size_t pop_columns(lua_State *L, size_t columns, uint32_t *column, size_t capacity) {
   bool is_list = lua_istable(L, -1);
   size_t count = is_list ? lua_rawlen(L, -1) : 1, written = 0;
-  for (size_t k = 0; k < pc_min_size(count, room); k++) {
+  for (size_t k = 0; k < pc_min_size(count, capacity); k++) {
     if (is_list)
       lua_rawgeti(L, -1, (lua_Integer)k + 1);
     else
@@ -196,8 +196,8 @@ static bool assemble_in_place(lua_State *L, job *work, size_t columns) {
   bind_row_block *block = bind_test_row_block(L, index);
   if (!block || work->part_count == 0 || block->filled.values != work->parts[0].values)
     return false;
-  size_t width = block->filled.columns, cells = work->rows * columns, room = block->room * width;
-  if (columns > width || cells > room || room - cells > cells / 4)
+  size_t width = block->filled.columns, cells = work->rows * columns, capacity = block->capacity * width;
+  if (columns > width || cells > capacity || capacity - cells > cells / 4)
     return false;
   block->in_use = true; /* for good */
   work->spare_row = kept_scratch(L, width, sizeof(double));

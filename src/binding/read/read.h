@@ -36,14 +36,14 @@ typedef struct {
 
 typedef struct {
   pc_matrix filled; /* in its user value */
-  size_t room;      /* in rows */
+  size_t capacity;  /* in rows */
   bool in_use;
 } bind_row_block;
 
 /* Each raises if it is in use. The second is NULL for another type. */
 bind_window *bind_check_window(lua_State *L, int index);
 bind_row_block *bind_test_row_block(lua_State *L, int index);
-void bind_push_row_block(lua_State *L, size_t room, size_t width);
+void bind_push_row_block(lua_State *L, size_t capacity, size_t width);
 
 /* Bytes on their way from one window to the end of another. A converter lowers `unread` and advances `to`. */
 typedef struct {

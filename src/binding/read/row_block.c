@@ -15,10 +15,10 @@ bind_row_block *bind_test_row_block(lua_State *L, int index) {
   return luaL_testudata(L, index, BLOCK) ? check_block(L, index) : NULL;
 }
 
-void bind_push_row_block(lua_State *L, size_t room, size_t width) {
-  double *values = bind_scratch(L, room, width * sizeof *values);
+void bind_push_row_block(lua_State *L, size_t capacity, size_t width) {
+  double *values = bind_scratch(L, capacity, width * sizeof *values);
   bind_row_block *block = bind_new_object(L, sizeof *block, 1, BLOCK);
-  *block = (bind_row_block){pc_dense(0, width, values), room, false};
+  *block = (bind_row_block){pc_dense(0, width, values), capacity, false};
   lua_insert(L, -2);
   lua_setiuservalue(L, -2, 1);
 }
@@ -34,7 +34,8 @@ static int block_append(lua_State *L) {
   const pc_matrix *part = bind_check_dense(L, 2, "the part");
   bind_row_block *block = check_block(L, 1);
   pc_matrix *filled = &block->filled;
-  bind_check_shape(L, part, pc_min_size(part->rows, block->room - filled->rows), filled->columns, "the part");
+  bind_check_shape(L, part, pc_min_size(part->rows, block->capacity - filled->rows), filled->columns,
+                   "the part");
   memcpy(filled->values + pc_stored(filled), part->values, pc_stored(part) * sizeof(double));
   filled->rows += part->rows;
   return 0;

@@ -65,11 +65,11 @@ static int scanner_set_mark(lua_State *L) {
 
 static int scanner_new_block(lua_State *L) {
   const bind_scanner *scanner = luaL_checkudata(L, 1, SCANNER);
-  size_t room = bind_check_size(L, 2, 1, PC_MAX_SIDE, "the count of rows");
+  size_t capacity = bind_check_size(L, 2, 1, PC_MAX_SIDE, "the count of rows");
   if (scanner->sparse)
     lua_pushnil(L);
   else
-    bind_push_row_block(L, room, scanner->width);
+    bind_push_row_block(L, capacity, scanner->width);
   return 1;
 }
 
@@ -172,10 +172,10 @@ static void scan_dense(bind_scan *scan, size_t most) {
   const char *stop;
   size_t width = scan->scanner->width;
   /* A whole row has a byte for each cell, so blank lines can't inflate the matrix. */
-  size_t room = count_lines(scan, pc_min_size(most, (size_t)(scan->end - scan->p) / width + 1), &stop);
+  size_t capacity = count_lines(scan, pc_min_size(most, (size_t)(scan->end - scan->p) / width + 1), &stop);
   if (!scan->out)
-    scan->out = bind_new_dense(scan->L, room, width);
-  for (; scan->rows < room && find_row(scan) && !at_braced_row(scan); bind_end_row(scan)) {
+    scan->out = bind_new_dense(scan->L, capacity, width);
+  for (; scan->rows < capacity && find_row(scan) && !at_braced_row(scan); bind_end_row(scan)) {
     bind_scan before = *scan;
     if (!bind_scan_row(scan, scan->out->values + scan->rows * width)) {
       *scan = before;
@@ -201,12 +201,12 @@ static size_t count_sparse_cells(const bind_scan *scan) {
 static void scan_sparse(bind_scan *scan, size_t most) {
   const bind_scanner *scanner = scan->scanner;
   const char *stop;
-  size_t room = count_lines(scan, most, &stop);
+  size_t capacity = count_lines(scan, most, &stop);
   scan->end = stop;
-  scan->capacity = count_sparse_cells(scan) + room;
+  scan->capacity = count_sparse_cells(scan) + capacity;
   double *spare_row = bind_scratch(scan->L, scanner->libsvm ? 1 : scanner->width, sizeof(double));
-  scan->out = bind_new_sparse(scan->L, room, scanner->width, scan->capacity);
-  for (; scan->rows < room && find_row(scan); bind_end_row(scan)) {
+  scan->out = bind_new_sparse(scan->L, capacity, scanner->width, scan->capacity);
+  for (; scan->rows < capacity && find_row(scan); bind_end_row(scan)) {
     if (scanner->libsvm)
       bind_scan_libsvm(scan);
     else if (scan->capacity - scan->stored >= scanner->width ||
@@ -219,7 +219,8 @@ static void scan_sparse(bind_scan *scan, size_t most) {
 
 static void scan_into_block(bind_scan *scan, bind_row_block *block, size_t most) {
   pc_matrix *filled = &block->filled;
-  pc_matrix rest = pc_dense(block->room - filled->rows, filled->columns, filled->values + pc_stored(filled));
+  pc_matrix rest =
+      pc_dense(block->capacity - filled->rows, filled->columns, filled->values + pc_stored(filled));
   block->in_use = true;
   scan->out = &rest;
   scan_dense(scan, pc_min_size(most, rest.rows));
@@ -235,7 +236,7 @@ static void scan_rows(bind_scan *scan, size_t most) {
   bind_row_block *block = bind_test_row_block(scan->L, BIND_BLOCK);
   scanner->sparse |= at_braced_row(scan);
   if (block && !scanner->sparse && block->filled.columns == scanner->width &&
-      block->filled.rows < block->room) {
+      block->filled.rows < block->capacity) {
     scan_into_block(scan, block, most);
   } else {
     (scanner->sparse ? scan_sparse : scan_dense)(scan, most);

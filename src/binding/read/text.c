@@ -28,15 +28,15 @@ pc_dialect bind_check_dialect(lua_State *L, int index) {
 }
 
 /* Replaces the scratch on top of the stack with the text in it. */
-static void replace_room(lua_State *L, const char *room, size_t length) {
-  lua_pushlstring(L, room, length);
+static void replace_room(lua_State *L, const char *buffer, size_t length) {
+  lua_pushlstring(L, buffer, length);
   lua_remove(L, -2);
 }
 
 void bind_push_cell(lua_State *L, pc_dialect dialect, const pc_cell *cell) {
   if (cell->escaped) {
-    char *room = bind_scratch(L, cell->length, 1);
-    replace_room(L, room, pc_unescape(dialect, cell, room));
+    char *buffer = bind_scratch(L, cell->length, 1);
+    replace_room(L, buffer, pc_unescape(dialect, cell, buffer));
   } else {
     lua_pushlstring(L, cell->text, cell->length);
   }

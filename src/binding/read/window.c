@@ -24,7 +24,7 @@ static void reserve(lua_State *L, int index, bind_window *window, size_t count) 
   if (window->length + count < window->capacity)
     return;
   size_t capacity = window->length + count + 1 + (window->length > 0 ? count / 8 : 0);
-  bind_check_room(L, (double)capacity, "the text");
+  bind_check_memory(L, (double)capacity, "the text");
   window->in_use = true;
   char *text = lua_newuserdatauv(L, capacity, 0);
   window->in_use = false;

@@ -22,7 +22,7 @@ void bind_reserve_nodes(lua_State *L, int owner, pc_trie *trie, size_t capacity)
     bind_error(L, "the vocabulary is too large; lower `terms`");
   while (rounded < capacity)
     rounded *= 2;
-  bind_check_room(L, (double)pc_trie_bytes(rounded), "the vocabulary");
+  bind_check_memory(L, (double)pc_trie_bytes(rounded), "the vocabulary");
   void *memory = bind_new_block(L, 0, pc_trie_bytes(rounded));
   if (rounded <= trie->capacity) { /* a finalizer has grown it meanwhile */
     lua_pop(L, 1);

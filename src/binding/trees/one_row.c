@@ -35,7 +35,7 @@ int bind_ensemble_row(lua_State *L) {
   return scored;
 }
 
-/* The place of the largest score from 1, or 0 so near a tie that pc_snap_rows could decide it. */
+/* The place of the largest score from 1, or 0 so near a tie that pc_round_rows could decide it. */
 static size_t clear_winner(const double *scores, size_t count) {
   size_t best = 0;
   double size = 0;

@@ -5,7 +5,7 @@
 #include "binding/trees/trees.h"
 
 pc_arena bind_open_arena(lua_State *L, pc_arena measured, const char *what) {
-  bind_check_room(L, measured.used, what);
+  bind_check_memory(L, measured.used, what);
   char *block = memset(bind_new_block(L, 0, (size_t)measured.used), 0, (size_t)measured.used);
   lua_setiuservalue(L, -2, BIND_ARRAYS);
   return (pc_arena){block, 0};

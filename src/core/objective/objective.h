@@ -36,7 +36,7 @@ struct pc_objective {
   pc_rng *rng;
 
   pc_design design;
-  pc_pace pace;
+  pc_backoff backoff;
   pc_matrix maps;     /* W, and below it each draw */
   double *noise;      /* the standard normal noise of each draw */
   pc_matrix gradient; /* the result */

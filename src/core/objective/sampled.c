@@ -31,7 +31,7 @@ static void share_draws(pc_task task, const draws_job *job) {
   pc_objective *objective = job->objective;
   double work = (double)pc_stored(&objective->maps) * (double)pc_design_block_rows(&objective->design, 0);
   size_t draws = objective->samples + objective->baseline_samples;
-  pc_run_parts(task, job, (pc_workload){work, is_thin(objective) ? draws : 1, &objective->pace});
+  pc_run_parts(task, job, (pc_workload){work, is_thin(objective) ? draws : 1, &objective->backoff});
 }
 
 static void draw_some(const void *argument, pc_part part) {

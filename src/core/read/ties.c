@@ -3,12 +3,12 @@
 #include <math.h>
 #include <string.h>
 
-static pc_tie_slot *find_slot(pc_tie_slot *slots, size_t room, double value) {
+static pc_tie_slot *find_slot(pc_tie_slot *slots, size_t capacity, double value) {
   uint64_t bits;
   memcpy(&bits, &value, sizeof bits);
-  size_t place = (size_t)((((bits ^ bits >> 32) * 0x9E3779B97F4A7C15U) >> 32) * room >> 32);
+  size_t place = (size_t)((((bits ^ bits >> 32) * 0x9E3779B97F4A7C15U) >> 32) * capacity >> 32);
   while (slots[place].count > 0 && slots[place].value != value)
-    place = place + 1 < room ? place + 1 : 0;
+    place = place + 1 < capacity ? place + 1 : 0;
   return slots + place;
 }
 

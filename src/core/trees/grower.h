@@ -66,7 +66,7 @@ typedef struct {
   pc_order order;
   pc_span *spans;      /* by shard, node and role */
   double *held_errors; /* by shard */
-  pc_pace pace;
+  pc_backoff backoff;
 } pc_grower;
 
 /* Set the binning and the growth first. */

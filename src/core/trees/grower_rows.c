@@ -167,7 +167,7 @@ static void add_in_parts(pc_grower *grower, size_t most_parts) {
     return;
   double visits =
       rows_to_add(grower) * visits_per_row(grower) - 2 * (double)count; /* less those of merging */
-  pc_share_at_pace(add_part, &(turn){grower, NULL, &parts}, visits, most_parts, &grower->pace);
+  pc_share_with_backoff(add_part, &(turn){grower, NULL, &parts}, visits, most_parts, &grower->backoff);
   note_routed(grower);
   for (size_t part = 1; part < parts; part++)
     pc_add_scaled(grower->sums, grower->sums + part * grower->sums_stride, 1, count);
@@ -234,7 +234,8 @@ static void score_part(const void *job, pc_part part) {
 
 void pc_grower_score(pc_grower *grower, double *scores) {
   double visits = (double)grower->training.block->rows * (double)(3 + pc_leaf_outputs(grower));
-  pc_share_at_pace(score_part, &(turn){grower, scores, NULL}, visits, grower->growth.shards, &grower->pace);
+  pc_share_with_backoff(score_part, &(turn){grower, scores, NULL}, visits, grower->growth.shards,
+                        &grower->backoff);
   note_routed(grower);
 }
 

@@ -36,7 +36,7 @@ static inline size_t pc_histogram_size(const pc_binning *binning, size_t width) 
 void pc_histogram_add(double *histogram, size_t width, const pc_block *block, const pc_choice *choice,
                       const float *cells, const uint32_t *rows, size_t count);
 
-/* Once all rows are added, gives each sparse feature's unlisted code what the others leave of the total. */
+/* Once all rows are added, gives each sparse feature's unseen code what the others leave of the total. */
 void pc_histogram_complete(double *histogram, size_t width, const pc_binning *binning,
                            const pc_choice *choice);
 

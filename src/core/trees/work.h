@@ -12,10 +12,10 @@ static inline void pc_share_visits(pc_task task, const void *job, double visits,
 }
 
 /* The same for one of a run of short jobs, which are shared while that saves time. */
-static inline void pc_share_at_pace(pc_task task, const void *job, double visits, size_t pieces,
-                                    pc_pace *pace) {
+static inline void pc_share_with_backoff(pc_task task, const void *job, double visits, size_t pieces,
+                                         pc_backoff *backoff) {
   const double multiplications_per_visit = 32;
-  pc_run_parts(task, job, (pc_workload){visits * multiplications_per_visit, pieces, pace});
+  pc_run_parts(task, job, (pc_workload){visits * multiplications_per_visit, pieces, backoff});
 }
 
 #endif

@@ -150,12 +150,12 @@ end)
 describe("a chain's trainer", function()
   local WORDS, TAGS = { "a", "B", "a", "7", "B", "a" }, { 1, 2, 3, 1, 2, 2 }
 
-  local function prepare(margin, caution, rng)
+  local function prepare(margin, initial_squares, rng)
     local dictionary, numbers = core.chain.dictionary(), rng:normal(6, 2)
     local example = dictionary:encode(6, { WORDS }, nil, numbers, TAGS, numbered(3))
-    local census = core.chain.census(dictionary, 3, 2)
-    census:add(example)
-    local trainer = census:trainer(margin, 0, caution, 0, 0)
+    local counter = core.chain.counter(dictionary, 3, 2)
+    counter:add(example)
+    local trainer = counter:trainer(margin, 0, initial_squares, 0, 0)
     local weights = { trainer:weights() }
     for part, matrix in ipairs(weights) do
       weights[part] = rng:normal(matrix:shape()) * 0.1

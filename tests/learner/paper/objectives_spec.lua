@@ -2,7 +2,7 @@ local expect = require "tests.support.expect"
 local pacile = require "pacile"
 local precise = require "tests.support.precise"
 local reference = require "tests.support.reference"
-local merge = require("pacile.support.check").merge
+local merge = require("tests.support.tables").merge
 
 local estimator, matrix = pacile.estimator, pacile.matrix
 local objectives = { exact = estimator.exact, relaxed = estimator.relaxed, score_function = estimator.score_function,

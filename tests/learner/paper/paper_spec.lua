@@ -1,6 +1,6 @@
 local expect = require "tests.support.expect"
 local loss_cases = require "tests.support.loss_cases"
-local merge = require("pacile.support.check").merge
+local merge = require("tests.support.tables").merge
 local pacile = require "pacile"
 local reference = require "tests.support.reference"
 

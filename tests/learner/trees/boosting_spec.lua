@@ -1,8 +1,8 @@
-local check = require "pacile.support.check"
 local expect = require "tests.support.expect"
 local generate = require "tests.support.generate"
 local pacile = require "pacile"
 local reference = require "tests.learner.trees.reference"
+local tables = require "tests.support.tables"
 
 local learner, matrix = pacile.learner, pacile.matrix
 
@@ -13,8 +13,8 @@ local function quantities(x, y)
 end
 
 local function assert_matches(data, settings, problem)
-  settings = check.merge(EXACT, { together = false }, settings)
-  local wanted = reference.boost(check.merge(settings, { x = data.x:to_table() }, problem))
+  settings = tables.merge(EXACT, { together = false }, settings)
+  local wanted = reference.boost(tables.merge(settings, { x = data.x:to_table() }, problem))
   local estimates = learner.trees(settings):fit(data):transform(data)
   assert.is_true((estimates:select_columns(generate.range(1, #wanted[1])) - matrix.new(wanted)):norm() < 1e-4)
 end
@@ -70,7 +70,7 @@ describe("boosted trees match brute force", function()
     end
     local read = assert(pacile.data.parse(table.concat(lines, "\n"), { quantity = "price" }))
     assert_matches(read, { leaves = 2, rounds = 1 },
-      check.merge(regression(read.y), { x = codes, categories = { 6 } }))
+      tables.merge(regression(read.y), { x = codes, categories = { 6 } }))
   end)
 end)
 

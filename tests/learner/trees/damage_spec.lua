@@ -1,6 +1,6 @@
 local core = require "pacile.core"
 local expect = require "tests.support.expect"
-local json = require "pacile.support.json"
+local json = require "tests.support.json"
 local pacile = require "pacile"
 
 local codec = core.codec

@@ -29,8 +29,8 @@ local LEVELS = {
 }
 
 ---The settings `goal` and `positive`.
-goal.rules = {
-  goal = check.rule("a table such as { recall = 0.9 }", check.table.accepts, function(given, what)
+goal.validators = {
+  goal = check.validator("a table such as { recall = 0.9 }", check.table.accepts, function(given, what)
     local levels = check.settings(what, given, LEVELS)
     local names = check.sorted_keys(levels)
     if #names ~= 1 then
@@ -230,7 +230,7 @@ function goal.fit_threshold(given, plan, measured, delta)
     end,
   })
   local outcome = search.run(plan, found, found[count + 1][1].m, SHARE * delta, measured)
-  outcome.main_share = (1 - SHARE) / (rules.of(state).hedges and 1 or count)
+  outcome.main_share = (1 - SHARE) / (rules.of(state).gives_sets_or_abstains and 1 or count)
   state.rule = check.merge(state.rule, { threshold = outcome.threshold })
   return model.new(state), outcome
 end

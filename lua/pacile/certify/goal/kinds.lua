@@ -13,14 +13,14 @@ local report_progress = require "pacile.support.progress"
 local set = require "pacile.model.rules.set"
 local spread = require "pacile.model.rules.spread"
 local sweep = require "pacile.certify.goal.sweep"
-local unlisted = require "pacile.loss.unlisted"
+local unseen = require "pacile.loss.unseen"
 
 ---Some rows' scores and answers.
 ---@class pacile.Scored
 ---@field state pacile.ModelState of the model that gave the scores
 ---@field scores any
 ---@field y any
----@field unlisted? pacile.Unlisted of the whole data set
+---@field unseen? pacile.Unseen of the whole data set
 ---@field first? integer the place of these rows in it
 
 ---@alias pacile.AddItem fun(row: integer, confidence: number, miss?: number)
@@ -46,8 +46,8 @@ local ANY_SET = { hamming = true, f1 = true, zero_one = true }
 ---@param scored pacile.Scored
 ---@param row integer
 ---@return string[]?
-local function unlisted_in(scored, row)
-  return scored.unlisted and scored.unlisted[scored.first + row - 1]
+local function unseen_in(scored, row)
+  return scored.unseen and scored.unseen[scored.first + row - 1]
 end
 
 ---Calls `each` with the probability of the positive class or of each label, and whether the row has it.
@@ -58,7 +58,7 @@ local function each_chance(scored, each)
   if positive then
     local classes = scored.y:column(1)
     for row, chance in ipairs(chances:column(positive)) do
-      each(row, chance, classes[row] == positive and not unlisted_in(scored, row))
+      each(row, chance, classes[row] == positive and not unseen_in(scored, row))
     end
     return
   end
@@ -105,7 +105,7 @@ function kinds.items(name, state, data, progress)
   predict.over_scores(state, dataset.raw(data), function(scores, first, last)
     report_progress(progress, "measuring the goal", first - 1, data:size())
     extend { state = state, scores = predict.rounded(state, scores), y = batch.slice(data.y, first, last),
-      unlisted = dataset.unlisted(data), first = first }
+      unseen = dataset.unseen(data), first = first }
     return {}
   end)
   return items
@@ -152,8 +152,8 @@ local recall = by_threshold("precision", {
         add(row, chance)
       end
     end)
-    for row = 1, scored.unlisted and not scored.state.rule.positive and scored.y:shape() or 0 do
-      for _ in ipairs(unlisted_in(scored, row) or {}) do
+    for row = 1, scored.unseen and not scored.state.rule.positive and scored.y:shape() or 0 do
+      for _ in ipairs(unseen_in(scored, row) or {}) do
         add(row, NEVER)
       end
     end
@@ -177,7 +177,7 @@ local function narrowest_spread(calibration, asked)
   local predicted, best, least = protocol.of(calibration.state.loss).decode(calibration.scores), nil, math.huge
   for _, power in ipairs { 0, 0.5, 0.75, 1 } do
     local lines = spread.fit(predicted, calibration.y, power)
-    local confidences, width = interval.standings(lines, predicted, calibration.y), 0
+    local confidences, width = interval.confidences(lines, predicted, calibration.y), 0
     table.sort(confidences)
     for column, line in ipairs(lines) do
       for _, middle in ipairs(predicted:column(column)) do
@@ -206,14 +206,14 @@ local coverage = {
     local state = scored.state
     if state.rule.spread then
       local predicted = protocol.of(state.loss).decode(scored.scores)
-      for row, confidence in ipairs(interval.standings(state.rule.spread, predicted, scored.y)) do
+      for row, confidence in ipairs(interval.confidences(state.rule.spread, predicted, scored.y)) do
         add(row, confidence)
       end
       return
     end
-    local confidences = set.standings(state, scored.scores)
+    local confidences = set.confidences(state, scored.scores)
     for row, class in ipairs(scored.y:column(1)) do
-      add(row, unlisted_in(scored, row) and NEVER or confidences:get(row, class))
+      add(row, unseen_in(scored, row) and NEVER or confidences:get(row, class))
     end
   end,
   costs = function(state, data)
@@ -242,7 +242,7 @@ local error_when_answering = {
   end,
   items = function(scored, add)
     local loss, guesses, confidences = protocol.of(scored.state.loss), abstain.guess(scored.state, scored.scores)
-    local losses = unlisted.values(loss, guesses, scored.y, scored.unlisted, scored.first)
+    local losses = unseen.values(loss, guesses, scored.y, scored.unseen, scored.first)
     for row, miss in ipairs(inequality.unit_losses(losses, loss.range):column(1)) do
       if type(guesses) == "table" and guesses[row] == false then
         check.fail("a model that may abstain can't have the output false, which stands for an abstention")

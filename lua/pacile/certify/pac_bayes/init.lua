@@ -20,7 +20,7 @@ local warnings = require "pacile.certify.warnings"
 
 local pac_bayes = {}
 
-pac_bayes.rules = {
+pac_bayes.validators = {
   prior_share = check.default(check.number_where("a number from 0 to just below 1", function(value)
     return value >= 0 and value < 1
   end), 0.5),
@@ -65,7 +65,7 @@ end
 ---@return pacile.LabelCertificate[]
 local function label_certificates(problem, mean, names)
   local labelwise = problem.loss.labelwise --[[@as pacile.Labelwise]]
-  local chances = gibbs.error_chances(labelwise, { mean = mean, std = problem.std }, problem.features, problem.y)
+  local chances = gibbs.error_probabilities(labelwise, { mean = mean, std = problem.std }, problem.features, problem.y)
   local distances = (gibbs.margin_map(labelwise, true) * (mean - problem.prior_mean) / problem.std):row_norms()
   local risks, labels = chances:column_means():row(1), {}
   for label, risk in ipairs(risks) do
@@ -121,7 +121,7 @@ function pac_bayes.certify(parted, job)
   local loss = prior.task.loss
   if settings.per_label and not loss.labelwise then
     check.fail('per_label with method = "pac_bayes" needs a Hamming loss, not the %s', loss.title)
-  elseif dataset.unlisted(parts.all) and loss.with_unlisted then
+  elseif dataset.unseen(parts.all) and loss.with_unseen then
     check.fail('method = "pac_bayes" can\'t count the tags that were left out of y: read the file without like')
   elseif not parts.training[1] and next(supported_columns.inferred(parts.all)) then
     assumptions[1] = "columns of text are left out, as no rows were set aside to list their categories"

@@ -49,7 +49,7 @@ local function minimize(problem, form)
   local start, norms = to_margins * problem.prior_mean / problem.std, features:row_norms()
   local function evaluate(shift, into)
     local margins = matrix.product(features, start + shift, "b")
-    local chances, slopes = core.gibbs.error_chances(margins, norms, problem.y)
+    local chances, slopes = core.gibbs.error_probabilities(margins, norms, problem.y)
     local risk, risk_slopes = form.risk(chances)
     local weighted = matrix.scale_rows(shift, form.kl_weights)
     local bound, by_risk, by_kl = trade_off(form.inequality, risk, weighted:dot(shift) / 2)
@@ -65,7 +65,7 @@ end
 ---@param mean pacile.Matrix
 local function measure(problem, form, mean)
   local labelwise = problem.loss.labelwise --[[@as pacile.Labelwise]]
-  local chances = gibbs.error_chances(labelwise, { mean = mean, std = problem.std }, problem.features, problem.y)
+  local chances = gibbs.error_probabilities(labelwise, { mean = mean, std = problem.std }, problem.features, problem.y)
   local shift = gibbs.margin_map(labelwise, true) * (mean - problem.prior_mean) / problem.std
   local kl = matrix.scale_rows(shift, form.kl_weights):dot(shift) / 2
   return {

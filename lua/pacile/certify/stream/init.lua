@@ -1,11 +1,11 @@
 -- Rows that are more than memory holds: files or batches, which are read in a few passes under a cap on memory.
 local check = require "pacile.support.check"
+local communicator = require "pacile.support.communicator"
 local compat = require "pacile.support.compat"
 local dataset = require "pacile.data.dataset"
 local files = require "pacile.support.files"
 local memory = require "pacile.support.memory"
 local read_options = require "pacile.read.options"
-local reduce = require "pacile.support.reduce"
 local refusal = require "pacile.read.refusal"
 local sources = require "pacile.certify.stream.sources"
 local spool = require "pacile.learner.stream.spool"
@@ -21,9 +21,9 @@ local stream = {}
 ---@field mpi? boolean share the work among the processes that mpirun started
 ---@field read? pacile.ReadOptions the options of `pacile.data.read`, for the files
 
-stream.rules = {
+stream.validators = {
   stream = check.boolean,
-  memory = check.default(memory.rule, 400),
+  memory = check.default(memory.validator, 400),
   sample_rows = check.default(check.whole(20), 50000),
   mpi = check.boolean,
   read = check.table,
@@ -38,7 +38,7 @@ function stream.check_settings(settings, given, is_stream)
     check.fail("pacile.certify: files and batches are always streamed; read them with pacile.data.read instead")
   end
   settings.stream = is_stream or settings.stream or settings.mpi
-  for _, name in ipairs(settings.stream and {} or check.sorted_keys(stream.rules)) do
+  for _, name in ipairs(settings.stream and {} or check.sorted_keys(stream.validators)) do
     if given[name] then
       check.fail("pacile.certify: %s goes only with files, batches or stream = true", name)
     end
@@ -95,19 +95,19 @@ end
 ---@param action fun(rows: pacile.StreamedRows, job: pacile.StreamJob): any, any
 ---@return any, any
 function stream.run(given, settings, extras, action)
-  local tidy = memory.watch(settings.memory)
+  local check_heap = memory.watch(settings.memory)
   local job = check.merge({
     settings = settings,
-    room = memory.room(settings.memory),
-    tidy = tidy,
+    budget = memory.heap_budget(settings.memory),
+    check_heap = check_heap,
     progress = function(report)
-      tidy()
+      check_heap()
       return not settings.progress or settings.progress(report)
     end,
     spool = spool.new(),
   }, extras or {}) --[[@as pacile.StreamJob]]
-  job.team = job.team or reduce.team(settings.mpi)
-  return job.team:run(function()
+  job.comm = job.comm or communicator.new(settings.mpi)
+  return job.comm:run(function()
     return refusal.catch(compat.closing, job.spool, function()
       return action(streamed_rows.survey(sources_of(given, job), job), job)
     end)

@@ -130,7 +130,7 @@ end
 ---@return string[]
 function Rows:claim_warnings()
   local all, list = { warnings = {}, topics = {} }, {}
-  for _, theirs in ipairs(self.team:gather { warnings = self.warnings, topics = self.topics }) do
+  for _, theirs in ipairs(self.comm:all_gather { warnings = self.warnings, topics = self.topics }) do
     sources.add_warnings(all, theirs)
   end
   self.warnings, self.topics = all.warnings, all.topics
@@ -144,15 +144,15 @@ end
 ---@param list pacile.RowSource[]
 ---@param surveys pacile.SourceSurvey[]
 ---@param count integer
----@param team pacile.Team
+---@param comm pacile.Communicator
 ---@return pacile.Range[]
-local function share_out(list, surveys, count, team)
+local function share_out(list, surveys, count, comm)
   local ranges, offset = {}, 0
   for index, survey in ipairs(surveys) do
-    local first, last = 1, (index - 1) % team.size == team.rank and survey.rows or 0
-    if #list < team.size then
-      first = math.max(1, count * team.rank // team.size - offset + 1)
-      last = math.min(survey.rows, count * (team.rank + 1) // team.size - offset)
+    local first, last = 1, (index - 1) % comm.size == comm.rank and survey.rows or 0
+    if #list < comm.size then
+      first = math.max(1, count * comm.rank // comm.size - offset + 1)
+      last = math.min(survey.rows, count * (comm.rank + 1) // comm.size - offset)
     end
     ranges[#ranges + 1] = first <= last
       and { source = list[index], survey = survey, offset = offset, first = first, last = last } or nil
@@ -163,16 +163,16 @@ end
 
 ---Each rank makes the surveys of its own sources, and learns the others'.
 ---@param count integer
----@param team pacile.Team
+---@param comm pacile.Communicator
 ---@param make fun(index: integer): pacile.SourceSurvey
 ---@return pacile.SourceSurvey[]
-local function survey_all(count, team, make)
+local function survey_all(count, comm, make)
   local own, all = {}, {}
-  for index = team.rank + 1, count, team.size do
+  for index = comm.rank + 1, count, comm.size do
     own[index] = make(index)
-    own[index].marks = count < team.size and own[index].marks or nil
+    own[index].marks = count < comm.size and own[index].marks or nil
   end
-  for _, part in ipairs(team:gather(own)) do
+  for _, part in ipairs(comm:all_gather(own)) do
     for index, survey in next, part do
       all[index] = survey
     end
@@ -185,17 +185,17 @@ end
 ---@param job pacile.StreamJob
 ---@return pacile.StreamedRows
 function rows.survey(list, job)
-  local surveys = survey_all(#list, job.team, function(index)
+  local surveys = survey_all(#list, job.comm, function(index)
     return list[index].survey()
   end)
   if #list > 1 then
     local wanted, earlier = columns.kinds(surveys), surveys
-    surveys = survey_all(#list, job.team, function(index)
+    surveys = survey_all(#list, job.comm, function(index)
       return columns.reconcile(list[index], earlier[index], wanted, job.settings.read or {})
     end)
   end
-  local self = { count = 0, warnings = {}, topics = {}, passes = 1, progress = job.progress, team = job.team,
-    room = job.room, spool = job.spool, refuse = refusal.throw, loss_of = function() end }
+  local self = { count = 0, warnings = {}, topics = {}, passes = 1, progress = job.progress, comm = job.comm,
+    budget = job.budget, spool = job.spool, refuse = refusal.throw, loss_of = function() end }
   for index, survey in ipairs(surveys) do
     if survey.schema.outputs == 0 then
       refusal.throw(list[index].name .. " has no labels: name them with labels, tags, target, quantity or xml")
@@ -204,7 +204,7 @@ function rows.survey(list, job)
     sources.add_warnings(self, survey)
   end
   self.schema = columns.unite(list, surveys)
-  self.ranges = share_out(list, surveys, self.count, job.team)
+  self.ranges = share_out(list, surveys, self.count, job.comm)
   return setmetatable(self, Rows)
 end
 

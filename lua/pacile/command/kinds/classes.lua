@@ -14,12 +14,12 @@ local MISTAKES_PRINTED = 10
 ---@return integer[] truth
 ---@return string[] names
 local function true_classes(evaluation)
-  local truth, names, unlisted = evaluation.data.y:column(1), {}, dataset.unlisted(evaluation.data)
+  local truth, names, unseen = evaluation.data.y:column(1), {}, dataset.unseen(evaluation.data)
   for class, name in ipairs(evaluation.model.class_names) do
     names[class] = name
   end
-  names[#names + 1] = unlisted and "(unknown)"
-  for row in next, unlisted or {} do
+  names[#names + 1] = unseen and "(unknown)"
+  for row in next, unseen or {} do
     truth[row] = #names
   end
   return truth, names

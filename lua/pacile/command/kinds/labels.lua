@@ -15,7 +15,7 @@ local OVER_ALL_TAGS = { "subset_accuracy", "example_f1", "example_jaccard", "mic
 ---@param scores? pacile.Matrix
 ---@return table<string, number>
 local function summarize(outputs, data, scores)
-  local summary, tags, width = metrics.summary(outputs, data.y, { scores = scores }), dataset.unlisted(data), 0
+  local summary, tags, width = metrics.summary(outputs, data.y, { scores = scores }), dataset.unseen(data), 0
   for _, names in next, tags or {} do
     width = math.max(width, #names)
   end

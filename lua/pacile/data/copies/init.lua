@@ -12,7 +12,7 @@ local split = require "pacile.data.split"
 
 local copies = {}
 
-local MOST_SEARCHED, SEARCH_ROOM = 50000, 0.15
+local MOST_SEARCHED, SEARCH_BUDGET_SHARE = 50000, 0.15
 
 ---A sample that is chosen and ordered by the rows' inputs, so that exact copies are in it together.
 ---@param rows pacile.Batches
@@ -21,7 +21,7 @@ local MOST_SEARCHED, SEARCH_ROOM = 50000, 0.15
 ---@return fun(rows_of?: fun(batch: pacile.Batch): integer[]): pacile.Data? finish those rows of it, or all
 local function sample_by_content(rows, most)
   local whole = rows.count <= most and rows.whole
-  local sample = reservoir.new { share = 2 * most / rows.count, rows = most, bytes = SEARCH_ROOM * rows.room }
+  local sample = reservoir.new { share = 2 * most / rows.count, rows = most, bytes = SEARCH_BUDGET_SHARE * rows.budget }
   local function draws(given)
     return digest.draws(digest.inputs(given.data), 0)
   end
@@ -70,7 +70,7 @@ function copies.split(rows, settings, training_share)
   local data = finish(function(drawn)
     return made.training_share > 0 and made:training(drawn) or made:held_out(drawn)
   end)
-  local likeness = rows.team:decide(function()
+  local likeness = rows.comm:broadcast(function()
     local found = data and data.y ~= nil and detect.any(data, rows.count > MOST_SEARCHED, rows.progress)
     return found or is_forced and { scaling = sketch.standardizing(data), radius = sketch.EXACT } or nil
   end)

@@ -11,7 +11,7 @@ local sketch = require "pacile.data.copies.sketch"
 local matrix = core.matrix
 
 -- Of more sets than this, a uniform sample is followed.
-local MOST_FOLLOWED, FOLLOWED_BYTES, FOLLOWED_ROOM = 100000, 2000, 0.4
+local MOST_FOLLOWED, FOLLOWED_BYTES, FOLLOWED_BUDGET_SHARE = 100000, 2000, 0.4
 
 ---@class pacile.Originals
 ---@field measured fun(batch: pacile.Batch): integer[] its rows that stand for a set which is not learnt from
@@ -37,7 +37,8 @@ end
 ---@return pacile.Matrix sketches
 ---@return number[][] their places and coins
 local function candidates(rows, split, likeness)
-  local share, own, sketches, facts = math.min(MOST_FOLLOWED, FOLLOWED_ROOM * rows.room / FOLLOWED_BYTES) / rows.count,
+  local share, own, sketches, facts = math.min(MOST_FOLLOWED,
+    FOLLOWED_BUDGET_SHARE * rows.budget / FOLLOWED_BYTES) / rows.count,
     {}, {}, {}
   rows:each("listing the copies", function(given)
     local chosen = batches.between(split:row_draws(given, "copies"), 0, share)
@@ -45,7 +46,7 @@ local function candidates(rows, split, likeness)
     own[#own + 1] = part and { sketch.of(part.data, likeness.scaling),
       matrix.new { places_of(part, split, rows.count), split:row_draws(part, "coin") }:transpose() }
   end)
-  for _, parts in ipairs(rows.team:gather(own)) do
+  for _, parts in ipairs(rows.comm:all_gather(own)) do
     for _, part in ipairs(parts) do
       sketches[#sketches + 1], facts[#facts + 1] = part[1], part[2]
     end
@@ -78,7 +79,7 @@ return function(rows, split, likeness)
       end
     end
   end)
-  training, earlier = rows.team:sum_list(training), rows.team:sum_list(earlier)
+  training, earlier = rows.comm:sum_list(training), rows.comm:sum_list(earlier)
 
   -- Only rows are held out independently of their copies. Otherwise no training row is left out.
   local q, is_original, is_left_out = 1 - split.training_share, {}, {}

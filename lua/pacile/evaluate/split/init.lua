@@ -63,15 +63,16 @@ end
 ---@class pacile.SplitMethod
 ---@field make pacile.MakeFolds
 ---@field accept fun(data: any, what: string): pacile.Data
----@field rules table<string, pacile.Rule>
+---@field validators table<string, pacile.Validator>
 
 ---@param name string
 ---@param method pacile.SplitMethod
 ---@return fun(data: pacile.Data, settings?: table): pacile.Data, pacile.Data, pacile.Fold
 local function in_two(name, method)
-  local rules = check.rules(method.rules, { seed = check.seed, test_share = check.default(check.probability, 0.25) })
+  local validators = check.merge(method.validators,
+    { seed = check.seed, test_share = check.default(check.probability, 0.25) })
   return function(given, options)
-    local settings = check.settings("pacile.split." .. name, options, rules)
+    local settings = check.settings("pacile.split." .. name, options, validators)
     local data = method.accept(given, "the data")
     local rows = data:size()
     if rows < 2 then
@@ -87,24 +88,25 @@ end
 ---@param method pacile.SplitMethod
 ---@return fun(data: pacile.Data, settings?: table): pacile.Fold[]
 local function in_folds(name, method)
-  local rules = check.rules(method.rules, { seed = check.seed, k = check.default(check.whole(2), 5) })
+  local validators = check.merge(method.validators, { seed = check.seed, k = check.default(check.whole(2), 5) })
   return function(given, options)
-    local settings = check.settings("pacile.split." .. name, options, rules)
+    local settings = check.settings("pacile.split." .. name, options, validators)
     local data = method.accept(given, "the data")
     local rows, k = data:size(), settings.k
     if rows < k then
       check.fail("%d folds need at least as many rows, not %d", k, rows)
     end
-    core.check_room(16.0 * rows * k, ("%d folds of %d rows"):format(k, rows))
+    core.check_memory(16.0 * rows * k, ("%d folds of %d rows"):format(k, rows))
     return method.make(data, k, 1 / k, settings)
   end
 end
 
-local RANDOM = { make = at_random, accept = dataset.from, rules = {} }
-local STRATIFIED = { make = by_answer, accept = dataset.check, rules = {} }
-local GROUPED = { make = by_group, accept = dataset.from, rules = { groups = units.rules.groups } }
+local RANDOM = { make = at_random, accept = dataset.from, validators = {} }
+local STRATIFIED = { make = by_answer, accept = dataset.check, validators = {} }
+local GROUPED = { make = by_group, accept = dataset.from, validators = { groups = units.validators.groups } }
 
-local HELD_OUT = check.rules(units.rules, { seed = check.seed, test_share = check.default(check.probability, 0.25) })
+local HELD_OUT = check.merge(units.validators,
+  { seed = check.seed, test_share = check.default(check.probability, 0.25) })
 
 ---@class pacile.HeldOutOptions: pacile.UnitOptions
 ---@field test_share? number of the rows, groups or period; 0.25 by default

@@ -41,7 +41,7 @@ end
 
 ---@class pacile.Tally
 ---@field sizes integer[]
----@field room integer[] by part
+---@field capacity integer[] by part
 ---@field wanted number[][] by label and part: the rows that it still needs for its share
 
 ---The part for a row, among those with room. First come the parts that want a whole row of the label being shared,
@@ -56,12 +56,12 @@ local function neediest(tally, label, labels, first)
   for step = 0, #tally.sizes - 1 do
     local part = (first + step - 1) % #tally.sizes + 1
     local need = label and tally.wanted[label][part] or 0
-    local rank, lag = need >= 1 and 2 or need > 0 and 1 or 0, tally.room[part]
+    local rank, lag = need >= 1 and 2 or need > 0 and 1 or 0, tally.capacity[part]
     for _, own in ipairs(labels) do
       lag = lag + tally.wanted[own][part]
     end
     lag = lag / tally.sizes[part]
-    if tally.room[part] > 0 and (rank > best_rank or rank == best_rank and lag > best_lag) then
+    if tally.capacity[part] > 0 and (rank > best_rank or rank == best_rank and lag > best_lag) then
       best, best_rank, best_lag = part, rank, lag
     end
   end
@@ -104,13 +104,13 @@ return function(data, sizes, rng)
     end
   end
 
-  local part_of, room = {}, table.move(sizes, 1, #sizes, 1, {})
-  local tally = { sizes = sizes, room = room, wanted = wanted }
+  local part_of, capacity = {}, table.move(sizes, 1, #sizes, 1, {})
+  local tally = { sizes = sizes, capacity = capacity, wanted = wanted }
   local function share_out(some_rows, shared_label)
     for _, row in ipairs(some_rows) do
       if not part_of[row] then
         local part = neediest(tally, shared_label, labels_of[row], rng:integer(1, #sizes))
-        part_of[row], room[part] = part, room[part] - 1
+        part_of[row], capacity[part] = part, capacity[part] - 1
         for _, label in ipairs(labels_of[row]) do
           left[label], wanted[label][part] = left[label] - 1, wanted[label][part] - 1
         end

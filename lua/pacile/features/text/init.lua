@@ -24,7 +24,7 @@ local text = {}
 
 local WORDS, CHARACTERS = check.whole(0, 2), check.whole(0, limits.longest_gram)
 
-text.rules = {
+text.validators = {
   words = check.default(WORDS, 2),
   characters = check.default(CHARACTERS, 5),
   terms = check.default(check.whole(1, limits.most_terms), 100000),
@@ -133,7 +133,7 @@ local VOCABULARY = check.record {
 }
 
 steps.kinds.text = {
-  rules = text.rules,
+  validators = text.validators,
   fit = function(_, settings, raw, progress)
     if not raw.texts then
       check.fail("pacile.features.text needs texts: name their column with the option text, or give data.new texts")

@@ -34,7 +34,7 @@ local function store(step)
   return stored
 end
 
-local BYTES = check.required(check.rule("text in base64", check.string.accepts, core.codec.from_base64))
+local BYTES = check.required(check.validator("text in base64", check.string.accepts, core.codec.from_base64))
 
 steps.kinds.trees = {
   saved = {

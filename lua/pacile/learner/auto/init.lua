@@ -18,7 +18,7 @@ local text_candidate = require "pacile.learner.sparse.candidate"
 -- It defines the learner to which sequences are left.
 require "pacile.learner.chain"
 
-local RULES = check.rules(sparse.rules, {
+local VALIDATORS = check.merge(sparse.validators, {
   kernel = check.default(check.one_of("auto", "linear", "rbf"), "auto"),
   memory = check.positive,
   seed = check.seed,
@@ -41,7 +41,7 @@ local function choose_and_blend(task, settings, columns)
   return fit
 end
 
-return base.define("auto", RULES, function(task, settings)
+return base.define("auto", VALIDATORS, function(task, settings)
   local specialist = answers.of_loss(task.loss).learner
   if specialist then
     return base.delegate(specialist, task, settings)

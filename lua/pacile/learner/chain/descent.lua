@@ -10,15 +10,15 @@ local RATE, INITIAL_SQUARES = 0.22, 0.5
 local DROPOUT = 0.2
 -- The rate falls over this last share of the work, which does what averaging the weights would.
 local DECAY_SHARE = 0.7
-local NEGLIGIBLE_CHANCE, FLAT_SLOPE, LEAST_WEIGHT = 1e-4, 0.005, 0.01
+local NEGLIGIBLE_CHANCE, LEAST_GRADIENT, LEAST_WEIGHT = 1e-4, 0.005, 0.01
 -- A longer sequence is learnt in segments, so that it takes many steps.
 local SEGMENT = 256
 local REPORTED_SEGMENTS = 512
 
----@param census pacile.ChainCensus of every example
+---@param counter pacile.ChainCounter of every example
 ---@return pacile.ChainTrainer
-function descent.trainer(census)
-  return census:trainer(MARGIN, DROPOUT, INITIAL_SQUARES, NEGLIGIBLE_CHANCE, FLAT_SLOPE)
+function descent.trainer(counter)
+  return counter:trainer(MARGIN, DROPOUT, INITIAL_SQUARES, NEGLIGIBLE_CHANCE, LEAST_GRADIENT)
 end
 
 ---@alias pacile.Segment { [1]: pacile.ChainExample, [2]: integer, [3]: integer } its first and last token

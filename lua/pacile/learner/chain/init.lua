@@ -27,11 +27,11 @@ local function prepare(head, task, report)
     examples[row] = encoding.example(head, dictionary, sequence, task.y[row], tag_numbers)
     descent.add_segments(segments, examples[row], #task.y[row])
   end
-  local census = core.chain.census(dictionary, #head.tags, head.center and select(2, head.center:shape()) or 0)
+  local counter = core.chain.counter(dictionary, #head.tags, head.center and select(2, head.center:shape()) or 0)
   for _, example in ipairs(examples) do
-    census:add(example)
+    counter:add(example)
   end
-  return descent.trainer(census), segments
+  return descent.trainer(counter), segments
 end
 
 ---@param head pacile.Chain
@@ -70,6 +70,6 @@ local function fit(task, settings)
   return { head = check.merge(head, weights), means = core.matrix.zeros(1, 0), report = report, plan = plan }
 end
 
-local RULES = { passes = check.count, seed = check.seed, token_features = check.callback }
+local VALIDATORS = { passes = check.count, seed = check.seed, token_features = check.callback }
 
-return base.define("chain", RULES, fit, { reads_inputs = true })
+return base.define("chain", VALIDATORS, fit, { reads_inputs = true })

@@ -9,11 +9,11 @@ local kernel = require "pacile.math.kernel"
 local output_kernel = require "pacile.loss.output_kernel"
 local protocol = require "pacile.loss.protocol"
 
-local RULES = {
+local VALIDATORS = {
   variance = check.positive,
   lambda = check.positive,
-  output_kernel = kernel.rule,
-  candidates = check.rule("a matrix or a list of outputs", check.matrix.accepts, function(value, what)
+  output_kernel = kernel.validator,
+  candidates = check.validator("a matrix or a list of outputs", check.matrix.accepts, function(value, what)
     local is_flat = type(value) == "table" and type(rawget(value, 1)) == "number"
     return core.matrix.frozen((is_flat and core.matrix.column or core.matrix.from)(value, what):to_dense())
   end),
@@ -40,7 +40,7 @@ local function use_output_kernel(task, settings)
   task.loss = protocol.of(task.loss_object)
 end
 
-return base.define("kde", RULES, function(task, settings)
+return base.define("kde", VALIDATORS, function(task, settings)
   if settings.output_kernel then
     use_output_kernel(task, settings)
   elseif settings.candidates then

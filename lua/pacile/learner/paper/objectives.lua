@@ -22,21 +22,21 @@ local DEFAULT_BASELINE_SAMPLES = 5
 ---@field baseline_samples? integer M′, 5 by default
 ---@field coefficient? number a fixed â, in place of the M′ draws
 
-local RULES = {
+local VALIDATORS = {
   x = check.required(check.matrix),
   targets = check.required(check.matrix),
   std = check.required(check.non_negative),
   lambda = check.default(check.non_negative, 0),
 }
 
-local SAMPLED_RULES = check.rules(RULES, {
+local SAMPLED_VALIDATORS = check.merge(VALIDATORS, {
   std = check.required(check.positive),
   samples = check.default(check.count, DEFAULT_SAMPLES),
   rng = check.rng,
   seed = check.seed,
 })
 
-local CONTROL_VARIATE_RULES = check.rules(SAMPLED_RULES, {
+local CONTROL_VARIATE_VALIDATORS = check.merge(SAMPLED_VALIDATORS, {
   baseline_samples = check.whole(2),
   coefficient = check.number,
 })
@@ -45,7 +45,7 @@ local CONTROL_VARIATE_RULES = check.rules(SAMPLED_RULES, {
 ---@param settings pacile.ObjectiveSettings
 ---@return pacile.Objective
 function objectives.relaxed(settings)
-  local given = check.settings("estimator.relaxed", settings, RULES)
+  local given = check.settings("estimator.relaxed", settings, VALIDATORS)
   return core.objective.relaxed(given.x, given.targets, given.std, given.lambda)
 end
 
@@ -53,7 +53,7 @@ end
 ---@param settings pacile.ObjectiveSettings
 ---@return pacile.Objective
 function objectives.exact(settings)
-  local given = check.settings("estimator.exact", settings, RULES)
+  local given = check.settings("estimator.exact", settings, VALIDATORS)
   return core.objective.exact(given.x, given.targets, given.std, given.lambda)
 end
 
@@ -66,7 +66,7 @@ end
 ---@param settings pacile.SampledObjectiveSettings
 ---@return pacile.Objective
 function objectives.score_function(settings)
-  local given = check.settings("estimator.score_function", settings, SAMPLED_RULES)
+  local given = check.settings("estimator.score_function", settings, SAMPLED_VALIDATORS)
   return sampled(core.objective.score_function, given, 0, 0)
 end
 
@@ -74,7 +74,7 @@ end
 ---@param settings pacile.ControlVariateSettings
 ---@return pacile.Objective
 function objectives.control_variate(settings)
-  local given = check.settings("estimator.control_variate", settings, CONTROL_VARIATE_RULES)
+  local given = check.settings("estimator.control_variate", settings, CONTROL_VARIATE_VALIDATORS)
   if not given.coefficient then
     return sampled(core.objective.control_variate, given, given.baseline_samples or DEFAULT_BASELINE_SAMPLES, 0)
   elseif given.baseline_samples then

@@ -25,7 +25,7 @@ local prior = {}
 ---@field best_posterior "unit"|"wide" the one with the smaller KL
 local Prior = {}
 
-prior.RULES = {
+prior.VALIDATORS = {
   alpha = check.default(check.number_where("a number above 0 and at most 1", function(alpha)
     return alpha > 0 and alpha <= 1
   end), 0.5),
@@ -34,20 +34,20 @@ prior.RULES = {
 }
 prior.POSTERIOR = check.either(check.one_of("unit", "wide", "prior"), check.positive)
 
-local RULES = check.rules(prior.RULES, {
+local VALIDATORS = check.merge(prior.VALIDATORS, {
   m = check.required(check.whole(1, 1 << 53)),
   kappa = check.required(check.positive),
 })
-local KL_RULES = {
+local KL_VALIDATORS = {
   parameters = check.required(check.whole(1, 1 << 53)),
   squared_norm = check.default(check.non_negative, 0),
   posterior = check.required(prior.POSTERIOR),
 }
-local EPSILON_RULES = {
+local EPSILON_VALIDATORS = {
   parameters = check.required(check.whole(6, 1 << 53)),
   target_norm = check.required(check.non_negative),
 }
-local PENALTY_RULES = check.rules(EPSILON_RULES, {
+local PENALTY_VALIDATORS = check.merge(EPSILON_VALIDATORS, {
   squared_norm = check.non_negative,
   posterior = check.default(prior.POSTERIOR, "unit"),
 })
@@ -125,7 +125,7 @@ end
 ---@param settings {posterior: pacile.PosteriorChoice, parameters: integer, squared_norm?: number}
 ---@return number
 function Prior:kl(settings)
-  local state, given = class.state(self), check.settings("prior:kl", settings, KL_RULES)
+  local state, given = class.state(self), check.settings("prior:kl", settings, KL_VALIDATORS)
   return kl_of(state, given.posterior, given.parameters, given.squared_norm)
 end
 
@@ -133,14 +133,14 @@ end
 ---@param settings {parameters: integer, target_norm: number}
 ---@return number
 function Prior:epsilon(settings)
-  return epsilon_of(class.state(self), check.settings("prior:epsilon", settings, EPSILON_RULES))
+  return epsilon_of(class.state(self), check.settings("prior:epsilon", settings, EPSILON_VALIDATORS))
 end
 
 ---ε′ = KL / m^α + ε of Equation 29.
 ---@param settings pacile.PenaltySettings
 ---@return number
 function Prior:penalty(settings)
-  return penalty_of(class.state(self), check.settings("prior:penalty", settings, PENALTY_RULES))
+  return penalty_of(class.state(self), check.settings("prior:penalty", settings, PENALTY_VALIDATORS))
 end
 
 ---The t that minimises ε′ at this prior's m, α and κ.
@@ -148,7 +148,7 @@ end
 ---@return number t
 ---@return number penalty
 function Prior:best_t(settings)
-  local state, given = class.state(self), check.settings("prior:best_t", settings, PENALTY_RULES)
+  local state, given = class.state(self), check.settings("prior:best_t", settings, PENALTY_VALIDATORS)
   return minimise_over_t(function(t)
     return penalty_of(derive(state.m, state.alpha, t, state.kappa), given)
   end)
@@ -158,7 +158,7 @@ end
 ---@param settings {m: integer, kappa: number, alpha?: number, t?: number}
 ---@return pacile.Prior
 function prior.new(settings)
-  local given = check.settings("prior", settings, RULES)
+  local given = check.settings("prior", settings, VALIDATORS)
   local state = derive(given.m, given.alpha, given.t, given.kappa)
   if not (check.positive.accepts(state.variance) and check.positive.accepts(state.lambda)) then
     check.fail("the prior's variance overflows or vanishes at kappa = %s: rescale x", check.show(given.kappa))

@@ -9,10 +9,10 @@ local pac_bayes = require "pacile.learner.paper.training"
 local quasi_newton = require "pacile.math.optimize.quasi_newton"
 local reweighted = require "pacile.learner.paper.reweighted"
 
-local RULES = check.rules(pac_bayes.RULES, {
+local VALIDATORS = check.merge(pac_bayes.VALIDATORS, {
   solver = check.one_of("auto", "lbfgs", "reweighted"),
-  steps = check.default(loop.RULES.steps, 2000),
-  tolerance = loop.RULES.tolerance,
+  steps = check.default(loop.VALIDATORS.steps, 2000),
+  tolerance = loop.VALIDATORS.tolerance,
 })
 
 -- About how many rounds reweighting takes, and how many steps L-BFGS takes on an easy problem.
@@ -68,6 +68,6 @@ local function make_plan(problem, settings, task)
   return { objective = objective, stepper = SOLVERS[settings.solver or "auto"](objective, problem) }
 end
 
-return base.define("relaxed", RULES, function(task, settings)
+return base.define("relaxed", VALIDATORS, function(task, settings)
   return pac_bayes.fit(task, settings, make_plan)
 end)

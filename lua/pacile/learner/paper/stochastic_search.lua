@@ -3,6 +3,6 @@ local check = require "pacile.support.check"
 local objectives = require "pacile.learner.paper.objectives"
 local sampled = require "pacile.learner.paper.sampled"
 
-local RULES = { baseline_samples = check.whole(2), coefficient = check.number }
+local VALIDATORS = { baseline_samples = check.whole(2), coefficient = check.number }
 
-return sampled("stochastic_search", objectives.control_variate, RULES)
+return sampled("stochastic_search", objectives.control_variate, VALIDATORS)

@@ -11,14 +11,14 @@ local pac_bayes = {}
 local NORM_SLACK = 1e-12
 local POWER_ITERATIONS = 20
 
-pac_bayes.RULES = check.rules(prior.RULES, {
+pac_bayes.VALIDATORS = check.merge(prior.VALIDATORS, {
   posterior = check.default(prior.POSTERIOR, "wide"),
   lambda = check.non_negative,
-  start = check.rule(check.matrix.expects, check.matrix.accepts, function(start, what)
+  start = check.validator(check.matrix.expects, check.matrix.accepts, function(start, what)
     return core.matrix.frozen(core.matrix.from(start, what))
   end),
   schedule = check.callback,
-  callback = loop.RULES.callback,
+  callback = loop.VALIDATORS.callback,
 })
 
 local function checked_kappa(norms, kappa)
@@ -102,7 +102,7 @@ end
 ---@class pacile.Plan
 ---@field objective pacile.Objective
 ---@field stepper pacile.Stepper
----@field judge? pacile.Objective the exact objective, when `objective` is sampled
+---@field exact_objective? pacile.Objective the exact objective, when `objective` is sampled
 ---@field schedule? pacile.Schedule used when the settings have none
 ---@field average? boolean
 
@@ -110,16 +110,16 @@ end
 ---tolerance is loose, and on ill-conditioned data would stop it far from the minimum; there the scale is also
 ---small enough to prove that the objective is within tolerance² · J(0) of it.
 local function gradient_scale(plan, problem, zero)
-  local value, gradient = (plan.judge or plan.objective):evaluate(zero)
+  local value, gradient = (plan.exact_objective or plan.objective):evaluate(zero)
   local scale = gradient:norm()
-  if plan.judge and problem.lambda > 0 then
+  if plan.exact_objective and problem.lambda > 0 then
     scale = math.min(scale, math.sqrt(4 * problem.lambda * value))
   end
   return scale > 0 and scale or nil
 end
 
 ---@param task table from pacile.learner.base
----@param settings table checked by pac_bayes.RULES, with steps and tolerance
+---@param settings table checked by pac_bayes.VALIDATORS, with steps and tolerance
 ---@param make_plan fun(problem: pacile.ObjectiveSettings, settings: table, task: pacile.Task): pacile.Plan
 ---@return table fitted
 function pac_bayes.fit(task, settings, make_plan)
@@ -142,7 +142,7 @@ function pac_bayes.fit(task, settings, make_plan)
     progress = settings.progress,
     schedule = settings.schedule or plan.schedule,
     average = settings.average == nil and plan.average or settings.average,
-    judge = plan.judge,
+    exact_objective = plan.exact_objective,
     scale = gradient_scale(plan, problem, zero),
     smoothness = function()
       return smoothness_of(problem, norms)
@@ -159,7 +159,7 @@ function pac_bayes.fit(task, settings, make_plan)
   report.gap = check.number.accepts(gap) and gap or nil
   -- A κ taken from the data makes the prior depend on the data, and the theorem void.
   report.evidence = settings.kappa
-    and evidence_of(problem, chosen_prior, plan.judge or objectives.exact(problem), weights)
+    and evidence_of(problem, chosen_prior, plan.exact_objective or objectives.exact(problem), weights)
   return { head = { weights = weights }, std = problem.std, report = report }
 end
 

@@ -20,7 +20,7 @@ local sealed = require "pacile.support.sealed"
 local signs = require "pacile.data.signs"
 local store = require "pacile.loss.store"
 local system = require "pacile.learner.ridge.system"
-local unlisted = require "pacile.loss.unlisted"
+local unseen = require "pacile.loss.unseen"
 
 local matrix = core.matrix
 
@@ -101,7 +101,7 @@ local function summarize(data, loss)
   end
   local sums = moments.of(x, task.loss.embed(data.y), core.linear.origin(x))
   matrix.check_cells(sums.gram, "the rows are too large: their Gram matrix")
-  local new_tag = unlisted.names(dataset.unlisted(data))[1]
+  local new_tag = unseen.names(dataset.unseen(data))[1]
   return {
     schema = dataset.schema(data),
     loss = store.describe(loss, data.y),
@@ -220,7 +220,7 @@ local function standardized(sums)
   return step, moments.transform(centered, matrix.sparse(map, #map))
 end
 
-local FIT_RULES = {
+local FIT_VALIDATORS = {
   lambda = check.required(check.non_negative),
   intercept = check.default(check.boolean, true),
   standardize = check.default(check.boolean, false),
@@ -230,7 +230,7 @@ local FIT_RULES = {
 ---@param options { lambda: number, intercept?: boolean, standardize?: boolean }
 ---@return pacile.Model
 function Accumulator:fit(options)
-  local summary, settings = summary_of(self), check.settings("accumulator:fit", options, FIT_RULES)
+  local summary, settings = summary_of(self), check.settings("accumulator:fit", options, FIT_VALIDATORS)
   local fill, sums = filled_with_means(summary)
   local steps = {}
   if settings.standardize then

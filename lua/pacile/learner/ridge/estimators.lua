@@ -6,12 +6,12 @@ local ridge = require "pacile.learner.ridge.solve"
 
 local estimators = {}
 
-local RULES = check.rules(ridge.rules, {
+local VALIDATORS = check.merge(ridge.validators, {
   x = check.required(check.matrix),
   targets = check.matrix,
   progress = check.callback,
 })
-local KERNEL_RULES = check.rules(RULES, { kernel = check.required(kernel.rule) })
+local KERNEL_VALIDATORS = check.merge(VALIDATORS, { kernel = check.required(kernel.validator) })
 
 ---Without targets, the regression is on the identity, so its scores are the weights α(x) of the training rows.
 local function estimate(what, settings, row_map)
@@ -38,24 +38,24 @@ end
 ---@param given { x: pacile.Rows, targets?: pacile.Rows, lambda?: number|number[], intercept?: boolean }
 ---@return pacile.Estimator
 function estimators.ridge(given)
-  return estimate("pacile.estimator.ridge", check.settings("pacile.estimator.ridge", given, RULES))
+  return estimate("pacile.estimator.ridge", check.settings("pacile.estimator.ridge", given, VALIDATORS))
 end
 
 ---Kernel ridge regression, as `estimator.ridge` is linear. It also takes `intercept` and `progress`.
 ---@param given { x: pacile.Rows, targets?: pacile.Rows, kernel: pacile.Kernel, lambda?: number|number[] }
 ---@return pacile.Estimator
 function estimators.kernel_ridge(given)
-  local settings = check.settings("pacile.estimator.kernel_ridge", given, KERNEL_RULES)
+  local settings = check.settings("pacile.estimator.kernel_ridge", given, KERNEL_VALIDATORS)
   local chosen, centers = settings.kernel, core.matrix.frozen(settings.x)
   return estimate("pacile.estimator.kernel_ridge", settings, function(x)
     return kernel.between(chosen, x, centers)
   end)
 end
 
-local list = check.required(check.rule("a list of at least one value", function(value)
+local list = check.required(check.validator("a list of at least one value", function(value)
   return check.is_list(value) and rawlen(value) > 0
 end))
-local TRICK_RULES = {
+local TRICK_VALIDATORS = {
   alphas = check.required(check.matrix),
   loss = check.required(check.callback),
   answers = list,
@@ -67,7 +67,7 @@ local TRICK_RULES = {
 ---@return any[]
 function estimators.loss_trick(given)
   local what = "pacile.estimator.loss_trick"
-  local settings = check.settings(what, given, TRICK_RULES)
+  local settings = check.settings(what, given, TRICK_VALIDATORS)
   local candidates, answers, losses = settings.candidates, settings.answers, {}
   local rows, columns = settings.alphas:shape()
   if columns ~= #answers then

@@ -46,8 +46,8 @@ local function fit(task, settings)
 end
 
 return {
-  ridge = base.define("ridge", ridge.rules, fit),
-  kernel_ridge = base.define("kernel_ridge", check.rules(ridge.rules, {
-    kernel = check.default(kernel.rule, { name = "rbf" }),
+  ridge = base.define("ridge", ridge.validators, fit),
+  kernel_ridge = base.define("kernel_ridge", check.merge(ridge.validators, {
+    kernel = check.default(kernel.validator, { name = "rbf" }),
   }), fit),
 }

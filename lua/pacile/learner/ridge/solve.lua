@@ -6,7 +6,7 @@ local system = require "pacile.learner.ridge.system"
 
 local ridge = {}
 
-ridge.rules = {
+ridge.validators = {
   lambda = check.either(check.non_negative, check.list_of(check.positive)),
   intercept = check.default(check.boolean, true),
 }

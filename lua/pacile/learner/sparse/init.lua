@@ -13,7 +13,7 @@ local sparse = {}
 -- With more columns than this, a kernel's landmarks can't span the linear models.
 local WIDE = 2500
 
-sparse.rules = { terms = text.rules.terms }
+sparse.validators = { terms = text.validators.terms }
 
 ---The texts that no listed step has made features of.
 ---@param task pacile.Task

@@ -131,7 +131,8 @@ end
 function recipes.fit(recipe, rows, terms, progress)
   local fitted = recipe.fit(rows.x)
   if rows.texts then
-    fitted[#fitted + 1] = text.fit(rows.texts, check.settings("features.text", { terms = terms }, text.rules), progress)
+    fitted[#fitted + 1] = text.fit(rows.texts, check.settings("features.text", { terms = terms }, text.validators),
+      progress)
   end
   return fitted
 end

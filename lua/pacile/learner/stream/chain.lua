@@ -34,7 +34,7 @@ end
 ---@param job pacile.StreamJob
 ---@return pacile.SpoolRecord[]
 local function shuffle(first, job)
-  local mean_length = job.team:decide(function()
+  local mean_length = job.comm:broadcast(function()
     local tokens = 0
     for _, tags in ipairs(first.sample.y) do
       tokens = tokens + #tags
@@ -42,8 +42,8 @@ local function shuffle(first, job)
     return tokens / first.sample_rows
   end)
   local row_bytes, records = TOKEN_BYTES * mean_length, {}
-  local count = math.ceil(first.learnt_rows * row_bytes / (BUCKET_SHARE * job.room))
-  local bucketed = buckets.new(count, WAITING_SHARE * job.room, function(parts)
+  local count = math.ceil(first.learnt_rows * row_bytes / (BUCKET_SHARE * job.budget))
+  local bucketed = buckets.new(count, WAITING_SHARE * job.budget, function(parts)
     return job.spool:add(packing.pack(joined(parts)))
   end)
   first.each("shuffling the sequences", function(data, draws)
@@ -62,7 +62,7 @@ local function shuffle(first, job)
     for index, record in ipairs(blocks) do
       own[index] = packing.unpack(job.spool:read(record))
     end
-    local all = joined(job.team:collect(joined(own)))
+    local all = joined(job.comm:gather(joined(own)))
     table.sort(all, function(a, b)
       return a[3] < b[3]
     end)
@@ -99,7 +99,7 @@ end
 ---@return pacile.Fit? fit in the leader
 return function(first, job, loss, settings)
   local records = shuffle(first, job)
-  if job.team.rank > 0 then
+  if job.comm.rank > 0 then
     return nil
   end
   local function each_bucket(stage, visit)
@@ -116,7 +116,7 @@ return function(first, job, loss, settings)
 
   -- Only the first tokens may add features and weights, as memory allows.
   local function each_early(stage, visit)
-    local left = WEIGHTS_SHARE * job.room / WEIGHT_BYTES
+    local left = WEIGHTS_SHARE * job.budget / WEIGHT_BYTES
     each_bucket(stage, function(items)
       for _, item in ipairs(left > 0 and items or {}) do
         left = left - #item[2]
@@ -126,12 +126,12 @@ return function(first, job, loss, settings)
   end
   each_early("finding the tokens' features", function() end)
   dictionary:freeze()
-  local census = core.chain.census(dictionary, #head.tags, head.center and select(2, head.center:shape()) or 0)
+  local counter = core.chain.counter(dictionary, #head.tags, head.center and select(2, head.center:shape()) or 0)
   each_early("counting the tokens' features", function(example)
-    census:add(example)
+    counter:add(example)
   end)
 
-  local trainer, count = descent.trainer(census), 0
+  local trainer, count = descent.trainer(counter), 0
   each_bucket("counting the tokens' features", function(items)
     local segments = {}
     for _, item in ipairs(items) do

@@ -56,7 +56,7 @@ end
 return function(state, first, job, plan, winsorizes)
   local loss, context = protocol.of(state.loss), { job = job, first = first, blends = plan.blends }
   context.outputs = state.head.weights:shape()
-  context.has_time = job.team:decide(function()
+  context.has_time = job.comm:broadcast(function()
     return first.tuning.time ~= nil
   end)
 
@@ -69,7 +69,7 @@ return function(state, first, job, plan, winsorizes)
     return steps.apply(steps.chain(plan.features, list), predict.filled(raw.x, state.fill), raw)
   end
 
-  local typical = winsorizes and loss.continuous and job.team:decide(function()
+  local typical = winsorizes and loss.continuous and job.comm:broadcast(function()
     return targets_for(state.head, loss, batch.slice(first.sample.y, 1, math.min(TYPICAL_ROWS, first.sample_rows)))
   end)
 
@@ -91,7 +91,7 @@ return function(state, first, job, plan, winsorizes)
     local size = math.max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // math.max(1, (select(2, widths(list)))))
     for from = 1, rows, size do
       local to = math.min(from + size - 1, rows)
-      job.tidy()
+      job.check_heap()
       visit(apply(list, inputs.slice(raw, from, to)), from, to)
     end
   end

@@ -26,10 +26,10 @@ local refit = {}
 
 ---@class pacile.StreamJob
 ---@field settings table those of pacile.certify
----@field team pacile.Team
----@field room number the bytes of memory that may be used
+---@field comm pacile.Communicator
+---@field budget number the bytes of memory that may be used
 ---@field progress pacile.ProgressFunction it also keeps the memory to its cap, so call it often
----@field tidy fun() keeps the memory to its cap, and reports nothing
+---@field check_heap fun() keeps the memory to its cap, and reports nothing
 ---@field spool pacile.Spool
 ---@field loss_for? fun(sample: pacile.Data): pacile.Loss
 
@@ -63,10 +63,10 @@ end
 ---@param job pacile.StreamJob
 ---@return pacile.Model
 function refit.share(given, job)
-  if job.team.size == 1 then
+  if job.comm.size == 1 then
     return given --[[@as pacile.Model]]
   end
-  local text = job.team:decide(function()
+  local text = job.comm:broadcast(function()
     return given and given:encode()
   end)
   local copy, problem = load.decode(text, users_functions(job))
@@ -81,7 +81,7 @@ end
 ---@param job pacile.StreamJob
 ---@return pacile.Plan?
 local function share_plan(plan, job)
-  local sent = job.team.size > 1 and job.team:decide(function()
+  local sent = job.comm.size > 1 and job.comm:broadcast(function()
     local members, lists = {}, { plan and steps.store(plan.features) }
     for index, member in ipairs(plan and plan.members or {}) do
       members[index] = check.merge(member, { features = false, steps = false })
@@ -200,12 +200,12 @@ local function fit_plan(state, plan, first, job, is_default)
     return fit_chain(first, job, loss, settings), first.learnt_rows
   end
   local context = new_context(state, first, job, plan, is_default)
-  local size = job.team:decide(function()
+  local size = job.comm:broadcast(function()
     return math.max(context.tuning.targets:max(), -context.tuning.targets:min())
   end)
   local members = size <= LARGEST_TARGET and (size == 0 or size >= SMALLEST_TARGET) and fit_members(context, plan, loss)
   local rows = members and first.learnt_rows + (context.has_time and first.tuning_rows or 0) or nil
-  if not members or job.team.rank > 0 then
+  if not members or job.comm.rank > 0 then
     return nil, rows
   end
   return plan.blends and assemble.blend(context.tuning, members) or alone(context, state, members[1]), rows

@@ -53,11 +53,11 @@ end
 return function(context, planned)
   local job, link, surrogate = context.job, planned.start.link, planned.surrogate
   local features, outputs, start = steps.chain(planned.features), #planned.mapping.columns, nil
-  local weight_rows = MEMORY_SHARE * job.room / (8 * outputs)
+  local weight_rows = MEMORY_SHARE * job.budget / (8 * outputs)
   if planned.has_vocabulary then
     local old = table.remove(features)
     local terms = math.floor(weight_rows / (OTHER_COPIES + 2 * FEWEST_REMEMBERED)) - context.width_after(features) - 1
-    terms = math.max(#old.vocabularies, math.min(terms, text.rules.terms.default))
+    terms = math.max(#old.vocabularies, math.min(terms, text.validators.terms.default))
     features[#features + 1] = new_vocabulary(context, old, terms)
     start = matrix.zeros(context.width_after(features) + 1, outputs)
   end
@@ -86,22 +86,22 @@ return function(context, planned)
       total = total + primal.add_gradient(check.merge(block, { surrogate = surrogate }), weights, sums)
     end
     passes = passes + 1
-    matrix.assign(sums, job.team:sum(sums))
-    return job.team:sum_list({ total })[1]
+    matrix.assign(sums, job.comm:sum(sums))
+    return job.comm:sum_list({ total })[1]
   end
 
   local function finish()
-    local summed = job.team:decide(function()
+    local summed = job.comm:broadcast(function()
       local means, spreads = core.features.summarize((context.apply(features, context.some_rows)))
       return { means = means, spreads = spreads, surrogate = surrogate, intercept = planned.intercept }
     end)
-    summed.rows, summed.add_gradient = job.team:sum_list({ own_rows })[1], add_gradient
+    summed.rows, summed.add_gradient = job.comm:sum_list({ own_rows })[1], add_gradient
     local cost = planned.lambda and 1 / (2 * planned.lambda * summed.rows) or planned.cost
     cost = planned.is_tuned and math.min(cost, MOST_COST[surrogate] or cost) or cost
     local fit = primal.minimize(summed, start or weights_of(planned.start, width), cost, planned.tolerance or TOLERANCE,
       { steps = MOST_STEPS, memory = math.min(MOST_REMEMBERED, remembered) })
     start = context.has_time and fit.weights:copy() or nil
-    if job.team.rank > 0 then
+    if job.comm.rank > 0 then
       return nil
     end
     if planned.is_tuned and link ~= "squared" and not calibrated then

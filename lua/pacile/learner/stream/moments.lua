@@ -24,8 +24,8 @@ local FACTORS = { 1, 1 / 9, 1 / 3, 3, 9 }
 ---@param solve fun(sums: pacile.Moments): pacile.Member in the leader, on the moments of all the ranks
 ---@return pacile.BatchFit
 local function from_moments(context, features, are_sparse, solve)
-  local team = context.job.team
-  local sums = moments.new(team:decide(function()
+  local comm = context.job.comm
+  local sums = moments.new(comm:broadcast(function()
     return core.linear.origin((context.apply(features, context.some_rows)))
   end), context.outputs)
   return {
@@ -38,11 +38,11 @@ local function from_moments(context, features, are_sparse, solve)
     finish = function()
       local total = context.has_time and moments.copy(sums) or sums
       for _, name in ipairs { "sums", "gram", "cross", "target_sums" } do
-        total[name] = team:sum(total[name])
+        total[name] = comm:sum(total[name])
       end
-      total.count = math.floor(team:sum_list({ total.count })[1])
+      total.count = math.floor(comm:sum_list({ total.count })[1])
       matrix.check_cells(total.gram, "the rows are too large: their Gram matrix")
-      return team.rank == 0 and solve(total) or nil
+      return comm.rank == 0 and solve(total) or nil
     end,
   }
 end
@@ -92,7 +92,8 @@ end
 ---@param planned { features: pacile.Step[], penalty: number, lambda?: number, intercept: boolean } λ is the user's
 ---@return pacile.BatchFit?
 function methods.ridge(context, planned)
-  local rows, most = context.first.learnt_rows, math.floor(math.sqrt(MEMORY_SHARE * context.job.room / BYTES_PER_PAIR))
+  local rows, most = context.first.learnt_rows,
+    math.floor(math.sqrt(MEMORY_SHARE * context.job.budget / BYTES_PER_PAIR))
   local features = affordable(planned.features, rows, most)
   local width, penalties = context.width_after(features), {}
   if width > most or width == 0 then

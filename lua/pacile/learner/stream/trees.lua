@@ -101,7 +101,7 @@ local function into_loads(boost, blocks)
   for _, stored in ipairs(blocks) do
     local bytes = bytes_in_hand(boost, stored.rows, stored.codes.size)
     if bytes > left or #loads[#loads] == MOST_JOINED then
-      loads[#loads + 1], left, rows = {}, BUCKET_SHARE * boost.job.room, 0
+      loads[#loads + 1], left, rows = {}, BUCKET_SHARE * boost.job.budget, 0
     end
     table.insert(loads[#loads], stored)
     left, rows = left - bytes, rows + stored.rows
@@ -124,7 +124,7 @@ local function new_growers(boost, settings, rows)
   probe:begin(1, core.rng.new(1))
   -- Each leaf has a histogram, and the sums of a turn and their copies come to about as much again.
   local count, leaf_bytes = settings.together and 1 or boost.outputs, 2 * 8 * select(2, probe:sums():shape())
-  local affordable = math.floor(HISTOGRAM_SHARE * boost.job.room / (count * leaf_bytes))
+  local affordable = math.floor(HISTOGRAM_SHARE * boost.job.budget / (count * leaf_bytes))
   settings.leaves = math.max(2, math.min(settings.leaves, affordable))
   for index = 1, count do
     growers[index] = grower(settings.leaves)
@@ -155,7 +155,7 @@ local function add_round(boost, growers, loads, rng)
       in_hand = blocks
     end
     for _, grower in ipairs(growing) do
-      unfinished[#unfinished + 1] = not grower:split(boost.job.team:sum(grower:sums())) and grower or nil
+      unfinished[#unfinished + 1] = not grower:split(boost.job.comm:sum(grower:sums())) and grower or nil
     end
     growing = unfinished
   end
@@ -192,7 +192,7 @@ local function run_rounds(boost, settings, bucketed, tuning)
       trees_after(boost, #boost.rounds - 1):add(tuning.block, scores)
       own = core.link.apply(boost.form.learnt_link, scores, scores:copy()):add_scaled(tuning.values, -1):norm() ^ 2
     end
-    local error = boost.job.team:sum_list({ own })[1]
+    local error = boost.job.comm:sum_list({ own })[1]
     if error < least * (1 - LEAST_GAIN) or not settings.patience then
       least, best = error, #boost.rounds
     end
@@ -206,7 +206,7 @@ end
 return function(context, planned)
   local job, rows, given = context.job, context.first.learnt_rows, planned.settings
   local exponential = planned.logarithms and { kind = "link", link = "exponential" } or nil
-  local facts = job.team:decide(function()
+  local facts = job.comm:broadcast(function()
     local sampled, some = context.targets(context.first.sample), context.apply({}, context.some_rows)
     local form = targets.for_boosting(exponential and targets.logarithms(sampled, 0) or sampled)
     form.values = nil
@@ -227,13 +227,14 @@ return function(context, planned)
     return planned.bins.reads_raw and raw.x or x
   end
 
-  local count = job.team:decide(function()
+  local count = job.comm:broadcast(function()
     local some = context.some_rows:size()
     local row_bytes = bytes_in_hand(boost, some, #bins.block(boost, inputs_of(context.some_rows)):pack()) / some
-    local fitting = math.min(math.ceil(1.1 * rows * row_bytes / (BUCKET_SHARE * job.room)), rows // FEWEST_BUCKET_ROWS)
+    local fitting = math.min(math.ceil(1.1 * rows * row_bytes / (BUCKET_SHARE * job.budget)),
+      rows // FEWEST_BUCKET_ROWS)
     return math.min(MOST_BUCKETS, math.max(1, rows // BUCKET_ROWS, fitting))
   end)
-  local waiting_bytes = math.min(WAITING_SHARE * job.room, count * MOST_BLOCK_BYTES, MOST_WAITING_BYTES)
+  local waiting_bytes = math.min(WAITING_SHARE * job.budget, count * MOST_BLOCK_BYTES, MOST_WAITING_BYTES)
   local bucketed = buckets.new(count, waiting_bytes, function(parts)
     local xs, values = {}, {}
     for index, part in ipairs(parts) do

@@ -24,8 +24,8 @@ end
 ---@return pacile.Step
 return function(context, old, terms)
   local job, first, own = context.job, context.first, {}
-  local share = job.team:decide(function()
-    return MEMORY_SHARE * job.room / (bytes_per_row(first.sample) * first.learnt_rows)
+  local share = job.comm:broadcast(function()
+    return MEMORY_SHARE * job.budget / (bytes_per_row(first.sample) * first.learnt_rows)
   end)
   first.each("counting words", function(data, draws)
     local columns = dataset.raw(data).texts --[[@as string[][] ]]
@@ -38,13 +38,13 @@ return function(context, old, terms)
       end
     end
   end)
-  local parts = job.team:collect(own)
-  return job.team:decide(function()
+  local parts = job.comm:gather(own)
+  return job.comm:broadcast(function()
     local rows, columns = {}, {}
     for _, part in ipairs(parts) do
       table.move(part, 1, #part, #rows + 1, rows)
     end
-    -- A census that is full takes no new terms, so the order must not depend on the ranks.
+    -- A counter that is full takes no new terms, so the order must not depend on the ranks.
     table.sort(rows, function(a, b)
       return a.draw < b.draw
     end)
@@ -55,6 +55,6 @@ return function(context, old, terms)
       end
     end
     local given = { words = old.words, characters = old.characters, terms = terms }
-    return rows[1] and text.fit(columns, check.settings("features.text", given, text.rules), job.progress) or old
+    return rows[1] and text.fit(columns, check.settings("features.text", given, text.validators), job.progress) or old
   end)
 end

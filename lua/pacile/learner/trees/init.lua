@@ -13,7 +13,7 @@ local share = check.number_where("a number above 0, up to 1", function(value)
   return value > 0 and value <= 1
 end)
 
-local RULES = {
+local VALIDATORS = {
   rounds = check.count,
   patience = check.count,
   leaves = check.whole(2, 4096),
@@ -26,7 +26,7 @@ local RULES = {
   seed = check.seed,
 }
 
-return base.define("trees", RULES, function(task, given)
+return base.define("trees", VALIDATORS, function(task, given)
   local sample = samples.of(task, given)
   local usual = defaults(sample.rows, select(2, sample.targets:shape()), quantiles.typical_cells(task.x))
   local settings = check.merge(usual, given) --[[@as pacile.Boosting]]
@@ -40,7 +40,7 @@ return base.define("trees", RULES, function(task, given)
     samples.with_folds(sample)
   end
   local member = fit.boosted(sample, settings)
-  for name in next, RULES do
+  for name in next, VALIDATORS do
     member.plan.settings[name] = given[name]
   end
   return fit.alone(sample, member)

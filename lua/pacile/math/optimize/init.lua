@@ -8,7 +8,7 @@ local optimize = { lbfgs = require "pacile.math.optimize.lbfgs" }
 ---@class pacile.DescentSettings: pacile.OptimizerSettings
 ---@field schedule pacile.Schedule gives each step's rate
 
-local DESCENT_RULES = check.rules(loop.RULES, { schedule = check.required(check.callback) })
+local DESCENT_VALIDATORS = check.merge(loop.VALIDATORS, { schedule = check.required(check.callback) })
 
 ---Gradient descent, in the loop that the paper's learners use.
 ---@param objective pacile.Evaluate|pacile.Objective
@@ -17,7 +17,7 @@ local DESCENT_RULES = check.rules(loop.RULES, { schedule = check.required(check.
 ---@return pacile.Matrix weights
 ---@return pacile.RunReport report
 function optimize.descend(objective, start, settings)
-  local checked = check.settings("optimize.descend", settings, DESCENT_RULES)
+  local checked = check.settings("optimize.descend", settings, DESCENT_VALIDATORS)
   return loop.run("gradient descent", descent, objective, start, checked)
 end
 

@@ -6,7 +6,7 @@ local quasi_newton = require "pacile.math.optimize.quasi_newton"
 ---@class pacile.LbfgsSettings: pacile.OptimizerSettings
 ---@field memory? integer the number of past steps that shape the next, 10 by default
 
-local RULES = check.rules(loop.RULES, { memory = check.count })
+local VALIDATORS = check.merge(loop.VALIDATORS, { memory = check.count })
 
 ---L-BFGS with the strong Wolfe conditions, so the objective need not be convex. It shortens a step that meets a value
 ---that is not finite.
@@ -16,5 +16,5 @@ local RULES = check.rules(loop.RULES, { memory = check.count })
 ---@return pacile.Matrix weights
 ---@return pacile.RunReport report
 return function(objective, start, settings)
-  return loop.run("L-BFGS", quasi_newton, objective, start, check.settings("optimize.lbfgs", settings, RULES))
+  return loop.run("L-BFGS", quasi_newton, objective, start, check.settings("optimize.lbfgs", settings, VALIDATORS))
 end

@@ -40,7 +40,7 @@ local loop = {}
 ---@field memory? integer of L-BFGS
 ---@field schedule? pacile.Schedule of gradient descent, as are the rest
 ---@field average? boolean
----@field judge? pacile.Objective the exact objective, when the one descended is sampled
+---@field exact_objective? pacile.Objective the exact objective, when the one descended is sampled
 ---@field smoothness? fun(): number
 ---@field convexity? number
 ---@field radius? number
@@ -49,7 +49,7 @@ local loop = {}
 ---returns false when it can do no more.
 ---@alias pacile.Stepper fun(evaluate: pacile.Evaluate, state: pacile.RunState, settings: table): fun(): boolean
 
-loop.RULES = {
+loop.VALIDATORS = {
   steps = check.default(check.whole(0), 1000),
   tolerance = check.default(check.non_negative, 1e-8),
   scale = check.non_negative,
@@ -67,7 +67,7 @@ local function has_evaluate(value)
     and type(value.evaluate) == "function"
 end
 
-local OBJECTIVE = check.rule("a function, or an object with an evaluate method", function(value)
+local OBJECTIVE = check.validator("a function, or an object with an evaluate method", function(value)
   return type(value) == "function" or has_evaluate(value)
 end)
 
@@ -164,13 +164,13 @@ end
 ---@param stepper pacile.Stepper
 ---@param objective pacile.Evaluate|pacile.Objective
 ---@param start pacile.Rows
----@param settings table checked by loop.RULES, with the stepper's own and what a learner knows of its problem
+---@param settings table checked by loop.VALIDATORS, with the stepper's own and what a learner knows of its problem
 ---@return pacile.Matrix weights
 ---@return pacile.RunReport report
 function loop.run(what, stepper, objective, start, settings)
   local evaluate = evaluator(check.value(what .. ": the objective", objective, OBJECTIVE))
   local state = first_state(what, evaluate, start, settings)
-  local advance, measure = stepper(evaluate, state, settings), measurer(state, settings.judge)
+  local advance, measure = stepper(evaluate, state, settings), measurer(state, settings.exact_objective)
   local _, norm = measure()
   local goal = settings.tolerance * (settings.scale or norm)
   measure = settings.average and keeping_best(measure, state, goal) or measure

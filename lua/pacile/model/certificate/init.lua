@@ -172,10 +172,10 @@ local class = sealed.class {
 
 ---@type fun(certificate: pacile.Certificate): table
 certificate.fields = class.state
-certificate.rule = class.rule
+certificate.validator = class.validator
 
 ---Takes a certificate from a saved file.
-certificate.saved = check.rule("a certificate", check.table.accepts, function(fields, what)
+certificate.saved = check.validator("a certificate", check.table.accepts, function(fields, what)
   return class.new(check.settings(what, fields, FIELDS))
 end)
 

@@ -61,14 +61,14 @@ local chain = {
   -- A block of rows is then a few thousand sequences, between which progress is reported.
   widest = 1000,
   saved = {
-    tags = check.required(check.rule("a list of different tags", layout.are_names)),
+    tags = check.required(check.validator("a list of different tags", layout.are_names)),
     strict = check.required(check.boolean),
-    packed = check.required(check.rule("base64", check.string.accepts, core.codec.from_base64)),
+    packed = check.required(check.validator("base64", check.string.accepts, core.codec.from_base64)),
     number_weights = check.required(envelope.dense),
     transitions = check.required(envelope.dense),
     center = envelope.dense,
     spread = envelope.dense,
-    own = check.record(check.rules(hooks.saved, { sample = check.required(SAMPLE) })),
+    own = check.record(check.merge(hooks.saved, { sample = check.required(SAMPLE) })),
   },
 }
 
@@ -84,16 +84,16 @@ local function has_shapes(head, numbers)
 end
 
 ---@param head pacile.Chain
-function chain.seal(head, _, loss, schema)
+function chain.validate(head, _, loss, schema)
   if loss.output ~= "sequence" or not schema.sequences then
     check.fail("a chain needs tokens, and a loss on their tags")
   elseif not has_shapes(head, #schema.sequences.numbers) then
     check.fail("the chain's weights do not fit its %d tags and %d numbers", #head.tags, #schema.sequences.numbers)
   elseif not head.engine then
     local tagger, dictionary = core.chain.tagger(head.packed, head.number_weights)
-    local rules = grammar.of(head.tags, head.strict)
-    local decoder = core.chain.decoder(head.transitions, rules.legal, rules.types, rules.outside or 1)
-    head.engine = { dictionary = dictionary, tagger = tagger, decoder = decoder, grammar = rules }
+    local scheme = grammar.of(head.tags, head.strict)
+    local decoder = core.chain.decoder(head.transitions, scheme.legal, scheme.types, scheme.outside or 1)
+    head.engine = { dictionary = dictionary, tagger = tagger, decoder = decoder, grammar = scheme }
   end
 end
 

@@ -100,7 +100,7 @@ for _, confidence in ipairs(CONFIDENCES) do
 end
 
 local abstain = {
-  hedges = true,
+  gives_sets_or_abstains = true,
   export = export,
   saved = {
     goal = check.required(check.one_of("error")),
@@ -131,7 +131,7 @@ function abstain.guess(state, scores)
   return guesses, by_name[state.rule.confidence].of(state, scores, guesses)
 end
 
-function abstain.seal(rule, state)
+function abstain.validate(rule, state)
   local loss = protocol.of(state.loss)
   if not by_name[rule.confidence].suits(loss) then
     check.fail("the model's rule for abstaining does not fit its %s", loss.title)

@@ -9,14 +9,15 @@ local check = require "pacile.support.check"
 ---@field [string] any
 
 ---@class pacile.RuleKind
----@field saved table<string, pacile.Rule> its fields in a file
----@field seal? fun(rule: pacile.DecisionRule, state: pacile.ModelState) raises unless it fits the model
+---@field saved table<string, pacile.Validator> its fields in a file
+---@field validate? fun(rule: pacile.DecisionRule, state: pacile.ModelState) raises unless it fits the model
 ---@field decide fun(state: pacile.ModelState, scores: any): any the outputs of a batch
 ---@field plain fun(state: pacile.ModelState, outputs: any, row: integer): any one of them as Lua values
 ---@field in_words fun(state: pacile.ModelState, output: any): any a plain output, as `model:answer` gives it
 ---@field cells fun(state: pacile.ModelState, output: any): any[] the same as a line of a table
 ---@field columns fun(state: pacile.ModelState): string[] that table's header
----@field hedges? boolean its outputs are not the loss's own, so the loss is measured on the decoder's guess
+---Its outputs are not the loss's own, so the loss is measured on the decoder's guess.
+---@field gives_sets_or_abstains? boolean
 ---@field export? fun(state: pacile.ModelState, outputs: table): pacile.RuntimeModule for an exported model
 
 local rules = {}
@@ -36,11 +37,11 @@ function rules.of(state)
   return rules.kinds[state.rule and state.rule.kind or "decoder"]
 end
 
----The predictor whose loss is measured: the model itself, or its best single guess if its rule hedges.
+---The predictor whose loss is measured: the model itself, or its best single guess if its rule gives sets or abstains.
 ---@param state pacile.ModelState
 ---@return pacile.ModelState
-function rules.committed(state)
-  if not rules.of(state).hedges then
+function rules.point_predictor(state)
+  if not rules.of(state).gives_sets_or_abstains then
     return state
   end
   local guessing = check.merge(state)

@@ -11,7 +11,7 @@ local spread = require "pacile.model.rules.spread"
 local SLACK = 1e-12
 
 local interval = {
-  hedges = true,
+  gives_sets_or_abstains = true,
   export = export,
   saved = {
     goal = check.required(check.one_of("coverage")),
@@ -28,18 +28,18 @@ local interval = {
 ---@param predicted pacile.Matrix
 ---@param y pacile.Matrix
 ---@return number[]
-function interval.standings(lines, predicted, y)
-  local standings = {}
+function interval.confidences(lines, predicted, y)
+  local confidences = {}
   for column, line in ipairs(lines) do
     local answers = y:column(column)
     for row, middle in ipairs(predicted:column(column)) do
-      standings[row] = math.min(standings[row] or 0, -math.abs(answers[row] - middle) / spread.at(line, middle))
+      confidences[row] = math.min(confidences[row] or 0, -math.abs(answers[row] - middle) / spread.at(line, middle))
     end
   end
-  return standings
+  return confidences
 end
 
-function interval.seal(rule, state)
+function interval.validate(rule, state)
   spread.check(rule.spread, protocol.of(state.loss))
 end
 

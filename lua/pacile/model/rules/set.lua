@@ -9,7 +9,7 @@ local probabilities = require "pacile.model.probabilities"
 local protocol = require "pacile.loss.protocol"
 
 local set = {
-  hedges = true,
+  gives_sets_or_abstains = true,
   export = export,
   saved = {
     goal = check.required(check.one_of("coverage")),
@@ -25,7 +25,7 @@ local set = {
 ---@param state pacile.ModelState
 ---@param scores pacile.Matrix
 ---@return pacile.Matrix
-function set.standings(state, scores)
+function set.confidences(state, scores)
   local chances = probabilities.of(state, scores)
   for row, guess in ipairs(decoder.decide(state, scores):column(1)) do
     chances:set(row, guess, 1)
@@ -33,7 +33,7 @@ function set.standings(state, scores)
   return chances
 end
 
-function set.seal(_, state)
+function set.validate(_, state)
   local loss = protocol.of(state.loss)
   if loss.output ~= "class" or not probabilities.exist_for(loss) then
     check.fail("a model for the %s can't give sets of classes", loss.title)
@@ -41,9 +41,9 @@ function set.seal(_, state)
 end
 
 function set.decide(state, scores)
-  local standings, threshold, outputs = set.standings(state, scores), state.rule.threshold, {}
-  for row = 1, standings:shape() do
-    local cells = standings:row(row)
+  local confidences, threshold, outputs = set.confidences(state, scores), state.rule.threshold, {}
+  for row = 1, confidences:shape() do
+    local cells = confidences:row(row)
     for class = 1, #cells do
       cells[class] = cells[class] >= threshold and 1 or 0
     end

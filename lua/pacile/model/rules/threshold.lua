@@ -29,7 +29,7 @@ return check.merge(decoder, {
     threshold = check.required(check.number),
     positive = check.count,
   },
-  seal = function(rule, state)
+  validate = function(rule, state)
     local loss = protocol.of(state.loss)
     local classes = loss.output == "class" and loss.dimension
     if not probabilities.exist_for(loss) or (classes or 0) < (rule.positive or 0)

@@ -85,7 +85,7 @@ end
 
 local HEADROOM, LOG_2 = 1.37 * 2 ^ 28, math.log(2)
 
----Rounds scores in place, exactly as pc_snap_rows does, so that ties fall as they do in the library.
+---Rounds scores in place, exactly as pc_round_rows does, so that ties fall as they do in the library.
 ---@param scores number[]
 ---@return number[] scores
 function vector.round(scores)

@@ -16,7 +16,7 @@ local experiment = {}
 ---@field resume? boolean whether the trials in OUTPUT.jsonl are taken as done; true by default
 ---@field progress? pacile.ProgressFunction is called after each trial
 
-local RULES = {
+local VALIDATORS = {
   grid = check.default(records.named(check.list_of(records.CELL)), {}),
   seeds = check.default(check.either(check.count, check.list_of(check.seed)), 1),
   output = files.path,
@@ -42,7 +42,7 @@ local function axes_of(given)
   if total == 0 then
     check.fail("experiment.run: the seeds and each setting of the grid need at least one value")
   end
-  core.check_room(total * RECORD_BYTES, "the experiment's results")
+  core.check_memory(total * RECORD_BYTES, "the experiment's results")
   names[#names + 1], values.seed = "seed", {}
   for index = 1, seed_count do
     values.seed[index] = type(given.seeds) == "table" and given.seeds[index] or index
@@ -95,7 +95,7 @@ end
 ---@return string? problem
 function experiment.run(trial, settings)
   check.value("experiment.run: the trial", trial, check.callback)
-  local given = check.settings("experiment.run", settings, RULES)
+  local given = check.settings("experiment.run", settings, VALIDATORS)
   local names, values, total = axes_of(given)
   local path = given.output and given.output .. ".jsonl"
   local finished, problem = {}, nil ---@type table?, string?
@@ -126,7 +126,7 @@ function experiment.run(trial, settings)
   return list
 end
 
-local SUMMARY_RULES = { value = check.required(check.string), by = check.default(check.list_of(check.string), {}) }
+local SUMMARY_VALIDATORS = { value = check.required(check.string), by = check.default(check.list_of(check.string), {}) }
 
 local function describe(numbers)
   if #numbers == 0 then
@@ -146,7 +146,7 @@ end
 function experiment.summarize(list, settings)
   local what = "experiment.summarize"
   list = check.value(what .. ": the records", list, records.LIST)
-  local given = check.settings(what, settings, SUMMARY_RULES)
+  local given = check.settings(what, settings, SUMMARY_VALIDATORS)
   records.check_name(what, list, given.value)
   for _, name in ipairs(given.by) do
     records.check_name(what, list, name)

@@ -7,17 +7,17 @@ local records = {}
 ---@alias pacile.Cell number|string|boolean
 ---@alias pacile.TrialRecord table<string, pacile.Cell>
 
-records.CELL = check.rule("a finite number, a string or a boolean", function(value)
+records.CELL = check.validator("a finite number, a string or a boolean", function(value)
   return check.number.accepts(value) or type(value) == "string" or type(value) == "boolean"
 end)
 
 records.LIST = check.list_of(check.table)
 
----A rule for tables with names as keys, which it copies.
----@param item pacile.Rule
----@return pacile.Rule
+---A validator for tables with names as keys, which it copies.
+---@param item pacile.Validator
+---@return pacile.Validator
 function records.named(item)
-  return check.rule("a table of names, each for " .. item.expects, check.table.accepts, function(given, what)
+  return check.validator("a table of names, each for " .. item.expects, check.table.accepts, function(given, what)
     local copy = {}
     for name, value in next, given do
       copy[name] = check.value(what .. "." .. check.value(what .. ": a key", name, check.string), value, item)

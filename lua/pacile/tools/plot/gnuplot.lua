@@ -21,11 +21,11 @@ local function terminal_of(path)
   return TERMINALS[path:match("%.([a-z]+)$") or ""]
 end
 
-gnuplot.PATH = check.rule("a file name that ends in .png, .svg or .pdf", function(path)
+gnuplot.PATH = check.validator("a file name that ends in .png, .svg or .pdf", function(path)
   return files.path.accepts(path) and terminal_of(path) ~= nil
 end)
 
-gnuplot.TEXT = check.rule("UTF-8 text", function(text)
+gnuplot.TEXT = check.validator("UTF-8 text", function(text)
   return type(text) == "string" and compat.is_utf8(text) and not text:find("\0", 1, true)
 end)
 
@@ -37,7 +37,7 @@ end)
 ---@field height? integer 560 by default
 ---@field keep? boolean whether to write PATH.csv and PATH.gp even when gnuplot succeeds
 
-gnuplot.RULES = {
+gnuplot.VALIDATORS = {
   title = check.default(gnuplot.TEXT, ""),
   x_label = gnuplot.TEXT,
   y_label = gnuplot.TEXT,
@@ -122,7 +122,7 @@ end
 
 ---@param what string the function that draws
 ---@param path string
----@param settings table checked by gnuplot.RULES
+---@param settings table checked by gnuplot.VALIDATORS
 ---@param commands string[]
 ---@param csv string the data, for a user without gnuplot
 ---@return boolean? drawn

@@ -23,7 +23,7 @@ local POINTS = 100
 ---@return table
 local function settings_for(what, path, settings, defaults)
   check.value(what .. ": the path", path, gnuplot.PATH)
-  return check.merge(defaults, check.settings(what, settings, gnuplot.RULES))
+  return check.merge(defaults, check.settings(what, settings, gnuplot.VALIDATORS))
 end
 
 ---Falling thresholds at equal steps in the order of the confidences.
@@ -76,7 +76,7 @@ function plots.precision_recall(path, given, data, settings)
   local what = "plot.precision_recall"
   local shown = settings_for(what, path, settings, { x_label = "recall", y_label = "precision", x_range = { 0, 1 },
     y_range = { 0, 1.02 }, legend = "bottom left" })
-  local state = model.parts(check.value(what .. ": the model", given, model.rule)) --[[@as pacile.ModelState]]
+  local state = model.parts(check.value(what .. ": the model", given, model.validator)) --[[@as pacile.ModelState]]
   local loss, aligned = protocol.of(state.loss), predict.examples(state, data)
   if not kinds.by_name.recall.suits(loss) then
     check.fail("%s needs a model of %s", what, kinds.by_name.recall.needs)
@@ -107,7 +107,7 @@ end
 ---@return string? problem
 function plots.abstention(path, given, data, settings)
   local what = "plot.abstention"
-  local state = model.parts(check.value(what .. ": the model", given, model.rule)) --[[@as pacile.ModelState]]
+  local state = model.parts(check.value(what .. ": the model", given, model.validator)) --[[@as pacile.ModelState]]
   local loss, aligned = protocol.of(state.loss), predict.examples(state, data)
   local shown = settings_for(what, path, settings, { x_label = "share of rows answered",
     y_label = loss.title .. " when it answers", x_range = { 0, 1 }, legend = "top left" })
@@ -135,7 +135,7 @@ function plots.evidence(path, given, settings)
   local what = "plot.evidence"
   local shown = settings_for(what, path, settings, { x_label = "rows", y_label = "evidence against the certificate",
     log_y = true, legend = "below" })
-  local watch = monitor.watch(check.value(what .. ": the monitor", given, monitor.rule))
+  local watch = monitor.watch(check.value(what .. ": the monitor", given, monitor.validator))
   local curve = { x = { 0 }, y = { 1 }, label = "evidence" }
   for point, peak in ipairs(watch.peaks) do
     curve.x[point + 1], curve.y[point + 1] = math.min(watch.rows, point * watch.stride), peak

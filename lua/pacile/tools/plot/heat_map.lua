@@ -12,7 +12,7 @@ local WHAT = "plot.heat_map"
 ---@field value string the cell that gives its colour; a record without it stays blank
 ---@field log? boolean whether colours follow the value's logarithm
 
-local RULES = check.merge(gnuplot.RULES, {
+local VALIDATORS = check.merge(gnuplot.VALIDATORS, {
   x = check.required(gnuplot.TEXT),
   y = check.required(gnuplot.TEXT),
   value = check.required(check.string),
@@ -107,7 +107,7 @@ end
 return function(path, list, settings)
   check.value(WHAT .. ": the path", path, gnuplot.PATH)
   list = check.value(WHAT .. ": the records", list, records.LIST)
-  local given = check.settings(WHAT, settings, RULES)
+  local given = check.settings(WHAT, settings, VALIDATORS)
   records.check_name(WHAT, list, given.value)
   given.x_label, given.y_label = given.x_label or given.x, given.y_label or given.y
   local column_of, columns = categories(list, given.x)

@@ -30,11 +30,11 @@ local STYLES = {
   line_points = "linespoints pointtype 7",
 }
 
-local NUMBERS = check.list_of(check.rule("a number", function(value)
+local NUMBERS = check.list_of(check.validator("a number", function(value)
   return type(value) == "number"
 end))
 
-local SERIES_RULES = {
+local SERIES_VALIDATORS = {
   x = check.required(NUMBERS),
   y = check.required(NUMBERS),
   low = NUMBERS,
@@ -43,7 +43,7 @@ local SERIES_RULES = {
   style = check.default(check.one_of(table.unpack(check.sorted_keys(STYLES))), "line"),
 }
 
-local RULES = check.merge(gnuplot.RULES, {
+local VALIDATORS = check.merge(gnuplot.VALIDATORS, {
   log_x = check.boolean,
   log_y = check.boolean,
   x_range = check.range,
@@ -53,7 +53,7 @@ local RULES = check.merge(gnuplot.RULES, {
 
 local function checked_series(given, index)
   local what = ("%s: series %d"):format(WHAT, index)
-  local series = check.settings(what, given, SERIES_RULES)
+  local series = check.settings(what, given, SERIES_VALIDATORS)
   if #series.x == 0 then
     check.fail("%s has no points", what)
   elseif (series.low == nil) ~= (series.high == nil) then
@@ -107,7 +107,7 @@ end
 return function(path, series, settings)
   check.value(WHAT .. ": the path", path, gnuplot.PATH)
   local list = check.value(WHAT .. ": the series", series, records.LIST)
-  local given = check.settings(WHAT, settings, RULES)
+  local given = check.settings(WHAT, settings, VALIDATORS)
   if #list == 0 then
     check.fail("%s needs at least one series", WHAT)
   end

@@ -9,7 +9,7 @@ local function finish(what, advice, succeeded, ...)
   if problem == "not enough memory" then
     -- Hosts know this error by how it ends.
     problem = ("building %s (%s): not enough memory"):format(what, advice)
-  elseif core.was_out_of_room() then
+  elseif core.was_out_of_memory() then
     problem = ("%s, while building %s; %s"):format(problem, what, advice)
   end
   error(problem, 0)
@@ -21,6 +21,6 @@ end
 ---@param ... any
 ---@return any ...
 return function(what, advice, action, ...)
-  core.was_out_of_room()
+  core.was_out_of_memory()
   return finish(what, advice, pcall(action, ...))
 end

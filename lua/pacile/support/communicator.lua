@@ -4,17 +4,17 @@ local check = require "pacile.support.check"
 local core = require "pacile.core"
 local packing = require "pacile.support.packing"
 
-local reduce = {}
+local communicator = {}
 
----@class pacile.Team
+---@class pacile.Communicator
 ---@field rank integer from 0, which leads
 ---@field size integer
 ---@field sent integer the bytes that this rank has handed to MPI
 ---@field cores? integer under MPI, this rank's share of its machine's
 ---@field has_shared_failure? boolean every rank knows why the last `run` failed
 ---@field package mpi? table the module of src/mpi/pacile_mpi.c
-local Team = {}
-Team.__index = Team
+local Communicator = {}
+Communicator.__index = Communicator
 
 -- Raised in every rank that learns of another's failure.
 local PEER_FAILED = {}
@@ -34,7 +34,7 @@ end
 
 ---Each rank would otherwise start a thread for every core that it may run on. The count is the whole process's, so
 ---only the command calls this, and a count that the user has set stays.
-function Team:share_cores()
+function Communicator:share_cores()
   if self.cores and not os.getenv("OPENBLAS_NUM_THREADS") then
     core.runtime.set_threads(math.min(self.cores, core.runtime.info().threads))
   end
@@ -43,7 +43,7 @@ end
 ---The sum of every rank's matrix, by all-reduce. It may be the argument itself.
 ---@param own pacile.Matrix dense, and of one shape in all
 ---@return pacile.Matrix
-function Team:sum(own)
+function Communicator:sum(own)
   if self.size == 1 then
     return own
   end
@@ -54,14 +54,14 @@ end
 
 ---@param numbers number[]
 ---@return number[]
-function Team:sum_list(numbers)
+function Communicator:sum_list(numbers)
   return self:sum(core.matrix.new { numbers }):row(1)
 end
 
 ---Gives each rank its value, and returns those that the ranks gave to this one. Rank r's place is r + 1.
 ---@param outgoing table<integer, any>
 ---@return table<integer, any>
-function Team:exchange(outgoing)
+function Communicator:exchange(outgoing)
   if self.size == 1 then
     return outgoing
   end
@@ -93,7 +93,7 @@ end
 ---Every rank's value, in every rank.
 ---@param own any
 ---@return any[]
-function Team:gather(own)
+function Communicator:all_gather(own)
   local outgoing = {}
   for place = 1, self.size do
     outgoing[place] = own
@@ -104,7 +104,7 @@ end
 ---Every rank's value in the leader, and an empty list in the others.
 ---@param own any
 ---@return any[]
-function Team:collect(own)
+function Communicator:gather(own)
   return self:exchange { own }
 end
 
@@ -112,16 +112,16 @@ end
 ---@generic T
 ---@param make fun(): T
 ---@return T
-function Team:decide(make)
-  return self:gather(self.rank == 0 and { (make()) } or nil)[1][1]
+function Communicator:broadcast(make)
+  return self:all_gather(self.rank == 0 and { (make()) } or nil)[1][1]
 end
 
----@param self pacile.Team
+---@param self pacile.Communicator
 ---@param own? { raised: boolean, problem: any } nil if the failure is another rank's
 local function fail_together(self, own)
   local has_peers = not own or self.mpi.fail()
   self.has_shared_failure = has_peers
-  local failures = has_peers and self:gather(own) or {}
+  local failures = has_peers and self:all_gather(own) or {}
   for place = self.size, 1, -1 do
     own = failures[place] or own
   end
@@ -135,7 +135,7 @@ end
 ---Calls `action`. If it raises, or returns nil and a problem, in any rank, then all ranks do the same.
 ---@param action fun(): any, any
 ---@return any, any
-function Team:run(action)
+function Communicator:run(action)
   if self.size == 1 then
     return action()
   end
@@ -156,10 +156,10 @@ function Team:run(action)
 end
 
 ---@param with_mpi? boolean join the processes that mpirun started
----@return pacile.Team
-function reduce.team(with_mpi)
+---@return pacile.Communicator
+function communicator.new(with_mpi)
   if not with_mpi then
-    return setmetatable({ rank = 0, size = 1, sent = 0 }, Team)
+    return setmetatable({ rank = 0, size = 1, sent = 0 }, Communicator)
   end
   local found, mpi = pcall(require, "pacile_mpi")
   if not found then
@@ -167,7 +167,7 @@ function reduce.team(with_mpi)
       (tostring(mpi):gsub(":?\n%s*no .*", "")))
   end
   local rank, size, cores = mpi.start()
-  return setmetatable({ rank = rank, size = size, cores = cores, sent = 0, mpi = mpi }, Team)
+  return setmetatable({ rank = rank, size = size, cores = cores, sent = 0, mpi = mpi }, Communicator)
 end
 
-return reduce
+return communicator
