@@ -35,8 +35,9 @@ end
 ---Each rank would otherwise start a thread for every core that it may run on. The count is the whole process's, so
 ---only the command calls this, and a count that the user has set stays.
 function Communicator:share_cores()
-  if self.cores and not os.getenv("OPENBLAS_NUM_THREADS") then
-    core.runtime.set_threads(math.min(self.cores, core.runtime.info().threads))
+  local cores = self.cores
+  if cores and not os.getenv("OPENBLAS_NUM_THREADS") then
+    core.runtime.set_threads(math.min(cores, core.runtime.info().threads))
   end
 end
 
