@@ -7,12 +7,12 @@ SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cas
 SANITIZED = LD_PRELOAD=$(shell $(CC) -print-file-name=libasan.so) ASAN_OPTIONS=allocator_may_return_null=1
 
 .PHONY: setup-checks format lint lint-c lint-lua lint-scripts typecheck public-names
-.PHONY: build-sanitized sanitize sanitize-quick test-long
+.PHONY: build-sanitized sanitize sanitize-quick test-report test-long
 
 CHECK_PACKAGES = git zip unzip lua-check shellcheck flake8 clang-format clang-tidy lua5.1 lua5.3 liblua5.3-dev luajit2 \
 	haproxy wrk iproute2 procps
 LONG_PACKAGES = clang libclang-rt-dev nginx libnginx-mod-http-lua redis-server neovim openmpi-bin libopenmpi-dev \
-	dpkg-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+	dpkg-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user chromium poppler-utils
 
 setup-checks:
 	@sh make/setup.sh $(CHECK_PACKAGES)
@@ -50,9 +50,14 @@ sanitize sanitize-quick: build-sanitized
 sanitize-quick: ALSO_SKIP = tests/project/% tests/runtime/% tests/validity/% tests/loss/learning_spec.lua \
 	tests/learner/paper/emotions_spec.lua
 
+# Needs Chromium, on the PATH or in CHROMIUM, and pdftotext.
+test-report: build
+	@mkdir -p build/reports
+	@$(RUN) tests/tools/report_in_browser.lua '$(CURDIR)/build/reports'
+
 # Needs Debian, micromamba and the public sets. It goes on after a failure, and lists what failed at the end.
 LONG_CHECKS ?= sanitize test-host fuzz-quick test-hosts test-exports test-rocks lint-mpi test-mpi test-lua5.3 \
-	test-lua5.5 test-aarch64 validity
+	test-lua5.5 test-aarch64 test-report validity
 test-long:
 	@sh make/setup.sh $(CHECK_PACKAGES) $(LONG_PACKAGES)
 	@failed=; for check in $(LONG_CHECKS); do \

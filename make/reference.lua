@@ -6,7 +6,7 @@ local sorted_keys = require("pacile.support.check").sorted_keys
 -- A lower-case name is a member of `pacile`, and a capitalised one is a class. Any other class that a section mentions
 -- is described at its end.
 local SECTIONS = {
-  { "Certifying", "certify", "certify_losses", "compare", "monitor", "CertifyOptions", "Certificate",
+  { "Certifying", "certify", "certify_losses", "compare", "report", "monitor", "CertifyOptions", "Certificate",
     note = "[Concepts](../concepts.md) explains what a certificate claims." },
   { "Data", "data", "ReadOptions", "Data",
     note = "[Formats](formats.md) says how files are read, and what the defaults are." },

@@ -6,8 +6,7 @@ local fresh = require "pacile.certify.fresh"
 local load = require "pacile.model.load"
 local model = require "pacile.model"
 local read = require "pacile.read"
-
-local VERSION = "0.2.0"
+local version = require "pacile.support.version"
 
 ---@class pacile.Model
 local Model = model.methods
@@ -47,6 +46,7 @@ local pacile = {
   optimize = require "pacile.math.optimize",
   plot = require "pacile.tools.plot",
   prior = require("pacile.learner.paper.prior").new,
+  report = require "pacile.tools.report",
   rng = core.rng.new,
   schedule = require "pacile.math.schedule",
   split = require "pacile.evaluate.split",
@@ -56,7 +56,7 @@ local pacile = {
 ---@return { version: string, blas: string, kernel: string, threads: integer, vector: string }
 function pacile.info()
   local info = core.runtime.info()
-  info.version = VERSION
+  info.version = version
   return info
 end
 

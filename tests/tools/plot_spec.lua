@@ -1,6 +1,7 @@
 local expect = require "tests.support.expect"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
+local xml = require "tests.support.xml"
 
 local plot = pacile.plot
 
@@ -44,6 +45,16 @@ describe("plots", function()
     assert.is_true(appearances() >= 4)
     assert(plot.heat_map(path, { { a = text, b = text, v = 0 } }, { x = "a", y = "b", value = "v" }))
     expect.contains(scratch.read(path), ">" .. text:sub(1, 42) .. "...<")
+  end)
+
+  it_with_gnuplot("are well-formed SVG, whatever a label holds", function()
+    local path = scratch.folder():path("a.svg")
+    for _, text in ipairs { "a\1b\27", "a\u{FFFF}", "a&#xb", "a]]>b", ("\1"):rep(40) } do
+      assert(plot.lines(path, { { x = { 1, 2 }, y = { 1, 2 }, label = text } }, { title = text }))
+      assert.equal("svg", xml(scratch.read(path))[1].tag)
+      assert(plot.heat_map(path, { { a = text, b = text, v = 0 } }, { x = "a", y = "b", value = "v" }))
+      assert.equal("svg", xml(scratch.read(path))[1].tag)
+    end
   end)
 
   it_with_gnuplot("keep digits that follow an escaped character", function()

@@ -15,6 +15,7 @@ local SUMMARIES = {
   { "evaluate", "Measure a saved model on a data file with labels, and test its certificate." },
   { "compare", "Tell which of two saved models is better, on a data file that neither has seen." },
   { "monitor", "Watch new labelled rows for a contradiction of a model's certificate. An alarm exits with 3." },
+  { "report", "Write a page of HTML that explains a model's certificate, and how it does on a data file." },
   { "describe", "Show what a data file or a saved model holds." },
   { "export", "Write a saved model as one file of plain Lua, for any Lua from 5.1 on and LuaJIT." },
 }

@@ -47,6 +47,24 @@ local COVERS = {
   gibbs = "the Gibbs predictor (`sample`), on average over its draws from the posterior, not any one draw",
 }
 
+---The predictor that the bound is about.
+---@param fields pacile.Certificate
+---@return string
+function wording.covers(fields)
+  return fields.loss == "given" and "the predictor that made these losses"
+    or COVERS[fields.goal and fields.goal.name]
+    or fields.given and ("the model whose outputs are in %s%s"):format(printable(table.concat(fields.given, ", ")),
+      fields.goal and ", under that rule" or "")
+    or COVERS[fields.method] or COVERS[fields.predictor]
+end
+
+---Whether a threshold trades the loss away for a goal, on purpose.
+---@param fields pacile.Certificate
+---@return boolean
+function wording.is_traded(fields)
+  return fields.goal ~= nil and not COVERS[fields.goal.name]
+end
+
 ---What the claim is about, such as "for a new customer".
 ---@param fields pacile.Certificate
 ---@return string
@@ -152,11 +170,7 @@ function wording.describe(fields)
   if fields.loss_meaning then
     say("  Loss:      %s", fields.loss_meaning)
   end
-  say("  Covers:    %s", fields.loss == "given" and "the predictor that made these losses"
-    or COVERS[fields.goal and fields.goal.name]
-    or fields.given and ("the model whose outputs are in %s%s"):format(printable(table.concat(fields.given, ", ")),
-      fields.goal and ", under that rule" or "")
-    or COVERS[fields.method] or COVERS[fields.predictor])
+  say("  Covers:    %s", wording.covers(fields))
   if fields.method == "progressive" then
     say("  `predict`: not covered; it runs the last stage's model")
     say("  Measured:  %s on %d %s, each before any model had learnt from it", short(fields.empirical_risk), fields.m,
@@ -190,8 +204,7 @@ function wording.describe(fields)
   if fields.subgroups then
     describe_subgroups(fields, say)
   end
-  -- A threshold trades the loss away for the goal on purpose.
-  local is_traded = fields.goal and not COVERS[fields.goal.name]
+  local is_traded = wording.is_traded(fields)
   if fields.baseline and fields.bound >= fields.baseline and not is_traded then
     say("The bound is no better than that constant prediction, so it does not show that the model has learnt anything.")
   elseif fields.beats_baseline == false and not is_traded then

@@ -4,6 +4,7 @@ local check = require "pacile.support.check"
 local compat = require "pacile.support.compat"
 local core = require "pacile.core"
 local files = require "pacile.support.files"
+local printable = require "pacile.tools.printable"
 
 local gnuplot = {}
 
@@ -50,12 +51,19 @@ local function octal(byte)
   return ("\\%03o"):format(byte:byte())
 end
 
+---Text that an SVG can hold. gnuplot does not escape "&#x" or "]]>", so a space of no width breaks them up.
+---@param text string
+---@return string
+function gnuplot.printable(text)
+  return (printable(text):gsub("&#x", "&\u{200B}#x"):gsub("]]>", "]]\u{200B}>"))
+end
+
 ---A string literal. Quotes, backquotes, @ and line ends mean something to gnuplot, but not as octal escapes.
 ---gnuplot 5 would take a digit after an escape as part of it, so such digits are escaped too.
 ---@param text string
 ---@return string
 function gnuplot.quote(text)
-  local escaped = text:gsub("[^A-Za-z0-9 .,:()=+-][0-9]*", function(bytes)
+  local escaped = gnuplot.printable(text):gsub("[^A-Za-z0-9 .,:()=+-][0-9]*", function(bytes)
     return (bytes:gsub(".", octal))
   end)
   return '"' .. escaped .. '"'

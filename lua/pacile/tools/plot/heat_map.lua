@@ -44,7 +44,7 @@ end
 ---gnuplot reads a tic's label as a format, and cuts it short even in the middle of a character.
 local function tic_format(label)
   local kept = ""
-  for character in label:gmatch(utf8.charpattern) do
+  for character in gnuplot.printable(label):gmatch(utf8.charpattern) do
     if #kept > LONGEST_TIC then
       return kept .. "..."
     end

@@ -1,0 +1,2 @@
+-- The release.
+return "0.2.0"
