@@ -128,7 +128,12 @@ local function prepare_rows(self)
     self.source:refuse(nil, "order lists the classes of a column, so it needs target")
   end
   self.answers, self.features = answers, self.header.features.prepare(self, candidates)
-  self.sample = not self.like and self.header.sample and new_sample(#self.header.columns) or nil
+  -- A sample can show an order in time, and what the answers depend on.
+  local is_useful = answers ~= nil
+  for _, column in ipairs(self.features) do
+    is_useful = is_useful or column.kind.is_date
+  end
+  self.sample = is_useful and not self.like and self.header.sample and new_sample(#self.header.columns) or nil
 end
 
 ---@param self pacile.Reading
