@@ -41,7 +41,7 @@ function claims.observe(state, aligned, seed)
   local outputs = certificate.predictor == "gibbs"
     and stochastic.sample(state, aligned,
       { per_row = true, rng = digest.rng(core.digest.total(digest.rows(aligned)), seed) })[1]
-    or predictor.outputs({ data = aligned } --[[@as pacile.Batch]])
+    or predictor.outputs({ data = aligned } --[[@as any]])
   local observed = { { values = measure.losses(predictor.loss, outputs, aligned) } }
   if certificate.goal and state.rule then
     local shares, rows = sweep.at(kinds.items(state.rule.goal, state, aligned), state.rule.threshold)

@@ -73,7 +73,7 @@ function fitting.run(training, job, total)
     assumptions = {
       "the learner knew nothing of the rows but those that it was given",
       not state and "`predict` treats each row on its own, and is not changed afterwards"
-        or state.probes and "the steps and kernels written in Lua treat each row on its own" or nil,
+        or state and state.probes and "the steps and kernels written in Lua treat each row on its own" or nil,
     },
   }
 end

@@ -186,8 +186,10 @@ end
 ---@param settings pacile.UnitOptions
 ---@return table<integer, number>[] for each unit in turn, its value for each claim that it counts for
 local function observe_rows(state, given, settings)
-  local own = model.state(state.model or check.fail(
-    "monitor:add: a monitor of a certificate alone takes losses; for rows, make it from the model"))
+  if not state.model then
+    check.fail("monitor:add: a monitor of a certificate alone takes losses; for rows, make it from the model")
+  end
+  local own = model.state(state.model)
   local all = units.as_set(predict.examples(own, given), settings)
   local originals = copies.originals(all, settings)
   local data = originals and all:select(originals) or all

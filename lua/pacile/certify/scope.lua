@@ -42,7 +42,7 @@ end
 ---@param unit pacile.UnitKind
 ---@param first? number the time at which the measured period starts
 ---@param last? number
----@return { unit: pacile.UnitKind, scope: string, period?: table, grouped?: true, notes: string[] }
+---@return table<string, any>
 function scope.of(schema, unit, first, last)
   local fields = { unit = unit, scope = "on new data", notes = notes_on_columns(schema) }
   if unit == "group" then

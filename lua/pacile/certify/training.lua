@@ -42,10 +42,11 @@ local function joined(made, first, second)
   if not (first and second) then
     return first or second
   end
-  local both = { data = align.concat { first.data, second.data } }
-  for _, field in ipairs { "digests", "positions" } do
-    both[field] = core.matrix.stack { first[field], second[field] }
-  end
+  local both = {
+    data = align.concat { first.data, second.data },
+    digests = core.matrix.stack { first.digests, second.digests },
+    positions = core.matrix.stack { first.positions, second.positions },
+  }
   return batches.select(both, made:shuffle(both, math_batch.range(1, both.data:size())))
 end
 
@@ -108,7 +109,9 @@ local function of_stream(parted, job)
   function training.each(stage, visit)
     rows:each(stage, function(batch)
       local learnt, _, draws = roles(batch)
-      return learnt[1] and visit(batch.data:select(learnt), math_batch.select(draws, learnt))
+      if learnt[1] then
+        visit(batch.data:select(learnt), math_batch.select(draws, learnt))
+      end
     end)
   end
   return training

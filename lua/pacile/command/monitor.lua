@@ -44,7 +44,11 @@ local function passes_over(arguments, model)
     and arguments.file ~= "-" and input.is_regular(arguments.file)
   local whole = not in_batches and labelled.read(arguments, model)
   return function(each)
-    return whole and each(whole) or in_batches and labelled.each_batch(arguments, model, each)
+    if whole then
+      each(whole)
+    else
+      labelled.each_batch(arguments, model, each)
+    end
   end
 end
 

@@ -101,7 +101,9 @@ local function survey(rows, visit)
       found.times[#found.times + 1] = (first + row - 2) % stride == 0 and time or nil
       found.latest = math.max(found.latest, time)
     end
-    return visit and visit(batch)
+    if visit then
+      visit(batch)
+    end
   end)
   return found, groups
 end

@@ -75,8 +75,10 @@ local function folds_for(data, settings)
   if type(settings.folds) == "number" and data.time then
     local periods = folds.partition({ rows = data:size(), time = data.time }, { count = settings.folds },
       core.rng.new(settings.seed))
-    return #periods.ends == settings.folds and folds.list(periods)
-      or check.fail("%d folds in time need at least %d different times", settings.folds, settings.folds + 1)
+    if #periods.ends < settings.folds then
+      check.fail("%d folds in time need at least %d different times", settings.folds, settings.folds + 1)
+    end
+    return folds.list(periods)
   elseif type(settings.folds) == "number" then
     local make_folds = data.groups and split.grouped_folds or split.random_folds
     return make_folds(data, { k = settings.folds, seed = settings.seed })

@@ -137,6 +137,7 @@ function tag_lists.splitter(separator)
   local marks = separator and (separator:find("[ \t]") and separator or "%" .. separator) or ",;|"
   return function(text)
     local items, tags, odd = read_list(text, marks), {}, nil
+    local is_list = items ~= nil
     if not items then
       items = {}
       for item in (text:match("^%[(.*)%]$") or text):gmatch("[^" .. marks .. "]+") do
@@ -146,7 +147,10 @@ function tag_lists.splitter(separator)
     for _, item in ipairs(items) do
       local tag = spelling.clean(item)
       tags[#tags + 1] = tag ~= "" and tag or nil
-      odd = odd or tag:find("[][(){}\"'.]") and has_stray_mark(tag) and tag or nil
+      -- A whole list may quote a tag that has brackets of its own.
+      local is_quoted = is_list and tag:find("^[[{]")
+        and (text:find('"' .. tag .. '"', 1, true) or text:find("'" .. tag .. "'", 1, true))
+      odd = odd or not is_quoted and tag:find("[][(){}\"'.]") and has_stray_mark(tag) and tag or nil
     end
     return tags, odd
   end

@@ -67,7 +67,8 @@ end
 ---@return number[] shares
 ---@return integer[] rows
 function sweep.at(items, threshold)
-  return select(2, sweep.over(items, { threshold })())
+  local _, shares, rows = sweep.over(items, { threshold })()
+  return shares, rows
 end
 
 ---The evidence at each threshold, from rows in memory.

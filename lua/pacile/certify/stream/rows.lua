@@ -46,7 +46,7 @@ local function renumbered(data, offset)
   for row, value in ipairs(offset > 0 and field and parts[field] or {}) do
     list[row] = type(value) == "number" and value + offset or value
   end
-  if list[1] then
+  if field and list[1] then
     parts[field] = list
   end
   return dataset.wrap(parts)

@@ -26,7 +26,9 @@ local function sample_by_content(rows, most)
     return digest.draws(digest.inputs(given.data), 0)
   end
   return function(given)
-    return whole or sample:add(given, batch.range(1, given.data:size()), draws(given))
+    if not whole then
+      sample:add(given, batch.range(1, given.data:size()), draws(given))
+    end
   end, function(rows_of)
     local drawn = whole or sample:finish(rows)
     local chosen = drawn and (rows_of and rows_of(drawn) or batch.range(1, drawn.data:size())) or {}

@@ -31,6 +31,7 @@ local refit = {}
 ---@field progress pacile.ProgressFunction it also keeps the memory to its cap, so call it often
 ---@field check_heap fun() keeps the memory to its cap, and reports nothing
 ---@field spool pacile.Spool
+---@field loss_name? string that of the next
 ---@field loss_for? fun(sample: pacile.Data): pacile.Loss
 
 ---Only the leading rank has the two samples.
