@@ -76,4 +76,5 @@ void bind_open_codec(lua_State *L) {
                                        {"checksum", checksum},       {"split_sparse", split_sparse},
                                        {"join_sparse", join_sparse}, {NULL, NULL}};
   luaL_newlib(L, functions);
+  bind_add_deflate(L);
 }

@@ -31,6 +31,7 @@ void bind_open_text(lua_State *L);
 void bind_open_trees(lua_State *L);
 
 /* These add to the table on top of the stack. */
+void bind_add_deflate(lua_State *L);
 void bind_add_error_functions(lua_State *L);
 
 /* Leaves the functions of src/include/pacile.h in the registry. */

@@ -25,5 +25,7 @@ return function()
   repeat
     grower:add()
   until grower:split(grower:sums())
+  core.trees.from_parts(fitted.binning, core.trees.to_parts(fitted.binning, grower:tree()))
+  core.codec.inflate(core.codec.deflate(scores:pack(), 8), 8, #scores:pack())
   core.trees.ensemble(fitted.binning, grower:tree(), "identity", { { 0, 0 } }, 1):add(block, scores)
 end

@@ -13,8 +13,10 @@ local supported_columns = require "pacile.learner.supported_columns"
 
 local fitting = {}
 
--- The share of a stream's memory for choosing the model, beside its sample.
+-- The share of the memory for choosing the model, beside its rows.
 local CHOOSING_BUDGET_SHARE = 0.65
+-- In megabytes.
+local ROW_FINGERPRINT, MOST_FINGERPRINT = 4e-6, 0.09
 
 local function has_method(value, name)
   return type(value) == "table" and type(value[name]) == "function"
@@ -31,6 +33,26 @@ end)
 ---@field loss pacile.LossDefinition
 ---@field assumptions string[] what a certificate must take on trust
 
+---With a goal or a stream, the fingerprint covers more rows than the learner sees.
+---@param training pacile.Data
+---@param settings table
+---@return number? megabytes
+local function size_for_learner(training, settings)
+  local further = (settings.goal or settings.stream) and math.min(MOST_FINGERPRINT, ROW_FINGERPRINT * training:size())
+  return settings.model_size and math.max(settings.model_size - (further or 0), settings.model_size / 2)
+end
+
+---@param certified pacile.Model
+---@param settings { model_size?: number }
+---@return pacile.Model
+function fitting.within_size(certified, settings)
+  local size = settings.model_size and #certified:encode() / memory.MEGABYTE
+  if size and size > settings.model_size then
+    check.fail("with its certificate the model takes %.3f MB, which is more than model_size allows", size)
+  end
+  return certified
+end
+
 ---@param training pacile.Data
 ---@param job pacile.StreamJob
 ---@return pacile.Fitted
@@ -40,7 +62,7 @@ local function by_default(training, job)
   measure.main_delta(protocol.of(loss), settings)
   local cap = job.budget < math.huge and CHOOSING_BUDGET_SHARE * job.budget / memory.MEGABYTE or nil
   local predictor = auto { loss = loss, kernel = settings.kernel, seed = settings.seed, progress = job.progress,
-    memory = cap }:fit(base.on_levels(training, protocol.of(loss)))
+    memory = cap, model_size = size_for_learner(training, settings) }:fit(base.on_levels(training, protocol.of(loss)))
   return { predictor = predictor, state = model.state(predictor), loss = protocol.of(predictor.loss), assumptions = {} }
 end
 

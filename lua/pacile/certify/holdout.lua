@@ -19,7 +19,8 @@ local training_rows = require "pacile.certify.training"
 
 local holdout = { takes_any_rows = true }
 
-holdout.validators = check.merge(goal.validators, { held_share = check.probability, learner = fitting.learner })
+holdout.validators = check.merge(goal.validators,
+  { held_share = check.probability, learner = fitting.learner, model_size = check.positive })
 
 local CALIBRATION_SHARE, MOST_CALIBRATION = 0.3, 20000
 
@@ -176,7 +177,7 @@ function holdout.certify(parted, job)
   end
   local issued = measure.certify(measurement, settings)
   local learnt_from = recorder.finish(rows.comm, parted.likeness and 0 or prepared.repeats)
-  return model.certified(predictor, issued, learnt_from), issued, used
+  return fitting.within_size(model.certified(predictor, issued, learnt_from), settings), issued, used
 end
 
 return holdout

@@ -7,6 +7,7 @@ local copies = require "pacile.data.copies"
 local dataset = require "pacile.data.dataset"
 local goal = require "pacile.certify.goal"
 local measure = require "pacile.certify.measure"
+local memory = require "pacile.support.memory"
 local model = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
 local signs = require "pacile.data.signs"
@@ -50,6 +51,7 @@ local certify = { methods = METHODS }
 ---@field per_label? boolean also bound each label's error rate. The main bound gets δ/2, and the labels share the rest
 ---@field held_share? number the share of rows to measure on; not for "pac_bayes"
 ---@field learner? pacile.Learner|table anything with `fit(data)`; `learner.auto` by default. Not for "pac_bayes"
+---@field model_size? number the most megabytes that the saved model may take, for "holdout" with no `learner`
 ---@field goal? { recall?: number, precision?: number, coverage?: number, error?: number } one of them, for "holdout"
 ---@field positive? string|number the class that recall or precision is of; the rarest by default
 ---@field stages? integer the number of models, for "progressive"; 10 by default
@@ -68,8 +70,9 @@ function certify.settings(options, is_stream)
       check.fail('pacile.certify: %s does not go with method = "%s"', name, settings.method)
     end
   end
-  if given.learner and given.kernel then
-    check.fail("pacile.certify: kernel does not go with learner, which makes that choice itself")
+  if given.learner and (given.kernel or given.model_size) then
+    check.fail("pacile.certify: %s does not go with learner, which makes that choice itself",
+      given.kernel and "kernel" or "model_size")
   end
   goal.check_settings(settings)
   stream.check_settings(settings, given, is_stream)
@@ -136,9 +139,10 @@ local function checked(data, settings)
   return all
 end
 
----What the command adds to a stream's job.
+---What the command adds to a job.
 ---@class pacile.StreamExtras
 ---@field comm? pacile.Communicator
+---@field held_bytes? number that rows in memory take of the cap
 ---@field loss_name? string
 ---@field loss_for? fun(sample: pacile.Data): pacile.Loss
 
@@ -149,8 +153,14 @@ end
 ---@return pacile.Certificate|string certificate or the problem
 function certify.run(data, settings, extras)
   if not settings.stream then
+    local held, budget = extras and extras.held_bytes or 0, math.huge
+    if settings.memory then
+      budget = math.max(1, memory.heap_budget(settings.memory) - held)
+      settings = check.merge(settings,
+        { progress = memory.reporting(memory.watch(settings.memory, held), settings.progress) })
+    end
     local rows = batches.of(checked(data, settings), settings.progress)
-    local predictor, issued = run(rows, { settings = settings, comm = rows.comm, budget = rows.budget,
+    local predictor, issued = run(rows, { settings = settings, comm = rows.comm, budget = budget,
       progress = settings.progress } --[[@as pacile.StreamJob]])
     return predictor, issued
   end

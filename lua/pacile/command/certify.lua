@@ -15,6 +15,7 @@ local OPTIONS = {
   seed = { help = "fixes the random split; choose it before you look at a result (default: 1)", shape = "number" },
   method = { help = "holdout, progressive or pac_bayes (default: holdout)" },
   kernel = { help = "auto, linear or rbf (default: auto)" },
+  model_size = { help = "the most megabytes that the saved model may take", shape = "number" },
   held_share = { help = "the share of rows to measure on (default: from the size and method)", shape = "number" },
   goal = { help = "such as recall=0.9, precision=0.9, coverage=0.95 or error=0.02; exits with 3 if it is not met" },
   positive = { help = "the class that recall or precision is of (default: the rarest)" },
@@ -63,11 +64,13 @@ local function run(arguments)
   if arguments.stream or arguments.mpi then
     return streaming.run(arguments, options, loss_for, write)
   end
-  local settings = console.checking_usage(certify.settings, options)
+  local cap = flags.options(arguments, streaming.flags).memory
+  local settings = console.checking_usage(certify.settings, check.merge(options, { memory = cap }))
   output.check(arguments.output, several.paths(arguments))
   local data = input.warn(several.read(arguments), not arguments.json and "claim" or nil)
   settings.loss = loss_for(arguments, data)
-  return write(arguments, (certify.run(data, settings)))
+  collectgarbage()
+  return write(arguments, (certify.run(data, settings, { held_bytes = 1024 * collectgarbage("count") })))
 end
 
 return {

@@ -1,4 +1,5 @@
 -- Steps that put others together, as a blend does with its members.
+local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local envelope = require "pacile.support.envelope"
@@ -50,15 +51,20 @@ steps.kinds.affine = {
 }
 
 -- The steps after it take its input as their raw rows: they are those of a model that was fitted on that input.
+-- If the input starts with `columns` of the old raw rows, those keep their missing cells.
 steps.kinds.restart = {
-  saved = {},
-  apply = function(_, x, raw)
-    local anew = check.merge(raw)
-    anew.x = x
+  saved = { columns = check.list_of(check.count) },
+  apply = function(step, x, raw)
+    local anew = check.merge(raw, { x = x })
+    if step.columns and core.matrix.check_cells(raw.x, "x", true) > 0 then
+      local later = x:select_columns(batch.range(#step.columns + 1, select(2, x:shape())))
+      anew.x = core.matrix.join { raw.x:select_columns(step.columns), later }
+    end
     return x, anew
   end,
-  width = function(_, width, raw)
-    return width, { width = width, schema = raw.schema }
+  width = function(step, width, raw)
+    local kept = not step.columns and 0 or steps.kinds.select.width(step, raw.width, raw)
+    return kept and kept <= width and width, { width = width, schema = raw.schema }
   end,
   pull_back = function(_, weights)
     return weights

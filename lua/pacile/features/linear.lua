@@ -55,7 +55,7 @@ end
 
 steps.kinds.packed = {
   saved = {
-    bytes = check.required(check.string),
+    bytes = check.required(envelope.bytes),
     units = check.required(envelope.dense),
     intercept = check.required(envelope.dense),
     link = LINK,
@@ -69,10 +69,7 @@ steps.kinds.packed = {
     return fits and outputs
   end,
   store = function(step)
-    return check.merge(step, { bytes = core.codec.to_base64(step.bytes) })
-  end,
-  restore = function(stored)
-    return check.merge(stored, { bytes = core.codec.from_base64(stored.bytes) })
+    return check.merge(step, { bytes = envelope.store_bytes(step.bytes) })
   end,
   -- Most bytes are near zero. Moved to the middle of ASCII, they need no escapes in a string.
   export = function(step)

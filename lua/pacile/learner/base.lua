@@ -29,6 +29,7 @@ local base = {}
 ---@field loss_object pacile.Loss
 ---@field fill? pacile.Matrix nil while no cell has needed it
 ---@field steps pacile.Step[]
+---@field runs? table<integer, integer> as in a sample, if the raw rows are no longer those of `data`
 
 ---@class pacile.Fit
 ---@field head pacile.Head

@@ -38,14 +38,16 @@ local FEWEST_GROUPS = 20
 ---@field unit number 1, unless the squares of the coordinates would overflow or vanish
 ---@field runs table<integer, integer> for each indicator column of the raw rows, the number of its category
 ---@field memory number the bytes that learning should keep within, beyond the rows
+---@field most_bytes number that the steps should take in a file
 ---@field rng pacile.Rng
 ---@field progress? pacile.ProgressFunction
 ---@field folds pacile.Partition this and `scored` come with `with_folds`
 ---@field scored integer[] the rows that some fold holds out, fold after fold
 
+---For each indicator column of the raw rows, the number of its category.
 ---@param task pacile.Task
 ---@return table<integer, integer>
-local function category_runs(task)
+function samples.category_runs(task)
   local runs, columns = {}, dataset.schema(task.data)
   if #task.steps == 0 and #columns.categories > 0 then
     for feature, _, first, categories in layout.features(columns) do
@@ -59,7 +61,7 @@ end
 
 ---All the rows of a task, with no folds yet.
 ---@param task pacile.Task
----@param settings { seed: integer, memory?: number, progress?: pacile.ProgressFunction }
+---@param settings { seed: integer, memory?: number, model_size?: number, progress?: pacile.ProgressFunction }
 ---@return pacile.Sample
 function samples.of(task, settings)
   local coordinates = head.compact_coordinates(task.loss, task.y)
@@ -75,11 +77,12 @@ function samples.of(task, settings)
     unit = unit,
     groups = task.data.groups,
     time = task.data.time,
-    runs = category_runs(task),
+    runs = task.runs or samples.category_runs(task),
     rng = core.rng.new(settings.seed),
     progress = task.x:shape() > MOST_ROWS_WITHOUT_COLLECTING and collecting_garbage(settings.progress)
       or settings.progress,
     memory = 1e6 * (settings.memory or math.huge),
+    most_bytes = 1e6 * (settings.model_size or math.huge),
   }
 end
 

@@ -56,11 +56,18 @@ local function supported(x, inferred)
   }
 end
 
+---@param x pacile.Matrix
+---@return boolean
+function supported_columns.suit_sparse(x)
+  local rows, width = x:shape()
+  return x:count_nonzero() < SPARSE_BELOW * rows * width
+end
+
 ---The supported ones among a task's features.
 ---@param task pacile.Task
 ---@return pacile.SupportedColumns
 function supported_columns.among(task)
-  if #task.steps > 0 then
+  if #task.steps > 0 or task.runs then
     return supported(task.x, {})
   end
   return supported(task.data.x, supported_columns.inferred(task.data))

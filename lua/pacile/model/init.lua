@@ -215,7 +215,7 @@ function Model:encode()
     report = state.report,
     certificate = model.valid_certificate(state) and certificate.fields(state.certificate),
     fingerprint = state.fingerprint,
-  }, state.version)
+  })
 end
 
 ---Writes the model at once: after any failure, an earlier file of that name is whole.

@@ -89,7 +89,7 @@ local CONTENT = {
 ---@return string? problem
 function load.decode(text, options)
   local given = check.settings("pacile.decode", options, MODEL_OPTIONS)
-  return envelope.decode("model", check.value("the text", text, check.string), function(content, version)
+  return envelope.decode("model", check.value("the text", text, check.string), function(content)
     local missing = hooks.restore(content, hooks_in(given))
     if missing == "token_features" then
       return nil, "its token_features are in Lua and are not saved: pass them again, as { token_features = ... }"
@@ -113,7 +113,7 @@ function load.decode(text, options)
       local earlier, problem = load.decode(stored, options)
       return earlier, earlier and model.state(earlier) or check.fail("in one of its stages, %s", problem)
     end)
-    local loaded = model.new(parts, same and version or nil)
+    local loaded = model.new(parts)
     if not probes.match(model.state(loaded)) then
       parts.certificate, parts.probes = nil, nil
       return model.new(parts)

@@ -45,7 +45,6 @@ local model = {}
 ---@class pacile.ModelState: pacile.ModelParts
 ---@field widths integer[] of raw rows, and after each step
 ---@field widest integer the most cells that a row takes on its way
----@field version? integer of its file, which an unchanged model keeps when saved again
 ---@field samplings integer the calls that drew for each row with no seed
 
 ---@class pacile.Model
@@ -131,11 +130,10 @@ model.methods = Model
 
 ---Checks that the parts fit together, and takes ownership of their matrices.
 ---@param parts pacile.ModelParts
----@param version? integer
 ---@return pacile.Model
-function model.new(parts, version)
+function model.new(parts)
   local state = check.merge(parts) --[[@as pacile.ModelState]]
-  state.version, state.samplings = version, 0
+  state.samplings = 0
   local width = schema.x_columns(state.schema)
   if not check.has_shape(state.fill, 1, width) then
     check.fail("the model needs a value to fill each of its %d columns", width)

@@ -1,4 +1,4 @@
--- The envelope of a saved file: JSON with a format, a version and a checksum, and matrices as base64.
+-- The envelope of a saved file: JSON with a format, a version and a checksum, and compressed bytes in base64.
 local catch = require "pacile.support.catch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
@@ -7,9 +7,36 @@ local json = require "pacile.support.json"
 
 local envelope = {}
 
--- Each version only adds fields to the one before, so older content needs no change.
+-- Each version only adds fields and forms to the one before, so older content needs no change.
 local VERSION = 3
 local codec = core.codec
+
+local DOUBLE_SIZE, FEWEST_DEFLATED = 8, 256
+
+---Bytes as a file keeps them.
+---@param bytes string
+---@param item_size? integer of the numbers that they hold
+---@return string|table
+function envelope.store_bytes(bytes, item_size)
+  if #bytes < FEWEST_DEFLATED then
+    return codec.to_base64(bytes)
+  end
+  return { size = #bytes, item_size = item_size, deflated = codec.to_base64(codec.deflate(bytes, item_size or 1)) }
+end
+
+local side = check.required(check.whole(0))
+local DEFLATED = { size = side, item_size = check.default(check.count, 1), deflated = check.required(check.string) }
+
+---Takes bytes from a saved file.
+envelope.bytes = check.validator("bytes in base64", function(stored)
+  return type(stored) == "string" or type(stored) == "table"
+end, function(stored, what)
+  if type(stored) == "string" then
+    return codec.from_base64(stored)
+  end
+  local parts = check.settings(what, stored, DEFLATED)
+  return codec.inflate(codec.from_base64(parts.deflated), parts.item_size, parts.size)
+end)
 
 ---@param value any
 ---@return any
@@ -17,7 +44,7 @@ local function storable(value)
   if core.matrix.is_matrix(value) then
     local rows, columns = value:shape()
     if not value:is_sparse() then
-      return { rows = rows, columns = columns, cells = codec.to_base64(value:pack()) }
+      return { rows = rows, columns = columns, cells = envelope.store_bytes(value:pack(), DOUBLE_SIZE) }
     end
     local counts, cells = codec.split_sparse(value)
     return { columns = columns, counts = storable(counts), cells = storable(cells) }
@@ -34,12 +61,11 @@ local function storable(value)
   return copy
 end
 
-local side = check.required(check.whole(0))
-local DENSE = { rows = side, columns = side, cells = check.required(check.string) }
+local DENSE = { rows = side, columns = side, cells = check.required(envelope.bytes) }
 
 local function read_dense(stored, what)
   local parts = check.settings(what, stored, DENSE)
-  local x = core.matrix.unpack(codec.from_base64(parts.cells), parts.rows, parts.columns)
+  local x = core.matrix.unpack(parts.cells, parts.rows, parts.columns)
   core.matrix.check_cells(x, what)
   return core.matrix.freeze(x)
 end
@@ -61,10 +87,9 @@ end)
 ---The same content always gives the same bytes.
 ---@param kind string such as "model"
 ---@param content table plain values and matrices
----@param version? integer of the file that the content came from, if it has not changed since
 ---@return string
-function envelope.encode(kind, content, version)
-  local body = json.encode { content = storable(content), format = "pacile " .. kind, version = version or VERSION }
+function envelope.encode(kind, content)
+  local body = json.encode { content = storable(content), format = "pacile " .. kind, version = VERSION }
   return ('{"checksum":"%s",%s'):format(codec.checksum(body), body:sub(2))
 end
 
@@ -83,13 +108,13 @@ local function open(kind, text, read)
   if not check.count.accepts(document.version) or checksum ~= codec.checksum(json.encode(document)) then
     return nil, ("the %s is damaged: its checksum does not match"):format(kind)
   end
-  return read(document.content, document.version)
+  return read(document.content)
 end
 
 ---@generic T
 ---@param kind string
 ---@param text string
----@param read fun(content: any, version: integer): T?, string? may raise, for content that makes no sense
+---@param read fun(content: any): T?, string? may raise, for content that makes no sense
 ---@return T?
 ---@return string? problem
 function envelope.decode(kind, text, read)

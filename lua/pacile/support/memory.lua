@@ -44,9 +44,10 @@ end
 
 ---Lua lets garbage grow as large as what is in use. This collects it sooner, without changing the collector's settings.
 ---@param cap number megabytes, beyond what the host is using now
+---@param held? number bytes in use now that count toward the cap all the same
 ---@return fun() check_heap to call often; it raises if what is in use is beyond the cap
-function memory.watch(cap)
-  local budget, start = memory.heap_budget(cap), heap_bytes()
+function memory.watch(cap, held)
+  local budget, start = memory.heap_budget(cap), heap_bytes() - (held or 0)
   local due = budget / 4
   return function()
     if heap_bytes() - start > due then
@@ -58,6 +59,17 @@ function memory.watch(cap)
       end
       due = math.max(budget / 4, used + budget / 16)
     end
+  end
+end
+
+---A progress function that also calls `check_heap`.
+---@param check_heap fun()
+---@param progress? pacile.ProgressFunction
+---@return pacile.ProgressFunction
+function memory.reporting(check_heap, progress)
+  return function(report)
+    check_heap()
+    return not progress or progress(report)
   end
 end
 

@@ -25,6 +25,8 @@
 ---@class pacile.core.codec
 ---@field to_base64 fun(bytes: string): string
 ---@field from_base64 fun(text: string): string
+---@field deflate fun(bytes: string, item_size: integer): string
+---@field inflate fun(deflated: string, item_size: integer, size: integer): string
 ---@field checksum fun(bytes: string): string
 ---@field split_sparse fun(x: pacile.M): pacile.M, pacile.M each row's count, and each cell's column and value
 ---@field join_sparse fun(counts: pacile.M, cells: pacile.M, columns: integer): pacile.M

@@ -18,7 +18,10 @@
 ---@field ensemble fun(binning: pacile.Binning, trees: string, link: pacile.Link, ...: any): pacile.Ensemble
 ---@field grower fun(binning: pacile.Binning, settings: table): pacile.Grower
 ---@field grow fun(...: pacile.Grower) grows each one's tree to its end, side by side
----@field forest fun(block: pacile.Block, targets: pacile.M, tries: integer, least_rows: integer): pacile.ForestGrower
+---After the tries come the least rows in a leaf, and whether its values are rounded.
+---@field forest fun(block: pacile.Block, targets: pacile.M, tries: integer, ...: any): pacile.ForestGrower
+---@field to_parts fun(binning: pacile.Binning, trees: string): string, string, string, string
+---@field from_parts fun(binning: pacile.Binning, ...: string): string
 
 ---@class pacile.Binning
 ---@field block fun(self: pacile.Binning, x: pacile.M): pacile.Block with room for these rows

@@ -13,10 +13,12 @@ static int new_forest(lua_State *L) {
   bind_check_shape(L, targets, block->rows, pc_min_size(targets->columns, PC_MOST_OUTPUTS), "the targets");
   size_t tries = bind_check_size(L, 3, 1, PC_MOST_FEATURES, "the number of tries");
   size_t least_rows = bind_check_size(L, 4, 1, PC_MAX_SIDE, "the least rows in a leaf");
+  bool compact = lua_toboolean(L, 5);
   pc_forest *forest = bind_new_object(L, sizeof *forest, TARGETS, FOREST);
   bind_keep(L, 1, BIND_SOURCE);
   bind_keep(L, 2, TARGETS);
-  *forest = (pc_forest){.block = block, .targets = targets, .tries = tries, .least_rows = least_rows};
+  *forest = (pc_forest){
+      .block = block, .targets = targets, .tries = tries, .least_rows = least_rows, .compact = compact};
   pc_arena arena = {0};
   pc_forest_lay_out(forest, &arena);
   arena = bind_open_arena(L, arena, "the forest's lists of rows");

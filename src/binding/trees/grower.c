@@ -36,6 +36,7 @@ static pc_growth check_growth(lua_State *L) {
   pc_growth growth = {.rows = size_field(L, "rows", 0, PC_MAX_SIDE)};
   growth.outputs = size_field(L, "outputs", 1, PC_MOST_OUTPUTS);
   growth.together = lua_toboolean(L, field(L, "together"));
+  growth.compact = lua_toboolean(L, field(L, "compact"));
   growth.link = bind_check_link(L, field(L, "link"));
   growth.leaves = size_field(L, "leaves", 2, MOST_LEAVES);
   growth.batch = size_field(L, "batch", 1, MOST_LEAVES);

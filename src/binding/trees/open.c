@@ -35,4 +35,5 @@ void bind_open_trees(lua_State *L) {
   bind_add_ensemble(L);
   bind_add_forest(L);
   bind_add_grower(L);
+  bind_add_tree_parts(L);
 }

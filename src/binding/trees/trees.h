@@ -28,5 +28,6 @@ void bind_add_binning(lua_State *L);
 void bind_add_ensemble(lua_State *L);
 void bind_add_forest(lua_State *L);
 void bind_add_grower(lua_State *L);
+void bind_add_tree_parts(lua_State *L);
 
 #endif

@@ -7,6 +7,9 @@
 /* A turn ends when a tree has written this many bytes, or visited this many cells. */
 enum { TURN_BYTES = 1 << 16, TURN_VISITS = 1 << 23 };
 
+/* The significant bits in the upper half of a float. */
+enum { COMPACT_BITS = 8 };
+
 typedef float quad __attribute__((vector_size(4 * sizeof(float))));
 
 typedef struct {
@@ -207,6 +210,8 @@ static void end_in_leaf(const pc_forest *forest, pc_forest_tree *tree, pc_open_n
   double count = learnt.end > learnt.first ? learnt.end - learnt.first : 1;
   for (size_t j = 0; j < outputs; j++)
     tree->values[j] = (float)(tree->sums[j] / count);
+  if (forest->compact)
+    pc_round_leaf(tree->values, outputs, COMPACT_BITS, 0);
   for (uint32_t k = held.first; k < held.end; k++)
     for (size_t j = 0; j < outputs; j++)
       scores[tree->order.rows[k] * outputs + j] += tree->values[j];

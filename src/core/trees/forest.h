@@ -32,6 +32,7 @@ typedef struct {
   const pc_block *block;
   const pc_matrix *targets;
   size_t tries, least_rows;
+  bool compact; /* leaves are rounded */
   float *cells; /* each row's targets, or a random projection of them */
   float *sketch;
   pc_forest_tree trees[PC_FOREST_BATCH];

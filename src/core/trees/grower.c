@@ -176,6 +176,14 @@ static pc_stage grow(pc_grower *grower) {
   return PC_GROWN;
 }
 
+static void round_leaves(pc_grower *grower) {
+  const int bits = 3;
+  const float least_share = 1.0F / 8;
+  size_t outputs = pc_leaf_outputs(grower);
+  for (size_t leaf = 0; leaf <= grower->split_count; leaf++)
+    pc_round_leaf(grower->values + leaf * outputs, outputs, bits, least_share);
+}
+
 void pc_grower_split(pc_grower *grower) {
   if (grower->stage == PC_WANTS_LEAF_SUMS)
     for (size_t k = 0; k < pc_grower_sum_count(grower) / PC_NARROW; k++)
@@ -183,6 +191,8 @@ void pc_grower_split(pc_grower *grower) {
   grower->stage = grower->stage == PC_WANTS_HISTOGRAMS ? grow(grower) : PC_GROWN;
   if (grower->stage == PC_WANTS_LEAF_SUMS)
     memset(grower->sums, 0, pc_grower_sum_count(grower) * sizeof *grower->sums);
+  else if (grower->stage == PC_GROWN && grower->growth.compact)
+    round_leaves(grower);
 }
 
 size_t pc_grower_tree_size(const pc_grower *grower) {

@@ -17,6 +17,7 @@ typedef struct {
   size_t rows;    /* the most in a block */
   size_t outputs; /* the columns of the targets */
   bool together;  /* each leaf has a value for all outputs, and not for one */
+  bool compact;   /* leaves are rounded coarsely, which later trees make up for */
   pc_link link;
   size_t leaves;
   size_t batch;  /* the most leaves split in one turn. Above 1 it saves passes, but the best is not always

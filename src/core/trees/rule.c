@@ -1,5 +1,6 @@
 #include "core/trees/rule.h"
 
+#include <float.h>
 #include <string.h>
 
 pc_rule pc_threshold_rule(size_t feature, size_t last_left, bool missing_right) {
@@ -10,6 +11,19 @@ pc_rule pc_threshold_rule(size_t feature, size_t last_left, bool missing_right) 
   rule.right[last_left / 32] = (UINT32_MAX - 1) << last_left % 32;
   rule.right[0] |= missing_right;
   return rule;
+}
+
+void pc_round_leaf(float *values, size_t count, int bits, float least_share) {
+  const uint32_t unit = 1U << (FLT_MANT_DIG - bits);
+  float largest = 0;
+  for (size_t k = 0; k < count; k++)
+    largest = fabsf(values[k]) > largest ? fabsf(values[k]) : largest;
+  for (size_t k = 0; k < count; k++) {
+    uint32_t pattern = 0;
+    memcpy(&pattern, values + k, sizeof pattern);
+    pattern = fabsf(values[k]) <= least_share * largest ? 0 : (pattern + unit / 2) & ~(unit - 1);
+    memcpy(values + k, &pattern, sizeof pattern);
+  }
 }
 
 size_t pc_node_size(size_t terms) {

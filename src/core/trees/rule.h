@@ -30,6 +30,9 @@ static inline void pc_put_in_set(uint32_t *set, size_t code, bool present) {
 
 pc_rule pc_threshold_rule(size_t feature, size_t last_left, bool missing_right);
 
+/* Rounds a leaf's values to so many significant bits. Those up to `least_share` of the largest become 0. */
+void pc_round_leaf(float *values, size_t count, int bits, float least_share);
+
 /* The most bytes that one node takes. */
 size_t pc_node_size(size_t terms);
 /* These return the end of what they wrote. A leaf's zeros are left out. */

@@ -22,9 +22,12 @@ local function changed(change)
   return pacile.decode(json.encode(document))
 end
 
+-- A field that is a number names one of the parts.
 local function with_bytes(field, bytes)
   return changed(function(step)
-    step[field] = codec.to_base64(bytes)
+    local holder = math.type(field) and step.parts or step
+    holder[field] = codec.to_base64(bytes)
+    step.parts = field ~= "trees" and step.parts or nil
   end)
 end
 
@@ -54,6 +57,15 @@ describe("damaged trees", function()
     end
   end)
 
+  it("are refused if their parts do not fit together", function()
+    for part = 1, 4 do
+      assert_refused("do not fit together", with_bytes(part, ""))
+    end
+    assert_refused("four parts", changed(function(step)
+      step.parts[4] = nil
+    end))
+  end)
+
   it("are refused if their bins or their shape are wrong", function()
     for _, bytes in ipairs {
       string.pack("<BBI4d", 0, 1, 5, 1),
@@ -71,8 +83,8 @@ describe("damaged trees", function()
 
   it("are refused or predict, whichever byte changes", function()
     local step, loaded = json.decode(saved).content.steps[1], 0
-    for _, field in ipairs { "bins", "trees" } do
-      local bytes = codec.from_base64(step[field])
+    for _, field in ipairs { "bins", 1, 2, 3, 4 } do
+      local bytes = codec.from_base64(step[field] or step.parts[field])
       for place = 1, #bytes do
         local other = string.char(bytes:byte(place) ~ 1 << rng:integer(0, 7))
         local model = with_bytes(field, bytes:sub(1, place - 1) .. other .. bytes:sub(place + 1))

@@ -15,7 +15,8 @@ local stream = {}
 
 ---@class pacile.StreamOptions
 ---@field stream? boolean streams even a data set that is in memory
----The cap for each process that streams, in megabytes or such as "2GB"; 400 by default, and at least 64.
+---The cap for each process, in megabytes or such as "2GB", and at least 64. A stream's is 400 by default. Rows that
+---are already in memory don't count toward it.
 ---@field memory? number|string
 ---@field sample_rows? integer the most rows on which a stream's model is chosen; 50,000 by default
 ---@field mpi? boolean share the work among the processes that mpirun started
@@ -38,8 +39,9 @@ function stream.check_settings(settings, given, is_stream)
     check.fail("pacile.certify: files and batches are always streamed; read them with pacile.data.read instead")
   end
   settings.stream = is_stream or settings.stream or settings.mpi
+  settings.memory = (settings.stream or given.memory) and settings.memory or nil
   for _, name in ipairs(settings.stream and {} or check.sorted_keys(stream.validators)) do
-    if given[name] then
+    if given[name] and name ~= "memory" then
       check.fail("pacile.certify: %s goes only with files, batches or stream = true", name)
     end
   end
@@ -100,10 +102,7 @@ function stream.run(given, settings, extras, action)
     settings = settings,
     budget = memory.heap_budget(settings.memory),
     check_heap = check_heap,
-    progress = function(report)
-      check_heap()
-      return not settings.progress or settings.progress(report)
-    end,
+    progress = memory.reporting(check_heap, settings.progress),
     spool = spool.new(),
   }, extras or {}) --[[@as pacile.StreamJob]]
   job.comm = job.comm or communicator.new(settings.mpi)

@@ -26,31 +26,50 @@ function trees.step(parts)
   return check.merge(parts, { kind = "trees", ensemble = ensemble })
 end
 
+local FLOAT_SIZE = 4
+
+---A file keeps the trees in the parts of src/core/trees/parts.h. Formats 1 and 2 kept them whole.
 ---@param step pacile.Step
 ---@return table
 local function store(step)
-  local stored = check.merge(step)
-  stored.bins, stored.trees, stored.ensemble = core.codec.to_base64(step.bins), core.codec.to_base64(step.trees), nil
+  local stored = check.merge(step, { bins = envelope.store_bytes(step.bins) })
+  stored.parts = { core.trees.to_parts(core.trees.binning(step.bins, step.columns), step.trees) }
+  for index, part in ipairs(stored.parts) do
+    stored.parts[index] = envelope.store_bytes(part, index == #stored.parts and FLOAT_SIZE or nil)
+  end
+  stored.trees, stored.ensemble = nil, nil
   return stored
 end
 
-local BYTES = check.required(check.validator("text in base64", check.string.accepts, core.codec.from_base64))
+---@param stored table
+---@return pacile.TreeStep
+local function restore(stored)
+  local step, parts = check.merge(stored), stored.parts or {}
+  if #parts ~= (stored.trees and 0 or 4) then
+    check.fail("a step of trees must have them whole, or in four parts")
+  end
+  step.trees = stored.trees or core.trees.from_parts(core.trees.binning(step.bins, step.columns), table.unpack(parts))
+  step.parts = nil
+  return trees.step(step)
+end
 
 steps.kinds.trees = {
   saved = {
     columns = check.required(check.whole(0)),
     reads_raw = check.required(check.boolean),
-    bins = BYTES,
-    trees = BYTES,
+    bins = check.required(envelope.bytes),
+    trees = envelope.bytes,
+    parts = check.list_of(envelope.bytes),
     link = check.required(check.one_of("identity", "logistic", "softmax")),
     offset = check.required(envelope.dense),
     scale = check.required(check.number),
   },
-  restore = trees.step,
+  restore = restore,
   store = store,
   export = function(step)
-    local sizes = { bins_size = #step.bins, trees_size = #step.trees }
-    return runtime_module.new("pacile.runtime.trees.step", check.merge(store(step), sizes))
+    local data = check.merge(step, { bins_size = #step.bins, trees_size = #step.trees })
+    data.bins, data.trees, data.ensemble = core.codec.to_base64(step.bins), core.codec.to_base64(step.trees), nil
+    return runtime_module.new("pacile.runtime.trees.step", data)
   end,
   apply = function(step, x, raw)
     return step.ensemble:predict(step.reads_raw and raw.x or x)

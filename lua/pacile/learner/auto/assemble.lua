@@ -93,7 +93,8 @@ end
 ---@return pacile.Fit
 ---@return pacile.Member[] chosen
 function assemble.blend(sample, members, ridge_report)
-  local places, weights = blend.weigh(blend.compare(sample, members))
+  local compared = blend.compare(sample, members)
+  local places, weights = blend.weigh(compared, blend.affordable(compared, members, sample.most_bytes))
   local chosen, reports = batch.select(members, places), {}
   local is_ridge = #chosen == 1 and chosen[1].features
   weights = is_ridge and { 1 } or batch.select(weights, places)

@@ -1,5 +1,6 @@
 -- Weighs members by non-negative least squares on their held-out estimates, all taken about the targets' mean.
 local core = require "pacile.core"
+local costs = require "pacile.learner.auto.costs"
 local nnls = require "pacile.learner.auto.nnls"
 
 local blend = {}
@@ -7,6 +8,8 @@ local blend = {}
 -- Members agree so closely that few rows can hardly tell their weights. A prior of this precision evens them.
 local PRIOR_PRECISION = 120
 local LEAST_WEIGHT = 0.04
+-- Few rows can hide a member's gain, so it is credited with this many rows' share of the error.
+local UNSEEN_GAIN = 2
 
 ---@class pacile.BlendProblem
 ---@field gram number[][]
@@ -68,15 +71,41 @@ local function evened_weights(compared, chosen)
   return (nnls(gram, sides, chosen))
 end
 
+---Leaves out members, the worst bargain first, until each repays its price and all fit in the bytes.
+---@param compared pacile.BlendProblem
+---@param members pacile.Member[]
+---@param most_bytes number
+---@return integer[]
+function blend.affordable(compared, members, most_bytes)
+  local chosen, bytes, prices, total = {}, {}, {}, 0
+  for index, member in ipairs(members) do
+    bytes[index] = costs.bytes(member.steps)
+    prices[index] = costs.PRICE_OF_BYTE * bytes[index] + costs.PRICE_OF_MICROSECOND * costs.microseconds(member.steps)
+    chosen[index], total = index, total + bytes[index]
+  end
+  while #chosen > 1 do
+    local error, worst, least = blend.error(compared, chosen), chosen[1], math.huge
+    for _, index in ipairs(chosen) do
+      local gain = blend.error(compared, blend.without(chosen, index)) / error - 1 + UNSEEN_GAIN / compared.rows
+      local bargain = bytes[index] > most_bytes and -bytes[index] or gain / prices[index]
+      if bargain < least then
+        worst, least = index, bargain
+      end
+    end
+    if least >= 1 and total <= most_bytes then
+      break
+    end
+    chosen, total = blend.without(chosen, worst), total - bytes[worst]
+  end
+  return chosen
+end
+
 ---Members that would get next to no weight are left out, down to the last.
 ---@param compared pacile.BlendProblem
+---@param chosen integer[] those that may have one
 ---@return integer[] chosen
 ---@return number[] weights of all the members
-function blend.weigh(compared)
-  local chosen = {}
-  for index = 1, #compared.sides do
-    chosen[index] = index
-  end
+function blend.weigh(compared, chosen)
   while true do
     local weights, lightest = evened_weights(compared, chosen), chosen[1]
     for _, index in ipairs(chosen) do

@@ -1,4 +1,5 @@
 -- The candidates for the default's blend. To add one, list it here.
+local costs = require "pacile.learner.auto.costs"
 local defaults = require "pacile.learner.trees.defaults"
 local fit_trees = require "pacile.learner.trees.fit"
 local quantities = require "pacile.learner.auto.quantities"
@@ -19,9 +20,13 @@ local candidates = {}
 -- With fewer rows, trees have nothing to add. With more outputs, they take too long.
 local FEWEST_ROWS_FOR_TREES, MOST_BOOSTED_OUTPUTS, MOST_AVERAGED_OUTPUTS = 30, 100, 1000
 local MOST_TREES, EARLY_TREES = 320, 100
+-- With many outputs and few rows, boosting would creep on until it was a hundred times as large as they are.
+local BOOSTED_BYTES, BOOSTED_ROW_BYTES = 3e6, 500
 local MOST_LANDMARKS, USUAL_LANDMARKS = 2500, 1000
--- The memory that it takes, with garbage, to solve for a pair of landmarks, and to make a byte of saved forest.
-local BYTES_PER_PAIR, BYTES_PER_FOREST_BYTE = 64, 30
+-- The memory that it takes, with garbage, to solve for a pair of landmarks, and to make a byte of trees.
+local BYTES_PER_PAIR, BYTES_PER_TREE_BYTE = 64, 30
+-- No member aims for more than this share of `model_size`. A landmark takes so many bytes a column, and an output.
+local MEMBER_SHARE, LANDMARK_CELL_BYTES, LANDMARK_WEIGHT_BYTES = 0.7, 3, 10
 
 ---@param name string "linear" or "rbf"
 ---@param whole pacile.Sample
@@ -32,7 +37,10 @@ local BYTES_PER_PAIR, BYTES_PER_FOREST_BYTE = 64, 30
 local function ridge_candidate(name, whole, columns, choices, landmarks)
   local function most(leads)
     local wanted = landmarks or (leads or name == "linear") and MOST_LANDMARKS or USUAL_LANDMARKS
-    return math.ceil(math.min(wanted, math.sqrt(whole.memory / BYTES_PER_PAIR)))
+    local each = LANDMARK_CELL_BYTES * #columns.selection.columns
+      + LANDMARK_WEIGHT_BYTES * select(2, whole.targets:shape())
+    local affordable = name == "rbf" and MEMBER_SHARE * whole.most_bytes / each or math.huge
+    return math.ceil(math.min(wanted, affordable, math.sqrt(whole.memory / BYTES_PER_PAIR)))
   end
   return {
     name = name,
@@ -40,6 +48,9 @@ local function ridge_candidate(name, whole, columns, choices, landmarks)
       ---@cast earlier pacile.RidgeMember?
       local member = earlier and ridge.refit(sample, earlier.choice, most(leads))
         or ridge.search(sample, choices, name == "rbf")
+      if name == "rbf" and not earlier and sample == whole and most(leads) < sample.rows then
+        member = ridge.refit(sample, member.choice, most(leads))
+      end
       return landmarks and member or ridge.calibrated(member, sample.targets:select_rows(sample.scored))
     end,
     seconds = function(leads)
@@ -48,6 +59,12 @@ local function ridge_candidate(name, whole, columns, choices, landmarks)
       return 3e-11 * size ^ 2 * passes + 1e-8 * size * whole.rows
     end,
   }
+end
+
+---@param whole pacile.Sample
+---@return number of trees as they grow
+local function most_tree_bytes(whole)
+  return math.min(whole.memory / BYTES_PER_TREE_BYTE, MEMBER_SHARE * costs.TREE_COMPRESSION * whole.most_bytes)
 end
 
 ---@param whole pacile.Sample
@@ -61,6 +78,8 @@ local function boosting(whole, columns, name, logarithms)
     improves = true,
     fit = function(sample)
       local settings = defaults(sample.rows, select(2, sample.targets:shape()), columns.cells)
+      settings.compact, settings.price = true, costs.PRICE_OF_BYTE
+      settings.most_bytes = math.min(most_tree_bytes(whole), BOOSTED_BYTES + BOOSTED_ROW_BYTES * whole.rows)
       return fit_trees.boosted(sample, settings, logarithms)
     end,
     seconds = function()
@@ -79,7 +98,7 @@ end
 ---@return pacile.Candidate
 local function forest(whole, columns, least_rows, most_bytes)
   local most_visits = math.min(4e8, 1e5 * whole.rows)
-  most_bytes = math.min(most_bytes, whole.memory / BYTES_PER_FOREST_BYTE)
+  most_bytes = math.min(most_bytes, most_tree_bytes(whole))
   return {
     name = "forest",
     fit = function(sample, _, _, is_final)
@@ -87,6 +106,7 @@ local function forest(whole, columns, least_rows, most_bytes)
         trees = math.min(is_final and MOST_TREES or EARLY_TREES, 4 * (sample.rows // 8 + 5)),
         least_rows = least_rows * (1 + sample.rows // 50000),
         bins = 255,
+        compact = true,
         most_bytes = is_final and most_bytes or most_bytes / 4,
         most_visits = is_final and most_visits or most_visits / 10,
       })
@@ -143,8 +163,8 @@ function candidates.stand_in(planned, outputs)
     end
     bins = member.bins or bins
   end
-  return bins and outputs <= MOST_BOOSTED_OUTPUTS
-    and { method = "boosting", name = "trees", features = {}, bins = bins, settings = {}, report = {} } or nil
+  return bins and outputs <= MOST_BOOSTED_OUTPUTS and { method = "boosting", name = "trees", features = {}, bins = bins,
+    settings = { compact = true }, report = {} } or nil
 end
 
 return candidates

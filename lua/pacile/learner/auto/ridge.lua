@@ -18,6 +18,8 @@ local FEWEST_LANDMARKS, FEATURE_CELLS = 400, 1 << 27
 local MOST_BANDWIDTH_STEPS, MOST_PENALTY_STEPS, CLIMBING_ROWS = 3, 4, 1500
 -- Distances come from dot products. With γ‖x‖² below this, their rounding errors leave the kernel positive definite.
 local MOST_EXPONENT = 1e6
+-- The share of the kernel's width within which a center may move.
+local GRID = 2 ^ -9
 local CALIBRATED_CELLS, USUAL_GAIN = 1 << 16, 6
 
 ---@class pacile.RidgeChoice
@@ -76,6 +78,19 @@ local function member(sample, choice, features, fit, held)
   }
 end
 
+---Rows on a grid that is far finer than the kernel can tell. Their cells then take two or three bytes in a file.
+---@param x pacile.Matrix
+---@param gamma? number
+---@return pacile.Matrix
+local function on_grid(x, gamma)
+  if not gamma or x:is_sparse() then
+    return x
+  end
+  -- Adding this drops the bits below the grid.
+  local large = 1.5 * 2 ^ (52 + math.floor(math.log(GRID / math.sqrt(gamma * select(2, x:shape())), 2)))
+  return (x + large) - large
+end
+
 ---On few rows, one factorisation serves every λ.
 ---@param sample pacile.Sample
 ---@param scaling pacile.Scaling
@@ -83,7 +98,7 @@ end
 ---@return pacile.RidgeMember
 local function by_path(sample, scaling, gamma)
   report_progress(sample.progress, "choosing the model", 0)
-  local x, kernel = steps.apply(scaling.steps, sample.x), gamma and { name = "rbf", gamma = gamma }
+  local x, kernel = on_grid(steps.apply(scaling.steps, sample.x), gamma), gamma and { name = "rbf", gamma = gamma }
   local targets = sample.targets:to_dense()
   local path = new_path({ x = x, targets = targets, intercept = true, kernel = kernel, groups = sample.groups,
     time = sample.time, progress = sample.progress }, sample.folds)
@@ -195,6 +210,7 @@ function ridge.refit(sample, choice, landmarks)
     local centers = steps.apply(features, sample.x:select_rows(chosen))
     choice = check.merge(choice, { gamma = choice.gamma and safe_gamma(choice.gamma, centers) })
     local kernel = { name = choice.gamma and "rbf" or "linear", gamma = choice.gamma }
+    centers = on_grid(centers, choice.gamma)
     features = steps.chain(features, { { kind = "sections", kernel = kernel, centers = centers } })
   end
   local solver, count = in_blocks(sample, features), math.min(#sample.scored, CLIMBING_ROWS)

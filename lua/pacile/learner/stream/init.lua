@@ -111,6 +111,9 @@ end
 ---@type table<string, fun(context: pacile.StreamContext, planned: any): pacile.BatchFit?>
 local METHODS = { ridge = by_moments.ridge, discriminant = by_moments.discriminant, linear = linear, boosting = trees }
 
+-- The most that a certificate and the fingerprint of all the rows are likely to add to a model.
+local STREAM_BYTES = 9e4
+
 -- Outside this range, sums of squares would overflow or vanish.
 local LARGEST_TARGET, SMALLEST_TARGET = 1e50, 1e-50
 
@@ -260,7 +263,9 @@ function refit.run(chosen, first, job)
     fit, rows = fit_plan(model.state(refit.share(chosen, job)), plan, first, job, is_default)
   end
   local new = chosen and fit and model_of(model.state(chosen), fit)
+  local size = (base.settings_of(learner) or job.settings).model_size
   local reason = first.tuning_rows == 0 and "none was set aside to tune on"
+    or new and size and #new:encode() + STREAM_BYTES > 1e6 * size and "a fit on all of them is beyond model_size"
     or not rows and "it can't be fitted by passes, or not in this memory"
     or chosen and new and is_default and was_better(chosen, new, first.tuning, job)
     and "a fit on all of them did worse"

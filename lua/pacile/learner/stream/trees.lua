@@ -185,8 +185,10 @@ local function run_rounds(boost, settings, bucketed, tuning)
   local function has_patience()
     return #boost.rounds < #loads or #boost.rounds - best < (settings.patience or math.huge)
   end
-  while #boost.rounds < settings.rounds and has_patience() do
+  local bytes = 0
+  while #boost.rounds < settings.rounds and has_patience() and bytes <= (settings.most_bytes or math.huge) do
     add_round(boost, growers, loads[#boost.rounds % #loads + 1], rng)
+    bytes = bytes + #boost.rounds[#boost.rounds]
     local own = 0
     if tuning then
       trees_after(boost, #boost.rounds - 1):add(tuning.block, scores)

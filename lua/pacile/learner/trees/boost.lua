@@ -18,6 +18,9 @@ local MOST_SIDE_BY_SIDE, MOST_CELLS_IN_A_CALL, MOST_HISTOGRAM_CELLS = 16, 1 << 2
 ---@field feature_share number for each tree
 ---@field together boolean one tree for all outputs, and not one for each
 ---@field bins integer the most of a column
+---@field compact? boolean leaves keep few bits, and only their larger values
+---@field most_bytes? number with folds, it also stops once the trees are this large
+---@field price? number the share of the held error that each byte of trees must save
 
 ---@class pacile.BinnedProblem
 ---@field bins pacile.Bins
@@ -38,6 +41,7 @@ local function new_growers(problem, settings, jobs)
       rows = rows,
       outputs = outputs,
       together = settings.together,
+      compact = settings.compact,
       link = problem.targets.learnt_link,
       leaves = settings.leaves,
       batch = 1,
@@ -104,7 +108,7 @@ end
 ---@param folds? pacile.Partition
 ---@return pacile.Boosted
 return function(problem, settings, sample, folds)
-  local targets, trees, rounds = problem.targets, {}, 0
+  local targets, trees, rounds, bytes = problem.targets, {}, 0, 0
   local states, jobs = plan(targets, settings.together, folds)
   local growers = new_growers(problem, settings, #jobs)
   local function report()
@@ -128,6 +132,7 @@ return function(problem, settings, sample, folds)
       for index = 1, count do
         growers[index]:score(jobs[first + index - 1].state.scores)
         trees[#trees + 1], held_error = growers[index]:tree(), held_error + growers[index]:held_error()
+        bytes = bytes + #trees[#trees]
       end
     end
     rounds = rounds + 1
@@ -141,8 +146,9 @@ return function(problem, settings, sample, folds)
     return { trees = table.concat(trees), rounds = rounds }
   end
   local least_error, best_rounds, held_means = math.huge, 0, {}
-  while rounds <= settings.rounds and rounds - best_rounds <= settings.patience do
-    local held_error = add_round()
+  local most_bytes = settings.most_bytes or math.huge
+  while rounds <= settings.rounds and rounds - best_rounds <= settings.patience and bytes <= most_bytes do
+    local held_error = add_round() * (1 + (settings.price or 0) * bytes)
     if held_error < least_error * (1 - 1e-5) then
       least_error, best_rounds = held_error, rounds - 1
       for index, state in ipairs(states) do

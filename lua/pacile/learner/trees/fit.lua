@@ -75,11 +75,12 @@ function fit.boosted(sample, settings, logarithms)
   local partition = settings.patience and sample.folds or nil
   local boosted = boost(problem, settings, sample, partition)
   local step = step_of(sample, problem, boosted.trees, partition and #partition.ends or 1)
+  local kept = { compact = settings.compact, most_bytes = sample.most_bytes < math.huge and settings.most_bytes or nil }
   return {
     steps = steps.chain({ step }, after),
     held = partition and steps.apply(after, targets.restore(problem.targets, boosted.held)),
     report = { rounds = boosted.rounds, leaves = settings.leaves, rate = settings.rate, trees = step.ensemble:count() },
-    plan = { method = "boosting", bins = reading(sample, problem), logarithms = logarithms, settings = {} },
+    plan = { method = "boosting", bins = reading(sample, problem), logarithms = logarithms, settings = kept },
     refit = partition and partition.time and function()
       local on_all = boost(problem, check.merge(settings, { rounds = boosted.rounds }), sample)
       return steps.chain({ step_of(sample, problem, on_all.trees, 1) }, after)

@@ -11,6 +11,7 @@ local FEWEST_DRAWN_FREELY = 50
 ---@field tries? integer features tried at each node
 ---@field least_rows integer in a leaf
 ---@field bins integer
+---@field compact? boolean leaves keep few bits
 ---@field most_bytes? number no batch is started that would take the trees far beyond this size
 ---@field most_visits? number or this much work, in cells visited
 
@@ -41,7 +42,7 @@ end
 ---left it out
 return function(problem, settings, sample, tries)
   local values = problem.targets.values
-  local grower = core.trees.forest(problem.block, values, tries, settings.least_rows)
+  local grower = core.trees.forest(problem.block, values, tries, settings.least_rows, settings.compact)
   local scores, trees, bytes, visits = core.matrix.zeros(values:shape()), {}, 0, 0
   local draw = draws_by_unit(sample)
   repeat

@@ -49,13 +49,21 @@ function kinds.joined(data)
   end
 end
 
-function kinds.restart()
+local function with_raw_cells(x, raw_x, columns)
+  local cells, old = {}, vector.dense(raw_x)
+  for place, value in ipairs(vector.dense(x)) do
+    cells[place] = columns[place] and old[columns[place]] or value
+  end
+  return cells
+end
+
+function kinds.restart(data)
   return function(x, raw)
     local anew = {}
     for name, input in pairs(raw) do
       anew[name] = input
     end
-    anew.x = x
+    anew.x = data.columns and with_raw_cells(x, raw.x, data.columns) or x
     return x, anew
   end
 end

@@ -37,6 +37,8 @@
 ---@class pacile.AutoSettings: pacile.SeededSettings
 ---@field kernel? "auto"|"linear"|"rbf" "linear" or "rbf" fits only that ridge regression
 ---@field memory? number megabytes to aim for beyond the rows. It lowers the landmarks and the forests' size
+---The most megabytes that the saved model may take. It is an error if no model that small is found.
+---@field model_size? number
 ---@field terms? integer as in `features.text`
 
 ---@class pacile.TreesSettings: pacile.SeededSettings
