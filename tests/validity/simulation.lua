@@ -158,6 +158,7 @@ for _, name in ipairs {
   "ordinary_use",
   "sequences",
   "goals",
+  "outputs",
   "quantities",
   "streams",
   "texts",

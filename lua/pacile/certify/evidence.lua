@@ -95,6 +95,7 @@ end
 ---@class pacile.Sampling
 ---@field sequential? boolean
 ---@field stake? number chosen without these losses; a fixed mixture is used otherwise
+---@field kl? number with a stake, what a choice made on these losses costs: minus the logarithm of its share of δ
 
 ---An inequality on the mean of losses in [0, 1], of which there must be some.
 ---@param delta number
@@ -111,7 +112,7 @@ function Evidence:inequality(delta, sampling)
   for index, stake in ipairs(sampling.stake and { sampling.stake } or inequality.MIXED_STAKES) do
     log_risks[index] = core.gibbs.log_losses(losses, stake):dot(weights) / self.m
   end
-  return sampling.stake and inequality.betting(delta, sampling.stake, log_risks[1], 0, self.m)
+  return sampling.stake and inequality.betting(delta, sampling.stake, log_risks[1], sampling.kl or 0, self.m)
     or inequality.mixture(delta, log_risks, self.m)
 end
 

@@ -3,7 +3,9 @@ local auto = require "pacile.learner.auto"
 local base = require "pacile.learner.base"
 local catalog = require "pacile.loss.catalog"
 local check = require "pacile.support.check"
+local dataset = require "pacile.data.dataset"
 local fingerprint = require "pacile.model.fingerprint"
+local given = require "pacile.certify.given"
 local measure = require "pacile.certify.measure"
 local memory = require "pacile.support.memory"
 local model = require "pacile.model"
@@ -88,10 +90,14 @@ function fitting.run(training, job, total)
   elseif state and settings.loss and not store.is_same(settings.loss, state.loss, state.loss_record) then
     check.fail("pacile.certify: loss differs from the learner's own; give it to the learner, and leave it out here")
   end
+  local task = not state and base.task(training, settings.loss)
+  -- A goal needs a model to hold its rule.
+  local holder = task and settings.goal and not settings.stream
+    and given.model(dataset.schema(task.data), task.loss_object, task.y, predictor)
   return {
-    predictor = predictor,
-    state = state,
-    loss = state and protocol.of(state.loss) or base.task(training, settings.loss).loss,
+    predictor = holder or predictor,
+    state = holder and model.state(holder) or state,
+    loss = task and task.loss or protocol.of(state.loss),
     assumptions = {
       "the learner knew nothing of the rows but those that it was given",
       not state and "`predict` treats each row on its own, and is not changed afterwards"

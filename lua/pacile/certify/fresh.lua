@@ -15,8 +15,10 @@ local layout = require "pacile.data.layout"
 local measure = require "pacile.certify.measure"
 local model = require "pacile.model"
 local predict = require "pacile.model.predict"
+local protocol = require "pacile.loss.protocol"
 local scope = require "pacile.certify.scope"
 local split = require "pacile.data.split"
+local subgroups = require "pacile.data.subgroups"
 local units = require "pacile.data.units"
 
 local fresh = {}
@@ -120,13 +122,24 @@ function fresh.certify(given, data, options)
   local state, settings = model.parts(given), check.settings("model:certify", options, MODEL_VALIDATORS)
   ---@cast state pacile.ModelState
   goal.check_settings(settings)
+  local by = dataset.schema(dataset.check(data, "the data")).by
+  if by and by ~= state.schema.by then
+    if state.rule and state.rule.thresholds and not settings.goal then
+      check.fail("model:certify: the model's thresholds are for other subgroups, so by needs a goal")
+    end
+    state.schema = check.merge(state.schema, { by = by })
+    state.rule = not settings.goal and state.rule or nil
+    subgroups.names(state.schema)
+  end
   local all = units.as_set(predict.examples(state, data), settings)
   fresh.check("model:certify", state, all)
   -- An earlier certificate may have a say in how ties fall.
   state.certificate = nil
-  local held_out, certified, plan = all, given, state.rule and goal.plan_of(state)
+  local held_out, certified, plan = all, model.new(state), state.rule and goal.plan_of(state)
   if settings.goal then
-    local calibration = goal.held_out_scores(state)
+    local is_chosen = state.head.kind == "given"
+      and goal.needs_no_calibration(settings.goal, protocol.of(state.loss), state.schema, units.of(all))
+    local calibration = is_chosen and goal.scores_on(state, all) or goal.held_out_scores(state)
     if not calibration then
       local set_aside
       set_aside, held_out = split.in_two(all, 1, function()
@@ -134,12 +147,12 @@ function fresh.certify(given, data, options)
       end)
       calibration = goal.scores_on(state, set_aside)
     end
-    certified, plan = goal.plan(state, calibration, { y = calibration.y, class_names = all.class_names,
-      label_names = all.label_names } --[[@as pacile.Data]], settings)
+    certified, plan = goal.plan(state, calibration,
+      dataset.wrap { x = all.x, y = calibration.y, schema = dataset.schema(all) }, settings, is_chosen)
   end
   local measurement = measurement_of(state, held_out, settings)
   if plan then
-    certified, measurement.goal = goal.fit_threshold(certified, plan, measurement, settings.delta)
+    certified, measurement.choices = goal.fit_threshold(certified, plan, measurement, settings.delta)
     state = model.state(certified)
   end
   measurement.predictor = measure.predictor(state, settings.progress)

@@ -14,7 +14,8 @@ local select_rows = require("pacile.math.batch").select
 ---@field sampling pacile.Sampling
 
 ---Gives a claim's values for some rows of a batch, by default all. `by_row` counts each row, even in a group.
----@alias pacile.Emit fun(claim: integer, values: number[], rows?: integer[], by_row?: boolean)
+---Rows without groups may come as evidence.
+---@alias pacile.Emit fun(claim: integer, values: number[]|pacile.Evidence, rows?: integer[], by_row?: boolean)
 
 ---@class pacile.Observer
 ---@field stage string
@@ -33,7 +34,9 @@ return function(measured, observer)
   -- A stream's groups may lie across batches, so their means wait until the end.
   local add_to_groups, finish_groups = group_means.new(measured.units * #own, 2, rows)
   local function add(place, values, names, counted)
-    if rows.whole or not names then
+    if values.counts then
+      own[place]:merge(values)
+    elseif rows.whole or not names then
       own[place]:add((evidence.by_unit(values, names, counted)))
     elseif values[1] then
       local places = core.matrix.zeros(#values, 1) + place

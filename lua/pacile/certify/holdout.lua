@@ -6,6 +6,7 @@ local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
 local fingerprint = require "pacile.model.fingerprint"
 local fitting = require "pacile.certify.fitting"
+local given = require "pacile.certify.given"
 local goal = require "pacile.certify.goal"
 local groups = require "pacile.data.groups"
 local inequality = require "pacile.certify.inequality"
@@ -84,7 +85,8 @@ local function held_out_rows(parted, job, stake)
   local function held_out(batch)
     return made:held_out(batch)
   end
-  local finding = scope.of(parted.rows.schema, made.unit, made.boundary, made.latest)
+  local finding = scope.of(parted.rows.schema, made.unit, math.max(made.boundary, made.earliest or -math.huge),
+    made.latest)
   finding.seed, finding.copies = job.settings.seed, originals and true
   finding.notes[#finding.notes + 1] = originals and scope.COPIES
   return {
@@ -113,9 +115,6 @@ local function prepare(fitted, training, parted, job)
   local settings, made, state = job.settings, parted.split, fitted.state
   local prepared = { assumptions = fitted.assumptions, repeats = state and (state.fingerprint or {}).repeats }
   if settings.goal then
-    if not state then
-      check.fail("a goal needs scores, so the learner's fit must return a pacile model")
-    end
     local sample = base.on_levels(training.sample, fitted.loss)
     goal.check(settings, fitted.loss, sample)
     local calibration, kept = calibration_for(state --[[@as pacile.ModelState]], training.sample, job, made.total)
@@ -159,24 +158,29 @@ end
 ---@return pacile.TrainingUse?
 function holdout.certify(parted, job)
   local settings, rows = job.settings, parted.rows
-  local predictor, fitted, prepared, used = learn(parted, job)
+  local predictor, fitted, prepared, used = (rows.schema.given and given.prepare or learn)(parted, job)
   local measurement = held_out_rows(parted, job, prepared.stake) --[[@as pacile.Measurement]]
   measurement.finding.assumptions = prepared.assumptions
   if not model.validator.accepts(predictor) then
     measurement.predictor = foreign(fitted --[[@as pacile.Fitted]])
     return predictor, measure.certify(measurement, settings)
   elseif settings.goal then
-    predictor, measurement.goal = goal.fit_threshold(predictor, prepared.thresholds, measurement, settings.delta)
+    predictor, measurement.choices = goal.fit_threshold(predictor, prepared.thresholds, measurement, settings.delta)
+  end
+  measurement.predictor = measure.predictor(model.state(predictor), job.progress)
+  if rows.schema.given and not settings.goal then
+    local issued = measure.certify(measurement, settings)
+    return model.certified(predictor, issued), issued, used
   end
   -- The held-out rows have shaped the threshold of a goal.
   local recorder = fingerprint.recorder(settings.goal and rows.count or used.rows, parted.split.units)
-  measurement.predictor = measure.predictor(model.state(predictor), job.progress)
   function measurement.visit(batch, aligned)
-    local digests = rawequal(aligned.y, batch.data.y) and batch.digests or digest.rows(aligned)
+    local digests = not rows.schema.given and rawequal(aligned.y, batch.data.y) and batch.digests
+      or digest.rows(aligned)
     recorder.add(digests, aligned, not settings.goal and copies.training(parted, batch) or nil)
   end
   local issued = measure.certify(measurement, settings)
-  local learnt_from = recorder.finish(rows.comm, parted.likeness and 0 or prepared.repeats)
+  local learnt_from = recorder.finish(rows.comm, parted.likeness and not rows.schema.given and 0 or prepared.repeats)
   return fitting.within_size(model.certified(predictor, issued, learnt_from), settings), issued, used
 end
 

@@ -5,6 +5,7 @@ local catalog = require "pacile.loss.catalog"
 local check = require "pacile.support.check"
 local copies = require "pacile.data.copies"
 local dataset = require "pacile.data.dataset"
+local given_outputs = require "pacile.certify.given"
 local goal = require "pacile.certify.goal"
 local measure = require "pacile.certify.measure"
 local memory = require "pacile.support.memory"
@@ -12,6 +13,7 @@ local model = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
 local signs = require "pacile.data.signs"
 local stream = require "pacile.certify.stream"
+local subgroups = require "pacile.data.subgroups"
 local units = require "pacile.data.units"
 
 ---@class pacile.Method
@@ -52,8 +54,9 @@ local certify = { methods = METHODS }
 ---@field held_share? number the share of rows to measure on; not for "pac_bayes"
 ---@field learner? pacile.Learner|table anything with `fit(data)`; `learner.auto` by default. Not for "pac_bayes"
 ---@field model_size? number the most megabytes that the saved model may take, for "holdout" with no `learner`
----@field goal? { recall?: number, precision?: number, coverage?: number, error?: number } one of them, for "holdout"
----@field positive? string|number the class that recall or precision is of; the rarest by default
+---For "holdout": `coverage`, or `error`, or any of `recall`, `precision` and `false_positive_rate`.
+---@field goal? table<string, number>
+---@field positive? string|number the class that a threshold is for; the rarest by default
 ---@field stages? integer the number of models, for "progressive"; 10 by default
 ---@field prior_share? number the share of rows that the prior learns from; 0.5 by default. It implies "pac_bayes"
 ---@field progress? pacile.ProgressFunction is told how far the work has come
@@ -103,7 +106,12 @@ local function run(rows, job)
   local function training_share(count)
     return method.training_share(count, settings, labels_of(rows.schema, job))
   end
-  local parted = copies.split(rows, settings, training_share)
+  if rows.schema.by and not method.takes_any_rows then
+    check.fail('pacile.certify: method = "%s" does not go with by; use hold-out', settings.method)
+  end
+  subgroups.names(rows.schema)
+  local parted = copies.split(rows, settings, rows.schema.given and given_outputs.training_share(rows, job)
+    or training_share)
   if method.takes_any_rows then
     return method.certify(parted, job)
   elseif parted.split.unit == "period" then

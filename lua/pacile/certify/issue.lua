@@ -25,6 +25,8 @@ local inequality = require "pacile.certify.inequality"
 ---@field mean_bound? number
 ---@field labels? pacile.LabelCertificate[]
 ---@field goal? pacile.GoalCertificate
+---@field by? string
+---@field given? string[]
 ---@field sampling? pacile.Inequality
 
 local SOURCES = {
@@ -45,7 +47,10 @@ local function assumptions_for(loss, finding)
     list[#list + 1] = ("the loss was fixed in advance, and on no row can it leave the range from %s to %s"):format(
       check.show(loss.range[1]), check.show(loss.range[2]))
   end
-  if loss.decode then
+  if finding.by and finding.unit ~= "row" then
+    list[#list + 1] = "the list of subgroups was fixed in advance"
+  end
+  if loss.decode and loss.name ~= "given" then
     list[#list + 1] = ("the lists of columns and of %s were fixed in advance"):format(answers.of_loss(loss).plural)
   end
   return table.move(finding.assumptions, 1, #finding.assumptions, #list + 1, list)

@@ -11,7 +11,9 @@ local issue = require "pacile.certify.issue"
 local layout = require "pacile.data.layout"
 local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
+local record = require "pacile.certify.goal.record"
 local rules = require "pacile.model.rules"
+local subgroups = require "pacile.data.subgroups"
 local units = require "pacile.data.units"
 local unseen = require "pacile.loss.unseen"
 
@@ -70,20 +72,30 @@ end
 ---@field predictor pacile.Predictor
 ---@field finding table the fields of the certificate that do not depend on the losses
 ---@field constant_on? fun(batch: pacile.Batch): integer[] the rows for the baseline, if not all are independent
----@field goal? pacile.GoalOutcome
+---@field choices? pacile.Choice[] the thresholds of its goals
 ---@field visit? fun(batch: pacile.Batch, aligned: pacile.Data) shares the pass
 
-local LOSS, ROW_LOSS, COST, LABELS = 1, 2, 3, 3
+-- The least share of δ that a bound is computed at. Beyond it, a bet pays the share's logarithm.
+local MOST_COST, COSTLY_STAKE = 500, 0.5
+
+---What the held-out rows show of all the rows, or of one subgroup.
+---@class pacile.Found
+---@field loss pacile.Evidence[]
+---@field costs number[] of each goal
 
 ---@param measurement pacile.Measurement
+---@param schema pacile.Schema
 ---@param labels integer
 ---@param answers pacile.AnswerSample
----@return pacile.Evidence[][]
-local function observe(measurement, labels, answers)
-  local predictor = measurement.predictor
-  return gather(measurement, {
+---@return table<integer, pacile.Found> parts by subgroup, and at 0 for all
+---@return pacile.Evidence[][] others the loss by row, and then each label's errors
+local function observe(measurement, schema, labels, answers)
+  local predictor, count = measurement.predictor, #(subgroups.names(schema) or {})
+  local goals = measurement.choices and rules.goals(predictor.state.rule) or {}
+  local in_parts = (count + 1) * (#goals + 1)
+  local found = gather(measurement, {
     stage = "measuring the held-out rows",
-    claims = LABELS + labels,
+    claims = in_parts + 1 + labels,
     prepare = function(batch)
       local aligned = check.merge(batch, { data = predictor.align(batch.data) })
       answers.add(aligned, measurement.constant_on and measurement.constant_on(batch))
@@ -94,49 +106,109 @@ local function observe(measurement, labels, answers)
     end,
     observe = function(batch, emit)
       local data, outputs = batch.data, predictor.outputs(batch)
-      local losses = measure.losses(predictor.loss, outputs, data)
-      emit(LOSS, losses)
-      emit(ROW_LOSS, data.groups and losses or {}, nil, true)
-      if measurement.goal then
-        emit(COST, goal.costs(predictor.state, data))
+      local losses, places = measure.losses(predictor.loss, outputs, data), subgroups.of(schema, data,
+        dataset.unseen(data))
+      local function emit_parts(claim, values, rows)
+        emit(claim, values, rows)
+        for place, part in ipairs(places and subgroups.split(places, count, values, rows) or {}) do
+          emit(place * (#goals + 1) + claim, part.values, part.rows)
+        end
       end
+      emit_parts(1, losses)
+      for place, own in ipairs(goals) do
+        emit_parts(1 + place, goal.costs(predictor.state, data, own.name))
+      end
+      emit(in_parts + 1, data.groups and losses or {}, nil, true)
       local differences = labels > 0 and outputs - data.y
       for label = 1, labels do
         local errors = differences:select_columns { label }
-        emit(LABELS + label, core.matrix.multiply_cells(errors, errors):column(1))
+        emit(in_parts + 1 + label, core.matrix.multiply_cells(errors, errors):column(1))
       end
     end,
   })
+  local parts = {}
+  for part = 0, count do
+    parts[part] = { loss = found[part * (#goals + 1) + 1], costs = {} }
+    for place = 1, #goals do
+      parts[part].costs[place] = found[part * (#goals + 1) + 1 + place][1]:mean()
+    end
+  end
+  return parts, table.move(found, in_parts + 1, #found, 1, {})
 end
 
+---@param loss pacile.LossDefinition
+---@param own pacile.Evidence
+---@return number
+local function in_range(loss, own)
+  return loss.range[1] + (loss.range[2] - loss.range[1]) * own:mean()
+end
+
+---@param measurement pacile.Measurement
+---@param names string[]
+---@param parts pacile.Found[]
+---@param delta number for all of them
+---@return pacile.SubgroupCertificate[]
+local function certify_subgroups(measurement, names, parts, delta)
+  local list, predictor = {}, measurement.predictor
+  for place, name in ipairs(names) do
+    local choice = measurement.choices and measurement.choices[place]
+    local own = evidence.bound(parts[place].loss, delta / #names * (choice and (1 - goal.SHARE) * choice.share or 1),
+      { sequential = measurement.sampling.sequential })
+    list[place] = check.merge({ name = name, m = own.evidence.m, inequality = own.inequality,
+      empirical_risk = in_range(predictor.loss, own.evidence),
+      bound = inequality.rescale(own.bound, predictor.loss.range),
+    }, choice and record.of(predictor.state, choice, parts[place].costs, measurement.rows.count))
+  end
+  return list
+end
+
+---The main bound holds whichever thresholds were chosen, so it gets the product of their shares.
+---@param measurement pacile.Measurement
+---@param delta number
+---@return number delta
+---@return pacile.Sampling
+local function after_choices(measurement, delta)
+  local share, cost = 1, 0
+  for _, choice in ipairs(measurement.choices or {}) do
+    share, cost = share * choice.share, cost - math.log(choice.share)
+  end
+  if cost > MOST_COST then
+    return delta, { sequential = true, stake = COSTLY_STAKE, kl = cost }
+  end
+  return delta * share, measurement.sampling
+end
+
+---With subgroups, they take half of δ. Otherwise goals take their share. The main bound gets the rest.
 ---@param measurement pacile.Measurement
 ---@param settings { delta: number, per_label: boolean, progress?: pacile.ProgressFunction }
 ---@return pacile.Certificate
 function measure.certify(measurement, settings)
-  local rows, loss, outcome = measurement.rows, measurement.predictor.loss, measurement.goal
-  local delta = measure.main_delta(loss, settings) * (outcome and outcome.main_share or 1)
-  local names = settings.per_label and layout.label_names((measurement.predictor.state or rows).schema) or {}
-  local answers = baseline.sample(rows, loss)
-  local found = observe(measurement, #names, answers)
-  local main, subset = evidence.bound(found[LOSS], delta, measurement.sampling)
+  local rows, state, loss = measurement.rows, measurement.predictor.state, measurement.predictor.loss
+  local schema, choices = (state or rows).schema, measurement.choices
+  local delta, sampling = after_choices(measurement,
+    measure.main_delta(loss, settings) * (schema.by and 0.5 or choices and 1 - goal.SHARE or 1))
+  local names, answers = settings.per_label and layout.label_names(schema) or {}, baseline.sample(rows, loss)
+  local parts, others = observe(measurement, schema, #names, answers)
+  local main, subset = evidence.bound(parts[0].loss, delta, sampling)
   if not main.inequality then
     rows.refuse("there are too few different rows or groups: none is left to measure on")
   end
-  local function in_range(own)
-    return loss.range[1] + (loss.range[2] - loss.range[1]) * own:mean()
-  end
   local finding = check.merge({ method = "holdout", predictor = "mean", kl = 0, delta = settings.delta },
     measurement.finding, answers.finish(main.inequality, settings))
-  finding.inequality, finding.empirical_risk, finding.m = main.inequality, in_range(main.evidence), main.evidence.m
-  finding.row_risk = found[ROW_LOSS][subset].m > 0 and in_range(found[ROW_LOSS][subset]) or nil
-  finding.goal = outcome and goal.record(measurement.predictor.state, outcome, found[COST][1]:mean(), rows.count)
+  finding.inequality, finding.empirical_risk, finding.m = main.inequality, in_range(loss, main.evidence),
+    main.evidence.m
+  finding.row_risk = others[1][subset].m > 0 and in_range(loss, others[1][subset]) or nil
+  finding.by, finding.given = schema.by, layout.given_names(schema)
+  finding.subgroups = schema.by and certify_subgroups(measurement, subgroups.names(schema), parts, settings.delta / 2)
   for label, name in ipairs(names) do
-    local own = evidence.bound(found[LABELS + label], delta / #names, { sequential = measurement.sampling.sequential })
+    local own = evidence.bound(others[1 + label], delta / #names,
+      sampling.kl and sampling or { sequential = sampling.sequential })
     finding.labels = finding.labels or {}
     finding.labels[label] = { name = name, bound = own.bound, empirical_risk = own.evidence:mean(),
       inequality = own.inequality }
   end
-  return issue(loss, finding)
+  return issue(loss, check.merge(finding, choices and (schema.by and record.weakest(finding.subgroups, parts[0].costs)
+    or record.of(state, choices[1], parts[0].costs, rows.count))))
 end
 
 return measure

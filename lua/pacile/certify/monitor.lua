@@ -16,7 +16,6 @@ local model = require "pacile.model"
 local predict = require "pacile.model.predict"
 local sealed = require "pacile.support.sealed"
 local units = require "pacile.data.units"
-local wording = require "pacile.model.certificate.wording"
 
 local monitor = {}
 
@@ -36,7 +35,8 @@ local MOST_GROUPS = 100000
 ---@field certificate string a checksum of it
 ---@field alpha number
 ---@field rows integer or groups
----@field bets pacile.Bets[] for the main bound, and then for the goal
+---@field bets pacile.Bets[] for each of the certificate's claims
+---@field goal_only? boolean only the bets against goals count
 ---@field alarm_row? integer
 ---@field stride integer rows for each of the peaks
 ---@field peaks number[] the highest evidence in each stretch of rows
@@ -47,7 +47,7 @@ local MOST_GROUPS = 100000
 ---@class pacile.MonitorState
 ---@field watch pacile.Watch
 ---@field certificate pacile.Certificate
----@field bounds number[]
+---@field claims pacile.Claim[]
 ---@field model? pacile.Model
 ---@field is_counted table<number, any> by the digests of `watch.groups`
 ---@field passed_over integer
@@ -76,17 +76,19 @@ local function place(bets, value, bound)
   bets.count, bets.total = count, bets.total + value
 end
 
----@param watch pacile.Watch
+---@param state pacile.MonitorState
 ---@return number
-local function evidence_of(watch)
-  local sum = 0
-  for _, bets in ipairs(watch.bets) do
-    for stake = 1, STAKES do
-      sum = sum + bets.wealth[stake] / STAKES
+local function evidence_of(state)
+  local sum, watched = 0, 0
+  for claim, bets in ipairs(state.watch.bets) do
+    if state.claims[claim].goal or not state.watch.goal_only then
+      for stake = 1, STAKES do
+        sum = sum + bets.wealth[stake] / STAKES
+      end
+      sum, watched = sum + 1 / (bets.count + 1), watched + 1
     end
-    sum = sum + 1 / (bets.count + 1)
   end
-  return sum / #watch.bets
+  return sum / watched
 end
 
 ---Keeps a history of bounded length, by joining its points in pairs when it is full.
@@ -121,16 +123,13 @@ local function describe(state)
   local lines = {
     watch.alarm_row and ("Alarm: the rows contradict the certificate, since row %d of %d."):format(watch.alarm_row,
       watch.rows) or ("No alarm after %d rows."):format(watch.rows),
-    ("  Evidence:  %s, where %s raises the alarm"):format(short(evidence_of(watch)), short(1 / watch.alpha)),
+    ("  Evidence:  %s, where %s raises the alarm"):format(short(evidence_of(state)), short(1 / watch.alpha)),
   }
-  local found, bets = certificate.goal, watch.bets[2]
-  if watch.rows > 0 then
-    lines[3] = ("  Measured:  %s of %s, certified to be at most %s"):format(certificate.loss_title,
-      short(risk_of(state)), wording.at_most(certificate.bound))
-  end
-  if found and bets.count > 0 then
-    lines[4] = ("             %s of %s, certified to be %s"):format(wording.goal_title(certificate),
-      short(claims.goal_level(certificate, bets.total / bets.count)), wording.goal_level(found))
+  for index, claim in ipairs(state.claims) do
+    local bets, title, level = watch.bets[index], claims.in_words(certificate, claim)
+    lines[#lines + 1] = bets.count > 0 and ("  %-10s %s of %s, certified to be %s%s"):format(
+      index == 1 and "Measured:" or "", title, short(claims.level(certificate, claim, bets.total / bets.count)), level,
+      watch.goal_only and not claim.goal and " (not watched)" or "") or nil
   end
   if state.passed_over > 0 then
     lines[#lines + 1] = ("  Left out:  %d copies, or groups that were counted before"):format(state.passed_over)
@@ -144,7 +143,7 @@ local class = sealed.class {
     alarm = function(state) return state.watch.alarm_row ~= nil end,
     alarm_row = function(state) return state.watch.alarm_row end,
     alpha = function(state) return state.watch.alpha end,
-    evidence = function(state) return evidence_of(state.watch) end,
+    evidence = evidence_of,
     passed_over = function(state) return state.passed_over end,
     risk = risk_of,
     rows = function(state) return state.watch.rows end,
@@ -219,6 +218,8 @@ end
 local function observe(state, given, settings)
   if dataset.has_rows(given) then
     return observe_rows(state, given, settings)
+  elseif state.watch.goal_only then
+    check.fail("monitor:add: losses say nothing of a goal, so with goal_only it takes rows")
   elseif settings.groups then
     check.fail("monitor:add: groups goes with rows; with losses, give each group's mean")
   elseif type(given) == "table" and next(given) == nil then
@@ -245,10 +246,10 @@ function Monitor:add(given, options)
   for _, values in ipairs(observe(state, given, settings)) do
     for claim, bets in ipairs(watch.bets) do
       if values[claim] then
-        place(bets, values[claim], state.bounds[claim])
+        place(bets, values[claim], state.claims[claim].bound)
       end
     end
-    local wealth = evidence_of(watch)
+    local wealth = evidence_of(state)
     watch.rows = watch.rows + 1
     watch.alarm_row = watch.alarm_row or wealth >= 1 / watch.alpha and watch.rows or nil
     remember(watch, wealth)
@@ -279,6 +280,7 @@ local SAVED = {
     total = required(check.non_negative),
     wealth = required(wealths),
   })),
+  goal_only = check.boolean,
   alarm_row = large,
   stride = required(check.whole(1, 1 << 53)),
   peaks = required(wealths),
@@ -299,6 +301,8 @@ local function restore(text, fresh, alpha)
       return nil, "the monitor's state is of another certificate; a new model needs a new state"
     elseif alpha and alpha ~= watch.alpha then
       return nil, ("the monitor's state has an alpha of %s, which can't change"):format(check.show(watch.alpha))
+    elseif fresh.goal_only and not watch.goal_only then
+      return nil, "the monitor's state watches every claim, which can't change"
     end
     local fits = #watch.bets == #fresh.bets and #watch.peaks <= MOST_POINTS and watch.bets[1].count == watch.rows
       and #watch.peaks == (watch.rows + watch.stride - 1) // watch.stride
@@ -309,13 +313,13 @@ local function restore(text, fresh, alpha)
   end)
 end
 
-monitor.validators = { alpha = check.probability, state = check.string }
+monitor.validators = { alpha = check.probability, state = check.string, goal_only = check.boolean }
 
 ---Watches for rows that contradict a certificate. A certificate without its model takes only losses. `alpha` is the
 ---chance of ever raising a false alarm, 0.05 by default. A `state` that is damaged, or is of another certificate, gives
----nil and a message.
+---nil and a message. With `goal_only`, a rise in the loss alone raises no alarm.
 ---@param given pacile.Model|pacile.Certificate
----@param options? { alpha?: number, state?: string }
+---@param options? { alpha?: number, state?: string, goal_only?: boolean }
 ---@return pacile.Monitor?
 ---@return string? problem only with a `state` that is damaged, or is of another certificate
 function monitor.new(given, options)
@@ -325,10 +329,13 @@ function monitor.new(given, options)
   local certificate = not is_model and given or given.certificate
     or check.fail("pacile.monitor needs a model with a certificate: use pacile.certify or model:certify")
   ---@cast certificate pacile.Certificate
-  local bounds = claims.bounds(certificate)
+  if settings.goal_only and not (is_model and certificate.goal) then
+    check.fail("pacile.monitor: goal_only needs a model with a goal")
+  end
+  local listed = claims.list(certificate)
   local fresh = { certificate = core.codec.checksum(certificate:to_json()), alpha = settings.alpha or DEFAULT_ALPHA,
-    rows = 0, bets = {}, stride = 1, peaks = {} }
-  for claim in ipairs(bounds) do
+    rows = 0, bets = {}, stride = 1, peaks = {}, goal_only = settings.goal_only or nil }
+  for claim in ipairs(listed) do
     fresh.bets[claim] = { count = 0, total = 0, wealth = core.matrix.zeros(1, STAKES):row(1) }
   end
   local watch, problem = fresh, nil ---@type pacile.Watch?, string?
@@ -338,7 +345,7 @@ function monitor.new(given, options)
   if not watch then
     return nil, problem
   end
-  return class.new { watch = watch, certificate = certificate, bounds = bounds, model = is_model and given or nil,
+  return class.new { watch = watch, certificate = certificate, claims = listed, model = is_model and given or nil,
     is_counted = layout.positions(watch.groups or {}), passed_over = 0 }
 end
 

@@ -15,9 +15,9 @@ local evidence = require "pacile.certify.evidence"
 ---@param alpha number
 ---@param settings? pacile.UnitOptions
 ---@return "consistent"|"contradicted"
----@return pacile.TestedClaim[] for the main bound, and then for the goal
+---@return pacile.TestedClaim[] in the order of `claims.list`
 return function(state, aligned, alpha, settings)
-  local bounds, originals, gains = claims.bounds(state.certificate), copies.originals(aligned, settings or {}), {}
+  local listed, originals, gains = claims.list(state.certificate), copies.originals(aligned, settings or {}), {}
   for _, data in ipairs { aligned, originals and aligned:select(originals) } do
     for claim, observed in ipairs(claims.observe(state, data, 1)) do
       local values = evidence.by_unit(observed.values, data.groups, observed.rows)
@@ -30,9 +30,9 @@ return function(state, aligned, alpha, settings)
   end
   local findings, verdict = {}, "consistent"
   for claim, list in ipairs(gains) do
-    local lowest = 1 - evidence.bound(list, alpha / #bounds, { sequential = aligned.time ~= nil }).bound
+    local lowest = 1 - evidence.bound(list, alpha / #listed, { sequential = aligned.time ~= nil }).bound
     findings[claim] = { m = list[1].m, mean = list[1].m > 0 and 1 - list[1]:mean() or nil, lowest = lowest,
-      contradicted = lowest > bounds[claim] }
+      contradicted = lowest > listed[claim].bound }
     verdict = findings[claim].contradicted and "contradicted" or verdict
   end
   return verdict, findings

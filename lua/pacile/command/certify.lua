@@ -4,9 +4,13 @@ local certify = require "pacile.certify"
 local check = require "pacile.support.check"
 local console = require "pacile.command.console"
 local flags = require "pacile.command.flags"
+local fresh = require "pacile.certify.fresh"
 local input = require "pacile.command.input"
 local labelled = require "pacile.command.labelled"
+local load = require "pacile.model.load"
+local models = require "pacile.model"
 local output = require "pacile.command.output"
+local rules = require "pacile.model.rules"
 local several = require "pacile.command.several_files"
 local streaming = require "pacile.command.stream"
 
@@ -17,21 +21,27 @@ local OPTIONS = {
   kernel = { help = "auto, linear or rbf (default: auto)" },
   model_size = { help = "the most megabytes that the saved model may take", shape = "number" },
   held_share = { help = "the share of rows to measure on (default: from the size and method)", shape = "number" },
-  goal = { help = "such as recall=0.9, precision=0.9, coverage=0.95 or error=0.02; exits with 3 if it is not met" },
-  positive = { help = "the class that recall or precision is of (default: the rarest)" },
+  goal = { help = "coverage=0.95, or error=0.02, or any of recall=0.9,precision=0.9,fpr=0.01; exits with 3 if not met",
+    repeats = true },
+  positive = { help = "the class that a threshold is for (default: the rarest)" },
   stages = { help = "progressive: how many models to learn (default: 10)", shape = "number" },
   prior_share = { help = "pac_bayes: the share of rows to learn the prior from (default: 0.5)", shape = "number" },
   per_label = { help = "also bound each label's error rate", shape = "switch" },
 }
 
----@param text string such as "recall=0.9"
+---@param text string such as "recall=0.9,fpr=0.01"
 ---@return table
 local function goal_from(text)
-  local name, level = text:match("^%s*([%w_]+)%s*=%s*(.-)%s*$")
-  if not name then
-    console.stop("--goal must be a name and a level, such as recall=0.9, not " .. text, 2)
+  local levels = {}
+  for part in (text .. ","):gmatch("(.-),") do
+    local name, level = part:match("^%s*([%w_-]+)%s*=%s*(.-)%s*$")
+    name = name == "fpr" and "false_positive_rate" or name and name:gsub("-", "_")
+    if not name or levels[name] then
+      console.stop("--goal must be a name and a level, such as recall=0.9, not " .. text, 2)
+    end
+    levels[name] = tonumber(level) or level
   end
-  return { [name] = tonumber(level) or level }
+  return levels
 end
 
 ---@param arguments table
@@ -55,13 +65,44 @@ local function write(arguments, model)
   return certificate.goal and not certificate.goal.met and 3 or 0
 end
 
+---Certifies a saved model on fresh rows. Its goals get a new threshold.
+---@param arguments table
+---@param options table
+---@return integer status
+local function run_again(arguments, options)
+  local extra = check.merge(flags.options(arguments, check.merge(streaming.flags, flags.loss)), { loss = arguments.loss,
+    seed = options.seed, method = options.method, kernel = options.kernel, held_share = options.held_share,
+    stages = options.stages, prior_share = options.prior_share, model_size = options.model_size })
+  if next(extra) or arguments.file[2] then
+    console.stop(("--model takes one file of fresh rows, and does not go with %s"):format(
+      next(extra) and "--" .. check.sorted_keys(extra)[1]:gsub("_", "-") or "a second"), 2)
+  end
+  output.check(arguments.output, several.paths(arguments))
+  local model = console.expect(load.file(arguments.model))
+  local state = models.state(model)
+  if state.rule and not options.goal then
+    options.goal = {}
+    for _, own in ipairs(rules.goals(state.rule)) do
+      options.goal[own.name] = own.asked
+    end
+  end
+  if state.rule and state.rule.positive and not (options.goal.coverage or options.goal.error) then
+    options.positive = options.positive or (state.schema.classes or {})[state.rule.positive] or state.rule.positive
+  end
+  local data = labelled.read(check.merge(arguments, { file = arguments.file[1] }), model)
+  return write(arguments, (select(2, fresh.certify(model, data, options))))
+end
+
 ---@param arguments table
 ---@return integer? status
 local function run(arguments)
+  arguments.goal = arguments.goal[1] and table.concat(arguments.goal, ",")
   local options = flags.options(arguments, OPTIONS)
   options.goal = options.goal and goal_from(options.goal)
   options = check.merge(options, labelled.unit_options(arguments, "certify"), { progress = console.progress })
-  if arguments.stream or arguments.mpi then
+  if arguments.model then
+    return run_again(arguments, options)
+  elseif arguments.stream or arguments.mpi then
     return streaming.run(arguments, options, loss_for, write)
   end
   local cap = flags.options(arguments, streaming.flags).memory
@@ -77,9 +118,11 @@ return {
   declare = function(command)
     command:argument("file", "the data, or - for standard input; several files are one data set"):args("+")
     command:option("--output", "save the model, with its certificate"):argname("<model>")
+    command:option("--model", "certify this saved model on fresh rows, and fit its threshold anew"):argname("<model>")
     command:flag("--json", "print the certificate's fields as JSON")
     command:option("--loss", "the loss (default: that of the kind of answers)"):choices(catalog.names)
     flags.declare(command, "Certificate", check.merge(OPTIONS, labelled.flags))
+    flags.declare(command, "Another model's outputs, and subgroups", flags.outputs)
     flags.declare(command, "More rows than memory holds", streaming.flags)
     flags.declare(command, "Settings of the loss (lists as 1,2,3 and matrices as 0,1;1,0)", flags.loss)
   end,

@@ -108,7 +108,7 @@ end
 
 ---@param arguments table
 function describe_model.run(arguments)
-  local model = console.expect(load.file(arguments.file))
+  local model = console.expect(load.outline(arguments.file))
   local kind = answers.of_loss(protocol.of(model.loss))
   local summary = summarize(model, kind)
   if arguments.json then

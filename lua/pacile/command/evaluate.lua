@@ -26,7 +26,7 @@ local OPTIONS = {
 }
 local VALIDATORS = { alpha = check.default(check.probability, 0.05) }
 
----Adds the verdict on the certificate, and how the rule does on its goal.
+---Adds the verdict on the certificate, and how the model does on its goals and in its subgroups.
 ---@param results table
 ---@param state pacile.ModelState
 ---@param data pacile.Data
@@ -34,17 +34,22 @@ local VALIDATORS = { alpha = check.default(check.probability, 0.05) }
 local function judge(results, state, data, options)
   local certificate = state.certificate --[[@as pacile.Certificate]]
   local found, tested = verdict(state, data, options.alpha, options)
-  results.verdict, results.alpha, results.contradicts = found, options.alpha, {}
-  results.contradicts[1] = tested[1].contradicted and "bound" or nil
+  results.verdict, results.alpha, results.contradicts, results.claims = found, options.alpha, {}, {}
   results.bound, results.predictor = certificate.bound, certificate.predictor
   table.insert(results.warnings, claims.warning(certificate, data))
-  local own, test = certificate.goal, tested[2]
-  if own and test then
-    results.goal = { name = own.name, supported = own.supported, m = test.m,
-      measured = test.mean and claims.goal_level(certificate, test.mean) }
-    local costs, rows = goal.costs(state, data)
-    results.goal.cost, results.goal.cost_meaning = evidence.of(costs, data.groups, rows):mean(), own.cost_meaning
-    table.insert(results.contradicts, test.contradicted and "goal" or nil)
+  for index, claim in ipairs(claims.list(certificate)) do
+    local own, test, subgroup = claim.goal, tested[index], claim.subgroup and claim.subgroup.name
+    local entry = { name = own and own.name, subgroup = subgroup, m = test.m, contradicted = test.contradicted,
+      measured = test.mean and claims.level(certificate, claim, test.mean), supported = own and own.supported,
+      bound = not own and (claim.subgroup or certificate).bound or nil }
+    if own and not subgroup then
+      local costs, rows = goal.costs(state, data, own.name)
+      entry.cost, entry.cost_meaning = evidence.of(costs, data.groups, rows):mean(), own.cost_meaning
+      results.goal = results.goal or entry
+    end
+    results.claims[index] = entry
+    table.insert(results.contradicts, test.contradicted
+      and (own and "goal" or "bound") .. (subgroup and " in " .. check.show(subgroup) or "") or nil)
   end
 end
 
@@ -83,7 +88,7 @@ end
 ---@param model pacile.Model
 ---@param results table
 local function show(model, results)
-  local certificate, own = model.certificate, results.goal
+  local certificate, by_subgroup = model.certificate, { { "in each subgroup", "count", "measured", "certified" } }
   local title = protocol.of(model.loss).title
     .. (rules.of(models.state(model)).gives_sets_or_abstains and " of its best guess" or "")
   local rows = { { "rows", results.rows }, results.groups and { "groups", results.groups } }
@@ -93,10 +98,15 @@ local function show(model, results)
   end
   if certificate then
     rows[#rows + 1] = { ("certified bound (%s)"):format(results.predictor), wording.at_most(results.bound) }
-    if own then
-      rows[#rows + 1] = { wording.goal_title(certificate), own.measured or "no row counts" }
-      rows[#rows + 1] = { "certified goal", wording.goal_level(certificate.goal) }
-      rows[#rows + 1] = { own.cost_meaning, own.cost }
+    for index, claim in ipairs(claims.list(certificate)) do
+      local own, about, level = results.claims[index], claims.in_words(certificate, claim)
+      if claim.subgroup then
+        by_subgroup[#by_subgroup + 1] = { about, own.m, own.measured or "no row counts", level }
+      elseif claim.goal then
+        rows[#rows + 1] = { about, own.measured or "no row counts" }
+        rows[#rows + 1] = { "certified goal", level }
+        rows[#rows + 1] = { own.cost_meaning, own.cost }
+      end
     end
     rows[#rows + 1] = { "verdict", verdict_in_words(results) }
   end
@@ -104,7 +114,11 @@ local function show(model, results)
     rows[#rows + 1] = { name, results.metrics[name] }
   end
   local tables = kinds.of(model).tables
-  console.tables { rows, table.unpack(tables and tables(results) or {}) }
+  tables = { rows, table.unpack(tables and tables(results) or {}) }
+  if by_subgroup[2] then
+    table.insert(tables, 2, by_subgroup)
+  end
+  console.tables(tables)
 end
 
 return {

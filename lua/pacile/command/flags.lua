@@ -8,6 +8,7 @@ local flags = {}
 ---@class pacile.Flag
 ---@field help string
 ---@field shape? string a key of SHAPES, or "switch"; text by default
+---@field repeats? boolean it may be given several times, and comes as a list
 
 local function split(text, separator, convert)
   local items = {}
@@ -54,6 +55,13 @@ for name, help in next, read_options.help do
   flags.read[name] = { help = help, shape = read_options.shapes[name] }
 end
 
+---The reader's options that only `certify` declares.
+---@type table<string, pacile.Flag>
+flags.outputs = {}
+for name, help in next, read_options.certify_help do
+  flags.outputs[name] = { help = help, shape = read_options.shapes[name] }
+end
+
 ---@type table<string, pacile.Flag>
 flags.loss = {
   classes = { help = "multiclass: the number of classes (default: those of the data)", shape = "number" },
@@ -74,7 +82,7 @@ function flags.declare(command, title, declared)
   for index, name in ipairs(check.sorted_keys(declared)) do
     local flag, hyphened = declared[name], "--" .. name:gsub("_", "-")
     local element = flag.shape == "switch" and command:flag(hyphened) or command:option(hyphened)
-    group[index] = element:target(name):description(flag.help)
+    group[index] = element:target(name):description(flag.help):count(flag.repeats and "*" or "0-1")
     if name:find("_") then
       element:hidden_name("--" .. name)
     end
@@ -94,6 +102,13 @@ function flags.options(arguments, declared)
     end
   end
   return options
+end
+
+---The reader's options that were given.
+---@param arguments table
+---@return table<string, any>
+function flags.for_reader(arguments)
+  return flags.options(arguments, check.merge(flags.read, flags.outputs))
 end
 
 return flags

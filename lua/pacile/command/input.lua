@@ -14,7 +14,7 @@ local input = {}
 ---@param arguments table
 ---@param like? pacile.Model
 local function options_from(arguments, like)
-  local options = check.merge(flags.options(arguments, flags.read), { like = like, progress = console.progress })
+  local options = check.merge(flags.for_reader(arguments), { like = like, progress = console.progress })
   console.checking_usage(read_options.check, "the flags", options)
   return options
 end

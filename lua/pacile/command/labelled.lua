@@ -62,7 +62,7 @@ function labelled.read_for_each(arguments, models)
     or is_pipe and console.expect(files.read(arguments.file))
   for index, like in ipairs(models) do
     if text then
-      local options = flags.options(arguments, flags.read)
+      local options = flags.for_reader(arguments)
       options.like, options.name = like, is_standard and "standard input" or arguments.file
       rows[index] = with_answers(input.warn(console.expect(read.text(text, options))), arguments)
     else

@@ -18,7 +18,10 @@ local monitors = require "pacile.certify.monitor"
 local output = require "pacile.command.output"
 local predict = require "pacile.model.predict"
 
-local OPTIONS = { alpha = { help = "the chance of ever raising a false alarm (default: 0.05)", shape = "number" } }
+local OPTIONS = {
+  alpha = { help = "the chance of ever raising a false alarm (default: 0.05)", shape = "number" },
+  goal_only = { help = "watch the goal alone, and let the loss rise", shape = "switch" },
+}
 
 ---@param model pacile.Model
 ---@param arguments table

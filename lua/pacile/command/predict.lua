@@ -21,10 +21,11 @@ local COPY = { copy = { help = "columns of the input, such as an identifier, to 
 ---@param sampling boolean
 local function warn_unless_covered(model, sampling)
   local certificate = model.certificate
-  if certificate and certificate.goal and not certificate.goal.met then
-    console.note(("warning: the goal of %s was not met; the certificate shows only that %s is %s"):format(
-      core.format_number(certificate.goal.asked), wording.goal_title(certificate),
-      wording.goal_level(certificate.goal)))
+  for _, goal in ipairs(certificate and certificate.goals or {}) do
+    if not goal.met then
+      console.note(("warning: the goal of %s was not met; the certificate shows only that %s is %s"):format(
+        core.format_number(goal.asked), wording.goal_title(certificate, goal), wording.goal_level(goal)))
+    end
   end
   if not certificate then
     console.note("warning: this model has no certificate")

@@ -89,7 +89,7 @@ end
 ---@param arguments table whose `file` is a list
 ---@return pacile.Data
 function several.read(arguments)
-  local paths, options, list = arguments.file, flags.options(arguments, flags.read), {}
+  local paths, options, list = arguments.file, flags.for_reader(arguments), {}
   if arguments.sample_rows then
     console.stop("--sample-rows goes with --stream", 2)
   end

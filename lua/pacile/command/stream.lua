@@ -22,7 +22,7 @@ streaming.flags = {
 ---@param leads boolean
 ---@return table settings
 local function prepare(arguments, options, leads)
-  local own = { read = flags.options(arguments, flags.read) }
+  local own = { read = flags.for_reader(arguments) }
   local settings = console.checking_usage(certify.settings, check.merge(options, own,
     flags.options(arguments, streaming.flags)), true)
   for _, path in ipairs(arguments.file) do

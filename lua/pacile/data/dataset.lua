@@ -181,6 +181,8 @@ function dataset.from(value, what)
   local origin = origins[value] or {}
   local schema = check.merge(origin.schema or {})
   local others, input_rows, implied_answers = inputs.take(value, schema, origin, what)
+  -- Given losses need no features.
+  input_rows = input_rows or schema.given and core.matrix.is_matrix(value.x) and value.x:shape() or nil
   local x, y = fields.features(rawget(value, "x"), input_rows, what), implied_answers or rawget(value, "y")
   local rows, columns = x:shape()
   if y ~= nil then

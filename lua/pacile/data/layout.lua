@@ -51,6 +51,8 @@ local layout = {}
 ---@field time_pattern? string
 ---@field left_out? { name: string, reason: string }[] columns that would give the answer away
 ---@field few_groups? string[] columns that name entities, but so few that they are categories
+---@field given? { predicted?: string[], score?: string[], row_loss?: string } the columns of another model's outputs
+---@field by? string the categorical feature, or the column of classes, that names each row's subgroup
 ---@field cell_options? pacile.CellOptions
 ---@field missing_numbers? number[] what marks a missing cell in a column of numbers, however a row arrives
 ---@field ignored? string[] source columns that were left out
@@ -168,6 +170,17 @@ end
 ---@return string[]?
 function layout.class_names(schema)
   return schema.classes and table.move(schema.classes, 1, #schema.classes, 1, {})
+end
+
+---The columns that hold another model's outputs, if any do.
+---@param schema pacile.Schema
+---@return string[]?
+function layout.given_names(schema)
+  local given, names = schema.given or {}, {}
+  for _, list in ipairs { given.predicted or { given.row_loss }, given.score } do
+    table.move(list, 1, #list, #names + 1, names)
+  end
+  return schema.given and names
 end
 
 ---The columns of x that exist only because of what the rows held.
@@ -351,6 +364,9 @@ local FIELDS = {
   { "left_out", follows(check.list_of(check.record { name = check.required(check.string),
     reason = check.required(check.string) })) },
   { "few_groups", function(value) return layout.are_names(value) end },
+  { "given", follows(check.record { predicted = check.list_of(check.string), score = check.list_of(check.string),
+    row_loss = check.string }) },
+  { "by", follows(check.string) },
   { "cell_options", follows(check.record(layout.cell_options)) },
   { "missing_numbers", follows(check.list_of(check.number)) },
   { "ignored", function(value) return layout.are_names(value) end },

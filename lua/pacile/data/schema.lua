@@ -27,7 +27,7 @@ function schema.validate(columns)
       return nil, ('the description of the columns has a bad "%s"'):format(kind.name)
     end
   end
-  if valid and columns.width == 0 and #kinds == 0 then
+  if valid and columns.width == 0 and #kinds == 0 and not columns.given then
     return nil, 'the description of the columns has a bad "width"'
   end
   return valid, problem

@@ -23,7 +23,8 @@ local MOST_SORTED = 100000
 ---@field boundary number a unit with a lower draw is a training unit
 ---@field training_share number of the units
 ---@field total integer a digest of all the rows
----@field latest? number the last time
+---@field earliest? number the first time
+---@field latest? number the last
 ---@field rng pacile.Rng for whatever else is random
 ---@field package salts table<string, integer>
 ---@field package sorted number[] draws of all the units, or of a sample of them
@@ -87,10 +88,10 @@ end
 ---What one pass finds in this process's rows.
 ---@param rows pacile.Batches
 ---@param visit? fun(batch: pacile.Batch)
----@return { unit?: pacile.UnitKind, total: integer, times: number[], latest: number }
+---@return { unit?: pacile.UnitKind, total: integer, times: number[], earliest: number, latest: number }
 ---@return pacile.Distinct groups
 local function survey(rows, visit)
-  local found, groups = { total = 0, times = {}, latest = -math.huge }, distinct.new()
+  local found, groups = { total = 0, times = {}, earliest = math.huge, latest = -math.huge }, distinct.new()
   local stride = (rows.count - 1) // MOST_SORTED + 1
   rows:each("splitting the rows", function(batch)
     local data, first = batch.data, batch.positions:get(1, 1)
@@ -99,7 +100,7 @@ local function survey(rows, visit)
     groups:add(data.groups and digest.names(data.groups):column(1) or {})
     for row, time in ipairs(data.time or {}) do
       found.times[#found.times + 1] = (first + row - 2) % stride == 0 and time or nil
-      found.latest = math.max(found.latest, time)
+      found.earliest, found.latest = math.min(found.earliest, time), math.max(found.latest, time)
     end
     if visit then
       visit(batch)
@@ -112,7 +113,7 @@ local TOO_FEW = { row = "rows", group = "groups", period = "different times" }
 
 ---@param rows pacile.Batches
 ---@param seed integer
----@param training_share fun(units: integer): number
+---@param training_share fun(units: integer, unit: pacile.UnitKind): number
 ---@param visit? fun(batch: pacile.Batch) shares the pass that this takes
 ---@return pacile.Split
 function split.new(rows, seed, training_share, visit)
@@ -123,6 +124,7 @@ function split.new(rows, seed, training_share, visit)
       check.fail("the batches differ in their unit: all must have groups, or all time, or none either")
     end
     self.unit, total = self.unit or found.unit, (total + found.total) % DIGESTS
+    self.earliest = found.unit == "period" and math.min(self.earliest or math.huge, found.earliest) or self.earliest
     self.latest = found.unit == "period" and math.max(self.latest or -math.huge, found.latest) or self.latest
     table.move(found.times, 1, #found.times, #self.sorted + 1, self.sorted)
   end
@@ -138,7 +140,7 @@ function split.new(rows, seed, training_share, visit)
     self.sorted = digest.draws(core.matrix.column(keys), self.salts.unit)
   end
   self.sorted = math_batch.select(self.sorted, math_batch.order(self.sorted))
-  local share = training_share(self.units)
+  local share = training_share(self.units, self.unit)
   self.boundary, self.training_share = self:boundary_at(share)
   if share > 0 and self.training_share == 0 then
     rows.refuse(("too few rows: a split needs at least 2 %s, one to learn from and one to measure on"):format(

@@ -1,6 +1,7 @@
 -- The built-in losses. To add one, write its module and list it here.
 local answers = require "pacile.data.answers"
 local check = require "pacile.support.check"
+local dataset = require "pacile.data.dataset"
 local protocol = require "pacile.loss.protocol"
 local sequences = require "pacile.loss.sequences"
 
@@ -16,6 +17,7 @@ local KINDS = {
   (require "pacile.loss.ndcg"),
   (require "pacile.loss.permutation"),
   (require "pacile.loss.absolute"),
+  (require "pacile.loss.given"),
   sequences.token,
   sequences.span,
   sequences.sequence,
@@ -55,7 +57,8 @@ end
 ---@param data table
 ---@return pacile.Loss
 function catalog.default(data)
-  return catalog.for_data(answers.of_data(data).default_loss, nil, data)
+  local has_losses = (dataset.schema(data).given or {}).row_loss
+  return catalog.for_data(has_losses and "given" or answers.of_data(data).default_loss, nil, data)
 end
 
 return catalog

@@ -46,6 +46,7 @@ local sealed = require "pacile.support.sealed"
 ---@field adapt? fun(y: pacile.Answers): pacile.Loss for a loss that must see training answers before it embeds
 ---@field adapts_to? fun(settings: table): boolean whether `adapt` could give a built-in loss of these settings
 ---@field settings? table what rebuilds a built-in loss
+---@field lacks_embed_output? boolean a user's loss was defined without it
 ---@field candidates? any[] the outputs of a custom loss
 ---@field with_dimension? fun(dimension: integer): pacile.Loss for a user's loss that did not state one
 

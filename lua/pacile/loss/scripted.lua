@@ -209,6 +209,7 @@ function scripted.define(given)
     end
   end
   definition.embed, definition.embed_output = on_batches("embed", "y"), on_batches("embed_output", "z")
+  definition.lacks_embed_output = not settings.embed_output
 
   function definition.decode(scores)
     return decode_rows(settings, scores)

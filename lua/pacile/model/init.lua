@@ -104,6 +104,7 @@ function Model:label_scores(x)
   if not loss.label_scores then
     check.fail("a model for the %s has no label scores", loss.title)
   end
+  require_linear(state, "model:label_scores")
   return predict.over_scores(state, predict.raw(state, x), function(scores)
     return loss.label_scores(scores)
   end)

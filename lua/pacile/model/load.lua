@@ -1,4 +1,5 @@
 -- Saved models, back from text. A file is only ever data: nothing in it is run.
+local catch = require "pacile.support.catch"
 local certificate = require "pacile.model.certificate"
 local check = require "pacile.support.check"
 local envelope = require "pacile.support.envelope"
@@ -14,6 +15,7 @@ local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
 local schema = require "pacile.data.schema"
 local scorers = require "pacile.model.scorers"
+local scripted = require "pacile.loss.scripted"
 local stages = require "pacile.model.stages"
 local steps = require "pacile.features.steps"
 local store = require "pacile.loss.store"
@@ -131,6 +133,27 @@ function load.steps(text, options)
   return envelope.decode("steps", text, function(content)
     hooks.restore(content, hooks_in(check.settings("pacile.decode", options, MODEL_OPTIONS)))
     return check.value("the steps", content, check.list_of(steps.saved))
+  end)
+end
+
+---A saved model to look at, but not to run: a loss that the user wrote in Lua gets a stand-in.
+---@param path string
+---@return pacile.Model?
+---@return string? problem
+function load.outline(path)
+  return envelope.load("pacile.load", path, function(text)
+    local content = envelope.decode("model", text, function(own)
+      return own
+    end)
+    local loss = content and type(content.loss) == "table" and content.loss.probes and content.loss
+    local function nothing()
+      return {}
+    end
+    local is_made, stand_in = catch(scripted.define, loss and { name = loss.name, dimension = loss.dimension,
+      range = loss.range, embed = nothing, decode = nothing, value = nothing } or {})
+    local loaded, problem = load.decode(text, { loss = is_made and stand_in or nil })
+    local issued = loaded and is_made and content.certificate
+    return issued and model.certified(loaded, certificate.new(issued)) or loaded, problem
   end)
 end
 

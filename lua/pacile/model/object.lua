@@ -146,9 +146,7 @@ function model.new(parts)
   local score_width = head.width(state.head, loss) or scorers.of(state.head).widest
   state.widths, state.widest = widths, math.max(widest, score_width or 1)
   scorers.of(state.head).validate(state.head, widths[#widths], loss, state.schema)
-  if rules.of(state).validate then
-    rules.of(state).validate(state.rule, state)
-  end
+  rules.validate(state)
   state.probes = state.probes or probes.of(state)
   local object = class.new(state)
   schema.attach(object, state.schema)

@@ -73,7 +73,7 @@ end
 function one_row.output(state, row)
   local raw, warning = one_row.raw(state, row)
   local rule, scores = rules.of(state), scorers.of(state.head).scores(state.head, predict.features(state, raw))
-  return rule.plain(state, rule.decide(state, predict.rounded(state, scores)), 1), warning
+  return rule.plain(state, rules.decide(state, predict.rounded(state, scores), raw), 1), warning
 end
 
 ---For labels decided one by one after affine steps, a method in C that does it all in one call.

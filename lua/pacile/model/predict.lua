@@ -91,11 +91,11 @@ end
 ---Stacks the results of `each` on the scores of blocks of rows.
 ---@param state pacile.ModelState
 ---@param raw pacile.Raw
----@param each fun(scores: any, first: integer, last: integer): any
+---@param each fun(scores: any, first: integer, last: integer, raw: pacile.Raw): any
 ---@return any
 function predict.over_scores(state, raw, each)
   return predict.over_features(state, raw, function(features, first, last, own)
-    return each(scorers.of(state.head).scores(state.head, features, own), first, last)
+    return each(scorers.of(state.head).scores(state.head, features, own), first, last, own)
   end)
 end
 
@@ -120,13 +120,13 @@ end
 ---@param progress? pacile.ProgressFunction
 ---@return any
 function predict.outputs(state, raw, progress)
-  local decide, rows = rules.of(state).decide, raw.x:shape()
+  local rows = raw.x:shape()
   progress = rows > MOST_ROWS_WITHOUT_COLLECTING and collecting_garbage(progress) or progress
-  return predict.over_scores(state, raw, function(scores, _, last)
+  return predict.over_scores(state, raw, function(scores, _, last, own)
     if last < rows then
       report_progress(progress, "predicting", last, rows)
     end
-    return decide(state, predict.rounded(state, scores))
+    return rules.decide(state, predict.rounded(state, scores), own)
   end)
 end
 

@@ -66,6 +66,14 @@ function probabilities.of(state, scores)
     loss.class_probabilities ~= nil)
 end
 
+---What a rule compares with its threshold: a column for each class or label.
+---@param state pacile.ModelState
+---@param scores any
+---@return pacile.Matrix
+function probabilities.or_scores(state, scores)
+  return (scorers.of(state.head).confidences or probabilities.of)(state, scores)
+end
+
 ---Takes a calibration from a saved file.
 probabilities.saved = check.validator("a calibration", check.table.accepts, function(stored, what)
   local weights = check.value(what, stored, envelope.dense)

@@ -9,6 +9,8 @@ local check = require "pacile.support.check"
 ---@field widest? integer about the cells that scoring a row takes, if the loss has no dimension to tell
 ---@field round? fun(scores: any): any rounds the scores, so that ties fall alike however they were computed
 ---@field probabilities? fun(state: pacile.ModelState, scores: any): any if not those of calibrated chances
+---@field decode? fun(state: pacile.ModelState, scores: any): any the outputs, if the loss does not decode them
+---@field confidences? fun(state: pacile.ModelState, scores: any): pacile.Matrix for thresholds, if not probabilities
 ---@field store? fun(head: table): table what a file keeps, if not the head as it is
 ---@field restore? fun(stored: table): table the reverse
 ---@field export? fun(head: table, scoring: table): pacile.RuntimeModule see model/export/scoring.lua
@@ -20,6 +22,7 @@ local scorers = {}
 scorers.kinds = {
   linear = require("pacile.model.head").scorer,
   chain = require "pacile.model.chain",
+  given = require("pacile.model.given").scorer,
 }
 
 ---A head with no kind is linear.

@@ -26,6 +26,7 @@ local WATCHED_VALUES = 10000
 ---@field first_part? integer the parts of its dates that are features
 ---@field last_part? integer
 ---@field has_days? boolean its dates go down to the day
+---@field role? "predicted"|"score"|"by" the option that names it
 ---@field is_list? boolean its cells are lists of JSON
 ---@field keys? (string|integer)[] that lead to it in a record of JSON
 ---@field is_of_sequence? boolean it has a value for each sequence, not for each token
@@ -273,7 +274,8 @@ end
 cells.tags = { mode = "text", coded = true }
 function cells.tags.read(reading, column, text, line)
   local list, seen = {}, {}
-  local tags = column.is_answer and reading.header.split_tags(cells.unguarded(text), column, line)
+  local tags = (column.is_answer or column.role == "predicted")
+    and reading.header.split_tags(cells.unguarded(text), column, line)
   for _, tag in ipairs(tags or tag_lists.items(text)) do
     if not seen[tag] then
       list[#list + 1], seen[tag], column.tags[tag] = tag, true, column.tags[tag] or line

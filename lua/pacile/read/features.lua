@@ -86,7 +86,7 @@ end
 
 ---@param listed table<string, table<pacile.Column, boolean>> the columns that each option lists
 local function prepare_own(reading, column, listed, has_others)
-  column.kept = listed.keep[column] or column.categorical
+  column.kept = listed.keep[column] or column.categorical or column.role ~= nil
   if listed.text[column] or column.type == "text" then
     use_as_text(reading, column)
   elseif column.is_list then
@@ -153,7 +153,7 @@ function features.prepare(reading, candidates)
       listed[option] = roles.listed(reading, option)
     end
     for _, column in ipairs(candidates) do
-      prepare_own(reading, column, listed, #candidates > 1)
+      prepare_own(reading, column, listed, #candidates > 1 or reading.settings.row_loss ~= nil)
     end
     return candidates
   end
@@ -350,7 +350,7 @@ function features.describe(reading)
     local is_ignored = column.kind == cells.skipped and not column.is_answer or column.unused
     schema.ignored[#schema.ignored + 1] = is_ignored and column.name or nil
   end
-  if #used == 0 then
+  if #used == 0 and not reading.settings.row_loss then
     reading.source:refuse(nil, "no column is left as a feature; keep brings back those that look like identifiers, "
       .. "and text those of words")
   end

@@ -43,6 +43,10 @@ options.validators = {
   quantity = one_or_list(column),
   text = one_or_list(column),
   dates = one_or_list(column),
+  predicted = one_or_list(column),
+  score = one_or_list(column),
+  row_loss = column,
+  by = column,
   sequence = column,
   groups = check.either(column, check.validator("false", function(value) return value == false end)),
   time = check.either(column, check.boolean),
@@ -92,11 +96,21 @@ options.help = {
   skip = "the number of lines before the header (default: title rows are found)",
 }
 
+---The same for the options that only `certify` offers, as a model remembers them.
+options.certify_help = {
+  predicted = "the columns of another model's predictions, shaped as the answers are; nothing is then learnt",
+  score = "its score for the positive class, or how sure it is; or a column for each class, in order",
+  row_loss = "the column of its loss on each row, in place of answers and predictions",
+  by = "the column that names each row's subgroup: each gets a bound, and a threshold for a goal",
+}
+
 ---What a command must make of each flag's text: "list" splits it at commas, and "count or list" does so unless it
 ---is a whole number. Flags that are not here are strings.
 options.shapes = {
   labels = "count or list",
   quantity = "list",
+  predicted = "list",
+  score = "list",
   text = "list",
   dates = "list",
   order = "list",
@@ -119,11 +133,13 @@ options.shapes = {
 function options.check(what, given, further)
   local settings = check.settings(what, given, check.merge(options.validators, further))
   local chosen = {}
-  for _, name in ipairs { "labels", "tags", "target", "quantity", "xml" } do
+  for _, name in ipairs { "labels", "tags", "target", "quantity", "xml", "row_loss" } do
     chosen[#chosen + 1] = settings[name] and name or nil
   end
   if #chosen > 1 then
     check.fail("%s takes one of labels, tags, target, quantity and xml, not both %s and %s", what, chosen[1], chosen[2])
+  elseif settings.row_loss and settings.predicted then
+    check.fail("%s takes row_loss or predicted, not both", what)
   elseif type(settings.labels or settings.quantity) == "table" and #(settings.labels or settings.quantity) == 0 then
     check.fail("%s: %s must name at least one column", what, chosen[1])
   elseif settings.groups and settings.time then
@@ -131,6 +147,7 @@ function options.check(what, given, further)
   elseif settings.order and not (settings.order[1] and layout.are_names(settings.order)) then
     check.fail("%s: order must list each class once", what)
   end
+  settings.quantity = settings.row_loss and { settings.row_loss } or settings.quantity
   settings.like = settings.like and schema.of(settings.like)
   settings.given_cell_options = {}
   for name in next, layout.cell_options do

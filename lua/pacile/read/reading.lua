@@ -6,6 +6,7 @@ local check = require "pacile.support.check"
 local collecting_garbage = require "pacile.support.collecting_garbage"
 local core = require "pacile.core"
 local formats = require "pacile.read.formats"
+local given = require "pacile.read.given"
 local limits = require "pacile.read.limits"
 local line_faults = require "pacile.read.line_faults"
 local markers = require "pacile.read.markers"
@@ -127,7 +128,9 @@ local function prepare_rows(self)
   if settings.order and not (answers and answers.form == "target") and not self.like then
     self.source:refuse(nil, "order lists the classes of a column, so it needs target")
   end
-  self.answers, self.features = answers, self.header.features.prepare(self, candidates)
+  self.answers = answers
+  given.prepare(self, candidates)
+  self.features = self.header.features.prepare(self, candidates)
   -- A sample can show an order in time, and what the answers depend on.
   local is_useful = answers ~= nil
   for _, column in ipairs(self.features) do
@@ -327,21 +330,21 @@ function Reading:describe()
   end
   local schema, like, answers = self.header.features.describe(self), self.like, self.answers
   schema, self.sample = check.merge(schema, units.describe(self)), nil
-  local given = self.settings.given_cell_options
-  local cell_options = check.merge(self.settings.remembered, given)
+  local stated = self.settings.given_cell_options
+  local cell_options = check.merge(self.settings.remembered, stated)
   schema.cell_options = next(cell_options) and cell_options
-  schema.missing_numbers = not given.missing and like and like.missing_numbers
+  schema.missing_numbers = not stated.missing and like and like.missing_numbers
     or markers.numbers(self.settings, self.header.dialect)
   if like and self:follows_like() then
     for _, field in ipairs { "outputs", "labels", "parents", "tags", "target", "classes", "sorted_classes",
       "quantities", "label_side" } do
       schema[field] = like[field]
     end
-    return schema
+    return given.describe(self, schema)
   end
   local side = answers and self.header.syntax and roles.side(answers.columns, self.features) or nil
-  return check.merge(schema, { outputs = 0, label_side = side },
-    answers and answer_forms[answers.form].describe(self, answers))
+  return given.describe(self, check.merge(schema, { outputs = 0, label_side = side },
+    answers and answer_forms[answers.form].describe(self, answers)))
 end
 
 ---The settings with which to read the file again, if it showed something too late.

@@ -124,7 +124,7 @@ function units.find(reading, features)
   if sample and not (unit.groups or unit.time) and settings.time == nil then
     unit.time = ordering_column(features, sample)
   end
-  if features[2] and not (unit.groups or unit.time) and settings.groups == nil then
+  if (features[2] or settings.row_loss) and not (unit.groups or unit.time) and settings.groups == nil then
     unit.groups = grouping_column(reading, features)
   end
   if unit.groups then

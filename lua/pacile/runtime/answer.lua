@@ -16,7 +16,7 @@ return function(model)
       row = row_after_self
     end
     local raw, warning = read(row)
-    local output = decide(score(filled(raw.x, fill), raw))
+    local output = decide(score(filled(raw.x, fill), raw), raw)
     if warning then
       return output, warning
     end

@@ -1,6 +1,8 @@
 -- Goals: gives a model the decision rule that meets one at the least cost, and says what held-out rows show of it.
+local candidates = require "pacile.certify.goal.candidates"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
 local gather = require "pacile.certify.gather"
 local kinds = require "pacile.certify.goal.kinds"
 local model = require "pacile.model"
@@ -10,12 +12,13 @@ local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
 local search = require "pacile.certify.goal.search"
 local spelling = require "pacile.data.spelling"
+local subgroups = require "pacile.data.subgroups"
 local sweep = require "pacile.certify.goal.sweep"
 
 local goal = {}
 
--- The goal's share of δ. It is what the user asked for, so it gets more than the main bound.
-local SHARE = 0.8
+-- The goals' share of δ. They are what the user asked for, so they get more than the bound on the loss.
+goal.SHARE = 0.8
 
 ---@class pacile.Goal
 ---@field name string
@@ -24,28 +27,34 @@ local SHARE = 0.8
 local LEVELS = {
   recall = check.probability,
   precision = check.probability,
+  false_positive_rate = check.probability,
   coverage = check.probability,
   error = check.number,
 }
 
+-- One threshold serves these, so they may be asked together.
+local OF_A_THRESHOLD = { recall = true, precision = true, false_positive_rate = true }
+
 ---The settings `goal` and `positive`.
 goal.validators = {
   goal = check.validator("a table such as { recall = 0.9 }", check.table.accepts, function(given, what)
-    local levels = check.settings(what, given, LEVELS)
+    local levels, list = check.settings(what, given, LEVELS), {}
     local names = check.sorted_keys(levels)
-    if #names ~= 1 then
-      check.fail("%s must have one of recall, precision, coverage and error, not %d of them", what, #names)
+    for index, name in ipairs(names) do
+      list[index] = (OF_A_THRESHOLD[name] or not names[2]) and { name = name, asked = levels[name] } or nil
     end
-    return { name = names[1], asked = levels[names[1]] }
+    if #list ~= #names or not list[#names] then
+      check.fail("%s must have coverage, or error, or any of recall, precision and false_positive_rate", what)
+    end
+    return list
   end),
   positive = check.either(check.string, check.number),
 }
 
----@param settings { goal?: pacile.Goal, positive?: string|number }
+---@param settings { goal?: pacile.Goal[], positive?: string|number }
 function goal.check_settings(settings)
-  local name = settings.goal and settings.goal.name
-  if settings.positive and name ~= "recall" and name ~= "precision" then
-    check.fail("positive goes with the goal recall or precision")
+  if settings.positive and not (settings.goal and OF_A_THRESHOLD[settings.goal[1].name]) then
+    check.fail("positive goes with the goal recall or precision, or false_positive_rate")
   end
 end
 
@@ -72,14 +81,16 @@ local function class_named(positive, names, count)
 end
 
 ---Raises unless the goal suits the loss and the data. It needs no model, so it can come before learning.
----@param settings { goal: pacile.Goal, positive?: string|number }
+---@param settings { goal: pacile.Goal[], positive?: string|number }
 ---@param loss pacile.LossDefinition
 ---@param data pacile.Data
 function goal.check(settings, loss, data)
-  local name, asked, range = settings.goal.name, settings.goal.asked, loss.range
+  local name, asked, range = settings.goal[1].name, settings.goal[1].asked, loss.range
   local kind = kinds.by_name[name]
   if not kind.suits(loss) then
     check.fail("the goal %s needs %s, and does not go with the %s", name, kind.needs, loss.title)
+  elseif name ~= "coverage" and subgroups.are_classes(dataset.schema(data)) then
+    check.fail("a row's class is not known when it is predicted, so by the answer the only goal is coverage")
   elseif kind.is_loss and not (asked > range[1] and asked < range[2]) then
     check.fail("the goal error must be strictly between %s and %s, the range of the %s, not %s", check.show(range[1]),
       check.show(range[2]), loss.title, check.show(asked))
@@ -114,84 +125,109 @@ end
 ---@return pacile.Scored
 function goal.scores_on(state, data)
   local aligned, raw = predict.examples(state, data)
-  local scores = predict.over_scores(state, raw, function(block)
+  local scores = state.head.kind == "given" and raw or predict.over_scores(state, raw, function(block)
     return block
   end)
-  return { state = state, scores = scores, y = aligned.y }
+  return { state = state, scores = scores, y = aligned.y,
+    places = subgroups.of(state.schema, aligned, dataset.unseen(aligned)) }
 end
 
----The held-out scores that a learner left in its model.
+---The held-out scores that a learner left in its model. They do not say which subgroup a row is in.
 ---@param state pacile.ModelState
 ---@return pacile.Scored?
 function goal.held_out_scores(state)
-  local held_out = state.held_out
+  local held_out = not state.schema.by and state.held_out
   return held_out and held_out.scores and { state = state, scores = held_out.scores, y = held_out.y } or nil
 end
 
----Rounds up to two digits.
----@param count number
----@return integer
-local function roughly(count)
-  local unit = 10 ^ math.max(0, math.floor(math.log(count, 10)) - 1)
-  return math.floor(math.ceil(count / unit) * unit)
-end
-
----What meeting its goal costs a model on each of some rows, by default all.
+---What meeting a goal costs a model on each of some rows, by default all.
 ---@param state pacile.ModelState
 ---@param data pacile.Data in its columns
+---@param name? string by default its first goal
 ---@return number[]
 ---@return integer[]?
-function goal.costs(state, data)
-  return kinds.by_name[state.rule.goal].costs(state, data)
+function goal.costs(state, data, name)
+  return kinds.by_name[name or state.rule.goal].costs(state, data)
 end
 
----@param state pacile.ModelState with the rule
----@param outcome pacile.GoalOutcome
----@param cost number
----@param rows integer all that the user gave
----@return pacile.GoalCertificate
-function goal.record(state, outcome, cost, rows)
-  local rule, range = state.rule --[[@as pacile.DecisionRule]], protocol.of(state.loss).range
-  local allowed, m, mean = kinds.to_misses(rule.goal, rule.asked, range), outcome.evidence.m, outcome.evidence:mean()
-  local met = outcome.bound <= allowed
-  local needed = not met and m > 0
-    and search.rows_needed(outcome.hoped or mean, allowed, outcome.delta, outcome.inequality.name == "binomial")
-  return {
-    name = rule.goal,
-    asked = rule.asked,
-    met = met,
-    supported = met and rule.asked or kinds.to_level(rule.goal, outcome.bound, range),
-    measured = kinds.to_level(rule.goal, mean, range),
-    m = m,
-    cost = cost,
-    cost_meaning = kinds.by_name[rule.goal].cost_meaning(state),
-    positive = rule.positive and tostring((state.schema.classes or {})[rule.positive] or rule.positive),
-    more_rows = needed and needed > m and roughly(rows * (needed / m - 1)) or nil,
-    inequality = outcome.inequality,
-  }
+---Whether the threshold on given outputs can be an order statistic of the rows that test it. It can if each
+---independent row is one miss or none, and counts or not whatever the threshold.
+---@param goals pacile.Goal[]
+---@param loss pacile.LossDefinition
+---@param schema pacile.Schema
+---@param unit pacile.UnitKind
+---@return boolean
+function goal.needs_no_calibration(goals, loss, schema, unit)
+  for _, own in ipairs(goals) do
+    if kinds.by_name[own.name].are_claims then
+      return false
+    end
+  end
+  return unit == "row" and schema.outputs == 1 and not loss.adapt
 end
+
+---By subgroup, of which there is one if the model has none, and then by goal.
+---@alias pacile.GoalPlan pacile.Tests[][]
 
 ---The plan that tests the rule that a model already has.
 ---@param state pacile.ModelState
 ---@return pacile.GoalPlan
 function goal.plan_of(state)
-  local rule = state.rule --[[@as pacile.DecisionRule]]
-  return { thresholds = { rule.threshold }, are_claims = kinds.by_name[rule.goal].are_claims,
-    allowed = kinds.to_misses(rule.goal, rule.asked, protocol.of(state.loss).range) }
+  local rule, plan = state.rule --[[@as pacile.DecisionRule]], {}
+  for part = 1, #(subgroups.names(state.schema) or { true }) do
+    plan[part] = {}
+    for place, own in ipairs(rules.goals(rule)) do
+      plan[part][place] = { thresholds = { rule.thresholds and rule.thresholds[part] or rule.threshold },
+        are_claims = kinds.by_name[own.name].are_claims,
+        allowed = kinds.to_misses(own.name, own.asked, protocol.of(state.loss).range) }
+    end
+  end
+  return plan
 end
 
----Gives a model the rule for a goal, and lists the thresholds to test.
+---@param plan pacile.GoalPlan it gets the lists
+---@param scored pacile.Scored whose model has the rule
+---@param is_chosen? boolean
+local function list_thresholds(plan, scored, is_chosen)
+  local state, items, for_all = scored.state, {}, {}
+  local function list(own, place)
+    local allowed = plan[1][place].allowed
+    return is_chosen and candidates.chosen(own, allowed) or candidates.fixed(own, allowed, state.head.kind == "given")
+  end
+  for place, own in ipairs(rules.goals(state.rule)) do
+    local all = kinds.items_of_scores(own.name, scored)
+    items[place] = sweep.by_subgroup(all, scored.places, #plan)
+    -- A small subgroup's own calibration rows would give it a coarse list.
+    for_all[#for_all + 1] = scored.places and not is_chosen and list(all, place) or nil
+  end
+  for part, plans in ipairs(plan) do
+    local lists = check.merge(for_all)
+    for place in ipairs(plans) do
+      lists[#lists + 1] = list(items[place][part], place)
+    end
+    for place, tests in ipairs(plans) do
+      local own = items[place][part]
+      tests.thresholds, tests.rows = candidates.merge(lists, own.falls), own.size
+      tests.choices = is_chosen and (state.rule.positive and protocol.of(state.loss).dimension or 1) or nil
+      tests.forecasts = not is_chosen and search.forecasts(own, tests.thresholds) or nil
+    end
+  end
+end
+
+---Gives a model the rule for its goals, and lists the thresholds to test.
 ---@param given pacile.ModelState
 ---@param scored pacile.Scored the calibration rows
 ---@param known pacile.Data whose answers may be looked at
----@param settings { goal: pacile.Goal, positive?: string|number }
+---@param settings { goal: pacile.Goal[], positive?: string|number }
+---@param is_chosen? boolean those rows will also test the thresholds; see `needs_no_calibration`
 ---@return pacile.Model whose threshold is yet to be fitted
 ---@return pacile.GoalPlan
-function goal.plan(given, scored, known, settings)
-  local state, calibration = check.merge(given), check.merge(scored)
-  local name, asked, loss = settings.goal.name, settings.goal.asked, protocol.of(state.loss)
+function goal.plan(given, scored, known, settings, is_chosen)
+  local state, calibration, goals = check.merge(given), check.merge(scored), settings.goal
+  local name, asked, loss = goals[1].name, goals[1].asked, protocol.of(state.loss)
   goal.check(settings, loss, known)
-  local rule = check.merge(kinds.by_name[name].rule(calibration, asked), { goal = name, asked = asked, threshold = 0 })
+  local rule = check.merge(kinds.by_name[name].rule(calibration, asked),
+    { goal = name, asked = asked, threshold = 0, others = goals[2] and { table.unpack(goals, 2) } })
   if rule.kind == "threshold" and loss.output == "class" then
     rule.positive = settings.positive and class_named(settings.positive, known.class_names, loss.dimension)
       or goal.rarest_class(known.y, loss.dimension)
@@ -199,40 +235,73 @@ function goal.plan(given, scored, known, settings)
   state.rule, state.certificate, state.stages = rule, nil, nil
   state.calibration = state.calibration or probabilities.calibration(protocol.of(scored.state.loss), scored)
   calibration.state = check.merge(scored.state, { rule = rule, calibration = state.calibration })
-  local items, plan = kinds.items_of_scores(name, calibration), goal.plan_of(state)
-  plan.thresholds = search.thresholds(items, plan.allowed)
-  plan.forecasts, plan.rows = search.forecasts(items, plan.thresholds), items.size
+  local plan = goal.plan_of(state)
+  list_thresholds(plan, calibration, is_chosen)
   return model.new(state), plan
 end
 
----Gives a model the least conservative threshold of a plan that is shown to meet its goal.
----@param given pacile.Model
+---The evidence at each threshold of a plan, in the plan's order, and last the units.
+---@param state pacile.ModelState
 ---@param plan pacile.GoalPlan
 ---@param measured pacile.Measured
----@param delta number the certificate's
----@return pacile.Model
----@return pacile.GoalOutcome
-function goal.fit_threshold(given, plan, measured, delta)
-  local state, count = model.parts(given), #plan.thresholds ---@cast state pacile.ModelState
-  state.certificate = nil
-  local found = gather(measured, {
+---@return pacile.Evidence[][]
+---@return table<pacile.Tests, integer> offsets
+local function observe(state, plan, measured)
+  local offsets, count = {}, 0
+  for _, plans in ipairs(plan) do
+    for _, tests in ipairs(plans) do
+      offsets[tests], count = count, count + #tests.thresholds
+    end
+  end
+  return gather(measured, {
     stage = "measuring the goal",
     claims = count + 1,
     prepare = function(batch)
       return check.merge(batch, { data = (predict.examples(state, batch.data)) })
     end,
     observe = function(batch, emit)
-      local items = kinds.items(state.rule.goal, state, batch.data, measured.rows.progress)
-      for index, shares, rows in sweep.over(items, plan.thresholds) do
-        emit(index, shares, rows)
+      local data = batch.data
+      local places = subgroups.of(state.schema, data, dataset.unseen(data))
+      for place, own in ipairs(rules.goals(state.rule)) do
+        local all = kinds.items(own.name, state, data, measured.rows.progress)
+        local over = all.are_errors and not data.groups and sweep.counts or sweep.over
+        for part, items in ipairs(sweep.by_subgroup(all, places, #plan)) do
+          for index, shares, rows in over(items, plan[part][place].thresholds) do
+            emit(offsets[plan[part][place]] + index, shares, rows)
+          end
+        end
       end
-      emit(count + 1, core.matrix.zeros(items.size, 1):column(1))
+      emit(count + 1, core.matrix.zeros(data:size(), 1):column(1))
     end,
-  })
-  local outcome = search.run(plan, found, found[count + 1][1].m, SHARE * delta, measured)
-  outcome.main_share = (1 - SHARE) / (rules.of(state).gives_sets_or_abstains and 1 or count)
-  state.rule = check.merge(state.rule, { threshold = outcome.threshold })
-  return model.new(state), outcome
+  }), offsets
+end
+
+---Gives a model the least conservative thresholds of a plan that are shown to meet its goals.
+---@param given pacile.Model
+---@param plan pacile.GoalPlan
+---@param measured pacile.Measured
+---@param delta number the certificate's
+---@return pacile.Model
+---@return pacile.Choice[] for each subgroup
+function goal.fit_threshold(given, plan, measured, delta)
+  local state = model.parts(given) ---@cast state pacile.ModelState
+  state.certificate = nil
+  local found, offsets = observe(state, plan, measured)
+  local choices, thresholds, own_delta = {}, {}, goal.SHARE * (state.schema.by and delta / (2 * #plan) or delta)
+  for part, plans in ipairs(plan) do
+    local own = {}
+    for place, tests in ipairs(plans) do
+      own[place] = table.move(found, offsets[tests] + 1, offsets[tests] + #tests.thresholds, 1, {})
+    end
+    choices[part] = search.run(plans, own, found[#found][1].m, own_delta, measured)
+    -- The loss of a best single guess does not depend on the threshold.
+    choices[part].share, thresholds[part] = rules.of(state).gives_sets_or_abstains and 1 or choices[part].share,
+      choices[part].threshold
+  end
+  state.rule = check.merge(state.rule, { threshold = candidates.merge({ thresholds },
+    kinds.by_name[state.rule.goal].falls)[1] })
+  state.rule.thresholds = state.schema.by and thresholds
+  return model.new(state), choices
 end
 
 return goal

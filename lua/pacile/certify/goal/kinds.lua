@@ -4,14 +4,17 @@ local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local decoder = require "pacile.model.rules.decoder"
 local inequality = require "pacile.certify.inequality"
 local interval = require "pacile.model.rules.interval"
 local predict = require "pacile.model.predict"
 local probabilities = require "pacile.model.probabilities"
 local protocol = require "pacile.loss.protocol"
 local report_progress = require "pacile.support.progress"
+local rules = require "pacile.model.rules"
 local set = require "pacile.model.rules.set"
 local spread = require "pacile.model.rules.spread"
+local subgroups = require "pacile.data.subgroups"
 local sweep = require "pacile.certify.goal.sweep"
 local unseen = require "pacile.loss.unseen"
 
@@ -22,11 +25,13 @@ local unseen = require "pacile.loss.unseen"
 ---@field y any
 ---@field unseen? pacile.Unseen of the whole data set
 ---@field first? integer the place of these rows in it
+---@field places? number[] each row's subgroup
 
 ---@alias pacile.AddItem fun(row: integer, confidence: number, miss?: number)
 
 ---@class pacile.GoalKind
 ---@field are_claims boolean see pacile.Items
+---@field falls boolean likewise
 ---@field needs string the losses that it suits, in words
 ---@field suits fun(loss: pacile.LossDefinition): any
 ---@field rule fun(calibration: pacile.Scored, asked: number): pacile.DecisionRule but for its threshold
@@ -54,7 +59,7 @@ end
 ---@param scored pacile.Scored
 ---@param each fun(row: integer, chance: number, is_true: boolean)
 local function each_chance(scored, each)
-  local chances, positive = probabilities.of(scored.state, scored.scores), scored.state.rule.positive
+  local chances, positive = probabilities.or_scores(scored.state, scored.scores), scored.state.rule.positive
   if positive then
     local classes = scored.y:column(1)
     for row, chance in ipairs(chances:column(positive)) do
@@ -75,10 +80,14 @@ end
 ---@return fun(scored: pacile.Scored) extend
 local function new_items(kind)
   local rows, confidences, misses, count = {}, {}, {}, 0
-  local items = { are_claims = kind.are_claims, size = 0, rows = rows, confidences = confidences, misses = misses }
+  local items = { are_claims = kind.are_claims, falls = kind.falls, are_errors = true, size = 0, rows = rows,
+    confidences = confidences, misses = misses }
   return items, function(scored)
     local before = items.size
     kind.items(scored, function(row, confidence, miss)
+      if before + row == rows[count] or miss and miss % 1 ~= 0 then
+        items.are_errors = false
+      end
       count = count + 1
       rows[count], confidences[count], misses[count] = before + row, confidence, miss or 1
     end)
@@ -122,12 +131,36 @@ function kinds.below(items, threshold)
   return below
 end
 
----What recall and precision share. Each one's cost is the other's misses.
+---The same items for the thresholds that a model has, as if each row's were 0.
+---@param name string a goal's
+---@param state pacile.ModelState
+---@param data pacile.Data in its columns
+---@return pacile.Items
+local function at_own_threshold(name, state, data)
+  local items, rule = kinds.items(name, state, data), state.rule --[[@as pacile.DecisionRule]]
+  local own = rule.thresholds and rules.thresholds_for(rule, subgroups.of(state.schema, data, dataset.unseen(data)))
+  for item, row in ipairs(items.rows) do
+    items.confidences[item] = items.confidences[item] < (own and own[row] or rule.threshold) and -1 or 1
+  end
+  return items
+end
+
+---How a model's rule does on a goal.
+---@param name string a goal's
+---@param state pacile.ModelState
+---@param data pacile.Data in its columns
+---@return number[] shares of misses
+---@return integer[] rows that count
+function kinds.misses(name, state, data)
+  return sweep.at(at_own_threshold(name, state, data), 0)
+end
+
+---What the goals of a threshold share. Each one's cost is another's misses.
 ---@param other string
 ---@param fields table
 ---@return pacile.GoalKind
 local function by_threshold(other, fields)
-  return check.merge(fields, {
+  return check.merge({
     needs = "two or more classes, or label sets under a loss that allows any set",
     suits = function(loss)
       return probabilities.exist_for(loss) and (loss.output == "class" and loss.dimension >= 2 or ANY_SET[loss.name])
@@ -136,16 +169,17 @@ local function by_threshold(other, fields)
       return { kind = "threshold" }
     end,
     costs = function(state, data)
-      return sweep.at(kinds.items(other, state, data), state.rule.threshold)
+      return kinds.misses(other, state, data)
     end,
     cost_meaning = function()
       return "one minus " .. other
     end,
-  })
+  }, fields)
 end
 
 local recall = by_threshold("precision", {
   are_claims = false,
+  falls = false,
   items = function(scored, add)
     each_chance(scored, function(row, chance, is_true)
       if is_true then
@@ -162,6 +196,7 @@ local recall = by_threshold("precision", {
 
 local precision = by_threshold("recall", {
   are_claims = true,
+  falls = true,
   items = function(scored, add)
     each_chance(scored, function(row, chance, is_true)
       add(row, chance, is_true and 0 or 1)
@@ -169,12 +204,32 @@ local precision = by_threshold("recall", {
   end,
 })
 
+local false_positive_rate = by_threshold("recall", {
+  are_claims = false,
+  falls = true,
+  items = function(scored, add)
+    each_chance(scored, function(row, chance, is_true)
+      if not is_true then
+        add(row, chance)
+      end
+    end)
+  end,
+  cost_meaning = function()
+    return "the share of positives missed"
+  end,
+})
+
 ---Widths that follow the errors can be wider on average than level ones, so the narrowest of a few is taken.
+---Around given predictions they are level, and one quantity's is in its own units.
 ---@param calibration pacile.Scored
 ---@param asked number
 ---@return pacile.Spread[]
 local function narrowest_spread(calibration, asked)
-  local predicted, best, least = protocol.of(calibration.state.loss).decode(calibration.scores), nil, math.huge
+  local predicted, best, least = decoder.decide(calibration.state, calibration.scores), nil, math.huge
+  if calibration.state.head.kind == "given" then
+    return select(2, predicted:shape()) == 1 and { { at = { 0 }, size = { 1 } } }
+      or spread.fit(predicted, calibration.y, 0)
+  end
   for _, power in ipairs { 0, 0.5, 0.75, 1 } do
     local lines = spread.fit(predicted, calibration.y, power)
     local confidences, width = interval.confidences(lines, predicted, calibration.y), 0
@@ -194,6 +249,7 @@ end
 ---@type pacile.GoalKind
 local coverage = {
   are_claims = false,
+  falls = false,
   needs = "classes or quantities",
   suits = function(loss)
     return loss.output == "quantity" or loss.output == "class" and probabilities.exist_for(loss)
@@ -205,7 +261,7 @@ local coverage = {
   items = function(scored, add)
     local state = scored.state
     if state.rule.spread then
-      local predicted = protocol.of(state.loss).decode(scored.scores)
+      local predicted = decoder.decide(state, scored.scores)
       for row, confidence in ipairs(interval.confidences(state.rule.spread, predicted, scored.y)) do
         add(row, confidence)
       end
@@ -231,13 +287,15 @@ local coverage = {
 ---@type pacile.GoalKind
 local error_when_answering = {
   are_claims = true,
+  falls = true,
   is_loss = true,
   needs = "a loss with an embedding of its own",
   suits = abstain.confidence_for,
   rule = function(calibration)
-    local loss = protocol.of(calibration.state.loss)
-    local confidence = abstain.confidence_for(loss)
-    local lines = confidence == "spread" and spread.fit(loss.decode(calibration.scores), calibration.y, 1) or nil
+    local state = calibration.state
+    local confidence = abstain.confidence_for(protocol.of(state.loss), state)
+    local lines = confidence == "spread" and spread.fit(decoder.decide(state, calibration.scores), calibration.y, 1)
+      or nil
     return { kind = "abstain", confidence = confidence, spread = lines }
   end,
   items = function(scored, add)
@@ -251,7 +309,7 @@ local error_when_answering = {
     end
   end,
   costs = function(state, data)
-    return kinds.below(kinds.items("error", state, data), state.rule.threshold)
+    return kinds.below(at_own_threshold("error", state, data), 0)
   end,
   cost_meaning = function()
     return "the share of rows with no answer"
@@ -259,7 +317,8 @@ local error_when_answering = {
 }
 
 ---@type table<string, pacile.GoalKind>
-kinds.by_name = { recall = recall, precision = precision, coverage = coverage, error = error_when_answering }
+kinds.by_name = { recall = recall, precision = precision, false_positive_rate = false_positive_rate,
+  coverage = coverage, error = error_when_answering }
 
 ---A goal's level as a share of misses in [0, 1].
 ---@param name string
@@ -267,7 +326,8 @@ kinds.by_name = { recall = recall, precision = precision, coverage = coverage, e
 ---@param range number[] the loss's
 ---@return number
 function kinds.to_misses(name, level, range)
-  return kinds.by_name[name].is_loss and (level - range[1]) / (range[2] - range[1]) or 1 - level
+  return kinds.by_name[name].is_loss and (level - range[1]) / (range[2] - range[1])
+    or name == "false_positive_rate" and level or 1 - level
 end
 
 ---The reverse.
@@ -276,7 +336,8 @@ end
 ---@param range number[]
 ---@return number
 function kinds.to_level(name, misses, range)
-  return kinds.by_name[name].is_loss and inequality.rescale(misses, range) or 1 - misses
+  return kinds.by_name[name].is_loss and inequality.rescale(misses, range)
+    or name == "false_positive_rate" and misses or 1 - misses
 end
 
 return kinds

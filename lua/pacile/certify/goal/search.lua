@@ -1,5 +1,6 @@
--- Finds the least conservative threshold that is shown to meet a goal. The list of thresholds is fixed on calibration
--- rows, which are among the training rows. The held-out rows test them in order, each at the whole δ, until one fails.
+-- Finds the least conservative threshold that is shown to meet a goal. The held-out rows test a list of thresholds in
+-- order, each at the goal's whole δ, until one fails.
+local candidates = require "pacile.certify.goal.candidates"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local evidence = require "pacile.certify.evidence"
@@ -8,63 +9,8 @@ local sweep = require "pacile.certify.goal.sweep"
 
 local search = {}
 
-local STEPS = 120
--- Further thresholds beyond the lowest confidence in calibration, as factors, safest first.
-local BEYOND = { 1e6, 256, 16, 4, 2, 1.4, 1.15 }
--- Puts each threshold clear of a confidence that many rows may share, so that rounding can't move them across it.
-local NUDGE = 1e-9
-local LOWEST = -1e300
-
----The confidences in the order in which less conservative thresholds cross them, as far as the goal could still hold.
----@param items pacile.Items
----@param allowed number the share of misses
----@return number[]
-local function within_reach(items, allowed)
-  local order, confidences, sign = {}, items.confidences, items.are_claims and -1 or 1
-  for item, confidence in ipairs(confidences) do
-    order[#order + 1] = confidence > LOWEST and item or nil
-  end
-  table.sort(order, function(a, b)
-    return sign * confidences[a] < sign * confidences[b] or confidences[a] == confidences[b] and a < b
-  end)
-  local missed, reach, sorted = 0, 0, {}
-  for place, item in ipairs(order) do
-    local expected = allowed * (items.are_claims and place or #order)
-    reach = missed <= 1.5 * expected + 2 * math.sqrt(expected) + 1 and place or reach
-    missed = missed + items.misses[item]
-  end
-  for place = 1, reach do
-    sorted[place] = confidences[order[place]]
-  end
-  return sorted
-end
-
----@param items pacile.Items of the calibration rows
----@param allowed number the share of misses
----@return number[] thresholds from the most conservative to the least
-function search.thresholds(items, allowed)
-  local sorted, list, sign = within_reach(items, allowed), {}, items.are_claims and -1 or 1
-  sorted[1] = sorted[1] or 0.5
-  local function add(threshold)
-    threshold = math.max(LOWEST, threshold - NUDGE * math.abs(threshold))
-    list[#list + 1] = (#list == 0 or sign * threshold > sign * list[#list]) and threshold or nil
-  end
-  if not items.are_claims then
-    add(math.min(0, sorted[1] * BEYOND[1]))
-    for _, factor in ipairs(BEYOND) do
-      add(sorted[1] > 0 and sorted[1] / factor or sorted[1] * factor)
-    end
-  end
-  for step = 0, STEPS do
-    local place = 1 + (#sorted - 1) * step / STEPS
-    local below, above = sorted[math.floor(place)], sorted[math.ceil(place)]
-    add(below + (above - below) * (place % 1))
-  end
-  if items.are_claims then
-    add(LOWEST)
-  end
-  return list
-end
+-- With several goals, the share of each one's δ that is kept to say how near the rows come, if no threshold passes all.
+local NEAREST_SHARE = 0.1
 
 ---What the calibration rows say of one threshold.
 ---@class pacile.Forecast
@@ -127,15 +73,16 @@ function search.rows_needed(mean, allowed, delta, binary)
   end
 end
 
----What is fixed about a goal before any held-out row is seen.
----@class pacile.GoalPlan
+---The tests of one goal, in one subgroup or on all the rows.
+---@class pacile.Tests
 ---@field thresholds number[]
 ---@field allowed number the share of misses
 ---@field are_claims boolean
----@field forecasts? pacile.Forecast[] unless there is only one threshold
+---@field forecasts? pacile.Forecast[] unless there is only one threshold, or the list is chosen
 ---@field rows? integer those that the forecasts are from
+---@field choices? integer set if the held-out rows chose the list: the number of rules that they chose among too
 
----@param plan pacile.GoalPlan
+---@param plan pacile.Tests
 ---@param found pacile.Evidence[][]
 ---@param units integer the held-out ones
 ---@param delta number
@@ -148,42 +95,107 @@ local function start_of(plan, found, units, delta)
   end
   -- Which rows count does not depend on the threshold, so their number may be looked at. If even no miss at all would
   -- fail, a threshold that takes everything is no use: stay a little short of the first miss in calibration.
-  if not forecasts or (1 - plan.allowed) ^ found[1][1].m <= delta then
+  if not (forecasts or plan.choices) or (1 - plan.allowed) ^ found[1][1].m <= delta then
     return 1
+  elseif plan.choices then
+    local function has_no_miss(subsets)
+      return subsets[1].sum == 0 and subsets[1].m > 0
+    end
+    while found[start + 1] and has_no_miss(found[start + 1]) do
+      start = start + 1
+    end
+    return start, 0
   end
-  while forecasts[start + 1] and forecasts[start + 1].mean <= forecasts[1].mean do
+  while forecasts[start + 1] and forecasts[1].m > 0 and forecasts[start + 1].mean <= forecasts[1].mean do
     start = start + 1
   end
   return math.max(1, start - 3), 0
 end
 
----@class pacile.GoalOutcome: pacile.Bounded
+---@class pacile.Tested: pacile.Bounded
 ---@field threshold number
 ---@field delta number
 ---@field hoped? number the share of misses that more rows would show, if that is not the measured one
----@field main_share number of δ, for a main bound that holds whichever threshold was chosen
 
----The last threshold that passed, or else the first that was tried.
----@param plan pacile.GoalPlan
+---@param plan pacile.Tests
 ---@param found pacile.Evidence[][] by threshold, and then by subset of the held-out rows
 ---@param units integer
 ---@param delta number
 ---@param measured pacile.Measured
----@return pacile.GoalOutcome
-function search.run(plan, found, units, delta, measured)
+---@return pacile.Tested kept the last threshold that passed, or else the first that was tried
+---@return table<number, pacile.Tested> passed by threshold
+local function in_sequence(plan, found, units, delta, measured)
   local start, hoped = start_of(plan, found, units, delta)
-  local kept
+  local kept, passed = nil, {}
   for index = start, #plan.thresholds do
     report_progress(measured.rows.progress, "testing thresholds", index, #plan.thresholds)
-    local tested = evidence.bound(found[index], delta, { sequential = measured.sampling.sequential })
-    if not kept or tested.bound <= plan.allowed then
-      kept = check.merge(tested, { threshold = plan.thresholds[index], delta = delta, hoped = hoped })
-    end
+    local tested = check.merge(evidence.bound(found[index], delta, { sequential = measured.sampling.sequential }),
+      { threshold = plan.thresholds[index], delta = delta, hoped = hoped })
     if tested.bound > plan.allowed then
-      break
+      return kept or tested, passed
+    end
+    kept, passed[tested.threshold] = tested, tested
+  end
+  return kept, passed
+end
+
+---The share of δ at which a bound holds for whichever threshold is taken.
+---@param plan pacile.Tests
+---@param threshold number
+---@return number
+local function share_of(plan, threshold)
+  return plan.choices and candidates.share(threshold) / plan.choices or 1 / #plan.thresholds
+end
+
+---A threshold that passed every goal: the last, or the middle one if they pull both ways. Otherwise it is the one
+---whose worst goal is missed by the least factor.
+---@param plans pacile.Tests[] with the same thresholds, each in its own order
+---@param found table<number, pacile.Evidence[]>[] by goal, and then by threshold
+---@param passed table<number, pacile.Tested>[]
+---@return number
+local function compromise(plans, found, passed)
+  local common, nearest, least, is_one_way = {}, nil, math.huge, true
+  for _, threshold in ipairs(plans[1].thresholds) do
+    local passes, worst = true, 0
+    for goal, plan in ipairs(plans) do
+      local own = found[goal][threshold][1]
+      passes, worst = passes and passed[goal][threshold], math.max(worst, (own.sum + 1) / (own.m + 1) / plan.allowed)
+      is_one_way = is_one_way and plan.thresholds[1] == plans[1].thresholds[1]
+    end
+    common[#common + 1] = passes and threshold or nil
+    nearest, least = worst < least and threshold or nearest, math.min(worst, least)
+  end
+  return common[is_one_way and #common or (#common + 1) // 2] or nearest
+end
+
+---@class pacile.Choice
+---@field threshold number
+---@field share number of δ, for a bound that holds whichever threshold was chosen
+---@field tests pacile.Tested[] of each goal, at that threshold
+
+---@param plans pacile.Tests[] one for each goal
+---@param found pacile.Evidence[][][] by goal, by threshold, and then by subset of the held-out rows
+---@param units integer
+---@param delta number for all the goals
+---@param measured pacile.Measured
+---@return pacile.Choice
+function search.run(plans, found, units, delta, measured)
+  local tests, passed, by_threshold = {}, {}, {}
+  local spare = plans[2] and plans[1].thresholds[2] and NEAREST_SHARE * delta / #plans or 0
+  for goal, plan in ipairs(plans) do
+    tests[goal], passed[goal] = in_sequence(plan, found[goal], units, delta / #plans - spare, measured)
+    by_threshold[goal] = {}
+    for index, threshold in ipairs(plan.thresholds) do
+      by_threshold[goal][threshold] = found[goal][index]
     end
   end
-  return kept
+  local threshold = spare > 0 and compromise(plans, by_threshold, passed) or tests[1].threshold
+  local share = share_of(plans[1], threshold)
+  for goal = 1, spare > 0 and #plans or 0 do
+    tests[goal] = passed[goal][threshold] or check.merge(evidence.bound(by_threshold[goal][threshold], spare * share,
+      { sequential = measured.sampling.sequential }), { delta = tests[goal].delta })
+  end
+  return { threshold = threshold, share = share, tests = tests }
 end
 
 return search

@@ -1,12 +1,17 @@
 -- How often a rule misses its goal, at each threshold of a list.
+local check = require "pacile.support.check"
 local evidence = require "pacile.certify.evidence"
+local subgroups = require "pacile.data.subgroups"
 
 local sweep = {}
 
----What a threshold is compared with. Either the items are things to find, such as true labels: all count, and one
----below the threshold is missed. Or they are claims: one counts from the threshold up, and then costs its `misses`.
+---What a threshold is compared with. Items to find, such as true labels, all count, and one below the threshold is
+---missed. Items to avoid all count too, and one that reaches it is a miss. A claim counts from the threshold up, and
+---then costs its `misses`.
 ---@class pacile.Items
 ---@field are_claims boolean
+---@field falls boolean a lower threshold is less conservative, as it is but for items to find
+---@field are_errors? boolean no row has more than one, and each miss is 0 or 1
 ---@field size integer the rows that they come from
 ---@field rows integer[] each item's
 ---@field confidences number[]
@@ -17,7 +22,7 @@ local sweep = {}
 ---@param thresholds number[]
 ---@return integer[][]
 local function crossings(items, thresholds)
-  local at, are_claims = {}, items.are_claims
+  local at, falls = {}, items.falls
   for index = 1, #thresholds + 1 do
     at[index] = {}
   end
@@ -25,7 +30,7 @@ local function crossings(items, thresholds)
     local low, high = 1, #thresholds + 1
     while low < high do
       local middle = (low + high) // 2
-      if (confidence < thresholds[middle]) ~= are_claims then
+      if (confidence < thresholds[middle]) ~= falls then
         high = middle
       else
         low = middle + 1
@@ -39,7 +44,7 @@ end
 ---Iterates over the thresholds' numbers, the shares of misses of the rows that count, and those rows. It changes the
 ---same two lists at each step.
 ---@param items pacile.Items
----@param thresholds number[] from the most conservative to the least: falling for claims, and otherwise rising
+---@param thresholds number[] from the most conservative to the least
 ---@return fun(): integer?, number[], integer[]
 function sweep.over(items, thresholds)
   local at, index = crossings(items, thresholds), 0
@@ -60,6 +65,38 @@ function sweep.over(items, thresholds)
     end
     return index <= #thresholds and index or nil, shares, rows
   end
+end
+
+---The same as evidence on rows, without a step for each row at each threshold.
+---@param items pacile.Items that are errors
+---@param thresholds number[]
+---@return fun(): integer?, table
+function sweep.counts(items, thresholds)
+  local at, index, m, errors = crossings(items, thresholds), 0, items.are_claims and 0 or #items.rows, 0
+  return function()
+    index = index + 1
+    for _, item in ipairs(at[index]) do
+      m, errors = m + (items.are_claims and 1 or 0), errors + (items.misses[item] > 0 and 1 or 0)
+    end
+    local counts = { [0] = m > errors and m - errors or nil, [1] = errors > 0 and errors or nil }
+    return index <= #thresholds and index or nil, { m = m, sum = errors, counts = counts }
+  end
+end
+
+---The items of each subgroup, or of all the rows if there are none.
+---@param items pacile.Items
+---@param places? number[] each row's subgroup
+---@param count integer
+---@return pacile.Items[]
+function sweep.by_subgroup(items, places, count)
+  local parts = { items }
+  for place, part in ipairs(places and subgroups.split(places, count, items.confidences, items.rows) or {}) do
+    parts[place] = check.merge(items, { confidences = part.values, rows = part.rows })
+  end
+  for place, part in ipairs(places and subgroups.split(places, count, items.misses, items.rows) or {}) do
+    parts[place].misses = part.values
+  end
+  return parts
 end
 
 ---@param items pacile.Items

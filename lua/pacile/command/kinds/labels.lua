@@ -39,7 +39,7 @@ end
 return {
   measure = function(evaluation)
     local model, data, outputs = evaluation.model, evaluation.data, evaluation.outputs
-    local scores = protocol.of(model.loss).label_scores and model:label_scores(data)
+    local scores = protocol.of(model.loss).label_scores and not dataset.schema(data).given and model:label_scores(data)
     local settings = { names = model.label_names, scores = scores }
     return {
       metrics = summarize(outputs, data, scores),

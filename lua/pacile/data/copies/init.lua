@@ -58,7 +58,7 @@ end
 ---Splits the rows, and looks for copies among the training rows: among all, if there are none of those.
 ---@param rows pacile.Batches
 ---@param settings { seed: integer, groups?: any, copies?: "independent" }
----@param training_share fun(units: integer): number
+---@param training_share fun(units: integer, unit: pacile.UnitKind): number
 ---@return pacile.Partitioned
 function copies.split(rows, settings, training_share)
   local is_forced = settings.groups == "duplicates"

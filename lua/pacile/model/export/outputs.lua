@@ -2,6 +2,7 @@
 local answers = require "pacile.data.answers"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local given = require "pacile.model.given"
 local layout = require "pacile.data.layout"
 local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
@@ -51,7 +52,9 @@ end
 ---@return pacile.RuntimeModule
 function outputs.decoder(state)
   local loss = protocol.of(state.loss)
-  if not state.loss_record.settings then
+  if state.head.kind == "given" then
+    return given.export(state, "decode")
+  elseif not state.loss_record.settings then
     scoring.refuse_function("loss", loss.name)
   end
   local export = loss.output_kernel and nearest_candidate or loss.export or DECODERS[loss.name]

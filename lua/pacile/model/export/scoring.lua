@@ -1,6 +1,7 @@
 -- The runtime modules of a model's steps and scorer.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local given = require "pacile.model.given"
 local predict = require "pacile.model.predict"
 local runtime_module = require "pacile.support.runtime_module"
 local scorers = require "pacile.model.scorers"
@@ -148,6 +149,8 @@ end
 function scoring.of(state)
   if not state.head.kind then
     return linear(state)
+  elseif state.head.kind == "given" then
+    return given.export(state, "scores")
   end
   local export = scorers.of(state.head).export
   return scoring.steps(state.steps, export and export(state.head, scoring)

@@ -4,6 +4,7 @@ local check = require "pacile.support.check"
 local core = require "pacile.core"
 local decoder = require "pacile.model.rules.decoder"
 local export = require "pacile.model.rules.export"
+local given = require "pacile.model.given"
 local probabilities = require "pacile.model.probabilities"
 local protocol = require "pacile.loss.protocol"
 local spread = require "pacile.model.rules.spread"
@@ -16,7 +17,7 @@ local spread = require "pacile.model.rules.spread"
 ---A way to tell how safe each row's guess is. Higher is safer.
 ---@class pacile.Confidence
 ---@field name string
----@field suits fun(loss: pacile.LossDefinition): any
+---@field suits fun(loss: pacile.LossDefinition, state?: pacile.ModelState): any
 ---@field of fun(state: pacile.ModelState, scores: any, guesses: any): number[]
 
 ---@param chances pacile.Matrix
@@ -29,6 +30,15 @@ end
 ---The first that suits a loss is used.
 ---@type pacile.Confidence[]
 local CONFIDENCES = {
+  {
+    -- Without scores, only a quantity says anything of its own error.
+    name = "given",
+    suits = function(loss, state)
+      return state and state.head.kind == "given" and (loss.output ~= "quantity" or given.has_scores(state))
+        or not state and loss.name == "given"
+    end,
+    of = given.confidence,
+  },
   {
     name = "loss",
     suits = function(loss) return loss.confidence end,
@@ -84,6 +94,14 @@ local CONFIDENCES = {
     end,
   },
   {
+    -- Minus the distance from the regression to the guess, embedded as an answer.
+    name = "distance",
+    suits = function(loss) return loss.lacks_embed_output end,
+    of = function(state, scores, guesses)
+      return (-(scores - protocol.of(state.loss).embed(guesses)):row_norms()):column(1)
+    end,
+  },
+  {
     -- Minus ⟨ψ(z), g(x)⟩, the expected loss that the decoder has just minimised.
     name = "embedding",
     suits = function(loss) return loss.embed_output and not loss.output_kernel end,
@@ -106,6 +124,7 @@ local abstain = {
     goal = check.required(check.one_of("error")),
     asked = check.required(check.number),
     threshold = check.required(check.number),
+    thresholds = check.list_of(check.number),
     confidence = check.required(check.one_of(table.unpack(check.sorted_keys(by_name)))),
     spread = spread.saved,
   },
@@ -113,10 +132,11 @@ local abstain = {
 }
 
 ---@param loss pacile.LossDefinition
+---@param state? pacile.ModelState
 ---@return string? name
-function abstain.confidence_for(loss)
+function abstain.confidence_for(loss, state)
   for _, confidence in ipairs(CONFIDENCES) do
-    if confidence.suits(loss) then
+    if confidence.suits(loss, state) then
       return confidence.name
     end
   end
@@ -133,21 +153,22 @@ end
 
 function abstain.validate(rule, state)
   local loss = protocol.of(state.loss)
-  if not by_name[rule.confidence].suits(loss) then
+  if not by_name[rule.confidence].suits(loss, state) then
     check.fail("the model's rule for abstaining does not fit its %s", loss.title)
   elseif rule.confidence == "spread" then
     spread.check(rule.spread, loss)
   end
 end
 
-function abstain.decide(state, scores)
+function abstain.decide(state, scores, thresholds)
   local guesses, confidences = abstain.guess(state, scores)
   local is_list = type(guesses) == "table"
   local outputs = is_list and table.move(guesses, 1, #confidences, 1, {}) or guesses:to_table()
   for row, confidence in ipairs(confidences) do
-    if confidence < state.rule.threshold and is_list then
+    local abstains = confidence < (thresholds and thresholds[row] or state.rule.threshold)
+    if abstains and is_list then
       outputs[row] = false
-    elseif confidence < state.rule.threshold then
+    elseif abstains then
       for column = 1, #outputs[row] do
         outputs[row][column] = core.matrix.missing
       end

@@ -2,12 +2,14 @@
 local answers = require "pacile.data.answers"
 local layout = require "pacile.data.layout"
 local protocol = require "pacile.loss.protocol"
+local scorers = require "pacile.model.scorers"
 
 ---@type pacile.RuleKind
 return {
   saved = {},
   decide = function(state, scores)
-    return protocol.of(state.loss).decode(scores)
+    local own = scorers.of(state.head).decode
+    return own and own(state, scores) or protocol.of(state.loss).decode(scores)
   end,
   plain = function(state, outputs, row)
     return protocol.of(state.loss).plain(outputs, row)

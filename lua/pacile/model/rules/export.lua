@@ -1,8 +1,10 @@
 -- The `export` of the rules that goals make.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local given = require "pacile.model.given"
 local protocol = require "pacile.loss.protocol"
 local runtime_module = require "pacile.support.runtime_module"
+local subgroups = require "pacile.data.subgroups"
 
 ---@param state pacile.ModelState
 ---@param loss pacile.LossDefinition
@@ -38,8 +40,11 @@ local FROM_CHANCES = { threshold = true, set = true, class = true, labels = true
 return function(state, outputs)
   local rule, loss = state.rule --[[@as pacile.DecisionRule]], protocol.of(state.loss)
   local data = check.merge(rule, { decode = outputs.decoder(state), in_words = outputs.words(state) })
+  data.first_subgroup = rule.thresholds and select(2, subgroups.names(state.schema))
   if FROM_CHANCES[rule.confidence or rule.kind] then
-    data.chances = chances(state, loss)
+    data.chances = state.head.kind == "given" and given.export(state, "confidences") or chances(state, loss)
+  elseif rule.confidence == "given" then
+    data.confidence, data.confidence_of = "loss", given.export(state, "confidence")
   elseif rule.confidence == "embedding" and loss.output == "class" then
     data.embedded = embedded_classes(loss)
   elseif rule.confidence == "loss" and loss.export_confidence then

@@ -10,15 +10,18 @@ local spread = require "pacile.model.rules.spread"
 -- Widens each interval by more than rounding can move its ends.
 local SLACK = 1e-12
 
+local THRESHOLD = check.number_where("a number of at most 0", function(value)
+  return value <= 0
+end)
+
 local interval = {
   gives_sets_or_abstains = true,
   export = export,
   saved = {
     goal = check.required(check.one_of("coverage")),
     asked = check.required(check.probability),
-    threshold = check.required(check.number_where("a number of at most 0", function(value)
-      return value <= 0
-    end)),
+    threshold = check.required(THRESHOLD),
+    thresholds = check.list_of(THRESHOLD),
     spread = check.required(spread.saved),
   },
 }
@@ -43,13 +46,13 @@ function interval.validate(rule, state)
   spread.check(rule.spread, protocol.of(state.loss))
 end
 
-function interval.decide(state, scores)
+function interval.decide(state, scores, thresholds)
   local rule, predicted, outputs = state.rule, decoder.decide(state, scores), {}
   for row = 1, predicted:shape() do
-    local ends = {}
+    local ends, threshold = {}, thresholds and thresholds[row] or rule.threshold
     for column, middle in ipairs(predicted:row(row)) do
       local size = spread.at(rule.spread[column], middle)
-      local half_width = -rule.threshold * size + SLACK * (math.abs(middle) + size)
+      local half_width = -threshold * size + SLACK * (math.abs(middle) + size)
       ends[2 * column - 1], ends[2 * column] = middle - half_width, middle + half_width
     end
     outputs[row] = ends

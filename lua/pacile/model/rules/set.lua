@@ -14,21 +14,20 @@ local set = {
   saved = {
     goal = check.required(check.one_of("coverage")),
     asked = check.required(check.probability),
-    threshold = check.required(check.number_where("a number of at most 1", function(value)
-      return value <= 1
-    end)),
+    threshold = check.required(check.number),
+    thresholds = check.list_of(check.number),
   },
   columns = decoder.columns,
 }
 
----What the threshold is compared with: each class's probability, and 1 for the guess.
+---What the threshold is compared with: each class's probability or given score, and the most for the guess.
 ---@param state pacile.ModelState
 ---@param scores pacile.Matrix
 ---@return pacile.Matrix
 function set.confidences(state, scores)
-  local chances = probabilities.of(state, scores)
+  local chances, most = probabilities.or_scores(state, scores), state.head.kind == "given" and 1e300 or 1
   for row, guess in ipairs(decoder.decide(state, scores):column(1)) do
-    chances:set(row, guess, 1)
+    chances:set(row, guess, most)
   end
   return chances
 end
@@ -40,12 +39,13 @@ function set.validate(_, state)
   end
 end
 
-function set.decide(state, scores)
-  local confidences, threshold, outputs = set.confidences(state, scores), state.rule.threshold, {}
+function set.decide(state, scores, thresholds)
+  local confidences, outputs = set.confidences(state, scores), {}
+  local by_class = not thresholds and state.rule.thresholds or {}
   for row = 1, confidences:shape() do
-    local cells = confidences:row(row)
+    local cells, threshold = confidences:row(row), thresholds and thresholds[row] or state.rule.threshold
     for class = 1, #cells do
-      cells[class] = cells[class] >= threshold and 1 or 0
+      cells[class] = cells[class] >= (by_class[class] or threshold) and 1 or 0
     end
     outputs[row] = cells
   end

@@ -8,9 +8,10 @@ local protocol = require "pacile.loss.protocol"
 
 ---@param chances number[]
 ---@param rule pacile.DecisionRule
+---@param threshold number
 ---@return integer the positive class, or else the likeliest other one
-local function class_of(chances, rule)
-  if chances[rule.positive] >= rule.threshold then
+local function class_of(chances, rule, threshold)
+  if chances[rule.positive] >= threshold then
     return rule.positive
   end
   local best = rule.positive == 1 and 2 or 1
@@ -20,13 +21,17 @@ local function class_of(chances, rule)
   return best
 end
 
+local GOAL = check.required(check.one_of("recall", "precision", "false_positive_rate"))
+
 ---@type pacile.RuleKind
 return check.merge(decoder, {
   export = export,
   saved = {
-    goal = check.required(check.one_of("recall", "precision")),
+    goal = GOAL,
     asked = check.required(check.probability),
+    others = check.list_of(check.record { name = GOAL, asked = check.required(check.probability) }),
     threshold = check.required(check.number),
+    thresholds = check.list_of(check.number),
     positive = check.count,
   },
   validate = function(rule, state)
@@ -37,14 +42,14 @@ return check.merge(decoder, {
       check.fail("the model's threshold does not fit its %s", loss.title)
     end
   end,
-  decide = function(state, scores)
-    local rule, chances, outputs = state.rule, probabilities.of(state, scores), {}
+  decide = function(state, scores, thresholds)
+    local rule, chances, outputs = state.rule, probabilities.or_scores(state, scores), {}
     for row = 1, chances:shape() do
-      local cells = chances:row(row)
+      local cells, threshold = chances:row(row), thresholds and thresholds[row] or rule.threshold
       for label = 1, rule.positive and 0 or #cells do
-        cells[label] = cells[label] >= rule.threshold and 1 or 0
+        cells[label] = cells[label] >= threshold and 1 or 0
       end
-      outputs[row] = rule.positive and class_of(cells, rule) or cells
+      outputs[row] = rule.positive and class_of(cells, rule, threshold) or cells
     end
     return rule.positive and core.matrix.column(outputs) or core.matrix.new(outputs)
   end,

@@ -9,7 +9,7 @@ local spelling = require "pacile.data.spelling"
 
 local columns = {}
 
-local FOREIGN_OPTIONS = { "labels", "tags", "xml", "quantity", "order", "dates" }
+local FOREIGN_OPTIONS = { "labels", "tags", "xml", "quantity", "order", "dates", "score", "by" }
 
 ---@class pacile.TokenColumns
 ---@field texts pacile.Column[] the words first
@@ -185,7 +185,15 @@ function columns.assign(reading)
       or column == reading.unit.time or column.unnamed or column.counts_tokens or column.is_of_sequence
   end
   local rest = roles.without(header.columns, taken)
-  local found = like and as_before(reading, like, rest) or by_content(reading, rest, target)
+  local found = like and as_before(reading, like, rest)
+  local predicted = settings.predicted and roles.column(reading, "predicted", settings.predicted[1])
+  if like and not found and like.given or predicted and (settings.predicted[2] or like and not like.given) then
+    source:refuse(nil, "the predicted tags must be in one column, which stands where it did for the model")
+  elseif not found then
+    -- Given tags are the last column of text.
+    found = by_content(reading, roles.without(rest, { [predicted or false] = true }), target)
+    found.texts[#found.texts + 1] = predicted
+  end
   found.key, found.target = key, target or found.target
   check_counts(reading, found)
   return found

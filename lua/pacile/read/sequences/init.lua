@@ -218,6 +218,7 @@ local function describe(reading)
     outputs = columns.target and 1 or 0,
     labels = columns.target and { columns.target.name },
     cell_options = next(cell_options) and cell_options,
+    given = reading.settings.predicted and { predicted = { columns.texts[#columns.texts].name } },
     sequences = like and like.sequences or { texts = names_of(columns.texts), numbers = names_of(columns.numbers),
       key = columns.key and columns.key.name, file = header.dialect == "conll" and names_of(header.columns) or nil,
       lists = header.dialect == "json" and not columns.key or nil },

@@ -34,6 +34,10 @@ function kinds.ranking(names, positions)
   return ranked
 end
 
+function kinds.value(_, value)
+  return value
+end
+
 return function(data)
   local in_words, names = kinds[data.kind], data.names
   return function(output)

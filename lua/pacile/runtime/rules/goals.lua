@@ -1,16 +1,17 @@
 -- The rules of threshold.lua, set.lua, interval.lua and abstain.lua in an exported model.
 local spread_at = require "pacile.runtime.rules.spread"
+local vector = require "pacile.runtime.math.vector"
 
 -- The same as in interval.lua.
 local SLACK = 1e-12
 
 local kinds, confidences = {}, {}
 
-function kinds.threshold(rule, scores)
+function kinds.threshold(rule, scores, threshold)
   local chances, positive = rule.chances(scores), rule.positive
   if not positive then
     for label = 1, #chances do
-      chances[label] = chances[label] >= rule.threshold and 1 or 0
+      chances[label] = chances[label] >= threshold and 1 or 0
     end
     return rule.in_words(chances)
   end
@@ -18,13 +19,14 @@ function kinds.threshold(rule, scores)
   for class = best + 1, #chances do
     best = class ~= positive and chances[class] > chances[best] and class or best
   end
-  return rule.in_words(chances[positive] >= rule.threshold and positive or best)
+  return rule.in_words(chances[positive] >= threshold and positive or best)
 end
 
-function kinds.set(rule, scores)
+function kinds.set(rule, scores, threshold)
   local chances, guess, names = rule.chances(scores), rule.decode(scores), {}
+  local by_class = not rule.first_subgroup and rule.thresholds or {}
   for class = 1, #chances do
-    if class == guess or chances[class] >= rule.threshold then
+    if class == guess or chances[class] >= (by_class[class] or threshold) then
       names[#names + 1] = rule.in_words(class)
     end
   end
@@ -35,11 +37,11 @@ local function as_list(guess)
   return type(guess) == "number" and { guess } or guess
 end
 
-function kinds.interval(rule, scores)
+function kinds.interval(rule, scores, threshold)
   local intervals = {}
   for column, middle in ipairs(as_list(rule.decode(scores))) do
     local size = spread_at(rule.spread[column], middle)
-    local reach = -rule.threshold * size + SLACK * (math.abs(middle) + size)
+    local reach = -threshold * size + SLACK * (math.abs(middle) + size)
     intervals[column] = { middle - reach, middle + reach, low = middle - reach, high = middle + reach }
   end
   return #intervals == 1 and intervals[1] or rule.in_words(intervals)
@@ -83,17 +85,27 @@ function confidences.embedding(rule, scores, guess)
   return sum
 end
 
-function kinds.abstain(rule, scores)
+function kinds.abstain(rule, scores, threshold)
   local guess = rule.decode(scores)
-  if confidences[rule.confidence](rule, scores, guess) < rule.threshold then
+  if confidences[rule.confidence](rule, scores, guess) < threshold then
     return nil
   end
   return rule.in_words(guess)
 end
 
+local function threshold_for(rule, raw)
+  local x = rule.first_subgroup and vector.dense(raw.x)
+  for place = 1, x and #rule.thresholds or 0 do
+    if x[rule.first_subgroup + place - 1] == 1 then
+      return rule.thresholds[place]
+    end
+  end
+  return rule.threshold
+end
+
 return function(rule)
   local decide = kinds[rule.kind]
-  return function(scores)
-    return decide(rule, scores)
+  return function(scores, raw)
+    return decide(rule, scores, threshold_for(rule, raw))
   end
 end

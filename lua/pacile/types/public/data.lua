@@ -17,6 +17,12 @@
 ---unnamed columns.
 ---@field labels? string[]|integer
 ---@field xml? string|false Mulan's XML, as a file name or as the text; by default the one beside an ARFF file
+---The columns of another model's predictions, shaped as the answers are. `certify` then learns nothing.
+---@field predicted? pacile.ColumnNames
+---Its score for the positive class, or for the goal `error` how sure it is; or a column for each class, in order.
+---@field score? pacile.ColumnNames
+---@field row_loss? pacile.ColumnName the column of its loss on each row, in place of answers and predictions
+---@field by? pacile.ColumnName the column that names each row's subgroup: a feature, or `target`
 ---@field order? string[] all the classes of `target`, lowest first
 ---@field like? pacile.Data|pacile.Model the data set or model whose columns to follow
 ---The column that names each row's group, such as its patient. With false, the reader looks for none.

@@ -22,6 +22,8 @@
 ---@field ndcg fun(settings: {items: integer, k?: integer}): pacile.Loss
 ---The sum of the distances between two rankings' positions, scaled so that the reverse ranking loses 1.
 ---@field permutation fun(settings: {items: integer}): pacile.Loss
+---For the reader's option `row_loss`. `range` is the greatest loss, 1 by default, or the least and the greatest.
+---@field given fun(settings?: {range?: number|number[]}): pacile.Loss
 ---@field token fun(settings?: table): pacile.Loss the share of a sequence's tags that are wrong
 ---@field span fun(settings?: table): pacile.Loss one minus a sequence's span F1. No spans against none loses 0
 ---@field sequence fun(settings?: table): pacile.Loss 1 unless every tag is right

@@ -1,0 +1,147 @@
+-- Another model's outputs, in place of a learner: makes the model that passes them on. Rows are set aside only for
+-- what must be fixed before measuring.
+local base = require "pacile.learner.base"
+local batch = require "pacile.math.batch"
+local catalog = require "pacile.loss.catalog"
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
+local digest = require "pacile.data.digest"
+local fingerprint = require "pacile.model.fingerprint"
+local goal = require "pacile.certify.goal"
+local layout = require "pacile.data.layout"
+local model = require "pacile.model"
+local protocol = require "pacile.loss.protocol"
+local refit = require "pacile.learner.stream"
+local reservoir = require "pacile.data.reservoir"
+local schemas = require "pacile.data.schema"
+local store = require "pacile.loss.store"
+local training_rows = require "pacile.certify.training"
+
+local given = {}
+
+local UNSEEN = "the model never saw these rows: they played no part in training, tuning or choosing it"
+
+-- The share and the most units that are set aside: for a goal's thresholds, and for a setting of the loss alone.
+local FOR_THRESHOLDS, FOR_LOSS = { 0.3, 20000 }, { 0.1, 2000 }
+local SAMPLE_BUDGET_SHARE = 0.2
+
+---A model that passes on the outputs of some columns, or of the user's own predictor.
+---@param schema pacile.Schema
+---@param loss pacile.Loss
+---@param y any some answers
+---@param predictor? table
+---@return pacile.Model
+function given.model(schema, loss, y, predictor)
+  return model.new { schema = schema, fill = core.matrix.zeros(1, layout.x_columns(schema)), steps = {},
+    head = { kind = "given", predictor = predictor }, loss = loss, loss_record = store.describe(loss, y), report = {} }
+end
+
+---The schema with only the columns that a rule reads. The others served to find groups, time and copies.
+---@param schema pacile.Schema
+---@return pacile.Schema
+local function narrowed(schema)
+  if schema.sequences then
+    return schema
+  end
+  local own, is_read = check.merge(schema), layout.positions(schema.given.predicted or {})
+  is_read = check.merge(is_read, layout.positions(schema.given.score or {}), layout.positions { schema.by })
+  own.names, own.categories, own.ignored = {}, {}, check.merge(schema.ignored or {})
+  own.texts, own.text_places, own.dates, own.label_side = nil, nil, nil, nil
+  for _, source in ipairs(layout.sources(schema)) do
+    table.insert(is_read[source.name] and own.names or own.ignored, source.name)
+    own.categories[#own.categories + 1] = is_read[source.name] and source.categories
+      and check.merge(source.categories, { column = #own.names }) or nil
+  end
+  own.width = #own.names
+  return own
+end
+
+---All the rows if they are in memory, and otherwise one that shows their kind.
+---@param rows pacile.Batches
+---@return pacile.Data
+local function example_of(rows)
+  local schema = rows.schema
+  return rows.whole and rows.whole.data or schema.sequences and dataset.from({ tokens = { { "a" } },
+    tags = { { "O" } } }, "the data") or dataset.wrap { schema = narrowed(schema),
+    x = core.matrix.zeros(1, layout.x_columns(narrowed(schema))), y = core.matrix.zeros(1, schema.outputs) + 1 }
+end
+
+---@param data pacile.Data
+---@param job pacile.StreamJob
+---@return pacile.Loss
+local function loss_for(data, job)
+  return job.loss_for and job.loss_for(data) or job.settings.loss or catalog.default(data)
+end
+
+---@param rows pacile.Batches
+---@param job pacile.StreamJob
+---@param unit pacile.UnitKind
+---@return number[]? limit
+local function set_aside_for(rows, job, unit)
+  local goals, loss = job.settings.goal, protocol.of(loss_for(example_of(rows), job))
+  return goals and not goal.needs_no_calibration(goals, loss, rows.schema, unit) and FOR_THRESHOLDS
+    or loss.adapt and FOR_LOSS or nil
+end
+
+---@param rows pacile.Batches
+---@param job pacile.StreamJob
+---@return fun(units: integer, unit: pacile.UnitKind): number
+function given.training_share(rows, job)
+  local settings = job.settings
+  if settings.method ~= "holdout" or settings.learner or settings.kernel ~= "auto" then
+    check.fail("pacile.certify: nothing is learnt from given outputs, so they take no method, learner or kernel")
+  end
+  return function(units, unit)
+    local limit = set_aside_for(rows, job, unit)
+    return not limit and 0 or settings.held_share and 1 - settings.held_share or math.min(limit[1], limit[2] / units)
+  end
+end
+
+---The rows of a data set, or a sample of a stream's in the leading process.
+---@param rows pacile.Batches
+---@param job pacile.StreamJob
+---@return pacile.Data?
+local function sample_of(rows, job)
+  if rows.whole then
+    return rows.whole.data
+  end
+  local most, schema = job.settings.sample_rows, narrowed(rows.schema)
+  local sample = reservoir.new { share = 2 * most / rows.count, rows = most, bytes = SAMPLE_BUDGET_SHARE * rows.budget }
+  rows:each("drawing a sample", function(own)
+    sample:add(check.merge(own, { data = schemas.align(schema, own.data) }), batch.range(1, own.data:size()),
+      digest.draws(own.positions, rows.count))
+  end)
+  local drawn = sample:finish { comm = rows.comm, schema = schema }
+  return drawn and drawn.data
+end
+
+---What hold-out has after learning.
+---@param parted pacile.Partitioned
+---@param job pacile.StreamJob
+---@return pacile.Model in every process
+---@return nil
+---@return pacile.Prepared
+---@return pacile.TrainingUse
+function given.prepare(parted, job)
+  local rows, settings, made = parted.rows, job.settings, nil
+  local limit = set_aside_for(rows, job, parted.split.unit)
+  local sample = limit and training_rows(parted, job).sample or not limit and settings.goal and sample_of(rows, job)
+  local prepared = job.comm:broadcast(function()
+    local data = sample and schemas.align(narrowed(rows.schema), sample) or example_of(rows)
+    local task = base.task(sample and data or data:select { 1 }, loss_for(data, job))
+    local schema = rows.schema.sequences and rows.schema or narrowed(dataset.schema(task.data))
+    local found = { assumptions = { UNSEEN } }
+    made = given.model(schema, task.loss_object, task.y)
+    if settings.goal then
+      local state = model.state(made)
+      made, found.thresholds = goal.plan(state, goal.scores_on(state, task.data), task.data, settings, not limit)
+      found.repeats = fingerprint.of(task.data).repeats
+    end
+    return found
+  end)
+  local used = { rows = 0, sample_rows = sample and sample:size() or 0, learnt_rows = 0 }
+  return refit.share(made, job), nil, prepared, used
+end
+
+return given

@@ -1,0 +1,240 @@
+-- The scorer of a model that holds only a rule. It passes on another model's outputs and scores, which come from a
+-- row's own columns or from the user's predictor. Scores stay on their own scale, and are never rounded.
+local by_scores = require "pacile.runtime.by_scores"
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
+local layout = require "pacile.data.layout"
+local protocol = require "pacile.loss.protocol"
+local runtime_module = require "pacile.support.runtime_module"
+local spelling = require "pacile.data.spelling"
+
+local matrix = core.matrix
+
+local given = {}
+
+---Its columns are those that the schema's field `given` names.
+---@class pacile.GivenHead
+---@field kind "given"
+---@field predictor? table the user's own, in their place. It can't be saved
+
+---@class pacile.GivenColumns
+---@field predicted? integer[] columns of x
+---@field places? integer[] the class or label that each stands for, if they are indicators
+---@field scores? integer[] columns of x
+
+---@param schema pacile.Schema
+---@return pacile.GivenColumns
+local function columns_in(schema)
+  local by_name, found = {}, {}
+  for _, name, first, categories in layout.features(schema) do
+    by_name[name] = { first = first, values = categories and categories.values }
+  end
+  for field, role in next, { predicted = "predicted", scores = "score" } do
+    for _, name in ipairs(schema.given[role] or {}) do
+      local column = by_name[name] or check.fail("the model lacks its column %s", check.show(name))
+      local find = column.values and spelling.finder(schema.classes or schema.labels or {}, not schema.classes)
+      found[field], found.places = found[field] or {}, found.places or find and {}
+      for offset, value in ipairs(column.values or { false }) do
+        table.insert(found[field], column.first + offset - 1)
+        if find then
+          table.insert(found.places, find(value) or check.fail("the prediction %s is no answer", check.show(value)))
+        end
+      end
+    end
+  end
+  return found
+end
+
+local known_columns = setmetatable({}, { __mode = "k" })
+
+---@param schema pacile.Schema
+---@return pacile.GivenColumns
+local function columns_of(schema)
+  known_columns[schema] = known_columns[schema] or schema.sequences and {} or columns_in(schema)
+  return known_columns[schema]
+end
+
+---@param raw pacile.Raw
+---@param columns integer[]
+---@param what string
+---@return pacile.Matrix
+local function cells_of(raw, columns, what)
+  local cells = raw.x:select_columns(columns):to_dense()
+  if matrix.check_cells(cells, "x", true) > 0 then
+    check.fail("a row has no %s; fill it in, as leaving such rows out would flatter the model", what)
+  end
+  return cells
+end
+
+---@param state pacile.ModelState
+---@param raw pacile.Raw
+---@param method string
+---@return any
+local function ask_predictor(state, raw, method)
+  local data = dataset.wrap { x = raw.x, inputs = check.merge(raw, { x = false }), schema = state.schema }
+  return state.head.predictor[method](state.head.predictor, (raw.texts or raw.sequences) and data or raw.x)
+end
+
+---@param state pacile.ModelState
+---@return boolean
+function given.has_scores(state)
+  local predictor = state.head.predictor
+  return (predictor and (predictor.scores or predictor.probabilities) or not predictor and state.schema.given.score)
+    ~= nil
+end
+
+---@param state pacile.ModelState
+---@param raw pacile.Raw
+---@return pacile.Matrix one column, or one for each class, label or item
+local function scores_of(state, raw)
+  local predictor = state.head.predictor
+  if not given.has_scores(state) then
+    check.fail(predictor and "this goal needs scores, so the predictor needs a method scores(x) or probabilities(x)"
+      or "this goal needs the model's scores: name their columns in score")
+  elseif not predictor then
+    return cells_of(raw, columns_of(state.schema).scores, "score")
+  end
+  local scores = ask_predictor(state, raw, predictor.scores and "scores" or "probabilities")
+  scores = type(scores) == "table" and type(scores[1]) == "number" and matrix.column(scores, "the scores")
+    or matrix.from(scores, "the scores"):to_dense():copy()
+  matrix.check_cells(scores, "the scores")
+  return scores:shape() == raw.x:shape() and scores
+    or check.fail("the predictor gave %d rows of scores for %d rows", scores:shape(), (raw.x:shape()))
+end
+
+---The scores that an output needs: one for each class, label or item.
+---@param state pacile.ModelState
+---@return integer
+local function answers_of(state)
+  local loss = protocol.of(state.loss)
+  return loss.output == "class" and loss.dimension or state.schema.outputs
+end
+
+---@param state pacile.ModelState
+---@param raw pacile.Raw
+---@return pacile.Matrix
+local function best_by_scores(state, raw)
+  local loss, scores = protocol.of(state.loss), scores_of(state, raw)
+  local rows, width = scores:shape()
+  if width ~= answers_of(state) or loss.output == "quantity" or loss.output == "labels" and not loss.settings.k then
+    check.fail("these scores do not say what the model predicts: name those columns in predicted, or ask for a "
+      .. "threshold by the goal recall, precision or false_positive_rate")
+  elseif loss.output == "class" then
+    return core.loss.functions("multiclass", width).decode(scores)
+  end
+  local outputs = {}
+  for row = 1, rows do
+    outputs[row] = by_scores(loss.output, scores:row(row), loss.settings.k)
+  end
+  return matrix.new(outputs)
+end
+
+---@param state pacile.ModelState
+---@param raw pacile.Raw
+---@return pacile.Matrix
+local function predicted_cells(state, raw)
+  local columns, moves = columns_of(state.schema), {}
+  local cells = cells_of(raw, columns.predicted, "prediction")
+  if not columns.places then
+    return cells
+  elseif state.schema.classes then
+    local classes = cells * matrix.column(columns.places)
+    return classes:min() > 0 and classes or check.fail("a row's prediction is missing, or is no class of the model's")
+  end
+  for index, place in ipairs(columns.places) do
+    moves[index] = { [place] = 1 }
+  end
+  return (cells * matrix.sparse(moves, state.schema.outputs)):to_dense()
+end
+
+---@param state pacile.ModelState
+---@param raw pacile.Raw
+---@return any
+local function decode(state, raw)
+  local loss, schema, outputs = protocol.of(state.loss), state.schema, {}
+  if state.head.predictor then
+    outputs = ask_predictor(state, raw, "predict")
+    return (loss.output == "value" or loss.listed) and outputs
+      or dataset.checked_answers(outputs, raw.x:shape(), "the predictions")
+  elseif not (schema.given.row_loss or schema.sequences) then
+    return (schema.given.predicted and predicted_cells or best_by_scores)(state, raw)
+  end
+  for row = 1, raw.x:shape() do
+    local tokens = raw.sequences and raw.sequences[1][row]
+    outputs[row] = not tokens or tokens.columns and tokens.columns[#tokens.columns] or { table.unpack(tokens) }
+  end
+  return outputs
+end
+
+---@param state pacile.ModelState
+---@param raw pacile.Raw
+---@return pacile.Matrix
+local function confidences(state, raw)
+  local scores, wanted = scores_of(state, raw), answers_of(state)
+  local width = select(2, scores:shape())
+  if width == 1 and wanted == 2 and state.rule.positive then
+    return matrix.join { scores, scores }
+  elseif width ~= wanted then
+    check.fail("this goal needs a score for each of the %d classes or labels, in their order, not %d", wanted, width)
+  end
+  return scores
+end
+
+---How sure each guess is: the one score, or that of the guessed class.
+---@param state pacile.ModelState
+---@param raw pacile.Raw
+---@param guesses any
+---@return number[]
+function given.confidence(state, raw, guesses)
+  local scores, values = scores_of(state, raw), {}
+  local width = select(2, scores:shape())
+  if width == 1 then
+    return scores:column(1)
+  elseif protocol.of(state.loss).output ~= "class" or width ~= answers_of(state) then
+    check.fail("the goal error needs one score that says how sure the model is, or one for each class, not %d", width)
+  end
+  for row, guess in ipairs(guesses:column(1)) do
+    values[row] = scores:get(row, guess)
+  end
+  return values
+end
+
+local UNSAVED = "this model runs your own predictor, which can't be put in a file; keep certificate.goal.threshold"
+
+---@param state pacile.ModelState
+---@param part "scores"|"decode"|"confidences"|"confidence"
+---@return pacile.RuntimeModule
+function given.export(state, part)
+  local loss = protocol.of(state.loss)
+  if state.head.predictor or state.schema.sequences then
+    check.fail("model:export: %s", state.head.predictor and UNSAVED or "this model only passes on the given tags")
+  end
+  return runtime_module.new("pacile.runtime.given", check.merge(columns_of(state.schema),
+    { part = part, form = loss.output, outputs = state.schema.outputs, top = (loss.settings or {}).k }))
+end
+
+---Its scores are the raw rows, so nothing is computed until a rule asks.
+---@type pacile.Scorer
+given.scorer = {
+  saved = {},
+  validate = function(head, _, loss, schema)
+    if not head.predictor and (not schema.given or (loss.name == "given") ~= (schema.given.row_loss ~= nil)) then
+      check.fail("the loss given and the option row_loss go only together")
+    end
+    return head.predictor or columns_of(schema)
+  end,
+  scores = function(_, _, raw)
+    return raw
+  end,
+  decode = decode,
+  confidences = confidences,
+  probabilities = function()
+    check.fail("this model only passes on another's outputs, so it has no probabilities of its own")
+  end,
+  store = function(head)
+    return head.predictor and check.fail("%s", UNSAVED) or head
+  end,
+}
+
+return given

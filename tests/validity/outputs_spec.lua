@@ -1,0 +1,50 @@
+local evidence = require "pacile.certify.evidence"
+local outputs = require "tests.validity.outputs"
+local simulation = require "tests.validity.simulation"
+
+local function assert_caught(name, faulty, problem, run, trials)
+  local honest = evidence[name]
+  evidence[name] = function(...)
+    return faulty(honest, ...)
+  end
+  local succeeded, failures = pcall(simulation.failures, problem, run, trials)
+  evidence[name] = honest
+  assert(succeeded, failures)
+  assert.is_true(failures > simulation.allowed(trials))
+end
+
+local function without_the_test(honest, list, delta, sampling)
+  local found, place = honest(list, delta, sampling)
+  found.bound = list[1]:mean()
+  return found, place
+end
+
+describe("on given outputs, the simulation catches", function()
+  for _, name in ipairs { "several", "by_class", "interval", "graded", "false_positives", "in_subgroups" } do
+    local case = outputs.named[name]
+    it(("a threshold for %s, on %s, that is picked without the test"):format(case.method.name, case.problem.name),
+      function()
+        assert_caught("bound", without_the_test, case.problem, case.method.run, name == "false_positives" and 50 or 12)
+      end)
+  end
+
+  it("subgroups that do not share δ", function()
+    local case = outputs.named.subgroups
+    assert_caught("bound", function(honest, list, _, sampling)
+      return honest(list, simulation.DELTA, sampling)
+    end, case.problem, case.method.run, 50)
+  end)
+
+  it("a bound that takes the rows of a group to be independent", function()
+    local case = outputs.named.groups
+    assert_caught("by_unit", function(_, values)
+      return values
+    end, case.problem, case.method.run, 120)
+  end)
+
+  it("a verdict that tests each subgroup at the whole α", function()
+    assert_caught("bound", function(honest, list, _, sampling)
+      return honest(list, 0.05, sampling)
+    end, outputs.watched, outputs.cases[#outputs.cases].method.run, 30)
+  end)
+end)
