@@ -225,7 +225,7 @@ describe("a goal", function()
 
   it("is refused where it means nothing", function()
     local data = levels(60, 1)
-    expect.raises("or any of recall, precision", certify, data, { recall = 0.9, precision = 0.9 })
+    expect.raises("or any of recall, precision", certify, data, { recall = 0.9, coverage = 0.9 })
     expect.raises('did you mean "recall"', certify, data, { recal = 0.9 })
     expect.raises("strictly between 0 and 1", certify, data, { recall = 90 })
     expect.raises("the range of the error rate", certify, data, { error = 2 })

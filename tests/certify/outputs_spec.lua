@@ -143,7 +143,8 @@ describe("a goal on given scores", function()
       allowed = allowed + 1
     end
     assert.is_true(certificate.goal.met and fine[allowed + 1] < threshold and threshold <= fine[allowed])
-    assert.same({ "attack", "fine" }, { model:answer { margin = threshold }, model:answer { margin = threshold - 1e-9 } })
+    assert.same({ "attack", "fine" },
+      { model:answer { margin = threshold }, model:answer { margin = threshold - 1e-9 } })
   end)
 
   it("meets several goals, or says how near the rows come", function()
@@ -275,7 +276,8 @@ describe("the outputs of real models", function()
     expect.close(0.130707, certify("outputs/adult.csv", { target = "income", predicted = "predicted" }).bound, 1e-5)
     local by_race = certify("outputs/adult.csv", { target = "income", predicted = "predicted", by = "race" }).subgroups
     expect.close({ 0.08883, 0.13956 }, { by_race[3].bound, by_race[5].bound }, 1e-4)
-    local blocking = certify("outputs/adult.csv", { target = "income", score = "margin" }, { false_positive_rate = 0.01 })
+    local blocking = certify("outputs/adult.csv", { target = "income", score = "margin" },
+      { false_positive_rate = 0.01 })
     assert.is_true(blocking.goal.met and blocking.goal.cost <= 0.61)
     local sets = certify("outputs/digits.csv", { target = "digit", score = { 2, 3, 4, 5, 6, 7, 8, 9, 10, 11 } },
       { coverage = 0.98 })

@@ -93,7 +93,7 @@ function candidates.fixed(items, allowed, are_exact)
   local sorted, list, sign = within_reach(items, allowed), {}, items.falls and -1 or 1
   sorted[1] = sorted[1] or 0.5
   local function add(threshold)
-    local step = math.min(math.abs(threshold - (list[#list] or 0)), math.abs(threshold))
+    local step = list[1] and math.min(math.abs(threshold - list[#list]), math.abs(threshold)) or 0
     threshold = math.max(LOWEST, math.min(-LOWEST, threshold))
     threshold = math.max(LOWEST, are_exact and short_between(threshold, threshold - step / 4)
       or threshold - NUDGE * math.abs(threshold))
