@@ -58,6 +58,17 @@ local hostile = file(("%s,%s,%s"):format(quoted("a" .. cases.HOSTILE), LONG, quo
     quoted((is_noisy and rng:uniform() or a) > 0.6 and cases.HOSTILE or LONG .. "\1\u{202E}")
 end)
 
+-- Another model's outputs. It is worse in the north, and few rows are from the isles.
+cases.outputs = file("region,outcome,said,margin", function(a, b, rng)
+  local region = b < 0.01 and "isles" or b < 0.4 and "north" or "south"
+  local margin = a - 0.6 + (region == "north" and 0.5 or 0.05) * rng:normal()
+  return region, a > 0.6 and "fraud" or "paid", margin > 0 and "fraud" or "paid", ("%.4f"):format(margin)
+end)
+
+cases.graded = file("length,grade", function(a, b)
+  return a, a * b
+end)
+
 local function sentences(count, seed)
   local rng, lines = pacile.rng(seed), {}
   for row = 1, count // 2 do
@@ -92,7 +103,7 @@ local function case(name, text, reading, options, answers)
     if answers then
       data, fresh = pacile.data.new { x = data.x, y = data.y }, pacile.data.new { x = fresh.x, y = fresh.y }
     end
-    options.kernel = reading.format ~= "conll" and "linear" or nil
+    options.kernel = not (reading.format or reading.score or reading.row_loss) and "linear" or nil
     return assert(pacile.certify(data, options)), fresh
   end
   local model, fresh
@@ -124,6 +135,9 @@ case("sequences", sentences, { format = "conll" }, {})
 case("values", prices, { target = "price" }, { loss = own_loss }, function(x)
   return { x[1] < 0.3 and "low" or x[1] < 0.7 and "mid" or "high" }
 end)
+case("subgroups", cases.outputs, { target = "outcome", score = "margin", by = "region", ignore = { "said" } },
+  { goal = { recall = 0.6, false_positive_rate = 0.5 }, positive = "fraud" })
+case("losses", cases.graded, { row_loss = "grade" }, {})
 case("hostile", hostile, { target = cases.HOSTILE }, { goal = { recall = 0.8 }, positive = cases.HOSTILE })
 
 return cases

@@ -104,6 +104,73 @@ describe("a report", function()
     assert.is_nil(all(page, "h1")[1].text:find("99.9"))
   end)
 
+  it("has each goal's curve without rows, and after saving", function()
+    for _, name in ipairs { "recall", "abstaining", "sets", "intervals", "subgroups" } do
+      local model = assert(pacile.decode(cases[name]():encode()))
+      local page = xml(pacile.report(model))
+      assert.equal(#model.certificate.goals, #all(page, "polyline"))
+      assert.equal(#model.certificate.goals, #all(page, "circle", "certified"))
+    end
+  end)
+
+  it("draws a curve through points that some threshold gives", function()
+    local rng, lines, rows = pacile.rng(1), { "kind,a,b,c,size,guess" }, {}
+    for row = 1, 300 do
+      local class, own = rng:integer(1, 3), { error = rng:normal() }
+      for other = 1, 3 do
+        own[other] = rng:uniform() * (other == class and 1 or 0.6)
+      end
+      rows[row], own.class = own, class
+      lines[row + 1] = ("%s,%.17g,%.17g,%.17g,%.17g,0"):format(("abc"):sub(class, class), own[1], own[2], own[3],
+        own.error)
+    end
+    -- `count` gives a row's hit and cost at a threshold, or nil where it does not count.
+    local function check(reading, options, count)
+      local model = assert(pacile.certify(assert(pacile.data.parse(table.concat(lines, "\n"), reading)), options))
+      local curve, reached = model.report.goal_curves[1], {}
+      for _, at in ipairs(rows) do
+        local sums, counts = { 0, 0 }, { 0, 0 }
+        for _, row in ipairs(rows) do
+          for index, value in pairs { count(row, at) } do
+            sums[index], counts[index] = sums[index] + value, counts[index] + 1
+          end
+        end
+        reached[("%.6f %.6f"):format(sums[1] / counts[1], sums[2] / counts[2])] = true
+      end
+      assert.is_true(#curve.levels > 15)
+      for index, level in ipairs(curve.levels) do
+        assert.is_true(reached[("%.6f %.6f"):format(level, curve.costs[index])])
+      end
+    end
+    local scores = { target = "kind", score = { "a", "b", "c" } }
+    check(scores, { goal = { false_positive_rate = 0.1 }, positive = "a" }, function(row, at)
+      local is_flagged = row[1] >= at[1]
+      return row.class ~= 1 and (is_flagged and 1 or 0) or nil, row.class == 1 and (is_flagged and 0 or 1) or nil
+    end)
+    check(scores, { goal = { coverage = 0.9 } }, function(row, at)
+      local least, size = math.min(at[at.class], math.max(table.unpack(row))), 0
+      for _, score in ipairs(row) do
+        size = size + (score >= least and 1 or 0)
+      end
+      return row[row.class] >= least and 1 or 0, size
+    end)
+  end)
+
+  it("gives each subgroup's bound, names those that miss a goal, and slices by all the columns given", function()
+    local model = cases.subgroups()
+    local fresh = assert(pacile.data.parse(cases.outputs(400, 2), { target = "outcome", score = "margin" }))
+    local page = xml(pacile.report(model, fresh))
+    for _, subgroup in ipairs(model.certificate.subgroups) do
+      local bound = section(page, "Subgroups by region"):match(subgroup.name .. " %b()at most ([%d.]+)%%") / 100
+      assert.is_true(bound >= subgroup.bound - 1e-15 and bound < subgroup.bound + 1e-4)
+      expect.contains(section(page, "On the rows"), ('Recall of "fraud" in "%s"'):format(subgroup.name))
+    end
+    assert.truthy(all(page, "p", "alert")[1].text:find("is not met in these subgroups: isles"))
+    fresh = assert(pacile.data.parse(cases.graded(400, 2), { row_loss = "grade" }))
+    page = xml(pacile.report(cases.losses(), fresh))
+    expect.contains(section(page, "Where it is weakest"), "length is 0.792 to 0.999")
+  end)
+
   it("says what the claim is about", function()
     expect.contains(all(xml(pacile.report((cases.groups()))), "h1")[1].text, "for a new customer")
     expect.contains(all(xml(pacile.report((cases.time()))), "p", "alert")[1].text, "future is not covered")

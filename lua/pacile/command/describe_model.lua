@@ -88,8 +88,8 @@ local function show(model, summary, kind)
     settings.name = nil
     report[index] = { in_brief(member.name), in_brief(settings) }
   end
-  for index, name in ipairs(report[1] and {} or check.sorted_keys(summary.report)) do
-    report[index] = { name, in_brief(summary.report[name]) }
+  for _, name in ipairs(report[1] and {} or check.sorted_keys(summary.report)) do
+    report[#report + 1] = name ~= "goal_curves" and { name, in_brief(summary.report[name]) } or nil
   end
   local words = { { "for", "the words that weigh most" } }
   for index, entry in ipairs(summary.words or {}) do

@@ -2,6 +2,7 @@
 local candidates = require "pacile.certify.goal.candidates"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local curve = require "pacile.certify.goal.curve"
 local dataset = require "pacile.data.dataset"
 local gather = require "pacile.certify.gather"
 local kinds = require "pacile.certify.goal.kinds"
@@ -235,6 +236,7 @@ function goal.plan(given, scored, known, settings, is_chosen)
   state.rule, state.certificate, state.stages = rule, nil, nil
   state.calibration = state.calibration or probabilities.calibration(protocol.of(scored.state.loss), scored)
   calibration.state = check.merge(scored.state, { rule = rule, calibration = state.calibration })
+  state.report = check.merge(state.report, { goal_curves = curve.of(calibration) })
   local plan = goal.plan_of(state)
   list_thresholds(plan, calibration, is_chosen)
   return model.new(state), plan

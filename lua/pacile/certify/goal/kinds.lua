@@ -39,6 +39,7 @@ local unseen = require "pacile.loss.unseen"
 ---@field is_loss? boolean its level is a loss to stay below, not a share to reach
 ---What meeting it costs on each of some rows, by default all.
 ---@field costs fun(state: pacile.ModelState, data: pacile.Data): number[], integer[]?
+---@field costs_at fun(scored: pacile.Scored, rising: number[]): number[] the mean cost at each of some thresholds
 ---@field cost_meaning fun(state: pacile.ModelState): string
 
 local kinds = {}
@@ -47,6 +48,8 @@ local kinds = {}
 local NEVER = -math.huge
 -- The losses on label sets that take every set as an output.
 local ANY_SET = { hamming = true, f1 = true, zero_one = true }
+-- The rows on which the sizes of sets are measured for a curve.
+local MOST_SETS = 2000
 
 ---@param scored pacile.Scored
 ---@param row integer
@@ -171,6 +174,9 @@ local function by_threshold(other, fields)
     costs = function(state, data)
       return kinds.misses(other, state, data)
     end,
+    costs_at = function(scored, rising)
+      return sweep.means(kinds.items_of_scores(other, scored), rising)
+    end,
     cost_meaning = function()
       return "one minus " .. other
     end,
@@ -246,6 +252,34 @@ local function narrowest_spread(calibration, asked)
   return best
 end
 
+---@param outputs pacile.Matrix
+---@param lines? pacile.Spread[] if they are intervals
+---@return pacile.Matrix each set's size, or each row's mean width
+local function sizes(outputs, lines)
+  local signs = {}
+  for column = 1, 2 * #(lines or {}) do
+    signs[column] = (-1) ^ column / #lines
+  end
+  return lines and outputs * core.matrix.column(signs) or outputs:row_sums()
+end
+
+---@param confidences pacile.Matrix of each row's classes
+---@param rising number[] thresholds
+---@return number[]
+local function mean_set_sizes(confidences, rising)
+  local means, all = core.matrix.zeros(1, #rising):row(1), confidences:shape()
+  local rows = math.min(all, MOST_SETS)
+  for row = 1, rows do
+    for _, confidence in ipairs(confidences:row(1 + (row - 1) * all // rows)) do
+      local index = 1
+      while rising[index] and confidence >= rising[index] do
+        means[index], index = means[index] + 1 / rows, index + 1
+      end
+    end
+  end
+  return means
+end
+
 ---@type pacile.GoalKind
 local coverage = {
   are_claims = false,
@@ -273,11 +307,19 @@ local coverage = {
     end
   end,
   costs = function(state, data)
-    local outputs, lines, signs = predict.outputs(state, dataset.raw(data)), state.rule.spread, {}
-    for column = 1, 2 * #(lines or {}) do
-      signs[column] = (-1) ^ column / #lines
+    return sizes(predict.outputs(state, dataset.raw(data)), state.rule.spread):column(1)
+  end,
+  costs_at = function(scored, rising)
+    local state, lines, widths = scored.state, scored.state.rule.spread, {}
+    if not lines then
+      return mean_set_sizes(set.confidences(state, scored.scores), rising)
     end
-    return (lines and outputs * core.matrix.column(signs) or outputs:row_sums()):column(1)
+    -- A width is in proportion to its threshold.
+    local unit = interval.decide(check.merge(state, { rule = { spread = lines, threshold = -1 } }), scored.scores)
+    for index, threshold in ipairs(rising) do
+      widths[index] = -threshold * sizes(unit, lines):mean()
+    end
+    return widths
   end,
   cost_meaning = function(state)
     return state.rule.spread and "the mean width of an interval" or "the mean size of a set"
@@ -310,6 +352,12 @@ local error_when_answering = {
   end,
   costs = function(state, data)
     return kinds.below(at_own_threshold("error", state, data), 0)
+  end,
+  costs_at = function(scored, rising)
+    local items = check.merge(kinds.items_of_scores("error", scored),
+      { are_claims = false, falls = false, are_errors = true })
+    items.misses = (core.matrix.zeros(items.size, 1) + 1):column(1)
+    return sweep.means(items, rising)
   end,
   cost_meaning = function()
     return "the share of rows with no answer"

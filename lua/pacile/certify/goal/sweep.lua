@@ -108,6 +108,23 @@ function sweep.at(items, threshold)
   return shares, rows
 end
 
+---The mean share of misses at each threshold, over the rows that count. With none it is 0.
+---@param items pacile.Items
+---@param rising number[] thresholds
+---@return number[]
+function sweep.means(items, rising)
+  local places, thresholds, means = {}, {}, {}
+  for index = 1, #rising do
+    places[index] = items.falls and #rising + 1 - index or index
+    thresholds[index], means[index] = rising[places[index]], 0
+  end
+  for index, found in (items.are_errors and sweep.counts or sweep.over)(items, thresholds) do
+    local own = items.are_errors and found or evidence.of(found)
+    means[places[index]] = own.sum / math.max(1, own.m)
+  end
+  return means
+end
+
 ---The evidence at each threshold, from rows in memory.
 ---@param items pacile.Items
 ---@param thresholds number[]

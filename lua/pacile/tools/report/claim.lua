@@ -46,7 +46,8 @@ end
 function claim.bound(certificate)
   local title, baseline = certificate.loss_title, certificate.baseline
   local format, share = numbers.for_loss(title)
-  local meaning, covers = share or certificate.loss_meaning, wording.covers(certificate)
+  local meaning = share or certificate.loss_meaning
+  local is_special = wording.covers(certificate) ~= wording.covers({ predictor = "mean" } --[[@as any]])
   return html.section("The bound", {
     element("p.lead", ("The %s %s. Lower is better."):format(title, meaning and "is " .. meaning
       or ("scores each answer from %s to %s"):format(plain(certificate.range[1]), plain(certificate.range[2])))),
@@ -63,7 +64,7 @@ function claim.bound(certificate)
       ("The bound is on an average, and promises nothing for any one row. The chance of drawing a sample that makes "
         .. "this certificate false is at most %s."):format(numbers.at_most(numbers.percent, certificate.delta)),
     }),
-    covers ~= wording.covers { predictor = "mean" } and element("p", ("It covers %s."):format(covers)),
+    is_special and element("p", ("It covers %s."):format(wording.covers(certificate))),
     certificate.predictor == "gibbs" and element("p.alert", certificate.mean_bound
       and ("For the model's ordinary predictions, the bound is %s."):format(
         numbers.at_most(format, certificate.mean_bound))

@@ -51,17 +51,23 @@ end
 
 ---@param certificate pacile.Certificate
 ---@param goal pacile.GoalCertificate
+---@param place integer among the goals
 ---@return string?
-function goals.shortfall(certificate, goal)
-  local words = goals.words(certificate, goal)
-  return not goal.met and ("The goal of %s for the %s is not met.%s"):format(words.format(goal.asked), words.title,
+function goals.shortfall(certificate, goal, place)
+  local words, unmet = goals.words(certificate, goal), {}
+  for _, subgroup in ipairs(certificate.subgroups or {}) do
+    local own = wording.goals(subgroup)[place]
+    unmet[#unmet + 1] = not (own and own.met) and subgroup.name or nil
+  end
+  return not goal.met and ("The goal of %s for the %s is not met%s.%s"):format(words.format(goal.asked), words.title,
+    unmet[1] and " in these subgroups: " .. table.concat(unmet, ", ") or "",
     goal.more_rows and (" Meeting it takes about %s more rows."):format(numbers.plain(goal.more_rows)) or "") or nil
 end
 
 ---@param certificate pacile.Certificate
 ---@param goal pacile.GoalCertificate
 ---@param curve? pacile.GoalCurve
----@param source? string the rows that it was measured on
+---@param source? string where or when it was measured
 ---@return pacile.Html
 function goals.section(certificate, goal, curve, source)
   local words = goals.words(certificate, goal)
@@ -79,7 +85,7 @@ function goals.section(certificate, goal, curve, source)
     },
     curve and #curve.levels > 1 and charts.plot({ title = html.capital(words.title), format = words.format },
       { title = "Cost: " .. words.cost.title, format = words.cost.format }, {
-        { x = curve.levels, y = curve.costs, style = "line", label = "Other thresholds, measured on " .. source },
+        { x = curve.levels, y = curve.costs, style = "line", label = "Other thresholds, measured " .. source },
         { x = { goal.supported }, y = { goal.cost }, style = "certified", label = "The certified point" },
       }) or false,
   }, "certified")

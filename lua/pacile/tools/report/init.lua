@@ -1,7 +1,7 @@
 -- pacile.report: a certified model as one page of HTML, which needs no script and no other file.
 local check = require "pacile.support.check"
 local claim = require "pacile.tools.report.claim"
-local curve = require "pacile.tools.report.curve"
+local curve = require "pacile.certify.goal.curve"
 local goals = require "pacile.tools.report.goals"
 local html = require "pacile.tools.report.html"
 local models = require "pacile.model"
@@ -45,18 +45,22 @@ return function(model, data, options)
   local state = models.state(check.value("pacile.report: the model", model, models.validator))
   local settings, schema = check.settings("pacile.report", options, VALIDATORS), state.schema
   local certificate = model.certificate or check.fail("pacile.report: the model has no certificate")
+  ---@cast certificate pacile.Certificate
   local measured = data ~= nil and rows.measure(model, data, settings)
+  local curves = measured and state.rule and rows.curves(measured)
+    or check.value("pacile.report: the model's curves", state.report.goal_curves or {}, curve.saved)
   local alerts, claims, sections = {}, {}, {}
   alerts[1] = measured and measured.contradicted and "The rows given with this report contradict this claim." or nil
   for index, goal in ipairs(certificate.goals) do
-    claims[index], alerts[#alerts + 1] = goals.claim(certificate, goal), goals.shortfall(certificate, goal)
-    sections[index] = goals.section(certificate, goal, measured and index == 1
-      and curve(state, rows.sample(measured, 2000), settings.progress) or nil, "the rows given with this report")
+    claims[index], alerts[#alerts + 1] = goals.claim(certificate, goal), goals.shortfall(certificate, goal, index)
+    sections[index] = goals.section(certificate, goal, curves[index],
+      measured and "on the rows given with this report" or "when the threshold was set")
   end
   -- A file with no header names its columns by number.
   local target = (schema.target or schema.tags or schema.labels and #schema.labels == 1 and schema.labels[1] or "")
     :match("^.*[^0-9].*$")
-  return page(settings.title or "Certificate of a model" .. (target and " that predicts " .. target or ""), {
+  local title = "Certificate of a model" .. (target and " that predicts " .. target or "")
+  return page(settings.title or title, {
     claim.headline(certificate, claims, alerts),
     sections,
     claim.bound(certificate),

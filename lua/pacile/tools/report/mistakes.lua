@@ -15,7 +15,7 @@ local MOST_IN_MATRIX, MOST_LISTED, MOST_PLOTTED, MOST_DOTS, BINS = 10, 12, 4, 40
 
 ---Precision and recall, for those that are most often wrong if there are many.
 ---@param noun string
----@param reports { name: string, support: integer, precision: number, recall: number, f1: number }[]
+---@param reports table[] of labels or of spans
 ---@return pacile.Html
 local function rates(noun, reports)
   local shown = #reports <= MOST_LISTED and reports or ranked(reports, MOST_LISTED, function(report)

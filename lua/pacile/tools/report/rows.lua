@@ -1,10 +1,13 @@
 -- The parts of a report that come from rows given with it. Nothing in them is certified.
 local charts = require "pacile.tools.report.charts"
+local check = require "pacile.support.check"
 local claims = require "pacile.certify.claims"
 local core = require "pacile.core"
+local curve = require "pacile.certify.goal.curve"
 local dataset = require "pacile.data.dataset"
 local evidence = require "pacile.certify.evidence"
 local fingerprint = require "pacile.model.fingerprint"
+local goal = require "pacile.certify.goal"
 local goals = require "pacile.tools.report.goals"
 local html = require "pacile.tools.report.html"
 local importance = require "pacile.evaluate.importance"
@@ -35,6 +38,7 @@ local MOST_SAMPLED, FEWEST_SAMPLED, MOST_PREDICTIONS, MOST_SHOWN = 5000, 300, 10
 ---@field loss pacile.LossDefinition
 ---@field format pacile.NumberFormat of that loss
 ---@field data pacile.Data in the model's columns
+---@field given pacile.Data with the columns that it came with
 ---@field shuffled integer[] the rows, in a random order
 ---@field outputs any its best single guesses
 ---@field losses number[] each row's
@@ -57,16 +61,15 @@ function rows.measure(model, data, settings)
     shuffled = core.rng.new(1):permutation(aligned:size()), outputs = outputs,
     losses = unseen.values(loss, outputs, aligned.y, dataset.unseen(aligned)):column(1),
     overlap = fingerprint.overlap(state.fingerprint, aligned), contradicted = found == "contradicted", tested = tested,
-    progress = settings.progress,
+    given = dataset.check(data, "the data"), progress = settings.progress,
   }
 end
 
 ---@param measured pacile.ReportRows
----@param most? integer
----@return pacile.Data
-function rows.sample(measured, most)
-  local count = math.min(most or MOST_SAMPLED, MOST_SAMPLED, #measured.shuffled)
-  return measured.data:select(table.move(measured.shuffled, 1, count, 1, {}))
+---@return pacile.GoalCurve[]
+function rows.curves(measured)
+  return curve.of(check.merge(goal.scores_on(measured.state, measured.data),
+    { unseen = dataset.unseen(measured.data), first = 1 }))
 end
 
 ---@param measured pacile.ReportRows
@@ -76,19 +79,17 @@ local function summary(measured)
   local risk, warnings = evidence.of(measured.losses, data.groups), { measured.overlap }
   warnings[#warnings + 1] = claims.warning(certificate, data)
   warnings[#warnings + 1] = unseen.warning(measured.loss, dataset.unseen(data))
-  local lines = { { html.capital(measured.loss.title), measured.format(risk:mean()),
-    "at most " .. numbers.at_most(measured.format, certificate.bound) } }
+  local lines = html.map(claims.list(certificate), function(claim, place)
+    local words, tested = claim.goal and goals.words(certificate, claim.goal), measured.tested[place]
+    local format = words and words.format or measured.format
+    return { html.capital((claims.in_words(certificate, claim))),
+      tested.mean and format(claims.level(certificate, claim, tested.mean)) or "–",
+      { { words and words.level or "at most " .. numbers.at_most(format, (claim.subgroup or certificate).bound),
+        tested.contradicted and element("div.unmet", "contradicted") } } }
+  end)
   if certificate.predictor == "gibbs" then
-    local range = certificate.range
-    lines[2] = { "The same, for the sampled predictor",
-      measured.format(range[1] + measured.tested[1].mean * (range[2] - range[1])), lines[1][3] }
-    lines[1][3] = certificate.mean_bound and "at most " .. numbers.at_most(measured.format, certificate.mean_bound)
-      or "–"
-  end
-  if measured.tested[2] then
-    local words, misses = goals.words(certificate, certificate.goal), measured.tested[2].mean
-    lines[#lines + 1] = { html.capital(words.title),
-      misses and words.format(claims.goal_level(certificate, misses)) or "–", words.level }
+    lines[#lines + 1] = { "The same for ordinary predictions", measured.format(risk:mean()),
+      certificate.mean_bound and "at most " .. numbers.at_most(measured.format, certificate.mean_bound) or "–" }
   end
   return html.section("On the rows given with this report", {
     html.map(warnings, function(warning)
@@ -117,8 +118,9 @@ local function columns(measured)
     return html.section("The columns that matter", element("p", ("There are %s, too many to try each one here. "
       .. "In Lua, model:importance ranks them."):format(plain(count))))
   end
-  local sample = rows.sample(measured, MOST_PREDICTIONS // count)
-  local repeats = math.min(3, MOST_PREDICTIONS // (count * sample:size()))
+  local size = math.min(MOST_PREDICTIONS // count, MOST_SAMPLED, #measured.shuffled)
+  local sample = measured.data:select(table.move(measured.shuffled, 1, size, 1, {}))
+  local repeats = math.min(3, MOST_PREDICTIONS // (count * size))
   local found = importance(measured.model, sample, { repeats = repeats, progress = measured.progress })
   for place, column in ipairs(found) do
     bars[place] = place <= MOST_SHOWN and column.importance > 0
@@ -128,7 +130,7 @@ local function columns(measured)
   end
   return html.section("The columns that matter", {
     element("p.lead", ("What is added to the %s when one column is shuffled among %s of the rows. This shows what the "
-      .. "model relies on, and not what causes the answer."):format(measured.loss.title, plain(sample:size()))),
+      .. "model relies on, and not what causes the answer."):format(measured.loss.title, plain(size))),
     bars[1] and charts.bars(bars) or element("p", "No one column adds anything."),
   }, "measured")
 end
@@ -141,7 +143,7 @@ local function slices(measured)
       text = measured.format(sum / count), class = class }
   end
   local bars = {}
-  for place, slice in ipairs(weakest_slices(measured.data, measured.losses, measured.progress)) do
+  for place, slice in ipairs(weakest_slices(measured.given, measured.losses, measured.progress)) do
     bars[place] = bar(slice.name, slice.rows, slice.sum)
   end
   bars[#bars + 1] = bar("All rows", #measured.losses, core.matrix.column(measured.losses):sum(), "reference")

@@ -92,7 +92,7 @@ local function each_column(data, losses, each)
   for place, column in ipairs(raw.texts or raw.sequences or {}) do
     local lengths = {}
     for row, entry in ipairs(column) do
-      lengths[row] = raw.texts and select(2, entry:gsub("[^\0- ]+", "")) or #data.y[row]
+      lengths[row] = type(entry) == "string" and select(2, entry:gsub("[^\0- ]+", "")) or #data.y[row]
     end
     each(by_range(raw.texts and "the number of words in " .. schema.texts[place] or "the number of tokens", lengths,
       losses))
