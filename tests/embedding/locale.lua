@@ -12,6 +12,7 @@ local SCRIPT = [[
   local data = assert(pacile.data.read(folder:write("a.csv", tour.CSV), { labels = -2 }))
   assert(pacile.certify(data):save(folder:path("model.json")))
   assert(pacile.load(folder:path("model.json")):save(folder:path("again.json")))
+  folder:write("report.html", pacile.report(assert(pacile.load(folder:path("model.json"))), data))
   for seeds = 1, 2 do
     assert(pacile.experiment.run(function(point)
       return { third = point.rate / 3 }

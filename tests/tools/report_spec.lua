@@ -195,6 +195,17 @@ describe("a report", function()
     assert.equal("\u{FFFD}<b>\u{FFFD}\u{FFFD}é\u{FFFD}", all(page, "title")[1].text)
   end)
 
+  it("takes a predictor of the user's own, which has no file", function()
+    local rows = assert(pacile.data.parse(cases.orders(300, 1), { target = "outcome", ignore = { "region" } }))
+    local learner = { fit = function(_, training)
+      local own = pacile.learner.ridge({}):fit(training)
+      return { predict = function(_, x) return own:predict(x) end,
+        probabilities = function(_, x) return own:probabilities(x) end }
+    end }
+    local page = xml(pacile.report(pacile.certify(rows, { learner = learner, goal = { recall = 0.5 } }), rows))
+    expect.contains(section(page, "To repeat"), "has no file")
+  end)
+
   it("can be cancelled, and refuses what it can't report on", function()
     local model, fresh = cases.classes()
     expect.raises("cancelled", pacile.report, model, fresh, { progress = function() return false end })

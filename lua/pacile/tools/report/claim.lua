@@ -14,7 +14,7 @@ local element, plain = html.element, numbers.plain
 ---@param alerts string[] from the rows
 ---@return pacile.Html
 function claim.headline(certificate, goals, alerts)
-  local bound = numbers.at_most(numbers.for_loss(certificate.loss_title), certificate.bound)
+  local format = numbers.for_loss(certificate.loss_title)
   local is_doubtful = certificate.beats_baseline == false or certificate.bound >= (certificate.baseline or math.huge)
   local subject = certificate.predictor == "gibbs" and "sampled predictor"
     or certificate.goal and not wording.is_traded(certificate) and "model's best guess" or "model"
@@ -28,9 +28,13 @@ function claim.headline(certificate, goals, alerts)
         return { goal, ", and " }
       end),
       ("the expected %s of the %s is "):format(certificate.loss_title, subject),
-      element("b", "at most " .. bound), ".",
+      element("b", "at most " .. numbers.at_most(format, certificate.bound)), ".",
     }),
     html.map(alerts, alert),
+    certificate.predictor == "gibbs" and alert(certificate.mean_bound
+      and ("For the model's ordinary predictions, the bound is %s."):format(
+        numbers.at_most(format, certificate.mean_bound))
+      or "The model's ordinary predictions are not covered."),
     certificate.period ~= nil
       and alert "The future is not covered. The bound carries on only while the source stays as it was in that period.",
     is_doubtful and not wording.is_traded(certificate)
@@ -64,11 +68,7 @@ function claim.bound(certificate)
       ("The bound is on an average, and promises nothing for any one row. The chance of drawing a sample that makes "
         .. "this certificate false is at most %s."):format(numbers.at_most(numbers.percent, certificate.delta)),
     }),
-    is_special and element("p", ("It covers %s."):format(wording.covers(certificate))),
-    certificate.predictor == "gibbs" and element("p.alert", certificate.mean_bound
-      and ("For the model's ordinary predictions, the bound is %s."):format(
-        numbers.at_most(format, certificate.mean_bound))
-      or "The model's ordinary predictions are not covered."),
+    is_special and element("p", ("It covers %s."):format((wording.covers(certificate):gsub("`", "")))),
   }, "certified")
 end
 

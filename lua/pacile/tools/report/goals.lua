@@ -86,7 +86,8 @@ function goals.section(certificate, goal, curve, source)
     curve and #curve.levels > 1 and charts.plot({ title = html.capital(words.title), format = words.format },
       { title = "Cost: " .. words.cost.title, format = words.cost.format }, {
         { x = curve.levels, y = curve.costs, style = "line", label = "Other thresholds, measured " .. source },
-        { x = { goal.supported }, y = { goal.cost }, style = "certified", label = "The certified point" },
+        { x = { goal.supported }, y = { goal.cost }, style = "certified", label = certificate.by
+          and "The certified point, which is the weakest subgroup's" or "The certified point, which allows for luck" },
       }) or false,
   }, "certified")
 end
