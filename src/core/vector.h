@@ -4,7 +4,8 @@
 
 #include "core/matrix.h"
 
-enum { PC_SET_RUN = 32 };
+/* `multiply` adds its terms to out in runs of PC_INNER_BLOCK, each summed as `combine_rows` sums it. */
+enum { PC_INNER_BLOCK = 128, PC_SET_RUN = 32 };
 
 /* Cell (i, j) is values[i * row_step + j * column_step]. */
 typedef struct {

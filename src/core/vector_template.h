@@ -18,7 +18,7 @@ typedef uint64_t lane_bits __attribute__((vector_size(LANES * sizeof(double))));
 #define UNROLL _Pragma("GCC unroll 24")
 #endif
 
-enum { PAIR = 2 * LANES, QUAD = 4 * LANES, INNER_BLOCK = 128, ROW_BLOCK = 24 * TILE_ROWS };
+enum { PAIR = 2 * LANES, QUAD = 4 * LANES, ROW_BLOCK = 24 * TILE_ROWS };
 
 INLINE lanes splat(double value) {
   return value - (lanes){0};
@@ -131,7 +131,7 @@ typedef struct {
 
 static TARGET void multiply_block(pc_strided a, pc_strided b, size_t inner, pc_matrix out, block_plan plan) {
   enum { PREFETCH_STEP = 3 }; /* slow enough for memory to keep up */
-  _Alignas(64) double packed[INNER_BLOCK * PAIR];
+  _Alignas(64) double packed[PC_INNER_BLOCK * PAIR];
   for (size_t j = 0, fetched = 0; j < (plan.lower ? out.rows : out.columns); j += PAIR) {
     tile t = {.panel = from_cell(b, 0, j).values,
               .panel_step = b.row_step,
@@ -157,17 +157,17 @@ static TARGET void multiply_block(pc_strided a, pc_strided b, size_t inner, pc_m
 
 static TARGET void multiply(pc_strided a, pc_strided b, size_t inner, bool adding, pc_matrix *out) {
   for (size_t i = 0; i < out->rows; i += ROW_BLOCK)
-    for (size_t k = 0; k < inner; k += INNER_BLOCK)
-      multiply_block(from_cell(a, i, k), from_cell(b, k, 0), pc_min_size(INNER_BLOCK, inner - k),
+    for (size_t k = 0; k < inner; k += PC_INNER_BLOCK)
+      multiply_block(from_cell(a, i, k), from_cell(b, k, 0), pc_min_size(PC_INNER_BLOCK, inner - k),
                      pc_row_range(out, i, pc_min_size(ROW_BLOCK, out->rows - i)),
                      (block_plan){.adding = adding || k > 0});
 }
 
 static TARGET void add_gram(const pc_matrix *x, size_t first_row, pc_matrix *out) {
-  for (size_t k = 0; k < x->rows; k += INNER_BLOCK) {
-    pc_matrix block = pc_row_range(x, k, pc_min_size(INNER_BLOCK, x->rows - k));
+  for (size_t k = 0; k < x->rows; k += PC_INNER_BLOCK) {
+    pc_matrix block = pc_row_range(x, k, pc_min_size(PC_INNER_BLOCK, x->rows - k));
     size_t end = k + block.rows;
-    pc_row next = {pc_min_size(INNER_BLOCK, x->rows - end) * x->columns, x->values + end * x->columns, NULL};
+    pc_row next = {pc_min_size(PC_INNER_BLOCK, x->rows - end) * x->columns, x->values + end * x->columns, NULL};
     multiply_block((pc_strided){block.values, 1, x->columns}, (pc_strided){block.values, x->columns, 1},
                    block.rows, *out,
                    (block_plan){.adding = true, .lower = true, .first_row = first_row, .next = next});

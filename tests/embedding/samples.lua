@@ -67,6 +67,7 @@ local function visit_the_rest()
     groups = { 1, 1, 2 } }
   core.matrix.order { { 2 }, { 1 } }
   core.linear.tridiagonalize(pacile.rng(1):normal(165, 165))
+  require("tests.embedding.program_samples")()
   require("tests.embedding.reader_samples")(open_file)
   core.file.status(open_file, "")
   core.file.read_link(open_file, "")

@@ -8,11 +8,6 @@ return function()
   local data, rng = tour.labelled(12, 2), pacile.rng(1)
   local model = pacile.learner.trees({ patience = 1, rounds = 2, leaves = 3 }):fit(data)
   model:predict(data.x:to_sparse())
-  local ensemble = require("pacile.model").state(model).steps[1].ensemble
-  local names = require("pacile.model.named_rows").for_core(require("pacile.data.schema").of(data))
-  ensemble:predict_row(data.x:row(1), names)
-  ensemble:predict_row({ x1 = 1 }, names)
-  ensemble:class_predictor(names, model, model.predict)(model, data.x:row(1))
   pacile.learner.forest({ trees = 2, features = { pacile.features.rank {} } }):fit(data):predict(data)
   core.link.exactly("softmax", core.ranks.clip(data.x, 1))
 

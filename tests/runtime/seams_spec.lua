@@ -33,5 +33,21 @@ for _, case in ipairs(cases) do
       end
       exported.check(case.model(), rows)
     end)
+
+    it("gives the library's probabilities, in order and by name, if it has any", function()
+      local model = case.model()
+      local probabilities = assert(load(model:export()))().probabilities
+      local exist, all = pcall(model.probabilities, model, case.data)
+      assert.equal(exist, probabilities ~= nil)
+      local names = model.tag_names or model.class_names or model.label_names
+      for row = 1, exist and 8 or 0 do
+        local given = probabilities(case.row(row))
+        for place, expected in ipairs(model.tag_names and all[row]:to_table() or { all:row(row) }) do
+          local own = model.tag_names and given[place] or given
+          expect.close(expected, { table.unpack(own) }, 1e-9)
+          assert.equal(own[#own], own[names[#own] or #own])
+        end
+      end
+    end)
   end)
 end

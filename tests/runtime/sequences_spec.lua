@@ -14,7 +14,7 @@ local function expect_same_bits(model, sequences)
   predict.over_scores(state, predict.raw(state, sequences), function(scores)
     for row, sequence in ipairs(sequences) do
       for _, method in ipairs { "tokens", "path", "spans" } do
-        assert.same({ scores[row]:decode(method) }, { scorer({}, { sequences = sequence })(method) })
+        assert.same({ scores[row]:decode(method) }, { scorer({ x = {}, sequences = sequence })(method) })
       end
     end
     return {}

@@ -1,6 +1,7 @@
 -- Steps that pick columns, or add a constant one.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local operations = require "pacile.math.operations"
 local steps = require "pacile.features.steps"
 
 local columns = {}
@@ -23,12 +24,8 @@ steps.kinds.select = {
     end
     return #step.columns
   end,
-  pull_back = function(step, weights, width)
-    local places = {}
-    for index, column in ipairs(step.columns) do
-      places[index] = { [column] = 1 }
-    end
-    return weights * core.matrix.sparse(places, width)
+  lower = function(step, x)
+    return operations.stored(operations.select(x, step.columns), step.sparse)
   end,
 }
 
@@ -50,8 +47,10 @@ steps.kinds.bias = {
   width = function(_, width)
     return width + 1
   end,
-  pull_back = function(_, weights, width)
-    return core.matrix.slice(weights:transpose(), 1, width):transpose()
+  lower = function(step, x)
+    local constant = operations.product(operations.select(x, {}), core.matrix.zeros(1, 0),
+      core.matrix.new { { step.value } })
+    return operations.join(x, constant)
   end,
 }
 

@@ -3,6 +3,7 @@ local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local envelope = require "pacile.support.envelope"
+local operations = require "pacile.math.operations"
 local steps = require "pacile.features.steps"
 
 -- The outputs of several lists of steps, side by side.
@@ -22,6 +23,14 @@ steps.kinds.joined = {
       total, widest = total + widths[#widths], widest + cells
     end
     return #step.branches > 0 and total, nil, widest
+  end,
+  lower = function(step, x, raw)
+    local joined
+    for _, branch in ipairs(step.branches) do
+      local output = steps.lower(branch, x, raw)
+      joined = joined and operations.join(joined, output) or output
+    end
+    return joined
   end,
   store = function(step)
     local branches = {}
@@ -45,8 +54,8 @@ steps.kinds.affine = {
     local outputs, inputs = step.weights:shape()
     return inputs == width and check.has_shape(step.intercept, 1, outputs) and outputs
   end,
-  pull_back = function(step, weights)
-    return weights * step.weights
+  lower = function(step, x)
+    return operations.product(x, step.weights, step.intercept)
   end,
 }
 
@@ -66,7 +75,7 @@ steps.kinds.restart = {
     local kept = not step.columns and 0 or steps.kinds.select.width(step, raw.width, raw)
     return kept and kept <= width and width, { width = width, schema = raw.schema }
   end,
-  pull_back = function(_, weights)
-    return weights
+  lower = function(_, x, raw)
+    return x, { x = x, schema = raw.schema }
   end,
 }

@@ -3,6 +3,7 @@ local check = require "pacile.support.check"
 local core = require "pacile.core"
 local envelope = require "pacile.support.envelope"
 local kernel = require "pacile.math.kernel"
+local operations = require "pacile.math.operations"
 local steps = require "pacile.features.steps"
 
 local landmarks = {}
@@ -16,6 +17,10 @@ local function centers_width(step, width)
   return columns == width and count
 end
 
+local function lower(step, x)
+  return not step.kernel.hook and operations.kernel(x, step.kernel, step.centers) or nil
+end
+
 local function probe(step)
   return { kernel.probe(step.kernel, step.centers) }
 end
@@ -23,8 +28,13 @@ end
 local KERNEL, CENTERS = check.required(kernel.saved), check.required(envelope.matrix)
 
 -- k(x, c) for each center c. Kernel ridge is a linear model on these.
-steps.kinds.sections =
-  { saved = { kernel = KERNEL, centers = CENTERS }, apply = kernel_values, width = centers_width, probe = probe }
+steps.kinds.sections = {
+  saved = { kernel = KERNEL, centers = CENTERS },
+  apply = kernel_values,
+  width = centers_width,
+  lower = lower,
+  probe = probe,
+}
 
 ---Nyström features on the given landmarks.
 ---@param centers pacile.Matrix
@@ -58,6 +68,10 @@ steps.kinds.nystrom = {
   width = function(step, width)
     local count = centers_width(step, width)
     return count and check.has_shape(step.factor, count, count) and count
+  end,
+  lower = function(step, x)
+    local values = lower(step, x)
+    return values and operations.solve(values, step.factor)
   end,
   probe = probe,
 }

@@ -2,7 +2,7 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local envelope = require "pacile.support.envelope"
-local runtime_module = require "pacile.support.runtime_module"
+local operations = require "pacile.math.operations"
 local steps = require "pacile.features.steps"
 
 local solvers = core.solvers
@@ -37,10 +37,10 @@ steps.kinds.linear = {
     local rows, outputs = step.weights:shape()
     return rows == width + 1 and outputs
   end,
-  export = function(step, scoring)
+  lower = function(step, x)
     local last, slice = step.weights:shape(), core.matrix.slice
-    local product = scoring.product(slice(step.weights, 1, last - 1):transpose(), slice(step.weights, last, last))
-    return runtime_module.new("pacile.runtime.features.linear", { product = product, link = step.link })
+    local weights, intercept = slice(step.weights, 1, last - 1):transpose(), slice(step.weights, last, last)
+    return operations.link(operations.product(x, weights, intercept), step.link)
   end,
 }
 
@@ -71,15 +71,8 @@ steps.kinds.packed = {
   store = function(step)
     return check.merge(step, { bytes = envelope.store_bytes(step.bytes) })
   end,
-  -- Most bytes are near zero. Moved to the middle of ASCII, they need no escapes in a string.
-  export = function(step)
-    local rotation, rotated = ("M"):byte(), {}
-    for plain = 0, 255 do
-      rotated[string.char(plain)] = string.char((plain + rotation) % 256)
-    end
-    local bytes = step.bytes:gsub(".", rotated)
-    local data = check.merge(step, { bytes = bytes, rotation = rotation })
-    return runtime_module.new("pacile.runtime.features.linear", data)
+  lower = function(step, x)
+    return operations.link(operations.packed(x, step.bytes, step.units, step.intercept), step.link)
   end,
 }
 

@@ -2,8 +2,8 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local envelope = require "pacile.support.envelope"
+local operations = require "pacile.math.operations"
 local quantiles = require "pacile.features.quantiles"
-local runtime_module = require "pacile.support.runtime_module"
 local steps = require "pacile.features.steps"
 
 local matrix = core.matrix
@@ -117,8 +117,8 @@ steps.kinds.rank = {
     keeps_zeros = check.boolean,
   },
   apply = apply,
-  export = function(step)
-    return runtime_module.new("pacile.runtime.features.rank", step)
+  lower = function(step, x)
+    return operations.rank(x, step.counts, step.knots, step.keeps_zeros)
   end,
   width = function(step, width)
     return is_sound(step, width) and width

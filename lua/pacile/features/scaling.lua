@@ -2,6 +2,7 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local envelope = require "pacile.support.envelope"
+local operations = require "pacile.math.operations"
 local steps = require "pacile.features.steps"
 
 local scaling = {}
@@ -43,8 +44,8 @@ steps.kinds.standardize = {
   width = function(step, width)
     return is_row(step.shift, width) and is_row(step.divisor, width) and width
   end,
-  pull_back = function(step, weights)
-    return core.features.rescale(weights, nil, step.divisor)
+  lower = function(step, x)
+    return operations.rescale(x, step.shift, step.divisor)
   end,
 }
 
@@ -62,6 +63,9 @@ steps.kinds.normalize = {
   end,
   width = function(_, width)
     return width
+  end,
+  lower = function(_, x)
+    return operations.normalize(x)
   end,
 }
 

@@ -1,15 +1,11 @@
 -- Steps that bound what passes through them.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
-local runtime_module = require "pacile.support.runtime_module"
+local operations = require "pacile.math.operations"
 local steps = require "pacile.features.steps"
 
 local function same_width(_, width)
   return width
-end
-
-local function export(step)
-  return runtime_module.new("pacile.runtime.features.squashing", step)
 end
 
 -- Each cell is brought to between −limit and limit, so that no later step overflows.
@@ -19,7 +15,9 @@ steps.kinds.clip = {
     return core.ranks.clip(x, step.limit)
   end,
   width = same_width,
-  export = export,
+  lower = function(step, x)
+    return operations.clip(x, step.limit)
+  end,
 }
 
 -- Scores become chances, each on its own or those of a row together, or else positive quantities.
@@ -29,5 +27,7 @@ steps.kinds.link = {
     return core.link.exactly(step.link, x)
   end,
   width = same_width,
-  export = export,
+  lower = function(step, x)
+    return operations.link(x, step.link, true)
+  end,
 }

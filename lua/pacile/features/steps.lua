@@ -1,5 +1,6 @@
 -- Fitted feature steps. Each is a plain table with a kind, and each kind defines itself here.
 local check = require "pacile.support.check"
+local operations = require "pacile.math.operations"
 
 local steps = {}
 
@@ -10,6 +11,11 @@ local steps = {}
 ---What a model's raw rows are like.
 ---@class pacile.RawShape
 ---@field width integer of raw.x
+---@field schema pacile.Schema
+
+---The raw rows of a model that is being lowered.
+---@class pacile.LoweredRaw
+---@field x pacile.Operation
 ---@field schema pacile.Schema
 
 ---@class pacile.StepKind
@@ -25,9 +31,9 @@ local steps = {}
 ---@field store? fun(step: pacile.Step): table what a file keeps, if not the step as it is
 ---@field restore? fun(stored: table): pacile.Step the reverse
 ---@field probe? fun(step: pacile.Step): pacile.Matrix[] what the user's functions in it give on a fixed input
+---The same as operations, unless it gives nil. A step that is not lowered is applied in Lua, and exported by `export`.
+---@field lower? fun(step: pacile.Step, x: pacile.Operation, raw: pacile.LoweredRaw): pacile.Operation?, table?
 ---@field export? fun(step: pacile.Step, scoring: table): pacile.RuntimeModule see model/export/scoring.lua
----For an affine step: weights on its output, as weights on its input.
----@field pull_back? fun(step: pacile.Step, weights: pacile.Matrix, width: integer): pacile.Matrix
 
 ---@type table<string, pacile.StepKind>
 local KINDS = {}
@@ -67,27 +73,23 @@ function steps.widths(list, width, raw)
   return widths, widest
 end
 
+---The steps as operations.
 ---@param list pacile.Step[]
----@return boolean
-function steps.are_affine(list)
+---@param x pacile.Operation
+---@param raw pacile.LoweredRaw
+---@return pacile.Operation
+---@return pacile.LoweredRaw
+function steps.lower(list, x, raw)
   for _, step in ipairs(list) do
-    if not KINDS[step.kind].pull_back then
-      return false
+    local kind, output, anew = KINDS[step.kind], nil, nil
+    if kind.lower then
+      output, anew = kind.lower(step, x, raw)
     end
+    x = output or operations.step(step, x, raw.x,
+      kind.width(step, x.width, { width = raw.x.width, schema = raw.schema }) --[[@as integer]])
+    raw = anew or raw
   end
-  return true
-end
-
----Weights on the output of affine steps, as weights on their input.
----@param list pacile.Step[]
----@param weights pacile.Matrix
----@param widths integer[] from `steps.widths`
----@return pacile.Matrix
-function steps.pull_back(list, weights, widths)
-  for index = #list, 1, -1 do
-    weights = KINDS[list[index].kind].pull_back(list[index], weights, widths[index])
-  end
-  return weights
+  return x, raw
 end
 
 ---One list of the items of all the given ones.

@@ -47,7 +47,7 @@ function multiclass.define(settings)
     return scores
   end
   if not costs then
-    fields.with_unseen, fields.decodes_largest = unseen.is_wrong, true
+    fields.with_unseen = unseen.is_wrong
     return native.define("multiclass", classes, nil, fields)
   end
   check_costs(costs, classes)

@@ -1,6 +1,7 @@
 -- 1 − NDCG: the answer gives each item's relevance, and the output is a ranking.
 local check = require "pacile.support.check"
 local native = require "pacile.loss.native"
+local runtime_module = require "pacile.support.runtime_module"
 
 local ndcg = {
   name = "ndcg",
@@ -20,6 +21,9 @@ function ndcg.define(settings)
   return native.define("ndcg", items, { discounts }, {
     title = k < items and ("NDCG loss at %d"):format(k) or "NDCG loss",
     output = "ranking",
+    export_confidence = function()
+      return runtime_module.new("pacile.runtime.loss.ranking_confidence", { discounts = discounts })
+    end,
     dimension = items + 1,
     c_delta = math.sqrt(squares),
   })

@@ -1,5 +1,6 @@
 -- Spearman's footrule between two rankings, over its largest value.
 local native = require "pacile.loss.native"
+local runtime_module = require "pacile.support.runtime_module"
 local protocol = require "pacile.loss.protocol"
 
 local permutation = {
@@ -14,6 +15,9 @@ function permutation.define(settings)
   return native.define("permutation", items, nil, {
     title = "footrule loss",
     output = "ranking",
+    export_confidence = function()
+      return runtime_module.new("pacile.runtime.loss.ranking_confidence")
+    end,
     dimension = dimension,
     -- Every ranking has the same ‖ψ‖, and Σ (p − q)² over all pairs of positions is n²(n² − 1)/6.
     c_delta = math.sqrt(dimension * (dimension - 1.0) / 6) / (dimension // 2),

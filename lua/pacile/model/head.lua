@@ -4,6 +4,7 @@ local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local envelope = require "pacile.support.envelope"
+local operations = require "pacile.math.operations"
 
 local matrix = core.matrix
 
@@ -168,6 +169,11 @@ head.scorer = {
     local scores = head.scores(given, features)
     matrix.check_cells(scores, "a row is too large for the model: the matrix of scores")
     return scores
+  end,
+  lower = function(given, features)
+    local targets = operations.product(features, given.weights, given.intercept)
+    return given.basis and operations.product(targets, given.basis:transpose(), given.offset)
+      or operations.rescale(targets, given.offset and -given.offset:to_dense())
   end,
   round = core.features.round_rows,
 }

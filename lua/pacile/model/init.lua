@@ -7,12 +7,12 @@ local dataset = require "pacile.data.dataset"
 local envelope = require "pacile.support.envelope"
 local head = require "pacile.model.head"
 local model = require "pacile.model.object"
-local one_row = require "pacile.model.one_row"
 local predict = require "pacile.model.predict"
 local probabilities = require "pacile.model.probabilities"
 local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
 local scorers = require "pacile.model.scorers"
+local serving = require "pacile.model.serving"
 local stages = require "pacile.model.stages"
 local steps = require "pacile.features.steps"
 local stochastic = require "pacile.model.stochastic"
@@ -38,26 +38,36 @@ function Model:predict(x)
   return predict.outputs(state, predict.raw(state, x))
 end
 
-local function predict_one(self, row)
-  return (one_row.output(state_of(self), row))
+local GENERAL = {
+  predict_one = function(self, row)
+    return (serving.output(state_of(self), row))
+  end,
+  answer = function(self, row)
+    local state = state_of(self)
+    local output, warning = serving.output(state, row)
+    if warning then
+      return rules.of(state).in_words(state, output), warning
+    end
+    return (rules.of(state).in_words(state, output))
+  end,
+}
+
+---It is kept in the model, where later calls find it without a trip through the metatable.
+---@param self pacile.Model
+---@param name "predict_one"|"answer"
+---@return function
+local function own_method(self, name)
+  local state = state_of(self)
+  rawset(self, name, rawget(self, name) or serving.method(state, self, GENERAL[name], name == "answer"))
+  return self[name]
 end
 
 ---One row's output as plain Lua values.
 ---@param row number[]|table<string, any>|pacile.Matrix the features in order, or keyed by their numbers or names
 ---@return any
 function Model:predict_one(row)
-  local state = state_of(self)
-  local method = rawget(self, "predict_one") or one_row.fastest_method(state, self, predict_one)
-  -- Later calls find it at once, without a trip through the metatable.
-  rawset(self, "predict_one", method)
-  return method(self, row)
+  return own_method(self, "predict_one")(self, row)
 end
-
-local function output_and_warning(self, row)
-  return one_row.output(state_of(self), row)
-end
-
-local fastest_outputs = setmetatable({}, { __mode = "k" })
 
 ---One row's output in the user's words: a class's name, a list of tag names, a number, or a tag for each token.
 ---If the row has a category that the model lacks, a second result says so.
@@ -65,13 +75,7 @@ local fastest_outputs = setmetatable({}, { __mode = "k" })
 ---@return any answer
 ---@return string? warning only if the row has a category that the model lacks
 function Model:answer(row)
-  local state = state_of(self)
-  fastest_outputs[self] = fastest_outputs[self] or one_row.fastest_method(state, self, output_and_warning)
-  local output, warning = fastest_outputs[self](self, row)
-  if warning then
-    return rules.of(state).in_words(state, output), warning
-  end
-  return (rules.of(state).in_words(state, output))
+  return own_method(self, "answer")(self, row)
 end
 
 ---The rows after the model's feature steps.
@@ -121,7 +125,7 @@ function Model:probabilities(x)
   -- A row may have a column called x.
   local is_one = type(x) == "string" or type(x) == "table" and type(next(x)) == "string"
     and (not dataset.has_rows(x) or type(rawget(x, "x")) == "number" or type(rawget(x, "x")) == "string")
-  return predict.over_scores(state, is_one and one_row.raw(state, x) or predict.raw(state, x), function(scores)
+  return predict.over_scores(state, is_one and serving.raw(state, x) or predict.raw(state, x), function(scores)
     return probabilities.of(state, scores)
   end)
 end

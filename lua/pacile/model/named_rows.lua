@@ -21,6 +21,12 @@ local function markers_of(schema)
   return check.merge(set, layout.positions(schema.missing_numbers or {}))
 end
 
+---@param categories pacile.Categories
+---@return boolean
+local function marks_missing(categories)
+  return layout.marks_missing(categories) and not categories.list
+end
+
 ---The plain part of what the reader is built from.
 ---@param schema pacile.Schema
 ---@param date_reader fun(date: pacile.Dates): any
@@ -28,8 +34,7 @@ end
 function named_rows.describe(schema, date_reader)
   local categories, others = {}, {}
   for _, own in ipairs(schema.categories) do
-    categories[own.column] =
-      { values = own.values, list = own.list, marks_missing = layout.marks_missing(own) and not own.list }
+    categories[own.column] = { values = own.values, list = own.list, marks_missing = marks_missing(own) }
   end
   for _, source in ipairs((schema.dates or schema.texts) and layout.sources(schema) or {}) do
     local date = source.date
@@ -82,33 +87,32 @@ end
 -- A model with more is served by sparse rows, and its names would take more memory than its weights.
 local MOST_NAMED_COLUMNS = 4096
 
----What C needs to read the commonest rows in the same way. A number's name leads to its column, an ignored one to
----false, and one that is left to Lua to "". A category's leads to the column of each value, and lists the first and
----last. Item 1 is a blank row.
----@alias pacile.RowNames table<string|integer, integer|false|table|string>
+---What C needs to read the commonest rows in the same way.
+---@class pacile.RowNames
+---A number's name leads to its place among the sources, an ignored one to false, and one that is left to Lua to "".
+---A category's leads to the place of each value, with its own place as item 1.
+---@field names table<string, integer|false|table|string>
+---@field sources pacile.Matrix a row for each: how many values it has, and 1 if they are marked when it is missing
+---@field reads_decimals? boolean a point in a string is a decimal point
 
 ---@param schema pacile.Schema
 ---@return pacile.RowNames
 function named_rows.for_core(schema)
-  if layout.x_columns(schema) > MOST_NAMED_COLUMNS then
-    return {}
+  if schema.width > MOST_NAMED_COLUMNS then
+    return { names = {}, sources = core.matrix.zeros(0, 2) }
   end
-  local own, names, blank = reader_of(schema).layout(), {}, {}
+  local names, sources = {}, core.matrix.zeros(schema.width, 2)
   for _, name in ipairs(schema.ignored or {}) do
     names[name] = false
   end
-  for name, column in next, own.columns do
-    names[name] = column.values and { column.first, column.first + #column.values - 1 }
-      or column.read_date and "" or column.first
-    for place, value in ipairs(column.values or {}) do
-      names[name][value] = column.first + place - 1
-    end
+  for name, column in next, reader_of(schema).layout().columns do
+    names[name] = column.values and check.merge(column.places, { column.source }) or column.source or ""
   end
-  for index, cell in ipairs(own.blank) do
-    blank[index] = string.pack("d", cell)
+  for _, own in ipairs(schema.categories) do
+    sources:set(own.column, 1, #own.values):set(own.column, 2, marks_missing(own) and 1 or 0)
   end
-  names[1] = table.concat(blank)
-  return names
+  local decimal = schema.cell_options and schema.cell_options.decimal
+  return { names = names, sources = sources, reads_decimals = decimal ~= "," }
 end
 
 return named_rows

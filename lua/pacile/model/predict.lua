@@ -6,6 +6,7 @@ local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local groups = require "pacile.data.groups"
 local inputs = require "pacile.data.inputs"
+local program = require "pacile.model.program"
 local protocol = require "pacile.loss.protocol"
 local report_progress = require "pacile.support.progress"
 local rules = require "pacile.model.rules"
@@ -88,14 +89,33 @@ function predict.over_features(state, raw, each)
   end)
 end
 
+---@param state pacile.ModelState
+---@param raw pacile.Raw
+---@return any a batch that the loss decodes
+function predict.scores(state, raw)
+  local own, features = program.of(state), nil
+  if own.is_whole then
+    core.matrix.check_cells(raw.x, "x", true)
+  else
+    features, raw = steps.apply(own.first_steps, predict.filled(raw.x, state.fill), raw)
+  end
+  if not own.code then
+    return scorers.of(state.head).scores(state.head, features --[[@as pacile.Matrix]], raw)
+  end
+  local scores = own.code:run(raw.x, features)
+  core.matrix.check_cells(scores, "a row is too large for the model: the matrix of scores")
+  return scores
+end
+
 ---Stacks the results of `each` on the scores of blocks of rows.
 ---@param state pacile.ModelState
 ---@param raw pacile.Raw
 ---@param each fun(scores: any, first: integer, last: integer, raw: pacile.Raw): any
 ---@return any
 function predict.over_scores(state, raw, each)
-  return predict.over_features(state, raw, function(features, first, last, own)
-    return each(scorers.of(state.head).scores(state.head, features, own), first, last, own)
+  return batch.in_blocks(raw.x:shape(), state.widest, function(first, last)
+    local own = inputs.slice(raw, first, last)
+    return each(predict.scores(state, own), first, last, own)
   end)
 end
 

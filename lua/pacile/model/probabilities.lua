@@ -6,6 +6,7 @@ local check = require "pacile.support.check"
 local core = require "pacile.core"
 local envelope = require "pacile.support.envelope"
 local protocol = require "pacile.loss.protocol"
+local runtime_module = require "pacile.support.runtime_module"
 local scorers = require "pacile.model.scorers"
 
 local matrix = core.matrix
@@ -72,6 +73,23 @@ end
 ---@return pacile.Matrix
 function probabilities.or_scores(state, scores)
   return (scorers.of(state.head).confidences or probabilities.of)(state, scores)
+end
+
+---`of` for one row in an exported model, unless the scorer has its own way.
+---@param state pacile.ModelState
+---@return pacile.RuntimeModule
+function probabilities.export(state)
+  local loss = protocol.of(state.loss)
+  local exclusive = loss.output == "class"
+  local data = { loss = loss.name, exclusive = exclusive, count = exclusive and loss.dimension or state.schema.outputs,
+    calibration = state.calibration or IDENTITY }
+  if loss.name == "zero_one" then
+    -- Each coordinate stands for the set that it decodes to. Listed sets have one more, for all the others.
+    local sets = loss.settings.outputs
+    data.sets = type(sets) == "table" and matrix.from(sets) or loss.decode(matrix.identity(loss.dimension))
+    data.set_count = data.sets:shape()
+  end
+  return runtime_module.new("pacile.runtime.probabilities", data)
 end
 
 ---Takes a calibration from a saved file.

@@ -6,6 +6,8 @@ local check = require "pacile.support.check"
 ---Raises on a misfit.
 ---@field validate fun(head: table, width: integer, loss: pacile.LossDefinition, schema: pacile.Schema)
 ---@field scores fun(head: table, features: pacile.Matrix, raw: pacile.Raw): any a batch that the loss decodes
+---The same as operations, where the scores are a matrix. The model is then run in C, and needs no `export`.
+---@field lower? fun(head: table, features: pacile.Operation): pacile.Operation
 ---@field widest? integer about the cells that scoring a row takes, if the loss has no dimension to tell
 ---@field round? fun(scores: any): any rounds the scores, so that ties fall alike however they were computed
 ---@field probabilities? fun(state: pacile.ModelState, scores: any): any if not those of calibrated chances

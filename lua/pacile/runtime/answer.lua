@@ -1,26 +1,21 @@
--- An exported model's `answer`.
-local function filled(x, fill)
-  local columns, values, cells = x.columns, x.values or x, {}
-  for index = 1, #values do
-    local cell = values[index]
-    cells[index] = cell == cell and cell or fill[columns and columns[index] or index] + 0.0
-  end
-  return columns and { width = x.width, columns = columns, values = cells } or cells
-end
+-- An exported model: its functions of one row, and its certificate.
+local vector = require "pacile.runtime.math.vector"
 
 return function(model)
-  local read, fill, score, decide = model.read, model.fill, model.score, model.decide
-  local function answer(row, row_after_self)
-    -- Users of the library write model:answer(row).
-    if row_after_self ~= nil and type(row) == "table" and row.answer == answer then
-      row = row_after_self
+  local read, score, exported = model.read, model.score, { certificate = model.certificate }
+  local function of_row(finish, rounds)
+    return function(row, row_after_self)
+      -- Users of the library write model:answer(row).
+      local raw, warning = read(row == exported and row_after_self or row)
+      local scores = score(raw)
+      local result = finish(rounds and vector.round(scores) or scores, raw)
+      if warning then
+        return result, warning
+      end
+      return result
     end
-    local raw, warning = read(row)
-    local output = decide(score(filled(raw.x, fill), raw), raw)
-    if warning then
-      return output, warning
-    end
-    return output
   end
-  return answer
+  exported.answer = of_row(model.decide, model.rounds)
+  exported.probabilities = model.probabilities and of_row(model.probabilities)
+  return exported
 end

@@ -61,7 +61,7 @@ return function(data)
       local odds = log_chance(chance) - log_chance(1 - chance)
       chances[label] = weights[1] * chance + weights[2] * odds + weights[3]
     end
-    return links.logistic(chances)
+    return links.logistic(chances, chances)
   end
   local function of_classes(scores)
     local chances = {}
@@ -69,7 +69,7 @@ return function(data)
       local chance = estimate(scores, class, data)
       chances[class] = weights[1] * chance + weights[2] * log_chance(chance)
     end
-    return links.softmax(chances)
+    return links.softmax(chances, chances)
   end
   return data.exclusive and of_classes or of_labels
 end

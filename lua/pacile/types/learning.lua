@@ -7,7 +7,7 @@
 ---@field features pacile.core.features
 ---@field gibbs pacile.core.gibbs
 ---@field linear pacile.core.linear
----@field row_predictor pacile.core.row_predictor
+---@field program pacile.core.program
 ---@field runtime pacile.core.runtime
 
 ---@alias pacile.M pacile.Matrix
@@ -65,8 +65,12 @@
 ---@field leave_groups_out fun(factor: pacile.M, vectors: pacile.M, w: pacile.M, is_dual: boolean, ...: any)
 ---@field leave_one_out fun(targets: pacile.M, residuals: pacile.M, divisors: pacile.M): pacile.M, number
 
----@class pacile.core.row_predictor
----@field new fun(weights: pacile.M, intercept: pacile.M, origin: pacile.M, ...: any): function
+---@class pacile.core.program
+---@field new fun(operations: table[]): pacile.core.Program from `operations.in_order`
+
+---@class pacile.core.Program
+---@field run fun(self: pacile.core.Program, raw: pacile.M, features?: pacile.M): pacile.M the scores
+---@field method fun(self: pacile.core.Program, settings: pacile.MethodSettings): function of a model and one row
 
 ---@class pacile.core.runtime
 ---@field info fun(): table

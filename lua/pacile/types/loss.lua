@@ -20,5 +20,6 @@
 ---@class pacile.core.loss
 ---@field functions fun(kind: string, size: integer, parameters?: pacile.Rows): table a definition's functions
 ---@field row fun(x: pacile.Matrix, row: integer): number[] whole numbers are integers
+---@field is_decoder fun(value: any): boolean whether it is the `decode` that `functions` gives
 ---@field capped_median fun(y: pacile.Matrix, weights: pacile.Matrix, cap: number): number the best constant
 ---@field cell fun(x: pacile.Matrix, row: integer): number the same for one column

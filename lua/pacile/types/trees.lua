@@ -51,8 +51,5 @@
 
 ---@class pacile.Ensemble
 ---@field predict fun(self: pacile.Ensemble, x: pacile.M): pacile.M
----@field predict_row fun(self: pacile.Ensemble, row: any, names?: pacile.RowNames): pacile.M? nil for an odd row
----A `predict_one` that gives the place of the largest score, and leaves near ties and odd rows to `general`.
----@field class_predictor fun(self: pacile.Ensemble, names: pacile.RowNames, model: table, general: function): function?
 ---@field add fun(self: pacile.Ensemble, block: pacile.Block, scores: pacile.M) the plain sum of its leaves, in place
 ---@field count fun(self: pacile.Ensemble): integer, integer the trees and the leaves

@@ -224,6 +224,15 @@ static int decode(lua_State *L) {
   return 1;
 }
 
+const pc_loss *bind_test_decoder(lua_State *L, int index) {
+  if (lua_tocfunction(L, index) != decode)
+    return NULL;
+  lua_getupvalue(L, index, 1);
+  const pc_loss *loss = lua_touserdata(L, -1);
+  lua_pop(L, 1);
+  return loss;
+}
+
 /* label_scores(scores): nothing unless the outputs are label sets. */
 static int label_scores(lua_State *L) {
   const pc_matrix *scores = bind_check_dense(L, 1, "the scores");

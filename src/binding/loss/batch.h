@@ -7,4 +7,9 @@
 
 extern const luaL_Reg bind_loss_functions[];
 
+/* The loss whose `decode` is at index, or NULL. */
+const pc_loss *bind_test_decoder(lua_State *L, int index);
+/* Pushes a cell of an output: as an integer, if it is whole. */
+void bind_push_plain(lua_State *L, double value);
+
 #endif

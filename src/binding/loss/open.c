@@ -32,7 +32,7 @@ static const double *check_row(lua_State *L, size_t *columns) {
   return x->values + (bind_check_size(L, 2, 1, x->rows, "the row") - 1) * x->columns;
 }
 
-static void push_plain(lua_State *L, double value) {
+void bind_push_plain(lua_State *L, double value) {
   lua_Integer whole = 0;
   if (lua_numbertointeger(value, &whole) && (double)whole == value)
     lua_pushinteger(L, whole);
@@ -46,7 +46,7 @@ static int row(lua_State *L) {
   const double *values = check_row(L, &columns);
   lua_createtable(L, (int)columns, 0);
   for (size_t j = 0; j < columns; j++) {
-    push_plain(L, values[j]);
+    bind_push_plain(L, values[j]);
     lua_rawseti(L, -2, (lua_Integer)j + 1);
   }
   return 1;
@@ -58,7 +58,13 @@ static int cell(lua_State *L) {
   const double *values = check_row(L, &columns);
   if (columns != 1)
     bind_error(L, "the outputs must have one column, not %zu", columns);
-  push_plain(L, *values);
+  bind_push_plain(L, *values);
+  return 1;
+}
+
+/* is_decoder(value): whether it is the `decode` of one of these losses. */
+static int is_decoder(lua_State *L) {
+  lua_pushboolean(L, bind_test_decoder(L, 1) != NULL);
   return 1;
 }
 
@@ -75,6 +81,6 @@ static int capped_median(lua_State *L) {
 
 void bind_open_loss(lua_State *L) {
   static const luaL_Reg part[] = {
-      {"functions", functions}, {"row", row}, {"cell", cell}, {"capped_median", capped_median}, {NULL, NULL}};
+      {"functions", functions}, {"row", row}, {"cell", cell}, {"is_decoder", is_decoder}, {"capped_median", capped_median}, {NULL, NULL}};
   luaL_newlib(L, part);
 }

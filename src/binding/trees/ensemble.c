@@ -81,8 +81,6 @@ static int count(lua_State *L) {
 
 void bind_add_ensemble(lua_State *L) {
   static const luaL_Reg methods[] = {{"predict", predict},
-                                     {"predict_row", bind_ensemble_row},
-                                     {"class_predictor", bind_new_class_predictor},
                                      {"add", add},
                                      {"count", count},
                                      {NULL, NULL}},

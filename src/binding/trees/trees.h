@@ -19,10 +19,6 @@ const pc_binning *bind_check_binning(lua_State *L, int index);
 const pc_block *bind_check_block(lua_State *L, int index);
 const pc_ensemble *bind_check_ensemble(lua_State *L, int index);
 
-/* The ensemble's methods predict_row and class_predictor. */
-int bind_ensemble_row(lua_State *L);
-int bind_new_class_predictor(lua_State *L);
-
 /* Each registers its types, and adds its functions to the table on top of the stack. */
 void bind_add_binning(lua_State *L);
 void bind_add_ensemble(lua_State *L);

@@ -20,6 +20,9 @@ end, { class_names = { "low", "middle", "high" } })
 local labels = data_of(function(a, b)
   return { a > 0 and 1 or 0, a > 0 and b > 0 and 1 or 0, b > 0.3 and 1 or 0 }
 end, {})
+local rankings = data_of(function(a, b)
+  return a > 0 and { 1, 2, 3 } or b > 0 and { 3, 1, 2 } or { 2, 3, 1 }
+end, {})
 local price = data_of(function(a)
   return math.exp(a / 2)
 end, { quantity_names = { "price" } })
@@ -44,6 +47,8 @@ for name, case in pairs {
   ["abstaining in a hierarchy"] = { labels, { error = 0.15 }, loss.hierarchy { parents = { 0, 1, 0 } } },
   ["abstaining on the top two"] = { labels, { error = 0.3 }, loss.top_k { labels = 3, k = 2 } },
   ["abstaining on a quantity"] = { price, { error = 0.25 } },
+  ["abstaining on NDCG"] = { labels, { error = 0.05 }, loss.ndcg { items = 3, k = 2 } },
+  ["abstaining on rankings"] = { rankings, { error = 0.2 }, loss.permutation { items = 3 } },
   ["stages"] = { classes },
 } do
   cases[#cases + 1] = {

@@ -17,6 +17,9 @@ return {
     return layout.class_names(schema) or {}
   end,
   in_words = in_words,
+  words = function(schema)
+    return schema.classes
+  end,
   cells = function(schema, class)
     return { in_words(schema, class) }
   end,

@@ -10,6 +10,8 @@ local dataset = require "pacile.data.dataset"
 ---@field holds fun(schema: pacile.Schema, y: any): boolean whether a data set's answers are of this kind
 ---@field names fun(schema: pacile.Schema): string[]
 ---@field in_words fun(schema: pacile.Schema, output: any): any one plain output, as `model:answer` gives it
+---The names, if `in_words` just gives that of a class's number, or those of the cells that are not 0.
+---@field words? fun(schema: pacile.Schema): string[]?
 ---@field cells fun(schema: pacile.Schema, output: any): any[] the same as a line of a table, under the label names
 ---@field text_of? fun(answer: any): string equal for equal answers, where y is a list
 ---@field export? fun(schema: pacile.Schema): pacile.RuntimeModule see model/export/outputs.lua

@@ -19,6 +19,7 @@ return {
     end
     return names
   end,
+  words = layout.label_names,
   cells = function(_, cells)
     return cells
   end,

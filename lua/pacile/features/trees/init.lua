@@ -3,7 +3,7 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local envelope = require "pacile.support.envelope"
-local runtime_module = require "pacile.support.runtime_module"
+local operations = require "pacile.math.operations"
 local steps = require "pacile.features.steps"
 
 local trees = {}
@@ -66,10 +66,8 @@ steps.kinds.trees = {
   },
   restore = restore,
   store = store,
-  export = function(step)
-    local data = check.merge(step, { bins_size = #step.bins, trees_size = #step.trees })
-    data.bins, data.trees, data.ensemble = core.codec.to_base64(step.bins), core.codec.to_base64(step.trees), nil
-    return runtime_module.new("pacile.runtime.trees.step", data)
+  lower = function(step, x, raw)
+    return operations.trees(step.reads_raw and raw.x or x, step --[[@as pacile.TreeStep]])
   end,
   apply = function(step, x, raw)
     return step.ensemble:predict(step.reads_raw and raw.x or x)

@@ -81,15 +81,17 @@ end
 
 ---@param state pacile.ModelState
 ---@param certificate? pacile.Certificate
+---@param has_probabilities boolean
 ---@return string
-function header.of(state, certificate)
+function header.of(state, certificate, has_probabilities)
   local names = state.schema.classes or state.schema.labels
   local text = table.concat({
     ("A model for the %s, exported by pacile. It needs only Lua 5.1 or later, or LuaJIT."):format(
       protocol.of(state.loss).title),
     "",
     '  local model = dofile "model.lua"',
-    "  local answer, warning = model.answer(row)",
+    "  local answer, warning = model.answer(row)"
+      .. (has_probabilities and "\n  local probabilities = model.probabilities(row) -- in order, and by name" or ""),
     "",
     table.concat(row_lines(state.schema), "\n"),
     "The answer is that of model:answer" .. (names and ", in terms of " .. quoted(names, 10) or "") .. ".",

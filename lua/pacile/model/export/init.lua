@@ -6,8 +6,10 @@ local expression = require "pacile.model.export.expression"
 local header = require "pacile.model.export.header"
 local model = require "pacile.model"
 local outputs = require "pacile.model.export.outputs"
+local predict = require "pacile.model.predict"
 local rows = require "pacile.model.export.rows"
 local runtime_module = require "pacile.support.runtime_module"
+local scorers = require "pacile.model.scorers"
 local scoring = require "pacile.model.export.scoring"
 local sources = require "pacile.model.export.sources"
 
@@ -29,20 +31,22 @@ function export.chunk(value)
   }, "\n")
 end
 
----The text of a Lua file that returns `{ answer = function(row), certificate = {...} }`. It needs nothing else, on
----any Lua from 5.1 on.
+---The text of a Lua file that returns a table with `answer`, and with `probabilities` and `certificate` if the model has
+---them. It needs nothing else, on any Lua from 5.1 on.
 ---@param given pacile.Model
 ---@return string
 function export.text(given)
   local state, claim = model.state(given), given.certificate
-  local answer = runtime_module.new("pacile.runtime.answer", {
+  local parts = {
     decide = outputs.rule(state),
     score = scoring.of(state),
+    rounds = scorers.of(state.head).round ~= nil and predict.rounds(state),
+    probabilities = outputs.probabilities(state),
     read = rows.of(state),
-    fill = state.fill,
-  })
-  local fields = claim and header.bound_on_answer(claim) and certificate.fields(claim)
-  return header.of(state, claim) .. export.chunk { answer = answer, certificate = fields }
+    certificate = claim and header.bound_on_answer(claim) and certificate.fields(claim),
+  }
+  return header.of(state, claim, parts.probabilities ~= nil)
+    .. export.chunk(runtime_module.new("pacile.runtime.answer", parts))
 end
 
 return export

@@ -4,9 +4,11 @@ local check = require "pacile.support.check"
 local core = require "pacile.core"
 local given = require "pacile.model.given"
 local layout = require "pacile.data.layout"
+local probabilities = require "pacile.model.probabilities"
 local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
 local runtime_module = require "pacile.support.runtime_module"
+local scorers = require "pacile.model.scorers"
 local scoring = require "pacile.model.export.scoring"
 
 local outputs = {}
@@ -86,6 +88,20 @@ function outputs.rule(state)
   end
   return runtime_module.new("pacile.runtime.rules.decoder",
     { decode = outputs.decoder(state), in_words = outputs.words(state) })
+end
+
+---A function of one row's scores, which gives each class's, label's or tag's probability, if the model has those.
+---@param state pacile.ModelState
+---@return pacile.RuntimeModule?
+function outputs.probabilities(state)
+  local loss, schema, data = protocol.of(state.loss), state.schema, nil
+  if state.head.kind == "chain" then
+    data = { names = state.head --[[@as pacile.Chain]].tags }
+  elseif not scorers.of(state.head).probabilities and probabilities.exist_for(loss) and DECODERS[loss.name] then
+    local names = loss.output == "class" and (schema.classes or {}) or layout.label_names(schema)
+    data = { names = names, chances = probabilities.export(state) }
+  end
+  return data and runtime_module.new("pacile.runtime.data.named_probabilities", data)
 end
 
 return outputs

@@ -1,5 +1,5 @@
 -- A chain in an exported model. Its scores are a function from a method of decoding to tags and their expected loss,
--- which follows src/core/chain/decode.c.
+-- which follows src/core/chain/decode.c. The method "marginals" gives each tag's chance at each token instead.
 local decode_spans = require "pacile.runtime.chain.spans"
 local lattice = require "pacile.runtime.chain.lattice"
 local new_tagger = require "pacile.runtime.chain.tagger"
@@ -93,6 +93,8 @@ return function(chain)
       local length = #(sequence.numbers or sequence)
       if length == 0 then
         return {}, 0
+      elseif method == "marginals" then
+        return (lattice.of(graph, tagger(sequence, length)))
       end
       local path, loss = decode(tagger(sequence, length), method)
       for position = 1, length do

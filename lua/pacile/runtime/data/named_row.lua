@@ -8,6 +8,7 @@ local DEEPEST_PATH, MOST_SHOWN = 64, 5
 ---@class pacile.RowColumn
 ---@field name string
 ---@field first? integer its first column in x
+---@field source? integer its place among the sources
 ---@field values? string[] its categories
 ---@field list? boolean a row may have several of them
 ---@field marks_missing? boolean without a category, each indicator is missing rather than 0
@@ -184,6 +185,7 @@ local function lay_out(schema)
   for index = 1, schema.sources do
     local column = schema.categories[index] or { marks_missing = true, put = put_number }
     column.name, column.first = schema.names and schema.names[index] or "x" .. index, #blank + 1
+    column.source = index
     if column.values then
       local places = {}
       for place, value in ipairs(column.values) do

@@ -1,4 +1,4 @@
--- Reads a row in an exported model, as `one_row.raw` does. A missing cell is NaN.
+-- Reads a row in an exported model, as `serving.raw` does. A missing cell is NaN.
 -- A sparse row stays sparse, so that its cost does not grow with the width.
 local fail = require "pacile.runtime.fail"
 local named_row = require "pacile.runtime.data.named_row"

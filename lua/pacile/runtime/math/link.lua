@@ -1,30 +1,26 @@
--- pc_link_row in an exported model, operation for operation. None changes its argument.
+-- pc_link_row in an exported model, operation for operation. Each writes to `means`, which may be the scores.
 local exp, links = math.exp, {}
 
 function links.identity(scores)
   return scores
 end
 
-links.squared = links.identity
-
-function links.logistic(scores)
-  local means = {}
+function links.logistic(scores, means)
   for index = 1, #scores do
     means[index] = 1 / (1 + exp(math.min(-scores[index], 700)))
   end
   return means
 end
 
-function links.exponential(scores)
-  local means = {}
+function links.exponential(scores, means)
   for index = 1, #scores do
     means[index] = exp(math.min(scores[index], 700))
   end
   return means
 end
 
-function links.softmax(scores)
-  local top, sum, means = -math.huge, 0, {}
+function links.softmax(scores, means)
+  local top, sum = -math.huge, 0
   for index = 1, #scores do
     top = math.max(top, scores[index])
   end

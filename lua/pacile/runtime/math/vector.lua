@@ -36,6 +36,21 @@ function vector.entries(x)
   return columns, values, #x
 end
 
+---A row to write, with the same columns as x.
+---@param x table
+---@param kept number[] it is that row, unless x is sparse
+---@return integer[]? columns
+---@return number[] values of x
+---@return table row
+---@return number[] cells of that row
+function vector.like(x, kept)
+  if not x.columns then
+    return nil, x, kept, kept
+  end
+  local cells = {}
+  return x.columns, x.values, { width = x.width, columns = x.columns, values = cells }, cells
+end
+
 ---@param values number[]
 ---@return number
 function vector.squares(values)

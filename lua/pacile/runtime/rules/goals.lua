@@ -76,8 +76,11 @@ function confidences.spread(rule, _, guess)
   return sum
 end
 
--- For classes, whose ψ are listed one after another.
+-- The ψ of classes are listed one after another.
 function confidences.embedding(rule, scores, guess)
+  if not rule.embedded then
+    return rule.confidence_of(scores, guess)
+  end
   local sum = 0
   for place = 1, #scores do
     sum = sum - rule.embedded[(guess - 1) * #scores + place] * scores[place]

@@ -1,6 +1,6 @@
--- The step of trees in an exported model. It reads the forms of src/core/trees/binning.h and rule.h, and walks as
+-- Trees in an exported model. It reads the forms of src/core/trees/binning.h and rule.h, and walks as
 -- ensemble.c does: every split looks a code up in a list of 0s and 1s, and adds that to its first child.
-local first_not_below = require "pacile.runtime.features.bisect"
+local first_not_below = require "pacile.runtime.math.bisect"
 local links = require "pacile.runtime.math.link"
 local reader = require "pacile.runtime.trees.bytes"
 
@@ -41,8 +41,7 @@ local function encoder(bins)
       codes[2 * index - 1], codes[2 * index] = code, code
     end
   end
-  return function(x)
-    local codes = {}
+  return function(x, codes)
     for index = 1, #features do
       codes[2 * index - 1], codes[2 * index] = features[index].zero, features[index].zero
     end
@@ -58,71 +57,90 @@ local function encoder(bins)
   end
 end
 
----A leaf's `set` is 0, and its terms are from its `child` to its `code`.
+---A split's `child` is the first of two. A leaf's terms are from its `child` to its `code`.
 local function read_trees(read, features)
-  local trees = { roots = {}, set = {}, code = {}, child = {}, turns = {}, outputs = {}, values = {} }
-  local set, code, child, turns = trees.set, trees.code, trees.child, trees.turns
+  local roots, set, code, child, is_split, turns, count = {}, {}, {}, {}, {}, {}, 0
+  local outputs, values, terms = {}, {}, 0
   for place = 1, 2 * CODES + 1 do
     turns[place] = place > CODES and 1 or 0
   end
   local function new_node()
-    local node = #set + 1
-    set[node], code[node], child[node] = 0, 0, 0
-    return node
+    count = count + 1
+    set[count], code[count], child[count], is_split[count] = 0, 0, 0, 0
+    return count
   end
-  local function read_set(count)
-    for _ = 1, count, 8 do
+  local function read_set(codes)
+    for _ = 1, codes, 8 do
       local byte = read.byte()
       for _ = 1, 8 do
         turns[#turns + 1], byte = byte % 2, floor(byte / 2)
       end
     end
   end
-  local function read_node(node, waiting)
-    local tag = read.varint()
+  local waiting, depth = {}, 0
+  while read.has_more() do
+    if depth == 0 then
+      depth, waiting[1] = 1, new_node()
+      roots[#roots + 1] = count
+    end
+    local node, tag = waiting[depth], read.varint()
     local kind, number = tag % 4, floor(tag / 4)
     if kind == LEAF then
-      child[node], code[node] = #trees.values + 1, #trees.values + number
-      for term = child[node], code[node] do
-        trees.outputs[term], trees.values[term] = read.varint() + 1, read.float()
+      child[node], code[node], terms, depth = terms + 1, terms + number, terms + number, depth - 1
+      for term = child[node], terms do
+        outputs[term], values[term] = read.varint() + 1, read.float()
       end
-      return
-    end
-    set[node] = kind == SET and #turns + 1 or CODES - read.byte()
-    code[node] = 2 * number + (kind == MISSING_RIGHT and 2 or 1)
-    read_set(kind == SET and features[number + 1].codes or 0)
-    child[node] = new_node()
-    waiting[#waiting + 1] = new_node()
-    waiting[#waiting + 1] = child[node]
-  end
-  while read.has_more() do
-    local waiting = { new_node() }
-    trees.roots[#trees.roots + 1] = waiting[1]
-    while #waiting > 0 do
-      read_node(table.remove(waiting), waiting)
+    else
+      set[node] = kind == SET and #turns + 1 or CODES - read.byte()
+      code[node], is_split[node], child[node] = 2 * number + (kind == MISSING_RIGHT and 2 or 1), 1, new_node()
+      read_set(kind == SET and features[number + 1].codes or 0)
+      waiting[depth], waiting[depth + 1], depth = new_node(), child[node], depth + 1
     end
   end
-  return trees
+  return { roots = roots, set = set, code = code, child = child, is_split = is_split, turns = turns,
+    outputs = outputs, values = values }
+end
+
+---All the trees go down a level together, in one long loop with no branch, which LuaJIT compiles best.
+local function walker(trees)
+  local roots, set, code, child, turns = trees.roots, trees.set, trees.code, trees.child, trees.turns
+  local is_split = trees.is_split
+  return function(codes, at, walking)
+    local count = 0
+    for tree = 1, #roots do
+      at[tree], walking[count + 1], count = roots[tree], tree, count + is_split[roots[tree]]
+    end
+    while count > 0 do
+      local left = 0
+      for index = 1, count do
+        local tree = walking[index]
+        local node = at[tree]
+        node = child[node] + turns[set[node] + codes[code[node]]]
+        at[tree], walking[left + 1], left = node, tree, left + is_split[node]
+      end
+      count = left
+    end
+    return at
+  end
 end
 
 return function(step)
   local bins = read_bins(reader(step.bins, step.bins_size))
   local trees, encode = read_trees(reader(step.trees, step.trees_size), bins.features), encoder(bins)
-  local roots, set, code, child, turns = trees.roots, trees.set, trees.code, trees.child, trees.turns
+  local walk, first_term, last_term = walker(trees), trees.child, trees.code
   local outputs, values, link, offset, scale = trees.outputs, trees.values, links[step.link], step.offset, step.scale
-  local reads_raw = step.reads_raw
-  step.trees = nil
-  return function(x, raw)
-    local codes, sums = encode(reads_raw and raw.x or x), {}
+  return function(x, kept)
+    if not kept.sums then
+      kept.codes, kept.at, kept.walking, kept.sums = {}, {}, {}, {}
+    end
+    local sums = kept.sums
     for output = 1, #offset do
       sums[output] = 0.0
     end
-    for tree = 1, #roots do
-      local node = roots[tree]
-      while set[node] > 0 do
-        node = child[node] + turns[set[node] + codes[code[node]]]
-      end
-      for term = child[node], code[node] do
+    local leaves = walk(encode(x, kept.codes), kept.at, kept.walking)
+    for tree = 1, #leaves do
+      local leaf = leaves[tree]
+      for term = first_term[leaf], last_term[leaf] do
         sums[outputs[term]] = sums[outputs[term]] + values[term]
       end
     end
@@ -130,6 +148,6 @@ return function(step)
       local scaled = sums[output] * scale
       sums[output] = scaled + offset[output]
     end
-    return link(sums)
+    return link(sums, sums)
   end
 end

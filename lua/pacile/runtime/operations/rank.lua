@@ -1,5 +1,5 @@
--- The step of rank.lua in an exported model, as in src/core/ranks.c.
-local first_not_below = require "pacile.runtime.features.bisect"
+-- Ranks in an exported model, as in src/core/ranks.c.
+local first_not_below = require "pacile.runtime.math.bisect"
 local vector = require "pacile.runtime.math.vector"
 
 return function(step)
@@ -20,12 +20,11 @@ return function(step)
     return from + (gap > 0 and (value / 2 - low) / gap * (knots[to_ranks + above] - from) or 0)
   end
 
-  return function(x)
-    x = step.keeps_zeros and x or vector.dense(x)
-    local columns, values, ranks = x.columns, x.values or x, {}
+  return function(x, kept)
+    local columns, values, row, ranks = vector.like(step.keeps_zeros and x or vector.dense(x), kept)
     for index = 1, #values do
       ranks[index] = rank_of(columns and columns[index] or index, values[index])
     end
-    return columns and { width = x.width, columns = columns, values = ranks } or ranks
+    return row
   end
 end
