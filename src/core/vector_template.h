@@ -167,7 +167,8 @@ static TARGET void add_gram(const pc_matrix *x, size_t first_row, pc_matrix *out
   for (size_t k = 0; k < x->rows; k += PC_INNER_BLOCK) {
     pc_matrix block = pc_row_range(x, k, pc_min_size(PC_INNER_BLOCK, x->rows - k));
     size_t end = k + block.rows;
-    pc_row next = {pc_min_size(PC_INNER_BLOCK, x->rows - end) * x->columns, x->values + end * x->columns, NULL};
+    pc_row next = {pc_min_size(PC_INNER_BLOCK, x->rows - end) * x->columns, x->values + end * x->columns,
+                   NULL};
     multiply_block((pc_strided){block.values, 1, x->columns}, (pc_strided){block.values, x->columns, 1},
                    block.rows, *out,
                    (block_plan){.adding = true, .lower = true, .first_row = first_row, .next = next});

@@ -75,7 +75,9 @@ steps.kinds.restart = {
     local kept = not step.columns and 0 or steps.kinds.select.width(step, raw.width, raw)
     return kept and kept <= width and width, { width = width, schema = raw.schema }
   end,
-  lower = function(_, x, raw)
-    return x, { x = x, schema = raw.schema }
+  lower = function(step, x, raw)
+    local anew = step.columns and operations.join(operations.select(raw.x, step.columns),
+      operations.select(x, batch.range(#step.columns + 1, x.width)))
+    return x, { x = anew or x, schema = raw.schema }
   end,
 }

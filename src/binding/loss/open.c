@@ -81,6 +81,7 @@ static int capped_median(lua_State *L) {
 
 void bind_open_loss(lua_State *L) {
   static const luaL_Reg part[] = {
-      {"functions", functions}, {"row", row}, {"cell", cell}, {"is_decoder", is_decoder}, {"capped_median", capped_median}, {NULL, NULL}};
+      {"functions", functions},         {"row", row}, {"cell", cell}, {"is_decoder", is_decoder},
+      {"capped_median", capped_median}, {NULL, NULL}};
   luaL_newlib(L, part);
 }

@@ -148,9 +148,9 @@ static void read_parameters(const reading *r) {
 }
 
 void bind_read_operation(lua_State *L, pc_operation *operations, size_t at, int kept) {
-  static const char *const KINDS[] = {"raw",     "features", "copy",   "fill",  "rescale", "clip",
-                                      "normalize", "rank",   "link",   "solve", "select",  "join",
-                                      "product", "packed",   "kernel", "trees", NULL};
+  static const char *const KINDS[] = {"raw",       "features", "copy",   "fill",  "rescale", "clip",
+                                      "normalize", "rank",     "link",   "solve", "select",  "join",
+                                      "product",   "packed",   "kernel", "trees", NULL};
   enum { MOST_FIELDS = 32 };
   luaL_checkstack(L, MOST_FIELDS, "too many fields");
   pc_operation *own = memset(&operations[at], 0, sizeof *own);

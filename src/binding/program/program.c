@@ -64,8 +64,8 @@ typedef const pc_matrix *inputs[PC_OP_FEATURES + 1];
 static size_t block_size(const pc_program *code, inputs given) {
   enum { MOST_ROWS = 2048, MOST_CELLS = 1 << 18 };
   size_t rows = given[PC_OP_RAW]->rows;
-  double cells = 1,
-         stored = (double)(pc_stored(given[PC_OP_RAW]) + pc_stored(given[PC_OP_FEATURES])) / (double)(rows + 1);
+  double cells = 1, stored = (double)(pc_stored(given[PC_OP_RAW]) + pc_stored(given[PC_OP_FEATURES])) /
+                             (double)(rows + 1);
   for (size_t at = 0; at < code->count; at++) {
     double width = (double)code->operations[at].width;
     cells += code->operations[at].is_sparse && stored < width ? stored : width;

@@ -40,9 +40,9 @@ typedef struct {
 /* Reads what named_rows.for_core returns, from the table on top of the stack, for rows of this width. */
 bind_row_reader bind_check_row_reader(lua_State *L, size_t width, int kept);
 /*
- * Writes a list of all the cells, a table by name or a matrix of one row. `names` is the index of the reader's
- * names. False for any other row, which is left to Lua. It allocates nothing, and may leave values on the
- * stack.
+ * Writes a list of all the cells, a table by name or a matrix of one row. `names` is the index of the
+ * reader's names. False for any other row, which is left to Lua. It allocates nothing, and may leave values
+ * on the stack.
  */
 bool bind_read_row(lua_State *L, int row, int names, const bind_row_reader *reader, pc_register *out);
 

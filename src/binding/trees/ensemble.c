@@ -80,10 +80,7 @@ static int count(lua_State *L) {
 }
 
 void bind_add_ensemble(lua_State *L) {
-  static const luaL_Reg methods[] = {{"predict", predict},
-                                     {"add", add},
-                                     {"count", count},
-                                     {NULL, NULL}},
+  static const luaL_Reg methods[] = {{"predict", predict}, {"add", add}, {"count", count}, {NULL, NULL}},
                         functions[] = {{"ensemble", new_ensemble}, {NULL, NULL}};
   bind_register_type(L, ENSEMBLE, methods);
   luaL_setfuncs(L, functions, 0);

@@ -31,8 +31,8 @@ function export.chunk(value)
   }, "\n")
 end
 
----The text of a Lua file that returns a table with `answer`, and with `probabilities` and `certificate` if the model has
----them. It needs nothing else, on any Lua from 5.1 on.
+---The text of a Lua file that returns a table with `answer`, and with `probabilities` and `certificate` if the model
+---has them. It needs nothing else, on any Lua from 5.1 on.
 ---@param given pacile.Model
 ---@return string
 function export.text(given)
