@@ -112,10 +112,10 @@ local function problem(name, read, m, run)
     everyone = everyone, costly = true }
 end
 
--- With subgroups the search for copies is off, as it could only hide a δ that is shared wrongly.
+-- Rows that are drawn twice from so few would be taken for copies, whose higher bound could hide a fault.
 local function case(name, read, goal, m, run, learner)
   read.target, read.groups = not (read.quantity or read.row_loss) and "truth" or nil, false
-  read.ignore = learner and { "guess", "grade", "p_no", "p_yes", "estimate", "price" } or nil
+  read.ignore = learner and { "guess", "grade", "p_no", "p_yes", "estimate", "price", read.ignore } or nil
   local asked = {}
   for key, level in pairs(goal or {}) do
     asked[#asked + 1] = key .. " = " .. level
@@ -123,12 +123,13 @@ local function case(name, read, goal, m, run, learner)
   table.sort(asked)
   local of_a_class = goal and not (goal.coverage or goal.error)
   return {
+    goal = goal,
     problem = problem(name .. (read.by and " by " .. read.by or ""), read, m, run or 1),
     method = {
       name = goal and table.concat(asked, ", ") or "holdout",
       run = function(sample, _, seed)
         return pacile.certify(sample, { goal = goal, positive = of_a_class and "yes" or nil, seed = seed,
-          learner = learner, copies = read.by and "independent" or nil })
+          learner = learner, copies = "independent" })
       end,
     },
   }
@@ -177,11 +178,27 @@ outputs.cases = {
   case("given scores", { score = both, by = "region" }, { error = 0.2 }, 1500),
   case("learnt scores", { by = "region" }, { false_positive_rate = 0.3 }, 1500, 1, ridge),
   case("learnt scores", {}, { recall = 0.7, false_positive_rate = 0.3 }, 600, 1, ridge),
-  case("a user's predictor", { categorical = {}, keep = "region" }, { recall = 0.7 }, 400, 1, own_learner),
+  case("a user's predictor", { ignore = "region" }, { recall = 0.7 }, 400, 1, own_learner),
 }
 for _, name in ipairs { "groups", "subgroups", "false_positives", "several", "in_subgroups", "by_class", "interval",
   "graded" } do
   table.insert(outputs.cases, outputs.named[name])
+end
+
+-- With no option, on a file that has each row four times.
+for _, once in ipairs { outputs.cases[1], outputs.named.false_positives, outputs.named.by_class } do
+  local own, goal = once.problem, once.goal
+  local function draw(drawn)
+    local sample = own.draw(drawn)
+    return pacile.data.concat { sample, sample, sample, sample }
+  end
+  table.insert(outputs.cases, {
+    problem = { name = "copies of " .. own.name, m = own.m, draw = draw, fails = own.fails, costly = true },
+    method = { name = once.method.name, run = function(sample, _, seed)
+      return pacile.certify(sample, { goal = goal, positive = goal and not goal.coverage and "yes" or nil,
+        seed = seed })
+    end },
+  })
 end
 
 -- A saved rule, fitted anew on fresh rows.
@@ -190,7 +207,8 @@ table.insert(outputs.cases, { problem = again.problem, method = {
   name = "model:certify, false_positive_rate = 0.1",
   run = function(sample)
     first_rule = first_rule or again.method.run(again.problem.draw(pacile.rng(0)), nil, 1)
-    local certificate, model = first_rule:certify(sample, { goal = { false_positive_rate = 0.1 }, positive = "yes" })
+    local certificate, model = first_rule:certify(sample, { goal = { false_positive_rate = 0.1 }, positive = "yes",
+      copies = "independent" })
     return model, certificate
   end,
 } })
