@@ -287,6 +287,10 @@ files.problems = {
   end, "seen," .. HEADER),
   costly(texts("each text twice", "")),
   texts("each text again after RT", "RT "),
+  costly(problem { name = "each text with a word changed", m = 400, members = messages, header = "message,y",
+    kind = "texts", write = times(3, function(member, _, rng)
+      return member.text:gsub("%a+$", WORDS[rng:integer(3, #WORDS)]) .. "," .. member.y
+    end) }),
   oversampled,
   entities("customer", "c"),
   costly(entities("patient", "")),

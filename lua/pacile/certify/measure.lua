@@ -191,7 +191,8 @@ function measure.certify(measurement, settings)
   local parts, others = observe(measurement, schema, #names, answers)
   local main, subset = evidence.bound(parts[0].loss, delta, sampling)
   if not main.inequality then
-    rows.refuse("there are too few different rows or groups: none is left to measure on")
+    rows.refuse("there are too few different rows: each held-out one is a copy of a training row. If copies share a "
+      .. 'column, name it in groups; if they repeat by chance, set copies = "independent"')
   end
   local finding = check.merge({ method = "holdout", predictor = "mean", kl = 0, delta = settings.delta },
     measurement.finding, answers.finish(main.inequality, settings))

@@ -5,7 +5,7 @@ local units = require "pacile.data.units"
 
 local scope = {}
 
-scope.COPIES = "some rows are copies of others; the bound holds whether they were copied or repeat by chance"
+scope.COPIES = "some rows are copies of others; the bound allows for the copies that were found"
 scope.ONE_OF_EACH = "some rows are copies of others; one of each was kept, so the claim is about a row that is no copy"
 scope.LEARNT = "the model learnt from some of these %s; the bound also holds without them"
 

@@ -18,9 +18,11 @@ local OVER_CHANCE, DISAGREEMENT_RATIO, LEVEL = 2, 1 / 4, 0.01
 -- hardly ever disagree. One common row counts for only a few.
 local COMMON_SHARE, FEWEST_COMMON, MOST_COUNTED, COMMON_RATIO = 0.1, 8, 5, 1 / 10
 -- The radii to try. For numbers, 1 is the distance to a row's nearest neighbour if the columns were independent.
-local RADII = { 0.5, 0.25, 0.1 }
--- Near copies are this many times closer to each other than to other rows. Mere neighbours are not.
-local GAP = 4
+-- The index can't find texts that have less than half in common.
+local RADII, TEXT_RADII = { 0.75, 0.5, 0.25, 0.1 }, { 0.5, 0.25, 0.1 }
+-- Near copies are this many times closer to each other than to other rows. Mere neighbours are not, and they disagree
+-- in step with their distance. So rows that all but never disagree need no such gap, if the test leaves no doubt.
+local GAP, BEYOND_DOUBT = 4, 1e-6
 
 ---@class pacile.CopySearch
 ---@field data pacile.Data in random order
@@ -66,15 +68,17 @@ local function test(search, pairs_found, radius, share)
     worse, better = worse + (own > other and 1 or 0), better + (own < other and 1 or 0)
     within[index], beyond[index] = width, math.min(distance, 1)
   end
-  local is_significant = better > 0
-    and core.bound.binomial { delta = LEVEL } { errors = worse, m = worse + better } < 0.5
-  local are_common = #pairs_found >= FEWEST_COMMON and share >= COMMON_SHARE
-  local ratio = is_significant and DISAGREEMENT_RATIO or are_common and COMMON_RATIO
-  if not ratio or between_copies > ratio * between_neighbours then
-    return nil
+  local function is_significant(level)
+    return better > 0 and core.bound.binomial { delta = level } { errors = worse, m = worse + better } < 0.5
   end
+  local hardly_disagree = between_copies <= COMMON_RATIO * between_neighbours
+  local are_copies = is_significant(LEVEL) and between_copies <= DISAGREEMENT_RATIO * between_neighbours
+    or hardly_disagree and #pairs_found >= FEWEST_COMMON and share >= COMMON_SHARE
   local near, far = median(within), median(beyond)
-  return far >= GAP * near and math.max(math.sqrt(near * far), sketch.EXACT) or nil
+  if are_copies and far >= GAP * near then
+    return math.max(math.sqrt(near * far), sketch.EXACT)
+  end
+  return hardly_disagree and is_significant(BEYOND_DOUBT) and (radius + far) / 2 or nil
 end
 
 ---Sketches of the rows as they would be if the columns were independent. Words are not, so texts have none.
@@ -171,7 +175,7 @@ local function near_copies(data, scaling, is_partial, progress)
   scaling = unit < math.huge and sketch.in_units(scaling, unit) or scaling
   local search = { data = data, sketches = sketch.of(data, scaling), progress = progress }
   local found, expected = nearest_rows(search.sketches, MOST_PROBES, progress), nil
-  for _, tried in ipairs(RADII) do
+  for _, tried in ipairs(dataset.has_inputs(data) and TEXT_RADII or RADII) do
     found = is_partial and tried == RADII[#RADII] and indexed_pairs(search.sketches, tried) or found
     local pairs_found, count = within(found, tried)
     local radius = pairs_found[1] and test(search, pairs_found, tried, count / #found)
