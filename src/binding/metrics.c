@@ -5,8 +5,8 @@
 enum { CELLS_BETWEEN_POLLS = 1 << 16 };
 
 static const pc_matrix *check_pair(lua_State *L, const char *what, const pc_matrix **y) {
-  const pc_matrix *predicted = bind_check_dense(L, 1, what);
-  *y = bind_check_dense(L, 2, "y");
+  const pc_matrix *predicted = bind_check_matrix(L, 1, what);
+  *y = bind_check_matrix(L, 2, "y");
   if ((*y)->rows == 0 || (*y)->columns == 0)
     bind_error(L, "y is empty, so there is nothing to measure");
   bind_check_shape(L, predicted, (*y)->rows, (*y)->columns, what);
@@ -31,10 +31,12 @@ static int sets(lua_State *L) {
   static const char *const names[PC_SET_MEASURES] = {
       [PC_EXACT_MATCH] = "subset_accuracy", [PC_F1] = "example_f1", [PC_JACCARD] = "example_jaccard"};
   const pc_matrix *y = NULL, *z = check_pair(L, "z", &y);
+  double *buffers = bind_scratch(L, 2 * y->columns, sizeof *buffers);
   pc_matrix *counts = bind_new_zeros(L, y->columns, PC_COUNT_COLUMNS);
   double totals[PC_SET_MEASURES] = {0};
   for (size_t i = 0; i < y->rows; i++) {
-    pc_measure_set(pc_row_at(z, i).values, pc_row_at(y, i).values, y->columns, counts->values, totals);
+    pc_measure_set(pc_dense_row(z, i, buffers), pc_dense_row(y, i, buffers + y->columns), y->columns,
+                   counts->values, totals);
     poll_at(L, y, i);
   }
   push_means(L, names, totals, PC_SET_MEASURES, y->rows);
@@ -50,11 +52,13 @@ static int rankings(lua_State *L) {
   const pc_matrix *y = NULL, *scores = check_pair(L, "the scores", &y);
   size_t k = bind_check_size(L, 3, 1, y->columns, "k"), ndcg_k = bind_check_size(L, 4, 1, y->columns, "k");
   double *discounts = bind_scratch(L, y->columns, sizeof *discounts);
+  double *buffers = bind_scratch(L, 2 * y->columns, sizeof *buffers);
   pc_ndcg_discounts(discounts, y->columns, ndcg_k);
   pc_ranking ranking = {y->columns, k, discounts, bind_scratch(L, y->columns, sizeof(uint32_t))};
   double totals[PC_RANK_MEASURES] = {0};
   for (size_t i = 0; i < y->rows; i++) {
-    pc_measure_ranking(&ranking, pc_row_at(scores, i).values, pc_row_at(y, i).values, totals);
+    pc_measure_ranking(&ranking, pc_dense_row(scores, i, buffers), pc_dense_row(y, i, buffers + y->columns),
+                       totals);
     poll_at(L, y, i);
   }
   push_means(L, names, totals, PC_RANK_MEASURES, y->rows);
@@ -63,12 +67,15 @@ static int rankings(lua_State *L) {
 
 /* find_non_label(x): the row and column of the first cell that is neither 0 nor 1, if any. */
 static int find_non_label(lua_State *L) {
-  const pc_matrix *x = bind_check_dense(L, 1, "the labels");
-  for (size_t k = 0; k < pc_stored(x); k++) {
-    if (x->values[k] * (x->values[k] - 1) != 0) {
-      lua_pushinteger(L, (lua_Integer)(k / x->columns) + 1);
-      lua_pushinteger(L, (lua_Integer)(k % x->columns) + 1);
-      return 2;
+  const pc_matrix *x = bind_check_matrix(L, 1, "the labels");
+  for (size_t i = 0; i < x->rows; i++) {
+    pc_row row = pc_row_at(x, i);
+    for (size_t k = 0; k < row.count; k++) {
+      if (row.values[k] * (row.values[k] - 1) != 0) {
+        lua_pushinteger(L, (lua_Integer)i + 1);
+        lua_pushinteger(L, (lua_Integer)pc_column_of(row, k) + 1);
+        return 2;
+      }
     }
   }
   return 0;

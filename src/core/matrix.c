@@ -136,6 +136,16 @@ void pc_add_scaled(double *target, const double *source, double factor, size_t c
   pc_vector()->add_scaled(target, source, factor, count);
 }
 
+const double *pc_dense_row(const pc_matrix *x, size_t i, double *buffer) {
+  pc_row row = pc_row_at(x, i);
+  if (!pc_is_sparse(x))
+    return row.values;
+  memset(buffer, 0, x->columns * sizeof *buffer);
+  for (size_t k = 0; k < row.count; k++)
+    buffer[row.column[k]] = row.values[k];
+  return buffer;
+}
+
 double pc_row_dot(pc_row row, const double *dense) {
   if (!row.column)
     return pc_vector()->dot(row.values, dense, row.count);

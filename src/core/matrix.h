@@ -88,6 +88,9 @@ static inline void pc_add_row(pc_row row, double factor, double *out) {
     out[row.column[k]] += factor * row.values[k];
 }
 
+/* Every cell of row i. A sparse row is spread out in the buffer. */
+const double *pc_dense_row(const pc_matrix *x, size_t i, double *buffer);
+
 double pc_row_dot(pc_row row, const double *dense);
 void pc_scale(double *values, double factor, size_t count);
 double pc_sum(const double *values, size_t count);

@@ -119,9 +119,8 @@ local function observe(measurement, schema, labels, answers)
         emit_parts(1 + place, goal.costs(predictor.state, data, own.name))
       end
       emit(in_parts + 1, data.groups and losses or {}, nil, true)
-      local differences = labels > 0 and outputs - data.y
       for label = 1, labels do
-        local errors = differences:select_columns { label }
+        local errors = outputs:select_columns { label } - data.y:select_columns { label }
         emit(in_parts + 1 + label, core.matrix.multiply_cells(errors, errors):column(1))
       end
     end,

@@ -144,18 +144,27 @@ end
 
 ---Gives tags that had no place before their place in these labels, and notes the rest in `unseen`.
 local function with_earlier_unseen(y, labels, earlier, unseen)
-  local places, completed = layout.positions(labels or {}), y:copy()
+  local places, completed = layout.positions(labels or {}), {}
+  for row = 1, y:shape() do
+    completed[row] = {}
+  end
   for row, names in next, earlier do
     for _, name in ipairs(names) do
       if places[name] then
-        completed:set(row, places[name], 1)
+        completed[row][places[name]] = y:get(row, places[name]) == 0 and 1 or nil
       else
         unseen[row] = unseen[row] or {}
         table.insert(unseen[row], name)
       end
     end
   end
-  return completed
+  local added = core.matrix.sparse(completed, (select(2, y:shape())))
+  if not y:is_sparse() or added:count_nonzero() > 0 then
+    return batch.in_blocks(y:shape(), select(2, y:shape()), function(first, last)
+      return batch.compacted(batch.slice(y, first, last) + batch.slice(added, first, last))
+    end)
+  end
+  return y
 end
 
 ---The schema, unless the rows bring a unit of their own that it does not name.

@@ -11,7 +11,7 @@ local dataset = {}
 
 ---@class pacile.Data
 ---@field x pacile.Matrix the features. It is sparse if the file is, or if categories add more than 256 columns
----@field y any the answers: a dense matrix, a list if they are not rows of numbers, or nil
+---@field y any the answers: a matrix, which is sparse for over 256 tags, a list if they are not numbers, or nil
 ---@field feature_names string[] one for each column of x. To rename, assign a new list
 ---@field label_names string[] the same for y
 ---@field class_names? string[] set when y is one column of classes, counted from 1

@@ -1,4 +1,5 @@
 -- Checks the fields that a user gave for a data set, and describes them in its schema.
+local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local layout = require "pacile.data.layout"
@@ -71,7 +72,9 @@ function fields.answers(y, rows, stays_list, what)
     check.fail("%s is empty: y has no columns", what)
   end
   core.matrix.check_cells(y, what .. ": y")
-  return y:is_sparse() and y:to_dense() or y
+  local stays = not y:is_sparse() or select(2, y:shape()) > batch.MOST_DENSE_LABELS
+    and not core.metrics.find_non_label(y)
+  return stays and y or y:to_dense()
 end
 
 local function checked_names(names, count, field, what)

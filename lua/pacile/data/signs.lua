@@ -8,7 +8,7 @@ local signs = {}
 ---@param y pacile.Answers
 ---@return pacile.Answers
 function signs.as_labels(y)
-  if not core.matrix.is_matrix(y) or y:is_sparse() or not core.metrics.find_non_label(y) then
+  if not core.matrix.is_matrix(y) or not core.metrics.find_non_label(y) then
     return y
   end
   local labels = y
@@ -17,7 +17,7 @@ function signs.as_labels(y)
     for _, cell in ipairs(cells) do
       is_signed = is_signed and (cell == 1 or cell == -1)
     end
-    labels = is_signed and labels == y and y:copy() or labels
+    labels = is_signed and labels == y and y:to_dense() or labels
     for row = 1, is_signed and #cells or 0 do
       labels:set(row, column, (cells[row] + 1) / 2)
     end

@@ -14,7 +14,7 @@ local metrics = { confusion = class_metrics.confusion, per_class = class_metrics
 local function finite(rows, what)
   local matrix = core.matrix.from(rows, what)
   core.matrix.check_cells(matrix, what)
-  return matrix:is_sparse() and matrix:to_dense() or matrix
+  return matrix
 end
 
 ---@param rows any

@@ -25,7 +25,7 @@ local SCHEMES = {
 local MOST_SCORED, FEWEST_SCORED, MOST_SCORED_CELLS = 30000, 1000, 1 << 21
 -- Above this many outputs, a head that only passes scores on is stored sparse.
 local MOST_DENSE_OUTPUTS = 200
-local MOST_ROWS_WITHOUT_COLLECTING = 5000
+local MOST_ROWS_WITHOUT_COLLECTING, MOST_CELLS_WITHOUT_COLLECTING = 5000, 1 << 18
 -- No group has more than one part in this many of a subsample, while other groups have rows to give.
 local FEWEST_GROUPS = 20
 
@@ -67,6 +67,8 @@ function samples.of(task, settings)
   local coordinates = head.compact_coordinates(task.loss, task.y)
   local size = math.max(coordinates.targets:max(), -coordinates.targets:min())
   local unit = (size > 1e50 or size > 0 and size < 1e-50) and size or 1
+  local rows, outputs = coordinates.targets:shape()
+  local is_large = rows > MOST_ROWS_WITHOUT_COLLECTING or rows * outputs > MOST_CELLS_WITHOUT_COLLECTING
   return {
     task = task,
     coordinates = coordinates,
@@ -79,7 +81,7 @@ function samples.of(task, settings)
     time = task.data.time,
     runs = task.runs or samples.category_runs(task),
     rng = core.rng.new(settings.seed),
-    progress = task.x:shape() > MOST_ROWS_WITHOUT_COLLECTING and collecting_garbage(settings.progress)
+    progress = is_large and collecting_garbage(settings.progress)
       or settings.progress,
     memory = 1e6 * (settings.memory or math.huge),
     most_bytes = 1e6 * (settings.model_size or math.huge),

@@ -1,11 +1,15 @@
 -- A batch has an entry for each row: it is a matrix, or a list of Lua values.
+local collecting_garbage = require "pacile.support.collecting_garbage"
 local core = require "pacile.core"
 local report_progress = require "pacile.support.progress"
 
 local batch = {}
 
 -- Cells in the widest matrix of one block of rows.
-local BLOCK_CELLS = 1 << 21
+local BLOCK_CELLS = 1 << 19
+
+---Sets of more labels or classes than this are kept as sparse rows.
+batch.MOST_DENSE_LABELS = 256
 
 ---@param rows pacile.Answers
 ---@return integer
@@ -71,6 +75,14 @@ function batch.stack(parts)
   return all
 end
 
+---The same batch, as sparse rows if it is a wide matrix of mostly zeros.
+---@param rows any
+---@return any
+function batch.compacted(rows)
+  local is_wide = core.matrix.is_matrix(rows) and select(2, rows:shape()) > batch.MOST_DENSE_LABELS
+  return is_wide and 2 * rows:count_nonzero() < rows:shape() * select(2, rows:shape()) and rows:to_sparse() or rows
+end
+
 ---Calls `each(first, last)` on blocks of rows, so that wide intermediate matrices stay small, and stacks the results.
 ---@param rows integer at least 1
 ---@param width integer of the widest matrix that `each` makes
@@ -79,6 +91,7 @@ end
 ---@return any
 function batch.in_blocks(rows, width, each, progress)
   local size, parts = math.max(1, BLOCK_CELLS // math.max(width, 1)), {}
+  progress = rows > size and collecting_garbage(progress, true) or nil
   for first = 1, rows, size do
     report_progress(first > 1 and progress or nil, "measuring the loss", first - 1, rows)
     parts[#parts + 1] = each(first, math.min(first + size - 1, rows))

@@ -142,11 +142,12 @@ end
 function predict.outputs(state, raw, progress)
   local rows = raw.x:shape()
   progress = rows > MOST_ROWS_WITHOUT_COLLECTING and collecting_garbage(progress) or progress
-  return predict.over_scores(state, raw, function(scores, _, last, own)
+  return predict.over_scores(state, raw, function(scores, first, last, own)
     if last < rows then
       report_progress(progress, "predicting", last, rows)
     end
-    return rules.decide(state, predict.rounded(state, scores), own)
+    local outputs = rules.decide(state, predict.rounded(state, scores), own)
+    return (first > 1 or last < rows) and batch.compacted(outputs) or outputs
   end)
 end
 

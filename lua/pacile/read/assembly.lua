@@ -1,5 +1,6 @@
 -- Makes a data set of scanned rows.
 local answer_forms = require "pacile.read.answers"
+local batch = require "pacile.math.batch"
 local cells = require "pacile.read.cells"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
@@ -41,9 +42,10 @@ local function assemble_y(reading, parts, rows, schema)
     return nil
   end
   local form = answer_forms[reading.answers.form]
+  local is_sparse = reading.answers.form == "tags" and schema.outputs > batch.MOST_DENSE_LABELS
   reading:check_implied(rows * schema.outputs, ("%d rows of %d labels"):format(rows, schema.outputs))
   local moves = form.moves(reading, reading.answers, schema)
-  local y = (form.assemble or core.read.assemble)(parts, moves, schema.outputs, false)
+  local y = (form.assemble or core.read.assemble)(parts, moves, schema.outputs, is_sparse)
   if form.check then
     form.check(reading, reading.answers, schema, parts, y)
   end

@@ -14,12 +14,13 @@ typedef struct {
   const pc_loss *loss;
   pc_loss_work work;
   size_t cells_done;
+  double *answer, *output; /* for sparse rows */
 } batch;
 
 /* Call it after reading the arguments: it may push scratch. */
 static batch begin(lua_State *L) {
   const pc_loss *loss = lua_touserdata(L, lua_upvalueindex(1));
-  batch b = {L, loss, {NULL, NULL}, 0};
+  batch b = {L, loss, {NULL, NULL}, 0, NULL, NULL};
   if (loss->reals > 0)
     b.work.reals = bind_scratch(L, loss->reals, sizeof(double));
   if (loss->indices > 0)
@@ -49,9 +50,15 @@ static _Noreturn void refuse(const batch *b, const pc_matrix *x, size_t i, pc_fl
              pc_is_missing(cell) ? "missing" : bind_number_text(b->L, cell), flaw.rule);
 }
 
+/* Lets a loop take sparse rows. It pushes scratch, so call it before pushing the result. */
+static void take_sparse_rows(batch *b) {
+  b->answer = bind_scratch(b->L, 2 * b->loss->width, sizeof(double));
+  b->output = b->answer + b->loss->width;
+}
+
 static const double *checked_row(const batch *b, const pc_matrix *x, size_t i, pc_row_check *check,
-                                 const char *what) {
-  const double *row = x->values + i * x->columns;
+                                 double *buffer, const char *what) {
+  const double *row = pc_dense_row(x, i, buffer);
   pc_flaw flaw = check(b->loss, row, b->work);
   if (flaw.rule)
     refuse(b, x, i, flaw, what);
@@ -59,11 +66,11 @@ static const double *checked_row(const batch *b, const pc_matrix *x, size_t i, p
 }
 
 static const double *answer_at(const batch *b, const pc_matrix *y, size_t i) {
-  return checked_row(b, y, i, b->loss->kind->check_answer, "y");
+  return checked_row(b, y, i, b->loss->kind->check_answer, b->answer, "y");
 }
 
 static const double *output_at(const batch *b, const pc_matrix *z, size_t i) {
-  return checked_row(b, z, i, b->loss->kind->check_output, "z");
+  return checked_row(b, z, i, b->loss->kind->check_output, b->output, "z");
 }
 
 /* Pushes zeros with a row for each row of an embedding. */
@@ -87,9 +94,11 @@ static void embed_row(batch *b, const pc_matrix *y, size_t i, pc_cells *phi) {
 
 /* check(y) */
 static int check(lua_State *L) {
-  const pc_matrix *y = bind_check_dense(L, 1, "y");
+  const pc_matrix *y = bind_check_matrix(L, 1, "y");
   batch b = begin(L);
   check_columns(&b, y, b.loss->width, "y");
+  if (pc_is_sparse(y))
+    take_sparse_rows(&b);
   for (size_t i = 0; i < y->rows; i++) {
     answer_at(&b, y, i);
     advance(&b, y->columns);
@@ -180,12 +189,14 @@ static int embed_output(lua_State *L) {
 
 /* values(z, y) */
 static int values(lua_State *L) {
-  const pc_matrix *z = bind_check_dense(L, 1, "z"), *y = bind_check_dense(L, 2, "y");
+  const pc_matrix *z = bind_check_matrix(L, 1, "z"), *y = bind_check_matrix(L, 2, "y");
   batch b = begin(L);
   check_columns(&b, z, b.loss->width, "z");
   check_columns(&b, y, b.loss->width, "y");
   if (z->rows != y->rows)
     bind_error(L, "there are %zu predictions for %zu answers", z->rows, y->rows);
+  if (pc_is_sparse(z) || pc_is_sparse(y))
+    take_sparse_rows(&b);
   pc_matrix *out = bind_new_dense(L, y->rows, 1);
   for (size_t i = 0; i < y->rows; i++) {
     out->values[i] = b.loss->kind->value(b.loss, output_at(&b, z, i), answer_at(&b, y, i), b.work);

@@ -27,9 +27,10 @@ static int functions(lua_State *L) {
 }
 
 static const double *check_row(lua_State *L, size_t *columns) {
-  const pc_matrix *x = bind_check_dense(L, 1, "the outputs");
+  const pc_matrix *x = bind_check_matrix(L, 1, "the outputs");
   *columns = x->columns;
-  return x->values + (bind_check_size(L, 2, 1, x->rows, "the row") - 1) * x->columns;
+  size_t i = bind_check_size(L, 2, 1, x->rows, "the row") - 1;
+  return pc_dense_row(x, i, pc_is_sparse(x) ? bind_scratch(L, x->columns, sizeof(double)) : NULL);
 }
 
 void bind_push_plain(lua_State *L, double value) {

@@ -110,7 +110,8 @@ function candidates.fixed(items, allowed, are_exact)
     local below, above = sorted[math.floor(place)], sorted[math.ceil(place)]
     add(below + (above - below) * (place % 1))
   end
-  if items.are_claims then
+  -- Claiming every label of every row would take an item for each, so it is tried only if it could meet the goal.
+  if items.are_claims and (items.are_errors or #sorted == #items.confidences) then
     add(LOWEST)
   end
   return list

@@ -265,7 +265,11 @@ local function observe(state, plan, measured)
       local data = batch.data
       local places = subgroups.of(state.schema, data, dataset.unseen(data))
       for place, own in ipairs(rules.goals(state.rule)) do
-        local all = kinds.items(own.name, state, data, measured.rows.progress)
+        local lowest = math.huge
+        for _, plans in ipairs(plan) do
+          lowest = math.min(lowest, table.unpack(plans[place].thresholds))
+        end
+        local all = kinds.items(own.name, state, data, measured.rows.progress, lowest)
         local over = all.are_errors and not data.groups and sweep.counts or sweep.over
         for part, items in ipairs(sweep.by_subgroup(all, places, #plan)) do
           for index, shares, rows in over(items, plan[part][place].thresholds) do

@@ -79,20 +79,26 @@ local function each_chance(scored, each)
 end
 
 ---@param kind pacile.GoalKind
+---@param lowest? number no threshold will be lower, so labels that are less likely need no item
 ---@return pacile.Items
 ---@return fun(scored: pacile.Scored) extend
-local function new_items(kind)
+local function new_items(kind, lowest)
+  local floor, last_row = kind.are_claims and not kind.is_loss and lowest or -math.huge, nil
   local rows, confidences, misses, count = {}, {}, {}, 0
   local items = { are_claims = kind.are_claims, falls = kind.falls, are_errors = true, size = 0, rows = rows,
     confidences = confidences, misses = misses }
   return items, function(scored)
     local before = items.size
     kind.items(scored, function(row, confidence, miss)
-      if before + row == rows[count] or miss and miss % 1 ~= 0 then
+      if before + row == last_row or miss and miss % 1 ~= 0 then
         items.are_errors = false
       end
+      last_row = before + row
+      if confidence < floor then
+        return
+      end
       count = count + 1
-      rows[count], confidences[count], misses[count] = before + row, confidence, miss or 1
+      rows[count], confidences[count], misses[count] = last_row, confidence, miss or 1
     end)
     items.size = before + batch.count(scored.y)
   end
@@ -111,9 +117,10 @@ end
 ---@param state pacile.ModelState with that goal's rule
 ---@param data pacile.Data in its columns
 ---@param progress? pacile.ProgressFunction
+---@param lowest? number of the thresholds that they are for
 ---@return pacile.Items
-function kinds.items(name, state, data, progress)
-  local items, extend = new_items(kinds.by_name[name])
+function kinds.items(name, state, data, progress, lowest)
+  local items, extend = new_items(kinds.by_name[name], lowest)
   predict.over_scores(state, dataset.raw(data), function(scores, first, last)
     report_progress(progress, "measuring the goal", first - 1, data:size())
     extend { state = state, scores = predict.rounded(state, scores), y = batch.slice(data.y, first, last),
@@ -140,8 +147,9 @@ end
 ---@param data pacile.Data in its columns
 ---@return pacile.Items
 local function at_own_threshold(name, state, data)
-  local items, rule = kinds.items(name, state, data), state.rule --[[@as pacile.DecisionRule]]
+  local rule = state.rule --[[@as pacile.DecisionRule]]
   local own = rule.thresholds and rules.thresholds_for(rule, subgroups.of(state.schema, data, dataset.unseen(data)))
+  local items = kinds.items(name, state, data, nil, math.min(rule.threshold, table.unpack(rule.thresholds or {})))
   for item, row in ipairs(items.rows) do
     items.confidences[item] = items.confidences[item] < (own and own[row] or rule.threshold) and -1 or 1
   end

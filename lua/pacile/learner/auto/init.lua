@@ -52,7 +52,7 @@ end
 local function fit_by_shape(task, settings, columns)
   if sparse.suits(task, columns.selection, settings.kernel) then
     return sparse.fit(task, columns.selection, settings)
-  elseif #columns.selection.columns > 0 and many_outputs.suits(task) then
+  elseif #columns.selection.columns > 0 and many_outputs.suits(task, settings.memory) then
     return many_outputs.fit(task, columns, settings)
   elseif settings.kernel == "auto" and #columns.selection.columns > 0 then
     return choose_and_blend(task, settings, columns)

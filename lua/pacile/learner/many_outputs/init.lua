@@ -1,6 +1,8 @@
 -- The default for thousands of classes or labels, where a blend would take too long. It keeps the embedded answers
 -- sparse, and picks a feature map and a penalty on some rows that it sets aside and then adds back.
 local batch = require "pacile.math.batch"
+local check = require "pacile.support.check"
+local collecting_garbage = require "pacile.support.collecting_garbage"
 local core = require "pacile.core"
 local discriminants = require "pacile.learner.many_outputs.discriminants"
 local folds = require "pacile.data.folds"
@@ -18,7 +20,9 @@ local matrix = core.matrix
 
 local many_outputs = {}
 
-local FEWEST_OUTPUTS, FEWEST_CELLS, SCORED_CELLS = 256, 1 << 21, 1 << 21
+local FEWEST_OUTPUTS, FEWEST_CELLS, SCORED_CELLS = 256, 1 << 21, 1 << 20
+-- A blend takes about this much memory for each row and output. Under a cap, that sends fewer outputs here too.
+local BLEND_CELL_BYTES, FEWEST_CAPPED_OUTPUTS = 150, 100
 local MOST_SET_ASIDE, MOST_LINEAR_COLUMNS, LANDMARKS = 1000, 2500, 500
 local LAMBDAS = { 1e-3, 0.3 }
 -- What is tried on label sets, once the features and the penalty are chosen.
@@ -27,20 +31,23 @@ local VARIANTS = { { "ridge", 1 }, { "ridge", 2 }, { "labels", 0.4 } }
 ---@class pacile.OutputTrial
 ---@field map { steps: pacile.Step[], kernel: string, scaling: string, gamma?: number }
 ---@field total pacile.Moments
----@field features pacile.Matrix of the rows set aside, as are the estimates and losses
----@field estimates pacile.Matrix
+---@field features pacile.Matrix of the rows set aside, as are the losses
+---@field steps pacile.Step[] from those to the estimates
 ---@field losses pacile.Matrix
 ---@field solve string the name of a discriminant
 ---@field lambda number
 ---@field sharpness number
 
 ---@param task pacile.Task
+---@param memory? number megabytes
 ---@return boolean
-function many_outputs.suits(task)
+function many_outputs.suits(task, memory)
   local loss = task.loss
   local outputs = loss.name == "multiclass" and loss.dimension
     or (loss.labelwise or loss.compact_coordinates or loss.name == "top_k") and select(2, task.y:shape()) or 0
-  return outputs >= FEWEST_OUTPUTS and task.x:shape() > 1 and outputs * task.x:shape() >= FEWEST_CELLS
+  local cells = outputs * task.x:shape()
+  return task.x:shape() > 1 and (outputs >= FEWEST_OUTPUTS and cells >= FEWEST_CELLS
+    or outputs >= FEWEST_CAPPED_OUTPUTS and BLEND_CELL_BYTES * cells > 1e6 * (memory or math.huge))
 end
 
 ---@param task pacile.Task
@@ -53,8 +60,10 @@ function many_outputs.sparse_coordinates(task)
     end
     return { targets = matrix.sparse(marks, task.loss.dimension) }
   end
-  local coordinates = head.compact_coordinates(task.loss, task.y)
-  coordinates.targets = coordinates.targets:to_sparse()
+  -- Labels are their own coordinates, so one row gives the rest.
+  local is_plain = task.loss.labelwise
+  local coordinates = head.compact_coordinates(task.loss, is_plain and batch.slice(task.y, 1, 1) or task.y)
+  coordinates.targets = (is_plain and task.y or coordinates.targets):to_sparse()
   return coordinates
 end
 
@@ -87,6 +96,7 @@ end
 ---@param settings { kernel: string, seed: integer, progress?: pacile.ProgressFunction }
 ---@return pacile.Fit
 function many_outputs.fit(task, columns, settings)
+  settings = check.merge(settings, { progress = collecting_garbage(settings.progress) })
   local coordinates, rows = many_outputs.sparse_coordinates(task), task.x:shape()
   local fold = folds.list(validation({ rows = rows, groups = task.data.groups, time = task.data.time },
     { count = 1, share = math.min(MOST_SET_ASIDE / rows, 1 / 8) }, core.rng.new(settings.seed)))[1]
@@ -97,12 +107,14 @@ function many_outputs.fit(task, columns, settings)
   local best ---@type pacile.OutputTrial
   local function try(map, total, features, lambda, solve, sharpness)
     report_progress(settings.progress, "choosing the model", 0)
-    local estimates = steps.apply(discriminants[solve](total, lambda, sharpness), features)
-    report_progress(settings.progress, "choosing the model", 0)
-    local losses = head.losses(task.loss, coordinates, estimates:copy(), y, settings.progress)
+    local last_steps = discriminants[solve](total, lambda, sharpness)
+    local losses = batch.in_blocks(#scored, head.width(coordinates, task.loss), function(first, last)
+      local estimates = steps.apply(last_steps, batch.slice(features, first, last))
+      return head.losses(task.loss, coordinates, estimates, batch.slice(y, first, last))
+    end, settings.progress)
     if not best or losses:mean() < best.losses:mean() then
       best = { map = map, total = total, features = features, lambda = lambda, solve = solve, sharpness = sharpness,
-        losses = losses, estimates = estimates }
+        losses = losses, steps = last_steps }
     end
   end
   for _, map in ipairs(feature_maps(task, columns, settings)) do
@@ -130,7 +142,7 @@ function many_outputs.fit(task, columns, settings)
     head = head.new({ weights = matrix.sparse(passing, outputs) }, coordinates),
     held_out = {
       losses = groups.means(best.losses, batch.select(task.data.groups, scored)),
-      scores = head.expand(coordinates, batch.slice(best.estimates, 1, few)),
+      scores = head.expand(coordinates, steps.apply(best.steps, batch.slice(best.features, 1, few))),
       y = batch.slice(y, 1, few),
     },
     report = report,
