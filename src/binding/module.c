@@ -62,6 +62,7 @@ __attribute__((visibility("default"))) int luaopen_pacile_core(lua_State *L) {
       {"estimator", bind_open_estimator},
       {"features", bind_open_features},
       {"gibbs", bind_open_gibbs},
+      {"lambdas", bind_open_lambdas},
       {"linear", bind_open_linear},
       {"link", bind_open_link},
       {"runtime", bind_open_runtime},

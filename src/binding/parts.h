@@ -22,6 +22,7 @@ void bind_open_matrix(lua_State *L);
 void bind_open_metrics(lua_State *L);
 void bind_open_objective(lua_State *L);
 void bind_open_program(lua_State *L);
+void bind_open_lambdas(lua_State *L);
 void bind_open_ranks(lua_State *L);
 void bind_open_read(lua_State *L);
 void bind_open_rng(lua_State *L);

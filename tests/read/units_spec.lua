@@ -154,10 +154,10 @@ describe("groups", function()
   end)
 
   it("are the queries of LIBSVM", function()
-    local data = parsed.case("queries.txt")
+    local data = parsed.case("queries.txt", { query = false })
     assert.same({ { "1", "1", "2", "2" }, "query" }, { data.groups, dataset.schema(data).group_noun })
     assert.same({ "9" }, parse("1 qid:9 1:1\n", { like = data }).groups)
-    assert.is_nil(parsed.case("queries.txt", { groups = false }).groups)
+    assert.is_nil(parsed.case("queries.txt", { query = false, groups = false }).groups)
   end)
 
   it("are the documents of CoNLL, if there are several", function()

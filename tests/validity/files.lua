@@ -155,7 +155,8 @@ local documents = problem {
 }
 
 local queries = problem {
-  name = "40 queries of 20 similar rows", m = 40, members = points, read = { format = "libsvm" }, arrange = in_order,
+  name = "40 queries of 20 similar rows", m = 40, members = points, arrange = in_order,
+  read = { format = "libsvm", query = false },
   write = times(20, function(member, number, rng)
     local column = 0
     return ("%d qid:%d %s"):format(member.y == "yes" and 1 or 0, number, cells(member.x, 0.2, rng):gsub("([^,]+),?",

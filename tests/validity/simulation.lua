@@ -156,6 +156,7 @@ end
 for _, name in ipairs {
   "files",
   "ordinary_use",
+  "items",
   "sequences",
   "goals",
   "outputs",

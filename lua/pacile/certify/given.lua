@@ -11,6 +11,7 @@ local fingerprint = require "pacile.model.fingerprint"
 local goal = require "pacile.certify.goal"
 local layout = require "pacile.data.layout"
 local model = require "pacile.model"
+local parts = require "pacile.model.parts"
 local protocol = require "pacile.loss.protocol"
 local refit = require "pacile.learner.stream"
 local reservoir = require "pacile.data.reservoir"
@@ -33,8 +34,10 @@ local SAMPLE_BUDGET_SHARE = 0.2
 ---@param predictor? table
 ---@return pacile.Model
 function given.model(schema, loss, y, predictor)
+  local head = schema.items and not predictor and parts.passing_on(schema.items)
+    or { kind = "given", predictor = predictor }
   return model.new { schema = schema, fill = core.matrix.zeros(1, layout.x_columns(schema)), steps = {},
-    head = { kind = "given", predictor = predictor }, loss = loss, loss_record = store.describe(loss, y), report = {} }
+    head = head, loss = loss, loss_record = store.describe(loss, y), report = {} }
 end
 
 ---The schema with only the columns that a rule reads. The others served to find groups, time and copies.
@@ -43,6 +46,8 @@ end
 local function narrowed(schema)
   if schema.sequences then
     return schema
+  elseif schema.items then
+    return check.merge(schema, { items = narrowed(schema.items) })
   end
   local own, is_read = check.merge(schema), layout.positions(schema.given.predicted or {})
   is_read = check.merge(is_read, layout.positions(schema.given.score or {}), layout.positions { schema.by })
@@ -62,6 +67,11 @@ end
 ---@return pacile.Data
 local function example_of(rows)
   local schema = rows.schema
+  if schema.items and not rows.whole then
+    local item = { x = core.matrix.zeros(1, layout.x_columns(schema.items)), left = { 1 }, right = { 1 } }
+    return dataset.wrap { schema = schema, x = core.matrix.zeros(1, 0), inputs = { items = { { item } } },
+      y = { { 1 } } }
+  end
   return rows.whole and rows.whole.data or schema.sequences and dataset.from({ tokens = { { "a" } },
     tags = { { "O" } } }, "the data") or dataset.wrap { schema = narrowed(schema),
     x = core.matrix.zeros(1, layout.x_columns(narrowed(schema))), y = core.matrix.zeros(1, schema.outputs) + 1 }

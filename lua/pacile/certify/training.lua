@@ -11,7 +11,7 @@ local reservoir = require "pacile.data.reservoir"
 
 -- The bytes that learning takes for a row, for a non-zero cell, for an output, and for a byte of other inputs.
 local ROW_BYTES, CELL_BYTES, OUTPUT_BYTES, MOST_OUTPUTS = 200, 50, 40, 100
-local INPUT_BYTES = { sequences = 40, texts = 100 }
+local INPUT_BYTES = { sequences = 40, texts = 100, items = 80 }
 -- The shares of the memory for the sample, and for the rows that tune what is fitted on all the others.
 local SAMPLE_BUDGET_SHARE, TUNING_BUDGET_SHARE = 0.35, 0.1
 local MOST_TUNING_SHARE, TUNING_UNITS = 0.1, 30000

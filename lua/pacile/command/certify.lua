@@ -98,6 +98,8 @@ end
 local function run(arguments)
   arguments.goal = arguments.goal[1] and table.concat(arguments.goal, ",")
   local options = flags.options(arguments, OPTIONS)
+  -- Under any other loss, a file's own queries are the groups of its records.
+  arguments.query = arguments.query or arguments.loss and not catalog.on_items[arguments.loss] and "false" or nil
   options.goal = options.goal and goal_from(options.goal)
   options = check.merge(options, labelled.unit_options(arguments, "certify"), { progress = console.progress })
   if arguments.model then

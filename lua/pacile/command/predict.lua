@@ -132,7 +132,7 @@ return {
       console.stop("--sample needs a model with a posterior, from --method pac_bayes or progressive")
     end
     local write = kinds.of(model).predict or write_lines
-    if arguments.copy and write ~= write_lines then
+    if arguments.copy and write ~= write_lines and not kinds.of(model).copies then
       console.stop("--copy does not go with this model, for which predict writes the whole input back", 2)
     end
     warn_unless_covered(model, arguments.sample)

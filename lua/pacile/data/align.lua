@@ -181,13 +181,25 @@ local function with_own_unit(schema, parts)
   return changed
 end
 
+---The same for rows that another row holds.
+---@param wanted pacile.Schema
+---@param raw pacile.Raw
+---@param present pacile.Schema
+---@return pacile.Raw
+---@return string[] warnings
+local function aligned_raw(wanted, raw, present)
+  local aligned = align.to(wanted, dataset.wrap { x = raw.x, inputs = { texts = raw.texts }, schema = present })
+  return dataset.raw(aligned), aligned.warnings
+end
+
 ---A data set with the columns, categories, labels and classes of the schema. Raises if they can't be matched.
 ---@param schema pacile.Schema
 ---@param value any a data set, or a table with x and perhaps y
 ---@param takes_new_classes? any otherwise a class that the schema lacks is an error
 ---@return pacile.Data
 function align.to(schema, value, takes_new_classes)
-  local parts, unseen = dataset.parts(dataset.from(value, "the data")), {}
+  local data = dataset.from(value, "the data")
+  local parts, unseen = dataset.parts(schema.items and data or dataset.flattened(data)), {}
   local list, warnings, given = {}, nil, parts.inputs or {}
   if schema.width > 0 then
     list, warnings = feature_moves(schema, parts.schema)
@@ -196,7 +208,8 @@ function align.to(schema, value, takes_new_classes)
     or layout.mark_missing(schema, rearranged(parts.x, list, layout.x_columns(schema)))
   parts.inputs = {}
   for _, kind in ipairs(inputs.kinds_in(schema)) do
-    parts.inputs[kind.name] = kind.align(given[kind.name], schema, parts.schema)
+    local columns, own_warnings = kind.align(given[kind.name], schema, parts.schema, aligned_raw)
+    parts.inputs[kind.name], warnings = columns, own_warnings or warnings
   end
   parts.y = aligned_answers(parts.y, schema, parts.schema, unseen)
   for row = 1, schema.classes and not takes_new_classes and next(unseen) and parts.x:shape() or 0 do
@@ -249,6 +262,8 @@ end
 ---A schema with room for the categories, tags and classes of both.
 local function merged_schema(schema, other, what)
   local merged = check.merge(schema, { categories = merged_categories(schema, other) })
+  merged.items = schema.items and other.items and schema.items ~= other.items
+    and merged_schema(schema.items, other.items, what) or schema.items
   if schema.base and other.base then
     merged.base = math.min(schema.base, other.base)
     merged.width = math.max(schema.base + schema.width, other.base + other.width) - merged.base

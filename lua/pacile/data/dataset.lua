@@ -17,6 +17,7 @@ local dataset = {}
 ---@field class_names? string[] set when y is one column of classes, counted from 1
 ---@field quantity_names? string[] set when the columns of y are numbers to predict
 ---@field texts? string[]|table<string, string[]> a text for each row, or several such lists by name
+---@field items? pacile.ItemRow[] each row's items
 ---@field tokens? pacile.Sequence[] each row's sequence
 ---@field tags? string[][] each sequence's tags: the same list as y
 ---@field parents? integer[] each label's parent, 0 for the root
@@ -186,7 +187,7 @@ function dataset.from(value, what)
   local x, y = fields.features(rawget(value, "x"), input_rows, what), implied_answers or rawget(value, "y")
   local rows, columns = x:shape()
   if y ~= nil then
-    y = dataset.checked_answers(y, rows, what)
+    y = fields.answers(y, rows, implied_answers ~= nil or answer_lists[y] ~= nil, what)
   end
   local lists = own_lists(value)
   fields.describe_features(schema, lists, columns, what)
@@ -246,6 +247,14 @@ function dataset.without_answers(data)
   local parts = dataset.parts(data)
   parts.y, parts.unseen = nil, nil
   return dataset.wrap(parts)
+end
+
+---The rows that its rows hold, if they do and came from a file. Otherwise the data set itself.
+---@param data pacile.Data
+---@return pacile.Data
+function dataset.flattened(data)
+  local kind = inputs.kinds_in(origins[data].schema)[1]
+  return kind and kind.flatten and dataset.wrap(kind.flatten(dataset.parts(data))) or data
 end
 
 ---These rows of a data set, which are in random order.

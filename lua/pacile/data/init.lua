@@ -24,15 +24,15 @@ for _, kind in ipairs(inputs.kinds) do
   end
 end
 
----A data set from matrices or tables, which it shares. It needs `x`, `texts` or `tokens`, and takes `y`, `tags`,
----`groups`, `time`, `parents`, `feature_names`, `label_names`, `class_names` and `quantity_names`. A flat list of
----numbers in `y` becomes one column.
+---A data set from matrices or tables, which it shares. It needs `x`, `texts`, `tokens` or `items`, and takes `y`,
+---`tags`, `groups`, `time`, `parents`, `feature_names`, `label_names`, `class_names` and `quantity_names`. A flat
+---list of numbers in `y` becomes one column.
 ---@param fields table
 ---@return pacile.Data
 function data.new(fields)
   local checked = check.settings("data.new", fields, FIELDS)
   if not dataset.has_rows(checked) then
-    check.fail("data.new needs the setting x, %s; or texts, or tokens", check.matrix.expects)
+    check.fail("data.new needs the setting x, %s; or texts, or tokens, or items", check.matrix.expects)
   end
   return dataset.from(checked, "data.new")
 end

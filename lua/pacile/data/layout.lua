@@ -41,6 +41,9 @@ local layout = {}
 ---@field quantities? true the labels are numeric answers
 ---@field texts? string[] the columns of free text, which are not among the features
 ---@field sequences? pacile.SequenceColumns
+---@field items? pacile.Schema the columns of a row's items
+---@field query? string|true the column that joined them, or the file's own way
+---@field pair? string[]|true the items are pairs, whose members these two columns named
 ---@field text_places? integer[] where each stood among the columns that are used; otherwise they came last
 ---@field dates? pacile.Dates[] in column order
 ---@field sorted_classes? true nobody gave their order, so the reader sorted them

@@ -16,7 +16,7 @@ local STEPS, LEVELS = 16, 16 * 48
 ---@alias pacile.RowCosts { row: number, cell: number, input: table<string, number> }
 
 ---@type pacile.RowCosts
-local STORED = { row = 200, cell = 24, input = { texts = 2, sequences = 20 } }
+local STORED = { row = 200, cell = 24, input = { texts = 2, sequences = 20, items = 16 } }
 
 ---@class pacile.ReservoirLimits
 ---@field share number no more than about this share of the rows is wanted
@@ -55,7 +55,8 @@ local function bytes_of(data, costs)
   for _, kind in ipairs(inputs.kinds) do
     for _, column in ipairs(raw[kind.name] or {}) do
       for row, entry in ipairs(column) do
-        bytes[row] = bytes[row] + costs.input[kind.name] * #(kind.text_of or tostring)(entry)
+        bytes[row] = bytes[row] + costs.input[kind.name]
+          * (kind.size_of and kind.size_of(entry) or #(kind.text_of or tostring)(entry))
       end
     end
   end

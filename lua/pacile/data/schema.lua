@@ -23,7 +23,7 @@ function schema.validate(columns)
   local valid, problem = layout.validate(columns)
   local kinds = valid and inputs.kinds_in(columns) or {}
   for _, kind in ipairs(kinds) do
-    if not kind.is_valid(columns) then
+    if not kind.is_valid(columns, schema.validate) then
       return nil, ('the description of the columns has a bad "%s"'):format(kind.name)
     end
   end

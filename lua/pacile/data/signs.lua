@@ -25,11 +25,12 @@ function signs.as_labels(y)
   return labels
 end
 
----A checked data set with such answers, if the loss is one on label sets.
+---A checked data set with such answers, if the loss is one on label sets. Only a loss on parts keeps rows of items.
 ---@param data pacile.Data
----@param loss { output?: string }
+---@param loss { output?: string, parts?: table }
 ---@return pacile.Data
 function signs.for_loss(data, loss)
+  data = loss.parts and data or dataset.flattened(data)
   local parts = dataset.parts(data)
   parts.y = loss.output == "labels" and signs.as_labels(parts.y) or parts.y
   return parts.y == data.y and data or dataset.wrap(parts)

@@ -1,6 +1,7 @@
 -- Subgroups: the rows that share a value of the column `by`, which is a categorical feature or the class.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
 local layout = require "pacile.data.layout"
 local range = require("pacile.math.batch").range
 
@@ -21,7 +22,7 @@ function subgroups.names(schema)
   if not schema.by or subgroups.are_classes(schema) then
     return schema.by and schema.classes
   end
-  for _, name, first, categories in layout.features(schema) do
+  for _, name, first, categories in layout.features(schema.items or schema) do
     if name == schema.by and categories and not categories.list then
       return #categories.values <= MOST and categories.values
         or check.fail("by names the column %s, which has over %d different values", check.show(name), MOST), first
@@ -30,12 +31,16 @@ function subgroups.names(schema)
   return check.fail("by names the column %s, which the model does not have as a category", check.show(schema.by))
 end
 
----Each row's place among the names, or 0 if its value is new or missing.
+---Each row's place among the names, or 0 if its value is new or missing. A row's items all share theirs.
 ---@param schema pacile.Schema whose subgroups are not the classes
----@param x pacile.Matrix
+---@param raw pacile.Raw
 ---@return number[]
-function subgroups.in_features(schema, x)
-  local names, first = subgroups.names(schema)
+function subgroups.in_features(schema, raw)
+  local first_items, names, first = {}, subgroups.names(schema)
+  for row, own in ipairs(raw.items and raw.items[1] or {}) do
+    first_items[row] = core.matrix.slice(own.x, 1, 1)
+  end
+  local x = raw.items and core.matrix.stack(first_items) or raw.x
   local places = (x:select_columns(range(first, first + #names - 1)) * core.matrix.column(range(1, #names))):column(1)
   for row, place in ipairs(places) do
     places[row] = names[place] and place or 0
@@ -50,7 +55,7 @@ end
 ---@return number[]? nil if it has none
 function subgroups.of(schema, data, unseen)
   local places = schema.by and (subgroups.are_classes(schema) and data.y:column(1)
-    or subgroups.in_features(schema, data.x))
+    or subgroups.in_features(schema, dataset.raw(data)))
   for row in next, subgroups.are_classes(schema) and unseen or {} do
     places[row] = 0
   end

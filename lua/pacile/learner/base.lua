@@ -8,6 +8,7 @@ local features = require "pacile.features"
 local fingerprint = require "pacile.model.fingerprint"
 local levels = require "pacile.data.levels"
 local model = require "pacile.model"
+local parts = require "pacile.learner.parts"
 local plan = require "pacile.learner.plan"
 local probabilities = require "pacile.model.probabilities"
 local protocol = require "pacile.loss.protocol"
@@ -99,7 +100,7 @@ function base.model(task, fit)
     plan = plan.after(task.steps, fit.plan),
     calibration = probabilities.calibration(task.loss, fit.held_out),
     loss = task.loss_object,
-    loss_record = store.describe(task.loss_object, task.y),
+    loss_record = store.describe(task.loss_object, task.y, task.raw),
     std = fit.std,
     report = sealed.copy(check.merge({ converged = true, steps = 0 }, fit.report or {})),
     fingerprint = fingerprint.of(task.data),
@@ -125,12 +126,20 @@ local function fit_checked(state, rows)
     loss.check(rows.y)
     rows = dataset.shuffled(rows, core.rng.new(settings.seed):permutation(rows:size()))
   end
-  local task = base.task(rows, state.loss, settings.features, settings.progress)
-  if select(2, task.x:shape()) == 0 and not state.traits.reads_inputs then
-    check.fail("pacile.learner.%s needs features, and these rows have none: list a step that makes them in features",
-      state.name)
+  local function fit_on(data, loss, whole)
+    local task = check.merge(base.task(data, loss, settings.features, settings.progress), { whole = whole })
+    if select(2, task.x:shape()) == 0 and not state.traits.reads_inputs then
+      check.fail("pacile.learner.%s needs features, and these rows have none: list a step that makes them in features",
+        state.name)
+    end
+    return base.model(task, state.fit(task, settings))
   end
-  return base.model(task, state.fit(task, settings))
+  local loss = state.loss or catalog.default(rows)
+  if not protocol.of(loss).parts then
+    return fit_on(rows, loss)
+  end
+  local task = base.task(rows, loss)
+  return base.model(task, parts.fit(task, fit_on, state.traits.picks_columns and not settings.features))
 end
 
 ---A new model. Neither the learner nor the data changes.

@@ -4,6 +4,7 @@ local ridge = require "pacile.learner.ridge"
 return {
   auto = require "pacile.learner.auto",
   chain = require "pacile.learner.chain",
+  lambdamart = require("pacile.learner.parts.lambdamart").new,
   logistic = require "pacile.learner.logistic",
   ridge = ridge.ridge,
   kernel_ridge = ridge.kernel_ridge,

@@ -2,6 +2,7 @@
 local answers = require "pacile.data.answers"
 local check = require "pacile.support.check"
 local dataset = require "pacile.data.dataset"
+local items = require "pacile.loss.items"
 local protocol = require "pacile.loss.protocol"
 local sequences = require "pacile.loss.sequences"
 
@@ -18,6 +19,8 @@ local KINDS = {
   (require "pacile.loss.permutation"),
   (require "pacile.loss.absolute"),
   (require "pacile.loss.given"),
+  items.choice,
+  items.matching,
   sequences.token,
   sequences.span,
   sequences.sequence,
@@ -26,6 +29,7 @@ local KINDS = {
 local catalog = {
   names = {}, ---@type string[]
   flags = {}, ---@type table<string, string> help for each setting that the command offers
+  on_items = {}, ---@type table<string, true?> those that take rows of items
   constructors = {}, ---@type table<string, fun(settings: table): pacile.Loss>
 }
 
@@ -33,6 +37,7 @@ local by_name = {}
 
 for index, kind in ipairs(KINDS) do
   catalog.names[index], by_name[kind.name] = kind.name, kind
+  catalog.on_items[kind.name] = kind.on_items
   for setting, help in next, kind.flags or {} do
     catalog.flags[setting] = catalog.flags[setting] and catalog.flags[setting] .. "; " .. help or help
   end

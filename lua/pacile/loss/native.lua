@@ -8,6 +8,7 @@ local core = require "pacile.core"
 ---@field validators table<string, pacile.Validator>
 ---@field define fun(settings: table): table its definition, but for the name and the settings
 ---@field from_data fun(data: table): table the settings that a data set implies
+---@field on_items? true it takes rows of items
 ---@field flags? table<string, string> help for the settings that the command offers
 
 local native = {}

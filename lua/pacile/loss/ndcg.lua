@@ -1,17 +1,33 @@
--- 1 − NDCG: the answer gives each item's relevance, and the output is a ranking.
+-- 1 − NDCG: the answer gives each item's relevance, and the output is a ranking. With the setting `items`, those
+-- are label columns. Without it they are a row's own items.
+local answers = require "pacile.data.answers"
 local check = require "pacile.support.check"
+local item_losses = require "pacile.loss.items"
 local native = require "pacile.loss.native"
 local runtime_module = require "pacile.support.runtime_module"
 
 local ndcg = {
   name = "ndcg",
-  validators = { items = native.size, k = check.count },
-  from_data = native.width_as("items"),
-  flags = { k = "ndcg: how many positions count (default: all)" },
+  validators = { items = check.whole(1, 1 << 22), k = check.count },
+  flags = { k = "ndcg: how many positions count (default: 10 of a query's items, or all label columns)" },
+  on_items = true,
 }
+
+local USUAL_DEPTH = 10
+
+-- One class or quantity is the grade of one item, and the loss on items then says what is missing.
+function ndcg.from_data(data)
+  local kind = answers.of_data(data).name
+  local is_grade = kind == "class" or kind == "quantity" and select(2, data.y:shape()) == 1
+  return (data.items or is_grade) and {} or native.width_as("items")(data)
+end
 
 function ndcg.define(settings)
   local items = settings.items
+  if not items then
+    settings.k = settings.k or USUAL_DEPTH
+    return item_losses.ndcg(settings.k)
+  end
   local k = check.value("pacile.loss.ndcg: k", settings.k or items, check.whole(1, items))
   local discounts, squares = {}, 1
   for position = 1, items do

@@ -5,6 +5,10 @@ local core = require "pacile.core"
 local plain_values = require "pacile.support.plain_values"
 local scripted = require "pacile.loss.scripted"
 
+---A loss that needs rows as well as answers picks and runs its own probes.
+---@class pacile.LossDefinition
+---@field probe? { pick: (fun(y: any[], raw?: pacile.Raw): table[]), run: fun(rows: any): boolean, any, any }
+
 local probes = {}
 
 local MOST_ANSWERS = 24
@@ -98,8 +102,14 @@ end
 
 ---@param definition pacile.LossDefinition
 ---@param y pacile.Answers
+---@param raw? pacile.Raw
 ---@return table record
-function probes.record(definition, y)
+function probes.record(definition, y, raw)
+  if definition.probe then
+    local rows = definition.probe.pick(y, raw)
+    local ran, numbers, outputs = definition.probe.run(rows)
+    return ran and rows[1] and { rows = rows, numbers = numbers, outputs = outputs } or { rows = rows }
+  end
   local record = { answers = pick_answers(definition, y) }
   local answers = rebuild_answers(definition, record.answers)
   if answers and #answers > 0 then
@@ -136,6 +146,10 @@ end
 ---@param record table from an untrusted file
 ---@return boolean
 function probes.match(definition, record)
+  if definition.probe then
+    local ran, numbers, outputs = definition.probe.run(record.rows)
+    return ran and numbers[1] ~= nil and agree(numbers, record.numbers) and agree(outputs, record.outputs)
+  end
   local saved = record.answers
   local answers = check.is_list(saved) and #saved > 0 and #saved <= MOST_ANSWERS and rebuild_answers(definition, saved)
   if not answers then

@@ -16,8 +16,9 @@ local store = {}
 ---A table that survives JSON.
 ---@param loss pacile.Loss
 ---@param y? pacile.Answers the training answers; without them, a custom loss is probed on its candidates
+---@param raw? pacile.Raw their rows
 ---@return table description
-function store.describe(loss, y)
+function store.describe(loss, y, raw)
   local definition = protocol.of(loss)
   local wrapped = definition.output_kernel
   if wrapped then
@@ -29,9 +30,9 @@ function store.describe(loss, y)
   end
   return {
     name = definition.name,
-    dimension = definition.dimension,
+    dimension = definition.dimension or definition.parts and 1,
     range = sealed.copy(definition.range),
-    probes = probes.record(definition, y or definition.candidates or {}),
+    probes = probes.record(definition, y or definition.candidates or {}, raw),
   }
 end
 

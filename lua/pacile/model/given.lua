@@ -73,7 +73,7 @@ end
 ---@return any
 local function ask_predictor(state, raw, method)
   local data = dataset.wrap { x = raw.x, inputs = check.merge(raw, { x = false }), schema = state.schema }
-  return state.head.predictor[method](state.head.predictor, (raw.texts or raw.sequences) and data or raw.x)
+  return state.head.predictor[method](state.head.predictor, (raw.texts or raw.sequences or raw.items) and data or raw.x)
 end
 
 ---@param state pacile.ModelState

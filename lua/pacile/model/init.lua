@@ -35,7 +35,8 @@ end
 ---@return any
 function Model:predict(x)
   local state = state_of(self)
-  return predict.outputs(state, predict.raw(state, x))
+  local outputs, public = predict.outputs(state, predict.raw(state, x)), protocol.of(state.loss).public
+  return public and public(outputs) or outputs
 end
 
 local GENERAL = {

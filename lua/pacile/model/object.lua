@@ -88,7 +88,7 @@ function model.full_intercept(state)
 end
 
 local function describe(state)
-  local inputs = state.schema.sequences and "tokens" or state.widths[1] .. " features"
+  local inputs = state.schema.sequences and "tokens" or state.schema.items and "items" or state.widths[1] .. " features"
   local text = ("model for the %s, on %s"):format(protocol.of(state.loss).title, inputs)
   return text .. (model.valid_certificate(state) and ", certified" or ", not certified")
 end

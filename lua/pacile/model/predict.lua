@@ -100,7 +100,7 @@ function predict.scores(state, raw)
     features, raw = steps.apply(own.first_steps, predict.filled(raw.x, state.fill), raw)
   end
   if not own.code then
-    return scorers.of(state.head).scores(state.head, features --[[@as pacile.Matrix]], raw)
+    return scorers.of(state.head).scores(state.head, features --[[@as pacile.Matrix]], raw, predict.scores)
   end
   local scores = own.code:run(raw.x, features)
   core.matrix.check_cells(scores, "a row is too large for the model: the matrix of scores")

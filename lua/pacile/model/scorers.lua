@@ -5,7 +5,8 @@ local check = require "pacile.support.check"
 ---@field saved table<string, pacile.Validator> the head's fields in a file
 ---Raises on a misfit.
 ---@field validate fun(head: table, width: integer, loss: pacile.LossDefinition, schema: pacile.Schema)
----@field scores fun(head: table, features: pacile.Matrix, raw: pacile.Raw): any a batch that the loss decodes
+---A batch that the loss decodes. A scorer that holds a model of its own runs it with `inner(state, raw)`.
+---@field scores fun(head: table, features: pacile.Matrix, raw: pacile.Raw, inner: function): any
 ---The same as operations, where the scores are a matrix. The model is then run in C, and needs no `export`.
 ---@field lower? fun(head: table, features: pacile.Operation): pacile.Operation
 ---@field widest? integer about the cells that scoring a row takes, if the loss has no dimension to tell
@@ -25,6 +26,7 @@ scorers.kinds = {
   linear = require("pacile.model.head").scorer,
   chain = require "pacile.model.chain",
   given = require("pacile.model.given").scorer,
+  parts = require "pacile.model.parts",
 }
 
 ---A head with no kind is linear.

@@ -48,6 +48,10 @@ options.validators = {
   row_loss = column,
   by = column,
   sequence = column,
+  query = check.either(column, check.boolean),
+  pair = check.validator("two columns", function(value)
+    return check.is_list(value) and #value == 2 and column.accepts(value[1]) and column.accepts(value[2])
+  end, check.list_of(column).convert),
   groups = check.either(column, check.validator("false", function(value) return value == false end)),
   time = check.either(column, check.boolean),
   date_format = check.validator('a format as in strptime, such as "%d/%m/%Y %H:%M"', dates.pattern_of),
@@ -80,6 +84,8 @@ options.help = {
   dates = "columns of dates, to use as their time, month, weekday and hour (default: those that look like it)",
   date_format = "how dates are spelt, as in strptime, such as %d/%m/%Y (default: from the content)",
   sequence = "the column whose value joins consecutive rows into a sequence of tokens",
+  query = "the column whose value joins records into one row of items, or false (default: qid or a .query file)",
+  pair = "for a matching, the two columns that name the members of each record's pair",
   groups = "the column that names each row's group, such as its patient, or false (default: found)",
   time = "the column of each row's time, true for the file's order, or false (default: dates that are in order)",
   order = "the classes, lowest first (default: by value, or else by bytes)",
@@ -118,6 +124,8 @@ options.shapes = {
   keep = "list",
   categorical = "list",
   missing = "list",
+  query = "boolean",
+  pair = "list",
   groups = "boolean",
   time = "boolean",
   quote = "boolean",

@@ -4,6 +4,7 @@ local check = require "pacile.support.check"
 local dataset = require "pacile.data.dataset"
 local limits = require "pacile.read.limits"
 local open_reading = require "pacile.read.reading"
+local queries = require "pacile.read.queries"
 local sequences = require "pacile.read.sequences"
 
 local passes = {}
@@ -62,11 +63,14 @@ end
 ---@return pacile.Survey
 function passes.survey(input, settings)
   local reading, parts = start(input, settings, settings.rows)
-  if not reading.tokens then
+  if not (reading.tokens or reading.queries and input.size) then
     return survey(reading, settings.rows)
+  elseif reading.queries then
+    input:rewind()
   end
-  local found, next_sequences = { rows = 0, options = {}, marks = {} }, sequences.batches(reading, parts, settings.rows)
-  for batch in next_sequences, settings.rows do
+  local found = { rows = 0, options = {}, marks = {} }
+  for batch in reading.queries and passes.open(input, settings, settings.rows)
+    or sequences.batches(reading, parts, settings.rows), settings.rows do
     found.schema, found.rows = dataset.schema(batch), found.rows + batch:size()
   end
   return found
@@ -94,14 +98,17 @@ function passes.open(input, settings, most)
     schema, parts = found.schema, nil
   end
   schema = schema or reading:describe()
-  return function()
+  local function next_records()
     if not parts then
       reading:forget()
       parts = reading:scan(most)
     end
     local scanned = parts
     parts = nil
-    return scanned.rows > 0 and assemble(reading, scanned, schema) or nil
+    return scanned.rows > 0 and assemble(reading, scanned, schema) or nil, scanned.texts
+  end
+  return reading.queries and queries.batches(reading, next_records, most == math.maxinteger) or function()
+    return (next_records())
   end
 end
 

@@ -15,6 +15,7 @@ local new_sample = require "pacile.read.sample"
 local numbers = require "pacile.read.numbers"
 local progress = require "pacile.support.progress"
 local quantities = require "pacile.read.quantities"
+local queries = require "pacile.read.queries"
 local roles = require "pacile.read.roles"
 local spelling = require "pacile.data.spelling"
 local token_columns = require "pacile.read.sequences.columns"
@@ -141,10 +142,11 @@ end
 
 ---@param self pacile.Reading
 local function prepare_columns(self)
-  local settings = self.settings
   for _, column in ipairs(self.header.columns) do
     cells.assign(self, column, cells.skipped)
   end
+  queries.prepare(self)
+  local settings = self.settings
   for _, key in ipairs(settings.categorical or {}) do
     -- With `like`, the column need not be there.
     local column = self.like and (self.find(tostring(key)) or {}) or roles.column(self, "categorical", key)

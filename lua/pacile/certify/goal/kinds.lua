@@ -13,6 +13,7 @@ local protocol = require "pacile.loss.protocol"
 local report_progress = require "pacile.support.progress"
 local rules = require "pacile.model.rules"
 local set = require "pacile.model.rules.set"
+local shortlist = require "pacile.model.rules.shortlist"
 local spread = require "pacile.model.rules.spread"
 local subgroups = require "pacile.data.subgroups"
 local sweep = require "pacile.certify.goal.sweep"
@@ -260,10 +261,17 @@ local function narrowest_spread(calibration, asked)
   return best
 end
 
----@param outputs pacile.Matrix
+---@param outputs pacile.Matrix|integer[][]
 ---@param lines? pacile.Spread[] if they are intervals
 ---@return pacile.Matrix each set's size, or each row's mean width
 local function sizes(outputs, lines)
+  if type(outputs) == "table" then
+    local lengths = {}
+    for row, list in ipairs(outputs) do
+      lengths[row] = #list
+    end
+    return core.matrix.column(lengths)
+  end
   local signs = {}
   for column = 1, 2 * #(lines or {}) do
     signs[column] = (-1) ^ column / #lines
@@ -292,12 +300,14 @@ end
 local coverage = {
   are_claims = false,
   falls = false,
-  needs = "classes or quantities",
+  needs = "classes or quantities, or a choice among items",
   suits = function(loss)
     return loss.output == "quantity" or loss.output == "class" and probabilities.exist_for(loss)
+      or shortlist.suits(loss)
   end,
   rule = function(calibration, asked)
-    return protocol.of(calibration.state.loss).output == "class" and { kind = "set" }
+    local loss = protocol.of(calibration.state.loss)
+    return loss.output == "class" and { kind = "set" } or loss.parts and { kind = "shortlist" }
       or { kind = "interval", spread = narrowest_spread(calibration, asked) }
   end,
   items = function(scored, add)
@@ -306,6 +316,11 @@ local coverage = {
       local predicted = decoder.decide(state, scored.scores)
       for row, confidence in ipairs(interval.confidences(state.rule.spread, predicted, scored.y)) do
         add(row, confidence)
+      end
+      return
+    elseif state.rule.kind == "shortlist" then
+      for row, scores in ipairs(scored.scores) do
+        add(row, shortlist.confidence(state, scores, scored.y[row]))
       end
       return
     end
@@ -319,7 +334,9 @@ local coverage = {
   end,
   costs_at = function(scored, rising)
     local state, lines, widths = scored.state, scored.state.rule.spread, {}
-    if not lines then
+    if state.rule.kind == "shortlist" then
+      return shortlist.mean_lengths(scored.scores, rising)
+    elseif not lines then
       return mean_set_sizes(set.confidences(state, scored.scores), rising)
     end
     -- A width is in proportion to its threshold.
@@ -339,7 +356,7 @@ local error_when_answering = {
   are_claims = true,
   falls = true,
   is_loss = true,
-  needs = "a loss with an embedding of its own",
+  needs = "a loss with an embedding of its own, or a structure with a confidence",
   suits = abstain.confidence_for,
   rule = function(calibration)
     local state = calibration.state

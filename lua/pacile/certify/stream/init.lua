@@ -5,6 +5,7 @@ local compat = require "pacile.support.compat"
 local dataset = require "pacile.data.dataset"
 local files = require "pacile.support.files"
 local memory = require "pacile.support.memory"
+local protocol = require "pacile.loss.protocol"
 local read_options = require "pacile.read.options"
 local refusal = require "pacile.read.refusal"
 local sources = require "pacile.certify.stream.sources"
@@ -65,10 +66,13 @@ local function sources_of(given, job)
     end or given, job.progress) }
   end
   files.require_access("pacile.certify")
-  local list = {}
+  local list, loss = {}, job.settings.loss or (job.settings.learner or {}).loss
+  -- Under a loss that is not on items, a file's own queries are the groups of its records.
+  local is_flat = protocol.validator.accepts(loss) and not protocol.of(loss).parts
+  local options = check.merge(is_flat and { query = false } or {}, job.settings.read or {})
   local paths = type(given) == "string" and { given } or given
   for index, path in ipairs(check.value("pacile.certify: the files", paths, check.list_of(files.path))) do
-    list[index] = sources.file(path, job.settings.read or {}, job.progress)
+    list[index] = sources.file(path, options, job.progress)
   end
   sources.check_different(paths)
   return list

@@ -12,6 +12,7 @@ local protocol = require "pacile.loss.protocol"
 ---@field measure? fun(evaluation: pacile.Evaluation): table more fields for evaluate's results, such as `metrics`
 ---@field tables? fun(results: table): any[][][] what evaluate prints below its summary: rows of texts and numbers
 ---@field predict? fun(model: pacile.Model, arguments: table) in place of a line for each row
+---@field copies? boolean that takes --copy
 
 local kinds = {}
 
@@ -19,7 +20,9 @@ local kinds = {}
 ---@type table<string, pacile.Presentation>
 local PRESENTATIONS = {
   class = require "pacile.command.kinds.classes",
+  items = require "pacile.command.kinds.items",
   labels = require "pacile.command.kinds.labels",
+  pairs = require "pacile.command.kinds.items",
   quantity = require "pacile.command.kinds.quantities",
   sequence = require "pacile.command.kinds.sequences",
 }

@@ -1,5 +1,6 @@
 -- The kinds of answers. To add one, write its module and list it here.
 local dataset = require "pacile.data.dataset"
+local items = require "pacile.data.answers.items"
 
 ---@class pacile.AnswerKind
 ---@field name string the `output` of the losses on such answers
@@ -22,6 +23,8 @@ local answers = {}
 ---The first that holds is a data set's kind.
 ---@type pacile.AnswerKind[]
 answers.kinds = {
+  items.pairs,
+  items.items,
   (require "pacile.data.answers.sequences"),
   (require "pacile.data.answers.classes"),
   (require "pacile.data.answers.quantities"),

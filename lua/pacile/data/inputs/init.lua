@@ -12,6 +12,7 @@ local check = require "pacile.support.check"
 ---@field x pacile.Matrix with its missing cells; it may have no columns
 ---@field texts? string[][]
 ---@field sequences? pacile.Sequence[][]
+---@field items? pacile.ItemRow[][]
 ---@field [string] pacile.InputColumns
 
 ---A schema describes such inputs in the field of the kind's name.
@@ -21,13 +22,18 @@ local check = require "pacile.support.check"
 ---Checks a user's fields and describes them in the schema. It may give the answers too.
 ---@field take fun(value: table, schema: pacile.Schema, what: string): pacile.InputColumns, any?
 ---@field expose fun(parts: pacile.DataParts): table<string, any> the fields, as users see them
----@field align fun(columns: pacile.InputColumns?, wanted: pacile.Schema, present: pacile.Schema): pacile.InputColumns
----@field is_valid fun(schema: table): boolean whether the description from an untrusted file can be used
+---Inputs that hold rows of their own get, as the last argument here and below, what does the same for those.
+---@field align fun(columns: pacile.InputColumns?, wanted: pacile.Schema, present: pacile.Schema, inner: function): any
+---Whether the description from an untrusted file can be used.
+---@field is_valid fun(schema: table, inner: function): boolean
+---@field flatten? fun(parts: pacile.DataParts): pacile.DataParts those inner rows, for a loss or a model of such rows
+---@field size_of? fun(entry: any): integer in proportion to its memory, if its text is not
 ---@field column_names? fun(schema: pacile.Schema): string[] if a column can be shuffled apart from the answers
 ---@field text_of? fun(entry: any): string equal for equal entries, unless they are strings already
 ---Unless its inputs are among the named columns of a row: all that `model:answer` is given, as columns of one entry.
----@field of_row? fun(schema: pacile.Schema, row: any): pacile.InputColumns
----@field export? fun(schema: pacile.Schema): pacile.RuntimeModule the same in an export, which gives the raw row
+---@field of_row? fun(schema: pacile.Schema, row: any, inner: function): pacile.InputColumns, string? and any warning
+---The same in an export, which gives the raw row.
+---@field export? fun(schema: pacile.Schema, inner: function): pacile.RuntimeModule
 
 local inputs = {}
 
@@ -35,6 +41,7 @@ local inputs = {}
 inputs.kinds = {
   (require "pacile.data.inputs.texts"),
   (require "pacile.data.inputs.sequences"),
+  (require "pacile.data.inputs.items"),
 }
 
 ---The kinds that a schema describes.

@@ -16,6 +16,7 @@ local sparse = require "pacile.learner.sparse"
 local steps = require "pacile.features.steps"
 local supported_columns = require "pacile.learner.supported_columns"
 local text_candidate = require "pacile.learner.sparse.candidate"
+local with_lambdamart = require "pacile.learner.parts.ranking"
 local within_model_size = require "pacile.learner.auto.model_size"
 
 -- It defines the learner to which sequences are left.
@@ -42,7 +43,7 @@ local function choose_and_blend(task, settings, columns)
   fit.plan = plan.of(members, true)
   local planned = fit.plan.members
   planned[#planned + 1] = candidates.stand_in(planned, select(2, sample.targets:shape()))
-  return fit
+  return with_lambdamart(sample, fit)
 end
 
 ---@param task pacile.Task

@@ -22,7 +22,13 @@ end
 ---@param schema pacile.Schema
 ---@return string[]
 local function row_lines(schema)
-  if schema.sequences and schema.sequences.lists then
+  if schema.items then
+    local lines = row_lines(schema.items)
+    lines[1] = lines[1]:gsub("^The row", "An item")
+    table.insert(lines, 1, schema.pair and "The row has a list for each member of the first list, with an item for "
+      .. "each of its pairs." or "The row is a list of items.")
+    return lines
+  elseif schema.sequences and schema.sequences.lists then
     local paths = { table.unpack(schema.sequences.texts) }
     table.move(schema.sequences.numbers, 1, #schema.sequences.numbers, #paths + 1, paths)
     return { "The row is a table with these lists, which have an entry for each token: " .. quoted(paths, MOST_NAMES) }

@@ -1,6 +1,7 @@
 -- The runtime modules that read a user's row.
 local check = require "pacile.support.check"
 local inputs = require "pacile.data.inputs"
+local layout = require "pacile.data.layout"
 local named_rows = require "pacile.model.named_rows"
 local runtime_module = require "pacile.support.runtime_module"
 local unicode = require "pacile.model.export.unicode"
@@ -31,13 +32,15 @@ local function date_reader(date)
 end
 
 ---A function of a row, which gives the raw row and any warning.
----@param state pacile.ModelState
+---@param state { schema: pacile.Schema, widths: integer[] }
 ---@return pacile.RuntimeModule
 function rows.of(state)
   local schema = state.schema
   for _, kind in ipairs(inputs.kinds_in(schema)) do
     if kind.export then
-      return kind.export(schema)
+      return kind.export(schema, function(inner)
+        return rows.of { schema = inner, widths = { layout.x_columns(inner) } }
+      end)
     end
   end
   local described = named_rows.describe(schema, date_reader)

@@ -28,6 +28,8 @@ return function(state, outputs)
   data.first_subgroup = rule.thresholds and select(2, subgroups.names(state.schema))
   if FROM_CHANCES[rule.confidence or rule.kind] then
     data.chances = state.head.kind == "given" and given.export(state, "confidences") or probabilities.export(state)
+  elseif rule.kind == "shortlist" then
+    data.list = runtime_module.new("pacile.runtime.items.shortlist")
   elseif rule.confidence == "given" then
     data.confidence, data.confidence_of = "loss", given.export(state, "confidence")
   elseif rule.confidence == "embedding" and loss.output == "class" then

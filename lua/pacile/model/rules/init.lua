@@ -32,6 +32,7 @@ rules.kinds = {
   decoder = require "pacile.model.rules.decoder",
   interval = require "pacile.model.rules.interval",
   set = require "pacile.model.rules.set",
+  shortlist = require "pacile.model.rules.shortlist",
   threshold = require "pacile.model.rules.threshold",
 }
 
@@ -65,7 +66,7 @@ end
 function rules.decide(state, scores, raw)
   local rule = state.rule
   return rules.of(state).decide(state, scores, rule and rule.thresholds and not subgroups.are_classes(state.schema)
-    and rules.thresholds_for(rule, subgroups.in_features(state.schema, raw.x)) or nil)
+    and rules.thresholds_for(rule, subgroups.in_features(state.schema, raw)) or nil)
 end
 
 ---Raises unless a model's rule fits it.

@@ -33,6 +33,10 @@
 ---@field dates? pacile.ColumnNames columns of dates
 ---@field date_format? string how dates are spelt, as in `strptime`, such as "%d/%m/%Y"
 ---@field sequence? pacile.ColumnName the column whose value joins consecutive rows into a sequence
+---The column whose value joins records into one row of items. By default that is LIBSVM's `qid` or a `.query` file,
+---unless the answers or the unit are named. True asks for those, and false keeps the records apart.
+---@field query? pacile.ColumnName|boolean
+---@field pair? pacile.ColumnName[] for a matching, the two columns that name the members of each record's pair
 ---@field ignore? pacile.ColumnNames columns to leave out
 ---@field keep? pacile.ColumnNames columns to use although they look like identifiers, groups or the answer
 ---@field categorical? pacile.ColumnNames columns of categories or classes, even if they look like numbers

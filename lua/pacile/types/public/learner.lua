@@ -7,6 +7,9 @@
 ---@field auto fun(settings?: pacile.AutoSettings): pacile.Learner
 ---Gradient boosting on histograms. `report` has `rounds`, `trees`, `leaves` and `rate`.
 ---@field trees fun(settings?: pacile.TreesSettings): pacile.Learner
+---LambdaMART, for rows of items under `ndcg` or `choice`. It takes the settings of `trees`, but for `patience` and
+---`together`. It grows 100 `rounds` by default, with more `leaves` for more rows.
+---@field lambdamart fun(settings?: pacile.TreesSettings): pacile.Learner
 ---Extremely randomised trees. Each leaves out a quarter of the rows, and `report.out_of_bag` is the loss on those.
 ---@field forest fun(settings?: pacile.ForestSettings): pacile.Learner
 ---Ridge regression. `report` has the `lambda` chosen, and in `leave_one_out` each one's `risk` and `squared_error`.

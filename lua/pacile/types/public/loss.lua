@@ -17,9 +17,14 @@
 ---@field f1 fun(settings: {labels: integer}): pacile.Loss one minus a row's F1. Empty against empty loses 0
 ---Predicts exactly k labels, and loses the share of them that are wrong.
 ---@field top_k fun(settings: {labels: integer, k: integer}): pacile.Loss
----One minus the NDCG of a ranking's first k positions. An answer gives each item a relevance, which is its gain. When
----nothing is relevant, every ranking loses 0.
----@field ndcg fun(settings: {items: integer, k?: integer}): pacile.Loss
+---One minus the NDCG of a ranking's first k positions. When nothing is relevant, every ranking loses 0. On rows of
+---items, a grade gains 2^grade − 1, and k is 10 by default. With `items`, it ranks so many label columns, and each
+---one's relevance is its gain.
+---@field ndcg fun(settings?: {items?: integer, k?: integer}): pacile.Loss
+---1 unless the item that is chosen has the row's highest grade, and that is above 0.
+---@field choice fun(settings?: table): pacile.Loss
+---@field matching fun(settings?: table): pacile.Loss the share of a row's true pairs that are missed
+---@field structure fun(settings: pacile.StructureSettings): pacile.Loss your own loss on rows of items
 ---The sum of the distances between two rankings' positions, scaled so that the reverse ranking loses 1.
 ---@field permutation fun(settings: {items: integer}): pacile.Loss
 ---For the reader's option `row_loss`. `range` is the greatest loss, 1 by default, or the least and the greatest.
@@ -27,6 +32,15 @@
 ---@field token fun(settings?: table): pacile.Loss the share of a sequence's tags that are wrong
 ---@field span fun(settings?: table): pacile.Loss one minus a sequence's span F1. No spans against none loses 0
 ---@field sequence fun(settings?: table): pacile.Loss 1 unless every tag is right
+
+---@class pacile.StructureSettings
+---@field embed fun(y: any): number[] gives the cost of each of a row's items, from its answer
+---Gives the cheapest output, from each item's estimated cost and its features.
+---@field decode fun(costs: number[], items: number[][]): any
+---@field value fun(z: any, y: any): number gives the loss
+---@field confidence? fun(z: any, costs: number[]): number is higher for a safer output. The goal `error` needs it
+---@field range? number|number[] the greatest loss, or the least and the greatest; 1 by default
+---@field name? string appears in certificates
 
 ---@class pacile.HammingSettings
 ---@field labels integer how many there are

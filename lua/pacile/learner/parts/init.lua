@@ -1,0 +1,114 @@
+-- Rows of items are learnt part by part: any learner of quantities regresses each item's target on its features.
+-- A row's items are one group, so that no fold parts them.
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
+local head = require "pacile.model.head"
+local items = require "pacile.data.inputs.items"
+local layout = require "pacile.data.layout"
+local loss_parts = require "pacile.loss.parts"
+local model = require "pacile.model"
+local protocol = require "pacile.loss.protocol"
+local steps = require "pacile.features.steps"
+local supported_columns = require "pacile.learner.supported_columns"
+
+local matrix = core.matrix
+
+local parts = {}
+
+---An item's answer is its target and its number, by which held-out estimates find their way back to their rows.
+local function target_of(y)
+  return y:select_columns { 1 }
+end
+
+local SQUARED_ERROR = protocol.new {
+  name = "squared",
+  title = "squared error",
+  output = "quantity",
+  dimension = 1,
+  settings = {},
+  check = function() end,
+  embed = target_of,
+  embed_output = target_of,
+  coordinates = target_of,
+  decode = target_of,
+  values = function(z, y)
+    local errors = z - target_of(y)
+    return matrix.multiply_cells(errors, errors)
+  end,
+}
+
+---What a learner of parts may know of their rows.
+---@class pacile.PartRows
+---@field loss pacile.LossDefinition
+---@field items pacile.ItemRow[]
+---@field y any[]
+---@field ends integer[] the last part of each row
+
+---@class pacile.Task
+---@field whole? pacile.PartRows if its rows are the parts of others
+
+---@param task pacile.Task
+---@return pacile.Data
+---@return pacile.PartRows
+local function flattened(task)
+  local column, data, targets, numbers, units, ends = task.raw.items[1], task.data, {}, {}, {}, {}
+  for row, own in ipairs(column) do
+    for _, target in ipairs(loss_parts.targets(task.loss.parts, task.y[row], own)) do
+      local part = #targets + 1
+      targets[part], numbers[part] = target, part
+      units[part] = data.time and data.time[row] or data.groups and data.groups[row] or row
+    end
+    ends[row] = #targets
+  end
+  local raw, columns = items.stack(column), check.merge(dataset.schema(data).items, { outputs = 2, quantities = true })
+  for _, field in ipairs { "labels", "classes", "target", "tags", "by", "given", table.unpack(layout.unit_fields) } do
+    columns[field] = nil
+  end
+  return dataset.wrap {
+    x = raw.x,
+    inputs = { texts = raw.texts },
+    y = matrix.join { matrix.column(targets), matrix.column(numbers) },
+    schema = columns,
+    groups = not data.time and units or nil,
+    time = data.time and units,
+    shuffled = true,
+  }, { loss = task.loss, items = column, y = task.y, ends = ends }
+end
+
+---A linear fit as steps that end in its one score.
+---@param fit { steps?: pacile.Step[], head: pacile.Head }
+---@return pacile.Step[]
+function parts.steps_of(fit)
+  return steps.chain(fit.steps or {}, { { kind = "affine", weights = head.full_weights(fit.head):to_dense(),
+    intercept = head.full_intercept(fit.head):to_dense() } })
+end
+
+---@param task pacile.Task on rows of items
+---@param fit_parts fun(data: pacile.Data, loss: pacile.Loss, whole: pacile.PartRows): pacile.Model
+---@param picks_columns boolean it leaves out the categories that its own rows do not support
+---@return pacile.Fit
+function parts.fit(task, fit_parts, picks_columns)
+  local has_pairs = dataset.schema(task.data).pair ~= nil
+  task.loss.check(task.raw.items and task.y or task.x)
+  if has_pairs ~= (task.loss.output == "pairs") then
+    check.fail(has_pairs and "these rows are made of pairs, which take the matching loss, not the %s"
+      or "the %s needs rows of pairs: read the file with pair, or give a list of lists of items", task.loss.title)
+  end
+  local flat, whole = flattened(task)
+  local learner = { fit = function(_, data)
+    return fit_parts(data, SQUARED_ERROR, whole)
+  end }
+  local fitted = model.state(not picks_columns and next(supported_columns.inferred(flat))
+    and supported_columns.fit(flat, learner) or learner:fit(flat))
+  if fitted.std or fitted.head.kind then
+    check.fail("rows of items take a learner of quantities, such as auto, ridge, trees, forest or lambdamart")
+  end
+  return {
+    head = { kind = "parts", fill = fitted.fill, steps = parts.steps_of(fitted) },
+    means = matrix.zeros(1, 0),
+    report = fitted.report,
+  }
+end
+
+return parts

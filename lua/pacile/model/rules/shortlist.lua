@@ -1,0 +1,78 @@
+-- A short list of a row's items, in place of one choice. Its outputs are lists of places.
+local check = require "pacile.support.check"
+local decoder = require "pacile.model.rules.decoder"
+local export = require "pacile.model.rules.export"
+local list_of = require("pacile.runtime.items.shortlist")()
+local parts = require "pacile.loss.parts"
+local protocol = require "pacile.loss.protocol"
+local set = require "pacile.model.rules.set"
+
+-- The confidence of the best items, which every list has.
+local ALWAYS = 1e300
+
+local shortlist = {
+  gives_sets_or_abstains = true,
+  export = export,
+  saved = set.saved,
+  columns = decoder.columns,
+  in_words = decoder.in_words,
+  cells = decoder.cells,
+}
+
+---@param loss pacile.LossDefinition
+---@return boolean
+function shortlist.suits(loss)
+  return loss.name == "choice" and loss.settings ~= nil
+end
+
+---The highest threshold at which a row's list holds a right item.
+---@param state pacile.ModelState
+---@param scores pacile.PartScores
+---@param y any
+---@return number
+function shortlist.confidence(state, scores, y)
+  local best, best_right = -math.huge, -math.huge
+  for place, is_right in ipairs(parts.targets(protocol.of(state.loss).parts, y, scores.items)) do
+    best = math.max(best, scores.gains[place])
+    best_right = is_right == 1 and math.max(best_right, scores.gains[place]) or best_right
+  end
+  return best_right == best and ALWAYS or best_right
+end
+
+---@param scores pacile.PartScores[]
+---@param thresholds number[]
+---@return number[] the mean length of a list at each
+function shortlist.mean_lengths(scores, thresholds)
+  local means = {}
+  for _, own in ipairs(scores) do
+    local places = list_of(own, -math.huge)
+    for index, threshold in ipairs(thresholds) do
+      local length, least = 1, math.min(threshold, own.gains[places[1]])
+      while places[length + 1] and own.gains[places[length + 1]] >= least do
+        length = length + 1
+      end
+      means[index] = (means[index] or 0) + length / #scores
+    end
+  end
+  return means
+end
+
+function shortlist.validate(_, state)
+  if not shortlist.suits(protocol.of(state.loss)) then
+    check.fail("a model for the %s can't give short lists of items", protocol.of(state.loss).title)
+  end
+end
+
+function shortlist.decide(state, scores, thresholds)
+  local lists = {}
+  for row, own in ipairs(scores) do
+    lists[row] = list_of(own, thresholds and thresholds[row] or state.rule.threshold)
+  end
+  return lists
+end
+
+function shortlist.plain(_, outputs, row)
+  return outputs[row]
+end
+
+return shortlist --[[@as pacile.RuleKind|table]]

@@ -1,0 +1,25 @@
+-- The scorer of model/parts.lua in an exported model.
+local fail = require "pacile.runtime.fail"
+local vector = require "pacile.runtime.math.vector"
+
+return function(head)
+  local function gain_of(raw)
+    for _, cell in ipairs(head.is_given and vector.dense(raw.x) or {}) do
+      if cell ~= cell then
+        fail.with("an item has no score; fill it in, as leaving such items out would flatter the model")
+      end
+    end
+    return head.score(raw)[1]
+  end
+
+  return function(_, raw)
+    local items, gains = raw.items, {}
+    for place = 1, #items do
+      gains[place] = gain_of(items[place])
+    end
+    local function content(place)
+      return vector.dense(items[place].x), items[place].texts
+    end
+    return { gains = vector.round(gains), items = items, content = content }
+  end
+end

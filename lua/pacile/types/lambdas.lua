@@ -1,0 +1,5 @@
+---@meta
+-- The part of the C module under LambdaMART. src/binding/lambdas.c describes it.
+
+---@class pacile.core
+---@field lambdas { compute: fun(scores: pacile.M, gains: pacile.M, counts: pacile.M, ...: any): pacile.M }
