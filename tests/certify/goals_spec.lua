@@ -223,6 +223,17 @@ describe("a goal", function()
     })
   end)
 
+  it("is fitted on fresh sequences", function()
+    local tokens, tags = {}, {}
+    for row = 1, 120 do
+      tokens[row] = { "see", row % 3 == 0 and "Ann" or "it", "w" .. row }
+      tags[row] = { "O", row % 3 == 0 and "N" or "O", "O" }
+    end
+    local train, fresh = pacile.split.held_out(pacile.data.new { tokens = tokens, tags = tags })
+    local model = assert(pacile.decode(pacile.learner.chain {}:fit(train):encode()))
+    assert.is_true(model:certify(fresh, { goal = { error = 0.3 }, copies = "independent" }).goal.met)
+  end)
+
   it("is refused where it means nothing", function()
     local data = levels(60, 1)
     expect.raises("or any of recall, precision", certify, data, { recall = 0.9, coverage = 0.9 })
@@ -237,7 +248,7 @@ describe("a goal", function()
     expect.raises("allows any set", certify, tagged(60, 1), { recall = 0.9 },
       { loss = pacile.loss.top_k { labels = 3, k = 2 } })
     local plain = { fit = function() return { predict = function() end } end }
-    expect.raises("must return a pacile model", pacile.certify, data, { goal = { recall = 0.9 }, learner = plain })
+    expect.raises("needs a method scores(x)", pacile.certify, data, { goal = { recall = 0.9 }, learner = plain })
   end)
 
   it("runs on as few as two rows", function()

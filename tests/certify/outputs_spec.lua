@@ -69,6 +69,7 @@ describe("given predictions", function()
     expect.close(2, risk("y,p\n1,2\n5,15\n", { quantity = "y", predicted = "p" }, pacile.loss.absolute { cap = { 3 } }))
     expect.close(1 / 2, risk("a,b,p,q\n1,2,1,2\n1,2,2,1\n", { labels = { "a", "b" }, predicted = { "p", "q" } },
       pacile.loss.permutation { items = 2 }))
+    expect.close(1 / 2, risk("reply,wrong\n42,0\nParis,1\n", { row_loss = "wrong" }))
     expect.close(3, risk("grade\n1\n5\n", { row_loss = "grade" }, pacile.loss.given { range = { 1, 5 } }))
     expect.close(1 / 4, risk("Ann B-PER B-PER\nsings O B-PER\n\nRome B-LOC B-LOC\n",
       { format = "conll", predicted = 3 }))
@@ -153,6 +154,14 @@ describe("a goal on given scores", function()
     local _, missed = pacile.certify(data, { goal = { recall = 0.95, false_positive_rate = 0.02 } })
     assert.is_true(not missed.goal.met and missed.goals[1].supported < 0.3 and missed.goals[2].supported > 0.6)
     expect.contains(tostring(missed), "how near the rows come")
+  end)
+
+  it("abstains on both sides of where a margin decides", function()
+    local model, certificate = pacile.certify(parse(TEXT, { target = "kind", predicted = "guess", score = "margin" }),
+      { goal = { error = 0.1 } })
+    expect.contains(certificate.goal.rule, "away from 0")
+    assert.same({ "fine", nil, "attack" }, { model:answer { guess = "fine", margin = -3 },
+      model:answer { guess = "attack", margin = 0.01 }, model:answer { guess = "attack", margin = 3 } })
   end)
 
   it("is watched alone, if asked", function()
@@ -247,6 +256,16 @@ describe("the command", function()
     assert.not_equal(first.subgroups[2].goal.threshold, again.subgroups[2].goal.threshold)
     folder:write("newer.csv", requests(500, 8))
     run("compare rule.json again.json newer.csv")
+  end)
+
+  it("evaluates given tags, and exports given losses", function()
+    folder:write("tags.conll", "Ann B-PER B-PER\nsings O B-PER\n\nRome B-LOC B-LOC\n")
+    run("certify tags.conll --predicted 3 --output tags.json")
+    expect.close(2 / 3, json.decode(run("evaluate tags.json tags.conll --json")).metrics.span_precision)
+    expect.contains(run("predict tags.json tags.conll"), "sings O B-PER B-PER")
+    folder:write("grades.csv", "wrong\n0\n1\n0\n")
+    run("certify grades.csv --row-loss wrong --output grades.json")
+    expect.close(1 / 3, load(run("export grades.json"))().certificate.empirical_risk)
   end)
 
   it("describes a model that abstains under a user's own loss", function()

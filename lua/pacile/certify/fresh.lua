@@ -147,8 +147,7 @@ function fresh.certify(given, data, options)
       end)
       calibration = goal.scores_on(state, set_aside)
     end
-    certified, plan = goal.plan(state, calibration,
-      dataset.wrap { x = all.x, y = calibration.y, schema = dataset.schema(all) }, settings, is_chosen)
+    certified, plan = goal.plan(state, calibration, calibration.y, settings, is_chosen)
   end
   local measurement = measurement_of(state, held_out, settings)
   if plan then

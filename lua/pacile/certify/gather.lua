@@ -49,7 +49,7 @@ return function(measured, observer)
     local prepared = observer.prepare(given)
     for subset, rows_of in ipairs(measured.subsets) do
       local chosen = rows_of(given)
-      local part = chosen[1] and batches.select(prepared, chosen)
+      local part = #chosen == prepared.data:size() and prepared or chosen[1] and batches.select(prepared, chosen)
       if part then
         observer.observe(part, function(claim, values, counted, by_row)
           add((claim - 1) * subsets + subset, values, not by_row and part.data.groups or nil, counted)

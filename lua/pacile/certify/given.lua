@@ -4,6 +4,7 @@ local base = require "pacile.learner.base"
 local batch = require "pacile.math.batch"
 local catalog = require "pacile.loss.catalog"
 local check = require "pacile.support.check"
+local copies = require "pacile.data.copies"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
@@ -96,34 +97,24 @@ end
 
 ---@param rows pacile.Batches
 ---@param job pacile.StreamJob
----@return fun(units: integer, unit: pacile.UnitKind): number
-function given.training_share(rows, job)
+---@return pacile.Partitioned
+function given.split(rows, job)
   local settings = job.settings
   if settings.method ~= "holdout" or settings.learner or settings.kernel ~= "auto" then
     check.fail("pacile.certify: nothing is learnt from given outputs, so they take no method, learner or kernel")
   end
-  return function(units, unit)
+  local most = settings.goal and not rows.whole and settings.sample_rows
+  local sample = most
+    and reservoir.new { share = 1.2 * most / rows.count, rows = most, bytes = SAMPLE_BUDGET_SHARE * rows.budget }
+  local parted = copies.split(rows, settings, function(units, unit)
     local limit = set_aside_for(rows, job, unit)
     return not limit and 0 or settings.held_share and 1 - settings.held_share or math.min(limit[1], limit[2] / units)
-  end
-end
-
----The rows of a data set, or a sample of a stream's in the leading process.
----@param rows pacile.Batches
----@param job pacile.StreamJob
----@return pacile.Data?
-local function sample_of(rows, job)
-  if rows.whole then
-    return rows.whole.data
-  end
-  local most, schema = job.settings.sample_rows, narrowed(rows.schema)
-  local sample = reservoir.new { share = 2 * most / rows.count, rows = most, bytes = SAMPLE_BUDGET_SHARE * rows.budget }
-  rows:each("drawing a sample", function(own)
-    sample:add(check.merge(own, { data = schemas.align(schema, own.data) }), batch.range(1, own.data:size()),
-      digest.draws(own.positions, rows.count))
-  end)
-  local drawn = sample:finish { comm = rows.comm, schema = schema }
-  return drawn and drawn.data
+  end, sample and function(own)
+    sample:add(own, batch.range(1, own.data:size()), digest.draws(own.positions, rows.count))
+  end or nil)
+  local drawn = sample and sample:finish(rows) or rows.whole
+  parted.sample = settings.goal and drawn and drawn.data
+  return parted
 end
 
 ---What hold-out has after learning.
@@ -136,7 +127,7 @@ end
 function given.prepare(parted, job)
   local rows, settings, made = parted.rows, job.settings, nil
   local limit = set_aside_for(rows, job, parted.split.unit)
-  local sample = limit and training_rows(parted, job).sample or not limit and settings.goal and sample_of(rows, job)
+  local sample = limit and training_rows(parted, job).sample or parted.sample
   local prepared = job.comm:broadcast(function()
     local data = sample and schemas.align(narrowed(rows.schema), sample) or example_of(rows)
     local task = base.task(sample and data or data:select { 1 }, loss_for(data, job))
@@ -145,7 +136,7 @@ function given.prepare(parted, job)
     made = given.model(schema, task.loss_object, task.y)
     if settings.goal then
       local state = model.state(made)
-      made, found.thresholds = goal.plan(state, goal.scores_on(state, task.data), task.data, settings, not limit)
+      made, found.thresholds = goal.plan(state, goal.scores_on(state, task.data), task.y, settings, not limit)
       found.repeats = fingerprint.of(task.data).repeats
     end
     return found

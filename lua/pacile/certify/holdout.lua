@@ -116,9 +116,9 @@ local function prepare(fitted, training, parted, job)
   local prepared = { assumptions = fitted.assumptions, repeats = state and (state.fingerprint or {}).repeats }
   if settings.goal then
     local sample = base.on_levels(training.sample, fitted.loss)
-    goal.check(settings, fitted.loss, sample)
+    goal.check(settings, fitted.loss, dataset.schema(sample))
     local calibration, kept = calibration_for(state --[[@as pacile.ModelState]], training.sample, job, made.total)
-    fitted.predictor, prepared.thresholds = goal.plan(kept, calibration, sample, settings)
+    fitted.predictor, prepared.thresholds = goal.plan(kept, calibration, sample.y, settings)
   elseif made.unit == "period" and state and state.held_out then
     prepared.stake = inequality.best_stake(inequality.unit_losses(state.held_out.losses, fitted.loss.range),
       math.ceil(made.units * (1 - made.training_share)), measure.main_delta(fitted.loss, settings))

@@ -110,8 +110,7 @@ local function run(rows, job)
     check.fail('pacile.certify: method = "%s" does not go with by; use hold-out', settings.method)
   end
   subgroups.names(rows.schema)
-  local parted = copies.split(rows, settings, rows.schema.given and given_outputs.training_share(rows, job)
-    or training_share)
+  local parted = rows.schema.given and given_outputs.split(rows, job) or copies.split(rows, settings, training_share)
   if method.takes_any_rows then
     return method.certify(parted, job)
   elseif parted.split.unit == "period" then
@@ -141,7 +140,7 @@ local function checked(data, settings)
     loss.check(all.y)
     -- A loss that has yet to see the answers is checked once it has.
     if settings.goal and not loss.adapt then
-      goal.check(settings, loss, base.on_levels(all, loss))
+      goal.check(settings, loss, dataset.schema(base.on_levels(all, loss)))
     end
   end
   return all

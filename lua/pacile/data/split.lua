@@ -56,7 +56,8 @@ end
 ---@param batch pacile.Batch
 ---@return integer[]
 function Split:held_out(batch)
-  return batches.between(self:draws(batch), self.boundary, math.huge)
+  return self.training_share == 0 and math_batch.range(1, batch.data:size())
+    or batches.between(self:draws(batch), self.boundary, math.huge)
 end
 
 ---These rows of a batch, in random order.

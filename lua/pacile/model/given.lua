@@ -4,6 +4,7 @@ local by_scores = require "pacile.runtime.by_scores"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
 local protocol = require "pacile.loss.protocol"
 local runtime_module = require "pacile.support.runtime_module"
@@ -72,16 +73,20 @@ end
 ---@param method string
 ---@return any
 local function ask_predictor(state, raw, method)
-  local data = dataset.wrap { x = raw.x, inputs = check.merge(raw, { x = false }), schema = state.schema }
-  return state.head.predictor[method](state.head.predictor, (raw.texts or raw.sequences or raw.items) and data or raw.x)
+  local data = dataset.wrap { x = raw.x, schema = state.schema, inputs = inputs.map(raw, function(column)
+    return column
+  end) }
+  return state.head.predictor[method](state.head.predictor, dataset.has_inputs(data) and data or raw.x)
 end
 
 ---@param state pacile.ModelState
 ---@return boolean
 function given.has_scores(state)
   local predictor = state.head.predictor
-  return (predictor and (predictor.scores or predictor.probabilities) or not predictor and state.schema.given.score)
-    ~= nil
+  if predictor then
+    return (predictor.scores or predictor.probabilities) ~= nil
+  end
+  return state.schema.given.score ~= nil
 end
 
 ---@param state pacile.ModelState
@@ -181,7 +186,7 @@ local function confidences(state, raw)
   return scores
 end
 
----How sure each guess is: the one score, or that of the guessed class.
+---How sure each guess is: the one score or its distance from the rule's `cut`, or the guessed class's score.
 ---@param state pacile.ModelState
 ---@param raw pacile.Raw
 ---@param guesses any
@@ -190,7 +195,11 @@ function given.confidence(state, raw, guesses)
   local scores, values = scores_of(state, raw), {}
   local width = select(2, scores:shape())
   if width == 1 then
-    return scores:column(1)
+    values = scores:column(1)
+    for row, score in ipairs(state.rule.cut and values or {}) do
+      values[row] = math.abs(score - state.rule.cut)
+    end
+    return values
   elseif protocol.of(state.loss).output ~= "class" or width ~= answers_of(state) then
     check.fail("the goal error needs one score that says how sure the model is, or one for each class, not %d", width)
   end
@@ -198,6 +207,31 @@ function given.confidence(state, raw, guesses)
     values[row] = scores:get(row, guess)
   end
   return values
+end
+
+-- With fewer rows of each guess than this, a score may part them by chance.
+local FEWEST_TO_PART = 10
+
+---If the one score decides between two guesses, as a margin does, the scores on either side of where it cuts.
+---@param state pacile.ModelState
+---@param raw pacile.Raw
+---@return number? below
+---@return number? above
+function given.cut_between(state, raw)
+  local scores = scores_of(state, raw)
+  if select(2, scores:shape()) ~= 1 or protocol.of(state.loss).output ~= "class" or answers_of(state) ~= 2 then
+    return nil
+  end
+  local sides = { {}, {} }
+  for row, guess in ipairs(decode(state, raw):column(1)) do
+    table.insert(sides[guess], scores:get(row, 1))
+  end
+  for side = 1, math.min(#sides[1], #sides[2]) >= FEWEST_TO_PART and 2 or 0 do
+    local below, above = matrix.column(sides[side]):max(), matrix.column(sides[3 - side]):min()
+    if below <= above and matrix.column(sides[side]):min() < matrix.column(sides[3 - side]):max() then
+      return below, above
+    end
+  end
 end
 
 local UNSAVED = "this model runs your own predictor, which can't be put in a file; keep certificate.goal.threshold"
@@ -211,7 +245,8 @@ function given.export(state, part)
     check.fail("model:export: %s", state.head.predictor and UNSAVED or "this model only passes on the given tags")
   end
   return runtime_module.new("pacile.runtime.given", check.merge(columns_of(state.schema),
-    { part = part, form = loss.output, outputs = state.schema.outputs, top = (loss.settings or {}).k }))
+    { part = part, form = loss.output, outputs = state.schema.outputs, top = (loss.settings or {}).k,
+      cut = (state.rule or {}).cut }))
 end
 
 ---Its scores are the raw rows, so nothing is computed until a rule asks.

@@ -11,6 +11,7 @@ local date_columns = require "pacile.read.date_columns"
 local dates = require "pacile.data.dates"
 local free_text = require "pacile.read.free_text"
 local giveaways = require "pacile.read.giveaways"
+local given = require "pacile.read.given"
 local identifiers = require "pacile.read.identifiers"
 local layout = require "pacile.data.layout"
 local numbers = require "pacile.read.numbers"
@@ -75,7 +76,7 @@ local function prepare_undeclared(reading, column, has_others)
     cells.capture(reading, column)
   elseif not column.categorical and date_columns.detect(reading, column) then
     date_columns.use(reading, column)
-  elseif not column.kept and is_prose(reading, column) then
+  elseif not column.kept and (is_prose(reading, column) or given.is_idle_mixture(reading, column)) then
     use_as_text(reading, column)
   elseif column.categorical or column.type == "string" then
     cells.assign(reading, column, cells.category)

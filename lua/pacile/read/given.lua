@@ -1,6 +1,8 @@
 -- The columns that hold another model's outputs, and the one that names subgroups. They are read as features.
 local check = require "pacile.support.check"
 local layout = require "pacile.data.layout"
+local markers = require "pacile.read.markers"
+local numbers = require "pacile.read.numbers"
 local roles = require "pacile.read.roles"
 local spelling = require "pacile.data.spelling"
 
@@ -27,6 +29,19 @@ local function looks_like_quantity(reading, column)
     seen[value or false] = true
   end
   return has_fraction and count > MOST_FRACTIONAL_CLASSES
+end
+
+---Nothing is learnt from the columns beside given outputs, so one that mixes numbers and words is just text.
+---@param reading pacile.Reading
+---@param column pacile.Column
+---@return boolean
+function given.is_idle_mixture(reading, column)
+  local is_marker, kinds = given.are_named(reading.settings) and markers.test(reading.settings), {}
+  for _, written in ipairs(is_marker and reading.header.sample(column) or {}) do
+    local cell = spelling.clean(written)
+    kinds[(cell == "" or is_marker(cell)) and "missing" or numbers.is_number(cell) and "number" or "word"] = true
+  end
+  return kinds.number and kinds.word or false
 end
 
 ---Says how those columns are read, once the answers are known.

@@ -56,7 +56,8 @@ end
 
 function parts.confidence(head)
   return function(x, guess)
-    return cells_of(x, head.scores, "score")[head.scores[2] and guess or 1]
+    local score = cells_of(x, head.scores, "score")[head.scores[2] and guess or 1]
+    return head.cut and math.abs(score - head.cut) or score
   end
 end
 

@@ -20,6 +20,7 @@ for _, case in ipairs {
   { "given scores of items", { labels = { "a", "b" }, score = both }, nil, pacile.loss.ndcg { items = 2 } },
   { "given sets for each class", { target = "truth", score = both, by = "truth" }, { coverage = 0.9 } },
   { "given confidences", { target = "truth", score = both, by = "shop" }, { error = 0.25 } },
+  { "a given margin", { target = "truth", predicted = "guess", score = "margin" }, { error = 0.2 } },
   { "given quantities", { quantity = "price", predicted = "estimate", by = "shop" }, { coverage = 0.7 } },
   { "given losses", { row_loss = "grade", score = "margin" }, { error = 0.2 } },
   { "learnt sets for each shop", { target = "truth", by = "shop" }, { coverage = 0.8 } },

@@ -23,7 +23,7 @@ end
 ---@param from number
 ---@param to number
 ---@return number
-local function short_between(from, to)
+function candidates.short_between(from, to)
   for digits = 1, MOST_DIGITS do
     for _, value in ipairs { rounded(from / 2 + to / 2, digits), rounded(from, digits) } do
       if value == from or value > math.min(from, to) and value < math.max(from, to) then
@@ -33,6 +33,8 @@ local function short_between(from, to)
   end
   return from
 end
+
+local short_between = candidates.short_between
 
 ---A threshold's share of δ, by its sign, digits and exponent. The shares of all numbers sum to less than 1.
 ---@param threshold number

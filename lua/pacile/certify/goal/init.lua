@@ -6,6 +6,7 @@ local curve = require "pacile.certify.goal.curve"
 local dataset = require "pacile.data.dataset"
 local gather = require "pacile.certify.gather"
 local kinds = require "pacile.certify.goal.kinds"
+local layout = require "pacile.data.layout"
 local model = require "pacile.model"
 local predict = require "pacile.model.predict"
 local probabilities = require "pacile.model.probabilities"
@@ -81,23 +82,23 @@ local function class_named(positive, names, count)
   return found --[[@as integer]]
 end
 
----Raises unless the goal suits the loss and the data. It needs no model, so it can come before learning.
+---Raises unless the goal suits the loss and the columns. It needs no model, so it can come before learning.
 ---@param settings { goal: pacile.Goal[], positive?: string|number }
 ---@param loss pacile.LossDefinition
----@param data pacile.Data
-function goal.check(settings, loss, data)
+---@param schema pacile.Schema
+function goal.check(settings, loss, schema)
   local name, asked, range = settings.goal[1].name, settings.goal[1].asked, loss.range
   local kind = kinds.by_name[name]
   if not kind.suits(loss) then
     check.fail("the goal %s needs %s, and does not go with the %s", name, kind.needs, loss.title)
-  elseif name ~= "coverage" and subgroups.are_classes(dataset.schema(data)) then
+  elseif name ~= "coverage" and subgroups.are_classes(schema) then
     check.fail("a row's class is not known when it is predicted, so by the answer the only goal is coverage")
   elseif kind.is_loss and not (asked > range[1] and asked < range[2]) then
     check.fail("the goal error must be strictly between %s and %s, the range of the %s, not %s", check.show(range[1]),
       check.show(range[2]), loss.title, check.show(asked))
   elseif settings.positive and loss.output == "class" then
-    class_named(settings.positive, data.class_names, loss.dimension)
-  elseif settings.positive and not (#data.label_names == 1 and (settings.positive == data.label_names[1]
+    class_named(settings.positive, schema.classes, loss.dimension)
+  elseif settings.positive and not (schema.outputs == 1 and (settings.positive == layout.label_names(schema)[1]
     or tonumber(settings.positive) == 1)) then
     check.fail("positive names a class, but these answers are label sets: the goal is then over all of a row's labels")
   end
@@ -218,7 +219,7 @@ end
 ---Gives a model the rule for its goals, and lists the thresholds to test.
 ---@param given pacile.ModelState
 ---@param scored pacile.Scored the calibration rows
----@param known pacile.Data whose answers may be looked at
+---@param known pacile.Answers that may be looked at
 ---@param settings { goal: pacile.Goal[], positive?: string|number }
 ---@param is_chosen? boolean those rows will also test the thresholds; see `needs_no_calibration`
 ---@return pacile.Model whose threshold is yet to be fitted
@@ -226,12 +227,12 @@ end
 function goal.plan(given, scored, known, settings, is_chosen)
   local state, calibration, goals = check.merge(given), check.merge(scored), settings.goal
   local name, asked, loss = goals[1].name, goals[1].asked, protocol.of(state.loss)
-  goal.check(settings, loss, known)
+  goal.check(settings, loss, state.schema)
   local rule = check.merge(kinds.by_name[name].rule(calibration, asked),
     { goal = name, asked = asked, threshold = 0, others = goals[2] and { table.unpack(goals, 2) } })
   if rule.kind == "threshold" and loss.output == "class" then
-    rule.positive = settings.positive and class_named(settings.positive, known.class_names, loss.dimension)
-      or goal.rarest_class(known.y, loss.dimension)
+    rule.positive = settings.positive and class_named(settings.positive, state.schema.classes, loss.dimension)
+      or goal.rarest_class(known, loss.dimension)
   end
   state.rule, state.certificate, state.stages = rule, nil, nil
   state.calibration = state.calibration or probabilities.calibration(protocol.of(scored.state.loss), scored)

@@ -1,10 +1,12 @@
 -- The goals: the rule that each one gives a model, what counts as a miss, and what meeting it costs.
 local abstain = require "pacile.model.rules.abstain"
 local batch = require "pacile.math.batch"
+local candidates = require "pacile.certify.goal.candidates"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local decoder = require "pacile.model.rules.decoder"
+local given = require "pacile.model.given"
 local inequality = require "pacile.certify.inequality"
 local interval = require "pacile.model.rules.interval"
 local predict = require "pacile.model.predict"
@@ -363,7 +365,12 @@ local error_when_answering = {
     local confidence = abstain.confidence_for(protocol.of(state.loss), state)
     local lines = confidence == "spread" and spread.fit(decoder.decide(state, calibration.scores), calibration.y, 1)
       or nil
-    return { kind = "abstain", confidence = confidence, spread = lines }
+    local below, above
+    if confidence == "given" then
+      below, above = given.cut_between(state, calibration.scores)
+    end
+    return { kind = "abstain", confidence = confidence, spread = lines,
+      cut = below and (below <= 0 and above >= 0 and 0 or candidates.short_between(above, below)) }
   end,
   items = function(scored, add)
     local loss, guesses, confidences = protocol.of(scored.state.loss), abstain.guess(scored.state, scored.scores)

@@ -45,6 +45,8 @@ local function on_own_scale(state, threshold)
     return "the prediction, plus or minus " .. table.concat(widths, ", "), 0.0 - threshold
   elseif rule.kind == "set" then
     return "gives its best guess, and another class " .. when("its score"), threshold
+  elseif rule.cut and math.abs(threshold) < EXTREME then
+    return ("answers %s away from %s"):format(when(), core.format_number(rule.cut)), threshold
   elseif rule.kind == "abstain" then
     return rule.spread and "answers by the size of the prediction" or "answers " .. when("its guess's score"), threshold
   end

@@ -79,13 +79,25 @@ local function as_json(rows, results, are_records)
 end
 
 ---@type pacile.Presentation
+---@param sequences string[][]
+---@return string[]
+local function tags_in(sequences)
+  local seen = {}
+  for _, tags in ipairs(sequences) do
+    for _, tag in ipairs(tags) do
+      seen[tag] = true
+    end
+  end
+  return check.sorted_keys(seen)
+end
+
 return {
   predict = function(model, arguments)
     if arguments.scores then
       console.stop("a model of sequences has no label scores; --probabilities gives each tag's chance", 2)
     end
     local names = { "predicted", arguments.probabilities and "probability" or nil }
-    local predict, columns = predictor(model, arguments), layout.positions(model.tag_names)
+    local predict, columns = predictor(model, arguments), layout.positions(model.tag_names or {})
     input.each_batch(arguments, model, function(rows)
       local results = gather(predict(rows), arguments.probabilities and model:probabilities(rows) or nil, columns)
       local echo = rawget(rows, "echo")
@@ -100,7 +112,7 @@ return {
   measure = function(evaluation)
     local report = span_metrics(evaluation.outputs, evaluation.data.y)
     local results = { tokens = report.tokens, metrics = { token_accuracy = report.token_accuracy } }
-    if not spans.stray(evaluation.model.tag_names) then
+    if not spans.stray(evaluation.model.tag_names or tags_in(evaluation.data.y)) then
       results.spans = report.types
       for _, name in ipairs { "precision", "recall", "f1" } do
         results.metrics["span_" .. name] = report[name]

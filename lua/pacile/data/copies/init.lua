@@ -53,22 +53,29 @@ end
 ---@field split pacile.Split
 ---@field likeness? pacile.Likeness if the rows have copies
 ---@field originals? pacile.Originals likewise
+---@field sample? pacile.Data of given outputs, for a goal: all the rows, or in the leading process a sample
 ---@field reduced_from? pacile.Data the rows as they were, if only one of each set of copies is left
 
 ---Splits the rows, and looks for copies among the training rows: among all, if there are none of those.
 ---@param rows pacile.Batches
 ---@param settings { seed: integer, groups?: any, copies?: "independent" }
 ---@param training_share fun(units: integer, unit: pacile.UnitKind): number
+---@param visit? fun(batch: pacile.Batch) shares the pass that this takes
 ---@return pacile.Partitioned
-function copies.split(rows, settings, training_share)
+function copies.split(rows, settings, training_share, visit)
   local is_forced = settings.groups == "duplicates"
   if is_forced and settings.copies then
     check.fail('groups = "duplicates" says that equal rows are copies, and copies = "independent" that they are not')
   elseif settings.copies then
-    return { rows = rows, split = split.new(rows, settings.seed, training_share) }
+    return { rows = rows, split = split.new(rows, settings.seed, training_share, visit) }
   end
   local add, finish = sample_by_content(rows, MOST_SEARCHED)
-  local made = split.new(rows, settings.seed, training_share, add)
+  local made = split.new(rows, settings.seed, training_share, function(given)
+    add(given)
+    if visit then
+      visit(given)
+    end
+  end)
   local data = finish(function(drawn)
     return made.training_share > 0 and made:training(drawn) or made:held_out(drawn)
   end)

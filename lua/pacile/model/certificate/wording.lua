@@ -53,8 +53,8 @@ local COVERS = {
 function wording.covers(fields)
   return fields.loss == "given" and "the predictor that made these losses"
     or COVERS[fields.goal and fields.goal.name]
-    or fields.given and ("the model whose outputs are in %s%s"):format(printable(table.concat(fields.given, ", ")),
-      fields.goal and ", under that rule" or "")
+    or fields.given and ("the model whose outputs are in the column%s %s%s"):format(fields.given[2] and "s" or "",
+      printable(table.concat(fields.given, ", ")), fields.goal and ", under that rule" or "")
     or COVERS[fields.method] or COVERS[fields.predictor]
 end
 

@@ -38,7 +38,7 @@ local function row_lines(schema)
     lines[#lines + 1] = texts > 1 and ("  Its field columns has %d more such lists."):format(texts - 1) or nil
     lines[#lines + 1] = numbers > 0 and ("  Its field numbers has a list of %d for each token."):format(numbers) or nil
     return lines
-  elseif schema.width == 0 and #schema.texts == 1 then
+  elseif schema.width == 0 and #(schema.texts or {}) == 1 then
     return { "The row is a string." }
   end
   local lines = {

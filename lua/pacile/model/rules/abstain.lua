@@ -127,6 +127,7 @@ local abstain = {
     thresholds = check.list_of(check.number),
     confidence = check.required(check.one_of(table.unpack(check.sorted_keys(by_name)))),
     spread = spread.saved,
+    cut = check.number,
   },
   columns = decoder.columns,
 }

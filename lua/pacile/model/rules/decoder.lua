@@ -21,6 +21,6 @@ return {
     return answers.of_loss(protocol.of(state.loss)).cells(state.schema, output)
   end,
   columns = function(state)
-    return layout.label_names(state.schema)
+    return (state.schema.given or {}).row_loss and { "accepted" } or layout.label_names(state.schema)
   end,
 }

@@ -44,6 +44,14 @@ return check.merge(decoder, {
   end,
   decide = function(state, scores, thresholds)
     local rule, chances, outputs = state.rule, probabilities.or_scores(state, scores), {}
+    if rule.positive and select(2, chances:shape()) == 2 then
+      outputs = chances:column(rule.positive)
+      for row, chance in ipairs(outputs) do
+        local threshold = thresholds and thresholds[row] or rule.threshold
+        outputs[row] = chance >= threshold and rule.positive or 3 - rule.positive
+      end
+      return core.matrix.column(outputs)
+    end
     for row = 1, chances:shape() do
       local cells, threshold = chances:row(row), thresholds and thresholds[row] or rule.threshold
       for label = 1, rule.positive and 0 or #cells do
