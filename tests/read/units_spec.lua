@@ -127,6 +127,44 @@ describe("groups", function()
     end
   end)
 
+  it("may be large sets, if each has one answer and its rows are alike", function()
+    local centre, answer
+    local function grouped(spread, noise)
+      return read_alike(file("c,u,v,w,y", 60 * 70, function(row, rng)
+        if row % 70 == 1 then
+          centre, answer = { rng:normal(), rng:normal(), rng:normal() }, coin(rng)
+        end
+        local function cell(place)
+          return decimals(centre[place] + spread * rng:normal())
+        end
+        return word((row - 1) // 70), cell(1), cell(2), cell(3), rng:uniform() < noise and coin(rng) or answer
+      end)).groups ~= nil
+    end
+    assert.same({ true, false, false }, { grouped(0.4, 0), grouped(3, 0), grouped(0.4, 0.3) })
+  end)
+
+  it("are the entity whose rows share their answer, if it cuts across the one with fewer values", function()
+    local answer
+    local function chosen(device_of)
+      return select(2, read_alike(file("device,patient,v,y", 2000, function(row, rng)
+        answer = row % 5 == 1 and coin(rng) or answer
+        return word(device_of(row, rng)), word((row + 4) // 5), decimals(rng:normal()), answer
+      end))).groups
+    end
+    assert.equal("patient", chosen(function(_, rng) return rng:integer(1, 40) end))
+    assert.equal("device", chosen(function(row) return (row + 4) // 5 % 40 end))
+  end)
+
+  it("are named on a certificate where they are few, or missing from some rows", function()
+    local function certificate(count, name_of)
+      return select(2, pacile.certify(read_alike(visits("customer", count, name_of)), { kernel = "linear" }))
+    end
+    assert.equal("on new rows with a known customer", certificate(29, word).scope)
+    assert.equal(1, #certificate(80, word).notes)
+    expect.contains(certificate(80, function(number) return number % 2 == 0 and word(number) or "" end).notes[2],
+      'each row with no "customer" counts as a group')
+  end)
+
   it("are categories when they are under 30", function()
     local data, columns = read_alike(visits("customer", 29, tostring))
     assert.same({ nil, { "customer" }, 30 }, { data.groups, columns.few_groups, #data.feature_names })
@@ -187,7 +225,49 @@ describe("time", function()
     assert.truthy(read_alike(dated(1000, function(row) return row + row % 3 * 2 end)).time)
     assert.is_nil(read_alike(dated(90, function(row) return row // 5 end)).time)
     assert.is_nil(read_alike(dated(100, function(row) return row end, true)).time)
-    assert.is_nil(read_alike(dated(2000, function(row) return (row - 1) % 100 end)).time)
+  end)
+
+  it("runs through each of several long series, unless those are groups", function()
+    local function series(name, count, length, time_name, spell)
+      return select(2, read_alike(file(name .. "," .. time_name .. ",v,y", count * length, function(row, rng)
+        return word((row - 1) // length), spell((row - 1) % length), decimals(rng:normal()), coin(rng)
+      end)))
+    end
+    assert.equal("at", series("shop", 4, 100, "at", day).time)
+    assert.equal("at", series("shop", 100, 100, "at", day).time)
+    assert.equal("week", series("shop", 4, 100, "week", tostring).time)
+    assert.equal("patient", series("patient", 40, 50, "at", day).groups)
+    assert.is_nil(series("shop", 80, 15, "at", day).time)
+  end)
+
+  it("is a column of numbers in order, if it is named like a time", function()
+    local function numbered(name, time_of, is_shuffled)
+      return read_alike(file(name .. ",v,y", 300, function(row, rng)
+        return time_of(row, rng), decimals(rng:normal()), coin(rng)
+      end, is_shuffled))
+    end
+    local function seconds(row, rng)
+      return 1700000000 + 600 * row + rng:integer(0, 500)
+    end
+    for _, name in ipairs { "timestamp", "Time", "created_at", "orderDate" } do
+      local data, columns = numbered(name, seconds)
+      assert.same({ name, { "v" } }, { columns.time, data.feature_names })
+    end
+    local data = numbered("timestamp", function(row) return 60 * row end)
+    assert.same({ 18000, { 5 } }, { data.time[300], parse("v,timestamp\n1,5\n", { like = data }).time })
+    assert.is_nil(numbered("timestamp", seconds, true).time)
+    assert.is_nil(numbered("lap_time", seconds).time)
+    assert.is_nil(numbered("heat", seconds).time)
+    assert.is_nil(numbered("year", function(row) return 2000 + row // 20 end).time)
+  end)
+
+  it("is the order of the rows, if that follows their year, month and day", function()
+    local function calendar(is_shuffled)
+      return select(2, read_alike(file("Year,Month,Day,y", 400, function(row, rng)
+        return (day(row):gsub("-", ",")), coin(rng)
+      end, is_shuffled))).time
+    end
+    assert.same({ true }, { calendar(false), calendar(true) })
   end)
 
   it("keeps as features only the parts of a date that come round", function()

@@ -49,6 +49,8 @@ function scope.of(schema, unit, first, last)
     fields.scope, fields.grouped = "for a new " .. units.noun(schema), true
     if schema.groups then
       table.insert(fields.notes, 1, ("rows with the same %s are one group"):format(check.show(schema.groups)))
+      table.insert(fields.notes, schema.missing_groups and ("each row with no %s counts as a group, so the claim needs "
+        .. "those rows to be independent"):format(check.show(schema.groups)))
     end
   elseif unit == "period" and schema.time_is_date then
     fields.period = { first = date_of(first --[[@as number]]), last = date_of(last --[[@as number]]) }
@@ -57,6 +59,8 @@ function scope.of(schema, unit, first, last)
     fields.period = { first = first, last = last }
     fields.scope = ("over the period from %s %s to %s"):format(schema.time == true and "row" or schema.time or "time",
       core.format_number(first + 0.0), core.format_number(last + 0.0))
+  elseif schema.few_groups then
+    fields.scope = ("on new rows with a known %s"):format(table.concat(schema.few_groups, " and "))
   end
   return fields
 end

@@ -49,6 +49,7 @@ local layout = {}
 ---@field sorted_classes? true nobody gave their order, so the reader sorted them
 ---@field groups? string the source column that names each row's group
 ---@field group_noun? string what a group is, where the format gives them
+---@field missing_groups? true some rows have no group
 ---@field time? string|true the source column of each row's time, or the order of the rows
 ---@field time_is_date? true the times are seconds since 1970
 ---@field time_pattern? string
@@ -63,7 +64,7 @@ local layout = {}
 ---@field label_side? integer where the answers stood: so many columns from the left or, if negative, the right
 
 ---The fields that say what is drawn independently.
-layout.unit_fields = { "groups", "group_noun", "time", "time_is_date", "time_pattern" }
+layout.unit_fields = { "groups", "group_noun", "missing_groups", "time", "time_is_date", "time_pattern" }
 
 ---@param schema pacile.Schema
 ---@return integer
@@ -361,6 +362,7 @@ local FIELDS = {
   { "sorted_classes", function(value) return value == true end },
   { "groups", follows(check.string) },
   { "group_noun", follows(check.string) },
+  { "missing_groups", function(value) return value == true end },
   { "time", function(value, schema) return (value == true or type(value) == "string") and not schema.groups end },
   { "time_is_date", function(value) return value == true end },
   { "time_pattern", follows(check.string) },

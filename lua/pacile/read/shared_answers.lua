@@ -1,4 +1,4 @@
--- Finds a column of many small sets of rows that share their answer far more than the other columns explain.
+-- Finds a column of many sets of rows that share their answer far more than the other columns explain.
 --
 -- Rows with the same value are compared with three baselines: any two rows; rows with neighbouring values, if those
 -- are numbers; and a row with its nearest row by the other columns, among those with another value.
@@ -14,6 +14,8 @@ local SHARE, STANDARD_ERRORS = 1 / 2, 4
 -- Rows of a set that are alike in the other columns too, as a city's are not, need less: a model can tell their set
 -- without the column. Their squared distance is at most this share of that between any two rows.
 local SHARE_IF_ALIKE, ALIKE = 3 / 4, 1 / 10
+-- Large sets are usually a category. They count only if they are nearly pure, and their rows are fairly alike.
+local SHARE_IF_LARGE, ALIKE_IF_LARGE = 1 / 10, 1 / 3
 -- The search for nearest rows is made for so many columns, and from so many rows.
 local MOST_SEARCHES, MOST_PROBES = 3, 500
 local COORDINATES_OF_A_CATEGORY = 4
@@ -63,13 +65,14 @@ end
 ---@field values number[]
 ---@field earlier table<integer, integer|false> for a row, the one before it with the same value
 ---@field last table<number, integer> for a value, its last row
+---@field are_large boolean
 ---@field disagreement? number
 
----The sets of rows with one value, if they are many and small in the whole file.
+---The sets of rows with one value, if they are many in the whole file.
 ---@param column pacile.Column
 ---@param sample pacile.RowSample
 ---@return pacile.RowSets?
-local function small_sets(column, sample)
+local function many_sets(column, sample)
   local ties, scale = sample:ties(column), sample.total / #sample.rows
   if not ties or ties.distinct < shared_answers.FEWEST_SETS then
     return nil
@@ -79,7 +82,7 @@ local function small_sets(column, sample)
     or ties.once * (ties.once - 1) / (2 * ties.twice + 2)
   local count = math.min(ties.distinct * scale, ties.distinct + missed)
   local size = ties.filled * scale / count
-  if size < SMALLEST_SETS or size > math.min(LARGEST_SETS, count) then
+  if size < SMALLEST_SETS then
     return nil
   end
   local values, earlier, last = sample:cells():column(column.index), {}, {}
@@ -90,7 +93,8 @@ local function small_sets(column, sample)
       last[value] = row
     end
   end
-  return { column = column, values = values, earlier = earlier, last = last }
+  return { column = column, values = values, earlier = earlier, last = last,
+    are_large = size > math.min(LARGEST_SETS, count) }
 end
 
 ---For the last row of each value, that of the value below it.
@@ -162,13 +166,14 @@ end
 
 ---@param sets pacile.RowSets
 ---@param points pacile.Matrix
-local function are_alike(sets, points)
+---@param share number
+local function are_alike(sets, points, share)
   local later, earlier = {}, {}
   for row, other in ipairs(sets.earlier) do
     later[#later + 1], earlier[#earlier + 1] = other and row or nil, other or nil
   end
   local within = (points:select_rows(later) - points:select_rows(earlier)):norm() ^ 2 / #later
-  return within <= ALIKE * 2 * (points:norm() ^ 2 / #sets.values - points:column_means():norm() ^ 2)
+  return within <= share * 2 * (points:norm() ^ 2 / #sets.values - points:column_means():norm() ^ 2)
 end
 
 ---@param sets pacile.RowSets
@@ -186,13 +191,15 @@ local function is_unexplained(sets, features, sample, disagree)
     sets.earlier[row] = sets.earlier[row] and originals[row] ~= originals[sets.earlier[row]] and sets.earlier[row]
   end
   local own, own_variance, count = mean_over(sets.earlier, rows, disagree)
-  if count < shared_answers.FEWEST_SETS then
+  if count < shared_answers.FEWEST_SETS
+    or sets.are_large and not (others[1] and are_alike(sets, points, ALIKE_IF_LARGE)) then
     return false
   elseif not others[1] then
     return true
   end
   local nearest, variance = mean_over(nearest_rows(sets, points, count), rows, disagree)
-  return is_far_below(own, nearest, variance + own_variance, are_alike(sets, points) and SHARE_IF_ALIKE or SHARE)
+  return is_far_below(own, nearest, variance + own_variance,
+    are_alike(sets, points, ALIKE) and SHARE_IF_ALIKE or SHARE)
 end
 
 ---Whether the rows of a set agree far more than any two rows do, and than rows with neighbouring values.
@@ -202,7 +209,8 @@ local function stand_out(sets, disagree, by_chance)
   local rows = #sets.values
   local own, variance = mean_over(sets.earlier, rows, disagree)
   sets.disagreement = own
-  if not is_far_below(own, by_chance, variance + by_chance / rows, SHARE_IF_ALIKE) then
+  if not is_far_below(own, by_chance, variance + by_chance / rows,
+    sets.are_large and SHARE_IF_LARGE or SHARE_IF_ALIKE) then
     return false
   end
   local beside = sets.column.kind.coded and by_chance or mean_over(neighbours_by_value(sets), rows, disagree)
@@ -217,7 +225,7 @@ end
 function shared_answers.find(candidates, features, sample, are_quantities)
   local rows, closest, disagree, by_chance = #sample.rows, {}, nil, 0
   for _, column in ipairs(candidates) do
-    local sets = small_sets(column, sample)
+    local sets = many_sets(column, sample)
     if sets and not disagree then
       disagree = disagreement_of(sample.answers, are_quantities)
       by_chance = mean_over(core.rng.new(1):permutation(rows), rows, disagree)
@@ -225,6 +233,9 @@ function shared_answers.find(candidates, features, sample, are_quantities)
     closest[#closest + 1] = sets and stand_out(sets, disagree, by_chance) and sets or nil
   end
   table.sort(closest, function(a, b)
+    if a.are_large ~= b.are_large then
+      return b.are_large
+    end
     return a.disagreement < b.disagreement or a.disagreement == b.disagreement and a.column.index < b.column.index
   end)
   for place = 1, math.min(#closest, MOST_SEARCHES) do

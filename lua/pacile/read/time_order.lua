@@ -1,6 +1,8 @@
 -- Whether rows are in the order of time, and which parts of a date a model may then learn from.
 local core = require "pacile.core"
 local dates = require "pacile.data.dates"
+local layout = require "pacile.data.layout"
+local spelling = require "pacile.data.spelling"
 
 local time_order = {}
 
@@ -12,6 +14,18 @@ local ADVANCING_SHARE = 0.9
 local DAY = 86400
 -- The time never comes round. A month, a weekday or an hour has been seen in every value after so many seconds.
 local CYCLES = { math.huge, 365 * DAY, 7 * DAY, DAY }
+
+-- A duration, such as lap_time, is no time.
+local NAMES = layout.positions { "time", "day", "week", "month", "year", "eventtime", "starttime", "unixtime" }
+local LAST_WORDS = layout.positions { "timestamp", "ts", "epoch", "datetime", "date", "at" }
+
+---Whether a column of numbers is named like a time: timestamp, day, created_at or orderDate.
+---@param name string
+---@return boolean
+function time_order.is_named(name)
+  local words = spelling.lower((name:gsub("([a-z])([A-Z])", "%1 %2")))
+  return (NAMES[words:gsub("[ _-]", "")] or LAST_WORDS[words:match("[^ _.-]*$")]) ~= nil
+end
 
 ---Seconds since 1970, or NaN, for each row.
 ---@param parts (pacile.Matrix|pacile.RowBlock)[]
@@ -44,19 +58,39 @@ local function ends_apart(times)
   return later / count, earlier / count
 end
 
----@param values number[] of a sample, in the file's order
+---Whether enough rows have a time, and nearly all move one way from the row that is `lag` before them.
+---@param times number[] the known ones
+---@param rows integer
+---@param lag integer
+---@param most_disorder number
 ---@return boolean
-function time_order.is_followed(values)
-  local times, seen, distinct, rises, falls = known(values), {}, 0, 0, 0
-  local lag = math.ceil(#times * LAG_SHARE)
+---@return boolean rises
+local function runs_one_way(times, rows, lag, most_disorder)
+  local seen, distinct, rises, falls = {}, 0, 0, 0
   for row, time in ipairs(times) do
     local change = time - (times[row - lag] or time)
     distinct, seen[time] = distinct + (seen[time] and 0 or 1), true
     rises, falls = rises + (change > 0 and 1 or 0), falls + (change < 0 and 1 or 0)
   end
+  return distinct >= FEWEST_DATES and 2 * #times > rows and math.min(rises, falls) <= most_disorder * (rises + falls),
+    rises > falls
+end
+
+---@param values number[] of a sample, in the file's order
+---@return boolean
+---@return boolean rises
+function time_order.is_followed(values)
+  local times = known(values)
+  local is_ordered, rises = runs_one_way(times, #values, math.ceil(#times * LAG_SHARE), MOST_DISORDER)
   local later, earlier = ends_apart(times)
-  return distinct >= FEWEST_DATES and 2 * #times > #values and math.min(rises, falls) <= MOST_DISORDER * (rises + falls)
-    and (rises > falls and later or earlier) >= 1 - MOST_DISORDER
+  return is_ordered and (rises and later or earlier) >= 1 - MOST_DISORDER, rises
+end
+
+---Whether the rows are several series, one after another and each in order, as in a file sorted by shop and date.
+---@param values number[] of a sample, in the file's order
+---@return boolean
+function time_order.is_in_series(values)
+  return (runs_one_way(known(values), #values, 1, 1 / FEWEST_DATES))
 end
 
 ---Whether later rows have later dates in a column, so that new rows will exceed them.

@@ -7,9 +7,13 @@ local identifiers = require "pacile.read.identifiers"
 local range = require("pacile.math.batch").range
 local roles = require "pacile.read.roles"
 local shared_answers = require "pacile.read.shared_answers"
+local spelling = require "pacile.data.spelling"
 local time_order = require "pacile.read.time_order"
 
 local units = {}
+
+local CROSSING_SHARE = 0.1
+local DAYS_IN = { year = 372, month = 31, day = 1 }
 
 ---@class pacile.Unit
 ---@field groups? pacile.Column
@@ -59,16 +63,44 @@ function units.prepare(reading)
   end
 end
 
+---A column of dates that passes a test of order, or else such a column of numbers that is named like a time.
 ---@param features pacile.Column[]
 ---@param sample pacile.RowSample
-local function ordering_column(features, sample)
+---@param is_ordered fun(times: number[]): boolean
+---@return pacile.Column?
+local function ordering_column(features, sample, is_ordered)
+  local of_numbers
   for _, column in ipairs(features) do
-    if column.has_days and not column.kept
-      and time_order.is_followed(time_order.seconds({ sample:cells() }, column)) then
+    if column.has_days and not column.kept and is_ordered(time_order.seconds({ sample:cells() }, column)) then
       return column
+    elseif features[2] and column.kind == cells.number and not (column.kept or of_numbers)
+      and time_order.is_named(column.name) and is_ordered(sample:cells():column(column.index)) then
+      of_numbers = column
     end
   end
-  return nil
+  if of_numbers then
+    of_numbers.unused = true
+  end
+  return of_numbers
+end
+
+---Whether the rows follow a date that is spread over the columns year, month and perhaps day.
+---@param features pacile.Column[]
+---@param sample pacile.RowSample
+---@return boolean
+local function follow_calendar(features, sample)
+  local days, found = core.matrix.zeros(#sample.rows, 1), {}
+  for _, column in ipairs(features) do
+    local name = column.kind == cells.number and not column.kept and #column.name <= 5 and spelling.lower(column.name)
+    if DAYS_IN[name] then
+      days, found[name] = days + sample:cells():select_columns { column.index } * DAYS_IN[name], true
+    end
+  end
+  if not (found.year and found.month) then
+    return false
+  end
+  local is_followed, rises = time_order.is_followed(days:column(1))
+  return is_followed and rises
 end
 
 ---Rows that share a person depend on each other more surely than rows that share a product. Of nested sets, the
@@ -81,20 +113,51 @@ local function is_likelier_entity(column, other)
   return #column.entries < #other.entries
 end
 
+---Whether rows with one value of a column often differ in another.
+---@param column pacile.Column
+---@param other pacile.Column
+---@param sampled pacile.Matrix
+---@return boolean
+local function cuts_across(column, other, sampled)
+  local others, last, repeats, changes = sampled:column(other.index), {}, 0, 0
+  for row, value in ipairs(sampled:column(column.index)) do
+    if value == value then
+      repeats = repeats + (last[value] and 1 or 0)
+      changes, last[value] = changes + (last[value] and last[value] ~= others[row] and 1 or 0), others[row]
+    end
+  end
+  return changes > CROSSING_SHARE * repeats
+end
+
 ---@param reading pacile.Reading
 ---@param features pacile.Column[]
 local function grouping_column(reading, features)
-  local named, unnamed = nil, {}
+  local named, all_named, unnamed = nil, {}, {}
   for _, column in ipairs(features) do
     if column.kind == cells.identifier and column.repeats and #column.entries > shared_answers.FEWEST_SETS then
       named = (not named or is_likelier_entity(column, named)) and column or named
+      all_named[#all_named + 1] = column
     elseif not column.kept and (column.kind == cells.number or column.kind.coded and not column.is_list) then
       unnamed[#unnamed + 1] = column
     end
   end
   local sample = reading.sample
-  return named or sample and sample.answers[1]
-    and shared_answers.find(unnamed, features, sample, reading.answers.form == "quantity") or nil
+  if not (sample and sample.answers[1]) then
+    return named
+  end
+  local function sharing(candidates)
+    return shared_answers.find(candidates, features, sample, reading.answers.form == "quantity")
+  end
+  if not named then
+    return sharing(unnamed)
+  end
+  -- Keeping one entity's rows together does nothing for another whose rows cut across it.
+  local crossing = {}
+  for _, column in ipairs(all_named) do
+    crossing[#crossing + 1] = column ~= named and cuts_across(column, named, sample:cells()) and column or nil
+  end
+  local other = sharing(crossing)
+  return other and not sharing { named } and other or named
 end
 
 ---Under time, a date that new rows will exceed keeps only the parts that come round.
@@ -116,16 +179,33 @@ local function keep_cycles(reading, features, sample)
   end
 end
 
----Looks for a unit among the features, unless one is known. Time wins over groups.
+---@param reading pacile.Reading
+---@return pacile.RowSample? in which to look for a time, unless a unit is known
+local function sample_for_time(reading)
+  return not (reading.unit.groups or reading.unit.time) and reading.settings.time == nil and reading.sample or nil
+end
+
+---Looks for a time that the whole file follows. It wins over groups.
+---@param reading pacile.Reading
+---@param features pacile.Column[]
+function units.find_time(reading, features)
+  local sample = sample_for_time(reading)
+  if sample then
+    reading.unit.time = ordering_column(features, sample, time_order.is_followed) or follow_calendar(features, sample)
+      or nil
+  end
+end
+
+---Looks for groups, and failing those for series in time, unless a unit is known.
 ---@param reading pacile.Reading
 ---@param features pacile.Column[]
 function units.find(reading, features)
   local unit, settings, sample = reading.unit, reading.settings, reading.sample
-  if sample and not (unit.groups or unit.time) and settings.time == nil then
-    unit.time = ordering_column(features, sample)
-  end
   if (features[2] or settings.row_loss) and not (unit.groups or unit.time) and settings.groups == nil then
     unit.groups = grouping_column(reading, features)
+  end
+  if sample and sample_for_time(reading) then
+    unit.time = ordering_column(features, sample, time_order.is_in_series)
   end
   if unit.groups then
     unit.groups.unused = true
@@ -140,7 +220,8 @@ end
 function units.describe(reading)
   local groups, time, like, settings = reading.unit.groups, reading.unit.time, reading.like or {}, reading.settings
   if groups then
-    return { groups = groups.name, group_noun = groups.noun }
+    return { groups = groups.name, group_noun = groups.noun,
+      missing_groups = like.missing_groups or not reading.like and groups.missing_line and true or nil }
   elseif type(time) == "table" then
     return { time = time.name, time_is_date = time.kind.is_date, time_pattern = time.pattern }
   elseif not time and settings.time == nil and like.time then
