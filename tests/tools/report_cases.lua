@@ -69,6 +69,16 @@ cases.graded = file("length,grade", function(a, b)
   return a, a * b
 end)
 
+local searches = file("search,overlap,grade", function(a, b, _, row)
+  return row // 4, a, math.floor(2 * a + b)
+end)
+
+local invoices = file("batch,invoice,payment,gap,paid", function(a, _, _, row)
+  local invoice, payment = (row - 1) // 2 % 2, (row - 1) % 2
+  return (row - 1) // 4, "i" .. invoice, "p" .. payment, a + (invoice == payment and 0 or 0.5),
+    invoice == payment and 1 or 0
+end)
+
 local function sentences(count, seed)
   local rng, lines = pacile.rng(seed), {}
   for row = 1, count // 2 do
@@ -103,7 +113,7 @@ local function case(name, text, reading, options, answers)
     if answers then
       data, fresh = pacile.data.new { x = data.x, y = data.y }, pacile.data.new { x = fresh.x, y = fresh.y }
     end
-    options.kernel = not (reading.format or reading.score or reading.row_loss) and "linear" or nil
+    options.kernel = not (reading.format or reading.score or reading.row_loss or reading.query) and "linear" or nil
     return assert(pacile.certify(data, options)), fresh
   end
   local model, fresh
@@ -138,6 +148,11 @@ end)
 case("subgroups", cases.outputs, { target = "outcome", score = "margin", by = "region", ignore = { "said" } },
   { goal = { recall = 0.6, false_positive_rate = 0.5 }, positive = "fraud" })
 case("losses", cases.graded, { row_loss = "grade" }, {})
+case("items", searches, { target = "grade", query = "search" }, {})
+case("choices", searches, { target = "grade", query = "search" },
+  { loss = pacile.loss.choice {}, goal = { coverage = 0.8 } })
+case("matchings", invoices, { target = "paid", query = "batch", pair = { "invoice", "payment" } },
+  { goal = { error = 0.2 } })
 case("hostile", hostile, { target = cases.HOSTILE }, { goal = { recall = 0.8 }, positive = cases.HOSTILE })
 
 return cases

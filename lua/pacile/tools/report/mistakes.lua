@@ -151,10 +151,11 @@ local function spread(rows)
     local bar = bars[1 + math.max(0, math.min(BINS, math.ceil((loss - low) / width - 1e-9)))]
     bar.value = bar.value + 1
   end
+  local filled = {}
   for _, bar in ipairs(bars) do
-    bar.text = plain(bar.value)
+    bar.text, filled[#filled + 1] = plain(bar.value), bar.value > 0 and bar or nil
   end
-  return { element("p.lead", ("How many rows have each %s."):format(rows.loss.title)), charts.bars(bars) }
+  return { element("p.lead", ("How many rows have each %s."):format(rows.loss.title)), charts.bars(filled) }
 end
 
 ---@param rows pacile.ReportRows

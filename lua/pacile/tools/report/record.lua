@@ -52,7 +52,7 @@ end
 ---@return pacile.Html
 return function(model)
   local state, certificate = models.state(model), model.certificate --[[@as pacile.Certificate]]
-  local schema, range = state.schema, certificate.range
+  local schema, range = state.schema.items or state.schema, certificate.range
   local columns = html.map((schema.names or schema.texts) and layout.sources(schema) or {}, function(source)
     return source.name
   end)
@@ -69,7 +69,7 @@ return function(model)
       { "Answers in", names(schema.target and { schema.target } or schema.tags and { schema.tags } or schema.labels) },
       { "Inputs", names(columns --[[@as string[] ]]) or schema.width > 0 and schema.width .. " columns" },
       { "Reading", code(check.merge(schema.cell_options or {}, schema.given or {},
-        { groups = schema.groups, time = schema.time, by = certificate.by,
+        { groups = schema.groups, time = schema.time, by = certificate.by, query = state.schema.query,
           ignore = not schema.given and names(schema.ignored) and schema.ignored or nil })) },
       { "Loss", element("code", certificate.loss .. " " .. literal(state.loss_record.settings or {})) },
       { "Certifying", code { method = certificate.method, delta = certificate.delta, seed = certificate.seed,

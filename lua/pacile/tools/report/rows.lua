@@ -152,7 +152,8 @@ local function slices(measured)
       .. "worst, so they may look worse than they are. The bound does not hold for a slice."):format(
       measured.loss.title)),
     charts.bars(bars, math.min(0, measured.loss.range[1])),
-  } or element("p", "No slice of these rows, by one column, is clearly worse than the rest."), "measured")
+  } or element("p", ("No slice of these rows, by %s, is clearly worse than the rest."):format(
+    measured.state.widths[1] > 0 and "one column" or "their length")), "measured")
 end
 
 ---@param measured pacile.ReportRows

@@ -89,13 +89,14 @@ local function each_column(data, losses, each)
     each(own[1] and by_category(name, categories.values, data.x:select_columns(own), losses)
       or categories and {} or by_range(name, data.x:column(first), losses))
   end
-  for place, column in ipairs(raw.texts or raw.sequences or {}) do
+  for place, column in ipairs(raw.texts or raw.sequences or raw.items or {}) do
     local lengths = {}
     for row, entry in ipairs(column) do
-      lengths[row] = type(entry) == "string" and select(2, entry:gsub("[^\0- ]+", "")) or #data.y[row]
+      lengths[row] = type(entry) == "string" and select(2, entry:gsub("[^\0- ]+", ""))
+        or type(data.y) == "table" and #data.y[row] or 0
     end
-    each(by_range(raw.texts and "the number of words in " .. schema.texts[place] or "the number of tokens", lengths,
-      losses))
+    local counted = raw.texts and "words in " .. schema.texts[place] or raw.sequences and "tokens" or "items"
+    each(by_range("the number of " .. counted, lengths, losses))
   end
 end
 
