@@ -92,8 +92,9 @@ local function follow_calendar(features, sample)
   local days, found = core.matrix.zeros(#sample.rows, 1), {}
   for _, column in ipairs(features) do
     local name = column.kind == cells.number and not column.kept and #column.name <= 5 and spelling.lower(column.name)
-    if DAYS_IN[name] then
-      days, found[name] = days + sample:cells():select_columns { column.index } * DAYS_IN[name], true
+    if name and DAYS_IN[name] then
+      days:add_scaled(sample:cells():select_columns { column.index }, DAYS_IN[name])
+      found[name] = true
     end
   end
   if not (found.year and found.month) then

@@ -64,7 +64,7 @@ return function(model)
     element("p.lead", "The same rows and settings, on the same build and number of threads, give the same model, "
       .. "whose file starts with this checksum. A setting that is not listed here is not kept with the model."),
     html.definitions {
-      { "Checksum", state.head.predictor and "None, as the predictor is the user's own and has no file"
+      { "Checksum", rawget(state.head, "predictor") and "None, as the predictor is the user's own and has no file"
         or element("code", model:encode():match('^{"checksum":"(.-)"')) },
       { "Answers in", names(schema.target and { schema.target } or schema.tags and { schema.tags } or schema.labels) },
       { "Inputs", names(columns --[[@as string[] ]]) or schema.width > 0 and schema.width .. " columns" },
