@@ -50,3 +50,8 @@ bench-losses: build
 bench: $(if $(ROWS),,bench-gzip)
 bench-gzip: build
 	@$(RUN) tests/bench/gzip.lua $(BUILD)
+
+# OTHER is another checkout, built for Lua 5.4. MODELS picks some by name.
+.PHONY: bench-serving
+bench-serving: build
+	@$(RUN) tests/bench/serving.lua '$(LUA)' '$(OTHER)' $(MODELS)

@@ -26,6 +26,8 @@ typedef struct {
   void (*combine_rows)(pc_row row, const pc_matrix *b, double *out);
   double (*dot)(const double *a, const double *b, size_t count);
   void (*add_scaled)(double *target, const double *source, double factor, size_t count);
+  /* target += factor · levels, rounded twice on every processor. */
+  void (*add_levels)(double *restrict target, const int8_t *restrict levels, double factor, size_t count);
   /* state = decay · state + input, then sums += weight · state². */
   void (*recur_and_square)(double *state, double decay, const double *input, double *sums, double weight,
                            size_t count);

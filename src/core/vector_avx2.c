@@ -10,6 +10,7 @@
 #define TARGET __attribute__((target("avx2,fma")))
 #define FUSED _mm256_fmadd_pd
 #define SQUARE_ROOT _mm256_sqrt_pd
+#define WIDEN(from) _mm256_cvtepi32_pd(_mm_cvtepi8_epi32(_mm_loadu_si32(from)))
 #define FIRST(count) _mm256_cmpgt_epi64(_mm256_set1_epi64x((long long)(count)), _mm256_set_epi64x(3, 2, 1, 0))
 #define LOAD_FIRST(from, count) _mm256_maskload_pd(from, FIRST(count))
 #define STORE_FIRST(to, a, count) _mm256_maskstore_pd(to, FIRST(count), a)

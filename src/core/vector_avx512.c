@@ -9,6 +9,7 @@
 #define TILE_ROWS 8
 #define TARGET __attribute__((target("avx512f")))
 #define FUSED _mm512_fmadd_pd
+#define WIDEN(from) _mm512_cvtepi32_pd(_mm256_cvtepi8_epi32(_mm_loadu_si64(from)))
 #define SQUARE_ROOT _mm512_sqrt_pd
 #define FIRST(count) ((__mmask8)((1U << (count)) - 1))
 #define LOAD_FIRST(from, count) _mm512_maskz_loadu_pd(FIRST(count), from)

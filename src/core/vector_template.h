@@ -4,6 +4,7 @@
  *   TARGET             the attribute that enables the instruction set
  *   FUSED(a, b, c)     a * b + c
  *   SQUARE_ROOT(a), LOAD_FIRST(from, count), STORE_FIRST(to, a, count), for a count below LANES
+ *   WIDEN(from)        the signed bytes there as a vector of doubles
  *   KERNELS, NAME      the table to define, and its name
  */
 #include <string.h>
@@ -219,6 +220,17 @@ static TARGET void add_scaled(double *target, const double *source, double facto
                count - k);
 }
 
+static TARGET void add_levels(double *restrict target, const int8_t *restrict levels, double factor,
+                              size_t count) {
+  size_t k = 0;
+  for (; k + LANES <= count; k += LANES) {
+    lanes terms = WIDEN(levels + k) * factor;
+    store(target + k, load(target + k) + terms);
+  }
+  for (; k < count; k++)
+    target[k] += factor * levels[k];
+}
+
 static TARGET void recur_and_square(double *state, double decay, const double *input, double *sums,
                                     double weight, size_t count) {
   for (size_t k = 0; k < count; k += LANES) {
@@ -318,6 +330,6 @@ static TARGET void intersect(const uint32_t *const *sets, size_t count, size_t f
   UNROLL for (size_t k = 0; k < VECTORS; k++) memcpy(out + WORDS * k, kept + k, sizeof *kept);
 }
 
-const pc_vector_kernels KERNELS = {NAME,       LANES,      multiply,         add_gram,      combine_rows,
-                                   dot,        add_scaled, recur_and_square, sum_distances, exp_cells,
-                                   sqrt_cells, normal_cdf, intersect};
+const pc_vector_kernels KERNELS = {NAME,      LANES,      multiply,   add_gram,         combine_rows,
+                                   dot,       add_scaled, add_levels, recur_and_square, sum_distances,
+                                   exp_cells, sqrt_cells, normal_cdf, intersect};

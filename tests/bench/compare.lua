@@ -46,7 +46,7 @@ local ROWS = {
   { "algorithm_2", "Algorithm 2, 50 steps with M = 20 on emotions", tolerance = 0.1 },
   { "sampling", "1,000 sampled predictions of emotions", tolerance = 0.01 },
   { "folded_sampling", "The same, when NumPy also folds each label's two rows into one", tolerance = 0.01 },
-  { "predict_one", "1,000 calls of `predict_one` on emotions" },
+  { "predict_one", "1,000 calls of `predict_one` on emotions, with a linear kernel" },
   { "read_csv", "Reading yeast as CSV" },
   { "read_jsonl", "Reading a nested log of 500,000 JSON Lines" },
   { "read_arff", "Reading yeast.arff" },

@@ -111,7 +111,7 @@ ROWS.folded_sampling = ROWS.sampling
 -- The time is for 1,000 calls.
 function ROWS.predict_one()
   local data = public_sets.read("emotions")
-  local model, cells = learner.ridge { lambda = 0.01 }:fit(data), data.x:row(1)
+  local model, cells = pacile.certify(data, { kernel = "linear" }), data.x:row(1)
   return function()
     local labels
     for _ = 1, 1000 do

@@ -1,5 +1,6 @@
 -- A model's program against its steps applied one by one, and `answer` against `predict`.
 local expect = require "tests.support.expect"
+local exported = require "tests.support.exported"
 local pacile = require "pacile"
 
 local features, matrix = pacile.features, pacile.matrix
@@ -91,8 +92,30 @@ describe("model:answer", function()
         assert.equal(model:predict(read):get(1, 1), (model:answer(row)))
         assert.is_true(garbage_of(model, row) < 16)
       end
+      local rows = { { amount = 1, city = "C3" }, { amount = "$2", city = "c3" }, { amount = 1, city = "new" } }
+      assert.equal(model:answer { amount = 1, city = "c3" }, (model:answer(rows[1])))
+      assert.equal(model:answer { amount = 2, city = "c3" }, (model:answer(rows[2])))
+      exported.check(model, rows, { engines = { exported.engines[1] } })
     end)
   end
+
+  it("gives a text the scores that it has in a batch, however long it is and however it is spelt", function()
+    local rng, texts, y = pacile.rng(1), {}, {}
+    for row = 1, 60 do
+      local words = {}
+      for place = 1, 8 do
+        words[place] = ("caf\u{E9}%x"):format(rng:integer(1, 1 << 20))
+      end
+      texts[row], y[row] = table.concat(words, " "), { rng:normal() }
+    end
+    local model = pacile.learner.ridge { lambda = 1, features = { features.text {} } }
+      :fit(pacile.data.new { texts = texts, y = y, quantity_names = { "q" } })
+    local rows = { texts[1], "", texts[2]:gsub("\u{E9}", "e\u{301}"), table.concat(texts, " "), texts[3]:rep(200) }
+    for index, expected in ipairs(model:predict(rows):column(1)) do
+      assert.equal(expected, model:answer(rows[index]))
+    end
+    assert.is_true(garbage_of(model, texts[1]) < 16)
+  end)
 
   local data = assert(pacile.data.parse(orders(4), { target = "kind", ignore = "cost", groups = false }))
 

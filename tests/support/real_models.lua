@@ -95,7 +95,7 @@ local function row_of(data, index)
   return row
 end
 
--- The model and the rows.
+-- The model, the rows, and the same as a data set.
 function real_models.prepare(case)
   local data = assert(pacile.data.read(public_sets.path(case[2]), case[3]))
   local model = pacile.certify(data, case[4] and case[4]())
@@ -104,7 +104,7 @@ function real_models.prepare(case)
   for index = 1, test:size() do
     rows[index] = row_of(test, index)
   end
-  return model, rows
+  return model, rows, test
 end
 
 return real_models

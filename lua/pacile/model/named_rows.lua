@@ -74,14 +74,14 @@ end
 
 ---@param schema pacile.Schema
 ---@param row any a table by column name, or a text
----@return number[] x
+---@return pacile.Matrix x
 ---@return string[]? texts
 ---@return string? warning of the categories that the schema lacks
 function named_rows.read(schema, row)
   local reader = reader_of(schema)
-  local blank = reader.layout().blank
-  local x = table.move(blank, 1, #blank, 1, {})
-  return x, reader.read(row, x)
+  local x, texts, warning = reader.read(row)
+  return reader.layout().is_sparse and core.matrix.sparse({ x }, layout.x_columns(schema))
+    or core.matrix.from({ x }, "x"), texts, warning
 end
 
 -- A model with more is served by sparse rows, and its names would take more memory than its weights.
@@ -93,6 +93,7 @@ local MOST_NAMED_COLUMNS = 4096
 ---A category's leads to the place of each value, with its own place as item 1.
 ---@field names table<string, integer|false|table|string>
 ---@field sources pacile.Matrix a row for each: how many values it has, and 1 if they are marked when it is missing
+---@field vocabulary? pacile.core.Vocabulary for a row that is one text
 ---@field reads_decimals? boolean a point in a string is a decimal point
 
 ---@param schema pacile.Schema

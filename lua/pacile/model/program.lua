@@ -11,6 +11,7 @@ local program = {}
 ---@field first_steps pacile.Step[] those that Lua applies: up to the last one that C can't run
 ---@field code? pacile.core.Program the rest. Without it, the scorer's own Lua code follows the steps
 ---@field is_whole boolean C runs all of it
+---@field reads_raw? boolean the code takes the raw rows
 ---@field steps pacile.Step[] all the model's
 ---@field fill pacile.Matrix
 
@@ -39,7 +40,11 @@ local function lowered(state)
     end
   end
   made.first_steps, made.is_whole = table.move(state.steps, 1, in_lua, 1, {}), in_lua == 0
-  made.code = core.program.new(operations.in_order(lower(state.head, x)))
+  local list = operations.in_order(lower(state.head, x))
+  for _, operation in ipairs(list) do
+    made.reads_raw = made.reads_raw or operation.kind == "raw"
+  end
+  made.code = core.program.new(list)
   return made
 end
 

@@ -10,6 +10,7 @@ local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
 local schema = require "pacile.data.schema"
 local scorers = require "pacile.model.scorers"
+local text_step = require "pacile.features.text"
 
 local serving = {}
 
@@ -55,8 +56,8 @@ function serving.raw(state, row)
     local columns, warning = kind.of_row(state.schema, row, named_rows.read)
     return { x = core.matrix.zeros(1, 0), [kind.name] = columns }, warning
   elseif kind or type(row) ~= "table" or type(next(row)) ~= "number" then
-    local cells, texts, warning = named_rows.read(state.schema, row)
-    return { x = core.matrix.from({ cells }, "x"), texts = texts and as_columns(texts) }, warning
+    local x, texts, warning = named_rows.read(state.schema, row)
+    return { x = x, texts = texts and as_columns(texts) }, warning
   end
   local x = by_number(row, width)
   if select(2, x:shape()) ~= width then
@@ -84,6 +85,18 @@ end
 ---@field is_list? boolean an output has several cells
 ---@field words? string[] the name of each class or label, to give in place of its number
 ---@field finish? fun(result: any): any
+
+---How C gets from a row to the program's input, if it can.
+---@param state pacile.ModelState
+---@param own pacile.Program
+---@return pacile.RowNames?
+local function reading_of(state, own)
+  if own.is_whole and not (state.schema.missing_numbers or inputs.kinds_in(state.schema)[1]) then
+    return named_rows.for_core(state.schema)
+  end
+  local vocabulary = state.widths[1] == 0 and not own.reads_raw and text_step.lone_vocabulary(own.first_steps)
+  return vocabulary and { vocabulary = vocabulary, names = {}, sources = core.matrix.zeros(0, 2) } or nil
+end
 
 ---How C gets from scores to an output, or hands them back to the decision rule.
 ---@param state pacile.ModelState
@@ -122,11 +135,11 @@ end
 ---@return function
 function serving.method(state, model, general, in_words)
   local own, round = program.of(state), scorers.of(state.head).round
-  local needs_raw = state.schema.missing_numbers or inputs.kinds_in(state.schema)[1] or (state.rule or {}).thresholds
-  if not own.is_whole or needs_raw or round and round ~= core.features.round_rows then
+  local reading = own.code and not (state.rule or {}).thresholds and reading_of(state, own)
+  if not reading or round and round ~= core.features.round_rows then
     return general
   end
-  return own.code:method(check.merge(named_rows.for_core(state.schema), ending(state, in_words),
+  return own.code:method(check.merge(reading, ending(state, in_words),
     { model = model, general = general, rounds = round ~= nil and predict.rounds(state) }))
 end
 

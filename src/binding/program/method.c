@@ -145,7 +145,7 @@ int bind_new_method(lua_State *L) {
   bind_keep_top(L, KEPT_AT);
   read_decoder(L, self, SETTINGS, KEPT_AT);
   lua_pushvalue(L, SETTINGS);
-  self->reader = bind_check_row_reader(L, program->code.operations[0].width, KEPT_AT);
+  self->reader = bind_check_row_reader(L, program->code.operations, SETTINGS + NAMES, KEPT_AT);
   lua_settop(L, KEPT_AT);
   lua_pushcclosure(L, call, KEPT);
   return 1;

@@ -3,6 +3,7 @@
 #define PACILE_BINDING_PROGRAM_PROGRAM_H
 
 #include "binding/binding.h"
+#include "binding/text/vocabulary.h"
 #include "core/program/program.h"
 
 /*
@@ -30,17 +31,25 @@ typedef struct {
   bool marks_missing;
 } bind_source;
 
+/* A name or a category's value, by its address. A host's equal string is usually the same object. */
+typedef struct {
+  const void *string;
+  uint32_t source, place; /* from 1; a name's place is 0 */
+} bind_known_string;
+
 typedef struct {
   size_t count;
+  bind_known_string *known; /* a cache of the names, which answers in a third of their time */
   bind_source *sources;
   double *cells; /* each source's number, or the place of its value; NaN if it is missing */
   bool reads_decimals;
+  bind_vocabulary *vocabulary; /* if the row is a text, whose terms are the program's input */
 } bind_row_reader;
 
-/* Reads what named_rows.for_core returns, from the table on top of the stack, for rows of this width. */
-bind_row_reader bind_check_row_reader(lua_State *L, size_t width, int kept);
+/* Reads what named_rows.for_core returns, from the table on top of the stack, for this input. */
+bind_row_reader bind_check_row_reader(lua_State *L, const pc_operation *input, int names, int kept);
 /*
- * Writes a list of all the cells, a table by name or a matrix of one row. `names` is the index of the
+ * Writes a list of all the cells, a table by name, a matrix of one row or a text. `names` is the index of the
  * reader's names. False for any other row, which is left to Lua. It allocates nothing, and may leave values
  * on the stack.
  */

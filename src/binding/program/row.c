@@ -9,10 +9,48 @@ enum { RUN = 128 };
 /* The key of a category's own number, in the table of its values. */
 enum { SOURCE = 1 };
 
-bind_row_reader bind_check_row_reader(lua_State *L, size_t width, int kept) {
+enum { KNOWN_BITS = 11, KNOWN = 1 << KNOWN_BITS };
+
+/* Names are kept under source 0. */
+static bind_known_string *slot_of(const bind_row_reader *reader, const void *string, uint32_t source) {
+  const uint64_t golden = 0x9E3779B97F4A7C15U;
+  return reader->known + (((uint64_t)(uintptr_t)string + source) * golden >> (64 - KNOWN_BITS));
+}
+
+/* Lua 5.3 gives no string's address. A name takes a slot from a value, as more rows have it. */
+static void remember(lua_State *L, const bind_row_reader *reader, int key, lua_Integer source,
+                     lua_Integer place) {
+  const void *string = lua_type(L, key) == LUA_TSTRING ? lua_topointer(L, key) : NULL;
+  if (!string || source < 1 || source > (lua_Integer)reader->count || place < 0 || place > INT32_MAX)
+    return;
+  bind_known_string *slot = slot_of(reader, string, place > 0 ? (uint32_t)source : 0);
+  if (!slot->string || place == 0)
+    *slot = (bind_known_string){string, (uint32_t)source, (uint32_t)place};
+}
+
+static void remember_all(lua_State *L, const bind_row_reader *reader, int names) {
+  memset(reader->known, 0, KNOWN * sizeof *reader->known);
+  lua_pushnil(L);
+  for (int key = lua_gettop(L), entry = key + 1; lua_next(L, names); lua_settop(L, key)) {
+    bool is_category = lua_istable(L, entry);
+    if (is_category)
+      lua_rawgeti(L, entry, SOURCE);
+    lua_Integer source = lua_isinteger(L, -1) ? lua_tointeger(L, -1) : 0;
+    remember(L, reader, key, source, 0);
+    for (lua_pushnil(L); is_category && lua_next(L, entry); lua_pop(L, 1))
+      remember(L, reader, -2, source, lua_tointeger(L, -1));
+  }
+}
+
+bind_row_reader bind_check_row_reader(lua_State *L, const pc_operation *input, int names, int kept) {
+  size_t width = input->width;
   int table = lua_gettop(L);
   bind_push_field(L, table, "reads_decimals");
   bind_row_reader reader = {.reads_decimals = lua_toboolean(L, -1)};
+  if (bind_push_field(L, table, "vocabulary") != LUA_TNIL) {
+    reader.vocabulary = bind_check_vocabulary(L, -1, width);
+    bind_keep_top(L, kept);
+  }
   bind_push_field(L, table, "sources");
   const pc_matrix *sources = bind_check_dense(L, lua_gettop(L), "the sources");
   bind_check_shape(L, sources, sources->rows, 2, "the sources");
@@ -31,6 +69,9 @@ bind_row_reader bind_check_row_reader(lua_State *L, size_t width, int kept) {
   }
   if (left > 0)
     bind_error(L, "the sources have fewer than the %zu columns of a row", width);
+  reader.known = bind_scratch(L, KNOWN, sizeof *reader.known);
+  bind_keep_top(L, kept);
+  remember_all(L, &reader, names);
   lua_settop(L, table);
   return reader;
 }
@@ -71,6 +112,13 @@ static bool read_matrix(const pc_matrix *x, pc_register *out) {
       return false;
   pc_copy(x, &out->matrix);
   return true;
+}
+
+static bool read_text(lua_State *L, int row, bind_vocabulary *vocabulary, pc_register *out) {
+  size_t length = 0;
+  const char *text = lua_type(L, row) == LUA_TSTRING ? lua_tolstring(L, row, &length) : NULL;
+  return text && pc_is_sparse(&out->matrix) &&
+         bind_weigh_text(vocabulary, text, length, &out->matrix, out->capacity);
 }
 
 /* Digits with perhaps a sign and a point, and nothing else. */
@@ -115,6 +163,27 @@ static bool read_field(lua_State *L, int type, int kind, const bind_row_reader *
   return true;
 }
 
+/* The same, when the stack ends with a key and a value that the cache knows. */
+static bool read_known_field(lua_State *L, const bind_row_reader *reader) {
+  const void *key = lua_topointer(L, -2);
+  const bind_known_string *name = slot_of(reader, key, 0);
+  if (!key || name->string != key || name->place != 0 || !isnan(reader->cells[name->source - 1]))
+    return false;
+  double *cell = &reader->cells[name->source - 1];
+  if (reader->sources[name->source - 1].values == 0) {
+    if (lua_type(L, -1) != LUA_TNUMBER)
+      return false;
+    *cell = lua_tonumber(L, -1);
+    return true;
+  }
+  const void *value = lua_topointer(L, -1);
+  const bind_known_string *known = slot_of(reader, value, name->source);
+  if (known->string != value || known->source != name->source || known->place == 0)
+    return false;
+  *cell = known->place;
+  return true;
+}
+
 static bool read_fields(lua_State *L, int row, int names, const bind_row_reader *reader) {
   for (size_t k = 0; k < reader->count; k++)
     reader->cells[k] = NAN;
@@ -122,6 +191,10 @@ static bool read_fields(lua_State *L, int row, int names, const bind_row_reader 
   const int key = lua_gettop(L);
   bool has_column = false;
   for (; lua_next(L, row); lua_settop(L, key)) {
+    if (read_known_field(L, reader)) {
+      has_column = true;
+      continue;
+    }
     int type = lua_type(L, -1);
     lua_pushvalue(L, key);
     int kind = lua_rawget(L, names);
@@ -169,7 +242,9 @@ bool bind_read_row(lua_State *L, int row, int names, const bind_row_reader *read
   if (pc_is_sparse(x))
     x->row_start[1] = 0;
   bool is_read = false;
-  if (!lua_istable(L, row))
+  if (reader->vocabulary)
+    is_read = read_text(L, row, reader->vocabulary, out);
+  else if (!lua_istable(L, row))
     is_read = read_matrix(bind_test_matrix(L, row), out);
   else if (lua_rawlen(L, row) == x->columns)
     is_read = x->columns > 0 && lua_checkstack(L, RUN) && read_list(L, row, out);

@@ -3,12 +3,14 @@
 
 #include "binding/matrix.h"
 #include "binding/text/text.h"
+#include "binding/text/vocabulary.h"
+#include "core/text/unicode.h"
 
 static const char VOCABULARY[] = "pacile.vocabulary";
 
 /* Nothing is allocated between tallying a text and weighing it, so no finalizer meets the working space in
  * use. */
-typedef struct {
+typedef struct bind_vocabulary {
   pc_tokenizer tokenizer;
   pc_trie trie;
   pc_vocabulary terms;
@@ -87,6 +89,25 @@ static int rows(lua_State *L) {
   if (count > 1) /* most of the capacity is unused */
     bind_push_copy(L, x, true);
   return 1;
+}
+
+vocabulary *bind_check_vocabulary(lua_State *L, int index, size_t terms) {
+  vocabulary *self = luaL_checkudata(L, index, VOCABULARY);
+  if (self->terms.columns != terms)
+    bind_error(L, "the vocabulary has %zu terms, not %zu", self->terms.columns, terms);
+  return self;
+}
+
+bool bind_weigh_text(vocabulary *self, const char *text, size_t length, pc_matrix *x, size_t capacity) {
+  if (length > capacity || pc_may_compose(text, length))
+    return false;
+  pc_tally_known_terms(&self->tokenizer, &self->trie, text, length);
+  if (pc_min_size(self->trie.found_count, self->terms.columns) > capacity) {
+    pc_trie_clear_tallies(&self->trie);
+    return false;
+  }
+  x->row_start[1] = pc_weigh_tallied(&self->terms, &self->trie, x->column, x->values);
+  return true;
 }
 
 void bind_add_vocabulary(lua_State *L) {

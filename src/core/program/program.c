@@ -160,7 +160,10 @@ static void run(const pc_operation *operation, const pc_register *registers, pc_
     apply_kernel(operation, x, out);
     break;
   case PC_OP_TREES:
-    pc_ensemble_predict(operation->ensemble, x, out->values, own->work);
+    if (x->rows == 1)
+      pc_ensemble_predict_row(operation->ensemble, pc_row_at(x, 0), out->values, own->work);
+    else
+      pc_ensemble_predict(operation->ensemble, x, out->values, own->work);
     break;
   default:
     pc_copy(x, out);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/vector.h"
+
 enum { TOP_LEVEL = 127, MOST_HALVINGS = 63 };
 
 static double halved(unsigned char times) {
@@ -43,12 +45,20 @@ void pc_pack_weights(const pc_matrix *weights, unsigned char *bytes, double *uni
 }
 
 void pc_sum_packed(pc_row row, const unsigned char *bytes, size_t outputs, double *restrict sums) {
+  enum { AHEAD = 12, FEW_OUTPUTS = 4 };
+  const pc_vector_kernels *vector = pc_vector();
   memset(sums, 0, outputs * sizeof *sums);
   for (size_t cell = 0; cell < row.count; cell++) {
-    const unsigned char *feature = bytes + pc_column_of(row, cell) * (1 + outputs);
+    const unsigned char *feature = bytes + pc_column_of(row, cell) * (1 + outputs),
+                        *later = bytes +
+                                 pc_column_of(row, pc_min_size(cell + AHEAD, row.count - 1)) * (1 + outputs);
+    __builtin_prefetch(later);
+    __builtin_prefetch(later + outputs);
     const int8_t *levels = (const int8_t *)feature + 1;
     double value = row.values[cell] * halved(*feature);
-    for (size_t k = 0; k < outputs; k++)
+    if (outputs >= FEW_OUTPUTS)
+      vector->add_levels(sums, levels, value, outputs);
+    for (size_t k = 0; outputs < FEW_OUTPUTS && k < outputs; k++)
       sums[k] += value * levels[k];
   }
 }

@@ -119,9 +119,8 @@ void pc_ensemble_lay_out(pc_ensemble *ensemble, pc_arena *arena) {
 /* A walk is a chain of loads that each wait for the last, so several run side by side, without branches. */
 enum { LANES = 8 };
 
-/* Each lane has its own codes, `step` bytes apart, or all have the same. */
-static inline __attribute__((always_inline)) void walk(const pc_ensemble *ensemble, uint32_t at[LANES],
-                                                       const uint8_t *codes, size_t step) {
+/* Each lane has its own codes, `step` bytes apart. */
+static inline void walk(const pc_ensemble *ensemble, uint32_t at[LANES], const uint8_t *codes, size_t step) {
   const pc_node *nodes = ensemble->nodes;
   const uint32_t *sets = ensemble->sets;
   for (uint32_t moved = 1; moved;) {
@@ -140,15 +139,41 @@ static inline void add_leaf(const pc_ensemble *ensemble, uint32_t at, double *su
   pc_add_terms(ensemble->terms + leaf->first_term, leaf->terms, sums);
 }
 
+/*
+ * One row meets each node once, so most are out of the cache. Many trees go down a level together, and each
+ * node is fetched a whole level before it is read. Every few levels, those at a leaf leave the list.
+ */
 static void add_trees_to_row(const pc_ensemble *ensemble, const uint8_t *codes, double *sums) {
-  for (size_t first = 0; first < ensemble->tree_count; first += LANES) {
-    size_t count = pc_min_size(LANES, ensemble->tree_count - first);
-    uint32_t at[LANES];
-    for (size_t lane = 0; lane < LANES; lane++)
-      at[lane] = ensemble->roots[first + pc_min_size(lane, count - 1)];
-    walk(ensemble, at, codes, 0);
-    for (size_t lane = 0; lane < count; lane++)
-      add_leaf(ensemble, at[lane], sums);
+  enum { TOGETHER = 128, LEVELS = 3 };
+  const pc_node *nodes = ensemble->nodes;
+  const uint32_t *sets = ensemble->sets;
+  for (size_t first = 0; first < ensemble->tree_count; first += TOGETHER) {
+    size_t count = pc_min_size(TOGETHER, ensemble->tree_count - first);
+    uint32_t at[TOGETHER], walking[TOGETHER], trees[TOGETHER], moved[TOGETHER];
+    for (uint32_t tree = 0; tree < count; tree++) {
+      walking[tree] = ensemble->roots[first + tree];
+      trees[tree] = tree;
+      __builtin_prefetch(nodes + walking[tree]);
+    }
+    for (size_t left = count, kept = 0; left > 0; left = kept, kept = 0) {
+      for (size_t level = 0; level < LEVELS; level++)
+        for (size_t k = 0; k < left; k++) {
+          const pc_node *node = nodes + walking[k];
+          moved[k] = node->set;
+          walking[k] = node->child + pc_in_set(sets + node->set, codes[node->feature]);
+          __builtin_prefetch(nodes + walking[k]);
+        }
+      for (size_t k = 0; k < left; k++) {
+        uint32_t tree = trees[k];
+        at[tree] = walking[kept] = walking[k];
+        trees[kept] = tree;
+        kept += moved[k] != 0;
+      }
+    }
+    for (size_t tree = 0; tree < count; tree++)
+      __builtin_prefetch(ensemble->terms + nodes[at[tree]].first_term);
+    for (size_t tree = 0; tree < count; tree++)
+      add_leaf(ensemble, at[tree], sums);
   }
 }
 

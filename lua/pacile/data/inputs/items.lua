@@ -162,13 +162,13 @@ function items.of_row(schema, row, read_named)
   end
   for place, item in ipairs(list) do
     local x, texts, new = read_named(columns, item)
-    cells[place], warning = x, warning or new
+    cells[place], warning = x:to_dense(), warning or new
     for index, text in ipairs(texts or {}) do
       own.texts[index] = own.texts[index] or {}
       own.texts[index][place] = text
     end
   end
-  own.x = columns.width == 0 and matrix.zeros(#list, 0) or matrix.from(cells, "the row")
+  own.x = matrix.stack(cells)
   return { { own } }, warning
 end
 

@@ -83,6 +83,14 @@ local function index_of(step, vocabulary)
   return indexes[vocabulary]
 end
 
+---The vocabulary, if these steps only turn one text into its terms.
+---@param list pacile.Step[]
+---@return pacile.core.Vocabulary?
+function text.lone_vocabulary(list)
+  local step = #list == 1 and list[1].kind == "text" and #list[1].vocabularies == 1 and list[1]
+  return step and index_of(step, step.vocabularies[1]) or nil
+end
+
 ---@param index pacile.core.Vocabulary
 ---@param texts string[]
 ---@param progress? pacile.ProgressFunction

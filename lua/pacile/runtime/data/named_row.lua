@@ -3,7 +3,7 @@
 local amounts = require "pacile.runtime.data.amounts"
 local cells = require "pacile.runtime.data.cells"
 
-local DEEPEST_PATH, MOST_SHOWN = 64, 5
+local DEEPEST_PATH, MOST_SHOWN, SPARSE_WIDTH = 64, 5, 128
 
 ---@class pacile.RowColumn
 ---@field name string
@@ -157,7 +157,8 @@ end
 ---@class pacile.RowLayout
 ---@field columns table<string, pacile.RowColumn> by name
 ---@field parents table<string, boolean> the paths under which some column lies
----@field blank number[] x with every cell missing
+---@field blank table<integer, number> x with every cell missing. If x is sparse, it leaves out the zeros
+---@field is_sparse boolean
 ---@field some_names string for a message
 
 ---@param layout pacile.RowLayout
@@ -173,7 +174,7 @@ end
 
 ---@param schema pacile.RowSchema
 local function lay_out(schema)
-  local layout, blank, shown = { columns = {}, parents = {} }, {}, {}
+  local layout, blank, shown, width = { columns = {}, parents = {} }, {}, {}, 0
   local function add(column)
     add_column(layout, column, schema.spelling)
     shown[#shown + 1] = #shown < MOST_SHOWN and schema.show(column.name) or nil
@@ -184,7 +185,7 @@ local function lay_out(schema)
   end
   for index = 1, schema.sources do
     local column = schema.categories[index] or { marks_missing = true, put = put_number }
-    column.name, column.first = schema.names and schema.names[index] or "x" .. index, #blank + 1
+    column.name, column.first = schema.names and schema.names[index] or "x" .. index, width + 1
     column.source = index
     if column.values then
       local places = {}
@@ -194,10 +195,15 @@ local function lay_out(schema)
       column.places, column.find = places, schema.spelling.category_finder(column.values)
       column.put = column.list and put_categories or put_category
     end
-    for _ = 1, column.values and #column.values or 1 do
-      blank[#blank + 1] = column.marks_missing and schema.missing or 0.0
+    width = width + (column.values and #column.values or 1)
+    for place = column.first, column.marks_missing and width or 0 do
+      blank[place] = schema.missing
     end
     add(column)
+  end
+  layout.is_sparse = width > SPARSE_WIDTH and width > 4 * schema.sources
+  for place = 1, layout.is_sparse and 0 or width do
+    blank[place] = blank[place] or 0.0
   end
   layout.blank, layout.some_names = blank, table.concat(shown, ", ")
   return layout
@@ -249,12 +255,16 @@ return function(schema)
   end
 
   ---@param fields any a table, or the text of a model that has one
-  ---@param x number[] a copy of the layout's blank row, which it fills
+  ---@return table<integer, number> x a list, or its cells by column if the layout is sparse
   ---@return string[] texts
   ---@return string? warning of the categories that the model lacks
-  function reader.read(fields, x)
+  function reader.read(fields)
+    local x = {}
+    for column, cell in next, reader.layout().blank do
+      x[column] = cell
+    end
     if type(fields) == "string" and schema.texts == 1 then
-      return { fields }
+      return x, { fields }
     elseif type(fields) ~= "table" or type(next(fields)) == "number" then
       schema.fail("the row must be %sa table%s, not %s", schema.texts == 1 and "a string or " or "",
         schema.texts > 0 and " by column name" or "", type(fields) == "table" and "a list" or schema.show(fields))
@@ -268,7 +278,7 @@ return function(schema)
     elseif row.unseen then
       table.sort(row.unseen, precedes)
     end
-    return row.texts, row.unseen and table.concat(row.unseen, "; ")
+    return x, row.texts, row.unseen and table.concat(row.unseen, "; ")
   end
 
   return reader

@@ -71,11 +71,7 @@ return function(schema)
     if type(row) == "table" and type(next(row)) == "number" and schema.texts == 0 then
       return { x = by_number(row) }
     end
-    local blank, x = by_name.layout().blank, {}
-    for column = 1, width do
-      x[column] = blank[column]
-    end
-    local texts, warning = by_name.read(row, x)
-    return { x = x, texts = texts }, warning
+    local x, texts, warning = by_name.read(row)
+    return { x = by_name.layout().is_sparse and sparse(x) or x, texts = texts }, warning
   end
 end

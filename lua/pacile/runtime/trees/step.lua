@@ -1,11 +1,12 @@
 -- Trees in an exported model. It reads the forms of src/core/trees/binning.h and rule.h, and walks as
--- ensemble.c does: every split looks a code up in a list of 0s and 1s, and adds that to its first child.
+-- ensemble.c does: every split looks a code up in a list of turns, and adds that to its first child.
 local first_not_below = require "pacile.runtime.math.bisect"
 local links = require "pacile.runtime.math.link"
 local reader = require "pacile.runtime.trees.bytes"
 
-local floor = math.floor
+local floor, min = math.floor, math.min
 local LEAF, MISSING_RIGHT, SET, CODES = 0, 2, 3, 256
+local NODE, LEVELS = 4, 3
 
 local function read_bins(read)
   local bins = { features = {}, columns = {}, feature_at = {}, code_at = {} }
@@ -57,93 +58,100 @@ local function encoder(bins)
   end
 end
 
----A split's `child` is the first of two. A leaf's terms are from its `child` to its `code`.
-local function read_trees(read, features)
-  local roots, set, code, child, is_split, turns, count = {}, {}, {}, {}, {}, {}, 0
-  local outputs, values, terms = {}, {}, 0
-  for place = 1, 2 * CODES + 1 do
-    turns[place] = place > CODES and 1 or 0
-  end
-  local function new_node()
-    count = count + 1
-    set[count], code[count], child[count], is_split[count] = 0, 0, 0, 0
-    return count
-  end
-  local function read_set(codes)
-    for _ = 1, codes, 8 do
-      local byte = read.byte()
-      for _ = 1, 8 do
-        turns[#turns + 1], byte = byte % 2, floor(byte / 2)
-      end
+local function read_set(read, codes, turns)
+  for _ = 1, codes, 8 do
+    local byte = read.byte()
+    for _ = 1, 8 do
+      turns[#turns + 1], byte = byte % 2 * NODE, floor(byte / 2)
     end
   end
-  local waiting, depth = {}, 0
+end
+
+---A node is four numbers in a row, so that it takes one trip to memory: the first of its two children, its set, its
+---code, and 0. A leaf is its own child, with a set of no turns, and ends in the place of its first term.
+---A term is an output, a value, and 1 if the leaf has another.
+local function read_trees(read, features)
+  local nodes, roots, turns, terms, waiting, depth, size = {}, {}, {}, { 1, 0.0, 0 }, {}, 0, 0
+  for place = 1, 2 * CODES + 1 do
+    turns[place] = place > CODES and NODE or 0
+  end
+  local function new_leaf()
+    nodes[size + 1], nodes[size + 2], nodes[size + 3], nodes[size + 4], size = size + 1, 1, 1, 1, size + NODE
+    return size - NODE + 1
+  end
+  local last_term = #terms
   while read.has_more() do
     if depth == 0 then
-      depth, waiting[1] = 1, new_node()
-      roots[#roots + 1] = count
+      depth, waiting[1] = 1, new_leaf()
+      roots[#roots + 1] = waiting[1]
     end
     local node, tag = waiting[depth], read.varint()
     local kind, number = tag % 4, floor(tag / 4)
     if kind == LEAF then
-      child[node], code[node], terms, depth = terms + 1, terms + number, terms + number, depth - 1
-      for term = child[node], terms do
-        outputs[term], values[term] = read.varint() + 1, read.float()
+      nodes[node + 3], depth = number > 0 and last_term + 1 or 1, depth - 1
+      for term = 1, number do
+        terms[last_term + 1], terms[last_term + 2] = read.varint() + 1, read.float()
+        terms[last_term + 3], last_term = term < number and 1 or 0, last_term + 3
       end
     else
-      set[node] = kind == SET and #turns + 1 or CODES - read.byte()
-      code[node], is_split[node], child[node] = 2 * number + (kind == MISSING_RIGHT and 2 or 1), 1, new_node()
-      read_set(kind == SET and features[number + 1].codes or 0)
-      waiting[depth], waiting[depth + 1], depth = new_node(), child[node], depth + 1
+      nodes[node], nodes[node + 1] = new_leaf(), kind == SET and #turns + 1 or CODES - read.byte()
+      nodes[node + 2], nodes[node + 3] = 2 * number + (kind == MISSING_RIGHT and 2 or 1), 0
+      read_set(read, kind == SET and features[number + 1].codes or 0, turns)
+      waiting[depth], waiting[depth + 1], depth = new_leaf(), nodes[node], depth + 1
     end
   end
-  return { roots = roots, set = set, code = code, child = child, is_split = is_split, turns = turns,
-    outputs = outputs, values = values }
+  return nodes, roots, turns, terms
 end
 
----All the trees go down a level together, in one long loop with no branch, which LuaJIT compiles best.
-local function walker(trees)
-  local roots, set, code, child, turns = trees.roots, trees.set, trees.code, trees.child, trees.turns
-  local is_split = trees.is_split
-  return function(codes, at, walking)
-    local count = 0
-    for tree = 1, #roots do
-      at[tree], walking[count + 1], count = roots[tree], tree, count + is_split[roots[tree]]
-    end
-    while count > 0 do
-      local left = 0
+-- All the trees go down a few levels together, and then add a term together. LuaJIT compiles such long loops best.
+
+local function walk(nodes, roots, turns, codes, leaves)
+  local from, walking, count, found = roots, leaves.walking, #roots, 0
+  while count > 0 do
+    for _ = 1, LEVELS do
       for index = 1, count do
-        local tree = walking[index]
-        local node = at[tree]
-        node = child[node] + turns[set[node] + codes[code[node]]]
-        at[tree], walking[left + 1], left = node, tree, left + is_split[node]
+        local node = from[index]
+        walking[index] = nodes[node] + turns[nodes[node + 1] + codes[nodes[node + 2]]]
       end
-      count = left
+      from = walking
     end
-    return at
+    local left = 0
+    for index = 1, count do
+      local node = walking[index]
+      local term = nodes[node + 3]
+      local is_leaf = min(term, 1)
+      walking[left + 1], leaves[found + 1], left, found = node, term, left + 1 - is_leaf, found + is_leaf
+    end
+    count = left
+  end
+end
+
+local function add_terms(terms, places, count, sums)
+  while count > 0 do
+    local left = 0
+    for index = 1, count do
+      local term = places[index]
+      local output = terms[term]
+      sums[output], places[left + 1], left = sums[output] + terms[term + 1], term + 3, left + terms[term + 2]
+    end
+    count = left
   end
 end
 
 return function(step)
   local bins = read_bins(reader(step.bins, step.bins_size))
-  local trees, encode = read_trees(reader(step.trees, step.trees_size), bins.features), encoder(bins)
-  local walk, first_term, last_term = walker(trees), trees.child, trees.code
-  local outputs, values, link, offset, scale = trees.outputs, trees.values, links[step.link], step.offset, step.scale
+  local nodes, roots, turns, terms = read_trees(reader(step.trees, step.trees_size), bins.features)
+  local encode, link, offset, scale = encoder(bins), links[step.link], step.offset, step.scale
   return function(x, kept)
     if not kept.sums then
-      kept.codes, kept.at, kept.walking, kept.sums = {}, {}, {}, {}
+      kept.codes, kept.leaves, kept.sums = { 0 }, { walking = {} }, {}
     end
     local sums = kept.sums
     for output = 1, #offset do
       sums[output] = 0.0
     end
-    local leaves = walk(encode(x, kept.codes), kept.at, kept.walking)
-    for tree = 1, #leaves do
-      local leaf = leaves[tree]
-      for term = first_term[leaf], last_term[leaf] do
-        sums[outputs[term]] = sums[outputs[term]] + values[term]
-      end
-    end
+    walk(nodes, roots, turns, encode(x, kept.codes), kept.leaves)
+    add_terms(terms, kept.leaves, #roots, sums)
     for output = 1, #offset do
       local scaled = sums[output] * scale
       sums[output] = scaled + offset[output]
