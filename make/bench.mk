@@ -36,6 +36,10 @@ bench-tables: build
 bench-sequences: build
 	@$(RUN) tests/bench/sequences.lua '$(LUA)' '$(PYTHON)' $(BUILD)
 
+.PHONY: bench-structures
+bench-structures: build
+	@$(RUN) tests/bench/structures.lua '$(PYTHON)'
+
 .PHONY: bench-text
 bench-text: build
 	@$(RUN) tests/bench/text.lua '$(LUA)' '$(PYTHON)' $(BUILD)

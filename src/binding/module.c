@@ -51,6 +51,7 @@ __attribute__((visibility("default"))) int luaopen_pacile_core(lua_State *L) {
       {"metrics", bind_open_metrics},
       {"objective", bind_open_objective},
       {"program", bind_open_program},
+      {"parser", bind_open_parser},
       {"ranks", bind_open_ranks},
       {"read", bind_open_read},
       {"rng", bind_open_rng},

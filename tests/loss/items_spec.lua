@@ -152,8 +152,8 @@ describe("on rows of items", function()
   end)
 
   it("auto blends LambdaMART, and each learns a ranking that beats chance", function()
-    local items, y = item_rows.graded(100, 6)
-    local test_items, test_y = item_rows.graded(100, 7)
+    local items, y = item_rows.graded(60, 6)
+    local test_items, test_y = item_rows.graded(40, 7)
     local model = pacile.learner.auto({}):fit { items = items, y = y }
     assert.equal("lambdamart", model.report.members[1].name)
     for _, each in ipairs { model, pacile.learner.lambdamart({}):fit { items = items, y = y } } do

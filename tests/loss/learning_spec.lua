@@ -59,7 +59,7 @@ end
 
 local ON_TABLES = {}
 for _, name in ipairs(tables.sorted_keys(pacile.learner)) do
-  ON_TABLES[#ON_TABLES + 1] = name ~= "chain" and name ~= "lambdamart" and name or nil
+  ON_TABLES[#ON_TABLES + 1] = name ~= "chain" and name ~= "lambdamart" and name ~= "parser" and name or nil
 end
 
 -- The paper's learners need a bound on ‖x‖, and their own penalty suits far more rows than they get here.

@@ -2,6 +2,7 @@
 -- with them the other way round. Items that tie, or that count as trials of their own, would flatter the model.
 local item_rows = require "tests.support.item_rows"
 local pacile = require "pacile"
+local treebank = require "tests.support.treebank"
 
 local items = {}
 
@@ -84,8 +85,17 @@ function listed.problem.fails(model, certificate)
   return covered / POPULATION < certificate.goal.supported
 end
 
+local parsed = case("dependency trees", nil, treebank.data(POPULATION, 34, 0.3))
+parsed.method = {
+  name = "holdout, parser",
+  run = function(sample, _, seed)
+    return pacile.certify(sample, { learner = pacile.learner.parser { passes = 1 }, delta = DELTA, seed = seed })
+  end,
+}
+
 items.cases = {
   listed,
+  parsed,
   case("items sorted by grade, NDCG", pacile.loss.ndcg { k = 3 }, best_first, worst_first),
   case("items sorted by grade, choice", pacile.loss.choice {}, best_first, worst_first),
   case("items sorted by grade, own structure", item_rows.best_two(), best_first, worst_first),

@@ -70,6 +70,7 @@ flags.loss = {
 for name, help in next, catalog.flags do
   flags.loss[name] = { help = help, shape = "numbers" }
 end
+flags.loss.labelled.shape = "boolean"
 -- With one label, these are still lists.
 flags.loss.weights.shape, flags.loss.parents.shape = "number list", "number list"
 

@@ -20,6 +20,7 @@ local dataset = {}
 ---@field items? pacile.ItemRow[] each row's items
 ---@field tokens? pacile.Sequence[] each row's sequence
 ---@field tags? string[][] each sequence's tags: the same list as y
+---@field trees? pacile.Tree[] or each sequence's dependency tree, likewise
 ---@field parents? integer[] each label's parent, 0 for the root
 ---@field groups? pacile.Groups each row's group
 ---@field time? number[] each row's time. A data set has groups or time, never both

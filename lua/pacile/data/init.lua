@@ -25,8 +25,8 @@ for _, kind in ipairs(inputs.kinds) do
 end
 
 ---A data set from matrices or tables, which it shares. It needs `x`, `texts`, `tokens` or `items`, and takes `y`,
----`tags`, `groups`, `time`, `parents`, `feature_names`, `label_names`, `class_names` and `quantity_names`. A flat
----list of numbers in `y` becomes one column.
+---`tags`, `trees`, `groups`, `time`, `parents`, `feature_names`, `label_names`, `class_names` and `quantity_names`.
+---A flat list of numbers in `y` becomes one column.
 ---@param fields table
 ---@return pacile.Data
 function data.new(fields)

@@ -6,6 +6,7 @@ return {
   chain = require "pacile.learner.chain",
   lambdamart = require("pacile.learner.parts.lambdamart").new,
   logistic = require "pacile.learner.logistic",
+  parser = require "pacile.learner.parser",
   ridge = ridge.ridge,
   kernel_ridge = ridge.kernel_ridge,
   trees = require "pacile.learner.trees",

@@ -24,6 +24,7 @@ local KINDS = {
   sequences.token,
   sequences.span,
   sequences.sequence,
+  (require "pacile.loss.attachment"),
 }
 
 local catalog = {

@@ -26,6 +26,7 @@ scorers.kinds = {
   linear = require("pacile.model.head").scorer,
   chain = require "pacile.model.chain",
   given = require("pacile.model.given").scorer,
+  parser = require "pacile.model.parser",
   parts = require "pacile.model.parts",
 }
 

@@ -25,6 +25,7 @@ local PRESENTATIONS = {
   pairs = require "pacile.command.kinds.items",
   quantity = require "pacile.command.kinds.quantities",
   sequence = require "pacile.command.kinds.sequences",
+  tree = require "pacile.command.kinds.trees",
 }
 
 ---@param model pacile.Model

@@ -25,6 +25,7 @@ local answers = {}
 answers.kinds = {
   items.pairs,
   items.items,
+  (require "pacile.data.answers.trees"),
   (require "pacile.data.answers.sequences"),
   (require "pacile.data.answers.classes"),
   (require "pacile.data.answers.quantities"),

@@ -4,6 +4,7 @@ local core = require "pacile.core"
 local layout = require "pacile.data.layout"
 local runtime_module = require "pacile.support.runtime_module"
 local token_lists = require "pacile.runtime.data.token_lists"
+local trees = require "pacile.data.trees"
 
 ---The list of its words, which is empty if its tokens are only numbers.
 ---@class pacile.Sequence
@@ -18,7 +19,7 @@ local token_lists = require "pacile.runtime.data.token_lists"
 ---@field key? string or the column that joined the rows of their table
 ---@field lists? true or they are the paths of lists in a record of JSON
 
-local sequences = { name = "sequences", fields = { "tokens", "tags" } }
+local sequences = { name = "sequences", fields = { "tokens", "tags", "trees" } }
 
 ---@param sequence pacile.Sequence
 ---@return integer
@@ -115,7 +116,9 @@ local function describe(known, sequence)
 end
 
 function sequences.take(value, schema, what)
-  local given, tags = rawget(value, "tokens"), rawget(value, "tags") or rawget(value, "y")
+  local given, own_trees = rawget(value, "tokens"), rawget(value, "trees")
+  local tags = own_trees or rawget(value, "tags") or rawget(value, "y")
+  schema.trees = (own_trees ~= nil or schema.trees and not rawget(value, "tags")) or nil
   local column, y, row = {}, tags and {}, 0
   if not check.is_list(given) or rawlen(given) == 0 then
     check.fail("%s: tokens must be a list of one or more sequences, each a list of strings", what)
@@ -140,7 +143,10 @@ function sequences.take(value, schema, what)
     schema.sequences = row == 1 and describe(schema.sequences, sequence) or schema.sequences
     require_widths(schema.sequences, texts, numbers, tokens_name)
     column[row] = sequence
-    if y then
+    if y and schema.trees then
+      local fault = trees.fault(rawget(tags, row), length)
+      y[row] = fault and check.fail("%s: trees[%d] is no tree: %s", what, row, fault) or trees.copy(tags[row])
+    elseif y then
       y[row] = strings(rawget(tags, row), length, tags_name)
     end
   end
@@ -148,7 +154,7 @@ function sequences.take(value, schema, what)
 end
 
 function sequences.expose(parts)
-  return { tokens = parts.inputs.sequences[1], tags = parts.y }
+  return { tokens = parts.inputs.sequences[1], [parts.schema.trees and "trees" or "tags"] = parts.y }
 end
 
 ---Where each wanted name stands among those present, if they are all there.

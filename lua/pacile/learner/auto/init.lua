@@ -19,8 +19,9 @@ local text_candidate = require "pacile.learner.sparse.candidate"
 local with_lambdamart = require "pacile.learner.parts.ranking"
 local within_model_size = require "pacile.learner.auto.model_size"
 
--- It defines the learner to which sequences are left.
+-- They define the learners to which sequences and trees are left.
 require "pacile.learner.chain"
+require "pacile.learner.parser"
 
 local VALIDATORS = check.merge(sparse.validators, {
   kernel = check.default(check.one_of("auto", "linear", "rbf"), "auto"),

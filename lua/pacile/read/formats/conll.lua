@@ -129,7 +129,8 @@ local function next_records(self, most)
   return records, numbers
 end
 
----In CoNLL-U, the first cell takes the place of the tag and the others join MISC. Otherwise they follow the line's.
+---In CoNLL-U, the first cell takes the place of the tag, and the others take that of the column of their name or join
+---MISC. Otherwise they follow the line's.
 ---@param names string[] of the file's columns
 ---@return pacile.LineRewriter
 local function rewriter(names, universal)
@@ -137,13 +138,16 @@ local function rewriter(names, universal)
   return function(text, added, added_names, target)
     local cells, tag = lines.split(text), universal and (target and target.index or places.UPOS)
     local separator = (text:find("\t") or #names == 1 or added[1]:find(" ")) and "\t" or " "
-    if not (tag and (places.MISC or not added[2])) then
+    if not (tag and (places.MISC or not added[2] or added_names[1] == "HEAD")) then
       return table.concat(table.move(added, 1, #added, #cells + 1, cells), separator)
     end
     cells[tag] = added[1]
     for index = 2, #added do
-      local misc = cells[places.MISC]
-      cells[places.MISC] = (misc == "_" and "" or misc .. "|") .. added_names[index] .. "=" .. added[index]
+      local own, misc = places[added_names[index]], cells[places.MISC]
+      if own or misc then
+        cells[own or places.MISC] = own and added[index]
+          or (misc == "_" and "" or misc .. "|") .. added_names[index] .. "=" .. added[index]
+      end
     end
     return table.concat(cells, "\t")
   end

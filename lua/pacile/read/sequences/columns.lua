@@ -6,6 +6,7 @@ local numbers = require "pacile.read.numbers"
 local roles = require "pacile.read.roles"
 local spans = require "pacile.data.spans"
 local spelling = require "pacile.data.spelling"
+local trees = require "pacile.read.sequences.trees"
 
 local columns = {}
 
@@ -15,6 +16,8 @@ local FOREIGN_OPTIONS = { "labels", "tags", "xml", "quantity", "order", "dates",
 ---@field texts pacile.Column[] the words first
 ---@field numbers pacile.Column[]
 ---@field target? pacile.Column
+---@field are_trees? true the target holds heads
+---@field relations? pacile.Column with those
 ---@field is_guessed? boolean nothing named the target
 ---@field key? pacile.Column of a table
 
@@ -178,7 +181,10 @@ function columns.assign(reading)
   local key = not header.marks and roles.column(reading, "sequence", settings.sequence or like and like.sequences.key)
     or nil
   local target = settings.target and roles.column(reading, "target", settings.target)
-  local taken = roles.listed(reading, "ignore")
+  local taken, of_trees = roles.listed(reading, "ignore"), trees.columns(reading, target)
+  if of_trees then
+    return of_trees
+  end
   for _, column in ipairs(header.columns) do
     -- A column with no name numbers the rows, as pandas and R write it.
     taken[column] = taken[column] or column == key or column == target or column == reading.unit.groups
@@ -208,7 +214,7 @@ function columns.prepare(reading, found)
     cells.assign(reading, column, cells.number)
   end
   local kept = keeps_lines and (header.lines and { header.lines } or found.key and header.columns) or {}
-  for _, list in ipairs { found.texts, { found.key or header.marks }, { found.target }, kept } do
+  for _, list in ipairs { found.texts, { found.key or header.marks }, { found.target, found.relations }, kept } do
     for _, column in ipairs(list) do
       cells.capture(reading, column)
     end

@@ -8,6 +8,7 @@ local layout = require "pacile.data.layout"
 local range = require("pacile.math.batch").range
 local spelling = require "pacile.data.spelling"
 local tag_checks = require "pacile.read.sequences.tag_checks"
+local trees = require "pacile.read.sequences.trees"
 local units = require "pacile.read.units"
 
 local sequences = {}
@@ -26,6 +27,8 @@ local WATCHED_KEYS = 20000
 ---@field length integer
 ---@field key? string
 ---@field tags string[]
+---@field relations string[]
+---@field line integer of its first token
 ---@field numbers pacile.Matrix[]
 ---@field group? string|number
 ---@field time? number
@@ -134,6 +137,7 @@ local function begin(self, read, row)
     self.keys[key] = true
   end
   read.key, read.group, read.time = key, records.groups and records.groups[row], records.times and records.times[row]
+  read.line = place.line
   if key and read.lines and self.count == 0 and self.reading.header.named then
     read.lines[1] = { text = line_of(self), is_header = true }
   end
@@ -145,6 +149,9 @@ local function add_tokens(self, read, first, last)
   local records, columns, start = self.records, self.columns, read.length + 1
   for index, column in ipairs(columns.texts) do
     table.move(records.texts[column], first, last, start, index == 1 and read.tokens or read.tokens.columns[index - 1])
+  end
+  if columns.relations then
+    table.move(records.texts[columns.relations], first, last, start, read.relations)
   end
   read.numbers[#read.numbers + 1] = records.numbers and core.matrix.slice(records.numbers, first, last)
   for row = first, self.tags and last or 0 do
@@ -168,8 +175,8 @@ end
 ---@return pacile.ReadSequence? nil at the end; one that is to be answered may have no tokens
 local function next_sequence(self)
   local header, is_answered = self.reading.header, self.reading.settings.every_line
-  local read = { tokens = { columns = self.columns.texts[2] and {} }, tags = {}, numbers = {}, length = 0,
-    lines = is_answered and (header.lines or self.columns.key) and {} or nil }
+  local read = { tokens = { columns = self.columns.texts[2] and {} }, tags = {}, relations = {}, numbers = {},
+    length = 0, lines = is_answered and (header.lines or self.columns.key) and {} or nil }
   for index = 2, #self.columns.texts do
     read.tokens.columns[index - 1] = {}
   end
@@ -217,6 +224,7 @@ local function describe(reading)
     categories = {},
     outputs = columns.target and 1 or 0,
     labels = columns.target and { columns.target.name },
+    trees = columns.are_trees,
     cell_options = next(cell_options) and cell_options,
     given = reading.settings.predicted and { predicted = { columns.texts[#columns.texts].name } },
     sequences = like and like.sequences or { texts = names_of(columns.texts), numbers = names_of(columns.numbers),
@@ -254,6 +262,9 @@ function sequences.batches(reading, parts, most)
       end
       read.tokens.numbers = read.numbers[2] and core.matrix.stack(read.numbers) or read.numbers[1]
       tokens[row], y[row], lines[row] = read.tokens, read.tags, read.lines
+      if columns.are_trees and self.tags and self.tags.has_any then
+        y[row] = trees.tree(source, read.tags, read.relations, read.line)
+      end
       groups[row], times[row], self.count = read.group, read.time, self.count + 1
     end
     if self.count == 0 then

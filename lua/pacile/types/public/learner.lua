@@ -20,6 +20,8 @@
 ---@field logistic fun(settings?: pacile.LogisticSettings): pacile.Learner
 ---A linear-chain conditional random field, for sequences.
 ---@field chain fun(settings?: pacile.ChainSettings): pacile.Learner
+---A dependency parser, for trees.
+---@field parser fun(settings?: pacile.ParserSettings): pacile.Learner
 ---Minimises the paper's Eq. 34, by Algorithm 1 when it is given a `schedule`.
 ---@field relaxed fun(settings?: pacile.RelaxedSettings): pacile.Learner
 ---Minimises Eq. 31 by Algorithm 2.
@@ -58,6 +60,9 @@
 ---@field feature_share? number what each tree may split on; by default 0.6, and less above 16 features
 ---One tree a round for all outputs; by default above 10 outputs, or above 2 with under 2,000 rows.
 ---@field together? boolean
+
+---@class pacile.ParserSettings: pacile.SeededSettings
+---@field passes? integer 5 by default, and more over few words
 
 ---@class pacile.ForestSettings: pacile.SeededSettings
 ---@field trees? integer 200 by default

@@ -24,6 +24,8 @@
 ---1 unless the item that is chosen has the row's highest grade, and that is above 0.
 ---@field choice fun(settings?: table): pacile.Loss
 ---@field matching fun(settings?: table): pacile.Loss the share of a row's true pairs that are missed
+---The share of a sentence's words with a wrong head or, unless `labelled` is false, a wrong label.
+---@field attachment fun(settings?: {labelled?: boolean}): pacile.Loss
 ---@field structure fun(settings: pacile.StructureSettings): pacile.Loss your own loss on rows of items
 ---The sum of the distances between two rankings' positions, scaled so that the reverse ranking loses 1.
 ---@field permutation fun(settings: {items: integer}): pacile.Loss

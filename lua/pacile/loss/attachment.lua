@@ -1,0 +1,105 @@
+-- The share of a sentence's words with a wrong head or label. It is a sum over arcs, which a parser scores.
+local check = require "pacile.support.check"
+local core = require "pacile.core"
+local runtime_module = require "pacile.support.runtime_module"
+local trees = require "pacile.data.trees"
+
+---A tree, then the share of heads that is expected to be right, and of heads with their labels.
+---@alias pacile.Parse { [1]: pacile.Tree, [2]: number, [3]: number }
+
+local attachment = {
+  name = "attachment",
+  validators = { labelled = check.default(check.boolean, true) },
+  from_data = function(data)
+    local first = type(data.y) == "table" and data.y[1]
+    return { labelled = type(first) == "table" and first.labels ~= nil }
+  end,
+  flags = { labelled = "attachment: true or false: whether a wrong label counts (default: if there are labels)" },
+}
+
+---@param z pacile.Tree
+---@param y pacile.Tree
+---@param labelled boolean
+---@return integer
+function attachment.right_words(z, y, labelled)
+  local right = 0
+  for word, head in ipairs(y) do
+    right = right + (z[word] == head and (not labelled or z.labels and z.labels[word] == y.labels[word]) and 1 or 0)
+  end
+  return right
+end
+
+function attachment.define(settings)
+  local labelled = settings.labelled
+  local definition = {
+    title = labelled and "labelled attachment loss" or "unlabelled attachment loss",
+    meaning = ("the share of a sentence's words with a wrong head%s"):format(labelled and " or label" or ""),
+    warning = "the bound assumes that new sentences have lemmas, tags and features as good as those given here",
+    output = "tree",
+    listed = true,
+  }
+
+  local function refuse()
+    check.fail('the %s needs dependency trees and a parser: read CoNLL-U with target = "HEAD", or give tokens and '
+      .. "trees to pacile.data.new", definition.title)
+  end
+  definition.embed, definition.embed_output, definition.coordinates = refuse, refuse, refuse
+
+  function definition.check(y)
+    for row, tree in ipairs(type(y) == "table" and y or refuse()) do
+      local fault = trees.fault(tree) or labelled and not tree.labels and "it has no labels; set labelled to false"
+      if fault then
+        check.fail("under the %s, row %d of y must be a tree, but %s", definition.title, row, fault)
+      end
+    end
+  end
+
+  function definition.values(z, y)
+    definition.check(y)
+    local values = {}
+    for row, tree in ipairs(y) do
+      if type(z) ~= "table" or #z ~= #y or type(z[row]) ~= "table" or #z[row] ~= #tree then
+        check.fail("row %d needs a predicted head for each of its %d words", row, #tree)
+      end
+      values[row] = 1 - attachment.right_words(z[row], tree, labelled) / #tree
+    end
+    return core.matrix.column(values)
+  end
+
+  ---@param parses pacile.Parse[]
+  local function results(parses, result)
+    local list = {}
+    for row, parse in ipairs(type(parses) == "table" and parses or refuse()) do
+      list[row] = parse[result]
+    end
+    return list
+  end
+
+  function definition.decode(parses)
+    return results(parses, 1)
+  end
+
+  function definition.confidence(parses)
+    return core.matrix.column(results(parses, labelled and 3 or 2))
+  end
+
+  function definition.export()
+    return runtime_module.new("pacile.runtime.loss.attachment", { result = 1 })
+  end
+
+  function definition.export_confidence()
+    return runtime_module.new("pacile.runtime.loss.attachment", { result = labelled and 3 or 2 })
+  end
+
+  function definition.plain(z, row)
+    return z[row]
+  end
+
+  -- No one tree fits sentences of every length.
+  function definition.best_constant()
+    return nil
+  end
+  return definition
+end
+
+return attachment

@@ -1,0 +1,35 @@
+-- From a sentence to its tree, for the library and for exports. They differ only in how they sum weights.
+local best_tree = require "pacile.runtime.parser.tree"
+local features = require "pacile.runtime.parser.features"
+
+---@class pacile.ParserModel
+---@field labels? string[]
+---@field heads fun(atoms: number[][]): number[][] each word's probability of each head, with the root's first
+---@field relations fun(atoms: number[][]): number[][] each word's probability of each label
+
+---@param model pacile.ParserModel
+---@param sequence pacile.Sequence
+---@return pacile.Tree
+---@return number attached the share of words whose head is expected to be right
+---@return number labelled and whose label is too
+return function(model, sequence)
+  if not sequence[1] then
+    return { labels = model.labels and {} }, 1, 1
+  end
+  local atoms, tags = features.atoms(sequence)
+  local chances, attached, labelled = model.heads(atoms), 0, 0
+  local tree = best_tree(chances)
+  local relations = model.labels and model.relations(features.relations(atoms, tags, tree))
+  tree.labels = relations and {}
+  for word = 1, #sequence do
+    local own, best = relations and relations[word] or { 1 }, 1
+    for label = 2, #own do
+      best = own[label] > own[best] and label or best
+    end
+    if relations then
+      tree.labels[word] = model.labels[best]
+    end
+    attached, labelled = attached + chances[word][tree[word] + 1], labelled + chances[word][tree[word] + 1] * own[best]
+  end
+  return tree, attached / #sequence, labelled / #sequence
+end

@@ -1,0 +1,109 @@
+#include "core/parser.h"
+
+#include <math.h>
+
+#include "core/link.h"
+
+/* Gradients below the least are skipped, which spares nearly all the wrong heads. */
+static const float RATE = 0.1F, INITIAL_SQUARES = 0.3F;
+static const double LEAST_GRADIENT = 0.003;
+
+enum { DISTANCES = 8, MOST_COUNTED = 3 };
+
+static uint32_t distance_class(size_t distance) {
+  return distance <= 4 ? (uint32_t)distance - 1 : 4U + (distance > 6) + (distance > 10) + (distance > 20);
+}
+
+/* The kinds of the words that an arc passes over, nearest to the dependent first. */
+typedef struct {
+  uint32_t kinds[PC_PARSER_KINDS], counts[PC_PARSER_KINDS];
+  size_t count;
+} passed_words;
+
+static void pass(passed_words *passed, uint32_t kind) {
+  size_t k = 0;
+  while (k < passed->count && passed->kinds[k] != kind)
+    k++;
+  if (k < passed->count) {
+    passed->counts[k] += passed->counts[k] < MOST_COUNTED;
+  } else if (k < PC_PARSER_KINDS) {
+    passed->kinds[k] = kind;
+    passed->counts[passed->count++] = 1;
+  }
+}
+
+static uint32_t arc_slots(pc_sentence sentence, size_t head, size_t word, const passed_words *passed,
+                          uint32_t *slots) {
+  const size_t templates = sentence.templates, width = 2 * templates + 1;
+  const uint32_t *above = sentence.keys + head * width, *below = sentence.keys + word * width + templates;
+  const uint32_t side = head > word,
+                 reach = 2 + side * DISTANCES + distance_class(side ? head - word : word - head);
+  for (size_t t = 0; t < templates; t++) {
+    slots[2 * t] = above[t] + below[t] + side;
+    slots[2 * t + 1] = above[t] + below[t] + reach;
+  }
+  for (size_t k = 0; k < passed->count; k++)
+    slots[2 * templates + k] = above[0] + below[0] + passed->kinds[k] + 2 * passed->counts[k] + side;
+  return (uint32_t)(2 * templates + passed->count);
+}
+
+static double sum_weights(pc_parser parser, const uint32_t *slots, size_t count, uint32_t offset) {
+  if (parser.packed) {
+    int32_t sum = 0;
+    for (size_t k = 0; k < count; k++)
+      sum += parser.packed[(slots[k] + offset) & parser.mask];
+    return (double)sum / PC_PARSER_UNIT;
+  }
+  float sum = 0;
+  for (size_t k = 0; k < count; k++)
+    sum += parser.learning[2 * (size_t)((slots[k] + offset) & parser.mask)];
+  return sum;
+}
+
+static void descend(pc_parser parser, const uint32_t *slots, size_t count, uint32_t offset, double gradient) {
+  for (size_t k = 0; k < count && fabs(gradient) > LEAST_GRADIENT; k++) {
+    float *weight = parser.learning + 2 * (size_t)((slots[k] + offset) & parser.mask);
+    weight[1] += (float)(gradient * gradient);
+    weight[0] -= RATE * (float)gradient / sqrtf(INITIAL_SQUARES + weight[1]);
+  }
+}
+
+void pc_head_chances(pc_parser parser, pc_sentence sentence, size_t word, pc_arc_work work, double *chances) {
+  const size_t most = pc_arc_features(sentence.templates), width = 2 * sentence.templates + 1;
+  for (int side = 0; side < 2; side++) {
+    passed_words passed = {.count = 0};
+    for (size_t distance = 1; distance <= (side ? sentence.words - word : word); distance++) {
+      size_t head = side ? word + distance : word - distance;
+      work.counts[head] = arc_slots(sentence, head, word, &passed, work.slots + head * most);
+      chances[head] = sum_weights(parser, work.slots + head * most, work.counts[head], 0);
+      pass(&passed, sentence.keys[head * width + width - 1]);
+    }
+  }
+  work.counts[word] = 0;
+  chances[word] = -INFINITY;
+  pc_link_row(PC_SOFTMAX, chances, sentence.words + 1);
+}
+
+void pc_learn_head(pc_parser parser, pc_sentence sentence, size_t head, pc_arc_work work,
+                   const double *chances) {
+  const size_t most = pc_arc_features(sentence.templates);
+  for (size_t other = 0; other <= sentence.words; other++)
+    descend(parser, work.slots + other * most, work.counts[other], 0, chances[other] - (other == head));
+}
+
+void pc_label_chances(pc_parser parser, pc_relation relation, double *chances) {
+  for (size_t label = 0; label < relation.labels; label++)
+    chances[label] = sum_weights(parser, relation.keys, relation.count, (uint32_t)label);
+  pc_link_row(PC_SOFTMAX, chances, relation.labels);
+}
+
+void pc_learn_label(pc_parser parser, pc_relation relation, size_t label, const double *chances) {
+  for (size_t other = 0; other < relation.labels; other++)
+    descend(parser, relation.keys, relation.count, (uint32_t)other, chances[other] - (other == label));
+}
+
+void pc_pack_parser(pc_parser parser, int8_t *packed) {
+  for (size_t slot = 0; slot <= parser.mask; slot++)
+    packed[slot] =
+        (int8_t)fmaxf(-INT8_MAX, fminf(INT8_MAX, roundf(parser.learning[2 * slot] * PC_PARSER_UNIT)));
+}
