@@ -5,7 +5,7 @@ SEEDS ?= 10
 PYTHON ?= python3
 
 .PHONY: validity validity-1 validity-2 bench bench-certificates bench-goals bench-losses bench-scaling bench-tables
-.PHONY: bench-sequences
+.PHONY: bench-outputs bench-sequences
 
 validity: build
 	@$(MAKE) --no-print-directory -j2 validity-1 validity-2
@@ -27,6 +27,9 @@ bench-certificates: build
 
 bench-goals: build
 	@$(RUN) tests/bench/goals.lua
+
+bench-outputs: build
+	@$(RUN) tests/bench/outputs.lua $(ROWS)
 
 bench-tables: build
 	@$(RUN) tests/bench/tables.lua $(SEEDS)

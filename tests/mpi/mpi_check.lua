@@ -58,6 +58,18 @@ describe("ranks", function()
     assert.equal("", (scratch.run("find " .. scratch.quote(temporary.root) .. " -name '*pacile*'")))
   end
 
+  it("share given scores, and find each subgroup's threshold as one does", function()
+    local rng, scored = pacile.rng(1), { "shop,kind,margin" }
+    for row = 1, 20000 do
+      local is_attack = rng:uniform() < 0.2
+      scored[row + 1] = ("s%d,%s,%.4f"):format(row % 3, is_attack and "attack" or "fine",
+        rng:normal() + (is_attack and 2 or 0))
+    end
+    folder:write("scored.csv", table.concat(scored, "\n"))
+    local words = "scored.csv --target kind --score margin --by shop --goal fpr=0.05"
+    assert.same(certify(1, words).certificate.subgroups, certify(2, words).certificate.subgroups)
+  end)
+
   it("hold out the same rows and give the same certificate, from one file or several", function()
     local words = " --target class --sample-rows 500"
     local alone = certify(1, "all.csv" .. words)

@@ -3,6 +3,7 @@
 local certificates = require "pacile.model.certificate"
 local models = require "pacile.model"
 local pacile = require "pacile"
+local predict = require "pacile.model.predict"
 local sealed = require "pacile.support.sealed"
 local verdict = require "pacile.certify.verdict"
 
@@ -231,13 +232,14 @@ outputs.watched = { name = "exact claims in subgroups, m = 1000", m = 1000, draw
   model = exactly_certified, fails = function(is_contradicted) return is_contradicted end }
 for _, method in ipairs {
   { name = "monitor", run = function(sample)
-    return pacile.monitor(exactly_certified()):add(sample).alarm
+    return pacile.monitor(exactly_certified()):add(sample, { copies = "independent" }).alarm
   end },
   { name = "monitor, goal only", run = function(sample)
-    return pacile.monitor(exactly_certified(), { goal_only = true }):add(sample).alarm
+    return pacile.monitor(exactly_certified(), { goal_only = true }):add(sample, { copies = "independent" }).alarm
   end },
   { name = "evaluate's verdict", run = function(sample)
-    return verdict(models.state(exactly_certified()), sample, 0.05) == "contradicted"
+    local state = models.state(exactly_certified())
+    return verdict(state, predict.examples(state, sample), 0.05, { copies = "independent" }) == "contradicted"
   end },
 } do
   table.insert(outputs.cases, { problem = outputs.watched, method = method })

@@ -97,7 +97,7 @@ function fitting.run(training, job, total)
   return {
     predictor = holder or predictor,
     state = holder and model.state(holder) or state,
-    loss = task and task.loss or protocol.of(state.loss),
+    loss = task and task.loss or protocol.of(predictor.loss),
     assumptions = {
       "the learner knew nothing of the rows but those that it was given",
       not state and "`predict` treats each row on its own, and is not changed afterwards"

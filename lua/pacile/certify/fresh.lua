@@ -176,7 +176,7 @@ function fresh.of_losses(losses, options)
     check.fail("pacile.certify_losses takes one loss for each row, not %d", width)
   end
   local given = { name = "given", title = "loss", range = settings.range, output = "value" }
-  return issue(given, check.merge(scope.of({} --[[@as pacile.Schema]], "row"), {
+  return issue(given, check.merge(scope.of({} --[[@as any]], "row"), {
     delta = settings.delta,
     method = "holdout",
     predictor = "mean",

@@ -36,7 +36,7 @@ local SAMPLE_BUDGET_SHARE = 0.2
 ---@return pacile.Model
 function given.model(schema, loss, y, predictor)
   local head = schema.items and not predictor and parts.passing_on(schema.items)
-    or { kind = "given", predictor = predictor }
+    or { kind = "given", predictor = predictor } --[[@as any]]
   return model.new { schema = schema, fill = core.matrix.zeros(1, layout.x_columns(schema)), steps = {},
     head = head, loss = loss, loss_record = store.describe(loss, y), report = {} }
 end
@@ -108,7 +108,7 @@ function given.split(rows, job)
     and reservoir.new { share = 1.2 * most / rows.count, rows = most, bytes = SAMPLE_BUDGET_SHARE * rows.budget }
   local parted = copies.split(rows, settings, function(units, unit)
     local limit = set_aside_for(rows, job, unit)
-    return not limit and 0 or settings.held_share and 1 - settings.held_share or math.min(limit[1], limit[2] / units)
+    return limit and (settings.held_share and 1 - settings.held_share or math.min(limit[1], limit[2] / units)) or 0
   end, sample and function(own)
     sample:add(own, batch.range(1, own.data:size()), digest.draws(own.positions, rows.count))
   end or nil)

@@ -168,7 +168,7 @@ function certify.run(data, settings, extras)
     end
     local rows = batches.of(checked(data, settings), settings.progress)
     local predictor, issued = run(rows, { settings = settings, comm = rows.comm, budget = budget,
-      progress = settings.progress } --[[@as pacile.StreamJob]])
+      progress = settings.progress } --[[@as any]])
     return predictor, issued
   end
   return stream.run(data, settings, extras, function(rows, job)

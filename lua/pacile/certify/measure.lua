@@ -199,7 +199,8 @@ function measure.certify(measurement, settings)
     main.evidence.m
   finding.row_risk = others[1][subset].m > 0 and in_range(loss, others[1][subset]) or nil
   finding.by, finding.given = schema.by, layout.given_names(schema)
-  finding.subgroups = schema.by and certify_subgroups(measurement, subgroups.names(schema), parts, settings.delta / 2)
+  local subgroup_names = subgroups.names(schema)
+  finding.subgroups = subgroup_names and certify_subgroups(measurement, subgroup_names, parts, settings.delta / 2)
   for label, name in ipairs(names) do
     local own = evidence.bound(others[1 + label], delta / #names,
       sampling.kl and sampling or { sequential = sampling.sequential })
@@ -208,7 +209,7 @@ function measure.certify(measurement, settings)
       inequality = own.inequality }
   end
   return issue(loss, check.merge(finding, choices and (schema.by and record.weakest(finding.subgroups, parts[0].costs)
-    or record.of(state, choices[1], parts[0].costs, rows.count))))
+    or record.of(state --[[@as any]], choices[1], parts[0].costs, rows.count))))
 end
 
 return measure

@@ -75,7 +75,7 @@ local function run_again(arguments, options)
     stages = options.stages, prior_share = options.prior_share, model_size = options.model_size })
   if next(extra) or arguments.file[2] then
     console.stop(("--model takes one file of fresh rows, and does not go with %s"):format(
-      next(extra) and "--" .. check.sorted_keys(extra)[1]:gsub("_", "-") or "a second"), 2)
+      next(extra) and "--" .. tostring(check.sorted_keys(extra)[1]):gsub("_", "-") or "a second"), 2)
   end
   output.check(arguments.output, several.paths(arguments))
   local model = console.expect(load.file(arguments.model))
@@ -96,11 +96,10 @@ end
 ---@param arguments table
 ---@return integer? status
 local function run(arguments)
-  arguments.goal = arguments.goal[1] and table.concat(arguments.goal, ",")
   local options = flags.options(arguments, OPTIONS)
   -- Under any other loss, a file's own queries are the groups of its records.
   arguments.query = arguments.query or arguments.loss and not catalog.on_items[arguments.loss] and "false" or nil
-  options.goal = options.goal and goal_from(options.goal)
+  options.goal = options.goal[1] and goal_from(table.concat(options.goal, ","))
   options = check.merge(options, labelled.unit_options(arguments, "certify"), { progress = console.progress })
   if arguments.model then
     return run_again(arguments, options)

@@ -114,11 +114,11 @@ local function show(model, results)
     rows[#rows + 1] = { name, results.metrics[name] }
   end
   local tables = kinds.of(model).tables
-  tables = { rows, table.unpack(tables and tables(results) or {}) }
+  local shown = { rows, table.unpack(tables and tables(results) or {}) }
   if by_subgroup[2] then
-    table.insert(tables, 2, by_subgroup)
+    table.insert(shown, 2, by_subgroup)
   end
-  console.tables(tables)
+  console.tables(shown)
 end
 
 return {

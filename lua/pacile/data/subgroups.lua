@@ -41,6 +41,8 @@ function subgroups.in_features(schema, raw)
     first_items[row] = core.matrix.slice(own.x, 1, 1)
   end
   local x = raw.items and core.matrix.stack(first_items) or raw.x
+  ---@cast names -?
+  ---@cast first -?
   local places = (x:select_columns(range(first, first + #names - 1)) * core.matrix.column(range(1, #names))):column(1)
   for row, place in ipairs(places) do
     places[row] = names[place] and place or 0

@@ -14,11 +14,6 @@ local matrix = core.matrix
 
 local given = {}
 
----Its columns are those that the schema's field `given` names.
----@class pacile.GivenHead
----@field kind "given"
----@field predictor? table the user's own, in their place. It can't be saved
-
 ---@class pacile.GivenColumns
 ---@field predicted? integer[] columns of x
 ---@field places? integer[] the class or label that each stands for, if they are indicators
@@ -34,9 +29,10 @@ local function columns_in(schema)
   for field, role in next, { predicted = "predicted", scores = "score" } do
     for _, name in ipairs(schema.given[role] or {}) do
       local column = by_name[name] or check.fail("the model lacks its column %s", check.show(name))
+      ---@cast column { first: integer, values?: string[] }
       local find = column.values and spelling.finder(schema.classes or schema.labels or {}, not schema.classes)
       found[field], found.places = found[field] or {}, found.places or find and {}
-      for offset, value in ipairs(column.values or { false }) do
+      for offset, value in ipairs(column.values or { name }) do
         table.insert(found[field], column.first + offset - 1)
         if find then
           table.insert(found.places, find(value) or check.fail("the prediction %s is no answer", check.show(value)))
@@ -104,8 +100,10 @@ local function scores_of(state, raw)
   scores = type(scores) == "table" and type(scores[1]) == "number" and matrix.column(scores, "the scores")
     or matrix.from(scores, "the scores"):to_dense():copy()
   matrix.check_cells(scores, "the scores")
-  return scores:shape() == raw.x:shape() and scores
-    or check.fail("the predictor gave %d rows of scores for %d rows", scores:shape(), (raw.x:shape()))
+  if scores:shape() ~= raw.x:shape() then
+    check.fail("the predictor gave %d rows of scores for %d rows", scores:shape(), (raw.x:shape()))
+  end
+  return scores
 end
 
 ---The scores that an output needs: one for each class, label or item.
@@ -145,7 +143,10 @@ local function predicted_cells(state, raw)
     return cells
   elseif state.schema.classes then
     local classes = cells * matrix.column(columns.places)
-    return classes:min() > 0 and classes or check.fail("a row's prediction is missing, or is no class of the model's")
+    if classes:min() == 0 then
+      check.fail("a row's prediction is missing, or is no class of the model's")
+    end
+    return classes
   end
   for index, place in ipairs(columns.places) do
     moves[index] = { [place] = 1 }
@@ -257,7 +258,9 @@ given.scorer = {
     if not head.predictor and (not schema.given or (loss.name == "given") ~= (schema.given.row_loss ~= nil)) then
       check.fail("the loss given and the option row_loss go only together")
     end
-    return head.predictor or columns_of(schema)
+    if not head.predictor then
+      columns_of(schema)
+    end
   end,
   scores = function(_, _, raw)
     return raw

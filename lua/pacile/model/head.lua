@@ -12,6 +12,7 @@ local head = {}
 
 ---@class pacile.Head
 ---@field kind? string of another scorer, whose fields it then has
+---@field predictor? table the user's own, in a head of the kind "given". It can't be saved
 ---@field weights pacile.Matrix
 ---@field intercept? pacile.Matrix
 ---@field basis? pacile.Matrix the identity when nil; it may give narrow scores

@@ -152,8 +152,8 @@ function load.outline(path)
     local is_made, stand_in = catch(scripted.define, loss and { name = loss.name, dimension = loss.dimension,
       range = loss.range, embed = nothing, decode = nothing, value = nothing } or {})
     local loaded, problem = load.decode(text, { loss = is_made and stand_in or nil })
-    local issued = loaded and is_made and content.certificate
-    return issued and model.certified(loaded, certificate.new(issued)) or loaded, problem
+    local issued = is_made and content and content.certificate
+    return loaded and issued and model.certified(loaded, certificate.new(issued)) or loaded, problem
   end)
 end
 

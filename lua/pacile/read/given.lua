@@ -25,7 +25,7 @@ local function looks_like_quantity(reading, column)
   local seen, count, has_fraction = {}, 0, false
   for _, cell in ipairs(reading.answers.columns[1].tally and reading.header.sample(column) or {}) do
     local value = reading.numbers:peek(spelling.clean(cell))
-    count, has_fraction = count + (value and not seen[value] and 1 or 0), has_fraction or value and value % 1 ~= 0
+    count, has_fraction = count + (value and not seen[value] and 1 or 0), has_fraction or (value or 0) % 1 ~= 0
     seen[value or false] = true
   end
   return has_fraction and count > MOST_FRACTIONAL_CLASSES
@@ -36,8 +36,11 @@ end
 ---@param column pacile.Column
 ---@return boolean
 function given.is_idle_mixture(reading, column)
-  local is_marker, kinds = given.are_named(reading.settings) and markers.test(reading.settings), {}
-  for _, written in ipairs(is_marker and reading.header.sample(column) or {}) do
+  if not given.are_named(reading.settings) then
+    return false
+  end
+  local is_marker, kinds = markers.test(reading.settings), {}
+  for _, written in ipairs(reading.header.sample(column)) do
     local cell = spelling.clean(written)
     kinds[(cell == "" or is_marker(cell)) and "missing" or numbers.is_number(cell) and "number" or "word"] = true
   end
@@ -117,7 +120,7 @@ end
 ---@param reading pacile.Reading
 ---@param schema pacile.Schema
 local function settle_outputs(reading, schema)
-  local own, sources, are_names = schema.given, {}, (schema.classes or schema.tags) ~= nil
+  local own, sources, are_names = schema.given or {}, {}, (schema.classes or schema.tags) ~= nil
   for _, source in ipairs(layout.sources(schema)) do
     sources[source.name] = source
   end
@@ -134,6 +137,9 @@ local function settle_outputs(reading, schema)
           source and option == "predicted" and "; name the answers in quantity, or list both in categorical" or "")
       elseif wants_names then
         add_answers(reading, schema, source.categories.values)
+      elseif reading.find(name).missing_line then
+        reading.source:warn({ column = reading.find(name), line = reading.find(name).missing_line },
+          "the cell is missing, and a row that has an answer needs it")
       end
     end
   end

@@ -235,7 +235,8 @@ function goal.plan(given, scored, known, settings, is_chosen)
       or goal.rarest_class(known, loss.dimension)
   end
   state.rule, state.certificate, state.stages = rule, nil, nil
-  state.calibration = state.calibration or probabilities.calibration(protocol.of(scored.state.loss), scored)
+  state.calibration = state.calibration
+    or probabilities.calibration(protocol.of(scored.state.loss), scored --[[@as any]])
   calibration.state = check.merge(scored.state, { rule = rule, calibration = state.calibration })
   state.report = check.merge(state.report, { goal_curves = curve.of(calibration) })
   local plan = goal.plan_of(state)

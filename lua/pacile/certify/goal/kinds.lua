@@ -151,7 +151,8 @@ end
 ---@return pacile.Items
 local function at_own_threshold(name, state, data)
   local rule = state.rule --[[@as pacile.DecisionRule]]
-  local own = rule.thresholds and rules.thresholds_for(rule, subgroups.of(state.schema, data, dataset.unseen(data)))
+  local places = rule.thresholds and subgroups.of(state.schema, data, dataset.unseen(data))
+  local own = places and rules.thresholds_for(rule, places)
   local items = kinds.items(name, state, data, nil, math.min(rule.threshold, table.unpack(rule.thresholds or {})))
   for item, row in ipairs(items.rows) do
     items.confidences[item] = items.confidences[item] < (own and own[row] or rule.threshold) and -1 or 1
@@ -370,7 +371,7 @@ local error_when_answering = {
       below, above = given.cut_between(state, calibration.scores)
     end
     return { kind = "abstain", confidence = confidence, spread = lines,
-      cut = below and (below <= 0 and above >= 0 and 0 or candidates.short_between(above, below)) }
+      cut = below and above and (below <= 0 and above >= 0 and 0 or candidates.short_between(above, below)) }
   end,
   items = function(scored, add)
     local loss, guesses, confidences = protocol.of(scored.state.loss), abstain.guess(scored.state, scored.scores)

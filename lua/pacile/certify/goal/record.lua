@@ -5,6 +5,7 @@ local kinds = require "pacile.certify.goal.kinds"
 local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
 local search = require "pacile.certify.goal.search"
+local wording = require "pacile.model.certificate.wording"
 
 local record = {}
 
@@ -40,7 +41,7 @@ local function on_own_scale(state, threshold)
   if rule.kind == "interval" then
     local widths = {}
     for column, line in ipairs(rule.spread) do
-      widths[column] = core.format_number(0.0 - threshold * line.size[1])
+      widths[column] = wording.at_most(0.0 - threshold * line.size[1])
     end
     return "the prediction, plus or minus " .. table.concat(widths, ", "), 0.0 - threshold
   elseif rule.kind == "set" then

@@ -106,6 +106,7 @@ local function start_of(plan, found, units, delta)
     end
     return start, 0
   end
+  ---@cast forecasts -?
   while forecasts[start + 1] and forecasts[1].m > 0 and forecasts[start + 1].mean <= forecasts[1].mean do
     start = start + 1
   end
@@ -159,7 +160,8 @@ local function compromise(plans, found, passed)
     local passes, worst = true, 0
     for goal, plan in ipairs(plans) do
       local own = found[goal][threshold][1]
-      passes, worst = passes and passed[goal][threshold], math.max(worst, (own.sum + 1) / (own.m + 1) / plan.allowed)
+      passes = passes and passed[goal][threshold] ~= nil
+      worst = math.max(worst, (own.sum + 1) / (own.m + 1) / plan.allowed)
       is_one_way = is_one_way and plan.thresholds[1] == plans[1].thresholds[1]
     end
     common[#common + 1] = passes and threshold or nil

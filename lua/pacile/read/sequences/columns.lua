@@ -200,6 +200,7 @@ function columns.assign(reading)
     found = by_content(reading, roles.without(rest, { [predicted or false] = true }), target)
     found.texts[#found.texts + 1] = predicted
   end
+  ---@cast found pacile.TokenColumns
   found.key, found.target = key, target or found.target
   check_counts(reading, found)
   return found
