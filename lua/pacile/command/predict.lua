@@ -24,7 +24,8 @@ local function warn_unless_covered(model, sampling)
   for _, goal in ipairs(certificate and certificate.goals or {}) do
     if not goal.met then
       console.note(("warning: the goal of %s was not met; the certificate shows only that %s is %s"):format(
-        core.format_number(goal.asked), wording.goal_title(certificate, goal), wording.goal_level(goal)))
+        core.format_number(goal.asked), wording.goal_title(certificate --[[@as any]], goal),
+        wording.goal_level(goal)))
     end
   end
   if not certificate then

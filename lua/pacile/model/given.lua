@@ -96,7 +96,7 @@ local function scores_of(state, raw)
   elseif not predictor then
     return cells_of(raw, columns_of(state.schema).scores, "score")
   end
-  local scores = ask_predictor(state, raw, predictor.scores and "scores" or "probabilities")
+  local scores = ask_predictor(state, raw, state.head.predictor.scores and "scores" or "probabilities")
   scores = type(scores) == "table" and type(scores[1]) == "number" and matrix.column(scores, "the scores")
     or matrix.from(scores, "the scores"):to_dense():copy()
   matrix.check_cells(scores, "the scores")
