@@ -193,13 +193,15 @@ for _, once in ipairs { outputs.cases[1], outputs.named.false_positives, outputs
     local sample = own.draw(drawn)
     return pacile.data.concat { sample, sample, sample, sample }
   end
-  table.insert(outputs.cases, {
+  local copied = {
     problem = { name = "copies of " .. own.name, m = own.m, draw = draw, fails = own.fails, costly = true },
     method = { name = once.method.name, run = function(sample, _, seed)
       return pacile.certify(sample, { goal = goal, positive = goal and not goal.coverage and "yes" or nil,
         seed = seed })
     end },
-  })
+  }
+  outputs.named.copies = outputs.named.copies or copied
+  table.insert(outputs.cases, copied)
 end
 
 -- A saved rule, fitted anew on fresh rows.

@@ -42,6 +42,13 @@ describe("on given outputs, the simulation catches", function()
     end, case.problem, case.method.run, 120)
   end)
 
+  it("a bound that takes copies to be independent", function()
+    local case = outputs.named.copies
+    assert_caught("bound", function(honest, list, delta, sampling)
+      return honest({ list[1] }, delta, sampling)
+    end, case.problem, case.method.run, 50)
+  end)
+
   it("a verdict that tests each subgroup at the whole α", function()
     assert_caught("bound", function(honest, list, _, sampling)
       return honest(list, 0.05, sampling)
