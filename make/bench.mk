@@ -47,6 +47,10 @@ bench-structures: build
 bench-text: build
 	@$(RUN) tests/bench/text.lua '$(LUA)' '$(PYTHON)' $(BUILD)
 
+.PHONY: bench-sweep
+bench-sweep: build
+	@$(RUN) tests/bench/sweep.lua
+
 bench-scaling: build
 	@$(RUN) tests/bench/scaling.lua
 

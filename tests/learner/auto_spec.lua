@@ -32,6 +32,22 @@ local function weight_of(model, names)
   return sum
 end
 
+describe("the default on dozens of classes", function()
+  it("gives weight to a discriminant analysis, in memory and on a stream", function()
+    local rng, y, names = pacile.rng(1), {}, {}
+    for row = 1, 900 do
+      y[row], names[row % 20 + 1] = row % 20 + 1, "c" .. row % 20
+    end
+    local x = rng:normal(20, 8):select_rows(y) + rng:normal(900, 8) * 0.6
+    local data = pacile.data.new { x = x, y = y, class_names = names }
+    for _, options in ipairs { { held_share = 0.8 }, { stream = true, sample_rows = 150 } } do
+      local model = assert(pacile.certify(data, options))
+      assert.is_true(weight_of(model, { discriminant = true }) > 0.2)
+      assert.equal(model:risk(data), assert(pacile.decode(model:encode())):risk(data))
+    end
+  end)
+end)
+
 describe("non-negative least squares", function()
   it("meets the conditions of a minimum", function()
     local rng = pacile.rng(1)

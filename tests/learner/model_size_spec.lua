@@ -69,3 +69,30 @@ describe("the size of a default model", function()
     expect.raises("model_size does not go with learner", pacile.certify, data, { model_size = 1, learner = auto {} })
   end)
 end)
+
+describe("a cap on memory without a stream", function()
+  it("makes the default choose work that fits", function()
+    local rng, y, names = pacile.rng(1), {}, {}
+    for row = 1, 3000 do
+      y[row], names[row % 150 + 1] = row % 150 + 1, "c" .. row % 150
+    end
+    local x = rng:normal(150, 10):select_rows(y) + rng:normal(3000, 10) * 0.4
+    collectgarbage()
+    local start, most = collectgarbage("count"), 0
+    local _, certificate = pacile.certify({ x = x, y = y, class_names = names }, { memory = 64, progress = function()
+      most = math.max(most, collectgarbage("count") - start)
+    end })
+    assert.is_true(certificate.bound < 0.15 and most < 30000)
+  end)
+
+  it("stops work that outgrows it", function()
+    local kept
+    local hoarding = { fit = function(_, rows)
+      kept = ("x"):rep(5e7)
+      return pacile.learner.ridge {}:fit(rows)
+    end }
+    local data = table_sets.generated(50, 2)
+    expect.raises("more than the 64 MB", pacile.certify, data, { memory = 64, learner = hoarding })
+    assert.equal(5e7, #kept)
+  end)
+end)

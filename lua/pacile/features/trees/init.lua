@@ -32,10 +32,10 @@ local FLOAT_SIZE = 4
 ---@param step pacile.Step
 ---@return table
 local function store(step)
-  local stored = check.merge(step, { bins = envelope.store_bytes(step.bins) })
-  stored.parts = { core.trees.to_parts(core.trees.binning(step.bins, step.columns), step.trees) }
-  for index, part in ipairs(stored.parts) do
-    stored.parts[index] = envelope.store_bytes(part, index == #stored.parts and FLOAT_SIZE or nil)
+  local stored = check.merge(step, { bins = envelope.store_bytes(step.bins), parts = {} })
+  local parts = { core.trees.to_parts(core.trees.binning(step.bins, step.columns), step.trees) }
+  for index, part in ipairs(parts) do
+    stored.parts[index] = envelope.store_bytes(part, index == #parts and FLOAT_SIZE or nil)
   end
   stored.trees, stored.ensemble = nil, nil
   return stored

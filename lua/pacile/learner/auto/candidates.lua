@@ -1,6 +1,7 @@
 -- The candidates for the default's blend. To add one, list it here.
 local costs = require "pacile.learner.auto.costs"
 local defaults = require "pacile.learner.trees.defaults"
+local discriminant = require "pacile.learner.auto.discriminant"
 local fit_trees = require "pacile.learner.trees.fit"
 local quantities = require "pacile.learner.auto.quantities"
 local ridge = require "pacile.learner.auto.ridge"
@@ -19,9 +20,10 @@ local candidates = {}
 
 -- With fewer rows, trees have nothing to add. With more outputs, they take too long.
 local FEWEST_ROWS_FOR_TREES, MOST_BOOSTED_OUTPUTS, MOST_AVERAGED_OUTPUTS = 30, 100, 1000
-local MOST_TREES, EARLY_TREES = 320, 100
--- With many outputs and few rows, boosting would creep on until it was a hundred times as large as they are.
-local BOOSTED_BYTES, BOOSTED_ROW_BYTES = 3e6, 500
+local FEWEST_DISCRIMINATED = 16
+local MOST_TREES, EARLY_TREES = 240, 100
+-- With many outputs and few rows, boosting or a kernel would grow to a hundred times their size.
+local USUAL_BYTES, USUAL_ROW_BYTES = 3e6, 500
 local MOST_LANDMARKS, USUAL_LANDMARKS = 2500, 1000
 -- The memory that it takes, with garbage, to solve for a pair of landmarks, and to make a byte of trees.
 local BYTES_PER_PAIR, BYTES_PER_TREE_BYTE = 64, 30
@@ -37,9 +39,10 @@ local MEMBER_SHARE, LANDMARK_CELL_BYTES, LANDMARK_WEIGHT_BYTES = 0.7, 3, 10
 local function ridge_candidate(name, whole, columns, choices, landmarks)
   local function most(leads)
     local wanted = landmarks or (leads or name == "linear") and MOST_LANDMARKS or USUAL_LANDMARKS
-    local each = LANDMARK_CELL_BYTES * #columns.selection.columns
-      + LANDMARK_WEIGHT_BYTES * select(2, whole.targets:shape())
-    local affordable = name == "rbf" and MEMBER_SHARE * whole.most_bytes / each or math.huge
+    local weights = LANDMARK_WEIGHT_BYTES * select(2, whole.targets:shape())
+    local each = LANDMARK_CELL_BYTES * #columns.selection.columns + weights
+    local affordable = name == "rbf" and math.min(MEMBER_SHARE * whole.most_bytes / each,
+      (USUAL_BYTES + USUAL_ROW_BYTES * whole.rows) / weights) or math.huge
     return math.ceil(math.min(wanted, affordable, math.sqrt(whole.memory / BYTES_PER_PAIR)))
   end
   return {
@@ -79,7 +82,7 @@ local function boosting(whole, columns, name, logarithms)
     fit = function(sample)
       local settings = defaults(sample.rows, select(2, sample.targets:shape()), columns.cells)
       settings.compact, settings.price = true, costs.PRICE_OF_BYTE
-      settings.most_bytes = math.min(most_tree_bytes(whole), BOOSTED_BYTES + BOOSTED_ROW_BYTES * whole.rows)
+      settings.most_bytes = math.min(most_tree_bytes(whole), USUAL_BYTES + USUAL_ROW_BYTES * whole.rows)
       return fit_trees.boosted(sample, settings, logarithms)
     end,
     seconds = function()
@@ -138,6 +141,18 @@ end
 function candidates.all(whole, columns)
   local choices, rows, outputs = scalings(whole.x, columns, { clips = true, ranks = true }), whole.targets:shape()
   local list = { ridge_candidate("linear", whole, columns, choices), ridge_candidate("rbf", whole, columns, choices) }
+  local width = #columns.selection.columns
+  if whole.task.loss.name == "multiclass" and outputs >= FEWEST_DISCRIMINATED and width <= USUAL_LANDMARKS then
+    list[#list + 1] = {
+      name = "discriminant",
+      fit = function(sample)
+        return discriminant(sample, choices[2])
+      end,
+      seconds = function()
+        return 2e-10 * rows * width * (width + outputs)
+      end,
+    }
+  end
   if rows >= FEWEST_ROWS_FOR_TREES and outputs <= MOST_AVERAGED_OUTPUTS then
     list[#list + 1] = forest(whole, columns, 1, 7e6)
     list[#list + 1] = forest(whole, columns, 4, 3e6)

@@ -33,5 +33,5 @@ return function(task, settings, fit_with)
     least, aim = size, MARGIN * math.min(aim, spent) * (1 - (size - allowed) / spent)
   end
   return check.fail("the smallest model that was found takes %.3f MB, which is more than model_size allows",
-    least / MEGABYTE + 0.0005)
+    least / MEGABYTE + 0.0005) --[[@as pacile.Fit]]
 end
