@@ -62,7 +62,8 @@ static int heads(lua_State *L) {
   return 1;
 }
 
-/* labels(weights, keys, count [, answers]): the same for each word's relation. */
+/* labels(weights, keys, count [, answers]): each word's likeliest label, and its probability. It learns
+ * likewise. */
 static int labels(lua_State *L) {
   lua_settop(L, 4);
   pc_parser parser = check_weights(L, 1);
@@ -70,9 +71,12 @@ static int labels(lua_State *L) {
   size_t count = bind_check_size(L, 3, 1, MOST_LABELS, "the number of labels");
   pc_relation relation = {push_keys(L, keys), keys->columns, count};
   const size_t *answers = push_answers(L, 4, parser, count, keys->rows);
-  double *chances = bind_new_dense(L, keys->rows, count)->values;
-  for (size_t word = 0; word < keys->rows; word++, chances += count, relation.keys += keys->columns) {
-    pc_label_chances(parser, relation, chances);
+  double *chances = bind_scratch(L, count, sizeof *chances),
+         *found = bind_new_dense(L, keys->rows, 2)->values;
+  for (size_t word = 0; word < keys->rows; word++, relation.keys += keys->columns) {
+    size_t best = pc_label_chances(parser, relation, chances);
+    found[2 * word] = (double)best + 1;
+    found[2 * word + 1] = chances[best];
     if (answers)
       pc_learn_label(parser, relation, answers[word], chances);
   }

@@ -33,7 +33,7 @@ static void pass(passed_words *passed, uint32_t kind) {
 }
 
 static uint32_t arc_slots(pc_sentence sentence, size_t head, size_t word, const passed_words *passed,
-                          uint32_t *slots) {
+                          uint32_t *restrict slots) {
   const size_t templates = sentence.templates, width = 2 * templates + 1;
   const uint32_t *above = sentence.keys + head * width, *below = sentence.keys + word * width + templates;
   const uint32_t side = head > word,
@@ -75,11 +75,14 @@ void pc_head_chances(pc_parser parser, pc_sentence sentence, size_t word, pc_arc
     for (size_t distance = 1; distance <= (side ? sentence.words - word : word); distance++) {
       size_t head = side ? word + distance : word - distance;
       work.counts[head] = arc_slots(sentence, head, word, &passed, work.slots + head * most);
-      chances[head] = sum_weights(parser, work.slots + head * most, work.counts[head], 0);
+      for (size_t k = 0; parser.packed && k < 2 * sentence.templates; k += 2)
+        __builtin_prefetch(parser.packed + (work.slots[head * most + k] & parser.mask));
       pass(&passed, sentence.keys[head * width + width - 1]);
     }
   }
   work.counts[word] = 0;
+  for (size_t head = 0; head <= sentence.words; head++)
+    chances[head] = sum_weights(parser, work.slots + head * most, work.counts[head], 0);
   chances[word] = -INFINITY;
   pc_link_row(PC_SOFTMAX, chances, sentence.words + 1);
 }
@@ -91,10 +94,14 @@ void pc_learn_head(pc_parser parser, pc_sentence sentence, size_t head, pc_arc_w
     descend(parser, work.slots + other * most, work.counts[other], 0, chances[other] - (other == head));
 }
 
-void pc_label_chances(pc_parser parser, pc_relation relation, double *chances) {
+size_t pc_label_chances(pc_parser parser, pc_relation relation, double *chances) {
   for (size_t label = 0; label < relation.labels; label++)
     chances[label] = sum_weights(parser, relation.keys, relation.count, (uint32_t)label);
   pc_link_row(PC_SOFTMAX, chances, relation.labels);
+  size_t best = 0;
+  for (size_t label = 1; label < relation.labels; label++)
+    best = chances[label] > chances[best] ? label : best;
+  return best;
 }
 
 void pc_learn_label(pc_parser parser, pc_relation relation, size_t label, const double *chances) {

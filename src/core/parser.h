@@ -49,7 +49,8 @@ typedef struct {
   size_t count, labels;
 } pc_relation;
 
-void pc_label_chances(pc_parser parser, pc_relation relation, double *chances);
+/* Returns the first of the likeliest. */
+size_t pc_label_chances(pc_parser parser, pc_relation relation, double *chances);
 void pc_learn_label(pc_parser parser, pc_relation relation, size_t label, const double *chances);
 
 void pc_pack_parser(pc_parser parser, int8_t *packed);

@@ -1,5 +1,6 @@
 -- A small certified model of each kind, with fresh rows, for the report's specs and its test in a browser.
 local pacile = require "pacile"
+local treebank = require "tests.support.treebank"
 
 local cases = {}
 
@@ -153,6 +154,7 @@ case("choices", searches, { target = "grade", query = "search" },
   { loss = pacile.loss.choice {}, goal = { coverage = 0.8 } })
 case("matchings", invoices, { target = "paid", query = "batch", pair = { "invoice", "payment" } },
   { goal = { error = 0.2 } })
+case("trees", treebank.conllu, { format = "conllu", target = "HEAD" }, {})
 case("hostile", hostile, { target = cases.HOSTILE }, { goal = { recall = 0.8 }, positive = cases.HOSTILE })
 
 return cases

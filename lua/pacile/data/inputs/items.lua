@@ -67,16 +67,16 @@ function items.counts(column)
   return counts
 end
 
----@param list table[] lists of numbers, or tables of them by column
+---@param list pacile.Matrix|table[] lists of numbers, or tables of them by column
 ---@param width? integer
 ---@param what string
 ---@return pacile.Matrix
 local function by_number(list, width, what)
   local is_sparse = false
-  for _, item in ipairs(width and list or {}) do
+  for _, item in ipairs(width and type(list) == "table" and list or {}) do
     is_sparse = is_sparse or type(item) == "table" and not (#item == width or check.is_list(item))
   end
-  local x = is_sparse and matrix.sparse(list, width --[[@as integer]]) or matrix.from(list, what)
+  local x = is_sparse and matrix.sparse(list --[[@as table]], width --[[@as integer]]) or matrix.from(list, what)
   if select(2, x:shape()) ~= (width or select(2, x:shape())) then
     check.fail("%s has items of %d features, where %d are expected", what, select(2, x:shape()), width)
   end
@@ -153,6 +153,9 @@ function items.of_row(schema, row, read_named)
   local columns, warning = schema.items, nil
   if schemas[row] == columns then
     return { { row } }
+  elseif matrix.is_matrix(row) and not (schema.pair or columns.texts) then
+    grid.check_count(row:shape(), grid.MOST_ITEMS, "the row", check.fail)
+    return { { { x = layout.mark_missing(columns, by_number(row, layout.x_columns(columns), "the row")) } } }
   end
   local list, left, right = grid.items(as_list(row), schema.pair ~= nil, "the row", check.fail)
   local own, cells = { left = left, right = right, texts = columns.texts and {} }, {}

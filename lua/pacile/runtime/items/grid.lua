@@ -12,16 +12,24 @@ function grid.is(row)
   return type(first) == "table" or type(first) == "string"
 end
 
+---@param count integer
+---@param most integer
+---@param what string
+---@param fail fun(format: string, ...: any)
+function grid.check_count(count, most, what, fail)
+  if count == 0 then
+    fail("%s must be a list of one or more items", what)
+  elseif count > most then
+    fail("%s has %d items, and there can be at most %d", what, count, most)
+  end
+end
+
 local function check_list(list, most, what, fail)
   local count = 0
   for _ in next, type(list) == "table" and list or {} do
     count = count + 1
   end
-  if count == 0 or count ~= #list then
-    fail("%s must be a list of one or more items", what)
-  elseif count > most then
-    fail("%s has %d items, and there can be at most %d", what, count, most)
-  end
+  grid.check_count(count > 0 and count == #list and count or 0, most, what, fail)
 end
 
 ---@param row any
@@ -43,9 +51,8 @@ function grid.items(row, has_pairs, what, fail)
     check_list(own, grid.LONGEST_LIST, what .. "[" .. first .. "]", fail)
     if #own ~= #row[1] then
       fail("%s[%d] has %d pairs, but the first has %d", what, first, #own, #row[1])
-    elseif #row * #own > grid.MOST_ITEMS then
-      fail("%s has %d items, and there can be at most %d", what, #row * #own, grid.MOST_ITEMS)
     end
+    grid.check_count(#row * #own, grid.MOST_ITEMS, what, fail)
     for second, item in ipairs(own) do
       local place = #items + 1
       items[place], left[place], right[place] = item, first, second

@@ -32,20 +32,38 @@ local function precedes(a, b)
   return nil
 end
 
----@param scores pacile.PartScores
----@return integer[] places
-return function(scores)
-  local gains, order, contents = scores.gains, {}, {}
-  for place = 1, #gains do
-    order[place] = place
+local function sort_tied(places, scores)
+  local contents = {}
+  for _, place in ipairs(places) do
+    contents[place] = { scores.content(place) }
   end
-  table.sort(order, function(a, b)
-    if gains[a] ~= gains[b] or a == b then
-      return gains[a] > gains[b]
-    end
-    contents[a], contents[b] = contents[a] or { scores.content(a) }, contents[b] or { scores.content(b) }
+  table.sort(places, function(a, b)
     local is_first = precedes(contents[a], contents[b])
     return is_first or is_first == nil and a < b
   end)
+  return places
+end
+
+---@param scores pacile.PartScores
+---@return integer[] places
+return function(scores)
+  -- Plain numbers sort several times as fast as places with a comparison.
+  local gains, distinct, firsts, tied, order = scores.gains, {}, {}, {}, {}
+  for place = 1, #gains do
+    local gain = gains[place] + 0.0
+    if firsts[gain] then
+      tied[gain] = tied[gain] or { firsts[gain] }
+      table.insert(tied[gain], place)
+    else
+      firsts[gain], distinct[#distinct + 1] = place, gain
+    end
+  end
+  table.sort(distinct)
+  for index = #distinct, 1, -1 do
+    local places = tied[distinct[index]] and sort_tied(tied[distinct[index]], scores)
+    for rank = 1, places and #places or 1 do
+      order[#order + 1] = places and places[rank] or firsts[distinct[index]]
+    end
+  end
   return order
 end

@@ -60,7 +60,7 @@ local RELATIONS = {
 ---The keys of some parts of each template: a list of places among the atoms, with a multiplier after each.
 local function keys_of(templates, parts, salt, keys)
   for index, template in ipairs(templates) do
-    local terms, part = { 1, 2 * (hash(salt .. index) % 2 ^ 20) + 1 }, 1
+    local terms, part = { (parts[1] or 0) + ATOMS.one, 2 * (hash(salt .. index) % 2 ^ 20) + 1 }, 1
     for name in template:gmatch("[^ ]+") do
       part = name == "/" and part + 1 or part
       if name ~= "/" and parts[part] then
@@ -75,29 +75,42 @@ end
 
 features.arc_keys = keys_of(ARCS, { nil, 0 }, "dependent", keys_of(ARCS, { 0 }, "head", {}))
 features.arc_keys[#features.arc_keys + 1] = { ATOMS.kind, 1 }
-features.relation_keys = keys_of(RELATIONS, { 0, ATOM_COUNT, 2 * ATOM_COUNT }, "relation", {})
+features.relation_keys = keys_of(RELATIONS, { TREE_COUNT, TREE_COUNT + ATOM_COUNT, 0 }, "relation", {})
 features.arc_atoms, features.relation_atoms = ATOM_COUNT, 2 * ATOM_COUNT + TREE_COUNT
 
--- The hashes of the texts that were met lately.
-local MOST_KNOWN = 50000
-local known, known_count = {}, 0
+local MOST_KNOWN = 20000
 
-local function hashed(text)
-  local value = known[text]
-  if not value then
-    value, known, known_count = hash(text), known_count < MOST_KNOWN and known or {}, known_count % MOST_KNOWN + 1
-    known[text] = value
+-- A function of a text that keeps its latest results.
+local function remembering(compute)
+  local known, count = {}, 0
+  return function(text)
+    local value = known[text]
+    if not value then
+      value, known, count = compute(text), count < MOST_KNOWN and known or {}, count % MOST_KNOWN + 1
+      known[text] = value
+    end
+    return value
   end
-  return value
 end
+
+local hashed = remembering(hash)
 
 local function mixed(a, b)
   return (a * a + b * 40503) % MODULUS
 end
 
-local function feature(feats, name)
-  return feats ~= "_" and feats:match(name) or ""
+-- The hash of some of a word's features.
+local function picking(names)
+  return remembering(function(feats)
+    local text = ""
+    for name in names:gmatch("[^ ]+") do
+      text = text .. (feats:match(name .. "=[^|]*") or "")
+    end
+    return hash(text)
+  end)
 end
+
+local form_of, agreement_of = picking("VerbForm PronType"), picking("Case Gender Number")
 
 ---The lemmas, tags, fine tags and features among the further columns, by how many there are.
 local function roles_of(columns)
@@ -125,11 +138,9 @@ function features.atoms(sequence)
     local feats, lemma = all_feats[place] or "_", hashed(given(lemmas[place]) or word)
     tags[place] = given(given_tags[place]) or given(fine_tags[place]) or #word <= 3 and word or word:sub(-2)
     local tag = hashed(tags[place])
-    local kind = mixed(tag, tags[place] == "PUNCT" and lemma
-      or hashed(feature(feats, "VerbForm=[^|]*") .. feature(feats, "PronType=[^|]*")))
-    local agreement = feature(feats, "Case=[^|]*") .. feature(feats, "Gender=[^|]*") .. feature(feats, "Number=[^|]*")
+    local kind = mixed(tag, tags[place] == "PUNCT" and lemma or form_of(feats))
     rows[place + 1] = { 1, hashed(word), mixed(lemma, tag), tag, kind, mixed(tag, hashed(fine_tags[place] or "")),
-      mixed(tag, hashed(feats)), hashed(agreement), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 }
+      mixed(tag, hashed(feats)), agreement_of(feats), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 }
   end
   -- A word's opening is the modifiers just before it, and its marker is any that comes before those.
   local marker, opening, before, after, seen = 0, 0, 1, 1, {}
@@ -158,7 +169,7 @@ end
 ---@param rows number[][] from `atoms`
 ---@param tags string[]
 ---@param heads integer[]
----@return number[][] each word's head's atoms, its own, and the tree's
+---@return number[][] for each word: the tree's atoms, its head's and its own
 function features.relations(rows, tags, heads)
   local cases, children, seen, all = {}, {}, {}, {}
   for word, head in ipairs(heads) do
@@ -169,16 +180,14 @@ function features.relations(rows, tags, heads)
     end
   end
   for word, head in ipairs(heads) do
-    local row, above, own = {}, rows[head + 1], rows[word + 1]
+    local above, own = rows[head + 1], rows[word + 1]
+    local row = { head > word and 1 or 2, math.min(math.abs(head - word), 5), cases[word] or 0,
+      children[word] or 0, children[head] or 0, cases[head] or 0, head > 0 and rows[heads[head] + 1][TAG] or 0 }
     for atom = 1, ATOM_COUNT do
-      row[atom] = above[atom]
+      row[TREE_COUNT + atom] = above[atom]
     end
     for atom = 1, ATOM_COUNT do
-      row[ATOM_COUNT + atom] = own[atom]
-    end
-    for atom, value in ipairs { head > word and 1 or 2, math.min(math.abs(head - word), 5), cases[word] or 0,
-      children[word] or 0, children[head] or 0, cases[head] or 0, head > 0 and rows[heads[head] + 1][TAG] or 0 } do
-      row[2 * ATOM_COUNT + atom] = value
+      row[TREE_COUNT + ATOM_COUNT + atom] = own[atom]
     end
     all[word] = row
   end

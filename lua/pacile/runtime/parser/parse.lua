@@ -5,7 +5,7 @@ local features = require "pacile.runtime.parser.features"
 ---@class pacile.ParserModel
 ---@field labels? string[]
 ---@field heads fun(atoms: number[][]): number[][] each word's probability of each head, with the root's first
----@field relations fun(atoms: number[][]): number[][] each word's probability of each label
+---@field relations fun(atoms: number[][]): number[][] each word's likeliest label, and its probability
 
 ---@param model pacile.ParserModel
 ---@param sequence pacile.Sequence
@@ -22,14 +22,11 @@ return function(model, sequence)
   local relations = model.labels and model.relations(features.relations(atoms, tags, tree))
   tree.labels = relations and {}
   for word = 1, #sequence do
-    local own, best = relations and relations[word] or { 1 }, 1
-    for label = 2, #own do
-      best = own[label] > own[best] and label or best
-    end
+    local chance = chances[word][tree[word] + 1]
     if relations then
-      tree.labels[word] = model.labels[best]
+      tree.labels[word] = model.labels[relations[word][1]]
     end
-    attached, labelled = attached + chances[word][tree[word] + 1], labelled + chances[word][tree[word] + 1] * own[best]
+    attached, labelled = attached + chance, labelled + chance * (relations and relations[word][2] or 1)
   end
   return tree, attached / #sequence, labelled / #sequence
 end

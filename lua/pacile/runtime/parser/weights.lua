@@ -2,6 +2,7 @@
 local fail = require "pacile.runtime.fail"
 local features = require "pacile.runtime.parser.features"
 local parse = require "pacile.runtime.parser.parse"
+local vector = require "pacile.runtime.math.vector"
 
 local KINDS, UNIT, DISTANCES, MOST_COUNTED = 24, 40, 8, 3
 
@@ -91,7 +92,8 @@ return function(parser)
         end
         scores[label] = sum / UNIT
       end
-      chances[word] = softmax(scores)
+      local best = vector.first_largest(softmax(scores), #scores)
+      chances[word] = { best, scores[best] }
     end
     return chances
   end
