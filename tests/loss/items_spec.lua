@@ -162,6 +162,17 @@ describe("on rows of items", function()
     exported.check(assert(pacile.decode(model:encode())), test_items)
   end)
 
+  it("a model takes a matrix, sparse items and missing cells, and samples plain outputs", function()
+    local model = by_first(pacile.loss.ndcg {})
+    assert.same({ 2, 1 }, model:answer(pacile.matrix.new { { 0, 0 }, { 1, 0 } }))
+    local rows = { { { 0, 0 }, { 1, 0 }, { 0 / 0, 0 } }, { { [2] = 1 }, { 1, 0 } } }
+    assert.same({ { 2, 3, 1 }, { 2, 1 } }, { model:answer(rows[1]), model:answer(rows[2]) })
+    exported.check(model, rows)
+    local items, y = item_rows.graded(30, 8)
+    local staged = pacile.certify({ items = items, y = y }, { method = "progressive", stages = 2, kernel = "linear" })
+    assert.equal(#items[1], #staged:sample(items, { per_row = true })[1][1])
+  end)
+
   it("misfits are refused by their cause", function()
     local ndcg, many = pacile.loss.ndcg {}, {}
     expect.raises("does not fit its row of 2 items", fit, ndcg, { { { 0 }, { 1 } } }, { { 1 } })
@@ -169,6 +180,8 @@ describe("on rows of items", function()
     expect.raises("one or more items", fit, ndcg, { {} }, { {} })
     expect.raises("needs rows of pairs", fit, pacile.loss.matching {}, { { { 0 }, { 1 } } }, { { 1, 0 } })
     expect.raises("query", pacile.certify, { x = { { 1 }, { 2 } }, y = { 1, 2 } }, { loss = ndcg })
+    expect.raises("query", pacile.certify, { x = { { 1 }, { 2 } }, y = { 1, 2 }, class_names = { "0", "1" } },
+      { loss = pacile.loss.ndcg { items = 1 } })
     for place = 1, 100001 do
       many[place] = many[1] or { 0, 0 }
     end

@@ -6,6 +6,7 @@ local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local describe_model = require "pacile.command.describe_model"
 local input = require "pacile.command.input"
+local items = require "pacile.data.inputs.items"
 local json = require "pacile.support.json"
 
 -- The fields of a kind's summary come in this order, and any others after them.
@@ -15,13 +16,14 @@ local FIELDS = { "count", "share", "least", "mean", "greatest" }
 ---@param kind pacile.AnswerKind
 ---@return table
 local function summarize(data, kind)
-  local rows, features = data.x:shape()
+  local schema, x = dataset.schema(data), data.items and items.stack(data.items).x or data.x
   return {
-    rows = rows,
-    features = features,
-    sparse = data.x:is_sparse(),
-    texts = dataset.schema(data).texts,
-    missing_cells = core.matrix.check_cells(data.x, "x", true),
+    rows = data:size(),
+    items = data.items and x:shape(),
+    features = select(2, x:shape()),
+    sparse = x:is_sparse(),
+    texts = (schema.items or schema).texts,
+    missing_cells = core.matrix.check_cells(x, "x", true),
     [kind.plural] = data.y and kind.summarize(data) or {},
     warnings = data.warnings,
   }
@@ -51,6 +53,9 @@ local function show(summary, kind)
   }
   if summary.texts then
     table.insert(rows, 3, { "texts", table.concat(summary.texts, ", ") })
+  end
+  if summary.items then
+    table.insert(rows, 2, { "items", summary.items })
   end
   local singular = kind.plural:gsub("ies$", "y"):gsub("sses$", "ss"):gsub("([^s])s$", "%1")
   local headings = { count = kind.counted or "rows" }

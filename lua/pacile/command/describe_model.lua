@@ -45,7 +45,7 @@ local function summarize(model, kind)
   end
   return {
     loss = protocol.of(model.loss).name,
-    features = state.widths[1],
+    features = layout.x_columns(state.schema.items or state.schema),
     inputs = input_names(state.schema),
     [kind.plural] = kind.names(state.schema),
     steps = steps,

@@ -10,7 +10,7 @@ local function precisions(ranking, grades)
   local first, found, sum = nil, 0, 0
   for rank, place in ipairs(ranking) do
     if grades[place] > 0 then
-      first, found = first or 1 / rank, found + 1
+      first, found = first or (1 / rank), found + 1
       sum = sum + found / rank
     end
   end

@@ -65,6 +65,9 @@ function base.task(data, loss, feature_steps, progress)
     levels.check_order(dataset.schema(data))
   end
   data = base.on_levels(data, definition)
+  if definition.check_data then
+    definition.check_data(data)
+  end
   if definition.adapt then
     definition.check(data.y)
     loss = definition.adapt(data.y)

@@ -15,11 +15,17 @@ local ndcg = {
 
 local USUAL_DEPTH = 10
 
--- One class or quantity is the grade of one item, and the loss on items then says what is missing.
-function ndcg.from_data(data)
+-- One class or quantity is the grade of one item, and the loss on items says what is then missing.
+local function check_data(data)
   local kind = answers.of_data(data).name
-  local is_grade = kind == "class" or kind == "quantity" and select(2, data.y:shape()) == 1
-  return (data.items or is_grade) and {} or native.width_as("items")(data)
+  if kind == "class" or kind == "quantity" and select(2, data.y:shape()) == 1 then
+    item_losses.ndcg(USUAL_DEPTH).check(data.y)
+  end
+end
+
+function ndcg.from_data(data)
+  check_data(data)
+  return data.items and {} or native.width_as("items")(data)
 end
 
 function ndcg.define(settings)
@@ -37,6 +43,7 @@ function ndcg.define(settings)
   return native.define("ndcg", items, { discounts }, {
     title = k < items and ("NDCG loss at %d"):format(k) or "NDCG loss",
     output = "ranking",
+    check_data = check_data,
     export_confidence = function()
       return runtime_module.new("pacile.runtime.loss.ranking_confidence", { discounts = discounts })
     end,

@@ -12,6 +12,7 @@ local sealed = require "pacile.support.sealed"
 ---@field range number[]
 ---@field output string the name of a kind of answers
 ---@field check fun(y: pacile.Answers)
+---@field check_data? fun(data: pacile.Data) raises on training answers that would pass as numbers, but mean otherwise
 ---@field embed fun(y: pacile.Answers): pacile.Matrix
 ---@field embed_output fun(z: pacile.Answers): pacile.Matrix
 ---@field decode fun(scores: pacile.Matrix): pacile.Answers

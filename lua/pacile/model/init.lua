@@ -172,7 +172,12 @@ end
 ---@param options? { draws?: integer, rng?: pacile.Rng, seed?: integer, scores?: boolean, per_row?: boolean }
 ---@return any[]
 function Model:sample(x, options)
-  return stochastic.sample(state_of(self), x, options)
+  local state = state_of(self)
+  local draws, public = stochastic.sample(state, x, options), protocol.of(state.loss).public
+  for index, outputs in ipairs(public and draws or {}) do
+    draws[index] = public(outputs)
+  end
+  return draws
 end
 
 local CHANGES = { weights = check.matrix, intercept = check.matrix, loss = protocol.validator }

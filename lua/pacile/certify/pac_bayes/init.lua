@@ -113,7 +113,7 @@ function pac_bayes.certify(parted, job)
   local settings = job.settings
   local parts = independent.parts(parted, settings)
   if dataset.has_inputs(parts.all) then
-    check.fail('method = "pac_bayes" takes rows of numbers, not texts or tokens')
+    check.fail('method = "pac_bayes" takes rows of numbers, not texts or tokens, or items')
   end
   local assumptions = {}
   local prior = parts.training[1] and priors.learnt(dataset.shuffled(parts.all, parts.training), settings)

@@ -27,7 +27,7 @@ local schemas = setmetatable({}, { __mode = "k" })
 ---@param column pacile.ItemRow[]
 ---@return pacile.Raw
 function items.stack(column)
-  local xs, texts = {}, column[1].texts and {}
+  local xs, texts = {}, {}
   for row, own in ipairs(column) do
     xs[row] = own.x
     for index, list in ipairs(own.texts or {}) do
@@ -35,7 +35,7 @@ function items.stack(column)
       table.move(list, 1, #list, #texts[index] + 1, texts[index])
     end
   end
-  return { x = #xs == 1 and xs[1] or matrix.stack(xs), texts = texts }
+  return { x = #xs == 1 and xs[1] or matrix.stack(xs), texts = texts[1] and texts }
 end
 
 ---The reverse.
@@ -67,6 +67,19 @@ function items.counts(column)
   return counts
 end
 
+---@param list table<integer, number>[]
+---@return table<integer, number>[]
+local function nan_as_missing(list)
+  local copies = {}
+  for place, item in ipairs(list) do
+    copies[place] = {}
+    for column, cell in next, item do
+      copies[place][column] = cell == cell and cell or matrix.missing
+    end
+  end
+  return copies
+end
+
 ---@param list pacile.Matrix|table[] lists of numbers, or tables of them by column
 ---@param width? integer
 ---@param what string
@@ -79,6 +92,10 @@ local function by_number(list, width, what)
   local x = is_sparse and matrix.sparse(list --[[@as table]], width --[[@as integer]]) or matrix.from(list, what)
   if select(2, x:shape()) ~= (width or select(2, x:shape())) then
     check.fail("%s has items of %d features, where %d are expected", what, select(2, x:shape()), width)
+  end
+  local sum = x:sum()
+  if sum ~= sum and type(list) == "table" and width then
+    x = matrix.sparse(nan_as_missing(list), width)
   end
   matrix.check_cells(x, what, true)
   return x
@@ -208,8 +225,8 @@ end
 ---@param grades number[]
 ---@return pacile.Matrix
 local function as_read(columns, grades)
-  local classes = columns.classes and layout.positions(items.grades_of(columns) or {})
-  for place, grade in ipairs(classes and grades or {}) do
+  local classes = layout.positions(columns.classes and items.grades_of(columns) or {})
+  for place, grade in ipairs(columns.classes and grades or {}) do
     grades[place] = classes[grade]
   end
   return matrix.column(grades, "y")
