@@ -205,7 +205,7 @@ function operations.kernel(x, settings, centers)
   if settings.name == "linear" then
     return operations.product(x, centers)
   end
-  local fields = { gamma = settings.gamma or 1 / math.max(1, x.width), offset = settings.offset,
+  local fields = { gamma = settings.gamma or (1 / math.max(1, x.width)), offset = settings.offset,
     degree = settings.degree }
   if settings.name == "rbf" then
     -- Distances from dot products lose their digits far from zero.

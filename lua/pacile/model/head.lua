@@ -174,7 +174,7 @@ head.scorer = {
   lower = function(given, features)
     local targets = operations.product(features, given.weights, given.intercept)
     return given.basis and operations.product(targets, given.basis:transpose(), given.offset)
-      or operations.rescale(targets, given.offset and -given.offset:to_dense())
+      or operations.rescale(targets, given.offset and given.offset:to_dense():scale(-1))
   end,
   round = core.features.round_rows,
 }

@@ -106,12 +106,11 @@ local OPERATIONS = {
   step = function(operation)
     local step = operation.step
     local export = steps.kinds[step.kind].export
-    if export then
-      return operation_module("step", { apply = export(step, scoring) })
-    elseif step.hook or step.kernel then
+    if not export and (step.hook or step.kernel) then
       scoring.refuse_function(step.hook and "step" or "kernel", step.hook or step.kernel.hook)
     end
-    return check.fail("model:export: the step %s has no exported form", check.show(step.kind))
+    export = export or check.fail("model:export: the step %s has no exported form", check.show(step.kind))
+    return operation_module("step", { apply = export(step, scoring) })
   end,
 }
 
