@@ -132,6 +132,12 @@ def predict_one():
     return predict, lambda labels: labels[0]
 
 
+def predict_one_linear():
+    x, y = load("emotions_x"), load("emotions_y")
+    model = scikit_learn().linear_model.Ridge(alpha=0.01 * len(y)).fit(x, y)
+    return predict_one()[0], lambda _: [((model.predict(x) > 0.5) != y).mean()]
+
+
 def checksum(x, y):
     return [x[0, 0], x[-1, -1], np.linalg.norm(x), y.sum()]
 

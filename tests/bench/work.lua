@@ -111,7 +111,7 @@ ROWS.folded_sampling = ROWS.sampling
 -- The time is for 1,000 calls.
 function ROWS.predict_one()
   local data = public_sets.read("emotions")
-  local model, cells = pacile.certify(data, { kernel = "linear" }), data.x:row(1)
+  local model, cells = learner.ridge { lambda = 0.01 }:fit(data), data.x:row(1)
   return function()
     local labels
     for _ = 1, 1000 do
@@ -120,6 +120,19 @@ function ROWS.predict_one()
     return labels
   end, function(labels)
     return labels
+  end
+end
+
+-- The default scales its rows as it likes, so the answer is the model's loss.
+function ROWS.predict_one_linear()
+  local data = public_sets.read("emotions")
+  local model, cells = pacile.certify(data, { kernel = "linear" }), data.x:row(1)
+  return function()
+    for _ = 1, 1000 do
+      model:predict_one(cells)
+    end
+  end, function()
+    return { model:risk(data) }
   end
 end
 
