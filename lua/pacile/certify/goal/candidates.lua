@@ -63,7 +63,9 @@ local function within_reach(items, allowed)
   local missed, reach, sorted = 0, 0, {}
   for place, item in ipairs(order) do
     local expected = allowed * (items.are_claims and place or #order)
-    reach = missed <= 1.5 * expected + 2 * math.sqrt(expected) + 1 and place or reach
+    -- Where most claims may be wrong, half as many misses again would be all of them.
+    local most = items.are_claims and math.min(1.5 * expected, (expected + place) / 2) or 1.5 * expected
+    reach = missed <= most + 2 * math.sqrt(expected) + 1 and place or reach
     missed = missed + items.misses[item]
   end
   for place = 1, reach do
