@@ -43,7 +43,7 @@ static int sign(lua_State *L) {
   return 1;
 }
 
-/* neighbours(sketches, row, radius): the nearest row beyond it, that distance, and the greatest within it. */
+/* neighbours(sketches, row, radius): the fields of a pc_neighbours. */
 static int neighbours(lua_State *L) {
   const pc_matrix *sketches = check_sketches(L, 1);
   size_t row = bind_check_size(L, 2, 1, sketches->rows, "the row") - 1;
@@ -51,7 +51,8 @@ static int neighbours(lua_State *L) {
   lua_pushinteger(L, (lua_Integer)found.nearest + 1);
   lua_pushnumber(L, found.beyond);
   lua_pushnumber(L, found.within);
-  return 3;
+  lua_pushinteger(L, (lua_Integer)found.inside);
+  return 4;
 }
 
 /* index(sketches, radius) */

@@ -72,19 +72,20 @@ static inline double squared_distance(const double *a, const double *b, size_t w
 }
 
 pc_neighbours pc_find_neighbours(const pc_matrix *sketches, size_t row, double radius) {
-  size_t nearest = row, width = sketches->columns;
+  size_t nearest = row, inside = 0, width = sketches->columns;
   double beyond = INFINITY, within = 0;
   for (size_t i = 0; i < sketches->rows; i++) {
     double own =
         squared_distance(sketches->values + row * width, sketches->values + i * width, width, beyond);
     if (own <= radius * radius) {
       within = fmax(within, own);
+      inside++;
     } else if (own < beyond) {
       beyond = own;
       nearest = i;
     }
   }
-  return (pc_neighbours){nearest, sqrt(beyond), sqrt(within)};
+  return (pc_neighbours){nearest, inside, sqrt(beyond), sqrt(within)};
 }
 
 static uint64_t bits_of(double value) {

@@ -26,7 +26,7 @@ void pc_sign_text(const unsigned char *text, size_t length, double *signature);
 /* Seen from one sketch: the nearest beyond a radius, which is itself if there is none, and the distance of
  * the furthest within it. */
 typedef struct {
-  size_t nearest;
+  size_t nearest, inside;
   double beyond, within;
 } pc_neighbours;
 

@@ -198,7 +198,7 @@ local ordinal = problem {
 }
 
 -- One row a day. The claim is about the days of its period, so the truth is the loss on many rows of those days.
-local function dated(name, turn)
+local function dated(name, turn, options)
   local function line(day, rng)
     local x, angle = rng:normal(1, 5):row(1), turn * day / 300
     local leaning = 2 * (math.cos(angle) * x[1] + math.sin(angle) * x[2]) + rng:normal()
@@ -209,7 +209,7 @@ local function dated(name, turn)
     days[day] = table.concat(times(20, line)(day, source), "\n")
   end
   return problem {
-    name = name, m = 300, members = {}, header = header,
+    name = name, m = 300, members = {}, header = header, options = options,
     draw = function(rng)
       local lines = { header }
       for day = 0, 299 do
@@ -223,7 +223,12 @@ local function dated(name, turn)
         lines[#lines + 1] = date(day) >= certificate.period.first and date(day) <= certificate.period.last and days[day]
           or nil
       end
-      return model:risk(read_for(model, table.concat(lines, "\n"))) > certificate.bound
+      local period, answered, wrong = read_for(model, table.concat(lines, "\n")), 0, 0
+      for row, class in ipairs(certificate.goal and model:predict(period):column(1) or {}) do
+        answered = answered + (class == class and 1 or 0)
+        wrong = wrong + (class == class and class ~= period.y:get(row, 1) and 1 or 0)
+      end
+      return model:risk(period) > certificate.bound or answered > 0 and wrong / answered > certificate.goal.supported
     end,
   }
 end
@@ -364,7 +369,8 @@ end
 
 local forced = merged(common, { name = "one common row, called duplicates", options = { groups = "duplicates" } })
 forced.slack = nil
-files.cases = { { problem = forced, method = files.cheap } }
+local drifting = costly(dated("a date, drift and an error of 0.3", 1.5, { goal = { error = 0.3 } }))
+files.cases = { { problem = forced, method = files.cheap }, { problem = drifting, method = files.cheap } }
 for _, own in ipairs(files.problems) do
   table.insert(files.cases, { problem = own, method = files.cheap })
   table.insert(files.cases, { problem = own, method = method("a file, no option"), share = 0.05 })

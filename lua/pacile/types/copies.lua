@@ -11,6 +11,6 @@
 ---@class pacile.core.copies
 ---@field project fun(x: pacile.M, scaling: pacile.M, shuffled?: boolean): pacile.M by rows of scales and of features
 ---@field sign fun(texts: string[]): pacile.M
----The nearest row beyond the radius, its distance, and the greatest distance within the radius.
----@field neighbours fun(sketches: pacile.M, row: integer, radius: number): integer, number, number
+---The nearest row beyond the radius, and its distance; the greatest distance within the radius, and the rows there.
+---@field neighbours fun(sketches: pacile.M, row: integer, radius: number): integer, number, number, integer
 ---@field index fun(sketches: pacile.M, radius: number): pacile.SketchIndex

@@ -126,6 +126,8 @@ end
 ---@return pacile.Tested kept the last threshold that passed, or else the first that was tried
 ---@return table<number, pacile.Tested> passed by threshold
 local function in_sequence(plan, found, units, delta, measured)
+  -- Over a period, which threshold is the first to miss the goal is itself random, so all must hold together.
+  delta = measured.sampling.sequential and delta / #plan.thresholds or delta
   local start, hoped = start_of(plan, found, units, delta)
   local kept, passed = nil, {}
   for index = start, #plan.thresholds do

@@ -16,7 +16,7 @@ local MOST_PROBES, MOST_UNIT_PROBES, MOST_PAIRS = 250, 31, 150
 local OVER_CHANCE, DISAGREEMENT_RATIO, LEVEL = 2, 1 / 4, 0.01
 -- Where neighbours agree anyway, the sign test has no power. Then it is enough that many rows have copies, which
 -- hardly ever disagree. One common row counts for only a few.
-local COMMON_SHARE, FEWEST_COMMON, MOST_COUNTED, COMMON_RATIO = 0.1, 8, 5, 1 / 10
+local COMMON_SHARE, FEWEST_COMMON, MOST_COUNTED, COMMON_RATIO = 0.15, 8, 5, 1 / 10
 -- The radii to try. For numbers, 1 is the distance to a row's nearest neighbour if the columns were independent.
 -- The index can't find texts that have less than half in common.
 local RADII, TEXT_RADII = { 0.75, 0.5, 0.25, 0.1 }, { 0.5, 0.25, 0.1 }
@@ -52,6 +52,18 @@ local function disagreement_in(data)
   end
 end
 
+---@param data pacile.Data
+---@return fun(row: integer): number the rows of its class; infinite for other answers
+local function class_sizes(data)
+  local classes, sizes = dataset.schema(data).classes and data.y:column(1) or {}, {}
+  for _, class in ipairs(classes) do
+    sizes[class] = (sizes[class] or 0) + 1
+  end
+  return function(row)
+    return sizes[classes[row]] or math.huge
+  end
+end
+
 ---@param search pacile.CopySearch
 ---@param pairs_found pacile.Pair[] one from each set of rows that are alike
 ---@param radius number
@@ -59,14 +71,20 @@ end
 ---@return number? radius in the gap between copies and other rows, if these are copies
 local function test(search, pairs_found, radius, share)
   local apart, within, beyond = disagreement_in(search.data), {}, {}
+  local size_of, whole_classes = class_sizes(search.data), 0
   local between_copies, between_neighbours, worse, better = 0, 0, 0, 0
   for index, pair in ipairs(table.move(pairs_found, 1, MOST_PAIRS, 1, {})) do
     report_progress(index % 50 == 0 and search.progress or nil, "looking for copies", index)
-    local neighbour, distance, width = core.copies.neighbours(search.sketches, pair.row, radius)
+    local neighbour, distance, width, inside = core.copies.neighbours(search.sketches, pair.row, radius)
     local own, other = apart(pair.row, pair.copy), apart(pair.row, neighbour)
     between_copies, between_neighbours = between_copies + own, between_neighbours + other
     worse, better = worse + (own > other and 1 or 0), better + (own < other and 1 or 0)
     within[index], beyond[index] = width, math.min(distance, 1)
+    whole_classes = whole_classes + (2 * inside > size_of(pair.row) and 1 or 0)
+  end
+  -- Close rows that make up most of their class are that class, and new rows will be like them.
+  if radius > sketch.EXACT and 2 * whole_classes > #within then
+    return nil
   end
   local function is_significant(level)
     return better > 0 and core.bound.binomial { delta = level } { errors = worse, m = worse + better } < 0.5
