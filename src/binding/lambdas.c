@@ -18,9 +18,10 @@ static int compute(lua_State *L) {
   double shrink = bind_check_finite(L, 5, "the factor");
   pc_matrix *means = bind_check_writable(L, 6, "the means"),
             *targets = bind_check_writable(L, 7, "the targets");
-  const pc_matrix *columns[] = {scores, gains, means, targets};
-  for (size_t k = 0; k < sizeof columns / sizeof *columns; k++)
-    bind_check_shape(L, columns[k], items, 1, "each column");
+  bind_check_shape(L, scores, items, 1, "the scores");
+  bind_check_shape(L, gains, items, 1, "the gains");
+  bind_check_shape(L, means, items, 1, "the means");
+  bind_check_shape(L, targets, items, 1, "the targets");
   bind_check_shape(L, counts, counts->rows, 1, "the counts");
   for (size_t k = 0; k < counts->rows; k++)
     most = counts->values[k] > (double)most && counts->values[k] <= (double)items ? (size_t)counts->values[k]

@@ -69,7 +69,10 @@ function attachment.define(settings)
   ---@param parses pacile.Parse[]
   local function results(parses, result)
     local list = {}
-    for row, parse in ipairs(type(parses) == "table" and parses or refuse()) do
+    if type(parses) ~= "table" then
+      refuse()
+    end
+    for row, parse in ipairs(parses) do
       list[row] = parse[result]
     end
     return list

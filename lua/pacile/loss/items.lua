@@ -25,8 +25,11 @@ end
 
 ---Whether each entry is a different place up to `most`, or is `none`.
 local function are_places(list, most, none)
+  if not check.is_list(list) then
+    return false
+  end
   local seen = {}
-  for _, place in next, check.is_list(list) and list or { false } do
+  for _, place in next, list do
     if place ~= none and (not is_whole(place, 1, most) or seen[place]) then
       return false
     end

@@ -18,7 +18,7 @@ local vector = require "pacile.runtime.math.vector"
 
 ---@class pacile.LossDefinition
 ---@field parts? pacile.Structure for a loss on rows of items
----@field public? fun(outputs: any): any a batch of outputs as `model:predict` gives it
+---@field plain_batch? fun(outputs: any): any a batch of outputs as `model:predict` gives it
 
 ---An output with the scores that it came from.
 ---@class pacile.Decision
@@ -36,9 +36,11 @@ local NUDGE = 2 ^ -27
 ---@param items pacile.ItemRow
 ---@return number[]
 function parts.targets(structure, y, items)
-  local targets, count = structure.targets(y, items), items.x:shape()
-  return targets and #targets == count and targets
-    or check.fail("an answer does not fit its row of %d items: it must be %s", count, structure.answer)
+  local targets, count = structure.targets(y, items) or {}, items.x:shape()
+  if #targets ~= count then
+    check.fail("an answer does not fit its row of %d items: it must be %s", count, structure.answer)
+  end
+  return targets
 end
 
 ---@param gains number[]
@@ -73,7 +75,7 @@ local function plain(outputs, row)
   return output
 end
 
-local function public(outputs)
+local function plain_batch(outputs)
   local list = {}
   for row = 1, #outputs do
     list[row] = plain(outputs, row)
@@ -85,7 +87,7 @@ end
 ---@param own table the rest of the definition, with its `title` and `output`
 ---@return table definition
 function parts.define(structure, own)
-  local definition = check.merge(own, { parts = structure, listed = true, plain = plain, public = public })
+  local definition = check.merge(own, { parts = structure, listed = true, plain = plain, plain_batch = plain_batch })
 
   local function refuse()
     check.fail("the %s is on rows of items: read the file with query, the column that joins its records into rows, "
@@ -104,7 +106,10 @@ function parts.define(structure, own)
   ---@param scores pacile.PartScores[]
   function definition.decode(scores)
     local decisions = {}
-    for row, each in ipairs(type(scores) == "table" and scores or refuse()) do
+    if type(scores) ~= "table" then
+      refuse()
+    end
+    for row, each in ipairs(scores) do
       local output = structure.decode(order_of(each), each.gains, each.items)
       decisions[row] = setmetatable({ output = output, scores = each }, Decision)
     end

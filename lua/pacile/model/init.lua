@@ -35,8 +35,8 @@ end
 ---@return any
 function Model:predict(x)
   local state = state_of(self)
-  local outputs, public = predict.outputs(state, predict.raw(state, x)), protocol.of(state.loss).public
-  return public and public(outputs) or outputs
+  local outputs, plain_batch = predict.outputs(state, predict.raw(state, x)), protocol.of(state.loss).plain_batch
+  return plain_batch and plain_batch(outputs) or outputs
 end
 
 local GENERAL = {
@@ -173,9 +173,9 @@ end
 ---@return any[]
 function Model:sample(x, options)
   local state = state_of(self)
-  local draws, public = stochastic.sample(state, x, options), protocol.of(state.loss).public
-  for index, outputs in ipairs(public and draws or {}) do
-    draws[index] = public(outputs)
+  local draws, plain_batch = stochastic.sample(state, x, options), protocol.of(state.loss).plain_batch
+  for index, outputs in ipairs(plain_batch and draws or {}) do
+    draws[index] = plain_batch(outputs)
   end
   return draws
 end

@@ -6,7 +6,7 @@ local check = require "pacile.support.check"
 ---Raises on a misfit.
 ---@field validate fun(head: table, width: integer, loss: pacile.LossDefinition, schema: pacile.Schema)
 ---A batch that the loss decodes. A scorer that holds a model of its own runs it with `inner(state, raw)`.
----@field scores fun(head: table, features: pacile.Matrix, raw: pacile.Raw, inner: function): any
+---@field scores fun(head: table, features: pacile.Matrix, raw: pacile.Raw, inner?: function): any
 ---The same as operations, where the scores are a matrix. The model is then run in C, and needs no `export`.
 ---@field lower? fun(head: table, features: pacile.Operation): pacile.Operation
 ---@field widest? integer about the cells that scoring a row takes, if the loss has no dimension to tell

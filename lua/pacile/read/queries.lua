@@ -71,10 +71,11 @@ end
 function queries.prepare(reading)
   local settings, like = reading.settings, reading.like and reading.like.items and reading.like
   local query, pair = settings.query, settings.pair or like and like.pair
-  local found = query ~= false and find(reading, query or like and (like.query or true))
+  local found = query ~= false and find(reading, query or like and (like.query or true)) or nil
   if pair == true or pair and not found then
     reading.source:refuse(nil, "a matching needs query, and pair for the two columns that name each pair's members")
-  elseif not found then
+  end
+  if not found then
     return
   end
   for _, option in ipairs(UNSUITED) do
@@ -266,7 +267,9 @@ local function namer(reading)
     left = left - 1
     return query
   end, function()
-    return sizes and (left > 0 or query < #sizes or reading.unanswered > 0) and misfit()
+    if sizes and (left > 0 or query < #sizes or reading.unanswered > 0) then
+      misfit()
+    end
   end
 end
 
@@ -298,21 +301,25 @@ end
 ---@return fun(): pacile.Data?
 function queries.batches(reading, next_records, is_whole)
   local found, name_of, finish = reading.queries --[[@as pacile.Queries]], namer(reading)
-  local waiting, done = nil, not is_whole and {} or nil
+  local waiting ---@type pacile.Data?
+  local done = not is_whole and {} or nil
   local names, lefts, rights, copied, copied_names = {}, {}, {}, {}, nil
 
   local function take()
     local data, texts = next_records()
-    for record = 1, data and data:size() or 0 do
+    if not (data and texts) then
+      return true
+    end
+    local own_copies = rawget(data, "copied") or {}
+    for record = 1, data:size() do
       local last = #names + 1
       names[last] = name_of(found.column and texts[found.column][record])
       lefts[last] = found.pair and texts[found.pair[1]][record]
       rights[last] = found.pair and texts[found.pair[2]][record]
-      copied[last] = rawget(data, "copied") and data.copied[record]
+      copied[last] = own_copies[record]
     end
-    copied_names = data and rawget(data, "copied_names") or copied_names
-    waiting = data and waiting and align.concat { waiting, data } or data or waiting
-    return data == nil or is_whole
+    copied_names, waiting = rawget(data, "copied_names"), waiting and align.concat { waiting, data } or data
+    return is_whole
   end
 
   return function()
@@ -325,12 +332,16 @@ function queries.batches(reading, next_records, is_whole)
     if has_ended then
       finish()
     end
-    local joined = rows[1] and join(reading, waiting, rows, { lefts, rights })
+    if not waiting then
+      return nil
+    end
+    local joined = join(reading, waiting, rows, { lefts, rights })
     for _, records in ipairs(done and rows or {}) do
       done[records.name] = true
     end
-    if joined and copied_names then
-      joined.copied, joined.copied_names = table.move(copied, 1, #names - #rest, 1, {}), copied_names
+    if copied_names then
+      rawset(joined, "copied", table.move(copied, 1, #names - #rest, 1, {}))
+      rawset(joined, "copied_names", copied_names)
     end
     rest.name = nil
     waiting, names, copied = rest[1] and waiting:select(rest), batch.select(names, rest), batch.select(copied, rest)

@@ -23,7 +23,7 @@ local check = require "pacile.support.check"
 ---@field take fun(value: table, schema: pacile.Schema, what: string): pacile.InputColumns, any?
 ---@field expose fun(parts: pacile.DataParts): table<string, any> the fields, as users see them
 ---Inputs that hold rows of their own get, as the last argument here and below, what does the same for those.
----@field align fun(columns: pacile.InputColumns?, wanted: pacile.Schema, present: pacile.Schema, inner: function): any
+---@field align fun(columns: pacile.InputColumns?, wanted: pacile.Schema, present: pacile.Schema, inner?: function): any
 ---Whether the description from an untrusted file can be used.
 ---@field is_valid fun(schema: table, inner: function): boolean
 ---@field flatten? fun(parts: pacile.DataParts): pacile.DataParts those inner rows, for a loss or a model of such rows

@@ -18,7 +18,7 @@ return function(model, sequence)
   end
   local atoms, tags = features.atoms(sequence)
   local chances, attached, labelled = model.heads(atoms), 0, 0
-  local tree = best_tree(chances)
+  local tree = best_tree(chances) --[[@as pacile.Tree]]
   local relations = model.labels and model.relations(features.relations(atoms, tags, tree))
   tree.labels = relations and {}
   for word = 1, #sequence do
