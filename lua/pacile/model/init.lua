@@ -174,8 +174,8 @@ end
 function Model:sample(x, options)
   local state = state_of(self)
   local draws, plain_batch = stochastic.sample(state, x, options), protocol.of(state.loss).plain_batch
-  for index, outputs in ipairs(plain_batch and draws or {}) do
-    draws[index] = plain_batch(outputs)
+  for index, outputs in ipairs(draws) do
+    draws[index] = plain_batch and plain_batch(outputs) or outputs
   end
   return draws
 end
