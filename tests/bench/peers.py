@@ -146,7 +146,8 @@ def read_jsonl():
     import pandas
 
     def answer(frame):
-        return [len(frame), sum(request["bytes"] for request in frame["request"]), int((frame["verdict"] == "ok").sum())]
+        return [len(frame), sum(request["bytes"] for request in frame["request"]),
+                int((frame["verdict"] == "ok").sum())]
 
     # pandas leaves the nested object, the list and the categories as Python's objects.
     return lambda: pandas.read_json(f"{FOLDER}/log.jsonl", lines=True), answer

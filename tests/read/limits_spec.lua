@@ -59,7 +59,8 @@ describe("a damaged file", function()
         state = state * 6364136223846793005 + 1442695040888963407
         return (state >> 33) % count + 1
       end
-      local choices = { {}, { labels = -1 }, { target = -1 }, { tags = -1 }, { like = parsed.text(seed) } }
+      local choices = { {}, { labels = -1 }, { target = -1 }, { tags = -1 },
+        { like = parsed.text(seed, { query = false }) } }
       for _ = 1, tonumber(os.getenv("PACILE_DAMAGE_ROUNDS")) or 150 do
         local text = damaged(seed, random)
         local returned, data, problem = pcall(pacile.data.parse, text, choices[random(#choices)])

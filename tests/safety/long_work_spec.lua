@@ -3,6 +3,7 @@ local expect = require "tests.support.expect"
 local pacile = require "pacile"
 local tables = require "tests.support.tables"
 local tour = require "tests.support.tour"
+local treebank = require "tests.support.treebank"
 
 local data = tour.labelled(30, 3)
 
@@ -18,10 +19,17 @@ local sentences = pacile.data.new {
   tags = { { "O", "B-genre" }, { "O", "O", "B-genre" }, { "O" } },
 }
 
+local queries = { items = {}, y = {} }
+for row = 1, 30 do
+  queries.items[row], queries.y[row] = { { row % 3 }, { row % 5 }, { row % 7 } }, { row % 3, row % 2, 0 }
+end
+
+local ROWS = { chain = sentences, parser = treebank.data(8, 1), lambdamart = pacile.data.new(queries) }
+
 for name, learner in pairs(pacile.learner) do
   local settings = ({ relaxed = true, score_function = true, stochastic_search = true })[name] and { steps = 5 } or {}
   WORK[name] = function(progress)
-    return learner(with(settings, progress)):fit(name == "chain" and sentences or data):encode()
+    return learner(with(settings, progress)):fit(ROWS[name] or data):encode()
   end
 end
 

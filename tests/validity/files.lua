@@ -288,16 +288,16 @@ files.problems = {
   copied("each row again with another timestamp", 2, function(member, _, rng)
     return rng:integer(1700000000, 1710000000) .. "," .. plain(member)
   end, "seen," .. HEADER),
-  copied("each row again on another date", 2, function(member, _, rng)
+  costly(copied("each row again on another date", 2, function(member, _, rng)
     return date(rng:integer(0, 335)) .. "," .. plain(member)
-  end, "seen," .. HEADER),
+  end, "seen," .. HEADER)),
   costly(texts("each text twice", "")),
-  texts("each text again after RT", "RT "),
+  costly(texts("each text again after RT", "RT ")),
   costly(problem { name = "each text with a word changed", m = 400, members = messages, header = "message,y",
     kind = "texts", write = times(3, function(member, _, rng)
       return member.text:gsub("%a+$", WORDS[rng:integer(3, #WORDS)]) .. "," .. member.y
     end) }),
-  oversampled,
+  costly(oversampled),
   entities("customer", "c"),
   costly(entities("patient", "")),
   costly(documents),
@@ -307,7 +307,7 @@ files.problems = {
   giveaway,
   ordinal,
   tight(binary, 1.02),
-  tight(common, 1.02),
+  costly(tight(common, 1.02)),
   costly(tight(city, 1.02)),
   costly(tight(dated("independent rows sorted by a date", 0), 1.25)),
 }
@@ -368,7 +368,7 @@ function files.looseness(own, trials)
 end
 
 local forced = merged(common, { name = "one common row, called duplicates", options = { groups = "duplicates" } })
-forced.slack = nil
+forced.slack, forced.costly = nil, nil
 local drifting = costly(dated("a date, drift and an error of 0.3", 1.5, { goal = { error = 0.3 } }))
 files.cases = { { problem = forced, method = files.cheap }, { problem = drifting, method = files.cheap } }
 for _, own in ipairs(files.problems) do

@@ -157,7 +157,7 @@ goals.problems = {
   families = problem("groups of three", families, 120, draw_families),
 }
 
-for _, name in ipairs { "rare", "families", "labels" } do
+for _, name in ipairs { "rare", "families", "labels", "amounts", "classes" } do
   goals.problems[name].costly = true
 end
 
@@ -248,7 +248,7 @@ local function watching(name, everyone, goal)
     name = name .. ", m = 1000",
     m = 1000,
     model = model,
-    costly = everyone == labels or everyone == tied,
+    costly = everyone ~= classes,
     draw = draw_rows(everyone, 1000),
     fails = function(is_contradicted)
       return is_contradicted

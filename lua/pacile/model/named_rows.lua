@@ -49,6 +49,7 @@ function named_rows.describe(schema, date_reader)
     texts = #(schema.texts or {}),
     markers = markers_of(schema),
     usual_markers = markers.usual,
+    tag_separator = schema.cell_options and schema.cell_options.tag_separator,
     decimal = schema.cell_options and schema.cell_options.decimal,
   }
 end

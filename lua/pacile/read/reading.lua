@@ -135,7 +135,7 @@ local function prepare_rows(self)
   -- A sample can show an order in time, and what the answers depend on.
   local is_useful = answers ~= nil
   for _, column in ipairs(self.features) do
-    is_useful = is_useful or column.kind.is_date
+    is_useful = is_useful or column.kind.is_date == true
   end
   self.sample = is_useful and not self.like and self.header.sample and new_sample(#self.header.columns) or nil
 end

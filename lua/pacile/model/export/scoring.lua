@@ -108,8 +108,10 @@ local OPERATIONS = {
     local export = steps.kinds[step.kind].export
     if not export and (step.hook or step.kernel) then
       scoring.refuse_function(step.hook and "step" or "kernel", step.hook or step.kernel.hook)
+    elseif not export then
+      check.fail("model:export: the step %s has no exported form", check.show(step.kind))
     end
-    export = export or check.fail("model:export: the step %s has no exported form", check.show(step.kind))
+    ---@cast export function
     return operation_module("step", { apply = export(step, scoring) })
   end,
 }

@@ -29,6 +29,7 @@ local DEEPEST_PATH, MOST_SHOWN, SPARSE_WIDTH = 64, 5, 128
 ---@field markers table<string|number, any> what marks one
 ---@field usual_markers table<string, any> what marks one among numbers besides
 ---@field decimal? string the mark for numbers that suit either
+---@field tag_separator? string
 ---@field stand_ins table<string, string|false> for `amounts.plain`
 ---@field spelling pacile.Spelling
 ---@field show fun(value: any): string
@@ -123,8 +124,16 @@ local function items_of(value)
   return items
 end
 
+---A list may also come as a table's cell has it, such as "oak|maple".
 local function put_categories(schema, column, value, row)
-  for _, item in ipairs(items_of(value)) do
+  local items = items_of(value)
+  if type(value) == "string" and not column.places[value] then
+    items = {}
+    for item in value:gmatch("[^" .. (schema.tag_separator or ",;|"):gsub("%p", "%%%0") .. "]+") do
+      items[#items + 1] = schema.spelling.clean(item)
+    end
+  end
+  for _, item in ipairs(items) do
     put_category(schema, column, item, row)
   end
 end
