@@ -52,7 +52,7 @@ local function unfold_sections(fit)
   end
 end
 
----The best predictor that the first part gives, with its intercept as the weight of a bias column.
+---The best predictor that the training rows give, with its intercept as the weight of a bias column.
 ---@param first pacile.Data
 ---@param settings table
 ---@return pacile.DataPrior

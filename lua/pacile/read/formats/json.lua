@@ -239,7 +239,7 @@ local function field_tree(reading)
     end
   end
   return root, function(tree, key, value, line)
-    local column, is_table = columns_at[tree][key], type(value) == "table"
+    local column, is_table = (columns_at[tree] or {})[key], type(value) == "table"
     local path = column and column.name or json_fields.path(paths[tree], key)
     column = column or columns[path]
     if is_table and parents[path] and not (column and column.is_list and value[1] ~= nil) then
