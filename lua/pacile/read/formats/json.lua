@@ -239,7 +239,8 @@ local function field_tree(reading)
     end
   end
   return root, function(tree, key, value, line)
-    local column, is_table = (columns_at[tree] or {})[key], type(value) == "table"
+    local known = columns_at[tree] or {}
+    local column, is_table = known[key], type(value) == "table"
     local path = column and column.name or json_fields.path(paths[tree], key)
     column = column or columns[path]
     if is_table and parents[path] and not (column and column.is_list and value[1] ~= nil) then
@@ -251,7 +252,7 @@ local function field_tree(reading)
       return is_table and next(value) == nil or meet_late(path, line)
     end
     local is_read = column.kind ~= cells.skipped or column.captured
-    tree[key], columns_at[tree][key] = (is_read or parents[path]) and column.index or false, column
+    tree[key], known[key] = (is_read or parents[path]) and column.index or false, column
     if not (is_table and is_read) or next(value) == nil then
       return is_read and column.index, not is_table and value or nil
     end
