@@ -27,6 +27,8 @@ local fingerprint = {}
 local MOST_MARKED, BYTES_PER_ROW, HASHES = 1 << 15, 2, 8
 -- An overlap is one that is this many times what chance gives, by a test at this level.
 local OVER_CHANCE, LEVEL = 1.5, 1e-3
+-- A smaller share of repeats is taken for copies with no test, as leaving so few rows out costs little.
+local FEW_REPEATS = 0.05
 local DIGESTS = 1 << 53
 
 ---@param count integer of the digests that it is for
@@ -119,7 +121,7 @@ function fingerprint.of(data)
   local groups = data.groups and select(2, core.digest.first_copies(digest.names(data.groups))) or 0
   local recorder, repeats = fingerprint.recorder(data:size(), groups), repeated_share(digests)
   recorder.add(digests, data)
-  repeats = repeats > 0 and copies.are_exact(data) and 0 or repeats
+  repeats = repeats >= FEW_REPEATS and not copies.are_exact(data) and repeats or 0
   -- A few rows with no repeat do not show that repeats are rare.
   return recorder.finish(communicator.new(), repeats + 1 / data:size())
 end
