@@ -56,8 +56,10 @@ $(BUILD)/%.o: %.c
 
 # SPECS picks some, and takes busted's flags. Otherwise every file runs, but for those that match SKIP.
 # The slowest simulate or learn from public sets. They start first, so that no core is left waiting for them.
-SLOW_SPECS = tests/project/docs_spec.lua tests/validity/cases_1_spec.lua tests/validity/cases_2_spec.lua tests/validity/validity_spec.lua tests/loss/certify_spec.lua \
-	tests/certify/public_sets_spec.lua
+SIMULATIONS = tests/validity/cases_1_spec.lua tests/validity/cases_2_spec.lua tests/validity/validity_spec.lua
+SLOW_SPECS = $(SIMULATIONS) tests/project/docs_spec.lua tests/loss/certify_spec.lua tests/certify/public_sets_spec.lua
+# `make validity-quick` runs these.
+SKIP = $(SIMULATIONS)
 SPEC_FILES = $(filter-out $(SKIP),$(SLOW_SPECS) $(filter-out $(SLOW_SPECS),$(sort $(shell find tests -name '*_spec.lua'))))
 BUSTED = $$(command -v busted) --output=tests/support/report.lua
 test: build

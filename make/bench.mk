@@ -5,7 +5,10 @@ SEEDS ?= 10
 PYTHON ?= python3
 
 .PHONY: validity validity-1 validity-2 bench bench-certificates bench-goals bench-losses bench-scaling bench-tables
-.PHONY: bench-outputs bench-sequences
+.PHONY: validity-quick bench-outputs bench-sequences
+
+validity-quick:
+	@$(MAKE) --no-print-directory test SPEC_FILES='$(SIMULATIONS)'
 
 validity: build
 	@$(MAKE) --no-print-directory -j2 validity-1 validity-2
