@@ -64,6 +64,15 @@ function console.flush()
   console.expect(flushed, not flushed and "can't write the results: " .. problem or nil)
 end
 
+---Flushes, so that a pipe gets each batch's results as they come.
+---@param lines string[]
+function console.print_batch(lines)
+  if lines[1] then
+    console.print(table.concat(lines, "\n"))
+    console.flush()
+  end
+end
+
 ---@param progress pacile.Progress
 local function draw(progress)
   local now = core.runtime.seconds()

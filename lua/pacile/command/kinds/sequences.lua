@@ -102,10 +102,7 @@ return {
       local results = gather(predict(rows), arguments.probabilities and model:probabilities(rows) or nil, columns)
       local echo = rawget(rows, "echo")
       local texts = echo and not arguments.json and with_tags(echo, results, names) or as_json(rows, results, not echo)
-      if texts[1] then
-        console.print(table.concat(texts, "\n"))
-        console.flush()
-      end
+      console.print_batch(texts)
     end)
   end,
 

@@ -30,11 +30,7 @@ return {
       console.stop("a parser takes no --scores, --probabilities or --sample", 2)
     end
     input.each_batch(arguments, model, function(rows)
-      local texts = lines_of(rows, model:predict(rows), arguments.json)
-      if texts[1] then
-        console.print(table.concat(texts, "\n"))
-        console.flush()
-      end
+      console.print_batch(lines_of(rows, model:predict(rows), arguments.json))
     end)
   end,
 
