@@ -233,11 +233,6 @@ local function dated(name, turn, options)
   }
 end
 
-local function costly(own)
-  own.costly = true
-  return own
-end
-
 -- `slack` is how much higher its bound may be than with every check turned off.
 local function tight(own, slack)
   own.slack = slack
@@ -288,28 +283,28 @@ files.problems = {
   copied("each row again with another timestamp", 2, function(member, _, rng)
     return rng:integer(1700000000, 1710000000) .. "," .. plain(member)
   end, "seen," .. HEADER),
-  costly(copied("each row again on another date", 2, function(member, _, rng)
+  copied("each row again on another date", 2, function(member, _, rng)
     return date(rng:integer(0, 335)) .. "," .. plain(member)
-  end, "seen," .. HEADER)),
-  costly(texts("each text twice", "")),
-  costly(texts("each text again after RT", "RT ")),
-  costly(problem { name = "each text with a word changed", m = 400, members = messages, header = "message,y",
+  end, "seen," .. HEADER),
+  texts("each text twice", ""),
+  texts("each text again after RT", "RT "),
+  problem { name = "each text with a word changed", m = 400, members = messages, header = "message,y",
     kind = "texts", write = times(3, function(member, _, rng)
       return member.text:gsub("%a+$", WORDS[rng:integer(3, #WORDS)]) .. "," .. member.y
-    end) }),
-  costly(oversampled),
+    end) },
+  oversampled,
   entities("customer", "c"),
-  costly(entities("patient", "")),
-  costly(documents),
-  costly(queries),
+  entities("patient", ""),
+  documents,
+  queries,
   counter,
   dated("sorted by a date, with drift", 1.5),
   giveaway,
   ordinal,
   tight(binary, 1.02),
-  costly(tight(common, 1.02)),
-  costly(tight(city, 1.02)),
-  costly(tight(dated("independent rows sorted by a date", 0), 1.25)),
+  tight(common, 1.02),
+  tight(city, 1.02),
+  tight(dated("independent rows sorted by a date", 0), 1.25),
 }
 
 -- Learners that are quick, and remember their rows well.
@@ -338,7 +333,6 @@ end
 local function method(name, is_cheap, unchecked)
   return {
     name = name,
-    cheap = is_cheap,
     run = function(text, own)
       local read = merged(own.read, unchecked and { groups = false, time = false, keep = own.keep })
       local options = merged(own.options, { learner = is_cheap and cheap_learner(own) or nil,
@@ -368,8 +362,8 @@ function files.looseness(own, trials)
 end
 
 local forced = merged(common, { name = "one common row, called duplicates", options = { groups = "duplicates" } })
-forced.slack, forced.costly = nil, nil
-local drifting = costly(dated("a date, drift and an error of 0.3", 1.5, { goal = { error = 0.3 } }))
+forced.slack = nil
+local drifting = dated("a date, drift and an error of 0.3", 1.5, { goal = { error = 0.3 } })
 files.cases = { { problem = forced, method = files.cheap }, { problem = drifting, method = files.cheap } }
 for _, own in ipairs(files.problems) do
   table.insert(files.cases, { problem = own, method = files.cheap })

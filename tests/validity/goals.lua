@@ -157,17 +157,12 @@ goals.problems = {
   families = problem("groups of three", families, 120, draw_families),
 }
 
-for _, name in ipairs { "rare", "families", "labels", "amounts", "classes" } do
-  goals.problems[name].costly = true
-end
-
 local ridge = pacile.learner.ridge { lambda = 0.01 }
 
 -- The default learner leaves held-out scores. With ridge, a second model has to make them.
 function goals.method(name, level, by_default)
   return {
     name = ("%s = %s%s"):format(name, level, by_default and "" or ", own learner"),
-    cheap = not by_default,
     run = function(sample, _, seed)
       return pacile.certify(sample, { goal = { [name] = level }, seed = seed, learner = not by_default and ridge or nil,
         kernel = by_default and "linear" or nil })
@@ -179,7 +174,6 @@ local fitted = ridge:fit(draw_rows(classes, 200)(pacile.rng(0)))
 
 local on_fresh_rows = {
   name = "model:certify, recall = 0.8",
-  cheap = true,
   run = function(sample)
     local certificate, model = fitted:certify(sample, { goal = { recall = 0.8 }, positive = "high" })
     return model, certificate
@@ -188,7 +182,6 @@ local on_fresh_rows = {
 
 goals.progressive = {
   name = "progressive",
-  cheap = true,
   run = function(sample, _, seed)
     return pacile.certify(sample, { method = "progressive", stages = 4, learner = ridge, seed = seed })
   end,
@@ -212,7 +205,6 @@ local function comparison(name, everyone, m, draw)
     problem = {
       name = ("%s, m = %d"):format(name, m),
       m = m,
-      costly = draw ~= nil or m > 300,
       draw = draw or draw_rows(everyone, m),
       fails = function(found)
         return difference < found.low or difference > found.high
@@ -221,7 +213,6 @@ local function comparison(name, everyone, m, draw)
     },
     method = {
       name = "compare",
-      cheap = true,
       run = function(sample)
         return pacile.compare(pair[1], pair[2], sample)
       end,
@@ -248,7 +239,6 @@ local function watching(name, everyone, goal)
     name = name .. ", m = 1000",
     m = 1000,
     model = model,
-    costly = everyone ~= classes,
     draw = draw_rows(everyone, 1000),
     fails = function(is_contradicted)
       return is_contradicted
@@ -265,7 +255,6 @@ goals.watched = {
 
 local monitor = {
   name = "monitor",
-  cheap = true,
   run = function(sample, own)
     return pacile.monitor(own.model):add(sample).alarm
   end,
@@ -273,7 +262,6 @@ local monitor = {
 
 local evaluate = {
   name = "evaluate's verdict",
-  cheap = true,
   run = function(sample, own)
     return verdict(models.state(own.model), sample, 0.05) == "contradicted"
   end,

@@ -55,7 +55,7 @@ local function case(name, loss, source, everyone)
     return source:select(rows)
   end
   return { method = items.holdout, problem = { name = ("%s, m = %d"):format(name, SAMPLE), loss = loss, m = SAMPLE,
-    population = everyone or source, draw = draw, costly = true } }
+    population = everyone or source, draw = draw } }
 end
 
 local lists, grades = item_rows.graded(POPULATION, 31, coarse)

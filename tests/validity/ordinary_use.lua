@@ -121,7 +121,7 @@ local overlapping = {
     return pacile.data.concat { everyone:select(draw_rows(rng, 552)),
       learnt:select(table.move(rng:permutation(300), 1, 48, 1, {})) }
   end },
-  method = { name = "model:certify", cheap = true, run = function(sample)
+  method = { name = "model:certify", run = function(sample)
     return memoriser, (memoriser:certify(sample))
   end },
 }

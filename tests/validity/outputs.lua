@@ -110,7 +110,7 @@ local function problem(name, read, m, run)
     return is_false
   end
   return { name = ("%s%s, m = %d"):format(name, run > 1 and " in groups" or "", m), m = m, draw = draw, fails = fails,
-    everyone = everyone, costly = true }
+    everyone = everyone }
 end
 
 -- Rows that are drawn twice from so few would be taken for copies, whose higher bound could hide a fault.
@@ -194,7 +194,7 @@ for _, once in ipairs { outputs.cases[1], outputs.named.false_positives, outputs
     return pacile.data.concat { sample, sample, sample, sample }
   end
   local copied = {
-    problem = { name = "copies of " .. own.name, m = own.m, draw = draw, fails = own.fails, costly = true },
+    problem = { name = "copies of " .. own.name, m = own.m, draw = draw, fails = own.fails },
     method = { name = once.method.name, run = function(sample, _, seed)
       return pacile.certify(sample, { goal = goal, positive = goal and not goal.coverage and "yes" or nil,
         seed = seed })
@@ -230,7 +230,7 @@ local function exactly_certified()
   return exact
 end
 
-outputs.watched = { name = "exact claims in subgroups, m = 1000", m = 1000, draw = watched.problem.draw, costly = true,
+outputs.watched = { name = "exact claims in subgroups, m = 1000", m = 1000, draw = watched.problem.draw,
   model = exactly_certified, fails = function(is_contradicted) return is_contradicted end }
 for _, method in ipairs {
   { name = "monitor", run = function(sample)

@@ -26,7 +26,7 @@ for index, case in ipairs(simulation.cases) do
     valid = valid and failures <= allowed
     print(("%-40s %-32s %4d of %d wrong, %d allowed%s"):format(case.problem.name, case.method.name, failures, own,
       allowed, failures > allowed and "  INVALID" or ""))
-    if case.problem.slack and case.method.cheap then
+    if case.problem.slack and case.method == files.cheap then
       local looseness = files.looseness(case.problem, math.ceil(own / 10))
       valid = valid and looseness <= case.problem.slack
       print(("%-40s its bound is %.3f times that with no checks, %s allowed"):format("", looseness, case.problem.slack))

@@ -41,8 +41,7 @@ simulation.problems = {
   noise = { name = "noise, 60 features, m = 20", population = noise, m = 20 },
   rare = { name = "rare labels, m = 100", population = rare, m = 100 },
   correlated = { name = "correlated labels, m = 200", population = correlated, m = 200 },
-  large = { name = "correlated labels, m = 5000", population = correlated, m = 5000, kernel = "linear",
-    costly = true },
+  large = { name = "correlated labels, m = 5000", population = correlated, m = 5000, kernel = "linear" },
 }
 
 -- Each label's chance of being wrong: the risk under a loss that weighs that label alone.
@@ -91,21 +90,18 @@ end
 simulation.methods = {
   { name = "holdout", run = by_certify {} },
   { name = "holdout, per label", run = by_certify { per_label = true } },
-  { name = "holdout, own learner", cheap = true,
-    run = by_certify { learner = pacile.learner.ridge { lambda = 1e-4 } } },
+  { name = "holdout, own learner", run = by_certify { learner = pacile.learner.ridge { lambda = 1e-4 } } },
   { name = "pac_bayes", run = by_certify { method = "pac_bayes" } },
   { name = "pac_bayes, share 0.1, per label", run = by_certify { prior_share = 0.1, per_label = true } },
   { name = "pac_bayes, share 0", run = by_certify { prior_share = 0 } },
   {
     name = "model:certify",
-    cheap = true,
     run = function(sample, problem)
       return fixed_model(problem), (fixed_model(problem):certify(sample, { delta = simulation.DELTA }))
     end,
   },
   {
     name = "certify_losses",
-    cheap = true,
     run = function(sample, problem)
       local wrong = (fixed_model(problem):predict(sample) - sample.y):row_norms():column(1)
       for row, norm in ipairs(wrong) do
@@ -152,7 +148,7 @@ for _, case in ipairs(loss_cases) do
 end
 
 -- Further families of cases. Each module has a list `cases`; a problem may judge a trial itself, by `fails`. A costly
--- case gets only its `share` of the trials.
+-- case gets only its `share` of the trials of the long run.
 for _, name in ipairs {
   "files",
   "ordinary_use",
@@ -169,12 +165,15 @@ for _, name in ipairs {
   table.move(cases, 1, #cases, #simulation.cases + 1, simulation.cases)
 end
 
+local function is_false(problem, run, seed)
+  local model, certificate = run(simulation.draw(problem, pacile.rng(-seed)), problem, seed)
+  return (problem.fails or simulation.fails)(model, certificate, problem.population)
+end
+
 function simulation.failures(problem, run, trials)
   local failures = 0
   for seed = 1, trials do
-    local model, certificate = run(simulation.draw(problem, pacile.rng(-seed)), problem, seed)
-    local fails = problem.fails or simulation.fails
-    failures = failures + (fails(model, certificate, problem.population) and 1 or 0)
+    failures = failures + (is_false(problem, run, seed) and 1 or 0)
   end
   return failures
 end
@@ -198,18 +197,25 @@ function simulation.allowed(trials)
   return count
 end
 
--- The specs run the cases with a cheap learner often enough to catch a rate of 15% nine times in ten. Of the others,
--- and of `costly` problems, they only show that they run.
-simulation.QUICK_TRIALS = 170
+-- Wald's sequential test of a rate of δ against one of 15%. By Ville's inequality, it rejects the first at most once in
+-- 1,000 times, and accepts the second at most once in ten. With no failure it takes 21 trials.
+function simulation.accepts(fails_at)
+  local ratio, trial = 1, 0
+  while ratio > 0.1 and ratio < 1000 do
+    trial = trial + 1
+    ratio = ratio * (fails_at(trial) and 0.15 / simulation.DELTA or 0.85 / (1 - simulation.DELTA))
+  end
+  return ratio <= 0.1
+end
 
 -- Declares the specs of every `parts`-th case, so that several files can share the cores.
 function simulation.declare(it, assert, part, parts)
   for index, case in ipairs(simulation.cases) do
     if index // 2 % parts + 1 == part then
       it(case.problem.name .. ", by " .. case.method.name, function()
-        local is_cheap = case.method.cheap and not case.problem.costly
-        local trials = is_cheap and simulation.QUICK_TRIALS or case.share and 1 or 4
-        assert.is_true(simulation.failures(case.problem, case.method.run, trials) <= simulation.allowed(trials))
+        assert.is_true(simulation.accepts(function(seed)
+          return is_false(case.problem, case.method.run, seed)
+        end))
       end)
     end
   end

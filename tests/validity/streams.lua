@@ -55,7 +55,6 @@ end
 local function streamed(name, options)
   return {
     name = "stream, " .. name,
-    cheap = true,
     run = function(sample)
       options.learner = pacile.learner.ridge { lambda = 0.01 }
       return assert(pacile.certify(rows.batches(sample, 70), options))

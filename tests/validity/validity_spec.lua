@@ -13,8 +13,16 @@ describe("the simulation", function()
   end)
 
   it("catches a rate of 15% nine times in ten, even when it is quick", function()
-    local trials = simulation.QUICK_TRIALS
-    assert.is_true(simulation.at_most(simulation.allowed(trials), trials, 0.15) < 0.1)
+    local rng = pacile.rng(1)
+    local function caught_of_2000(rate)
+      local caught = 0
+      for _ = 1, 2000 do
+        caught = caught + (simulation.accepts(function() return rng:uniform() < rate end) and 0 or 1)
+      end
+      return caught
+    end
+    assert.is_true(caught_of_2000(0.15) >= 1800 - 3 * 13.4) -- three standard errors
+    assert.is_true(caught_of_2000(simulation.DELTA) <= 6)
   end)
 end)
 
