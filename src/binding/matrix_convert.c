@@ -5,6 +5,8 @@
 #include "core/number_format.h"
 #include "core/read/assemble.h"
 
+enum { RUN = 64 };
+
 /* The number of keys. It differs from the length for a list with holes or named entries. */
 static size_t count_keys(lua_State *L, int index) {
   size_t count = 0;
@@ -14,16 +16,18 @@ static size_t count_keys(lua_State *L, int index) {
   return count;
 }
 
-/* Reads the list on top of the stack, and pops it. */
+/* Reads the list on top of the stack, and pops it. Its cells are popped in runs, which is far cheaper. */
 static void read_cells(lua_State *L, double *out, size_t count, size_t row, const char *what) {
+  int list = lua_gettop(L);
   for (size_t j = 0; j < count; j++) {
-    if (lua_rawgeti(L, -1, (lua_Integer)j + 1) != LUA_TNUMBER)
+    if (j % RUN == 0)
+      lua_settop(L, list);
+    if (lua_rawgeti(L, list, (lua_Integer)j + 1) != LUA_TNUMBER)
       bind_error(L, "%s has a %s at row %zu, column %zu, where a number must be", what, luaL_typename(L, -1),
                  row + 1, j + 1);
     out[j] = lua_tonumber(L, -1);
-    lua_pop(L, 1);
   }
-  lua_pop(L, 1);
+  lua_settop(L, list - 1);
 }
 
 static size_t push_table_row(lua_State *L, int index, size_t row, const char *what) {
@@ -34,7 +38,7 @@ static size_t push_table_row(lua_State *L, int index, size_t row, const char *wh
 
 pc_matrix *bind_push_from_table(lua_State *L, int index, const char *what) {
   index = lua_absindex(L, index);
-  luaL_checkstack(L, 8, NULL);
+  luaL_checkstack(L, RUN + LUA_MINSTACK, NULL);
   size_t rows = lua_rawlen(L, index), columns = 0;
   if (count_keys(L, index) != rows)
     bind_error(L, "%s must be a list of rows, with no gaps and no named entries", what);

@@ -7,7 +7,7 @@ local pacile = require "pacile"
 local public_sets = require "tests.support.public_sets"
 local scratch = require "tests.support.scratch"
 
-local FOLDS, DOCUMENTS = 5, 100
+local FOLDS, DOCUMENTS, CALLS = 5, 100, 1001
 
 local function timed(rounds, action, ...)
   local times, result = {}, nil
@@ -40,8 +40,10 @@ local function rankings(path)
   local peer = status == 0 and json.decode(output) or error(errors)
   print(("NDCG@10 of the default over %d folds: %.4f"):format(FOLDS, 1 - loss / data:size()))
   print(("LambdaMART trains in %.3f s, and LightGBM in %.3f s"):format(training, peer.training))
-  print(("It ranks %d documents in %.0f µs, and LightGBM scores them in %.0f µs"):format(DOCUMENTS,
-    1e6 * timed(201, model.answer, model, documents), 1e6 * peer.predicting))
+  print(("It ranks %d documents in %.0f µs as a matrix, and in %.0f µs as Lua lists"):format(DOCUMENTS,
+    1e6 * timed(CALLS, model.answer, model, documents), 1e6 * timed(CALLS, model.answer, model, documents:to_table())))
+  print(("LightGBM scores them in %.0f µs as an array, and in %.0f µs as Python lists"):format(1e6 * peer.predicting,
+    1e6 * peer.predicting_lists))
 end
 
 local function trees(path)

@@ -2,11 +2,10 @@
 
 #include <string.h>
 
+#include "core/trees/by_node.h"
 #include "core/trees/masks.h"
 #include "core/trees/work.h"
 
-/* Every threshold's set is made once, so that all nodes take the same step. The first set is empty. */
-enum { SHARED_WORDS = (1 + 2 * PC_CODES) * PC_SET_WORDS };
 static const uint32_t NO_NODE = UINT32_MAX;
 
 static uint32_t shared_set(size_t last_left, bool missing_right) {
@@ -90,7 +89,7 @@ static void read_tree(pc_ensemble *ensemble, pc_bytes *bytes) {
 
 bool pc_ensemble_read(pc_ensemble *ensemble, pc_bytes bytes) {
   ensemble->tree_count = ensemble->node_count = ensemble->term_count = 0;
-  ensemble->word_count = SHARED_WORDS;
+  ensemble->word_count = PC_SHARED_WORDS;
   /* Every node, term and word takes a byte at least, so their numbers fit in 32 bits. */
   pc_expect(&bytes, bytes.end - bytes.next <= INT32_MAX);
   if (ensemble->sets)
@@ -230,6 +229,13 @@ static void predict_part(const void *job, pc_part part) {
   size_t outputs = ensemble->outputs, step = code_step(ensemble);
   uint8_t *codes = given->codes + share.first * step;
   double *sums = given->out + share.first * outputs;
+  pc_matrix own = pc_row_range(given->x, share.first, rows);
+  if (pc_by_node_suits(ensemble, &own)) {
+    pc_by_node_sum(ensemble, &own, sums, codes);
+    for (size_t i = 0; i < rows; i++)
+      finish_row(ensemble, sums + i * outputs);
+    return;
+  }
   for (size_t i = 0; i < together; i++)
     start_row(ensemble, pc_row_at(given->x, share.first + i), sums + i * outputs, codes + i * step);
   add_trees_to_rows(ensemble, codes, together, sums);

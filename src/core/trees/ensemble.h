@@ -6,6 +6,10 @@
 #include "core/link.h"
 #include "core/trees/block.h"
 
+/* Every threshold's set is made once, so that all nodes take the same step. The first set is empty, and the
+ * one for a threshold is number 1 + 2 · last_left + missing_right. */
+enum { PC_SHARED_WORDS = (1 + 2 * PC_CODES) * PC_SET_WORDS };
+
 /* A row moves to `child`, or to the node after it if its code is in the set. A leaf is its own child. */
 typedef struct {
   uint32_t child, set, first_term;

@@ -128,6 +128,25 @@ describe("boosted trees", function()
     end)
   end)
 
+  it("predict one wide row as they predict many, with missing cells", function()
+    local rng = pacile.rng(5)
+    local x = rng:normal(700, 120)
+    local y = x:select_columns { 1, 120 } + x:select_columns { 60, 119 } + rng:normal(700, 2)
+    for row = 1, 700 do
+      x:set(row, ({ 1, 7, 60, 120 })[row % 7] or 2, pacile.data.missing):set(row, 3, row % 2)
+    end
+    for _, leaves in ipairs { 2, 31, 128, 129 } do
+      local model = learner.trees { rounds = 6, leaves = leaves, least_rows = 1, together = leaves == 31 }
+        :fit { x = x, y = y }
+      for _, count in ipairs { 15, 16, 100, 131 } do
+        local scores = model:scores(x:select_rows(generate.range(1, count)))
+        for row = 1, count do
+          assert.same(scores:row(row), model:scores({ x:row(row) }):row(1))
+        end
+      end
+    end
+  end)
+
   it("predict one row's class as they predict many, ties and wide rows included", function()
     local x = pacile.rng(4):normal(300, 131)
     for classes = 2, 3 do

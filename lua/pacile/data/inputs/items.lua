@@ -93,8 +93,8 @@ local function by_number(list, width, what)
   if select(2, x:shape()) ~= (width or select(2, x:shape())) then
     check.fail("%s has items of %d features, where %d are expected", what, select(2, x:shape()), width)
   end
-  local sum = x:sum()
-  if sum ~= sum and type(list) == "table" and width then
+  local norm = type(list) == "table" and width and x:norm()
+  if norm ~= norm then
     x = matrix.sparse(nan_as_missing(list), width)
   end
   matrix.check_cells(x, what, true)
