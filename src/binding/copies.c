@@ -55,6 +55,16 @@ static int neighbours(lua_State *L) {
   return 4;
 }
 
+/* collinear(sketches, first, second, tolerance): a third row, or nil. */
+static int collinear(lua_State *L) {
+  const pc_matrix *sketches = check_sketches(L, 1);
+  size_t first = bind_check_size(L, 2, 1, sketches->rows, "the first row") - 1;
+  size_t second = bind_check_size(L, 3, 1, sketches->rows, "the second row") - 1;
+  size_t third = pc_find_collinear(sketches, first, second, bind_check_finite(L, 4, "the tolerance"));
+  lua_pushinteger(L, (lua_Integer)third);
+  return third > 0;
+}
+
 /* index(sketches, radius) */
 static int new_index(lua_State *L) {
   pc_sketch_index made = {.sketches = *check_sketches(L, 1), .radius = bind_check_finite(L, 2, "the radius")};
@@ -91,8 +101,9 @@ static int first_within(lua_State *L) {
 
 void bind_open_copies(lua_State *L) {
   static const luaL_Reg methods[] = {{"first_within", first_within}, {NULL, NULL}};
-  static const luaL_Reg functions[] = {
-      {"project", project}, {"sign", sign}, {"neighbours", neighbours}, {"index", new_index}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"project", project},       {"sign", sign},
+                                       {"neighbours", neighbours}, {"collinear", collinear},
+                                       {"index", new_index},       {NULL, NULL}};
   bind_register_type(L, INDEX, methods);
   luaL_newlib(L, functions);
 }

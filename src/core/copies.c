@@ -88,6 +88,26 @@ pc_neighbours pc_find_neighbours(const pc_matrix *sketches, size_t row, double r
   return (pc_neighbours){nearest, inside, sqrt(beyond), sqrt(within)};
 }
 
+size_t pc_find_collinear(const pc_matrix *sketches, size_t first, size_t second, double tolerance) {
+  const double *origin = sketches->values + first * sketches->columns;
+  double step[PC_PROJECTED], length = 0;
+  for (size_t j = 0; j < PC_PROJECTED; j++) {
+    step[j] = sketches->values[second * sketches->columns + j] - origin[j];
+    length += step[j] * step[j];
+  }
+  for (size_t i = 0; i < sketches->rows; i++) {
+    const double *point = sketches->values + i * sketches->columns;
+    double along = 0, distance = 0;
+    for (size_t j = 0; j < PC_PROJECTED; j++) {
+      along += (point[j] - origin[j]) * step[j];
+      distance += (point[j] - origin[j]) * (point[j] - origin[j]);
+    }
+    if (i != second && distance * length - along * along < tolerance * tolerance * distance * length)
+      return i + 1;
+  }
+  return 0;
+}
+
 static uint64_t bits_of(double value) {
   uint64_t bits = 0;
   memcpy(&bits, &value, sizeof bits);

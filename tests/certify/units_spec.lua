@@ -64,6 +64,19 @@ describe("memory and a stream", function()
   end
 end)
 
+describe("groups that are found in a column of numbers", function()
+  it("are split alike in memory and in a stream, if they are padded with zeros", function()
+    local text = text_of(150, 1, "code,", function(cells, row)
+      local a, b, y = cells:match("(.*),(.*),(.*)")
+      return ("%04d,%s,%s,%s\n%04d,%s,%s,%s"):format(row * 7, a, b, y, row * 7, b, a, y):rep(2, "\n")
+    end)
+    local expected = pacile.certify(parse(text), { kernel = "linear" }).certificate
+    local found = pacile.certify(shell():write("rows.csv", text), { kernel = "linear", read = { target = "y" } })
+    assert.equal("group", expected.unit)
+    expect.close(expected.bound, found.certificate.bound, 1e-9)
+  end)
+end)
+
 describe("a certificate on groups", function()
   local model, certificate = pacile.certify(parse(TEXTS.group), { learner = ridge })
 
@@ -140,6 +153,29 @@ describe("copies", function()
     assert.equal(420, pacile.certify(twice, options).certificate.m)
     options.groups = "duplicates"
     expect.raises("that they are not", pacile.certify, twice, options)
+  end)
+
+  it("are refused where a class is interpolated, as by SMOTE", function()
+    local function oversampled(added)
+      local rng, x, y, rare = pacile.rng(added), {}, {}, {}
+      for row = 1, 800 + added do
+        local point = rng:normal(1, 6)
+        if row > 800 then
+          local share, first = rng:uniform(), rng:integer(1, #rare)
+          point = rare[first] * share + rare[(first + rng:integer(0, 2)) % #rare + 1] * (1 - share)
+        end
+        x[row], y[row] = point:row(1), (row > 800 or row % 8 == 0) and 2 or 1
+        rare[#rare + 1] = row <= 800 and y[row] == 2 and point or nil
+      end
+      return pacile.data.new { x = x, y = y, class_names = { "common", "rare" } }
+    end
+    for _, added in ipairs { 200, 600 } do
+      expect.raises('the class "rare" lie on the lines between others', pacile.certify, oversampled(added))
+    end
+    expect.contains(select(2, pacile.certify(stream_rows.batches(oversampled(600), 64))), "SMOTE")
+    assert.is_nil(pacile.certify(oversampled(0), { learner = ridge }).certificate.copies)
+    assert.equal(700, pacile.certify(oversampled(600), { learner = ridge, copies = "independent", held_share = 0.5 })
+      .certificate.m)
   end)
 
   it("are left unlearnt equally often, however many a row has", function()

@@ -145,13 +145,14 @@ describe("groups", function()
 
   it("are the entity whose rows share their answer, if it cuts across the one with fewer values", function()
     local answer
-    local function chosen(device_of)
-      return select(2, read_alike(file("device,patient,v,y", 2000, function(row, rng)
+    local function chosen(device_of, other)
+      return select(2, read_alike(file(("device,%s,v,y"):format(other or "patient"), 2000, function(row, rng)
         answer = row % 5 == 1 and coin(rng) or answer
         return word(device_of(row, rng)), word((row + 4) // 5), decimals(rng:normal()), answer
       end))).groups
     end
     assert.equal("patient", chosen(function(_, rng) return rng:integer(1, 40) end))
+    assert.equal("contact", chosen(function(_, rng) return rng:integer(1, 40) end, "contact"))
     assert.equal("device", chosen(function(row) return (row + 4) // 5 % 40 end))
   end)
 
@@ -162,7 +163,7 @@ describe("groups", function()
     assert.equal("on new rows with a known customer", certificate(29, word).scope)
     assert.equal(1, #certificate(80, word).notes)
     expect.contains(certificate(80, function(number) return number % 2 == 0 and word(number) or "" end).notes[2],
-      'each row with no "customer" counts as a group')
+      'each row with no "customer" counts as an independent group')
   end)
 
   it("are categories when they are under 30", function()
@@ -225,6 +226,35 @@ describe("time", function()
     assert.truthy(read_alike(dated(1000, function(row) return row + row % 3 * 2 end)).time)
     assert.is_nil(read_alike(dated(90, function(row) return row // 5 end)).time)
     assert.is_nil(read_alike(dated(100, function(row) return row end, true)).time)
+  end)
+
+  it("is the order of a file whose similar rows come in runs", function()
+    local function recordings(is_shuffled)
+      local centre, answer
+      return file("t,u,v,w,x,y", 1500, function(row, rng)
+        if row % 30 == 1 then
+          centre, answer = rng:normal(1, 5), coin(rng)
+        end
+        local cells = (centre + rng:normal(1, 5) * 0.4):row(1)
+        return ("%.3f,"):rep(5):format(table.unpack(cells)):sub(1, -2), answer
+      end, is_shuffled)
+    end
+    local data = read_alike(recordings())
+    assert.equal(1500, data.time[1500])
+    expect.contains(data.warnings[1], "similar rows come in runs")
+    assert.is_nil(read_alike(recordings(true)).time)
+    assert.is_nil(read_alike(recordings(), { target = "y", time = false }).time)
+    assert.is_nil(read_alike(recordings(), { target = "y", groups = false }).time)
+  end)
+
+  it("is not the order of a file that is sorted by its answer, or by its features", function()
+    assert.is_nil(read_alike(file("u,v,y", 600, function(row, rng)
+      return decimals(rng:normal() + row // 301 * 6), decimals(rng:normal() + row // 301 * 6), row > 300 and "a" or "b"
+    end)).time)
+    assert.is_nil(read_alike(file("t,u,v,w,y", 4096, function(row)
+      local t, u = (row - 1) // 512, (row - 1) // 64 % 8
+      return t + 0.5, u + 0.5, (row - 1) // 8 % 8 + 0.5, row % 8 + 0.5, (t + u) % 2 == 0 and "a" or "b"
+    end)).time)
   end)
 
   it("runs through each of several long series, unless those are groups", function()

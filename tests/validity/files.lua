@@ -139,6 +139,12 @@ local function entities(column, prefix)
     end) }
 end
 
+local half_named = problem { name = "ten rows for each customer, half unnamed", m = 80, members = points,
+  header = "customer," .. HEADER,
+  write = times(10, function(member, number, rng)
+    return ("%s,%s,%s"):format(number % 2 == 0 and "c" .. number or "", cells(member.x, 0.3, rng), member.y)
+  end) }
+
 -- A document's sentences share a name, and only the name tells its tag.
 local documents = problem {
   name = "documents that share names", m = 60, kind = "sequences", read = { format = "conll" }, arrange = in_order,
@@ -295,6 +301,7 @@ files.problems = {
   oversampled,
   entities("customer", "c"),
   entities("patient", ""),
+  half_named,
   documents,
   queries,
   counter,

@@ -17,6 +17,7 @@ local scope = require "pacile.certify.scope"
 local signs = require "pacile.data.signs"
 local split = require "pacile.data.split"
 local training_rows = require "pacile.certify.training"
+local units = require "pacile.data.units"
 
 local holdout = { takes_any_rows = true }
 
@@ -27,12 +28,12 @@ local CALIBRATION_SHARE, MOST_CALIBRATION = 0.3, 20000
 
 ---The slack of the bound falls faster with rows than a model's risk does, so the held-out share falls slowly with m.
 ---A mean over many labels varies so little that the slack is mostly ln(1/δ)/m, which repays more held-out rows.
----@param units integer
+---@param count integer of units
 ---@param settings pacile.CertifyOptions
 ---@param labels integer that the loss is a mean over
 ---@return number
-function holdout.training_share(units, settings, labels)
-  local held_per_training = (labels >= 20 and 1.5 or 1) * math.min(1, 1000 / units) ^ 0.25
+function holdout.training_share(count, settings, labels)
+  local held_per_training = (labels >= 20 and 1.5 or 1) * math.min(1, 1000 / count) ^ 0.25
   return settings.held_share and 1 - settings.held_share or 1 / (1 + held_per_training)
 end
 
@@ -49,8 +50,8 @@ local function calibration_for(state, sample, job, total)
   if own or (keys and #groups.members(keys) or sample:size()) < 4 then
     return own or goal.scores_on(state, sample), state
   end
-  local rest, set_aside = split.in_two(sample, job.settings.seed, function(units)
-    return 1 - math.min(MOST_CALIBRATION / units, CALIBRATION_SHARE)
+  local rest, set_aside = split.in_two(sample, job.settings.seed, function(count)
+    return 1 - math.min(MOST_CALIBRATION / count, CALIBRATION_SHARE)
   end)
   local second = fitting.run(rest, job, total).state --[[@as pacile.ModelState]]
   return goal.scores_on(second, set_aside), job.settings.learner and second or state
@@ -89,9 +90,17 @@ local function held_out_rows(parted, job, stake)
     made.latest)
   finding.seed, finding.copies = job.settings.seed, originals and true
   finding.notes[#finding.notes + 1] = originals and scope.COPIES
+  local subsets = { held_out, originals and originals.measured }
+  -- Rows with no group may depend on each other as those of a group do.
+  if parted.rows.schema.missing_groups then
+    finding.notes[#finding.notes + 1] = scope.NAMED
+    subsets[#subsets + 1] = function(batch)
+      return units.named_rows(batch.data, held_out(batch))
+    end
+  end
   return {
     rows = parted.rows,
-    subsets = { held_out, originals and originals.measured },
+    subsets = subsets,
     units = made.units,
     sampling = { sequential = made.unit == "period", stake = stake },
     finding = finding,

@@ -7,6 +7,7 @@ local scope = {}
 
 scope.COPIES = "some rows are copies of others; the bound allows for the copies that were found"
 scope.ONE_OF_EACH = "some rows are copies of others; one of each was kept, so the claim is about a row that is no copy"
+scope.NAMED = "the bound also holds without the rows that have no group"
 scope.LEARNT = "the model learnt from some of these %s; the bound also holds without them"
 
 ---A time in seconds since 1970 as ISO 8601, by the Gregorian calendar's cycle of 400 years from 1 March 0000.
@@ -49,8 +50,8 @@ function scope.of(schema, unit, first, last)
     fields.scope, fields.grouped = "for a new " .. units.noun(schema), true
     if schema.groups then
       table.insert(fields.notes, 1, ("rows with the same %s are one group"):format(check.show(schema.groups)))
-      table.insert(fields.notes, schema.missing_groups and ("each row with no %s counts as a group, so the claim needs "
-        .. "those rows to be independent"):format(check.show(schema.groups)))
+      table.insert(fields.notes, schema.missing_groups
+        and ("each row with no %s counts as an independent group"):format(check.show(schema.groups)))
     end
   elseif unit == "period" and schema.time_is_date then
     fields.period = { first = date_of(first --[[@as number]]), last = date_of(last --[[@as number]]) }

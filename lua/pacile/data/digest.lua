@@ -7,6 +7,8 @@ local plain_values = require "pacile.support.plain_values"
 
 local digest = {}
 
+local ZERO = ("0"):byte()
+
 ---@param digests pacile.Matrix
 ---@param values any[]
 ---@param text_of? fun(value: any): string unless they are strings
@@ -57,13 +59,14 @@ function digest.rows(data)
   return digest.answers(data, digest.inputs(data))
 end
 
----One digest for each name. A number and its spelling count as one, as a file does not tell them apart.
+---One digest for each name. 7, "7" and "007" count as one, as a column of numbers does not tell them apart.
 ---@param names (string|number)[]
 ---@return pacile.Matrix
 function digest.names(names)
   local texts = {}
   for index, name in ipairs(names) do
-    texts[index] = type(name) == "number" and core.format_number(name + 0.0) or name
+    texts[index] = type(name) == "number" and core.format_number(name + 0.0)
+      or name:byte() == ZERO and name:match("^0+([0-9]+)$") or name
   end
   return core.digest.add_texts(core.matrix.zeros(#names, 1), texts)
 end

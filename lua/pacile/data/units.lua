@@ -65,6 +65,18 @@ function units.is_named(schema, name)
   return type(name) == "string" or not (schema.groups or schema.group_noun)
 end
 
+---Those of some rows whose group has such a name.
+---@param data pacile.Data with groups
+---@param rows integer[]
+---@return integer[]
+function units.named_rows(data, rows)
+  local schema, names, named = dataset.schema(data), data.groups or {}, {}
+  for _, row in ipairs(rows) do
+    named[#named + 1] = units.is_named(schema, names[row]) and row or nil
+  end
+  return named
+end
+
 ---What a group is called: "customer" for the column customer_id.
 ---@param schema pacile.Schema
 ---@return string

@@ -59,10 +59,7 @@ end
 ---@return pacile.Matrix? digests of the groups' names
 ---@return integer[] rows that have one
 local function group_names(data)
-  local schema, rows = dataset.schema(data), {}
-  for row, name in ipairs(data.groups or {}) do
-    rows[#rows + 1] = units.is_named(schema, name) and row or nil
-  end
+  local rows = units.named_rows(data, batch.range(1, #(data.groups or {})))
   return rows[1] and digest.names(batch.select(data.groups, rows)), rows
 end
 

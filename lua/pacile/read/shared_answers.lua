@@ -1,4 +1,4 @@
--- Finds a column of many sets of rows that share their answer far more than the other columns explain.
+-- Finds many sets of rows that share their answer far more than the other columns explain: by a column, or in runs.
 --
 -- Rows with the same value are compared with three baselines: any two rows; rows with neighbouring values, if those
 -- are numbers; and a row with its nearest row by the other columns, among those with another value.
@@ -61,10 +61,10 @@ local function is_far_below(own, baseline, variance, share)
 end
 
 ---@class pacile.RowSets
----@field column pacile.Column
+---@field column? pacile.Column
 ---@field values number[]
 ---@field earlier table<integer, integer|false> for a row, the one before it with the same value
----@field last table<number, integer> for a value, its last row
+---@field last? table<number, integer> for a value, its last row
 ---@field are_large boolean
 ---@field disagreement? number
 
@@ -202,6 +202,15 @@ local function is_unexplained(sets, features, sample, disagree)
     are_alike(sets, points, ALIKE) and SHARE_IF_ALIKE or SHARE)
 end
 
+---@param sample pacile.RowSample
+---@param are_quantities boolean
+---@return pacile.Disagreement
+---@return number by_chance its mean over any two rows
+local function disagreement_in(sample, are_quantities)
+  local disagree, rows = disagreement_of(sample.answers, are_quantities), #sample.rows
+  return disagree, (mean_over(core.rng.new(1):permutation(rows), rows, disagree))
+end
+
 ---Whether the rows of a set agree far more than any two rows do, and than rows with neighbouring values.
 ---@param sets pacile.RowSets
 ---@param by_chance number
@@ -217,18 +226,54 @@ local function stand_out(sets, disagree, by_chance)
   return beside >= SHARE * by_chance and own <= SHARE_IF_ALIKE * beside
 end
 
+---@param values number[]
+local function is_sorted(values)
+  local rises, falls = false, false
+  for row = 2, #values do
+    rises, falls = rises or values[row] > values[row - 1], falls or values[row] < values[row - 1]
+    if rises and falls then
+      return false
+    end
+  end
+  return rises or falls
+end
+
+---Whether a row is like the one before it, and shares its answer far more than with its nearest row from another part
+---of the file. In a file that is sorted by a feature, that explains it.
+---@param features pacile.Column[]
+---@param sample pacile.RowSample
+---@param are_quantities boolean
+---@return boolean
+function shared_answers.are_in_runs(features, sample, are_quantities)
+  local rows, sets = #sample.rows, { values = {}, earlier = {}, are_large = true }
+  for place, row in ipairs(sample.rows) do
+    sets.values[place] = shared_answers.FEWEST_SETS * place // rows
+    sets.earlier[place] = sample.rows[place - 1] == row - 1 and place - 1
+  end
+  local disagree, by_chance = disagreement_in(sample, are_quantities)
+  local own, variance = mean_over(sets.earlier, rows, disagree)
+  if not is_far_below(own, by_chance, variance + by_chance / rows, SHARE) then
+    return false
+  end
+  for _, column in ipairs(features) do
+    if is_sorted(sample:cells():column(column.index)) then
+      return false
+    end
+  end
+  return is_unexplained(sets, features, sample, disagree)
+end
+
 ---@param candidates pacile.Column[] of numbers or of codes
 ---@param features pacile.Column[] all of them
 ---@param sample pacile.RowSample
 ---@param are_quantities boolean
 ---@return pacile.Column?
 function shared_answers.find(candidates, features, sample, are_quantities)
-  local rows, closest, disagree, by_chance = #sample.rows, {}, nil, 0
+  local closest, disagree, by_chance = {}, nil, 0
   for _, column in ipairs(candidates) do
     local sets = many_sets(column, sample)
     if sets and not disagree then
-      disagree = disagreement_of(sample.answers, are_quantities)
-      by_chance = mean_over(core.rng.new(1):permutation(rows), rows, disagree)
+      disagree, by_chance = disagreement_in(sample, are_quantities)
     end
     closest[#closest + 1] = sets and stand_out(sets, disagree, by_chance) and sets or nil
   end

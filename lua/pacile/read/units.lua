@@ -154,7 +154,7 @@ local function grouping_column(reading, features)
   end
   -- Keeping one entity's rows together does nothing for another whose rows cut across it.
   local crossing = {}
-  for _, column in ipairs(all_named) do
+  for _, column in ipairs(table.move(unnamed, 1, #unnamed, #all_named + 1, all_named)) do
     crossing[#crossing + 1] = column ~= named and cuts_across(column, named, sample:cells()) and column or nil
   end
   local other = sharing(crossing)
@@ -197,7 +197,21 @@ function units.find_time(reading, features)
   end
 end
 
----Looks for groups, and failing those for series in time, unless a unit is known.
+---Runs of similar rows, as of a recording, depend on each other. Their order then stands for time.
+---@param reading pacile.Reading
+---@param features pacile.Column[]
+---@param sample pacile.RowSample
+---@return true?
+local function are_in_runs(reading, features, sample)
+  if reading.settings.groups == nil and sample.answers[1]
+    and shared_answers.are_in_runs(features, sample, reading.answers.form == "quantity") then
+    reading.source:warn_about("claim", nil, "similar rows come in runs, so their order is taken as time; if a column "
+      .. "names the runs, give it as groups")
+    return true
+  end
+end
+
+---Looks for groups, and failing those for series in time or runs, unless a unit is known.
 ---@param reading pacile.Reading
 ---@param features pacile.Column[]
 function units.find(reading, features)
@@ -206,7 +220,7 @@ function units.find(reading, features)
     unit.groups = grouping_column(reading, features)
   end
   if sample and sample_for_time(reading) then
-    unit.time = ordering_column(features, sample, time_order.is_in_series)
+    unit.time = ordering_column(features, sample, time_order.is_in_series) or are_in_runs(reading, features, sample)
   end
   if unit.groups then
     unit.groups.unused = true

@@ -5,6 +5,7 @@ local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
 local groups = require "pacile.data.groups"
+local interpolated = require "pacile.data.copies.interpolated"
 local report_progress = require "pacile.support.progress"
 local sketch = require "pacile.data.copies.sketch"
 
@@ -13,7 +14,7 @@ local detect = {}
 -- Fewer different rows than this are a short list of cases, which new data will repeat.
 local FEWEST_DISTINCT = 30
 local MOST_PROBES, MOST_UNIT_PROBES, MOST_PAIRS = 250, 31, 150
-local OVER_CHANCE, DISAGREEMENT_RATIO, LEVEL = 2, 1 / 4, 0.01
+local OVER_CHANCE, DISAGREEMENT_RATIO, LEVEL, HOPELESS = 2, 1 / 4, 0.01, 8
 -- Where neighbours agree anyway, the sign test has no power. Then it is enough that many rows have copies, which
 -- hardly ever disagree. One common row counts for only a few.
 local COMMON_SHARE, FEWEST_COMMON, MOST_COUNTED, COMMON_RATIO = 0.15, 8, 5, 1 / 10
@@ -81,6 +82,10 @@ local function test(search, pairs_found, radius, share)
     worse, better = worse + (own > other and 1 or 0), better + (own < other and 1 or 0)
     within[index], beyond[index] = width, math.min(distance, 1)
     whole_classes = whole_classes + (2 * inside > size_of(pair.row) and 1 or 0)
+    -- Each pair takes a pass over the rows, so it gives up on those that are far from passing.
+    if worse >= HOPELESS and between_copies > 2 * DISAGREEMENT_RATIO * between_neighbours then
+      return nil
+    end
   end
   -- Close rows that make up most of their class are that class, and new rows will be like them.
   if radius > sketch.EXACT and 2 * whole_classes > #within then
@@ -229,6 +234,7 @@ end
 ---@param is_partial boolean it has only some of the rows
 ---@param progress? pacile.ProgressFunction
 ---@return pacile.Likeness?
+---@return string? class that has rows interpolated between others
 function detect.any(sample, is_partial, progress)
   local data, all_columns, likeness = independent_rows(sample), sketch.standardizing(sample), nil
   for pass = 1, 2 do
@@ -242,7 +248,7 @@ function detect.any(sample, is_partial, progress)
       data = near and data:select(sketch.distinct(sketch.firsts(sketch.of(data, near.scaling), near.radius))) or data
     end
   end
-  return likeness
+  return likeness, interpolated(data, all_columns)
 end
 
 return detect

@@ -80,7 +80,15 @@ function copies.split(rows, settings, training_share, visit)
     return made.training_share > 0 and made:training(drawn) or made:held_out(drawn)
   end)
   local likeness = rows.comm:broadcast(function()
-    local found = data and data.y ~= nil and detect.any(data, rows.count > MOST_SEARCHED, rows.progress)
+    local found, oversampled
+    if data and data.y then
+      found, oversampled = detect.any(data, rows.count > MOST_SEARCHED, rows.progress)
+    end
+    if oversampled then
+      rows.refuse(("rows of the class %s lie on the lines between others, as those that SMOTE makes do, so no row is "
+        .. 'new to a model of the rest. Give the rows as they were before oversampling, or set copies = "independent" '
+        .. "if they were measured so"):format(check.show(oversampled)))
+    end
     return found or is_forced and { scaling = sketch.standardizing(data), radius = sketch.EXACT } or nil
   end)
   if likeness and made.unit == "row" and made.training_share > 0 and made.training_share < 0.5 then

@@ -61,6 +61,13 @@ function sketch.distinct(firsts)
   return rows
 end
 
+---Each scaled column's mean, spread and count of cells that are not zero.
+---@param x pacile.Matrix
+local function summarize(x)
+  return core.features.summarize(select(2, x:shape()) > MOST_SCALED and x:select_columns(batch.range(1, MOST_SCALED))
+    or x)
+end
+
 ---A scaling that divides each column by its standard deviation.
 ---@param data? pacile.Data
 ---@return pacile.Matrix
@@ -69,9 +76,7 @@ function sketch.standardizing(data)
   if not data or width == 0 then
     return matrix.zeros(2, 0)
   end
-  local x = data.x
-  local means, spreads = core.features.summarize(width > MOST_SCALED and x:select_columns(batch.range(1, MOST_SCALED))
-    or x)
+  local means, spreads = summarize(data.x)
   local scales, features = spreads:row(1), {}
   for column, spread in ipairs(scales) do
     scales[column] = 1 / (spread > 1e-300 and spread or math.max(1, math.abs(means:get(1, column))))
@@ -107,7 +112,7 @@ function sketch.without_stamps(data, scaling)
       left = left - 1
     end
   end
-  local filled = width > 0 and select(3, core.features.summarize(data.x:select_columns(batch.range(1, width))))
+  local filled = width > 0 and select(3, summarize(data.x))
   for column = 1, width do
     if #unique <= MOST_UNIQUE and without:get(1, column) > 0 and filled:get(1, column) >= UNIQUE_SHARE * rows then
       local _, different = core.digest.first_copies(digest.matrix(data.x:select_columns { column }))
