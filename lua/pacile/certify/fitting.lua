@@ -93,7 +93,7 @@ function fitting.run(training, job, total)
   local task = not state and base.task(training, settings.loss)
   -- A goal needs a model to hold its rule.
   local holder = task and settings.goal and not settings.stream
-    and given.model(dataset.schema(task.data), task.loss_object, task.y, predictor)
+    and given.model(dataset.schema(task.data), task.loss_object, task.y, predictor, task.raw)
   return {
     predictor = holder or predictor,
     state = holder and model.state(holder) or state,

@@ -10,13 +10,14 @@ local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
 local fingerprint = require "pacile.model.fingerprint"
 local goal = require "pacile.certify.goal"
+local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
 local model = require "pacile.model"
-local parts = require "pacile.model.parts"
 local protocol = require "pacile.loss.protocol"
 local refit = require "pacile.learner.stream"
 local reservoir = require "pacile.data.reservoir"
 local schemas = require "pacile.data.schema"
+local scorers = require "pacile.model.scorers"
 local store = require "pacile.loss.store"
 local training_rows = require "pacile.certify.training"
 
@@ -33,22 +34,21 @@ local SAMPLE_BUDGET_SHARE = 0.2
 ---@param loss pacile.Loss
 ---@param y any some answers
 ---@param predictor? table
+---@param raw? pacile.Raw the rows of those answers
 ---@return pacile.Model
-function given.model(schema, loss, y, predictor)
-  local head = schema.items and not predictor and parts.passing_on(schema.items)
-    or { kind = "given", predictor = predictor } --[[@as any]]
+function given.model(schema, loss, y, predictor, raw)
   return model.new { schema = schema, fill = core.matrix.zeros(1, layout.x_columns(schema)), steps = {},
-    head = head, loss = loss, loss_record = store.describe(loss, y), report = {} }
+    head = predictor and { kind = "given", predictor = predictor } or scorers.passing_on(schema), loss = loss,
+    loss_record = store.describe(loss, y, raw), report = {} }
 end
 
 ---The schema with only the columns that a rule reads. The others served to find groups, time and copies.
 ---@param schema pacile.Schema
 ---@return pacile.Schema
 local function narrowed(schema)
-  if schema.sequences then
-    return schema
-  elseif schema.items then
-    return check.merge(schema, { items = narrowed(schema.items) })
+  local inner = inputs.of(schema).inner
+  if inner then
+    return check.merge(schema, { [inner] = narrowed(schema[inner]) })
   end
   local own, is_read = check.merge(schema), layout.positions(schema.given.predicted or {})
   is_read = check.merge(is_read, layout.positions(schema.given.score or {}), layout.positions { schema.by })
@@ -67,15 +67,18 @@ end
 ---@param rows pacile.Batches
 ---@return pacile.Data
 local function example_of(rows)
-  local schema = rows.schema
-  if schema.items and not rows.whole then
-    local item = { x = core.matrix.zeros(1, layout.x_columns(schema.items)), left = { 1 }, right = { 1 } }
-    return dataset.wrap { schema = schema, x = core.matrix.zeros(1, 0), inputs = { items = { { item } } },
-      y = { { 1 } } }
+  if rows.whole then
+    return rows.whole.data
   end
-  return rows.whole and rows.whole.data or schema.sequences and dataset.from({ tokens = { { "a" } },
-    tags = { { "O" } } }, "the data") or dataset.wrap { schema = narrowed(schema),
-    x = core.matrix.zeros(1, layout.x_columns(narrowed(schema))), y = core.matrix.zeros(1, schema.outputs) + 1 }
+  local kind = inputs.of(rows.schema)
+  if kind.example then
+    local entry, answer = kind.example(rows.schema)
+    return dataset.wrap { schema = rows.schema, x = core.matrix.zeros(1, 0), inputs = { [kind.name] = { { entry } } },
+      y = { answer } }
+  end
+  local schema = narrowed(rows.schema)
+  return dataset.wrap { schema = schema, x = core.matrix.zeros(1, layout.x_columns(schema)),
+    y = core.matrix.zeros(1, schema.outputs) + 1 }
 end
 
 ---@param data pacile.Data
@@ -129,11 +132,11 @@ function given.prepare(parted, job)
   local limit = set_aside_for(rows, job, parted.split.unit)
   local sample = limit and training_rows(parted, job).sample or parted.sample
   local prepared = job.comm:broadcast(function()
-    local data = sample and schemas.align(narrowed(rows.schema), sample) or example_of(rows)
+    local narrow = protocol.of(loss_for(example_of(rows), job)).reads_rows and check.merge or narrowed
+    local data = sample and schemas.align(narrow(rows.schema), sample) or example_of(rows)
     local task = base.task(sample and data or data:select { 1 }, loss_for(data, job))
-    local schema = rows.schema.sequences and rows.schema or narrowed(dataset.schema(task.data))
     local found = { assumptions = { UNSEEN } }
-    made = given.model(schema, task.loss_object, task.y)
+    made = given.model(narrow(dataset.schema(task.data)), task.loss_object, task.y, nil, task.raw)
     if settings.goal then
       local state = model.state(made)
       made, found.thresholds = goal.plan(state, goal.scores_on(state, task.data), task.y, settings, not limit)

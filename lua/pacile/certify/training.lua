@@ -9,9 +9,8 @@ local dataset = require "pacile.data.dataset"
 local math_batch = require "pacile.math.batch"
 local reservoir = require "pacile.data.reservoir"
 
--- The bytes that learning takes for a row, for a non-zero cell, for an output, and for a byte of other inputs.
+-- The bytes that learning takes for a row, for a non-zero cell, and for an output.
 local ROW_BYTES, CELL_BYTES, OUTPUT_BYTES, MOST_OUTPUTS = 200, 50, 40, 100
-local INPUT_BYTES = { sequences = 40, texts = 100, items = 80 }
 -- The shares of the memory for the sample, and for the rows that tune what is fitted on all the others.
 local SAMPLE_BUDGET_SHARE, TUNING_BUDGET_SHARE = 0.35, 0.1
 local MOST_TUNING_SHARE, TUNING_UNITS = 0.1, 30000
@@ -82,7 +81,7 @@ local function of_stream(parted, job)
       rows = wanted,
       bytes = budget * job.budget,
       costs = { row = ROW_BYTES + OUTPUT_BYTES * math.min(outputs, most_outputs), cell = CELL_BYTES,
-        input = INPUT_BYTES },
+        input = "learning" },
     }
   end
   local sample = new_reservoir(job.settings.sample_rows, 1 - tuning_share, SAMPLE_BUDGET_SHARE, MOST_OUTPUTS)

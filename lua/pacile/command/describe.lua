@@ -6,7 +6,7 @@ local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local describe_model = require "pacile.command.describe_model"
 local input = require "pacile.command.input"
-local items = require "pacile.data.inputs.items"
+local inputs = require "pacile.data.inputs"
 local json = require "pacile.support.json"
 
 -- The fields of a kind's summary come in this order, and any others after them.
@@ -16,13 +16,15 @@ local FIELDS = { "count", "share", "least", "mean", "greatest" }
 ---@param kind pacile.AnswerKind
 ---@return table
 local function summarize(data, kind)
-  local schema, x = dataset.schema(data), data.items and items.stack(data.items).x or data.x
+  local schema = dataset.schema(data)
+  local held = inputs.of(schema)
+  local x = held.stack and held.stack(dataset.raw(data)[held.name][1]).x or data.x
   return {
     rows = data:size(),
-    items = data.items and x:shape(),
+    items = held.stack and x:shape(),
     features = select(2, x:shape()),
     sparse = x:is_sparse(),
-    texts = (schema.items or schema).texts,
+    texts = inputs.columns(schema).texts,
     missing_cells = core.matrix.check_cells(x, "x", true),
     [kind.plural] = data.y and kind.summarize(data) or {},
     warnings = data.warnings,

@@ -6,6 +6,7 @@ local compat = require "pacile.support.compat"
 local console = require "pacile.command.console"
 local heaviest_words = require "pacile.evaluate.words"
 local input = require "pacile.command.input"
+local inputs = require "pacile.data.inputs"
 local json = require "pacile.support.json"
 local layout = require "pacile.data.layout"
 local load = require "pacile.model.load"
@@ -45,7 +46,7 @@ local function summarize(model, kind)
   end
   return {
     loss = protocol.of(model.loss).name,
-    features = layout.x_columns(state.schema.items or state.schema),
+    features = layout.x_columns(inputs.columns(state.schema)),
     inputs = input_names(state.schema),
     [kind.plural] = kind.names(state.schema),
     steps = steps,

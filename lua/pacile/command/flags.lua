@@ -63,16 +63,10 @@ for name, help in next, read_options.certify_help do
 end
 
 ---@type table<string, pacile.Flag>
-flags.loss = {
+flags.loss = check.merge({
   classes = { help = "multiclass: the number of classes (default: those of the data)", shape = "number" },
   items = { help = "ndcg, permutation: the number of items (default: the label columns)", shape = "number" },
-}
-for name, help in next, catalog.flags do
-  flags.loss[name] = { help = help, shape = "numbers" }
-end
-flags.loss.labelled.shape = "boolean"
--- With one label, these are still lists.
-flags.loss.weights.shape, flags.loss.parents.shape = "number list", "number list"
+}, catalog.flags)
 
 ---Declares flags. Each can be spelt with hyphens or with underscores.
 ---@param command table an argparse command

@@ -199,7 +199,7 @@ end
 ---@return pacile.Data
 function align.to(schema, value, takes_new_classes)
   local data = dataset.from(value, "the data")
-  local parts, unseen = dataset.parts(schema.items and data or dataset.flattened(data)), {}
+  local parts, unseen = dataset.parts(inputs.of(schema).flatten and data or dataset.flattened(data)), {}
   local list, warnings, given = {}, nil, parts.inputs or {}
   if schema.width > 0 then
     list, warnings = feature_moves(schema, parts.schema)
@@ -262,8 +262,10 @@ end
 ---A schema with room for the categories, tags and classes of both.
 local function merged_schema(schema, other, what)
   local merged = check.merge(schema, { categories = merged_categories(schema, other) })
-  merged.items = schema.items and other.items and schema.items ~= other.items
-    and merged_schema(schema.items, other.items, what) or schema.items
+  local inner = inputs.of(schema).inner
+  if schema[inner] and other[inner] and schema[inner] ~= other[inner] then
+    merged[inner] = merged_schema(schema[inner], other[inner], what)
+  end
   if schema.base and other.base then
     merged.base = math.min(schema.base, other.base)
     merged.width = math.max(schema.base + schema.width, other.base + other.width) - merged.base

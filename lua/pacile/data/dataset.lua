@@ -254,8 +254,8 @@ end
 ---@param data pacile.Data
 ---@return pacile.Data
 function dataset.flattened(data)
-  local kind = inputs.kinds_in(origins[data].schema)[1]
-  return kind and kind.flatten and dataset.wrap(kind.flatten(dataset.parts(data))) or data
+  local flatten = inputs.of(origins[data].schema).flatten
+  return flatten and dataset.wrap(flatten(dataset.parts(data))) or data
 end
 
 ---These rows of a data set, which are in random order.

@@ -40,11 +40,6 @@ local layout = {}
 ---@field classes? string[]
 ---@field quantities? true the labels are numeric answers
 ---@field texts? string[] the columns of free text, which are not among the features
----@field sequences? pacile.SequenceColumns
----@field trees? true the answers are dependency trees over those tokens
----@field items? pacile.Schema the columns of a row's items
----@field query? string|true the column that joined them, or the file's own way
----@field pair? string[]|true the items are pairs, whose members these two columns named
 ---@field text_places? integer[] where each stood among the columns that are used; otherwise they came last
 ---@field dates? pacile.Dates[] in column order
 ---@field sorted_classes? true nobody gave their order, so the reader sorted them
@@ -358,7 +353,6 @@ local FIELDS = {
   { "tags", function(value, schema) return type(value) == "string" and schema.labels and not schema.classes end },
   { "target", function(value, schema) return type(value) == "string" and schema.classes end },
   { "quantities", function(value, schema) return value == true and not (schema.classes or schema.tags) end },
-  { "trees", function(value, schema) return value == true and schema.sequences ~= nil end },
   { "dates", are_dates },
   { "text_places", follows(check.list_of(check.count)) },
   { "sorted_classes", function(value) return value == true end },

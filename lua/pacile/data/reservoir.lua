@@ -12,11 +12,11 @@ local reservoir = {}
 -- At level n, the threshold is 2^(−n / STEPS).
 local STEPS, LEVELS = 16, 16 * 48
 
----The bytes that a row counts for: itself, each non-zero cell, and each byte of its other inputs, by their kind.
----@alias pacile.RowCosts { row: number, cell: number, input: table<string, number> }
+---The bytes that a row counts for: itself, each non-zero cell, and its other inputs, as their kind says.
+---@alias pacile.RowCosts { row: number, cell: number, input: "stored"|"learning" }
 
 ---@type pacile.RowCosts
-local STORED = { row = 200, cell = 24, input = { texts = 2, sequences = 20, items = 16 } }
+local STORED = { row = 200, cell = 24, input = "stored" }
 
 ---@class pacile.ReservoirLimits
 ---@field share number no more than about this share of the rows is wanted
@@ -55,7 +55,7 @@ local function bytes_of(data, costs)
   for _, kind in ipairs(inputs.kinds) do
     for _, column in ipairs(raw[kind.name] or {}) do
       for row, entry in ipairs(column) do
-        bytes[row] = bytes[row] + costs.input[kind.name]
+        bytes[row] = bytes[row] + kind.bytes[costs.input]
           * (kind.size_of and kind.size_of(entry) or #(kind.text_of or tostring)(entry))
       end
     end

@@ -2,6 +2,7 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
 local range = require("pacile.math.batch").range
 
@@ -22,7 +23,7 @@ function subgroups.names(schema)
   if not schema.by or subgroups.are_classes(schema) then
     return schema.by and schema.classes
   end
-  for _, name, first, categories in layout.features(schema.items or schema) do
+  for _, name, first, categories in layout.features(inputs.columns(schema)) do
     if name == schema.by and categories and not categories.list then
       return #categories.values <= MOST and categories.values
         or check.fail("by names the column %s, which has over %d different values", check.show(name), MOST), first
@@ -31,16 +32,12 @@ function subgroups.names(schema)
   return check.fail("by names the column %s, which the model does not have as a category", check.show(schema.by))
 end
 
----Each row's place among the names, or 0 if its value is new or missing. A row's items all share theirs.
+---Each row's place among the names, or 0 if its value is new or missing.
 ---@param schema pacile.Schema whose subgroups are not the classes
 ---@param raw pacile.Raw
 ---@return number[]
 function subgroups.in_features(schema, raw)
-  local first_items, names, first = {}, subgroups.names(schema)
-  for row, own in ipairs(raw.items and raw.items[1] or {}) do
-    first_items[row] = core.matrix.slice(own.x, 1, 1)
-  end
-  local x = raw.items and core.matrix.stack(first_items) or raw.x
+  local x, names, first = inputs.cells(schema, raw), subgroups.names(schema)
   ---@cast names -?
   ---@cast first -?
   local places = (x:select_columns(range(first, first + #names - 1)) * core.matrix.column(range(1, #names))):column(1)

@@ -1,6 +1,8 @@
 -- The share of a sentence's words with a wrong head or label. It is a sum over arcs, which a parser scores.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local dataset = require "pacile.data.dataset"
+local listed = require "pacile.loss.listed"
 local runtime_module = require "pacile.support.runtime_module"
 local trees = require "pacile.data.trees"
 
@@ -12,9 +14,11 @@ local attachment = {
   validators = { labelled = check.default(check.boolean, true) },
   from_data = function(data)
     local first = type(data.y) == "table" and data.y[1]
-    return { labelled = type(first) == "table" and first.labels ~= nil }
+    local predicted = (dataset.schema(data).given or {}).predicted
+    return { labelled = type(first) == "table" and first.labels ~= nil and not (predicted and #predicted == 1) }
   end,
   flags = { labelled = "attachment: true or false: whether a wrong label counts (default: if there are labels)" },
+  shapes = { labelled = "boolean" },
 }
 
 ---@param z pacile.Tree
@@ -31,22 +35,16 @@ end
 
 function attachment.define(settings)
   local labelled = settings.labelled
-  local definition = {
+  local definition, as_list = listed.define({
     title = labelled and "labelled attachment loss" or "unlabelled attachment loss",
     meaning = ("the share of a sentence's words with a wrong head%s"):format(labelled and " or label" or ""),
     warning = "the bound assumes that new sentences have lemmas, tags and features as good as those given here",
     output = "tree",
-    listed = true,
-  }
-
-  local function refuse()
-    check.fail('the %s needs dependency trees and a parser: read CoNLL-U with target = "HEAD", or give tokens and '
-      .. "trees to pacile.data.new", definition.title)
-  end
-  definition.embed, definition.embed_output, definition.coordinates = refuse, refuse, refuse
+  }, 'the %s needs dependency trees and a parser: read CoNLL-U with target = "HEAD", or give tokens and trees to '
+    .. "pacile.data.new")
 
   function definition.check(y)
-    for row, tree in ipairs(type(y) == "table" and y or refuse()) do
+    for row, tree in ipairs(as_list(y)) do
       local fault = trees.fault(tree) or labelled and not tree.labels and "it has no labels; set labelled to false"
       if fault then
         check.fail("under the %s, row %d of y must be a tree, but %s", definition.title, row, fault)
@@ -68,14 +66,9 @@ function attachment.define(settings)
 
   ---@param parses pacile.Parse[]
   local function results(parses, result)
-    local list = {}
-    if type(parses) ~= "table" then
-      refuse()
-    end
-    for row, parse in ipairs(parses) do
-      list[row] = parse[result]
-    end
-    return list
+    return listed.map(as_list(parses), function(parse)
+      return parse[result]
+    end)
   end
 
   function definition.decode(parses)
@@ -92,15 +85,6 @@ function attachment.define(settings)
 
   function definition.export_confidence()
     return runtime_module.new("pacile.runtime.loss.attachment", { result = labelled and 3 or 2 })
-  end
-
-  function definition.plain(z, row)
-    return z[row]
-  end
-
-  -- No one tree fits sentences of every length.
-  function definition.best_constant()
-    return nil
   end
   return definition
 end

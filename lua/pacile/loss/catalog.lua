@@ -29,7 +29,7 @@ local KINDS = {
 
 local catalog = {
   names = {}, ---@type string[]
-  flags = {}, ---@type table<string, string> help for each setting that the command offers
+  flags = {}, ---@type table<string, pacile.Flag> the settings that the command offers
   on_items = {}, ---@type table<string, true?> those that take rows of items
   constructors = {}, ---@type table<string, fun(settings: table): pacile.Loss>
 }
@@ -40,7 +40,8 @@ for index, kind in ipairs(KINDS) do
   catalog.names[index], by_name[kind.name] = kind.name, kind
   catalog.on_items[kind.name] = kind.on_items
   for setting, help in next, kind.flags or {} do
-    catalog.flags[setting] = catalog.flags[setting] and catalog.flags[setting] .. "; " .. help or help
+    catalog.flags[setting] = { help = catalog.flags[setting] and catalog.flags[setting].help .. "; " .. help or help,
+      shape = (kind.shapes or {})[setting] or "numbers" }
   end
   catalog.constructors[kind.name] = function(given)
     local settings = check.settings("pacile.loss." .. kind.name, given, kind.validators)

@@ -21,6 +21,8 @@ hamming.flags = {
   false_positive = "hamming: the cost of a false positive, or one cost for each label",
   false_negative = "hamming: the cost of a false negative, or one cost for each label",
 }
+-- With one label, it is still a list.
+hamming.shapes = { weights = "number list" }
 
 ---Gives a definition the coordinates of the Hamming φ, which has only ℓ free directions.
 ---@param definition table

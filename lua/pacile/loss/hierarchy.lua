@@ -7,6 +7,7 @@ local hierarchy = {
   name = "hierarchy",
   validators = { parents = check.required(check.list_of(check.whole(0))) },
   flags = { parents = "hierarchy: each label's parent, or 0 for the root (default: the nesting of the XML)" },
+  shapes = { parents = "number list" },
 }
 
 function hierarchy.from_data(data)

@@ -10,6 +10,7 @@ local core = require "pacile.core"
 ---@field from_data fun(data: table): table the settings that a data set implies
 ---@field on_items? true it takes rows of items
 ---@field flags? table<string, string> help for the settings that the command offers
+---@field shapes? table<string, string> of those flags, as in command/flags.lua, if not numbers
 
 local native = {}
 

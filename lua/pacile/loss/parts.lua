@@ -3,6 +3,7 @@
 -- however ties fall, and whatever the order of the items has to do with the answer.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local listed = require "pacile.loss.listed"
 local order_of = require "pacile.runtime.items.order"
 local vector = require "pacile.runtime.math.vector"
 
@@ -87,16 +88,13 @@ end
 ---@param own table the rest of the definition, with its `title` and `output`
 ---@return table definition
 function parts.define(structure, own)
-  local definition = check.merge(own, { parts = structure, listed = true, plain = plain, plain_batch = plain_batch })
-
-  local function refuse()
-    check.fail("the %s is on rows of items: read the file with query, the column that joins its records into rows, "
-      .. "or give items to pacile.data.new", own.title)
-  end
-  definition.embed, definition.embed_output, definition.coordinates = refuse, refuse, refuse
+  local definition, as_list = listed.define(
+    check.merge(own, { parts = structure, plain = plain, plain_batch = plain_batch }),
+    "the %s is on rows of items: read the file with query, the column that joins its records into rows, or give items "
+    .. "to pacile.data.new")
 
   function definition.check(y)
-    for row, answer in ipairs(type(y) == "table" and y or refuse()) do
+    for row, answer in ipairs(as_list(y)) do
       if not structure.is_answer(answer) then
         check.fail("under the %s, row %d of y must be %s", own.title, row, structure.answer)
       end
@@ -105,15 +103,10 @@ function parts.define(structure, own)
 
   ---@param scores pacile.PartScores[]
   function definition.decode(scores)
-    local decisions = {}
-    if type(scores) ~= "table" then
-      refuse()
-    end
-    for row, each in ipairs(scores) do
+    return listed.map(as_list(scores), function(each)
       local output = structure.decode(order_of(each), each.gains, each.items)
-      decisions[row] = setmetatable({ output = output, scores = each }, Decision)
-    end
-    return decisions
+      return setmetatable({ output = output, scores = each }, Decision)
+    end)
   end
 
   function definition.values(z, y)
@@ -131,16 +124,9 @@ function parts.define(structure, own)
   end
 
   definition.confidence = structure.gain and function(scores, decisions)
-    local gains = {}
-    for row, each in ipairs(scores) do
-      gains[row] = structure.gain(plain(decisions, row), each.gains, each.items)
-    end
-    return core.matrix.column(gains)
-  end
-
-  -- No one output fits rows of every size.
-  function definition.best_constant()
-    return nil
+    return core.matrix.column(listed.map(scores, function(each, row)
+      return structure.gain(plain(decisions, row), each.gains, each.items)
+    end))
   end
   return definition
 end

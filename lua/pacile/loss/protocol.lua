@@ -32,6 +32,7 @@ local sealed = require "pacile.support.sealed"
 ---The constant output with the least weighted loss on these answers, where decoding their mean embedding is not that.
 ---@field best_constant? fun(y: pacile.Answers, weights: pacile.Matrix): pacile.Answers? one row; nil if there is none
 ---@field listed? boolean its answers and outputs are lists, not matrices
+---@field reads_rows? boolean its decoder sees the features, and not only the scores
 ---@field export? fun(loss: pacile.LossDefinition): pacile.RuntimeModule see model/export/outputs.lua
 ---@field confidence? fun(scores: any): pacile.Matrix how sure each output is, for a loss with no embedding
 ---@field export_confidence? fun(): pacile.RuntimeModule the same in an exported model

@@ -1,6 +1,7 @@
 -- Losses on a tag for each token. Their embeddings are too large to write down, so a chain decodes them by parts.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local listed = require "pacile.loss.listed"
 local runtime_module = require "pacile.support.runtime_module"
 local spans = require "pacile.data.spans"
 
@@ -42,12 +43,8 @@ end
 ---@param own table its part of the definition, with `value` for one sequence and the method of `decoding`
 ---@return pacile.LossKind
 local function kind(name, own)
-  local definition = check.merge(own, { output = "sequence", listed = true })
-
-  local function refuse()
-    check.fail("the %s has no finite embedding: learn it with pacile.learner.chain", own.title)
-  end
-  definition.embed, definition.embed_output, definition.coordinates = refuse, refuse, refuse
+  local definition, as_list = listed.define(check.merge(own, { output = "sequence" }),
+    "the %s has no finite embedding: learn it with pacile.learner.chain")
 
   function definition.check(y)
     check_tags(y, "y", own.title)
@@ -71,24 +68,17 @@ local function kind(name, own)
 
   ---@param scores pacile.SequenceScores[]
   function definition.decode(scores)
-    local outputs = {}
-    if type(scores) ~= "table" then
-      refuse()
-    end
-    for row, each in ipairs(scores) do
-      outputs[row] = each:decode(own.decoding)
-    end
-    return outputs
+    return listed.map(as_list(scores), function(each)
+      return each:decode(own.decoding)
+    end)
   end
 
   ---One minus the loss that the scorer expects of each output.
   ---@param scores pacile.SequenceScores[]
   function definition.confidence(scores)
-    local confidences = {}
-    for row, each in ipairs(scores) do
-      confidences[row] = 1 - select(2, each:decode(own.decoding))
-    end
-    return core.matrix.column(confidences)
+    return core.matrix.column(listed.map(scores, function(each)
+      return 1 - select(2, each:decode(own.decoding))
+    end))
   end
 
   function definition.export()
@@ -97,15 +87,6 @@ local function kind(name, own)
 
   function definition.export_confidence()
     return runtime_module.new("pacile.runtime.loss.sequences", { decoding = own.decoding, confidence = true })
-  end
-
-  function definition.plain(z, row)
-    return z[row]
-  end
-
-  -- No one output fits sequences of every length.
-  function definition.best_constant()
-    return nil
   end
 
   return {

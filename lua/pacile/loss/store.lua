@@ -30,7 +30,7 @@ function store.describe(loss, y, raw)
   end
   return {
     name = definition.name,
-    dimension = definition.dimension or definition.parts and 1,
+    dimension = definition.dimension or definition.probe and 1,
     range = sealed.copy(definition.range),
     probes = probes.record(definition, y or definition.candidates or {}, raw),
   }

@@ -112,6 +112,7 @@ return function(given)
     title = settings.name .. " loss",
     output = "items",
     range = settings.range,
+    reads_rows = true,
     with_dimension = function()
       return loss
     end,

@@ -48,16 +48,17 @@ local known_columns = setmetatable({}, { __mode = "k" })
 ---@param schema pacile.Schema
 ---@return pacile.GivenColumns
 local function columns_of(schema)
-  known_columns[schema] = known_columns[schema] or schema.sequences and {} or columns_in(schema)
+  known_columns[schema] = known_columns[schema] or columns_in(inputs.columns(schema))
   return known_columns[schema]
 end
 
+---@param state pacile.ModelState
 ---@param raw pacile.Raw
 ---@param columns integer[]
 ---@param what string
 ---@return pacile.Matrix
-local function cells_of(raw, columns, what)
-  local cells = raw.x:select_columns(columns):to_dense()
+local function cells_of(state, raw, columns, what)
+  local cells = inputs.cells(state.schema, raw):select_columns(columns):to_dense()
   if matrix.check_cells(cells, "x", true) > 0 then
     check.fail("a row has no %s; fill it in, as leaving such rows out would flatter the model", what)
   end
@@ -94,7 +95,7 @@ local function scores_of(state, raw)
     check.fail(predictor and "this goal needs scores, so the predictor needs a method scores(x) or probabilities(x)"
       or "this goal needs the model's scores: name their columns in score")
   elseif not predictor then
-    return cells_of(raw, columns_of(state.schema).scores, "score")
+    return cells_of(state, raw, columns_of(state.schema).scores, "score")
   end
   local scores = ask_predictor(state, raw, state.head.predictor.scores and "scores" or "probabilities")
   scores = type(scores) == "table" and type(scores[1]) == "number" and matrix.column(scores, "the scores")
@@ -138,7 +139,7 @@ end
 ---@return pacile.Matrix
 local function predicted_cells(state, raw)
   local columns, moves = columns_of(state.schema), {}
-  local cells = cells_of(raw, columns.predicted, "prediction")
+  local cells = cells_of(state, raw, columns.predicted, "prediction")
   if not columns.places then
     return cells
   elseif state.schema.classes then
@@ -158,17 +159,16 @@ end
 ---@param raw pacile.Raw
 ---@return any
 local function decode(state, raw)
-  local loss, schema, outputs = protocol.of(state.loss), state.schema, {}
+  local loss, schema, kind, outputs = protocol.of(state.loss), state.schema, inputs.of(state.schema), {}
   if state.head.predictor then
     outputs = ask_predictor(state, raw, "predict")
     return (loss.output == "value" or loss.listed) and outputs
       or dataset.checked_answers(outputs, raw.x:shape(), "the predictions")
-  elseif not (schema.given.row_loss or schema.sequences) then
+  elseif not (schema.given.row_loss or kind.given) then
     return (schema.given.predicted and predicted_cells or best_by_scores)(state, raw)
   end
   for row = 1, raw.x:shape() do
-    local tokens = raw.sequences and raw.sequences[1][row]
-    outputs[row] = not tokens or tokens.columns and tokens.columns[#tokens.columns] or { table.unpack(tokens) }
+    outputs[row] = not kind.given or kind.given(schema, raw[kind.name][1][row])
   end
   return outputs
 end
@@ -241,13 +241,13 @@ local UNSAVED = "this model runs your own predictor, which can't be put in a fil
 ---@param part "scores"|"decode"|"confidences"|"confidence"
 ---@return pacile.RuntimeModule
 function given.export(state, part)
-  local loss = protocol.of(state.loss)
-  if state.head.predictor or state.schema.sequences then
-    check.fail("model:export: %s", state.head.predictor and UNSAVED or "this model only passes on the given tags")
+  local loss, export_given = protocol.of(state.loss), inputs.of(state.schema).export_given
+  if state.head.predictor then
+    check.fail("model:export: %s", UNSAVED)
   end
   return runtime_module.new("pacile.runtime.given", check.merge(columns_of(state.schema),
     { part = part, form = loss.output, outputs = state.schema.outputs, top = (loss.settings or {}).k,
-      cut = (state.rule or {}).cut }))
+      cut = (state.rule or {}).cut, output_of = export_given and export_given(state.schema) }))
 end
 
 ---Its scores are the raw rows, so nothing is computed until a rule asks.

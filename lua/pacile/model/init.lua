@@ -6,6 +6,7 @@ local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local envelope = require "pacile.support.envelope"
 local head = require "pacile.model.head"
+local inputs = require "pacile.data.inputs"
 local model = require "pacile.model.object"
 local predict = require "pacile.model.predict"
 local probabilities = require "pacile.model.probabilities"
@@ -120,7 +121,8 @@ end
 ---@return pacile.Matrix|pacile.Matrix[] for sequences, a matrix for each, with a row for each token
 function Model:probabilities(x)
   local state = state_of(self)
-  if state.schema.sequences and type(x) == "table" and (type(x[1]) == "string" or rawget(x, "numbers")) then
+  local is_row = inputs.of(state.schema).is_row
+  if is_row and is_row(x) then
     return Model.probabilities(self, { x })[1]
   end
   -- A row may have a column called x.

@@ -3,6 +3,7 @@ local check = require "pacile.support.check"
 local core = require "pacile.core"
 local gaussian = require "pacile.math.gaussian"
 local head = require "pacile.model.head"
+local inputs = require "pacile.data.inputs"
 local probes = require "pacile.model.probes"
 local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
@@ -88,8 +89,9 @@ function model.full_intercept(state)
 end
 
 local function describe(state)
-  local inputs = state.schema.sequences and "tokens" or state.schema.items and "items" or state.widths[1] .. " features"
-  local text = ("model for the %s, on %s"):format(protocol.of(state.loss).title, inputs)
+  local kind = inputs.of(state.schema)
+  local text = ("model for the %s, on %s"):format(protocol.of(state.loss).title,
+    kind.of_row and kind.fields[1] or state.widths[1] .. " features")
   return text .. (model.valid_certificate(state) and ", certified" or ", not certified")
 end
 

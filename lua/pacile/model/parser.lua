@@ -46,7 +46,7 @@ parser.relation_keys = keys_by(features.relation_keys, features.relation_atoms)
 ---@param head pacile.Parser
 function parser.validate(head, _, loss, schema)
   local columns = schema.sequences
-  if loss.output ~= "tree" or not (schema.trees and columns.texts[1]) or columns.numbers[1] then
+  if loss.output ~= "tree" or not (schema.trees and columns and columns.texts[1]) or columns.numbers[1] then
     check.fail("a parser needs words with no numbers, and the attachment loss")
   elseif #head.bytes == 0 or #head.bytes & (#head.bytes - 1) ~= 0 then
     check.fail("the parser's weights must number a power of 2")

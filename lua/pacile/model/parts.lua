@@ -16,7 +16,7 @@ local vector = require "pacile.runtime.math.vector"
 ---@field fill pacile.Matrix what a missing cell of each of an item's columns becomes
 ---@field steps pacile.Step[]
 ---@field of_item table as much of a model's state as it takes to score an item
----@field is_given? boolean the scores are another model's
+---@field given? integer the column of another model's scores
 
 local parts = {
   -- A block is then a few hundred rows.
@@ -35,17 +35,17 @@ function parts.validate(head, _, loss, schema)
     check.fail("the model must give one score for an item of %d columns", width)
   end
   core.matrix.check_cells(head.fill, "the row of column means")
-  head.is_given = schema.given ~= nil
+  head.given = schema.items.given and items.score_column(schema.items)
   head.of_item = head.of_item or { schema = schema.items, fill = head.fill, steps = head.steps, widths = widths,
     widest = widest, head = { weights = core.matrix.identity(1) } }
 end
 
----The head that passes on the score that another model gave each item.
----@param columns pacile.Schema of the items
----@return pacile.PartsHead
-function parts.passing_on(columns)
-  return { kind = "parts", fill = core.matrix.zeros(1, layout.x_columns(columns)),
-    steps = { { kind = "select", columns = { items.score_column(columns) }, sparse = false } } }
+---It takes the score that another model gave each item.
+---@param schema pacile.Schema
+---@return pacile.PartsHead?
+function parts.passing_on(schema)
+  return schema.items and { kind = "parts", fill = core.matrix.zeros(1, layout.x_columns(schema.items)),
+    steps = { { kind = "select", columns = { items.score_column(schema.items) }, sparse = false } } }
 end
 
 ---@param own pacile.ItemRow
@@ -76,7 +76,7 @@ end
 ---@param head pacile.PartsHead
 function parts.scores(head, _, raw, scores_of)
   local all = items.stack(raw.items[1])
-  if head.is_given and core.matrix.check_cells(all.x, "x", true) > 0 then
+  if head.given and core.matrix.check_cells(all.x:select_columns { head.given }, "x", true) > 0 then
     check.fail("an item has no score; fill it in, as leaving such items out would flatter the model")
   end
   local gains = batch.in_blocks(all.x:shape(), head.of_item.widest, function(first, last)
@@ -93,7 +93,7 @@ end
 ---@param head pacile.PartsHead
 function parts.export(head, scoring)
   return runtime_module.new("pacile.runtime.items.scorer",
-    { score = scoring.of(head.of_item), is_given = head.is_given })
+    { score = scoring.of(head.of_item), given = head.given })
 end
 
 ---@param head pacile.PartsHead

@@ -18,6 +18,7 @@ local check = require "pacile.support.check"
 ---@field restore? fun(stored: table): table the reverse
 ---@field export? fun(head: table, scoring: table): pacile.RuntimeModule see model/export/scoring.lua
 ---@field probe? fun(head: table): pacile.Matrix[] what the user's functions in it give on a fixed input
+---@field passing_on? fun(schema: pacile.Schema): table? a head for given outputs, on rows that `given` can't read
 
 local scorers = {}
 
@@ -35,6 +36,19 @@ scorers.kinds = {
 ---@return pacile.Scorer
 function scorers.of(head)
   return scorers.kinds[head.kind or "linear"]
+end
+
+---The head that passes on another model's outputs in such rows.
+---@param schema pacile.Schema
+---@return table
+function scorers.passing_on(schema)
+  for _, scorer in next, scorers.kinds do
+    local head = scorer.passing_on and scorer.passing_on(schema)
+    if head then
+      return head
+    end
+  end
+  return { kind = "given" }
 end
 
 ---Takes a head from a saved file.

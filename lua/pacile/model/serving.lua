@@ -45,16 +45,15 @@ end
 ---@return pacile.Raw
 ---@return string? warning of a category that the model lacks
 function serving.raw(state, row)
-  if core.matrix.is_matrix(row) and not state.schema.items then
-    if row:shape() ~= 1 then
-      check.fail("the matrix must have one row, not %d; predict takes several", (row:shape()))
-    end
-    return predict.raw(state, row)
-  end
   local kind, width = inputs.kinds_in(state.schema)[1], state.widths[1]
   if kind and kind.of_row then
     local columns, warning = kind.of_row(state.schema, row, named_rows.read)
     return { x = core.matrix.zeros(1, 0), [kind.name] = columns }, warning
+  elseif core.matrix.is_matrix(row) then
+    if row:shape() ~= 1 then
+      check.fail("the matrix must have one row, not %d; predict takes several", (row:shape()))
+    end
+    return predict.raw(state, row)
   elseif kind or type(row) ~= "table" or type(next(row)) ~= "number" then
     local x, texts, warning = named_rows.read(state.schema, row)
     return { x = x, texts = texts and as_columns(texts) }, warning

@@ -34,9 +34,13 @@ end
 -- Each takes the head, and gives a function: `scores` of the raw row, and the others of its cells.
 local parts = {}
 
-function parts.scores()
+function parts.scores(head)
   return function(_, raw)
-    return vector.dense(raw.x)
+    local x = vector.dense((raw.inner or raw).x)
+    if head.output_of then
+      x.output = head.output_of(raw)
+    end
+    return x
   end
 end
 
@@ -49,7 +53,7 @@ end
 
 function parts.decode(head)
   return function(x)
-    return head.form == "value" or head.predicted and predicted(head, x)
+    return x.output or head.form == "value" or head.predicted and predicted(head, x)
       or by_scores(head.form, cells_of(x, head.scores, "score"), head.top)
   end
 end

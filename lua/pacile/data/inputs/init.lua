@@ -11,8 +11,6 @@ local check = require "pacile.support.check"
 ---@class pacile.Raw
 ---@field x pacile.Matrix with its missing cells; it may have no columns
 ---@field texts? string[][]
----@field sequences? pacile.Sequence[][]
----@field items? pacile.ItemRow[][]
 ---@field [string] pacile.InputColumns
 
 ---A schema describes such inputs in the field of the kind's name.
@@ -26,14 +24,27 @@ local check = require "pacile.support.check"
 ---@field align fun(columns: pacile.InputColumns?, wanted: pacile.Schema, present: pacile.Schema, inner?: function): any
 ---Whether the description from an untrusted file can be used.
 ---@field is_valid fun(schema: table, inner: function): boolean
----@field flatten? fun(parts: pacile.DataParts): pacile.DataParts those inner rows, for a loss or a model of such rows
----@field size_of? fun(entry: any): integer in proportion to its memory, if its text is not
----@field column_names? fun(schema: pacile.Schema): string[] if a column can be shuffled apart from the answers
 ---@field text_of? fun(entry: any): string equal for equal entries, unless they are strings already
----Unless its inputs are among the named columns of a row: all that `model:answer` is given, as columns of one entry.
+---@field size_of? fun(entry: any): integer in proportion to its memory, if its text is not
+---@field bytes { stored: number, learning: number } what each unit of that size takes
+---@field length fun(entry: any): integer
+---@field counted fun(schema: pacile.Schema, column: integer): string what that is the number of
+---@field column_names? fun(schema: pacile.Schema): string[] if a column can be shuffled apart from the answers
+---
+---The rest are for a kind that is a whole row, so that x has no columns.
+---All that `model:answer` is given, as columns of one entry.
 ---@field of_row? fun(schema: pacile.Schema, row: any, inner: function): pacile.InputColumns, string? and any warning
----The same in an export, which gives the raw row.
+---@field is_row? fun(value: any): any whether a value is one such row, and not a list of them
+---`of_row` in an export, which gives the raw row. Its field `inner` is the raw row of what `cells` gives.
 ---@field export? fun(schema: pacile.Schema, inner: function): pacile.RuntimeModule
+---@field usage? fun(schema: pacile.Schema, inner: function, quoted: function): string[] an export's lines on its rows
+---@field example? fun(schema: pacile.Schema): any, any an entry and an answer of the right form
+---@field inner? string the field of the schema that describes the named columns in an entry, as if they were x's
+---@field cells? fun(schema: pacile.Schema, column: any[]): pacile.Matrix a row of those for each entry
+---@field stack? fun(column: any[]): pacile.Raw the rows that the entries hold, if they hold several
+---@field flatten? fun(parts: pacile.DataParts): pacile.DataParts the same, for a loss or a model of such rows
+---@field given? fun(schema: pacile.Schema, entry: any): any another model's output, if an entry holds it
+---@field export_given? fun(schema: pacile.Schema): pacile.RuntimeModule the same, of an export's raw row
 
 local inputs = {}
 
@@ -53,6 +64,31 @@ function inputs.kinds_in(schema)
     kinds[#kinds + 1] = schema[kind.name] and kind or nil
   end
   return kinds
+end
+
+local NONE = {}
+
+---The first of those, or else a kind with nothing.
+---@param schema pacile.Schema
+---@return pacile.InputKind
+function inputs.of(schema)
+  return inputs.kinds_in(schema)[1] or NONE
+end
+
+---What describes a row's named columns: those of x, unless another input holds them.
+---@param schema pacile.Schema
+---@return pacile.Schema
+function inputs.columns(schema)
+  return schema[inputs.of(schema).inner] or schema
+end
+
+---Each row's cells in those columns.
+---@param schema pacile.Schema
+---@param raw pacile.Raw
+---@return pacile.Matrix
+function inputs.cells(schema, raw)
+  local kind = inputs.of(schema)
+  return schema[kind.inner] and kind.cells(schema, raw[kind.name][1]) or raw.x
 end
 
 ---@param given pacile.Inputs|pacile.Raw

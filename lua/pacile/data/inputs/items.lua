@@ -18,7 +18,15 @@ local matrix = core.matrix
 ---@field left? integer[] for a matching, each pair's member of the first list
 ---@field right? integer[] and of the second
 
-local items = { name = "items", fields = { "items" } }
+---@class pacile.Raw
+---@field items? pacile.ItemRow[][]
+
+---@class pacile.Schema
+---@field items? pacile.Schema the columns of a row's items
+---@field query? string|true the column that joined them, or the file's own way
+---@field pair? string[]|true the items are pairs, whose members these two columns named
+
+local items = { name = "items", fields = { "items" }, inner = "items", bytes = { stored = 16, learning = 80 } }
 
 -- What data sets hold, with the columns that each was made for.
 local schemas = setmetatable({}, { __mode = "k" })
@@ -57,6 +65,16 @@ function items.split(raw, counts, others, columns)
   return column
 end
 
+---@param own pacile.ItemRow
+---@return integer
+function items.length(own)
+  return (own.x:shape())
+end
+
+function items.counted(schema)
+  return schema.pair and "pairs" or "items"
+end
+
 ---@param column pacile.ItemRow[]
 ---@return integer[]
 function items.counts(column)
@@ -65,6 +83,19 @@ function items.counts(column)
     counts[row] = own.x:shape()
   end
   return counts
+end
+
+-- What is asked of a whole row, such as its subgroup, is the same in all its items.
+function items.cells(_, column)
+  local firsts = {}
+  for row, own in ipairs(column) do
+    firsts[row] = matrix.slice(own.x, 1, 1)
+  end
+  return matrix.stack(firsts)
+end
+
+function items.example(schema)
+  return { x = matrix.zeros(1, layout.x_columns(schema.items)), left = { 1 }, right = { 1 } }, { 1 }
 end
 
 ---@param list table<integer, number>[]
@@ -217,7 +248,8 @@ end
 ---@param columns pacile.Schema of items that have another model's score
 ---@return integer the column of x that holds it
 function items.score_column(columns)
-  return layout.positions(layout.feature_names(columns))[columns.given.score[1]]
+  return layout.positions(layout.feature_names(columns))[(columns.given.score or {})[1]]
+    or check.fail("the items lack the column of their scores")
 end
 
 ---The answers of a file's records, from the grades that they stand for.
@@ -273,6 +305,13 @@ end
 function items.export(schema, reader_of)
   return runtime_module.new("pacile.runtime.items.read",
     { read = reader_of(schema.items), has_pairs = schema.pair ~= nil })
+end
+
+function items.usage(schema, usage_of)
+  local lines = usage_of(schema.items)
+  lines[1] = lines[1]:gsub("^The row", "An item")
+  return { schema.pair and "The row has a list for each member of the first list, with an item for each of its pairs."
+    or "The row is a list of items.", table.unpack(lines) }
 end
 
 function items.is_valid(schema, validate)

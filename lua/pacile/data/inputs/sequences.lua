@@ -1,8 +1,10 @@
 -- Sequences of tokens, one for each row. Users see them as `tokens`, and their answers as `tags`.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local given_tokens = require "pacile.runtime.data.given_tokens"
 local layout = require "pacile.data.layout"
 local runtime_module = require "pacile.support.runtime_module"
+local sequence_fields = require "pacile.runtime.data.sequence_fields"
 local token_lists = require "pacile.runtime.data.token_lists"
 local trees = require "pacile.data.trees"
 
@@ -11,6 +13,7 @@ local trees = require "pacile.data.trees"
 ---@field [integer] string
 ---@field columns? string[][] further text about the tokens, a list for each column
 ---@field numbers? pacile.Matrix a row for each token
+---@field fields? table<string, any> what is said of it as a whole: its subgroup, or another model's score
 
 ---@class pacile.SequenceColumns
 ---@field texts string[] the names of the column of words and of the further ones
@@ -19,12 +22,29 @@ local trees = require "pacile.data.trees"
 ---@field key? string or the column that joined the rows of their table
 ---@field lists? true or they are the paths of lists in a record of JSON
 
-local sequences = { name = "sequences", fields = { "tokens", "tags", "trees" } }
+---@class pacile.Raw
+---@field sequences? pacile.Sequence[][]
+
+---@class pacile.Schema
+---@field sequences? pacile.SequenceColumns
+---@field sequence_fields? pacile.Schema the `fields` that are read: any score, and then any subgroup
+---@field trees? true the answers are dependency trees over the tokens
+
+local sequences = { name = "sequences", fields = { "tokens", "tags", "trees" }, inner = "sequence_fields",
+  bytes = { stored = 20, learning = 40 } }
 
 ---@param sequence pacile.Sequence
 ---@return integer
 function sequences.length(sequence)
   return sequence.numbers and sequence.numbers:shape() or #sequence
+end
+
+function sequences.counted()
+  return "tokens"
+end
+
+function sequences.is_row(value)
+  return type(value) == "table" and (type(value[1]) == "string" or rawget(value, "numbers"))
 end
 
 ---A copy of a list of strings. It names the list only when it has to, as there may be very many.
@@ -59,10 +79,12 @@ end
 local function checked_sequence(given, name)
   local sequence = strings(given, nil, name)
   for key in next, given do
-    if sequence[key] == nil and key ~= "columns" and key ~= "numbers" then
-      check.fail("%s has the key %s, but it may hold only words, columns and numbers", name(), check.show(key))
+    if sequence[key] == nil and key ~= "columns" and key ~= "numbers" and key ~= "fields" then
+      check.fail("%s has the key %s, but it may hold only words, columns, numbers and fields", name(), check.show(key))
     end
   end
+  local fields = rawget(given, "fields")
+  sequence.fields = fields ~= nil and check.merge(check.value(name() .. ".fields", fields, check.table)) or nil
   local columns, numbers = rawget(given, "columns"), rawget(given, "numbers")
   if columns ~= nil and not check.is_list(columns) then
     check.fail("%s.columns must be a list of columns, each a list of strings", name())
@@ -174,6 +196,7 @@ local function rearranged(sequence, texts, numbers)
   local lists = { sequence, table.unpack(sequence.columns or {}) }
   local moved = texts[1] and table.move(lists[texts[1]], 1, #sequence, 1, {}) or {}
   moved.columns, moved.numbers = texts[2] and {}, numbers[1] and sequence.numbers:select_columns(numbers)
+  moved.fields = sequence.fields
   for index = 2, #texts do
     moved.columns[index - 1] = lists[texts[index]]
   end
@@ -237,17 +260,79 @@ function sequences.text_of(sequence)
   return table.concat(parts, "\1")
 end
 
-function sequences.export(schema)
-  local columns = schema.sequences
-  return runtime_module.new("pacile.runtime.data.sequences",
-    { texts = #columns.texts, numbers = #columns.numbers, lists = columns.lists and columns })
+---@param columns pacile.Schema
+---@return pacile.SequenceFields
+local function fields_in(columns)
+  return { score = columns.given and (columns.given.score or {})[1], by = columns.by,
+    places = layout.positions(columns.by and columns.categories[1].values or {}), width = layout.x_columns(columns) }
 end
 
-function sequences.is_valid(schema)
+function sequences.cells(schema, column)
+  local wanted, rows = fields_in(schema.sequence_fields), {}
+  for row, sequence in ipairs(column) do
+    rows[row] = sequence_fields(wanted, sequence.fields, core.matrix.missing)
+  end
+  return core.matrix.sparse(rows, wanted.width)
+end
+
+---@param schema pacile.Schema
+---@return pacile.GivenTokens
+local function given_in(schema)
+  return { count = #schema.given.predicted, are_trees = schema.trees }
+end
+
+function sequences.given(schema, sequence)
+  return given_tokens(given_in(schema)) { sequences = sequence }
+end
+
+function sequences.export_given(schema)
+  return runtime_module.new("pacile.runtime.data.given_tokens", given_in(schema))
+end
+
+function sequences.example(schema)
+  return { "a" }, schema.trees and { 0, labels = { "root" } } or { "O" }
+end
+
+function sequences.export(schema)
+  local columns = schema.sequences
+  return runtime_module.new("pacile.runtime.data.sequences", { texts = #columns.texts, numbers = #columns.numbers,
+    lists = columns.lists and columns, fields = schema.sequence_fields and fields_in(schema.sequence_fields) })
+end
+
+function sequences.usage(schema, _, quoted)
+  local columns, names = schema.sequences, (schema.sequence_fields or {}).names or {}
+  local texts, numbers = #columns.texts, #columns.numbers
+  if columns.lists then
+    return { "The row is a table with these lists, which have an entry for each token: "
+      .. quoted(table.move(columns.numbers, 1, numbers, texts + 1, check.merge(columns.texts))) }
+  end
+  local lines = { texts > 0 and "The row is a list of tokens." or "The row is a table." }
+  lines[#lines + 1] = texts > 1 and ("  Its field columns has %d more such lists."):format(texts - 1) or nil
+  lines[#lines + 1] = numbers > 0 and ("  Its field numbers has a list of %d for each token."):format(numbers) or nil
+  lines[#lines + 1] = names[1] and "  Its field fields is a table with " .. quoted(names) .. "."
+  return lines
+end
+
+---@param schema table with valid `sequences`
+---@param validate function
+local function has_valid_fields(schema, validate)
+  local own, predicted = schema.sequence_fields, schema.given and schema.given.predicted or {}
+  if own == nil then
+    return not (schema.by or schema.given)
+  end
+  return type(own) == "table" and not (own.sequences or own.items) and validate(own) == true and own.by == schema.by
+    and #own.categories == (own.by and 1 or 0) and own.width == #own.categories + (fields_in(own).score and 1 or 0)
+    and (own.given == nil) == (schema.given == nil) and #predicted <= #schema.sequences.texts
+    and (not schema.given or #predicted == 1 or #predicted == 2 and schema.trees)
+    and (not schema.given or (schema.given.score or {})[1] == fields_in(own).score)
+end
+
+function sequences.is_valid(schema, validate)
   local columns = schema.sequences
   return type(columns) == "table" and layout.are_names(columns.texts) and layout.are_names(columns.numbers)
     and #columns.texts + #columns.numbers > 0 and (columns.file == nil or layout.are_names(columns.file))
     and (columns.key == nil or type(columns.key) == "string") and schema.width == 0 and schema.outputs <= 1
+    and (schema.trees == nil or schema.trees == true) and has_valid_fields(schema, validate)
 end
 
 return sequences

@@ -48,6 +48,13 @@ return {
   take = take,
   expose = expose,
   align = align,
+  bytes = { stored = 2, learning = 100 },
+  length = function(text)
+    return (select(2, text:gsub("[^\0- ]+", "")))
+  end,
+  counted = function(schema, column)
+    return "words in " .. schema.texts[column]
+  end,
   column_names = function(schema)
     return schema.texts
   end,

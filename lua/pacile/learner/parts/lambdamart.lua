@@ -10,6 +10,7 @@ local quantiles = require "pacile.features.quantiles"
 local report_progress = require "pacile.support.progress"
 local samples = require "pacile.learner.sample"
 local trees = require "pacile.features.trees"
+local validators = require "pacile.learner.trees.validators"
 
 local matrix = core.matrix
 
@@ -98,20 +99,7 @@ function lambdamart.boost(sample, settings, folds)
   return { step = step, rounds = best.rounds, held = held }
 end
 
-local share = check.number_where("a number above 0, up to 1", function(value)
-  return value > 0 and value <= 1
-end)
-
-local VALIDATORS = {
-  rounds = check.default(check.count, USUAL_ROUNDS),
-  leaves = check.whole(2, 4096),
-  rate = share,
-  bins = check.whole(2, 255),
-  least_rows = check.count,
-  penalty = check.non_negative,
-  feature_share = share,
-  seed = check.seed,
-}
+local VALIDATORS = check.merge(validators, { rounds = check.default(check.count, USUAL_ROUNDS) })
 
 lambdamart.new = base.define("lambdamart", VALIDATORS, function(task, given)
   if not (task.whole and task.whole.loss.parts.ranks_to) then

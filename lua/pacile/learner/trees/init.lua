@@ -5,26 +5,12 @@ local defaults = require "pacile.learner.trees.defaults"
 local fit = require "pacile.learner.trees.fit"
 local quantiles = require "pacile.features.quantiles"
 local samples = require "pacile.learner.sample"
+local validators = require "pacile.learner.trees.validators"
 
 -- Fewer rows can't say when to stop.
 local FEWEST_TO_HOLD_OUT, ROUNDS_FOR_FEW = 10, 50
 
-local share = check.number_where("a number above 0, up to 1", function(value)
-  return value > 0 and value <= 1
-end)
-
-local VALIDATORS = {
-  rounds = check.count,
-  patience = check.count,
-  leaves = check.whole(2, 4096),
-  rate = share,
-  bins = check.whole(2, 255),
-  least_rows = check.count,
-  penalty = check.non_negative,
-  feature_share = share,
-  together = check.boolean,
-  seed = check.seed,
-}
+local VALIDATORS = check.merge(validators, { patience = check.count, together = check.boolean })
 
 return base.define("trees", VALIDATORS, function(task, given)
   local sample = samples.of(task, given)

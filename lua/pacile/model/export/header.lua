@@ -1,4 +1,5 @@
 -- The comment at the top of an exported model: how to call it, and its certificate.
+local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
 local packing = require "pacile.model.export.packing"
 local protocol = require "pacile.loss.protocol"
@@ -9,10 +10,11 @@ local header = {}
 local MOST_NAMES = 40
 
 ---@param names string[]
----@param most integer
+---@param most? integer
 ---@return string
 local function quoted(names, most)
   local shown = {}
+  most = most or MOST_NAMES
   for index = 1, math.min(#names, most) do
     shown[index] = packing.string(names[index])
   end
@@ -22,22 +24,9 @@ end
 ---@param schema pacile.Schema
 ---@return string[]
 local function row_lines(schema)
-  if schema.items then
-    local lines = row_lines(schema.items)
-    lines[1] = lines[1]:gsub("^The row", "An item")
-    table.insert(lines, 1, schema.pair and "The row has a list for each member of the first list, with an item for "
-      .. "each of its pairs." or "The row is a list of items.")
-    return lines
-  elseif schema.sequences and schema.sequences.lists then
-    local paths = { table.unpack(schema.sequences.texts) }
-    table.move(schema.sequences.numbers, 1, #schema.sequences.numbers, #paths + 1, paths)
-    return { "The row is a table with these lists, which have an entry for each token: " .. quoted(paths, MOST_NAMES) }
-  elseif schema.sequences then
-    local texts, numbers = #schema.sequences.texts, #schema.sequences.numbers
-    local lines = { texts > 0 and "The row is a list of tokens." or "The row is a table." }
-    lines[#lines + 1] = texts > 1 and ("  Its field columns has %d more such lists."):format(texts - 1) or nil
-    lines[#lines + 1] = numbers > 0 and ("  Its field numbers has a list of %d for each token."):format(numbers) or nil
-    return lines
+  local usage = inputs.of(schema).usage
+  if usage then
+    return usage(schema, row_lines, quoted)
   elseif schema.width == 0 and #(schema.texts or {}) == 1 then
     return { "The row is a string." }
   end

@@ -104,7 +104,7 @@ local CONFIDENCES = {
   {
     -- Minus ⟨ψ(z), g(x)⟩, the expected loss that the decoder has just minimised.
     name = "embedding",
-    suits = function(loss) return loss.embed_output and not (loss.output_kernel or loss.parts) end,
+    suits = function(loss) return loss.embed_output and not (loss.output_kernel or loss.listed) end,
     of = function(state, scores, guesses)
       local embedded = protocol.of(state.loss).embed_output(guesses):to_dense()
       return (-core.matrix.multiply_cells(embedded, scores):row_sums()):column(1)

@@ -122,7 +122,7 @@ local function next_records(self, most)
     self.length = mark == "end" and 0 or mark and self.length or self.length + 1
     cells, count = mark and {} or cells, count + 1
     cells[width + 1], cells[width + 2] = mark, self.document
-    cells[width + 3] = self.keeps_lines and window:sub(position, stop)
+    cells[width + 3] = (self.keeps_lines or mark == "note") and window:sub(position, stop)
     records[count], numbers[count], position, line = cells, line, stop + 1, line + 1
   end
   source.position, source.line = position, line

@@ -1,6 +1,7 @@
 -- What each column of a file of tokens is for: the words, further inputs, the tags, or the key that joins tokens.
 local cells = require "pacile.read.cells"
 local check = require "pacile.support.check"
+local fields = require "pacile.read.sequences.fields"
 local markers = require "pacile.read.markers"
 local numbers = require "pacile.read.numbers"
 local roles = require "pacile.read.roles"
@@ -10,7 +11,7 @@ local trees = require "pacile.read.sequences.trees"
 
 local columns = {}
 
-local FOREIGN_OPTIONS = { "labels", "tags", "xml", "quantity", "order", "dates", "score", "by" }
+local FOREIGN_OPTIONS = { "labels", "tags", "xml", "quantity", "order", "dates" }
 
 ---@class pacile.TokenColumns
 ---@field texts pacile.Column[] the words first
@@ -18,6 +19,9 @@ local FOREIGN_OPTIONS = { "labels", "tags", "xml", "quantity", "order", "dates",
 ---@field target? pacile.Column
 ---@field are_trees? true the target holds heads
 ---@field relations? pacile.Column with those
+---@field answer? fun(read: pacile.ReadSequence): any if it is not the list of tags
+---@field predicted? integer so many of the last texts are another model's outputs
+---@field fields pacile.SequenceField[]
 ---@field is_guessed? boolean nothing named the target
 ---@field key? pacile.Column of a table
 
@@ -181,9 +185,13 @@ function columns.assign(reading)
   local key = not header.marks and roles.column(reading, "sequence", settings.sequence or like and like.sequences.key)
     or nil
   local target = settings.target and roles.column(reading, "target", settings.target)
+  local own_fields = fields.find(reading, like and not header.named and finder_by_place(reading, like) or reading.find)
   local taken, of_trees = roles.listed(reading, "ignore"), trees.columns(reading, target)
   if of_trees then
-    return of_trees
+    return check.merge(of_trees, { fields = own_fields })
+  end
+  for _, field in ipairs(own_fields) do
+    taken[field.column or false] = true
   end
   for _, column in ipairs(header.columns) do
     -- A column with no name numbers the rows, as pandas and R write it.
@@ -198,10 +206,10 @@ function columns.assign(reading)
   elseif not found then
     -- Given tags are the last column of text.
     found = by_content(reading, roles.without(rest, { [predicted or false] = true }), target)
-    found.texts[#found.texts + 1] = predicted
+    found.texts[#found.texts + 1], found.predicted = predicted, predicted and 1
   end
   ---@cast found pacile.TokenColumns
-  found.key, found.target = key, target or found.target
+  found.key, found.target, found.fields = key, target or found.target, own_fields
   check_counts(reading, found)
   return found
 end
@@ -214,7 +222,10 @@ function columns.prepare(reading, found)
   for _, column in ipairs(found.numbers) do
     cells.assign(reading, column, cells.number)
   end
-  local kept = keeps_lines and (header.lines and { header.lines } or found.key and header.columns) or {}
+  local kept = keeps_lines and (header.lines and { header.lines } or found.key and check.merge(header.columns)) or {}
+  for _, field in ipairs(found.fields) do
+    kept[#kept + 1] = field.column or header.lines
+  end
   for _, list in ipairs { found.texts, { found.key or header.marks }, { found.target, found.relations }, kept } do
     for _, column in ipairs(list) do
       cells.capture(reading, column)

@@ -4,11 +4,11 @@ local check = require "pacile.support.check"
 local core = require "pacile.core"
 local csv_line = require "pacile.support.csv_line"
 local dataset = require "pacile.data.dataset"
+local fields = require "pacile.read.sequences.fields"
 local layout = require "pacile.data.layout"
 local range = require("pacile.math.batch").range
 local spelling = require "pacile.data.spelling"
 local tag_checks = require "pacile.read.sequences.tag_checks"
-local trees = require "pacile.read.sequences.trees"
 local units = require "pacile.read.units"
 
 local sequences = {}
@@ -27,7 +27,8 @@ local WATCHED_KEYS = 20000
 ---@field length integer
 ---@field key? string
 ---@field tags string[]
----@field relations string[]
+---@field cells table<pacile.Column, string[]> of its words, relations, fields and other columns of text
+---@field notes string[] its comments
 ---@field line integer of its first token
 ---@field numbers pacile.Matrix[]
 ---@field group? string|number
@@ -53,6 +54,7 @@ local WATCHED_KEYS = 20000
 ---@class pacile.Joiner
 ---@field reading pacile.Reading
 ---@field columns pacile.TokenColumns
+---@field kept pacile.Column[] those whose cells a sequence keeps
 ---@field most integer the records to scan at a time
 ---@field records pacile.TokenRecords
 ---@field row integer the first of those that is in no sequence yet
@@ -147,11 +149,8 @@ end
 ---@param read pacile.ReadSequence
 local function add_tokens(self, read, first, last)
   local records, columns, start = self.records, self.columns, read.length + 1
-  for index, column in ipairs(columns.texts) do
-    table.move(records.texts[column], first, last, start, index == 1 and read.tokens or read.tokens.columns[index - 1])
-  end
-  if columns.relations then
-    table.move(records.texts[columns.relations], first, last, start, read.relations)
+  for column, list in next, read.cells do
+    table.move(records.texts[column], first, last, start, list)
   end
   read.numbers[#read.numbers + 1] = records.numbers and core.matrix.slice(records.numbers, first, last)
   for row = first, self.tags and last or 0 do
@@ -175,15 +174,20 @@ end
 ---@return pacile.ReadSequence? nil at the end; one that is to be answered may have no tokens
 local function next_sequence(self)
   local header, is_answered = self.reading.header, self.reading.settings.every_line
-  local read = { tokens = { columns = self.columns.texts[2] and {} }, tags = {}, relations = {}, numbers = {},
-    length = 0, lines = is_answered and (header.lines or self.columns.key) and {} or nil }
-  for index = 2, #self.columns.texts do
-    read.tokens.columns[index - 1] = {}
+  local columns, tokens = self.columns, { columns = self.columns.texts[2] and {} }
+  local read = { tokens = tokens, tags = {}, cells = {}, notes = {}, numbers = {}, length = 0,
+    lines = is_answered and (header.lines or columns.key) and {} or nil }
+  for _, column in ipairs(self.kept) do
+    read.cells[column] = column == columns.texts[1] and tokens or {}
+  end
+  for index = 2, #columns.texts do
+    tokens.columns[index - 1] = read.cells[columns.texts[index]]
   end
   while has_record(self) do
     local marks, keys, first, last = self.records.marks, self.records.keys, self.row, self.row
     if marks[first] ~= "" then
       self.row = first + 1
+      read.notes[#read.notes + 1] = marks[first] == "note" and (self.records.texts[header.lines] or {})[first] or nil
       if read.lines and header.lines then
         table.insert(read.lines, { text = line_of(self, first), is_header = marks[first] == "header" })
       end
@@ -226,7 +230,8 @@ local function describe(reading)
     labels = columns.target and { columns.target.name },
     trees = columns.are_trees,
     cell_options = next(cell_options) and cell_options,
-    given = reading.settings.predicted and { predicted = { columns.texts[#columns.texts].name } },
+    given = columns.predicted
+      and { predicted = names_of { table.unpack(columns.texts, #columns.texts - columns.predicted + 1) } },
     sequences = like and like.sequences or { texts = names_of(columns.texts), numbers = names_of(columns.numbers),
       key = columns.key and columns.key.name, file = header.dialect == "conll" and names_of(header.columns) or nil,
       lists = header.dialect == "json" and not columns.key or nil },
@@ -248,7 +253,11 @@ function sequences.batches(reading, parts, most)
   local source, settings, columns = reading.source, reading.settings, reading.tokens --[[@as pacile.TokenColumns]]
   local self = { reading = reading, columns = columns, most = most, row = 1, keys = {}, count = 0,
     tags = columns.target and settings.answers ~= false and tag_checks(reading) or nil }
-  self.records = records_of(self, parts)
+  self.records, self.kept = records_of(self, parts), check.merge(columns.texts)
+  self.kept[#self.kept + 1] = columns.relations
+  for _, field in ipairs(columns.fields) do
+    self.kept[#self.kept + 1] = field.column
+  end
   local schema, rewrite = describe(reading), reading.header.rewrite or function(line, added)
     return line .. "," .. csv_line(added)
   end
@@ -261,9 +270,10 @@ function sequences.batches(reading, parts, most)
         break
       end
       read.tokens.numbers = read.numbers[2] and core.matrix.stack(read.numbers) or read.numbers[1]
+      read.tokens.fields = fields.of(reading, columns.fields, read)
       tokens[row], y[row], lines[row] = read.tokens, read.tags, read.lines
-      if columns.are_trees and self.tags and self.tags.has_any then
-        y[row] = trees.tree(source, read.tags, read.relations, read.line)
+      if columns.answer and self.tags and self.tags.has_any then
+        y[row] = columns.answer(read)
       end
       groups[row], times[row], self.count = read.group, read.time, self.count + 1
     end
@@ -275,7 +285,7 @@ function sequences.batches(reading, parts, most)
     local data = tokens[1] and dataset.wrap {
       x = core.matrix.zeros(#tokens, 0),
       y = self.tags and self.tags.has_any and y or nil,
-      schema = schema,
+      schema = fields.described(reading, columns.fields, schema),
       inputs = { sequences = { tokens } },
       groups = groups[1] and groups,
       time = reading.unit.time == true and range(self.count - #tokens + 1, self.count) or times[1] and times,

@@ -1,5 +1,6 @@
 -- Checks a sequence of tokens, in an exported model.
 local fail = require "pacile.runtime.fail"
+local sequence_fields = require "pacile.runtime.data.sequence_fields"
 local token_lists = require "pacile.runtime.data.token_lists"
 
 local function check_list(list, length, kind, what)
@@ -15,6 +16,19 @@ local function check_list(list, length, kind, what)
   end
 end
 
+local NAMED = { columns = true, numbers = true, fields = true }
+
+local function raw_row(wanted, row)
+  if row.fields ~= nil and type(row.fields) ~= "table" then
+    fail.with("the sequence's fields must be a table, not %s", fail.show(row.fields))
+  end
+  local cells = wanted.fields and sequence_fields(wanted.fields, row.fields, 0 / 0)
+  for column = 1, cells and wanted.fields.width or 0 do
+    cells[column] = cells[column] or 0
+  end
+  return { x = {}, sequences = row, inner = cells and { x = cells } }
+end
+
 return function(wanted)
   local lists = wanted.lists and { texts = wanted.lists.texts, numbers = wanted.lists.numbers, missing = 0 / 0,
     show = fail.show, fail = fail.with }
@@ -22,12 +36,13 @@ return function(wanted)
     row = lists and token_lists.sequence(lists, row) or row
     check_list(row, wanted.texts == 0 and 0 or nil, "string", "the sequence")
     for key in next, row do
-      if key ~= "columns" and key ~= "numbers" and not (type(key) == "number" and key >= 1 and key <= #row) then
-        fail.with("the sequence has the key %s, but it may hold only words, columns and numbers", fail.show(key))
+      if not NAMED[key] and not (type(key) == "number" and key >= 1 and key <= #row) then
+        fail.with("the sequence has the key %s, but it may hold only words, columns, numbers and fields",
+          fail.show(key))
       end
     end
     if not row[1] and not row.numbers then
-      return { x = {}, sequences = {} }
+      return raw_row(wanted, row)
     end
     check_list(row.columns or {}, math.max(wanted.texts - 1, 0), "table", "the list of columns")
     for _, column in ipairs(row.columns or {}) do
@@ -37,6 +52,6 @@ return function(wanted)
     for _, numbers in ipairs(row.numbers or {}) do
       check_list(numbers, wanted.numbers, "number", "a row of numbers")
     end
-    return { x = {}, sequences = row }
+    return raw_row(wanted, row)
   end
 end

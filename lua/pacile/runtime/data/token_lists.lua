@@ -56,6 +56,7 @@ function token_lists.sequence(wanted, record)
   end
   local sequence = table.remove(columns, 1) or {}
   sequence.columns, sequence.numbers = columns[1] and columns, numbers[1] and numbers
+  sequence.fields = record
   return sequence
 end
 

@@ -10,6 +10,6 @@ return function(wanted)
       local raw, own = wanted.read(given[place])
       items[place], warning = raw, warning or own
     end
-    return { x = {}, items = items }, warning
+    return { x = {}, items = items, inner = items[1] }, warning
   end
 end

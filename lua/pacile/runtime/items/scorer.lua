@@ -4,10 +4,9 @@ local vector = require "pacile.runtime.math.vector"
 
 return function(head)
   local function gain_of(raw)
-    for _, cell in ipairs(head.is_given and vector.dense(raw.x) or {}) do
-      if cell ~= cell then
-        fail.with("an item has no score; fill it in, as leaving such items out would flatter the model")
-      end
+    local given = head.given and vector.dense(raw.x)[head.given]
+    if given ~= given then
+      fail.with("an item has no score; fill it in, as leaving such items out would flatter the model")
     end
     return head.score(raw)[1]
   end

@@ -101,7 +101,7 @@ function kinds.abstain(rule, scores, threshold)
 end
 
 local function threshold_for(rule, raw)
-  local x = rule.first_subgroup and vector.dense((raw.items and raw.items[1] or raw).x)
+  local x = rule.first_subgroup and vector.dense((raw.inner or raw).x)
   for place = 1, x and #rule.thresholds or 0 do
     if x[rule.first_subgroup + place - 1] == 1 then
       return rule.thresholds[place]

@@ -2,6 +2,7 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local html = require "pacile.tools.report.html"
+local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
 local models = require "pacile.model"
 local version = require "pacile.support.version"
@@ -52,7 +53,8 @@ end
 ---@return pacile.Html
 return function(model)
   local state, certificate = models.state(model), model.certificate --[[@as pacile.Certificate]]
-  local schema, range = state.schema.items or state.schema, certificate.range
+  local schema = inputs.of(state.schema).stack and inputs.columns(state.schema) or state.schema
+  local range = certificate.range
   local columns = html.map((schema.names or schema.texts) and layout.sources(schema) or {}, function(source)
     return source.name
   end)

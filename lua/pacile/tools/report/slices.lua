@@ -1,6 +1,7 @@
 -- Finds where a model is weakest. A slice is the rows that share a category, a range of one column, or a length.
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
+local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
 local ranked = require "pacile.tools.report.ranked"
 local report_progress = require "pacile.support.progress"
@@ -89,14 +90,13 @@ local function each_column(data, losses, each)
     each(own[1] and by_category(name, categories.values, data.x:select_columns(own), losses)
       or categories and {} or by_range(name, data.x:column(first), losses))
   end
-  for place, column in ipairs(raw.texts or raw.sequences or raw.items or {}) do
+  local kind = inputs.of(schema)
+  for place, column in ipairs(raw[kind.name] or {}) do
     local lengths = {}
     for row, entry in ipairs(column) do
-      lengths[row] = type(entry) == "string" and select(2, entry:gsub("[^\0- ]+", ""))
-        or type(data.y) == "table" and #data.y[row] or 0
+      lengths[row] = kind.length(entry)
     end
-    local counted = raw.texts and "words in " .. schema.texts[place] or raw.sequences and "tokens" or "items"
-    each(by_range("the number of " .. counted, lengths, losses))
+    each(by_range("the number of " .. kind.counted(schema, place), lengths, losses))
   end
 end
 
