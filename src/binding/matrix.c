@@ -241,6 +241,7 @@ void bind_open_matrix(lua_State *L) {
   bind_add_matrix_arithmetic(L);
   bind_add_matrix_columns(L);
   bind_add_matrix_conversions(L);
+  bind_add_matrix_keys(L);
   bind_add_matrix_reductions(L);
   bind_add_matrix_selection(L);
 }

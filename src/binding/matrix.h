@@ -22,6 +22,7 @@ void bind_push_rising_columns(lua_State *L, const pc_matrix *x, const size_t *co
 void bind_add_matrix_arithmetic(lua_State *L);
 void bind_add_matrix_columns(lua_State *L);
 void bind_add_matrix_conversions(lua_State *L);
+void bind_add_matrix_keys(lua_State *L);
 void bind_add_matrix_reductions(lua_State *L);
 void bind_add_matrix_selection(lua_State *L);
 

@@ -68,6 +68,7 @@ __attribute__((visibility("default"))) int luaopen_pacile_core(lua_State *L) {
       {"link", bind_open_link},
       {"runtime", bind_open_runtime},
       {"solvers", bind_open_solvers},
+      {"sweep", bind_open_sweep},
       {"text", bind_open_text},
       {"trees", bind_open_trees},
   };

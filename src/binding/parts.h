@@ -29,6 +29,7 @@ void bind_open_read(lua_State *L);
 void bind_open_rng(lua_State *L);
 void bind_open_runtime(lua_State *L);
 void bind_open_solvers(lua_State *L);
+void bind_open_sweep(lua_State *L);
 void bind_open_text(lua_State *L);
 void bind_open_trees(lua_State *L);
 

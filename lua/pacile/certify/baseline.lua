@@ -111,8 +111,8 @@ function baseline.sample(rows, loss)
     if rows.whole then
       last = chosen and chosen[1] and last:select(chosen) or last
     else
-      sample:add(check.merge(given, { data = last }), chosen or batch.range(1, last:size()),
-        digest.draws(last.groups and digest.names(last.groups) or given.positions, rows.count))
+      sample:add(check.merge(given, { data = last }),
+        digest.draws(last.groups and digest.names(last.groups) or given.positions, rows.count), chosen)
     end
   end
 

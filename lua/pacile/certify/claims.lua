@@ -56,8 +56,8 @@ function claims.in_words(certificate, claim)
 end
 
 ---@class pacile.Observed
----@field values number[]
----@field rows? integer[] those that they are of; by default all
+---@field values pacile.Matrix
+---@field rows? pacile.Matrix those that they are of; by default all
 
 ---What each claim is about, on these rows. Where the certificate covers a sampled predictor, that one is run.
 ---@param state pacile.ModelState of a certified model

@@ -169,13 +169,13 @@ local function compare_rows(given, rows, options)
   for index, state in ipairs(states) do
     list[#list + 1] = warning_about(state) and ("the %s model: %s"):format(PLACES[index], warning_about(state))
     local outputs = predict.outputs(rules.point_predictor(state), dataset.raw(aligned[index]), settings.progress)
-    values[index] = core.matrix.column(measure.losses(losses[index], outputs, aligned[index]))
-    risks[index] = range[1] + (range[2] - range[1]) * evidence.of(values[index]:column(1), data.groups):mean()
+    values[index] = measure.losses(losses[index], outputs, aligned[index])
+    risks[index] = range[1] + (range[2] - range[1]) * evidence.of(values[index], data.groups):mean()
   end
   local function highest(ahead, behind)
-    local differences, by_subset = ((ahead - behind + 1) / 2):column(1), {}
+    local differences, by_subset = (ahead - behind + 1) / 2, {}
     for index, subset in ipairs(found.subsets) do
-      by_subset[index] = evidence.of(batch.select(differences, subset), data.groups, subset)
+      by_subset[index] = evidence.of(differences:select_rows(subset), data.groups, core.matrix.column(subset))
     end
     local bound = evidence.bound(by_subset, settings.delta / 2, { sequential = data.time ~= nil }).bound
     return inequality.rescale(bound, { range[1] - range[2], range[2] - range[1] })

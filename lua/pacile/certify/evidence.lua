@@ -12,63 +12,27 @@ local MOST_VALUES, FINEST_GRID = 1024, 2 ^ -26
 ---@class pacile.Evidence
 ---@field m integer
 ---@field sum number before any rounding
----@field package counts table<number, integer>
----@field package size integer the different values
----@field package grid? number
+---@field package counts pacile.Matrix a row for each different value, with its count
+---@field package grid number 0 while the values are exact
 local Evidence = {}
 Evidence.__index = Evidence
 
----@param self pacile.Evidence
----@param value number
----@param times integer
-local function count(self, value, times)
-  if self.grid then
-    local root = math.ceil(math.sqrt(value) / self.grid) * self.grid
-    value = (root * root < value and root + self.grid or root) ^ 2
-  end
-  local before = self.counts[value]
-  self.counts[value], self.size = (before or 0) + times, self.size + (before and 0 or 1)
-end
-
 ---Each grid has the points of all coarser ones, so the result does not depend on when it was coarsened.
----@param self pacile.Evidence
----@param least? number grid
-local function coarsen(self, least)
-  while self.size > MOST_VALUES or (self.grid or 0) < (least or 0) do
-    local counts = self.counts
-    self.grid, self.counts, self.size = self.grid and 2 * self.grid or FINEST_GRID, {}, 0
-    for value, times in next, counts do
-      count(self, value, times)
-    end
-  end
-end
-
----@param values number[] none negative
+---@param other { m: integer, sum: number, counts: pacile.Matrix, grid?: number } counts may be a column of values
 ---@return pacile.Evidence self
-function Evidence:add(values)
-  local sum = self.sum
-  for index = 1, #values do
-    local value = values[index]
-    local before = self.counts[value]
-    sum = sum + value
-    if before then
-      self.counts[value] = before + 1
-    else
-      count(self, value, 1)
-      coarsen(self)
-    end
-  end
-  self.m, self.sum = self.m + #values, sum
+function Evidence:merge(other)
+  self.m, self.sum, self.grid = self.m + other.m, self.sum + other.sum, math.max(self.grid, other.grid or 0)
+  repeat
+    local counts = core.sweep.histogram(self.counts, other.counts, self.grid, MOST_VALUES)
+    self.counts, self.grid = counts or self.counts, counts and self.grid or math.max(2 * self.grid, FINEST_GRID)
+  until counts
   return self
 end
 
----@param other pacile.Evidence its fields are enough
-function Evidence:merge(other)
-  for value, times in next, other.counts do
-    count(self, value, times)
-  end
-  self.m, self.sum = self.m + other.m, self.sum + other.sum
-  coarsen(self, other.grid)
+---@param values pacile.Matrix a column, in which none is negative
+---@return pacile.Evidence self
+function Evidence:add(values)
+  return self:merge { m = values:shape(), sum = values:sum(), counts = values }
 end
 
 ---It is 1, the worst, if there are no losses.
@@ -80,13 +44,10 @@ end
 ---@return number[] values rising
 ---@return integer[] counts
 function Evidence:histogram()
-  local values, counts = {}, {}
-  for value in next, self.counts do
-    values[#values + 1] = value
-  end
-  table.sort(values)
-  for index, value in ipairs(values) do
-    counts[index] = self.counts[value]
+  local sorted = self.counts:select_rows(core.matrix.order(self.counts:select_columns { 1 }))
+  local values, counts = sorted:column(1), sorted:column(2)
+  for index, count in ipairs(counts) do
+    counts[index] = math.floor(count)
   end
   return values, counts
 end
@@ -104,8 +65,8 @@ end
 function Evidence:inequality(delta, sampling)
   local values, counts = self:histogram()
   if not sampling.sequential then
-    local errors = self.counts[1] or 0
-    return errors + (self.counts[0] or 0) == self.m and inequality.binomial(errors, self.m, delta)
+    local errors, right = values[#values] == 1 and counts[#values] or 0, values[1] == 0 and counts[1] or 0
+    return errors + right == self.m and inequality.binomial(errors, self.m, delta)
       or inequality.gaffke(values, counts, delta)
   end
   local losses, weights, log_risks = core.matrix.column(values), core.matrix.column(counts), {}
@@ -118,30 +79,39 @@ end
 
 ---@return pacile.Evidence
 function evidence.new()
-  return setmetatable({ m = 0, sum = 0, counts = {}, size = 0 }, Evidence)
+  return setmetatable({ m = 0, sum = 0, counts = core.matrix.zeros(0, 2), grid = 0 }, Evidence)
+end
+
+---The evidence of losses that are 0 or 1.
+---@param m number
+---@param errors number
+---@return pacile.Evidence
+function evidence.of_errors(m, errors)
+  return evidence.new():merge { m = math.floor(m), sum = errors,
+    counts = core.matrix.new { { 0, m - errors }, { 1, errors } } }
 end
 
 ---Each unit's value: a row's own, or the mean over those of a group's rows that have one.
----@param values number[]
+---@param values pacile.Matrix
 ---@param names? pacile.Groups
----@param rows? integer[] those that the values are of; by default all
----@return number[]
+---@param rows? pacile.Matrix those that the values are of; by default all
+---@return pacile.Matrix
 ---@return pacile.Groups? names of those groups
 function evidence.by_unit(values, names, rows)
   if not names then
     return values
   end
-  local found, means, sizes = groups.totals(values, names, rows)
+  local found, means, sizes = groups.totals(values:column(1), names, rows and rows:column(1))
   for group, size in ipairs(sizes) do
     means[group] = means[group] / size
   end
-  return means, found
+  return core.matrix.column(means), found
 end
 
 ---The evidence of some rows in memory.
----@param values number[]
+---@param values pacile.Matrix
 ---@param names? pacile.Groups
----@param rows? integer[]
+---@param rows? pacile.Matrix
 ---@return pacile.Evidence
 function evidence.of(values, names, rows)
   return evidence.new():add((evidence.by_unit(values, names, rows)))

@@ -180,7 +180,7 @@ function fresh.of_losses(losses, options)
     delta = settings.delta,
     method = "holdout",
     predictor = "mean",
-    inequality = evidence.of(inequality.unit_losses(column, settings.range):column(1)):inequality(settings.delta, {}),
+    inequality = evidence.of(inequality.unit_losses(column, settings.range)):inequality(settings.delta, {}),
     empirical_risk = column:mean(),
     m = m,
     kl = 0,

@@ -9,39 +9,39 @@ local select_rows = require("pacile.math.batch").select
 ---Rows to measure on. With copies there are two subsets, and a claim must hold by both.
 ---@class pacile.Measured
 ---@field rows pacile.Batches
----@field subsets (fun(batch: pacile.Batch): integer[])[]
+---@field subsets (fun(batch: pacile.Batch): integer[]?)[] each gives its rows of a batch, or nil for all
 ---@field units integer about how many there are at most
 ---@field sampling pacile.Sampling
 
 ---Gives a claim's values for some rows of a batch, by default all. `by_row` counts each row, even in a group.
----Rows without groups may come as evidence.
----@alias pacile.Emit fun(claim: integer, values: number[]|pacile.Evidence, rows?: integer[], by_row?: boolean)
+---@alias pacile.Emit fun(claim: integer, values: pacile.Matrix, rows?: pacile.Matrix, by_row?: boolean)
+
+---Gives the errors among rows without groups, for a run of claims: a row for each, of the rows and the errors.
+---@alias pacile.EmitErrors fun(first: integer, totals: pacile.Matrix)
 
 ---@class pacile.Observer
 ---@field stage string
 ---@field claims integer
 ---@field prepare fun(batch: pacile.Batch): pacile.Batch sees every row, and puts them in the model's columns
----@field observe fun(batch: pacile.Batch, emit: pacile.Emit) sees the rows of one subset
+---@field observe fun(batch: pacile.Batch, emit: pacile.Emit, emit_errors: pacile.EmitErrors) sees the rows of one subset
 
 ---@param measured pacile.Measured
 ---@param observer pacile.Observer
 ---@return pacile.Evidence[][] by claim, and then by subset, from the rows of all the processes
 return function(measured, observer)
-  local rows, subsets, own = measured.rows, #measured.subsets, {}
+  local rows, subsets, own, errors = measured.rows, #measured.subsets, {}, {}
   for place = 1, observer.claims * subsets do
     own[place] = evidence.new()
   end
   -- A stream's groups may lie across batches, so their means wait until the end.
   local add_to_groups, finish_groups = group_means.new(measured.units * #own, 2, rows)
   local function add(place, values, names, counted)
-    if values.counts then
-      own[place]:merge(values)
-    elseif rows.whole or not names then
+    if rows.whole or not names then
       own[place]:add((evidence.by_unit(values, names, counted)))
-    elseif values[1] then
-      local places = core.matrix.zeros(#values, 1) + place
-      local keys = core.digest.add_rows(digest.names(counted and select_rows(names, counted) or names), places)
-      add_to_groups(keys, core.matrix.join { places, core.matrix.column(values) })
+    elseif values:shape() > 0 then
+      local places = core.matrix.zeros(values:shape(), 1) + place
+      local keys = digest.names(counted and select_rows(names, counted:column(1)) or names)
+      add_to_groups(core.digest.add_rows(keys, places), core.matrix.join { places, values })
     end
   end
 
@@ -49,19 +49,34 @@ return function(measured, observer)
     local prepared = observer.prepare(given)
     for subset, rows_of in ipairs(measured.subsets) do
       local chosen = rows_of(given)
-      local part = #chosen == prepared.data:size() and prepared or chosen[1] and batches.select(prepared, chosen)
+      local part = (not chosen or #chosen == prepared.data:size()) and prepared
+        or chosen[1] and batches.select(prepared, chosen)
       if part then
         observer.observe(part, function(claim, values, counted, by_row)
           add((claim - 1) * subsets + subset, values, not by_row and part.data.groups or nil, counted)
+        end, function(first, totals)
+          local place = (first - 1) * subsets + subset
+          errors[place] = errors[place] and errors[place]:add_scaled(totals) or totals
         end)
       end
     end
   end)
   finish_groups(function(means)
+    local by_place = {}
     for _, cells in ipairs(means:to_table()) do
-      own[math.floor(cells[1] + 0.5)]:add { cells[2] }
+      local place = math.floor(cells[1] + 0.5)
+      by_place[place] = by_place[place] or {}
+      table.insert(by_place[place], cells[2])
+    end
+    for place, values in next, by_place do
+      own[place]:add(core.matrix.column(values))
     end
   end)
+  for first, totals in next, errors do
+    for index, pair in ipairs(totals:to_table()) do
+      own[first + (index - 1) * subsets]:merge(evidence.of_errors(pair[1], pair[2]))
+    end
+  end
 
   local by_claim = {}
   for place, part in ipairs(own) do

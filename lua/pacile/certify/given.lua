@@ -1,7 +1,6 @@
 -- Another model's outputs, in place of a learner: makes the model that passes them on. Rows are set aside only for
 -- what must be fixed before measuring.
 local base = require "pacile.learner.base"
-local batch = require "pacile.math.batch"
 local catalog = require "pacile.loss.catalog"
 local check = require "pacile.support.check"
 local copies = require "pacile.data.copies"
@@ -113,7 +112,7 @@ function given.split(rows, job)
     local limit = set_aside_for(rows, job, unit)
     return limit and (settings.held_share and 1 - settings.held_share or math.min(limit[1], limit[2] / units)) or 0
   end, sample and function(own)
-    sample:add(own, batch.range(1, own.data:size()), digest.draws(own.positions, rows.count))
+    sample:add(own, digest.draws(own.positions, rows.count))
   end or nil)
   local drawn = sample and sample:finish(rows) or rows.whole
   parted.sample = settings.goal and drawn and drawn.data

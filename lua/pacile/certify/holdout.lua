@@ -84,7 +84,7 @@ end
 local function held_out_rows(parted, job, stake)
   local made, originals = parted.split, parted.originals
   local function held_out(batch)
-    return made:held_out(batch)
+    return made.training_share > 0 and made:held_out(batch) or nil
   end
   local finding = scope.of(parted.rows.schema, made.unit, math.max(made.boundary, made.earliest or -math.huge),
     made.latest)
@@ -95,7 +95,7 @@ local function held_out_rows(parted, job, stake)
   if parted.rows.schema.missing_groups then
     finding.notes[#finding.notes + 1] = scope.NAMED
     subsets[#subsets + 1] = function(batch)
-      return units.named_rows(batch.data, held_out(batch))
+      return units.named_rows(batch.data, made:held_out(batch))
     end
   end
   return {

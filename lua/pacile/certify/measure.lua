@@ -63,15 +63,15 @@ end
 ---@param loss pacile.LossDefinition
 ---@param outputs any
 ---@param data pacile.Data
----@return number[]
+---@return pacile.Matrix
 function measure.losses(loss, outputs, data)
-  return inequality.unit_losses(unseen.values(loss, outputs, data.y, dataset.unseen(data)), loss.range):column(1)
+  return inequality.unit_losses(unseen.values(loss, outputs, data.y, dataset.unseen(data)), loss.range)
 end
 
 ---@class pacile.Measurement: pacile.Measured
 ---@field predictor pacile.Predictor
 ---@field finding table the fields of the certificate that do not depend on the losses
----@field constant_on? fun(batch: pacile.Batch): integer[] the rows for the baseline, if not all are independent
+---@field constant_on? fun(batch: pacile.Batch): integer[]? the rows for the baseline, if not all are independent
 ---@field choices? pacile.Choice[] the thresholds of its goals
 ---@field visit? fun(batch: pacile.Batch, aligned: pacile.Data) shares the pass
 
@@ -118,10 +118,12 @@ local function observe(measurement, schema, labels, answers)
       for place, own in ipairs(goals) do
         emit_parts(1 + place, goal.costs(predictor.state, data, own.name))
       end
-      emit(in_parts + 1, data.groups and losses or {}, nil, true)
+      if data.groups then
+        emit(in_parts + 1, losses, nil, true)
+      end
       for label = 1, labels do
         local errors = outputs:select_columns { label } - data.y:select_columns { label }
-        emit(in_parts + 1 + label, core.matrix.multiply_cells(errors, errors):column(1))
+        emit(in_parts + 1 + label, core.matrix.multiply_cells(errors, errors))
       end
     end,
   })

@@ -196,9 +196,9 @@ local function observe_rows(state, given, settings)
   local by_name, names = {}, nil
   for claim, observed in ipairs(claims.observe(own, data, state.watch.rows)) do
     local values, found = evidence.by_unit(observed.values, data.groups, observed.rows)
-    for unit, name in ipairs(found or observed.rows or batch.range(1, #values)) do
+    for unit, name in ipairs(found or observed.rows and observed.rows:column(1) or batch.range(1, data:size())) do
       by_name[name] = by_name[name] or {}
-      by_name[name][claim] = values[unit]
+      by_name[name][claim] = values:get(unit, 1)
     end
     names = names or found
   end

@@ -51,7 +51,7 @@ end
 
 ---Parts a batch's training rows into those to learn from and those to tune on. With time, those are the latest.
 ---@param parted pacile.Partitioned
----@return fun(batch: pacile.Batch): integer[], integer[], number[]
+---@return fun(batch: pacile.Batch): integer[], integer[], pacile.Matrix
 ---@return number tuning_share
 local function roles_in(parted)
   local made = parted.split
@@ -60,12 +60,13 @@ local function roles_in(parted)
   local share = math.min(MOST_TUNING_SHARE, TUNING_UNITS / units)
   local border = made:boundary_at(made.training_share * (1 - share))
   return function(batch)
-    local draws, unit_draws, learnt, tuning = made:row_draws(batch, "order"), made:draws(batch), {}, {}
+    local order, learnt, tuning = made:row_draws(batch, "order"), {}, {}
+    local draws, unit_draws = order:column(1), made:draws(batch):column(1)
     for _, row in ipairs(copies.training(parted, batch)) do
       local tunes = by_units and unit_draws[row] >= border or not by_units and draws[row] * 2 ^ 26 % 1 < share
       table.insert(tunes and tuning or learnt, row)
     end
-    return learnt, tuning, draws
+    return learnt, tuning, order
   end, share
 end
 
@@ -89,8 +90,8 @@ local function of_stream(parted, job)
   local counts = { 0, 0 }
   rows:each("drawing a sample", function(batch)
     local learnt, set_aside, draws = roles(batch)
-    sample:add(batch, learnt, draws)
-    tuning:add(batch, set_aside, draws)
+    sample:add(batch, draws, learnt)
+    tuning:add(batch, draws, set_aside)
     counts = { counts[1] + #learnt, counts[2] + #set_aside }
   end)
   counts = rows.comm:sum_list(counts)
@@ -109,7 +110,7 @@ local function of_stream(parted, job)
     rows:each(stage, function(batch)
       local learnt, _, draws = roles(batch)
       if learnt[1] then
-        visit(batch.data:select(learnt), math_batch.select(draws, learnt))
+        visit(batch.data:select(learnt), draws:select_rows(learnt):column(1))
       end
     end)
   end

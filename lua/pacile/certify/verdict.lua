@@ -20,12 +20,8 @@ return function(state, aligned, alpha, settings)
   local listed, originals, gains = claims.list(state.certificate), copies.originals(aligned, settings or {}), {}
   for _, data in ipairs { aligned, originals and aligned:select(originals) } do
     for claim, observed in ipairs(claims.observe(state, data, 1)) do
-      local values = evidence.by_unit(observed.values, data.groups, observed.rows)
-      for unit, value in ipairs(values) do
-        values[unit] = 1 - value
-      end
       gains[claim] = gains[claim] or {}
-      table.insert(gains[claim], evidence.of(values))
+      table.insert(gains[claim], evidence.of(1 - observed.values, data.groups, observed.rows))
     end
   end
   local findings, verdict = {}, "consistent"

@@ -4,7 +4,6 @@ local communicator = require "pacile.support.communicator"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
-local range = require("pacile.math.batch").range
 local report_progress = require "pacile.support.progress"
 
 local batches = {}
@@ -29,8 +28,7 @@ local batches = {}
 ---@param before integer the rows before these
 ---@return pacile.Batch
 function batches.batch(data, before)
-  local positions = core.matrix.column(range(before + 1, before + data:size()))
-  return { data = data, digests = digest.rows(data), positions = positions }
+  return { data = data, digests = digest.rows(data), positions = core.matrix.range(before + 1, data:size()) }
 end
 
 ---@param batch pacile.Batch
@@ -63,23 +61,6 @@ function batches.of(data, progress)
       visit(self.whole)
     end,
   }
-end
-
----The rows whose value is at least low, and below high.
----@param values number[]
----@param low number
----@param high number
----@return integer[]
-function batches.between(values, low, high)
-  local rows, count = {}, 0
-  for row = 1, #values do
-    local value = values[row]
-    if value >= low and value < high then
-      count = count + 1
-      rows[count] = row
-    end
-  end
-  return rows
 end
 
 return batches

@@ -31,7 +31,7 @@ local STORED = { row = 200, cell = 24, input = "stored" }
 ---@field package level integer
 ---@field package counts number[] the rows at each level, from 0
 ---@field package bytes number[]
----@field package parts { batch: pacile.Batch, draws: number[] }[]
+---@field package parts { batch: pacile.Batch, draws: pacile.Matrix }[]
 local Reservoir = {}
 Reservoir.__index = Reservoir
 
@@ -74,26 +74,27 @@ local function keep_to_limits(self)
     local kept = {}
     self.level, self.threshold, self.overflowed = level, THRESHOLDS[level], true
     for _, part in ipairs(self.parts) do
-      local rows = batches.between(part.draws, 0, self.threshold)
-      kept[#kept + 1] = rows[1] and { batch = batches.select(part.batch, rows), draws = batch.select(part.draws, rows) }
+      local rows = core.matrix.between(part.draws, 0, self.threshold)
+      kept[#kept + 1] = rows[1] and { batch = batches.select(part.batch, rows), draws = part.draws:select_rows(rows) }
     end
     self.parts = kept
   end
 end
 
 ---@param given pacile.Batch
----@param rows integer[] its candidates
----@param draws number[] of all its rows
-function Reservoir:add(given, rows, draws)
-  local chosen = batch.select(rows, batches.between(batch.select(draws, rows), 0, self.threshold))
+---@param draws pacile.Matrix of all its rows
+---@param rows? integer[] its candidates; by default all
+function Reservoir:add(given, draws, rows)
+  local chosen = core.matrix.between(rows and draws:select_rows(rows) or draws, 0, self.threshold)
+  chosen = rows and batch.select(rows, chosen) or chosen
   if chosen[1] then
-    local part = { batch = batches.select(given, chosen), draws = batch.select(draws, chosen) }
+    local part = { batch = batches.select(given, chosen), draws = draws:select_rows(chosen) }
     -- Whether a file is read as dense or sparse depends on all its rows, and must leave no trace in a sample.
     local parts = dataset.parts(part.batch.data)
     parts.x, parts.warnings = parts.x:to_sparse(), nil
     part.batch.data = dataset.wrap(parts)
     for row, bytes in ipairs(bytes_of(part.batch.data, self.limits.costs or STORED)) do
-      local place = level_of(part.draws[row]) + 1
+      local place = level_of(part.draws:get(row, 1)) + 1
       self.counts[place], self.bytes[place] = self.counts[place] + 1, self.bytes[place] + bytes
     end
     table.insert(self.parts, part)
@@ -116,7 +117,7 @@ function Reservoir:finish(rows)
   for index, part in ipairs(self.parts) do
     own[index] = dataset.parts(part.batch.data)
     own[index].schema, own[index].topics = nil, nil
-    own[index].keys = core.matrix.join { part.batch.positions, core.matrix.column(part.draws), part.batch.digests }
+    own[index].keys = core.matrix.join { part.batch.positions, part.draws, part.batch.digests }
   end
   self.parts = {}
   for _, list in ipairs(rows.comm:gather(own)) do

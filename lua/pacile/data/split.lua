@@ -34,30 +34,31 @@ Split.__index = Split
 ---A number from [0, 1) for each row, which is independent of those for other purposes.
 ---@param batch pacile.Batch
 ---@param purpose "order"|"copies"|"coin"
----@return number[]
+---@return pacile.Matrix
 function Split:row_draws(batch, purpose)
   return digest.draws(batch.positions, self.salts[purpose])
 end
 
 ---The draw of each row's unit.
 ---@param batch pacile.Batch
----@return number[]
+---@return pacile.Matrix
 function Split:draws(batch)
-  local names = batch.data.groups
-  return batch.data.time or digest.draws(names and digest.names(names) or batch.positions, self.salts.unit)
+  local names, time = batch.data.groups, batch.data.time
+  return time and core.matrix.column(time)
+    or digest.draws(names and digest.names(names) or batch.positions, self.salts.unit)
 end
 
 ---@param batch pacile.Batch
 ---@return integer[]
 function Split:training(batch)
-  return batches.between(self:draws(batch), -math.huge, self.boundary)
+  return core.matrix.between(self:draws(batch), -math.huge, self.boundary)
 end
 
 ---@param batch pacile.Batch
 ---@return integer[]
 function Split:held_out(batch)
   return self.training_share == 0 and math_batch.range(1, batch.data:size())
-    or batches.between(self:draws(batch), self.boundary, math.huge)
+    or core.matrix.between(self:draws(batch), self.boundary, math.huge)
 end
 
 ---These rows of a batch, in random order.
@@ -65,7 +66,7 @@ end
 ---@param rows integer[]
 ---@return integer[]
 function Split:shuffle(batch, rows)
-  return math_batch.select(rows, math_batch.order(math_batch.select(self:row_draws(batch, "order"), rows)))
+  return math_batch.select(rows, core.matrix.order(self:row_draws(batch, "order"):select_rows(rows)))
 end
 
 ---The draw below which about this share of the units lie, but never all. Equal times stay together.
@@ -138,7 +139,7 @@ function split.new(rows, seed, training_share, visit)
     if self.unit == "group" then
       keys, self.units = groups:finish(rows.comm)
     end
-    self.sorted = digest.draws(core.matrix.column(keys), self.salts.unit)
+    self.sorted = digest.draws(core.matrix.column(keys), self.salts.unit):column(1)
   end
   self.sorted = math_batch.select(self.sorted, math_batch.order(self.sorted))
   local share = training_share(self.units, self.unit)

@@ -35,49 +35,41 @@ end
 ---Each row's place among the names, or 0 if its value is new or missing.
 ---@param schema pacile.Schema whose subgroups are not the classes
 ---@param raw pacile.Raw
----@return number[]
+---@return pacile.Matrix
 function subgroups.in_features(schema, raw)
   local x, names, first = inputs.cells(schema, raw), subgroups.names(schema)
   ---@cast names -?
   ---@cast first -?
-  local places = (x:select_columns(range(first, first + #names - 1)) * core.matrix.column(range(1, #names))):column(1)
-  for row, place in ipairs(places) do
-    places[row] = names[place] and place or 0
-  end
-  return places
+  local places = core.matrix.range(1, #names)
+  return core.matrix.look_up(x:select_columns(range(first, first + #names - 1)) * places, places, 0)
 end
 
 ---The same for any subgroups.
 ---@param schema pacile.Schema
 ---@param data pacile.Data in those columns
 ---@param unseen? pacile.Unseen
----@return number[]? nil if it has none
+---@return pacile.Matrix? nil if it has none
 function subgroups.of(schema, data, unseen)
-  local places = schema.by and (subgroups.are_classes(schema) and data.y:column(1)
+  local places = schema.by and (subgroups.are_classes(schema) and data.y:to_dense()
     or subgroups.in_features(schema, dataset.raw(data)))
   for row in next, subgroups.are_classes(schema) and unseen or {} do
-    places[row] = 0
+    places:set(row, 1, 0)
   end
   return places
 end
 
 ---Parts the values of some rows by subgroup.
----@param places number[]
+---@param places pacile.Matrix
 ---@param count integer
----@param values number[]
----@param rows? integer[] those that the values are of; by default all
----@return { values: number[], rows: integer[] }[]
+---@param values pacile.Matrix
+---@param rows? pacile.Matrix those that the values are of; by default all
+---@return { values: pacile.Matrix, rows: pacile.Matrix }[]
 function subgroups.split(places, count, values, rows)
-  local parts = {}
-  for place = 1, count do
-    parts[place] = { values = {}, rows = {} }
-  end
-  for index, value in ipairs(values) do
-    local row = rows and rows[index] or index
-    local part = parts[places[row]]
-    if part then
-      part.values[#part.values + 1], part.rows[#part.rows + 1] = value, row
-    end
+  rows = rows or core.matrix.range(1, (values:shape()))
+  local keys, parts = core.matrix.look_up(rows, places, 0), {}
+  local rows_of = core.matrix.partition(rows, keys, count)
+  for place, own in ipairs(core.matrix.partition(values, keys, count)) do
+    parts[place] = { values = own, rows = rows_of[place] }
   end
   return parts
 end

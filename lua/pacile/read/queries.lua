@@ -203,7 +203,7 @@ local function check_given(reading, data, rows)
   local columns, source = dataset.schema(data), reading.source
   local scores = columns.given and columns.given.score
   local _, mixed = shared_by(columns.by and not subgroups.are_classes(columns)
-    and subgroups.in_features(columns, dataset.raw(data)) or {}, rows)
+    and subgroups.in_features(columns, dataset.raw(data)):column(1) or {}, rows)
   if mixed or subgroups.are_classes(columns) then
     source:refuse(nil, "by must be the same for all of a query's records, and is not in %s",
       check.show((mixed or rows[1]).name))

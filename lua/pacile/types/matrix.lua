@@ -62,3 +62,11 @@
 ---@field add_row fun(x: pacile.Matrix, row: pacile.Matrix): pacile.Matrix adds it to each row, in place
 ---@field scale_rows fun(x: pacile.Matrix, factors: pacile.Matrix): pacile.Matrix a copy; factors is one column
 ---@field multiply_cells fun(x: pacile.Matrix, other: pacile.Matrix): pacile.Matrix in place
+---@field range fun(first: number, count: integer): pacile.Matrix a column that rises by 1
+---@field between fun(column: pacile.Matrix, low: number, high: number): integer[] the rows from low to below high
+---1 for each cell that reaches the limit, or its row's, and otherwise 0.
+---@field at_least fun(x: pacile.Matrix, limit: number|pacile.Matrix): pacile.Matrix
+---The value in the row that each key names, or `other` if there is none.
+---@field look_up fun(keys: pacile.Matrix, values: pacile.Rows, other: number): pacile.Matrix
+---The rows with each key from 1 to count.
+---@field partition fun(x: pacile.Matrix, keys: pacile.Matrix, count: integer): pacile.Matrix[]

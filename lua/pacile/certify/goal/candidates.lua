@@ -1,6 +1,7 @@
 -- The thresholds that a goal tests.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local sweep = require "pacile.certify.goal.sweep"
 
 local candidates = {}
 
@@ -11,6 +12,8 @@ local BEYOND = { 1e6, 256, 16, 4, 2, 1.4, 1.15 }
 local NUDGE = 1e-9
 local LOWEST = -1e300
 local MOST_DIGITS = 17
+-- Negates the confidences of some items.
+local MIRROR = { { 1, 0, 0 }, { 0, -1, 0 }, { 0, 0, 1 } }
 
 ---@param value number
 ---@param digits integer
@@ -53,25 +56,16 @@ end
 ---@param allowed number the share of misses
 ---@return number[]
 local function within_reach(items, allowed)
-  local order, confidences, sign = {}, items.confidences, items.falls and -1 or 1
-  for item, confidence in ipairs(confidences) do
-    order[#order + 1] = confidence > LOWEST and item or nil
-  end
-  table.sort(order, function(a, b)
-    return sign * confidences[a] < sign * confidences[b] or confidences[a] == confidences[b] and a < b
-  end)
-  local missed, reach, sorted = 0, 0, {}
-  for place, item in ipairs(order) do
-    local expected = allowed * (items.are_claims and place or #order)
+  local sorted, misses = sweep.in_order(items, LOWEST)
+  local missed, reach = 0, 0
+  for place, miss in ipairs(misses) do
+    local expected = allowed * (items.are_claims and place or #sorted)
     -- Where most claims may be wrong, half as many misses again would be all of them.
     local most = items.are_claims and math.min(1.5 * expected, (expected + place) / 2) or 1.5 * expected
     reach = missed <= most + 2 * math.sqrt(expected) + 1 and place or reach
-    missed = missed + items.misses[item]
+    missed = missed + miss
   end
-  for place = 1, reach do
-    sorted[place] = confidences[order[place]]
-  end
-  return sorted
+  return table.move(sorted, 1, reach, 1, {})
 end
 
 ---@param values number[]
@@ -91,7 +85,7 @@ end
 ---@return number[]
 function candidates.fixed(items, allowed, are_exact)
   if items.falls and not items.are_claims then
-    local mirrored = check.merge(items, { falls = false, confidences = negated(items.confidences) })
+    local mirrored = check.merge(items, { falls = false, cells = items.cells * MIRROR })
     return negated(candidates.fixed(mirrored, allowed, are_exact))
   end
   local sorted, list, sign = within_reach(items, allowed), {}, items.falls and -1 or 1
@@ -115,7 +109,7 @@ function candidates.fixed(items, allowed, are_exact)
     add(below + (above - below) * (place % 1))
   end
   -- Claiming every label of every row would take an item for each, so it is tried only if it could meet the goal.
-  if items.are_claims and (items.are_errors or #sorted == #items.confidences) then
+  if items.are_claims and (items.are_errors or #sorted == items.cells:shape()) then
     add(LOWEST)
   end
   return list
@@ -130,11 +124,8 @@ local NEAR_RANKS, DEVIATIONS, FAR_RANKS = 256, 4, 32
 ---@param allowed number the share of misses
 ---@return number[]
 function candidates.chosen(items, allowed)
-  local sign, sorted, list = items.falls and -1 or 1, {}, { items.falls and -LOWEST or LOWEST }
-  for _, confidence in ipairs(items.confidences) do
-    sorted[#sorted + 1] = confidence > LOWEST and sign * confidence or nil
-  end
-  table.sort(sorted)
+  local sorted, list = sweep.in_order(items, LOWEST), { items.falls and -LOWEST or LOWEST }
+  sorted = items.falls and negated(sorted) or sorted
   local count = #sorted
   local function add(rank)
     local place = math.max(1, math.min(count, math.floor(rank)))

@@ -24,9 +24,10 @@ curve.saved = check.list_of(check.record { levels = NUMBERS, costs = NUMBERS })
 ---@param allowed number the share of misses
 ---@return number[] rising
 local function thresholds_among(items, allowed)
-  local sorted, list = {}, {}
-  for item = 1, #items.confidences, 1 + #items.confidences // MOST_SORTED do
-    sorted[#sorted + 1] = math.abs(items.confidences[item]) < math.huge and items.confidences[item] or nil
+  local sorted, list, count = {}, {}, items.cells:shape()
+  for item = 1, count, 1 + count // MOST_SORTED do
+    local confidence = items.cells:get(item, 2)
+    sorted[#sorted + 1] = math.abs(confidence) < math.huge and confidence or nil
   end
   table.sort(sorted)
   for step = 0, sorted[1] and POINTS or -1 do

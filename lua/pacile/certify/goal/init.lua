@@ -110,8 +110,8 @@ end
 ---@return integer
 function goal.rarest_class(y, classes)
   local counts, seen, rarest = {}, 0, nil
-  for _, class in ipairs(y:column(1)) do
-    seen, counts[class] = seen + (counts[class] and 0 or 1), (counts[class] or 0) + 1
+  for _, pair in ipairs(core.sweep.histogram(y, core.matrix.zeros(0, 1), 0, classes):to_table()) do
+    seen, counts[pair[1]] = seen + 1, pair[2]
   end
   for class = 1, classes do
     if (counts[class] or seen < 2) and (not rarest or (counts[class] or 0) <= (counts[rarest] or 0)) then
@@ -146,8 +146,8 @@ end
 ---@param state pacile.ModelState
 ---@param data pacile.Data in its columns
 ---@param name? string by default its first goal
----@return number[]
----@return integer[]?
+---@return pacile.Matrix
+---@return pacile.Matrix?
 function goal.costs(state, data, name)
   return kinds.by_name[name or state.rule.goal].costs(state, data)
 end
@@ -263,7 +263,7 @@ local function observe(state, plan, measured)
     prepare = function(batch)
       return check.merge(batch, { data = (predict.examples(state, batch.data)) })
     end,
-    observe = function(batch, emit)
+    observe = function(batch, emit, emit_errors)
       local data = batch.data
       local places = subgroups.of(state.schema, data, dataset.unseen(data))
       for place, own in ipairs(rules.goals(state.rule)) do
@@ -272,14 +272,18 @@ local function observe(state, plan, measured)
           lowest = math.min(lowest, table.unpack(plans[place].thresholds))
         end
         local all = kinds.items(own.name, state, data, measured.rows.progress, lowest)
-        local over = all.are_errors and not data.groups and sweep.counts or sweep.over
         for part, items in ipairs(sweep.by_subgroup(all, places, #plan)) do
-          for index, shares, rows in over(items, plan[part][place].thresholds) do
-            emit(offsets[plan[part][place]] + index, shares, rows)
+          local tests = plan[part][place]
+          if items.are_errors and not data.groups then
+            emit_errors(offsets[tests] + 1, sweep.errors(items, tests.thresholds))
+          else
+            for index, threshold in ipairs(tests.thresholds) do
+              emit(offsets[tests] + index, sweep.at(items, threshold))
+            end
           end
         end
       end
-      emit(count + 1, core.matrix.zeros(data:size(), 1):column(1))
+      emit(count + 1, core.matrix.zeros(data:size(), 1))
     end,
   }), offsets
 end

@@ -28,9 +28,7 @@ local unseen = require "pacile.loss.unseen"
 ---@field y any
 ---@field unseen? pacile.Unseen of the whole data set
 ---@field first? integer the place of these rows in it
----@field places? number[] each row's subgroup
-
----@alias pacile.AddItem fun(row: integer, confidence: number, miss?: number)
+---@field places? pacile.Matrix each row's subgroup
 
 ---@class pacile.GoalKind
 ---@field are_claims boolean see pacile.Items
@@ -38,10 +36,11 @@ local unseen = require "pacile.loss.unseen"
 ---@field needs string the losses that it suits, in words
 ---@field suits fun(loss: pacile.LossDefinition): any
 ---@field rule fun(calibration: pacile.Scored, asked: number): pacile.DecisionRule but for its threshold
----@field items fun(scored: pacile.Scored, add: pacile.AddItem)
+---Each row's confidences; 1 for those that count, by default all; and the misses of claims.
+---@field items fun(scored: pacile.Scored): pacile.Matrix, pacile.Matrix?, pacile.Matrix?
 ---@field is_loss? boolean its level is a loss to stay below, not a share to reach
 ---What meeting it costs on each of some rows, by default all.
----@field costs fun(state: pacile.ModelState, data: pacile.Data): number[], integer[]?
+---@field costs fun(state: pacile.ModelState, data: pacile.Data): pacile.Matrix, pacile.Matrix?
 ---@field costs_at fun(scored: pacile.Scored, rising: number[]): number[] the mean cost at each of some thresholds
 ---@field cost_meaning fun(state: pacile.ModelState): string
 
@@ -55,65 +54,41 @@ local ANY_SET = { hamming = true, f1 = true, zero_one = true }
 local MOST_SETS = 2000
 
 ---@param scored pacile.Scored
----@param row integer
----@return string[]?
-local function unseen_in(scored, row)
-  return scored.unseen and scored.unseen[scored.first + row - 1]
+---@return table<integer, string[]> the answers that the model lacks, by row
+local function unseen_in(scored)
+  local names = {}
+  for row = 1, scored.unseen and batch.count(scored.y) or 0 do
+    names[row] = scored.unseen[scored.first + row - 1]
+  end
+  return names
 end
 
----Calls `each` with the probability of the positive class or of each label, and whether the row has it.
 ---@param scored pacile.Scored
----@param each fun(row: integer, chance: number, is_true: boolean)
-local function each_chance(scored, each)
+---@return pacile.Matrix chances of the positive class, or of each label
+---@return pacile.Matrix 1 where the row has it
+local function chances_in(scored)
   local chances, positive = probabilities.or_scores(scored.state, scored.scores), scored.state.rule.positive
-  if positive then
-    local classes = scored.y:column(1)
-    for row, chance in ipairs(chances:column(positive)) do
-      each(row, chance, classes[row] == positive and not unseen_in(scored, row))
-    end
-    return
+  if not positive then
+    return chances, scored.y
   end
-  for row = 1, chances:shape() do
-    local labels = scored.y:row(row)
-    for label, chance in ipairs(chances:row(row)) do
-      each(row, chance, labels[label] == 1)
-    end
+  local is_true = core.matrix.look_up(scored.y - (positive - 1), { { 1 } }, 0)
+  for row in next, unseen_in(scored) do
+    is_true:set(row, 1, 0)
   end
-end
-
----@param kind pacile.GoalKind
----@param lowest? number no threshold will be lower, so labels that are less likely need no item
----@return pacile.Items
----@return fun(scored: pacile.Scored) extend
-local function new_items(kind, lowest)
-  local floor, last_row = kind.are_claims and not kind.is_loss and lowest or -math.huge, nil
-  local rows, confidences, misses, count = {}, {}, {}, 0
-  local items = { are_claims = kind.are_claims, falls = kind.falls, are_errors = true, size = 0, rows = rows,
-    confidences = confidences, misses = misses }
-  return items, function(scored)
-    local before = items.size
-    kind.items(scored, function(row, confidence, miss)
-      if before + row == last_row or miss and miss % 1 ~= 0 then
-        items.are_errors = false
-      end
-      last_row = before + row
-      if confidence < floor then
-        return
-      end
-      count = count + 1
-      rows[count], confidences[count], misses[count] = last_row, confidence, miss or 1
-    end)
-    items.size = before + batch.count(scored.y)
-  end
+  return chances:select_columns { positive }, is_true
 end
 
 ---@param name string a goal's
 ---@param scored pacile.Scored
+---@param lowest? number no threshold will be lower, so labels that are less likely need no item
 ---@return pacile.Items
-function kinds.items_of_scores(name, scored)
-  local items, extend = new_items(kinds.by_name[name])
-  extend(scored)
-  return items
+function kinds.items_of_scores(name, scored, lowest)
+  local kind = kinds.by_name[name]
+  local confidences, counted, misses = kind.items(scored)
+  local cells, are_errors = core.sweep.items(confidences, counted, misses,
+    kind.are_claims and not kind.is_loss and lowest or -math.huge, (scored.first or 1) - 1)
+  return { are_claims = kind.are_claims, falls = kind.falls, are_errors = are_errors, size = batch.count(scored.y),
+    cells = cells }
 end
 
 ---@param name string a goal's
@@ -123,51 +98,45 @@ end
 ---@param lowest? number of the thresholds that they are for
 ---@return pacile.Items
 function kinds.items(name, state, data, progress, lowest)
-  local items, extend = new_items(kinds.by_name[name], lowest)
-  predict.over_scores(state, dataset.raw(data), function(scores, first, last)
+  local items, are_errors = nil, true
+  local cells = predict.over_scores(state, dataset.raw(data), function(scores, first, last)
     report_progress(progress, "measuring the goal", first - 1, data:size())
-    extend { state = state, scores = predict.rounded(state, scores), y = batch.slice(data.y, first, last),
-      unseen = dataset.unseen(data), first = first }
-    return {}
+    items = kinds.items_of_scores(name, { state = state, scores = predict.rounded(state, scores),
+      y = batch.slice(data.y, first, last), unseen = dataset.unseen(data), first = first }, lowest)
+    are_errors = are_errors and items.are_errors
+    -- The copy has no room to spare.
+    return last - first + 1 < data:size() and items.cells:copy() or items.cells
   end)
-  return items
+  return check.merge(items, { cells = cells, are_errors = are_errors, size = data:size() })
 end
 
+---The same items, of which each one below the threshold is a miss.
 ---@param items pacile.Items one for each row
----@param threshold number
----@return number[] 1 for each row that is below the threshold, and otherwise 0
-function kinds.below(items, threshold)
-  local below = {}
-  for row, confidence in ipairs(items.confidences) do
-    below[row] = confidence < threshold and 1 or 0
-  end
-  return below
+---@return pacile.Items
+function kinds.to_find(items)
+  return check.merge(items, { are_claims = false, falls = false, are_errors = true })
 end
 
----The same items for the thresholds that a model has, as if each row's were 0.
 ---@param name string a goal's
 ---@param state pacile.ModelState
 ---@param data pacile.Data in its columns
 ---@return pacile.Items
-local function at_own_threshold(name, state, data)
+---@return number|pacile.Matrix threshold the model's, or each row's
+local function with_own_threshold(name, state, data)
   local rule = state.rule --[[@as pacile.DecisionRule]]
   local places = rule.thresholds and subgroups.of(state.schema, data, dataset.unseen(data))
-  local own = places and rules.thresholds_for(rule, places)
-  local items = kinds.items(name, state, data, nil, math.min(rule.threshold, table.unpack(rule.thresholds or {})))
-  for item, row in ipairs(items.rows) do
-    items.confidences[item] = items.confidences[item] < (own and own[row] or rule.threshold) and -1 or 1
-  end
-  return items
+  return kinds.items(name, state, data, nil, math.min(rule.threshold, table.unpack(rule.thresholds or {}))),
+    places and rules.thresholds_for(rule, places) or rule.threshold
 end
 
 ---How a model's rule does on a goal.
 ---@param name string a goal's
 ---@param state pacile.ModelState
 ---@param data pacile.Data in its columns
----@return number[] shares of misses
----@return integer[] rows that count
+---@return pacile.Matrix shares of misses
+---@return pacile.Matrix rows that count
 function kinds.misses(name, state, data)
-  return sweep.at(at_own_threshold(name, state, data), 0)
+  return sweep.at(with_own_threshold(name, state, data))
 end
 
 ---What the goals of a threshold share. Each one's cost is another's misses.
@@ -198,39 +167,38 @@ end
 local recall = by_threshold("precision", {
   are_claims = false,
   falls = false,
-  items = function(scored, add)
-    each_chance(scored, function(row, chance, is_true)
-      if is_true then
-        add(row, chance)
-      end
-    end)
-    for row = 1, scored.unseen and not scored.state.rule.positive and scored.y:shape() or 0 do
-      for _ in ipairs(unseen_in(scored, row) or {}) do
-        add(row, NEVER)
-      end
+  items = function(scored)
+    local chances, is_true = chances_in(scored)
+    local names, most = not scored.state.rule.positive and unseen_in(scored) or {}, 0
+    for row, list in next, names do
+      names[row], most = (core.matrix.zeros(1, #list) + 1):row(1), math.max(most, #list)
     end
+    if most == 0 then
+      return chances, is_true
+    end
+    for row = 1, chances:shape() do
+      names[row] = names[row] or {}
+    end
+    return core.matrix.join { chances, core.matrix.zeros(#names, most) + NEVER },
+      core.matrix.join { is_true, core.matrix.sparse(names, most) }
   end,
 })
 
 local precision = by_threshold("recall", {
   are_claims = true,
   falls = true,
-  items = function(scored, add)
-    each_chance(scored, function(row, chance, is_true)
-      add(row, chance, is_true and 0 or 1)
-    end)
+  items = function(scored)
+    local chances, is_true = chances_in(scored)
+    return chances, nil, 1 - is_true
   end,
 })
 
 local false_positive_rate = by_threshold("recall", {
   are_claims = false,
   falls = true,
-  items = function(scored, add)
-    each_chance(scored, function(row, chance, is_true)
-      if not is_true then
-        add(row, chance)
-      end
-    end)
+  items = function(scored)
+    local chances, is_true = chances_in(scored)
+    return chances, 1 - is_true
   end,
   cost_meaning = function()
     return "the share of positives missed"
@@ -313,27 +281,27 @@ local coverage = {
     return loss.output == "class" and { kind = "set" } or loss.parts and { kind = "shortlist" }
       or { kind = "interval", spread = narrowest_spread(calibration, asked) }
   end,
-  items = function(scored, add)
+  items = function(scored)
     local state = scored.state
     if state.rule.spread then
-      local predicted = decoder.decide(state, scored.scores)
-      for row, confidence in ipairs(interval.confidences(state.rule.spread, predicted, scored.y)) do
-        add(row, confidence)
-      end
-      return
+      return core.matrix.column(interval.confidences(state.rule.spread, decoder.decide(state, scored.scores), scored.y))
     elseif state.rule.kind == "shortlist" then
+      local list = {}
       for row, scores in ipairs(scored.scores) do
-        add(row, shortlist.confidence(state, scores, scored.y[row]))
+        list[row] = shortlist.confidence(state, scores, scored.y[row])
       end
-      return
+      return core.matrix.column(list)
     end
     local confidences = set.confidences(state, scored.scores)
-    for row, class in ipairs(scored.y:column(1)) do
-      add(row, unseen_in(scored, row) and NEVER or confidences:get(row, class))
+    local own = core.matrix.multiply_cells(confidences, set.indicators(scored.y, (select(2, confidences:shape()))))
+      :row_sums()
+    for row in next, unseen_in(scored) do
+      own:set(row, 1, NEVER)
     end
+    return own
   end,
   costs = function(state, data)
-    return sizes(predict.outputs(state, dataset.raw(data)), state.rule.spread):column(1)
+    return sizes(predict.outputs(state, dataset.raw(data)), state.rule.spread)
   end,
   costs_at = function(scored, rising)
     local state, lines, widths = scored.state, scored.state.rule.spread, {}
@@ -373,24 +341,22 @@ local error_when_answering = {
     return { kind = "abstain", confidence = confidence, spread = lines,
       cut = below and above and (below <= 0 and above >= 0 and 0 or candidates.short_between(above, below)) }
   end,
-  items = function(scored, add)
+  items = function(scored)
     local loss, guesses, confidences = protocol.of(scored.state.loss), abstain.guess(scored.state, scored.scores)
     local losses = unseen.values(loss, guesses, scored.y, scored.unseen, scored.first)
-    for row, miss in ipairs(inequality.unit_losses(losses, loss.range):column(1)) do
-      if type(guesses) == "table" and guesses[row] == false then
+    for row = 1, type(guesses) == "table" and #confidences or 0 do
+      if guesses[row] == false then
         check.fail("a model that may abstain can't have the output false, which stands for an abstention")
       end
-      add(row, confidences[row], miss)
     end
+    return core.matrix.column(confidences), nil, inequality.unit_losses(losses, loss.range)
   end,
   costs = function(state, data)
-    return kinds.below(at_own_threshold("error", state, data), 0)
+    local items, threshold = with_own_threshold("error", state, data)
+    return sweep.at(kinds.to_find(items), threshold)
   end,
   costs_at = function(scored, rising)
-    local items = check.merge(kinds.items_of_scores("error", scored),
-      { are_claims = false, falls = false, are_errors = true })
-    items.misses = (core.matrix.zeros(items.size, 1) + 1):column(1)
-    return sweep.means(items, rising)
+    return sweep.means(kinds.to_find(kinds.items_of_scores("error", scored)), rising)
   end,
   cost_meaning = function()
     return "the share of rows with no answer"

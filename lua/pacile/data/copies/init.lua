@@ -27,12 +27,12 @@ local function sample_by_content(rows, most)
   end
   return function(given)
     if not whole then
-      sample:add(given, batch.range(1, given.data:size()), draws(given))
+      sample:add(given, draws(given))
     end
   end, function(rows_of)
     local drawn = whole or sample:finish(rows)
     local chosen = drawn and (rows_of and rows_of(drawn) or batch.range(1, drawn.data:size())) or {}
-    chosen = whole and batch.select(chosen, batch.order(batch.select(draws(whole), chosen))) or chosen
+    chosen = whole and batch.select(chosen, batch.order(batch.select(draws(whole):column(1), chosen))) or chosen
     return drawn and chosen[1] and drawn.data:select(chosen)
   end
 end

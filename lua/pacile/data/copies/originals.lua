@@ -41,10 +41,10 @@ local function candidates(rows, split, likeness)
     FOLLOWED_BUDGET_SHARE * rows.budget / FOLLOWED_BYTES) / rows.count,
     {}, {}, {}
   rows:each("listing the copies", function(given)
-    local chosen = batches.between(split:row_draws(given, "copies"), 0, share)
+    local chosen = matrix.between(split:row_draws(given, "copies"), 0, share)
     local part = chosen[1] and batches.select(given, chosen)
     own[#own + 1] = part and { sketch.of(part.data, likeness.scaling),
-      matrix.new { places_of(part, split, rows.count), split:row_draws(part, "coin") }:transpose() }
+      matrix.new { places_of(part, split, rows.count), split:row_draws(part, "coin"):column(1) }:transpose() }
   end)
   for _, parts in ipairs(rows.comm:all_gather(own)) do
     for _, part in ipairs(parts) do

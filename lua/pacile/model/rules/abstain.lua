@@ -166,7 +166,7 @@ function abstain.decide(state, scores, thresholds)
   local is_list = type(guesses) == "table"
   local outputs = is_list and table.move(guesses, 1, #confidences, 1, {}) or guesses:to_table()
   for row, confidence in ipairs(confidences) do
-    local abstains = confidence < (thresholds and thresholds[row] or state.rule.threshold)
+    local abstains = confidence < (thresholds and thresholds:get(row, 1) or state.rule.threshold)
     if abstains and is_list then
       outputs[row] = false
     elseif abstains then

@@ -1,5 +1,6 @@
 -- Decision rules turn scores into outputs. A model's rule is a plain table with a kind. To add one, list it here.
 local check = require "pacile.support.check"
+local core = require "pacile.core"
 local subgroups = require "pacile.data.subgroups"
 
 ---@class pacile.DecisionRule
@@ -15,7 +16,7 @@ local subgroups = require "pacile.data.subgroups"
 ---@field saved table<string, pacile.Validator> its fields in a file
 ---@field validate? fun(rule: pacile.DecisionRule, state: pacile.ModelState) raises unless it fits the model
 ---The outputs of a batch. The thresholds are each row's, if they differ.
----@field decide fun(state: pacile.ModelState, scores: any, thresholds?: number[]): any
+---@field decide fun(state: pacile.ModelState, scores: any, thresholds?: pacile.Matrix): any
 ---@field plain fun(state: pacile.ModelState, outputs: any, row: integer): any one of them as Lua values
 ---@field in_words fun(state: pacile.ModelState, output: any): any a plain output, as `model:answer` gives it
 ---@field cells fun(state: pacile.ModelState, output: any): any[] the same as a line of a table
@@ -49,13 +50,10 @@ function rules.goals(rule)
 end
 
 ---@param rule pacile.DecisionRule
----@param places number[] each row's subgroup. It becomes each row's threshold
----@return number[] places
+---@param places pacile.Matrix each row's subgroup
+---@return pacile.Matrix each row's threshold
 function rules.thresholds_for(rule, places)
-  for row, place in ipairs(places) do
-    places[row] = rule.thresholds[place] or rule.threshold
-  end
-  return places
+  return core.matrix.look_up(places, core.matrix.column(rule.thresholds), rule.threshold)
 end
 
 ---The outputs of a batch, each by the threshold of its row's subgroup.

@@ -49,7 +49,7 @@ end
 function interval.decide(state, scores, thresholds)
   local rule, predicted, outputs = state.rule, decoder.decide(state, scores), {}
   for row = 1, predicted:shape() do
-    local ends, threshold = {}, thresholds and thresholds[row] or rule.threshold
+    local ends, threshold = {}, thresholds and thresholds:get(row, 1) or rule.threshold
     for column, middle in ipairs(predicted:row(row)) do
       local size = spread.at(rule.spread[column], middle)
       local half_width = -threshold * size + SLACK * (math.abs(middle) + size)

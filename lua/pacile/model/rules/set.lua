@@ -20,16 +20,22 @@ local set = {
   columns = decoder.columns,
 }
 
+---@param classes pacile.Matrix
+---@param count integer
+---@return pacile.Matrix a column for each class, with 1 in the rows that have it
+function set.indicators(classes, count)
+  local ones = core.matrix.zeros(classes:shape(), 1) + 1
+  return core.codec.join_sparse(ones, core.matrix.join { classes:to_dense(), ones }, count)
+end
+
 ---What the threshold is compared with: each class's probability or given score, and the most for the guess.
 ---@param state pacile.ModelState
 ---@param scores pacile.Matrix
 ---@return pacile.Matrix
 function set.confidences(state, scores)
   local chances, most = probabilities.or_scores(state, scores), state.head.kind == "given" and 1e300 or 1
-  for row, guess in ipairs(decoder.decide(state, scores):column(1)) do
-    chances:set(row, guess, most)
-  end
-  return chances
+  local is_guess = set.indicators(decoder.decide(state, scores), (select(2, chances:shape())))
+  return core.matrix.multiply_cells(1 - is_guess, chances):add_scaled(is_guess, most)
 end
 
 function set.validate(_, state)
@@ -40,16 +46,9 @@ function set.validate(_, state)
 end
 
 function set.decide(state, scores, thresholds)
-  local confidences, outputs = set.confidences(state, scores), {}
-  local by_class = not thresholds and state.rule.thresholds or {}
-  for row = 1, confidences:shape() do
-    local cells, threshold = confidences:row(row), thresholds and thresholds[row] or state.rule.threshold
-    for class = 1, #cells do
-      cells[class] = cells[class] >= (by_class[class] or threshold) and 1 or 0
-    end
-    outputs[row] = cells
-  end
-  return core.matrix.new(outputs)
+  local confidences, by_class = set.confidences(state, scores), not thresholds and state.rule.thresholds
+  return by_class and core.matrix.at_least(confidences:transpose(), core.matrix.column(by_class)):transpose()
+    or core.matrix.at_least(confidences, thresholds or state.rule.threshold)
 end
 
 function set.plain(_, outputs, row)

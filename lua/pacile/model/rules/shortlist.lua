@@ -66,7 +66,7 @@ end
 function shortlist.decide(state, scores, thresholds)
   local lists = {}
   for row, own in ipairs(scores) do
-    lists[row] = list_of(own, thresholds and thresholds[row] or state.rule.threshold)
+    lists[row] = list_of(own, thresholds and thresholds:get(row, 1) or state.rule.threshold)
   end
   return lists
 end

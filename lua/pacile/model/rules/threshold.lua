@@ -7,16 +7,12 @@ local probabilities = require "pacile.model.probabilities"
 local protocol = require "pacile.loss.protocol"
 
 ---@param chances number[]
----@param rule pacile.DecisionRule
----@param threshold number
----@return integer the positive class, or else the likeliest other one
-local function class_of(chances, rule, threshold)
-  if chances[rule.positive] >= threshold then
-    return rule.positive
-  end
-  local best = rule.positive == 1 and 2 or 1
+---@param positive integer
+---@return integer
+local function likeliest_other(chances, positive)
+  local best = positive == 1 and 2 or 1
   for class = best + 1, #chances do
-    best = class ~= rule.positive and chances[class] > chances[best] and class or best
+    best = class ~= positive and chances[class] > chances[best] and class or best
   end
   return best
 end
@@ -43,22 +39,18 @@ return check.merge(decoder, {
     end
   end,
   decide = function(state, scores, thresholds)
-    local rule, chances, outputs = state.rule, probabilities.or_scores(state, scores), {}
-    if rule.positive and select(2, chances:shape()) == 2 then
-      outputs = chances:column(rule.positive)
-      for row, chance in ipairs(outputs) do
-        local threshold = thresholds and thresholds[row] or rule.threshold
-        outputs[row] = chance >= threshold and rule.positive or 3 - rule.positive
-      end
-      return core.matrix.column(outputs)
+    local rule, chances = state.rule, probabilities.or_scores(state, scores)
+    if not rule.positive then
+      return core.matrix.at_least(chances, thresholds or rule.threshold)
     end
-    for row = 1, chances:shape() do
-      local cells, threshold = chances:row(row), thresholds and thresholds[row] or rule.threshold
-      for label = 1, rule.positive and 0 or #cells do
-        cells[label] = cells[label] >= threshold and 1 or 0
-      end
-      outputs[row] = rule.positive and class_of(cells, rule, threshold) or cells
+    local reaches = core.matrix.at_least(chances:select_columns { rule.positive }, thresholds or rule.threshold)
+    if select(2, chances:shape()) == 2 then
+      return core.matrix.look_up(reaches, { { rule.positive } }, 3 - rule.positive)
     end
-    return rule.positive and core.matrix.column(outputs) or core.matrix.new(outputs)
+    local outputs = reaches:column(1)
+    for row, says in ipairs(outputs) do
+      outputs[row] = says == 1 and rule.positive or likeliest_other(chances:row(row), rule.positive)
+    end
+    return core.matrix.column(outputs)
   end,
 })

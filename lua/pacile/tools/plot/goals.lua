@@ -30,7 +30,7 @@ end
 ---@param items pacile.Items
 ---@return number[]
 local function thresholds_among(items)
-  local sorted, list = table.move(items.confidences, 1, #items.confidences, 1, {}), {}
+  local sorted, list = sweep.confidences(items), {}
   table.sort(sorted)
   for step = POINTS, 0, -1 do
     local confidence = sorted[1 + (#sorted - 1) * step // POINTS]
@@ -119,7 +119,7 @@ function plots.abstention(path, given, data, settings)
   local items, curve = kinds.items("error", state, aligned), { x = {}, y = {}, label = "on these rows" }
   local thresholds = thresholds_among(items)
   for index, own in ipairs(sweep.evidence(items, thresholds, aligned.groups)) do
-    curve.x[index] = 1 - evidence.of(kinds.below(items, thresholds[index]), aligned.groups):mean()
+    curve.x[index] = 1 - evidence.of((sweep.at(kinds.to_find(items), thresholds[index])), aligned.groups):mean()
     curve.y[index] = kinds.to_level("error", own:mean(), loss.range)
   end
   return lines(path, { curve, transposed(certified_point(given, "error")) }, shown)

@@ -76,7 +76,7 @@ end
 ---@return pacile.Html
 local function summary(measured)
   local certificate, data = measured.state.certificate --[[@as pacile.Certificate]], measured.data
-  local risk, warnings = evidence.of(measured.losses, data.groups), { measured.overlap }
+  local risk, warnings = evidence.of(core.matrix.column(measured.losses), data.groups), { measured.overlap }
   warnings[#warnings + 1] = claims.warning(certificate, data)
   warnings[#warnings + 1] = unseen.warning(measured.loss, dataset.unseen(data))
   local lines = html.map(claims.list(certificate), function(claim, place)
