@@ -9,7 +9,7 @@ end
 
 for _, case in ipairs(cases) do
   describe("the export of " .. case.name, function()
-    if case.given then
+    if case.given and not case.use then
       it("is refused, as it has a user's function", function()
         expect.raises("is your own function", require("pacile.model.export").text, case.model())
       end)
@@ -31,7 +31,7 @@ for _, case in ipairs(cases) do
           rows[row] = sparse
         end
       end
-      exported.check(case.model(), rows)
+      exported.check(case.model(), rows, { use = case.use })
     end)
 
     it("gives the library's probabilities, in order and by name, if it has any", function()

@@ -33,7 +33,7 @@ function exported.check_chunk(text, rows, results, engines)
 end
 
 -- Raises unless the export gives model:answer's answer and warning for each row. With `may_refuse`, a row that the
--- library refuses must be refused too. Returns the library's results.
+-- library refuses must be refused too. `use` is the path of a structure's file. Returns the library's results.
 function exported.check(model, rows, options)
   options = options or {}
   local results = exported.results(function(row) return model:answer(row) end, rows)
@@ -42,7 +42,10 @@ function exported.check(model, rows, options)
       model:answer(rows[index])
     end
   end
-  exported.check_chunk(export.text(model), rows, results, options.engines)
+  local text = export.text(model)
+  text = options.use and ("return (function() %s end)().use(%s)"):format(text,
+    ("(function() %s end)()"):format(scratch.read(options.use))) or text
+  exported.check_chunk(text, rows, results, options.engines)
   return results
 end
 

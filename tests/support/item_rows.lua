@@ -44,28 +44,10 @@ function item_rows.lines(items, y, write)
   return table.concat(lines, "\n") .. "\n"
 end
 
--- Picks the two cheapest items, and loses the share of them that have the grade 0.
+-- The structure of best_two.lua. It has no confidence unless that is among the changes.
 function item_rows.best_two(changes)
-  local settings = {
-    embed = function(grades)
-      local costs = {}
-      for place, grade in ipairs(grades) do
-        costs[place] = grade == 0 and 0.5 or 0
-      end
-      return costs
-    end,
-    decode = function(costs)
-      local places = {}
-      for place = 1, #costs do
-        places[place] = place
-      end
-      table.sort(places, function(a, b) return costs[a] < costs[b] or costs[a] == costs[b] and a < b end)
-      return { places[1], places[2] }
-    end,
-    value = function(places, grades)
-      return (grades[places[1]] == 0 and 0.5 or 0) + (grades[places[2] or 0] == 0 and 0.5 or 0)
-    end,
-  }
+  local settings = dofile "tests/support/best_two.lua"
+  settings.confidence = nil
   for name, change in pairs(changes or {}) do
     settings[name] = change
   end

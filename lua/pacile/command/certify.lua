@@ -7,12 +7,12 @@ local flags = require "pacile.command.flags"
 local fresh = require "pacile.certify.fresh"
 local input = require "pacile.command.input"
 local labelled = require "pacile.command.labelled"
-local load = require "pacile.model.load"
 local models = require "pacile.model"
 local output = require "pacile.command.output"
 local rules = require "pacile.model.rules"
 local several = require "pacile.command.several_files"
 local streaming = require "pacile.command.stream"
+local structure = require "pacile.command.structure"
 
 local OPTIONS = {
   delta = { help = "the chance that the bound is wrong (default: 0.05)", shape = "number" },
@@ -48,6 +48,9 @@ end
 ---@param data pacile.Data
 ---@return pacile.Loss
 local function loss_for(arguments, data)
+  if arguments.structure then
+    return structure.loss(arguments) --[[@as pacile.Loss]]
+  end
   local name = arguments.loss or catalog.default(data).name
   return console.checking_usage(catalog.for_data, name, flags.options(arguments, flags.loss), data)
 end
@@ -78,7 +81,7 @@ local function run_again(arguments, options)
       next(extra) and "--" .. tostring(check.sorted_keys(extra)[1]):gsub("_", "-") or "a second"), 2)
   end
   output.check(arguments.output, several.paths(arguments))
-  local model = console.expect(load.file(arguments.model))
+  local model = structure.load_model(arguments.model, arguments)
   local state = models.state(model)
   if state.rule and not options.goal then
     options.goal = {}
@@ -101,9 +104,12 @@ local function run(arguments)
   arguments.query = arguments.query or arguments.loss and not catalog.on_items[arguments.loss] and "false" or nil
   options.goal = options.goal[1] and goal_from(table.concat(options.goal, ","))
   options = check.merge(options, labelled.unit_options(arguments, "certify"), { progress = console.progress })
-  if arguments.model then
+  if arguments.structure and (arguments.loss or next(flags.options(arguments, flags.loss))) then
+    console.stop("--structure is the loss, so it goes with neither --loss nor a loss's settings", 2)
+  elseif arguments.model then
     return run_again(arguments, options)
   elseif arguments.stream or arguments.mpi then
+    options.loss = structure.loss(arguments)
     return streaming.run(arguments, options, loss_for, write)
   end
   local cap = flags.options(arguments, streaming.flags).memory

@@ -4,7 +4,7 @@ local compare = require "pacile.certify.compare"
 local console = require "pacile.command.console"
 local flags = require "pacile.command.flags"
 local labelled = require "pacile.command.labelled"
-local load = require "pacile.model.load"
+local structure = require "pacile.command.structure"
 
 local OPTIONS = { delta = { help = "the chance that the interval is wrong (default: 0.05)", shape = "number" } }
 
@@ -19,7 +19,8 @@ return {
   run = function(arguments)
     local options = flags.options(arguments, OPTIONS)
     console.checking_usage(check.settings, "compare", options, compare.validators)
-    local models = { (console.expect(load.file(arguments.first))), (console.expect(load.file(arguments.second))) }
+    local models = { structure.load_model(arguments.first, arguments),
+      structure.load_model(arguments.second, arguments) }
     options = check.merge(options, labelled.unit_options(arguments, "compare"), { progress = console.progress })
     local comparison = compare.of_rows(models, labelled.read_for_each(arguments, models), options)
     console.print(arguments.json and comparison:to_json() or console.printable(tostring(comparison)))

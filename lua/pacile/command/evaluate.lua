@@ -11,11 +11,11 @@ local groups = require "pacile.data.groups"
 local json = require "pacile.support.json"
 local kinds = require "pacile.command.kinds"
 local labelled = require "pacile.command.labelled"
-local load = require "pacile.model.load"
 local models = require "pacile.model"
 local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
+local structure = require "pacile.command.structure"
 local units = require "pacile.data.units"
 local unseen = require "pacile.loss.unseen"
 local verdict = require "pacile.certify.verdict"
@@ -133,7 +133,7 @@ return {
   run = function(arguments)
     local options = console.checking_usage(check.settings, "evaluate", flags.options(arguments, OPTIONS), VALIDATORS)
     options = check.merge(options, labelled.unit_options(arguments, "evaluate"), { per_label = arguments.per_label })
-    local model = console.expect(load.file(arguments.model))
+    local model = structure.load_model(arguments.model, arguments)
     if arguments.check and not model.certificate then
       console.stop(arguments.model .. " has no certificate to check")
     end

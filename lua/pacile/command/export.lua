@@ -3,7 +3,7 @@ local check = require "pacile.support.check"
 local console = require "pacile.command.console"
 local export = require "pacile.model.export"
 local files = require "pacile.support.files"
-local load = require "pacile.model.load"
+local structure = require "pacile.command.structure"
 
 ---@type pacile.Subcommand
 return {
@@ -21,7 +21,7 @@ return {
       end
       console.expect(files.can_write(output))
     end
-    local text = export.text(console.expect(load.file(arguments.model)))
+    local text = export.text(structure.load_model(arguments.model, arguments))
     if output then
       console.expect(files.write(output, text))
     else

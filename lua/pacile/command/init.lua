@@ -66,6 +66,7 @@ local function new_parser(words)
     if line:find(" " .. name .. " ", 1, true) then
       local command = subcommand(name)
       command.declare(declared)
+      declared:option("--structure", "a Lua file to run, which returns the settings of pacile.loss.structure")
       if command.reads_data ~= false then
         flags.declare(declared, "Reading the file", flags.read)
       end

@@ -12,11 +12,11 @@ local flags = require "pacile.command.flags"
 local input = require "pacile.command.input"
 local json = require "pacile.support.json"
 local labelled = require "pacile.command.labelled"
-local load = require "pacile.model.load"
 local models = require "pacile.model"
 local monitors = require "pacile.certify.monitor"
 local output = require "pacile.command.output"
 local predict = require "pacile.model.predict"
+local structure = require "pacile.command.structure"
 
 local OPTIONS = {
   alpha = { help = "the chance of ever raising a false alarm (default: 0.05)", shape = "number" },
@@ -106,7 +106,7 @@ return {
       console.stop("--growing needs --state", 2)
     end
     output.check(arguments.state, check.merge(input.paths(arguments), { model = arguments.model }), "--state")
-    local model = console.expect(load.file(arguments.model))
+    local model = structure.load_model(arguments.model, arguments)
     if not model.certificate then
       console.stop(arguments.model .. " has no certificate to watch")
     end

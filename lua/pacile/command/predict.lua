@@ -9,10 +9,10 @@ local flags = require "pacile.command.flags"
 local input = require "pacile.command.input"
 local kinds = require "pacile.command.kinds"
 local lines = require "pacile.command.lines"
-local load = require "pacile.model.load"
 local models = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
+local structure = require "pacile.command.structure"
 local wording = require "pacile.model.certificate.wording"
 
 local COPY = { copy = { help = "columns of the input, such as an identifier, to write first", shape = "list" } }
@@ -128,7 +128,7 @@ return {
     if input.is_regular(arguments.file) and files.same(file, io.stdout) then
       console.stop("the output is the input, so predict would read its own lines", 2)
     end
-    local model = console.expect(load.file(arguments.model))
+    local model = structure.load_model(arguments.model, arguments)
     if arguments.sample and not (model.posterior or models.state(model).stages) then
       console.stop("--sample needs a model with a posterior, from --method pac_bayes or progressive")
     end

@@ -5,9 +5,9 @@ local files = require "pacile.support.files"
 local flags = require "pacile.command.flags"
 local input = require "pacile.command.input"
 local labelled = require "pacile.command.labelled"
-local load = require "pacile.model.load"
 local output = require "pacile.command.output"
 local report = require "pacile.tools.report"
+local structure = require "pacile.command.structure"
 
 ---@type pacile.Subcommand
 return {
@@ -23,7 +23,7 @@ return {
     local options = check.merge(labelled.unit_options(arguments, "report"),
       { title = arguments.title, progress = console.progress })
     output.check(path, check.merge(arguments.file and input.paths(arguments) or {}, { model = arguments.model }))
-    local model = console.expect(load.file(arguments.model))
+    local model = structure.load_model(arguments.model, arguments)
     if not model.certificate then
       console.stop(arguments.model .. " has no certificate to report on")
     end

@@ -8,7 +8,8 @@ local plan = {}
 ---@field features pacile.Step[] the steps that come before every member's
 ---@field members pacile.PlannedMember[]
 ---@field blends? boolean they are weighed against each other; otherwise there is one, which keeps the model's head
----@field chain? { passes?: integer } in place of members
+---@field kind? string if more than its members must be fitted. It may have further fields
+---@field [string] any
 
 ---Each method has further fields, which are plain values and matrices.
 ---@class pacile.PlannedMember

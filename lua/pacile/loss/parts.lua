@@ -3,6 +3,7 @@
 -- however ties fall, and whatever the order of the items has to do with the answer.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local costs = require "pacile.runtime.items.costs"
 local listed = require "pacile.loss.listed"
 local order_of = require "pacile.runtime.items.order"
 local vector = require "pacile.runtime.math.vector"
@@ -29,9 +30,6 @@ local Decision = {}
 
 local parts = {}
 
--- Scores are rounded to about 2^-24 of the largest, so less than this share of it can only break ties.
-local NUDGE = 2 ^ -27
-
 ---@param structure pacile.Structure
 ---@param y any
 ---@param items pacile.ItemRow
@@ -44,13 +42,6 @@ function parts.targets(structure, y, items)
   return targets
 end
 
----@param gains number[]
----@return number the most that may be added to all of them together, without changing more than how ties fall
-function parts.nudge(gains)
-  local largest = vector.largest_size(gains)
-  return NUDGE * (largest > 0 and largest or 1)
-end
-
 ---Of the outputs with the most estimated gain, the one with the least true gain.
 ---@param structure pacile.Structure
 ---@param scores pacile.PartScores
@@ -61,7 +52,7 @@ function parts.worst_tie(structure, scores, y)
   for _, target in ipairs(targets) do
     total = total + math.abs(target)
   end
-  local step = total > 0 and parts.nudge(scores.gains) / total or 0
+  local step = total > 0 and costs.nudge(scores.gains) / total or 0
   for place, gain in ipairs(scores.gains) do
     nudged[place] = gain - step * targets[place]
   end

@@ -36,6 +36,8 @@ local sealed = require "pacile.support.sealed"
 ---@field export? fun(loss: pacile.LossDefinition): pacile.RuntimeModule see model/export/outputs.lua
 ---@field confidence? fun(scores: any): pacile.Matrix how sure each output is, for a loss with no embedding
 ---@field export_confidence? fun(): pacile.RuntimeModule the same in an exported model
+---For a user's loss that is exported: what takes its functions from the host, and their names.
+---@field export_use? fun(record: table): pacile.RuntimeModule, string[]
 ---@field continuous? boolean its outputs have no ties to break
 ---@field levels? integer the number of classes, if their order matters
 ---@field meaning? string what the loss is, where its name could mislead

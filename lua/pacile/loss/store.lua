@@ -9,7 +9,9 @@ local kernel = require "pacile.math.kernel"
 local output_kernel = require "pacile.loss.output_kernel"
 local probes = require "pacile.loss.probes"
 local protocol = require "pacile.loss.protocol"
+local scripted = require "pacile.loss.scripted"
 local sealed = require "pacile.support.sealed"
+local structure = require "pacile.loss.structure"
 
 local store = {}
 
@@ -134,6 +136,24 @@ function store.restore(description, given)
   local saved = check.settings("its output kernel", description.output_kernel, OUTPUT_KERNEL)
   local loss, same = restore(description, given and measuring(given))
   return loss and output_kernel.wrap(loss, saved.kernel, saved.candidates), same
+end
+
+local function nothing()
+  return {}
+end
+
+---A loss that does nothing, in the place of one that the user wrote in Lua.
+---@param description any from an untrusted file
+---@return pacile.Loss?
+function store.stand_in(description)
+  if type(description) ~= "table" or type(description.probes) ~= "table" then
+    return nil
+  end
+  local is_on_items = description.probes.rows ~= nil
+  local is_made, loss = catch(is_on_items and structure or scripted.define, { name = description.name,
+    range = description.range, embed = nothing, decode = nothing, value = nothing,
+    confidence = is_on_items and nothing or nil, dimension = not is_on_items and description.dimension or nil })
+  return is_made and loss or nil
 end
 
 ---Whether a loss is the one that a model was fitted with.

@@ -2,9 +2,11 @@
 local catch = require "pacile.support.catch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local costs = require "pacile.runtime.items.costs"
 local parts = require "pacile.loss.parts"
 local plain_values = require "pacile.support.plain_values"
 local protocol = require "pacile.loss.protocol"
+local runtime_module = require "pacile.support.runtime_module"
 local vector = require "pacile.runtime.math.vector"
 
 local VALIDATORS = {
@@ -17,17 +19,8 @@ local VALIDATORS = {
 }
 local NUMBERS = check.list_of(check.number)
 
+local RUNTIME = "pacile.runtime.loss.structure"
 local PROBED_ROWS, ROWS_SEARCHED, MOST_PROBED_CELLS, TRIALS = 8, 200, 20000, 6
-
----@param gains number[]
----@return number[]
-local function negated(gains)
-  local costs = {}
-  for place, gain in ipairs(gains) do
-    costs[place] = 0 - gain
-  end
-  return costs
-end
 
 ---@param settings table
 ---@return pacile.Structure
@@ -39,14 +32,10 @@ local function structure_of(settings)
       return true
     end,
     targets = function(y)
-      return negated(check.value("pacile.loss.structure: the result of embed", settings.embed(y), NUMBERS))
+      return costs.of(check.value("pacile.loss.structure: the result of embed", settings.embed(y), NUMBERS))
     end,
     decode = function(order, gains, items, is_untied)
-      local costs, step = negated(gains), is_untied and 0 or parts.nudge(gains) / (#order) ^ 2
-      for rank, place in ipairs(order) do
-        costs[place] = costs[place] + rank * step
-      end
-      return settings.decode(costs, items.x:to_table())
+      return settings.decode(costs.of(gains, not is_untied and order or nil), items.x:to_table())
         or check.fail("pacile.loss.structure: decode must return an output, not nil or false")
     end,
     value = function(z, y)
@@ -56,7 +45,7 @@ local function structure_of(settings)
           check.show(value), check.show(low), check.show(high))
     end,
     gain = settings.confidence and function(z, gains)
-      return check.value("pacile.loss.structure: the result of confidence", settings.confidence(z, negated(gains)),
+      return check.value("pacile.loss.structure: the result of confidence", settings.confidence(z, costs.of(gains)),
         check.number)
     end,
   }
@@ -67,13 +56,14 @@ end
 ---@param rows { y: any, x: string, items: integer }[]
 ---@return number[][] numbers
 ---@return string[] outputs
+---@return { items: number[][][], trials: table[] } the calls of `decode` whose outputs are plain values
 local function run(structure, rows)
-  local numbers, outputs, rng = {}, {}, core.rng.new(1)
+  local numbers, outputs, calls, rng = {}, {}, { items = {}, trials = {} }, core.rng.new(1)
   for index, row in ipairs(rows) do
     local bytes, y = core.codec.from_base64(row.x), plain_values.read(row.y)
     local items = { x = core.matrix.unpack(bytes, row.items, #bytes // 8 // row.items) }
     local targets = parts.targets(structure, y, items)
-    numbers[index] = table.move(targets, 1, #targets, 1, {})
+    numbers[index], calls.items[index] = table.move(targets, 1, #targets, 1, {}), items.x:to_table()
     for trial = 1, TRIALS do
       local gains = {}
       for place, target in ipairs(targets) do
@@ -82,10 +72,13 @@ local function run(structure, rows)
       local z = structure.decode(vector.falling(gains, 0), gains, items, true)
       outputs[#outputs + 1] = plain_values.fingerprint(z)
       table.insert(numbers[index], structure.value(z, y))
-      table.insert(numbers[index], structure.gain and structure.gain(z, gains, items) or 0)
+      local confidence = structure.gain and structure.gain(z, gains, items)
+      table.insert(numbers[index], confidence or 0)
+      calls.trials[#calls.trials + 1] = plain_values.write(z)
+        and { row = index, gains = gains, output = z, confidence = confidence } or nil
     end
   end
-  return numbers, outputs
+  return numbers, outputs, calls
 end
 
 ---@param y any[]
@@ -115,6 +108,17 @@ return function(given)
     reads_rows = true,
     with_dimension = function()
       return loss
+    end,
+    export = function()
+      return runtime_module.new(RUNTIME, { part = "decode" })
+    end,
+    export_confidence = function()
+      return runtime_module.new(RUNTIME, { part = "confidence" })
+    end,
+    export_use = function(record)
+      local functions = { "decode", settings.confidence and "confidence" }
+      return runtime_module.new(RUNTIME,
+        check.merge(select(3, run(structure, record.probes.rows)), { part = "use", functions = functions })), functions
     end,
     probe = {
       pick = probed_rows,

@@ -1,5 +1,4 @@
 -- Saved models, back from text. A file is only ever data: nothing in it is run.
-local catch = require "pacile.support.catch"
 local certificate = require "pacile.model.certificate"
 local check = require "pacile.support.check"
 local envelope = require "pacile.support.envelope"
@@ -15,7 +14,6 @@ local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
 local schema = require "pacile.data.schema"
 local scorers = require "pacile.model.scorers"
-local scripted = require "pacile.loss.scripted"
 local stages = require "pacile.model.stages"
 local steps = require "pacile.features.steps"
 local store = require "pacile.loss.store"
@@ -145,14 +143,9 @@ function load.outline(path)
     local content = envelope.decode("model", text, function(own)
       return own
     end)
-    local loss = content and type(content.loss) == "table" and content.loss.probes and content.loss
-    local function nothing()
-      return {}
-    end
-    local is_made, stand_in = catch(scripted.define, loss and { name = loss.name, dimension = loss.dimension,
-      range = loss.range, embed = nothing, decode = nothing, value = nothing } or {})
-    local loaded, problem = load.decode(text, { loss = is_made and stand_in or nil })
-    local issued = is_made and content and content.certificate
+    local stand_in = content and store.stand_in(content.loss)
+    local loaded, problem = load.decode(text, { loss = stand_in })
+    local issued = stand_in and content and content.certificate
     return loaded and issued and model.certified(loaded, certificate.new(issued)) or loaded, problem
   end)
 end

@@ -17,5 +17,9 @@ return function(model)
   end
   exported.answer = of_row(model.decide, model.rounds)
   exported.probabilities = model.probabilities and of_row(model.probabilities)
+  exported.use = model.use and function(given, given_after_self)
+    model.use(given == exported and given_after_self or given)
+    return exported
+  end
   return exported
 end

@@ -18,7 +18,7 @@ local function worded(signal, rng)
 end
 
 local own = case("a structure of one's own", "ridge", { loss = item_rows.best_two() }, item_rows.graded(30, 5))
-own.given = { loss = item_rows.best_two() }
+own.given, own.use = { loss = item_rows.best_two() }, "tests/support/best_two.lua"
 
 local abstaining = case("a choice that abstains", nil, nil, item_rows.graded(150, 6))
 function abstaining.make()

@@ -232,24 +232,6 @@ local function narrowest_spread(calibration, asked)
   return best
 end
 
----@param outputs pacile.Matrix|integer[][]
----@param lines? pacile.Spread[] if they are intervals
----@return pacile.Matrix each set's size, or each row's mean width
-local function sizes(outputs, lines)
-  if type(outputs) == "table" then
-    local lengths = {}
-    for row, list in ipairs(outputs) do
-      lengths[row] = #list
-    end
-    return core.matrix.column(lengths)
-  end
-  local signs = {}
-  for column = 1, 2 * #(lines or {}) do
-    signs[column] = (-1) ^ column / #lines
-  end
-  return lines and outputs * core.matrix.column(signs) or outputs:row_sums()
-end
-
 ---@param confidences pacile.Matrix of each row's classes
 ---@param rising number[] thresholds
 ---@return number[]
@@ -267,32 +249,23 @@ local function mean_set_sizes(confidences, rising)
   return means
 end
 
----@type pacile.GoalKind
-local coverage = {
-  are_claims = false,
-  falls = false,
-  needs = "classes or quantities, or a choice among items",
+---What the goal coverage needs of a kind of rule.
+---@class pacile.Covering
+---@field suits fun(loss: pacile.LossDefinition): any
+---@field settings? fun(calibration: pacile.Scored, asked: number): table the rule's, but for its threshold
+---@field confidences fun(scored: pacile.Scored): pacile.Matrix the highest threshold at which each row is covered
+---@field sizes fun(outputs: any): pacile.Matrix
+---@field mean_sizes fun(scored: pacile.Scored, rising: number[]): number[] at each threshold
+
+---@type table<string, pacile.Covering>
+local COVERING = { shortlist = shortlist.covering }
+
+COVERING.set = {
   suits = function(loss)
-    return loss.output == "quantity" or loss.output == "class" and probabilities.exist_for(loss)
-      or shortlist.suits(loss)
+    return loss.output == "class" and probabilities.exist_for(loss)
   end,
-  rule = function(calibration, asked)
-    local loss = protocol.of(calibration.state.loss)
-    return loss.output == "class" and { kind = "set" } or loss.parts and { kind = "shortlist" }
-      or { kind = "interval", spread = narrowest_spread(calibration, asked) }
-  end,
-  items = function(scored)
-    local state = scored.state
-    if state.rule.spread then
-      return core.matrix.column(interval.confidences(state.rule.spread, decoder.decide(state, scored.scores), scored.y))
-    elseif state.rule.kind == "shortlist" then
-      local list = {}
-      for row, scores in ipairs(scored.scores) do
-        list[row] = shortlist.confidence(state, scores, scored.y[row])
-      end
-      return core.matrix.column(list)
-    end
-    local confidences = set.confidences(state, scored.scores)
+  confidences = function(scored)
+    local confidences = set.confidences(scored.state, scored.scores)
     local own = core.matrix.multiply_cells(confidences, set.indicators(scored.y, (select(2, confidences:shape()))))
       :row_sums()
     for row in next, unseen_in(scored) do
@@ -300,22 +273,71 @@ local coverage = {
     end
     return own
   end,
-  costs = function(state, data)
-    return sizes(predict.outputs(state, dataset.raw(data)), state.rule.spread)
+  sizes = function(outputs)
+    return outputs:row_sums()
   end,
-  costs_at = function(scored, rising)
-    local state, lines, widths = scored.state, scored.state.rule.spread, {}
-    if state.rule.kind == "shortlist" then
-      return shortlist.mean_lengths(scored.scores, rising)
-    elseif not lines then
-      return mean_set_sizes(set.confidences(state, scored.scores), rising)
+  mean_sizes = function(scored, rising)
+    return mean_set_sizes(set.confidences(scored.state, scored.scores), rising)
+  end,
+}
+
+COVERING.interval = {
+  suits = function(loss)
+    return loss.output == "quantity"
+  end,
+  settings = function(calibration, asked)
+    return { spread = narrowest_spread(calibration, asked) }
+  end,
+  confidences = function(scored)
+    local state = scored.state
+    return core.matrix.column(interval.confidences(state.rule.spread, decoder.decide(state, scored.scores), scored.y))
+  end,
+  sizes = function(outputs)
+    local signs, ends = {}, select(2, outputs:shape())
+    for column = 1, ends do
+      signs[column] = 2 * (-1) ^ column / ends
     end
-    -- A width is in proportion to its threshold.
-    local unit = interval.decide(check.merge(state, { rule = { spread = lines, threshold = -1 } }), scored.scores)
+    return outputs * core.matrix.column(signs)
+  end,
+  -- A width is in proportion to its threshold.
+  mean_sizes = function(scored, rising)
+    local state = check.merge(scored.state, { rule = { spread = scored.state.rule.spread, threshold = -1 } })
+    local unit, widths = COVERING.interval.sizes(interval.decide(state, scored.scores)):mean(), {}
     for index, threshold in ipairs(rising) do
-      widths[index] = -threshold * sizes(unit, lines):mean()
+      widths[index] = -threshold * unit
     end
     return widths
+  end,
+}
+
+---@param loss pacile.LossDefinition
+---@return string? kind
+local function covering_for(loss)
+  for kind, covering in next, COVERING do
+    if covering.suits(loss) then
+      return kind
+    end
+  end
+end
+
+---@type pacile.GoalKind
+local coverage = {
+  are_claims = false,
+  falls = false,
+  needs = "classes or quantities, or a choice among items",
+  suits = covering_for,
+  rule = function(calibration, asked)
+    local kind = covering_for(protocol.of(calibration.state.loss))
+    return check.merge({ kind = kind }, COVERING[kind].settings and COVERING[kind].settings(calibration, asked))
+  end,
+  items = function(scored)
+    return COVERING[scored.state.rule.kind].confidences(scored)
+  end,
+  costs = function(state, data)
+    return COVERING[state.rule.kind].sizes(predict.outputs(state, dataset.raw(data)))
+  end,
+  costs_at = function(scored, rising)
+    return COVERING[scored.state.rule.kind].mean_sizes(scored, rising)
   end,
   cost_meaning = function(state)
     return state.rule.spread and "the mean width of an interval" or "the mean size of a set"

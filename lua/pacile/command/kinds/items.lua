@@ -3,6 +3,8 @@ local console = require "pacile.command.console"
 local flags = require "pacile.command.flags"
 local input = require "pacile.command.input"
 local inputs = require "pacile.data.inputs"
+local json = require "pacile.support.json"
+local layout = require "pacile.data.layout"
 local lines = require "pacile.command.lines"
 local models = require "pacile.model"
 local predict = require "pacile.model.predict"
@@ -10,20 +12,26 @@ local protocol = require "pacile.loss.protocol"
 local ranking_metrics = require "pacile.evaluate.ranking_metrics"
 local rules = require "pacile.model.rules"
 
----Each item's rank, or else 1 if it is chosen and 0 if not.
----@param output any
----@param items pacile.ItemRow
----@param ranks boolean
----@return integer[]
-local function by_item(output, items, ranks)
-  local cells = {}
+---What predict says of each item, by the name of its column.
+---@type table<string, fun(output: any, items: pacile.ItemRow): any[]>
+local COLUMNS = {}
+
+function COLUMNS.rank(places)
+  return layout.positions(places)
+end
+
+function COLUMNS.chosen(output, items)
+  local cells, is_chosen = {}, layout.positions(type(output) == "table" and output or { output })
   for place = 1, items.x:shape() do
-    cells[place] = items.left and output[items.left[place]] == items.right[place] and 1 or 0
-  end
-  for rank, place in ipairs(items.left and {} or type(output) == "table" and output or { output }) do
-    cells[place] = ranks and rank or 1
+    local is_paired = items.left and output[items.left[place]] == items.right[place]
+    cells[place] = (is_paired or not items.left and is_chosen[place]) and 1 or 0
   end
   return cells
+end
+
+-- A user's own output may be anything, so it stands whole beside the first item.
+function COLUMNS.output(output)
+  return { json.encode(output) }
 end
 
 ---@type pacile.Presentation
@@ -33,7 +41,8 @@ return {
     if arguments.scores or arguments.probabilities or arguments.sample then
       console.stop("a model of items takes no --scores, --probabilities or --sample; each line has its item's score", 2)
     end
-    local state, ranks, write = models.state(model), model.loss.name == "ndcg", nil
+    local state, write = models.state(model), nil
+    local column = not state.loss_record.settings and "output" or model.loss.name == "ndcg" and "rank" or "chosen"
     local rule, copy = rules.of(state), flags.options(arguments, { copy = { help = "", shape = "list" } }).copy
     input.each_batch(arguments, model, function(rows)
       local cells = {}
@@ -42,14 +51,14 @@ return {
         local outputs = rules.decide(state, scores, inputs.slice(raw, first, last))
         for row, own in ipairs(scores) do
           local output = rule.plain(state, outputs, row)
-          local decided = output and by_item(output, own.items, ranks) or {}
+          local decided = output and COLUMNS[column](output, own.items) or {}
           for place, gain in ipairs(own.gains) do
             cells[#cells + 1] = { own.items.query, gain, decided[place] }
           end
         end
         return {}
       end)
-      write = write or lines.writer({ "query", "score", ranks and "rank" or "chosen" }, rawget(rows, "copied_names"),
+      write = write or lines.writer({ "query", "score", column }, rawget(rows, "copied_names"),
         arguments.json)
       write(cells, rawget(rows, "copied"))
     end, { answers = false, copy = copy })

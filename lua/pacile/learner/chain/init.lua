@@ -66,7 +66,7 @@ local function fit(task, settings)
   if report.steps >= COLLECTED_STEPS and collectgarbage then
     collectgarbage()
   end
-  local plan = { features = {}, members = {}, chain = { passes = settings.passes } }
+  local plan = { features = {}, members = {}, kind = "chain", passes = settings.passes }
   return { head = check.merge(head, weights), means = core.matrix.zeros(1, 0), report = report, plan = plan }
 end
 

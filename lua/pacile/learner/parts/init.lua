@@ -21,7 +21,7 @@ local function target_of(y)
   return y:select_columns { 1 }
 end
 
-local SQUARED_ERROR = protocol.new {
+parts.loss = protocol.new {
   name = "squared",
   title = "squared error",
   output = "quantity",
@@ -48,32 +48,40 @@ local SQUARED_ERROR = protocol.new {
 ---@class pacile.Task
 ---@field whole? pacile.PartRows if its rows are the parts of others
 
----@param task pacile.Task
+---@param schema pacile.Schema of rows of items
+---@return pacile.Schema of their items, each with its target and its number
+function parts.columns(schema)
+  local columns = check.merge(schema.items, { outputs = 2, quantities = true })
+  for _, field in ipairs { "labels", "classes", "target", "tags", "by", "given", table.unpack(layout.unit_fields) } do
+    columns[field] = nil
+  end
+  return columns
+end
+
+---@param data pacile.Data
+---@param loss pacile.LossDefinition
 ---@return pacile.Data
 ---@return pacile.PartRows
-local function flattened(task)
-  local column, data, targets, numbers, units, ends = task.raw.items[1], task.data, {}, {}, {}, {}
+function parts.flattened(data, loss)
+  local column, targets, numbers, units, ends = data.items --[=[@as pacile.ItemRow[]]=], {}, {}, {}, {}
   for row, own in ipairs(column) do
-    for _, target in ipairs(loss_parts.targets(task.loss.parts, task.y[row], own)) do
+    for _, target in ipairs(loss_parts.targets(loss.parts, data.y[row], own)) do
       local part = #targets + 1
       targets[part], numbers[part] = target, part
       units[part] = data.time and data.time[row] or data.groups and data.groups[row] or row
     end
     ends[row] = #targets
   end
-  local raw, columns = items.stack(column), check.merge(dataset.schema(data).items, { outputs = 2, quantities = true })
-  for _, field in ipairs { "labels", "classes", "target", "tags", "by", "given", table.unpack(layout.unit_fields) } do
-    columns[field] = nil
-  end
+  local raw = items.stack(column)
   return dataset.wrap {
     x = raw.x,
     inputs = { texts = raw.texts },
     y = matrix.join { matrix.column(targets), matrix.column(numbers) },
-    schema = columns,
+    schema = parts.columns(dataset.schema(data)),
     groups = not data.time and units or nil,
     time = data.time and units,
     shuffled = true,
-  }, { loss = task.loss, items = column, y = task.y, ends = ends }
+  }, { loss = loss, items = column, y = data.y, ends = ends }
 end
 
 ---A linear fit as steps that end in its one score.
@@ -82,6 +90,15 @@ end
 function parts.steps_of(fit)
   return steps.chain(fit.steps or {}, { { kind = "affine", weights = head.full_weights(fit.head):to_dense(),
     intercept = head.full_intercept(fit.head):to_dense() } })
+end
+
+---The fit of rows of items, from that of their items.
+---@param fit { steps?: pacile.Step[], head: pacile.Head, report?: table }
+---@param fill pacile.Matrix
+---@return pacile.Fit
+function parts.wrapped(fit, fill)
+  return { head = { kind = "parts", fill = fill, steps = parts.steps_of(fit) }, steps = {}, means = matrix.zeros(1, 0),
+    report = fit.report }
 end
 
 ---@param task pacile.Task on rows of items
@@ -95,20 +112,17 @@ function parts.fit(task, fit_parts, picks_columns)
     check.fail(has_pairs and "these rows are made of pairs, which take the matching loss, not the %s"
       or "the %s needs rows of pairs: read the file with pair, or give a list of lists of items", task.loss.title)
   end
-  local flat, whole = flattened(task)
+  local flat, whole = parts.flattened(task.data, task.loss)
   local learner = { fit = function(_, data)
-    return fit_parts(data, SQUARED_ERROR, whole)
+    return fit_parts(data, parts.loss, whole)
   end }
   local fitted = model.state(not picks_columns and next(supported_columns.inferred(flat))
     and supported_columns.fit(flat, learner) or learner:fit(flat))
   if fitted.std or fitted.head.kind then
     check.fail("rows of items take a learner of quantities, such as auto, ridge, trees, forest or lambdamart")
   end
-  return {
-    head = { kind = "parts", fill = fitted.fill, steps = parts.steps_of(fitted) },
-    means = matrix.zeros(1, 0),
-    report = fitted.report,
-  }
+  return check.merge(parts.wrapped(fitted, fitted.fill),
+    { plan = fitted.plan and check.merge(fitted.plan, { kind = "parts", head = fitted.head }) })
 end
 
 return parts

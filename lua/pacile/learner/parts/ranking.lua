@@ -109,7 +109,11 @@ return function(sample, fit)
   elseif sample.time then
     ranker = lambdamart.boost(sample, check.merge(settings, { rounds = ranker.rounds }))
   end
-  local members = { { name = "lambdamart", weight = weight, rounds = ranker.rounds, leaves = settings.leaves } }
+  local report = { rounds = ranker.rounds, leaves = settings.leaves }
+  local members = { check.merge(report, { name = "lambdamart", weight = weight }) }
+  -- A stream's blend may keep it as it is.
+  table.insert(fit.plan.members, { name = "lambdamart", features = {}, report = report, steps = parts.steps_of {
+    steps = { ranker.step }, head = { weights = matrix.new { { slope } }, intercept = matrix.new { { shift } } } } })
   for _, member in ipairs(weight < 1 and fit.report.members or {}) do
     members[#members + 1] = check.merge(member, { weight = member.weight * (1 - weight) })
   end
@@ -118,5 +122,6 @@ return function(sample, fit)
     head = { weights = matrix.new { { weight * slope, weight < 1 and 1 - weight or nil } },
       intercept = matrix.new { { weight * shift } } },
     report = check.merge(fit.report, { members = members }),
+    plan = fit.plan,
   }
 end

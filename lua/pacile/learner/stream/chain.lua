@@ -1,6 +1,6 @@
 -- A chain on a stream. Its sequences are shuffled through buckets in the temporary file, and learnt in passes over
 -- them. The descent takes a step for each sequence, so the leading rank runs it alone.
-local buckets = require "pacile.learner.stream.buckets"
+local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
@@ -10,66 +10,12 @@ local layout = require "pacile.data.layout"
 local outline = require "pacile.learner.chain.outline"
 local packing = require "pacile.support.packing"
 local report_progress = require "pacile.support.progress"
+local shuffle = require "pacile.learner.stream.shuffle"
 
--- A token in hand takes about the first, and the weights that it may add take the second.
-local TOKEN_BYTES, WEIGHT_BYTES = 600, 600
-local WAITING_SHARE, BUCKET_SHARE, WEIGHTS_SHARE = 0.1, 0.1, 0.6
+-- The weights that a token may add take about so much.
+local WEIGHT_BYTES, WEIGHTS_SHARE = 600, 0.6
 -- Many sequences need fewer passes.
 local MOST_STEPS, FEWEST_PASSES = 2e6, 2
-
----@alias pacile.TaggedSequence { [1]: pacile.Sequence, [2]: string[], [3]: number } the last is its draw
-
----@param lists pacile.TaggedSequence[][]
----@return pacile.TaggedSequence[]
-local function joined(lists)
-  local all = {}
-  for _, list in ipairs(lists) do
-    table.move(list, 1, #list, #all + 1, all)
-  end
-  return all
-end
-
----The leader's records, one for each bucket, in an order that depends on neither the batches nor the ranks.
----@param first pacile.TrainingRows
----@param job pacile.StreamJob
----@return pacile.SpoolRecord[]
-local function shuffle(first, job)
-  local mean_length = job.comm:broadcast(function()
-    local tokens = 0
-    for _, tags in ipairs(first.sample.y) do
-      tokens = tokens + #tags
-    end
-    return tokens / first.sample_rows
-  end)
-  local row_bytes, records = TOKEN_BYTES * mean_length, {}
-  local count = math.ceil(first.learnt_rows * row_bytes / (BUCKET_SHARE * job.budget))
-  local bucketed = buckets.new(count, WAITING_SHARE * job.budget, function(parts)
-    return job.spool:add(packing.pack(joined(parts)))
-  end)
-  first.each("shuffling the sequences", function(data, draws)
-    local column = dataset.raw(data).sequences[1]
-    bucketed:add(draws, row_bytes, function(rows)
-      local part = {}
-      for place, row in ipairs(rows) do
-        part[place] = { column[row], data.y[row], draws[row] }
-      end
-      return part
-    end)
-  end)
-  for bucket, blocks in ipairs(bucketed:finish()) do
-    report_progress(job.progress, "shuffling the sequences", bucket - 1, count)
-    local own = {}
-    for index, record in ipairs(blocks) do
-      own[index] = packing.unpack(job.spool:read(record))
-    end
-    local all = joined(job.comm:gather(joined(own)))
-    table.sort(all, function(a, b)
-      return a[3] < b[3]
-    end)
-    records[#records + 1] = all[1] and job.spool:add(packing.pack(all))
-  end
-  return records
-end
 
 ---The outline of the sample, and of one sequence for each tag that the sample lacks.
 ---@param each_bucket fun(stage: string, visit: fun(items: pacile.TaggedSequence[]))
@@ -78,7 +24,7 @@ end
 ---@param token_features? pacile.TokenFeatures
 ---@return pacile.Chain
 local function outline_all(each_bucket, sample, loss, token_features)
-  local column, y = joined { dataset.raw(sample).sequences[1] }, joined { sample.y }
+  local column, y = batch.stack { dataset.raw(sample).sequences[1] }, batch.stack { sample.y }
   local known = layout.positions(outline(column, y, loss).tags)
   each_bucket("finding the tags", function(items)
     for _, item in ipairs(items) do

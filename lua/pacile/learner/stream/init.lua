@@ -187,21 +187,20 @@ local function fit_members(context, plan, loss)
   return members
 end
 
----@param state pacile.ModelState
----@param plan pacile.Plan
----@param first pacile.TrainingRows
 ---@param job pacile.StreamJob
----@param is_default boolean
----@return pacile.Fit? fit in the leader
----@return integer? rows that it learnt from; nil if it can't be fitted
-local function fit_plan(state, plan, first, job, is_default)
-  local loss = protocol.of(state.loss)
+---@return boolean
+local function uses_auto(job)
+  return not job.settings.learner or job.settings.learner.name == "auto"
+end
+
+---Gives the fit in the leader, and the rows that it learnt from, or nil if it can't be fitted.
+---@alias pacile.PlanFit fun(state: any, plan: any, first: pacile.TrainingRows, job: pacile.StreamJob, ...): any, any
+
+---@type pacile.PlanFit
+local function fit_plan(state, plan, first, job)
+  local loss, is_default = protocol.of(state.loss), uses_auto(job)
   if first.sample then
     first.sample, first.tuning = base.on_levels(first.sample, loss), base.on_levels(first.tuning, loss)
-  end
-  if plan.chain then
-    local settings = { passes = plan.chain.passes, token_features = users_functions(job).token_features }
-    return fit_chain(first, job, loss, settings), first.learnt_rows
   end
   local context = new_context(state, first, job, plan, is_default)
   local size = job.comm:broadcast(function()
@@ -212,14 +211,26 @@ local function fit_plan(state, plan, first, job, is_default)
   if not members or job.comm.rank > 0 then
     return nil, rows
   end
-  return plan.blends and assemble.blend(context.tuning, members) or alone(context, state, members[1]), rows
+  local fit = plan.blends and assemble.blend(context.tuning, members) or alone(context, state, members[1])
+  return check.merge(fit, { steps = steps.chain(plan.features, fit.steps) }), rows
 end
+
+---By the plan's kind. Each also gets `fit_plan`.
+---@type table<string, pacile.PlanFit>
+local PLAN_KINDS = {
+  chain = function(state, plan, first, job)
+    local settings = { passes = plan.passes, token_features = users_functions(job).token_features }
+    return fit_chain(first, job, protocol.of(state.loss), settings), first.learnt_rows
+  end,
+  parser = require "pacile.learner.stream.parser",
+  parts = require "pacile.learner.stream.parts",
+}
 
 ---@param state pacile.ModelState
 ---@param fit pacile.Fit
 ---@return pacile.Model
 local function model_of(state, fit)
-  local parts = check.merge(state, { steps = steps.chain(state.plan.features, fit.steps), head = fit.head })
+  local parts = check.merge(state, { steps = fit.steps, head = fit.head })
   parts.report = check.merge({ converged = true, steps = 0 }, fit.report)
   parts.held_out, parts.probes, parts.plan = fit.held_out, nil, nil
   parts.calibration = probabilities.calibration(protocol.of(state.loss), fit.held_out)
@@ -257,17 +268,17 @@ function refit.run(chosen, first, job)
   end
   -- A user's own learner may have changed the rows that it handed to one of ours.
   local learner, fit, rows = job.settings.learner, nil, nil
-  local is_ours, is_default = not learner or base.settings_of(learner), not learner or learner.name == "auto"
+  local is_ours = not learner or base.settings_of(learner)
   local plan = is_ours and first.tuning_rows > 0 and share_plan(chosen and model.state(chosen).plan, job)
   if plan then
-    fit, rows = fit_plan(model.state(refit.share(chosen, job)), plan, first, job, is_default)
+    fit, rows = (PLAN_KINDS[plan.kind] or fit_plan)(model.state(refit.share(chosen, job)), plan, first, job, fit_plan)
   end
   local new = chosen and fit and model_of(model.state(chosen), fit)
   local size = (base.settings_of(learner) or job.settings).model_size
   local reason = first.tuning_rows == 0 and "none was set aside to tune on"
     or new and size and #new:encode() + STREAM_BYTES > 1e6 * size and "a fit on all of them is beyond model_size"
     or not rows and "it can't be fitted by passes, or not in this memory"
-    or chosen and new and is_default and was_better(chosen, new, first.tuning, job)
+    or chosen and new and uses_auto(job) and was_better(chosen, new, first.tuning, job)
     and "a fit on all of them did worse"
   if not reason then
     return new, rows --[[@as integer]]

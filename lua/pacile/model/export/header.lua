@@ -77,14 +77,16 @@ end
 ---@param state pacile.ModelState
 ---@param certificate? pacile.Certificate
 ---@param has_probabilities boolean
+---@param functions? string[] those of the user's loss that it needs
 ---@return string
-function header.of(state, certificate, has_probabilities)
+function header.of(state, certificate, has_probabilities, functions)
   local names = state.schema.classes or state.schema.labels
   local text = table.concat({
     ("A model for the %s, exported by pacile. It needs only Lua 5.1 or later, or LuaJIT."):format(
       protocol.of(state.loss).title),
     "",
-    '  local model = dofile "model.lua"',
+    '  local model = dofile "model.lua"'
+      .. (functions and "\n  model.use(structure) -- a table with your " .. table.concat(functions, " and ") or ""),
     "  local answer, warning = model.answer(row)"
       .. (has_probabilities and "\n  local probabilities = model.probabilities(row) -- in order, and by name" or ""),
     "",

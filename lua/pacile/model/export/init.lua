@@ -7,6 +7,7 @@ local header = require "pacile.model.export.header"
 local model = require "pacile.model"
 local outputs = require "pacile.model.export.outputs"
 local predict = require "pacile.model.predict"
+local protocol = require "pacile.loss.protocol"
 local rows = require "pacile.model.export.rows"
 local runtime_module = require "pacile.support.runtime_module"
 local scorers = require "pacile.model.scorers"
@@ -45,7 +46,11 @@ function export.text(given)
     read = rows.of(state),
     certificate = claim and header.bound_on_answer(claim) and certificate.fields(claim),
   }
-  return header.of(state, claim, parts.probabilities ~= nil)
+  local export_use, functions = protocol.of(state.loss).export_use, nil
+  if export_use then
+    parts.use, functions = export_use(state.loss_record)
+  end
+  return header.of(state, claim, parts.probabilities ~= nil, functions)
     .. export.chunk(runtime_module.new("pacile.runtime.answer", parts))
 end
 

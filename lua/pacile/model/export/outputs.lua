@@ -56,7 +56,7 @@ function outputs.decoder(state)
   local loss = protocol.of(state.loss)
   if state.head.kind == "given" then
     return given.export(state, "decode")
-  elseif not state.loss_record.settings then
+  elseif not (state.loss_record.settings or loss.export_use) then
     scoring.refuse_function("loss", loss.name)
   end
   local export = loss.output_kernel and nearest_candidate or loss.export or DECODERS[loss.name]

@@ -21,15 +21,16 @@ local FROM_CHANCES = { threshold = true, set = true, class = true, labels = true
 
 ---@param state pacile.ModelState
 ---@param outputs table makes the runtime modules of the decoder and of the words
+---@param decide? pacile.RuntimeModule a rule's own function of the scores and the threshold
 ---@return pacile.RuntimeModule
-return function(state, outputs)
+return function(state, outputs, decide)
   local rule, loss = state.rule --[[@as pacile.DecisionRule]], protocol.of(state.loss)
   local data = check.merge(rule, { decode = outputs.decoder(state), in_words = outputs.words(state) })
   data.first_subgroup = rule.thresholds and select(2, subgroups.names(state.schema))
   if FROM_CHANCES[rule.confidence or rule.kind] then
     data.chances = state.head.kind == "given" and given.export(state, "confidences") or probabilities.export(state)
-  elseif rule.kind == "shortlist" then
-    data.list = runtime_module.new("pacile.runtime.items.shortlist")
+  elseif decide then
+    data.decide = decide
   elseif rule.confidence == "given" then
     data.confidence, data.confidence_of = "loss", given.export(state, "confidence")
   elseif rule.confidence == "embedding" and loss.output == "class" then

@@ -1,10 +1,13 @@
 -- A short list of a row's items, in place of one choice. Its outputs are lists of places.
 local check = require "pacile.support.check"
+local core = require "pacile.core"
 local decoder = require "pacile.model.rules.decoder"
 local export = require "pacile.model.rules.export"
 local list_of = require("pacile.runtime.items.shortlist")()
+local map = require("pacile.loss.listed").map
 local parts = require "pacile.loss.parts"
 local protocol = require "pacile.loss.protocol"
+local runtime_module = require "pacile.support.runtime_module"
 local set = require "pacile.model.rules.set"
 
 -- The confidence of the best items, which every list has.
@@ -12,38 +15,37 @@ local ALWAYS = 1e300
 
 local shortlist = {
   gives_sets_or_abstains = true,
-  export = export,
   saved = set.saved,
   columns = decoder.columns,
   in_words = decoder.in_words,
   cells = decoder.cells,
 }
 
----@param loss pacile.LossDefinition
----@return boolean
-function shortlist.suits(loss)
+local covering = {}
+shortlist.covering = covering --[[@as pacile.Covering]]
+
+function covering.suits(loss)
   return loss.name == "choice" and loss.settings ~= nil
 end
 
----The highest threshold at which a row's list holds a right item.
----@param state pacile.ModelState
----@param scores pacile.PartScores
----@param y any
----@return number
-function shortlist.confidence(state, scores, y)
-  local best, best_right = -math.huge, -math.huge
-  for place, is_right in ipairs(parts.targets(protocol.of(state.loss).parts, y, scores.items)) do
-    best = math.max(best, scores.gains[place])
-    best_right = is_right == 1 and math.max(best_right, scores.gains[place]) or best_right
-  end
-  return best_right == best and ALWAYS or best_right
+function covering.confidences(scored)
+  local structure = protocol.of(scored.state.loss).parts
+  return core.matrix.column(map(scored.scores, function(scores, row)
+    local best, best_right = -math.huge, -math.huge
+    for place, is_right in ipairs(parts.targets(structure, scored.y[row], scores.items)) do
+      best = math.max(best, scores.gains[place])
+      best_right = is_right == 1 and math.max(best_right, scores.gains[place]) or best_right
+    end
+    return best_right == best and ALWAYS or best_right
+  end))
 end
 
----@param scores pacile.PartScores[]
----@param thresholds number[]
----@return number[] the mean length of a list at each
-function shortlist.mean_lengths(scores, thresholds)
-  local means = {}
+function covering.sizes(lists)
+  return core.matrix.column(map(lists, rawlen))
+end
+
+function covering.mean_sizes(scored, thresholds)
+  local scores, means = scored.scores, {}
   for _, own in ipairs(scores) do
     local places = list_of(own, -math.huge)
     for index, threshold in ipairs(thresholds) do
@@ -58,7 +60,7 @@ function shortlist.mean_lengths(scores, thresholds)
 end
 
 function shortlist.validate(_, state)
-  if not shortlist.suits(protocol.of(state.loss)) then
+  if not covering.suits(protocol.of(state.loss)) then
     check.fail("a model for the %s can't give short lists of items", protocol.of(state.loss).title)
   end
 end
@@ -69,6 +71,10 @@ function shortlist.decide(state, scores, thresholds)
     lists[row] = list_of(own, thresholds and thresholds:get(row, 1) or state.rule.threshold)
   end
   return lists
+end
+
+function shortlist.export(state, outputs)
+  return export(state, outputs, runtime_module.new("pacile.runtime.items.shortlist"))
 end
 
 function shortlist.plain(_, outputs, row)

@@ -33,10 +33,6 @@ function kinds.set(rule, scores, threshold)
   return names
 end
 
-function kinds.shortlist(rule, scores, threshold)
-  return rule.list(scores, threshold)
-end
-
 local function as_list(guess)
   return type(guess) == "number" and { guess } or guess
 end
@@ -111,8 +107,10 @@ local function threshold_for(rule, raw)
 end
 
 return function(rule)
-  local decide = kinds[rule.kind]
+  local decide = rule.decide or function(scores, threshold)
+    return kinds[rule.kind](rule, scores, threshold)
+  end
   return function(scores, raw)
-    return decide(rule, scores, threshold_for(rule, raw))
+    return decide(scores, threshold_for(rule, raw))
   end
 end
