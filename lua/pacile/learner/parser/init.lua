@@ -4,7 +4,7 @@ local check = require "pacile.support.check"
 local training = require "pacile.learner.parser.training"
 
 ---@param task pacile.Task
----@param settings pacile.ParserSettings
+---@param settings pacile.ParserTraining
 ---@return pacile.Fit
 local function fit(task, settings)
   if task.loss.output ~= "tree" or not task.data.trees or task.steps[1] then

@@ -17,7 +17,7 @@ local FEWEST_PASSES, MOST_PASSES, WORDS_TO_SEE = 5, 30, 50000
 ---@alias pacile.ParsedSentence { [1]: pacile.Sequence, [2]: pacile.Tree, example?: table }
 ---@alias pacile.SentenceBlocks fun(visit: fun(block: pacile.ParsedSentence[]))
 
----@class pacile.ParserSettings
+---@class pacile.ParserTraining
 ---@field passes? integer
 ---@field seed integer
 ---@field progress? pacile.ProgressFunction
@@ -57,7 +57,7 @@ local function example_of(sequence, tree, numbers)
 end
 
 ---@param each_block pacile.SentenceBlocks
----@param settings pacile.ParserSettings
+---@param settings pacile.ParserTraining
 ---@return pacile.Fit
 return function(each_block, settings)
   local labels, words, sentences = survey(each_block, settings.progress)
