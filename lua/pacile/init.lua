@@ -1,4 +1,5 @@
 -- Structured prediction with a guarantee. Everything public is reached from this table.
+local certify = require "pacile.certify"
 local core = require "pacile.core"
 local data = require "pacile.data"
 local export = require "pacile.model.export"
@@ -10,7 +11,7 @@ local version = require "pacile.support.version"
 
 ---@class pacile.Model
 local Model = model.methods
-Model.certify = fresh.certify
+Model.certify = certify.of_model
 Model.export = export.text
 Model.importance = require "pacile.evaluate.importance"
 
@@ -18,7 +19,7 @@ Model.importance = require "pacile.evaluate.importance"
 local pacile = {
   accumulator = require "pacile.learner.ridge.accumulator",
   bound = require "pacile.math.bound",
-  certify = require("pacile.certify").certify,
+  certify = certify.certify,
   certify_losses = fresh.of_losses,
   compare = require("pacile.certify.compare").run,
   cross_validate = require("pacile.evaluate.cross_validation").cross_validate,

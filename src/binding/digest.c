@@ -39,6 +39,13 @@ static int add_texts(lua_State *L) {
   return 1;
 }
 
+static int draws(lua_State *L) {
+  const pc_matrix *keys = check_digests(L);
+  double salt = luaL_checknumber(L, 2);
+  pc_digest_draws(keys->values, keys->rows, salt, bind_new_dense(L, keys->rows, 1)->values);
+  return 1;
+}
+
 static int total(lua_State *L) {
   const pc_matrix *digests = check_digests(L);
   lua_pushinteger(L, (lua_Integer)pc_digest_total(digests->values, digests->rows));
@@ -101,7 +108,7 @@ static int probe(lua_State *L) {
 
 void bind_open_digest(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"add_rows", add_rows}, {"add_texts", add_texts}, {"total", total}, {"first_copies", first_copies},
-      {"mark", mark},         {"probe", probe},         {NULL, NULL}};
+      {"add_rows", add_rows},         {"add_texts", add_texts}, {"draws", draws}, {"total", total},
+      {"first_copies", first_copies}, {"mark", mark},           {"probe", probe}, {NULL, NULL}};
   luaL_newlib(L, functions);
 }

@@ -8,11 +8,11 @@
 static const uint64_t DIGEST_LIMIT = (uint64_t)1 << 53;
 
 uint64_t pc_digest_of(double cell) {
-  return cell >= 0 && cell < (double)DIGEST_LIMIT ? (uint64_t)cell : 0;
+  return cell >= 0 && cell < (double)DIGEST_LIMIT ? (uint64_t)(int64_t)cell : 0;
 }
 
-static double fold(double digest, uint64_t content) {
-  return (double)(pc_mix(pc_mix(pc_digest_of(digest)) + content) % DIGEST_LIMIT);
+static inline double fold(double digest, uint64_t content) {
+  return (double)(int64_t)(pc_mix(pc_mix(pc_digest_of(digest)) + content) % DIGEST_LIMIT);
 }
 
 static uint64_t column_key(size_t column) {
@@ -59,6 +59,12 @@ void pc_digest_rows(const pc_matrix *x, double *digests, uint64_t *keys) {
 
 double pc_digest_text(double digest, const unsigned char *bytes, size_t count) {
   return fold(digest, pc_checksum(bytes, count));
+}
+
+void pc_digest_draws(const double *keys, size_t count, double salt, double *draws) {
+  uint64_t content = cell_term(salt, column_key(0));
+  for (size_t i = 0; i < count; i++)
+    draws[i] = fold(keys[i], content) / (double)DIGEST_LIMIT;
 }
 
 uint64_t pc_digest_total(const double *digests, size_t count) {

@@ -22,6 +22,9 @@ uint64_t pc_digest_of(double cell);
 void pc_digest_rows(const pc_matrix *x, double *digests, uint64_t *keys);
 double pc_digest_text(double digest, const unsigned char *bytes, size_t count);
 
+/* Folds the salt into each key, and scales the result to [0, 1). */
+void pc_digest_draws(const double *keys, size_t count, double salt, double *draws);
+
 /* A digest of the rows in any order. Those of two sets of rows add up, modulo 2^53, to that of both. */
 uint64_t pc_digest_total(const double *digests, size_t count);
 

@@ -229,7 +229,9 @@ describe("the command", function()
 
   local function run(words, wanted)
     local output, errors, status = scratch.run(("cd %s && %s %s"):format(scratch.quote(folder.root), COMMAND, words))
-    assert.same({ wanted or 0, "" }, { status, (errors:gsub("pacile: warning: the goal [^\n]*\n", "")) })
+    local others = errors:gsub("pacile: warning: the goal [^\n]*\n", "")
+      :gsub('pacile: warning: [^\n]*"probe"[^\n]*\n', "")
+    assert.same({ wanted or 0, "" }, { status, others })
     return output
   end
 
@@ -256,6 +258,40 @@ describe("the command", function()
     assert.not_equal(first.subgroups[2].goal.threshold, again.subgroups[2].goal.threshold)
     folder:write("newer.csv", requests(500, 8))
     run("compare rule.json again.json newer.csv")
+  end)
+
+  it("certifies a saved model in a stream as it does in memory", function()
+    run("certify old.csv --target kind --score margin --goal precision=0.6 --output rule.json")
+    run("certify old.csv --target kind --ignore guess --kernel linear --goal recall=0.7 --output learnt.json")
+    folder:write("mixed.csv", TEXT .. requests(3000, 9):match("\n(.*)") .. "north,probe,fine,0.5\n")
+    for _, name in ipairs { "rule.json", "learnt.json" } do
+      local words = "certify mixed.csv --json --model " .. name
+      local whole, streamed = json.decode(run(words)), json.decode(run(words .. " --stream --memory 64"))
+      assert.same({ whole.bound, whole.goal, whole.notes }, { streamed.bound, streamed.goal, streamed.notes })
+      expect.contains(run("certify old.csv --stream --model " .. name .. " 2>&1", 1), "needs fresh rows")
+    end
+    local model = assert(pacile.load(folder:path "learnt.json"))
+    expect.contains(model:certify(folder:path "mixed.csv"), "the model learnt from some of these rows")
+    expect.fails("absent.csv", model:certify(folder:path "absent.csv"))
+  end)
+
+  it("finds copies among a rule's fresh rows by their other columns, and keeps them from its calibration", function()
+    local function thrice(seed)
+      local text = csv("kind,a,b,margin", 600, seed, function(rng)
+        local is_attack = rng:uniform() < 0.4
+        return ("%s,%.3f,%.3f,%.1f"):format(is_attack and "attack" or "fine", rng:normal(), rng:normal(),
+          rng:normal() + (is_attack and 1 or -1))
+      end)
+      return text .. text:match("\n(.*)"):rep(2)
+    end
+    folder:write("first.csv", thrice(1))
+    folder:write("second.csv", thrice(2))
+    run("certify first.csv --target kind --score margin --goal precision=0.6 --output rule.json")
+    for _, flags in ipairs { "", " --stream" } do
+      local found = json.decode(run("certify second.csv --model rule.json --json" .. flags))
+      assert.is_true(found.copies)
+      expect.close(300, found.m, 50) -- one row of each set that calibration left alone
+    end
   end)
 
   it("evaluates given tags, and exports given losses", function()

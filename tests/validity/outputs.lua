@@ -110,13 +110,13 @@ local function problem(name, read, m, run)
     return is_false
   end
   return { name = ("%s%s, m = %d"):format(name, run > 1 and " in groups" or "", m), m = m, draw = draw, fails = fails,
-    everyone = everyone }
+    everyone = everyone, run = run }
 end
 
 -- Rows that are drawn twice from so few would be taken for copies, whose higher bound could hide a fault.
 local function case(name, read, goal, m, run, learner)
   read.target, read.groups = not (read.quantity or read.row_loss) and "truth" or nil, false
-  read.ignore = learner and { "guess", "grade", "p_no", "p_yes", "estimate", "price", read.ignore } or nil
+  read.ignore = learner and { "guess", "grade", "p_no", "p_yes", "estimate", "price", read.ignore } or read.ignore
   local asked = {}
   for key, level in pairs(goal or {}) do
     asked[#asked + 1] = key .. " = " .. level
@@ -159,6 +159,8 @@ outputs.named = {
   in_subgroups = case("given scores", { score = "margin", by = "region" }, { recall = 0.7 }, 1000),
   by_class = case("given scores", { score = both, by = "truth" }, { coverage = 0.9 }, 300),
   interval = case("given quantities", { quantity = "price", predicted = "estimate" }, { coverage = 0.8 }, 300),
+  tied_groups = case("given tied scores", { score = "stars", by = "region" }, { false_positive_rate = 0.3 }, 300,
+    GROUP_ROWS),
   graded = case("given losses", { row_loss = "grade", score = "p_yes" }, { error = 0.25 }, 500),
 }
 
@@ -174,7 +176,6 @@ outputs.cases = {
   case("given scores", { score = "margin" }, { recall = 0.95, false_positive_rate = 0.05 }, 300),
   case("given tied scores", { score = "stars" }, { recall = 0.7, precision = 0.65, false_positive_rate = 0.3 }, 600),
   case("given tied scores", { score = "stars" }, { recall = 0.6, false_positive_rate = 0.35 }, 200, GROUP_ROWS),
-  case("given tied scores", { score = "stars", by = "region" }, { false_positive_rate = 0.3 }, 300, GROUP_ROWS),
   case("given scores", { score = both }, { coverage = 0.92 }, 200),
   case("given scores", { score = both, by = "region" }, { error = 0.2 }, 1500),
   case("learnt scores", { by = "region" }, { false_positive_rate = 0.3 }, 1500, 1, ridge),
@@ -182,19 +183,22 @@ outputs.cases = {
   case("a user's predictor", { ignore = "region" }, { recall = 0.7 }, 400, 1, own_learner),
 }
 for _, name in ipairs { "groups", "subgroups", "false_positives", "several", "in_subgroups", "by_class", "interval",
-  "graded" } do
+  "tied_groups", "graded" } do
   table.insert(outputs.cases, outputs.named[name])
+end
+
+local function four_times(own)
+  return function(drawn)
+    local sample = own.draw(drawn)
+    return pacile.data.concat { sample, sample, sample, sample }
+  end
 end
 
 -- With no option, on a file that has each row four times.
 for _, once in ipairs { outputs.cases[1], outputs.named.false_positives, outputs.named.by_class } do
   local own, goal = once.problem, once.goal
-  local function draw(drawn)
-    local sample = own.draw(drawn)
-    return pacile.data.concat { sample, sample, sample, sample }
-  end
   local copied = {
-    problem = { name = "copies of " .. own.name, m = own.m, draw = draw, fails = own.fails },
+    problem = { name = "copies of " .. own.name, m = own.m, draw = four_times(own), fails = own.fails },
     method = { name = once.method.name, run = function(sample, _, seed)
       return pacile.certify(sample, { goal = goal, positive = goal and not goal.coverage and "yes" or nil,
         seed = seed })
@@ -204,47 +208,83 @@ for _, once in ipairs { outputs.cases[1], outputs.named.false_positives, outputs
   table.insert(outputs.cases, copied)
 end
 
--- A saved rule, fitted anew on fresh rows.
-local again, first_rule = outputs.named.false_positives, nil
-table.insert(outputs.cases, { problem = again.problem, method = {
-  name = "model:certify, false_positive_rate = 0.1",
-  run = function(sample)
-    first_rule = first_rule or again.method.run(again.problem.draw(pacile.rng(0)), nil, 1)
-    local certificate, model = first_rule:certify(sample, { goal = { false_positive_rate = 0.1 }, positive = "yes",
-      copies = "independent" })
+-- A saved rule on fresh rows. It comes from the negatives with low scores, so its threshold misses its goal.
+local function again(once, goal, draw)
+  local own, rule = once.problem, nil
+  local function run(sample)
+    if not rule then
+      local easy = {}
+      for row, person in ipairs(people) do
+        easy[#easy + 1] = (person.class == 2 or person.price < 10.5 or row % 2 == 0) and row or nil
+      end
+      rule = once.method.run(own.everyone:select(easy), nil, 1)
+    end
+    local certificate, model = rule:certify(sample, { goal = goal, positive = goal and "yes",
+      copies = not draw and "independent" or nil })
     return model, certificate
-  end,
-} })
-
--- A certificate whose every claim, in every subgroup, is exactly true.
-local watched, exact = outputs.named.in_subgroups, nil
-local function exactly_certified()
-  if not exact then
-    local model, certificate = watched.method.run(watched.problem.draw(pacile.rng(0)), nil, 1)
-    local fields = sealed.copy(certificates.fields(certificate))
-    each_claim(model, fields, watched.problem.everyone, 1, function(holder, field, truth)
-      holder[field] = truth
-    end)
-    exact = models.certified(model, certificates.new(fields))
   end
-  return exact
+  local made = { method = { name = "model:certify, " .. (goal and "fitted anew" or "as it is"), run = run },
+    problem = { name = (draw and "copies of " or "") .. own.name .. ", " .. once.method.name, m = own.m,
+      draw = draw and draw(own) or own.draw, fails = own.fails } }
+  table.insert(outputs.cases, made)
+  return made
 end
 
-outputs.watched = { name = "exact claims in subgroups, m = 1000", m = 1000, draw = watched.problem.draw,
-  model = exactly_certified, fails = function(is_contradicted) return is_contradicted end }
-for _, method in ipairs {
-  { name = "monitor", run = function(sample)
-    return pacile.monitor(exactly_certified()):add(sample, { copies = "independent" }).alarm
-  end },
-  { name = "monitor, goal only", run = function(sample)
-    return pacile.monitor(exactly_certified(), { goal_only = true }):add(sample, { copies = "independent" }).alarm
-  end },
-  { name = "evaluate's verdict", run = function(sample)
-    local state = models.state(exactly_certified())
-    return verdict(state, predict.examples(state, sample), 0.05, { copies = "independent" }) == "contradicted"
-  end },
+local tied, tied_groups = outputs.named.false_positives, outputs.named.tied_groups
+outputs.named.refitted = again(tied, tied.goal)
+outputs.named.retested = again(case("given scores", { score = "margin" }, { false_positive_rate = 0.16 }, 300))
+outputs.named.refitted_on_copies = again(case("given tied scores", { score = "stars", ignore = { "p_no", "p_yes" } },
+  tied.goal, 300), { precision = 0.75 }, four_times)
+again(tied_groups, tied_groups.goal)
+again(tied_groups)
+
+-- Rows for a certificate whose every claim, in every subgroup, is exactly true.
+local function watching(name, once, draw)
+  local own, exact = once.problem, nil
+  local function certified()
+    if not exact then
+      local model, certificate = once.method.run(own.draw(pacile.rng(0)), nil, 1)
+      local fields = sealed.copy(certificates.fields(certificate))
+      each_claim(model, fields, own.everyone, own.run, function(holder, field, truth)
+        holder[field] = truth
+      end)
+      exact = models.certified(model, certificates.new(fields))
+    end
+    return exact
+  end
+  return { name = ("%s, m = %d"):format(name, own.m), m = own.m, draw = draw or own.draw, model = certified,
+    fails = function(is_contradicted) return is_contradicted end }
+end
+
+function outputs.monitor(options)
+  return { name = options.goal_only and "monitor, goal only" or "monitor", run = function(sample, own)
+    return pacile.monitor(own.model(), options):add(sample, { copies = "independent" }).alarm
+  end }
+end
+
+outputs.verdict = { name = "evaluate's verdict", run = function(sample, own)
+  local state = models.state(own.model())
+  return verdict(state, predict.examples(state, sample), 0.05, { copies = "independent" }) == "contradicted"
+end }
+
+outputs.watched = watching("exact claims in subgroups", outputs.named.in_subgroups)
+-- Most rows are positive, so the loss rises while the false-positive rate stays.
+outputs.wave = watching("an exact false-positive rate in a wave of positives", tied, function(drawn)
+  local rows = {}
+  while #rows < tied.problem.m do
+    local row = drawn:integer(1, POPULATION)
+    rows[#rows + 1] = (people[row].class == 2 or drawn:uniform() < 0.2) and row or nil
+  end
+  return tied.problem.everyone:select(rows)
+end)
+for _, pair in ipairs {
+  { outputs.watched, outputs.monitor {} },
+  { outputs.watched, outputs.monitor { goal_only = true } },
+  { outputs.watched, outputs.verdict },
+  { outputs.wave, outputs.monitor { goal_only = true } },
+  { watching("exact claims on tied scores, in groups and subgroups", tied_groups), outputs.monitor {} },
 } do
-  table.insert(outputs.cases, { problem = outputs.watched, method = method })
+  table.insert(outputs.cases, { problem = pair[1], method = pair[2] })
 end
 
 return outputs

@@ -160,7 +160,6 @@ local function compare_rows(given, rows, options)
   local losses, values, risks = losses_for(states[1], states[2], settings.loss), {}, {}
   for index, state in ipairs(states) do
     aligned[index] = predict.examples(state, rows[index])
-    fresh.check("pacile.compare", state, aligned[index])
   end
   aligned = with_one_unit(aligned, settings)
   local data, range, found = aligned[1], losses[1].range, fresh.rows("pacile.compare", states, aligned, settings)

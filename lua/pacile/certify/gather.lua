@@ -5,6 +5,7 @@ local digest = require "pacile.data.digest"
 local evidence = require "pacile.certify.evidence"
 local group_means = require "pacile.certify.group_means"
 local select_rows = require("pacile.math.batch").select
+local subgroups = require "pacile.data.subgroups"
 
 ---Rows to measure on. With copies there are two subsets, and a claim must hold by both.
 ---@class pacile.Measured
@@ -16,14 +17,39 @@ local select_rows = require("pacile.math.batch").select
 ---Gives a claim's values for some rows of a batch, by default all. `by_row` counts each row, even in a group.
 ---@alias pacile.Emit fun(claim: integer, values: pacile.Matrix, rows?: pacile.Matrix, by_row?: boolean)
 
----Gives the errors among rows without groups, for a run of claims: a row for each, of the rows and the errors.
----@alias pacile.EmitErrors fun(first: integer, totals: pacile.Matrix)
+---Gives the errors among rows without groups, for a run of claims. `count` gets 1 for each row to look at, or nil for
+---all, and gives a row for each claim: the rows that count, and the errors.
+---@alias pacile.EmitErrors fun(first: integer, count: fun(among?: pacile.Matrix): pacile.Matrix)
 
 ---@class pacile.Observer
 ---@field stage string
 ---@field claims integer
 ---@field prepare fun(batch: pacile.Batch): pacile.Batch sees every row, and puts them in the model's columns
----@field observe fun(batch: pacile.Batch, emit: pacile.Emit, emit_errors: pacile.EmitErrors) sees the rows of one subset
+---@field observe fun(batch: pacile.Batch, emit: pacile.Emit, emit_errors: pacile.EmitErrors) sees the rows of any subset
+
+---@param subsets (fun(batch: pacile.Batch): integer[]?)[]
+---@param batch pacile.Batch
+---@return integer[]? union nil for all the rows
+---@return table<integer, pacile.Matrix> members of each subset, if there are several: 1 for each that is in the union
+local function union_of(subsets, batch)
+  if not subsets[2] then
+    return subsets[1](batch), {}
+  end
+  local size, members, any = batch.data:size(), {}, core.matrix.zeros(batch.data:size(), 1)
+  for subset, rows_of in ipairs(subsets) do
+    local rows = rows_of(batch)
+    members[subset] = core.matrix.zeros(size, 1) + (rows and 0 or 1)
+    for _, row in ipairs(rows or {}) do
+      members[subset]:set(row, 1, 1)
+    end
+    any:add_scaled(members[subset])
+  end
+  local union = core.matrix.between(any, 1, math.huge)
+  for subset, own in ipairs(members) do
+    members[subset] = own:select_rows(union)
+  end
+  return union, members
+end
 
 ---@param measured pacile.Measured
 ---@param observer pacile.Observer
@@ -47,19 +73,23 @@ return function(measured, observer)
 
   rows:each(observer.stage, function(given)
     local prepared = observer.prepare(given)
-    for subset, rows_of in ipairs(measured.subsets) do
-      local chosen = rows_of(given)
-      local part = (not chosen or #chosen == prepared.data:size()) and prepared
-        or chosen[1] and batches.select(prepared, chosen)
-      if part then
-        observer.observe(part, function(claim, values, counted, by_row)
-          add((claim - 1) * subsets + subset, values, not by_row and part.data.groups or nil, counted)
-        end, function(first, totals)
-          local place = (first - 1) * subsets + subset
-          errors[place] = errors[place] and errors[place]:add_scaled(totals) or totals
-        end)
-      end
+    local union, members = union_of(measured.subsets, given)
+    if union and not union[1] then
+      return
     end
+    local part = union and #union < prepared.data:size() and batches.select(prepared, union) or prepared
+    observer.observe(part, function(claim, values, counted, by_row)
+      for subset = 1, subsets do
+        local among = members[subset] and subgroups.split(members[subset], 1, values, counted)[1]
+          or { values = values, rows = counted }
+        add((claim - 1) * subsets + subset, among.values, not by_row and part.data.groups or nil, among.rows)
+      end
+    end, function(first, count)
+      for subset = 1, subsets do
+        local place, totals = (first - 1) * subsets + subset, count(members[subset])
+        errors[place] = errors[place] and errors[place]:add_scaled(totals) or totals
+      end
+    end)
   end)
   finish_groups(function(means)
     local by_place = {}

@@ -1,6 +1,7 @@
--- Another model's outputs, in place of a learner: makes the model that passes them on. Rows are set aside only for
--- what must be fixed before measuring.
+-- A predictor that exists, in place of a learner: a model on fresh rows, or another model's outputs, for which it makes
+-- the model that passes them on. Rows are set aside only for what must be fixed before measuring.
 local base = require "pacile.learner.base"
+local batches = require "pacile.data.batches"
 local catalog = require "pacile.loss.catalog"
 local check = require "pacile.support.check"
 local copies = require "pacile.data.copies"
@@ -8,15 +9,18 @@ local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
 local fingerprint = require "pacile.model.fingerprint"
+local fresh = require "pacile.certify.fresh"
 local goal = require "pacile.certify.goal"
 local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
 local model = require "pacile.model"
+local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
 local refit = require "pacile.learner.stream"
 local reservoir = require "pacile.data.reservoir"
 local schemas = require "pacile.data.schema"
 local scorers = require "pacile.model.scorers"
+local spooled = require "pacile.certify.stream.spooled"
 local store = require "pacile.loss.store"
 local training_rows = require "pacile.certify.training"
 
@@ -89,57 +93,121 @@ end
 
 ---@param rows pacile.Batches
 ---@param job pacile.StreamJob
+---@return pacile.LossDefinition
+local function loss_of(rows, job)
+  return protocol.of(job.state and job.state.loss or loss_for(example_of(rows), job))
+end
+
+---Whether a goal's thresholds are taken from the rows that test them.
+---@param rows pacile.Batches
+---@param job pacile.StreamJob
 ---@param unit pacile.UnitKind
----@return number[]? limit
-local function set_aside_for(rows, job, unit)
-  local goals, loss = job.settings.goal, protocol.of(loss_for(example_of(rows), job))
-  return goals and not goal.needs_no_calibration(goals, loss, rows.schema, unit) and FOR_THRESHOLDS
-    or loss.adapt and FOR_LOSS or nil
+---@return boolean
+local function is_chosen(rows, job, unit)
+  return job.settings.goal ~= nil and (not job.state or job.state.head.kind == "given")
+    and goal.needs_no_calibration(job.settings.goal, loss_of(rows, job), (job.state or rows).schema, unit)
 end
 
 ---@param rows pacile.Batches
 ---@param job pacile.StreamJob
----@return pacile.Partitioned
+---@param unit pacile.UnitKind
+---@return number[]? limit
+local function set_aside_for(rows, job, unit)
+  if job.settings.goal and not is_chosen(rows, job, unit) then
+    return not (job.state and goal.held_out_scores(job.state)) and FOR_THRESHOLDS or nil
+  end
+  return not job.state and loss_of(rows, job).adapt and FOR_LOSS or nil
+end
+
+---@param rows pacile.Batches
+---@param job pacile.StreamJob
+---@return fun(data: pacile.Data): pacile.Data puts rows in the columns that are measured
+local function aligner(rows, job)
+  local schema = not job.state and (loss_of(rows, job).reads_rows and rows.schema or narrowed(rows.schema))
+  return function(data)
+    return schema and schemas.align(schema, data) or (predict.examples(job.state, data))
+  end
+end
+
+---@class pacile.GivenRows: pacile.Partitioned
+---@field measured pacile.Batches the rows, in only the columns that are measured if it is a rule
+---@field sample? pacile.Data for a goal: all those rows, or in the leading process a sample
+---@field keep_new? pacile.NewRows
+---@field finding? table what the certificate says of rows that were learnt from
+
+---@param rows pacile.Batches
+---@param job pacile.StreamJob
+---@return pacile.GivenRows
 function given.split(rows, job)
-  local settings = job.settings
+  local settings, align = job.settings, aligner(rows, job)
   if settings.method ~= "holdout" or settings.learner or settings.kernel ~= "auto" then
     check.fail("pacile.certify: nothing is learnt from given outputs, so they take no method, learner or kernel")
   end
-  local most = settings.goal and not rows.whole and settings.sample_rows
-  local sample = most
+  local is_rule, most = (job.state or rows).schema.given, settings.sample_rows
+  local sample = is_rule and settings.goal and not rows.whole
     and reservoir.new { share = 1.2 * most / rows.count, rows = most, bytes = SAMPLE_BUDGET_SHARE * rows.budget }
+  local compare, conclude = fresh.comparer("model:certify", { job.state }, settings, rows)
+  local measured, keep = rows, nil
+  if is_rule and rows.are_files then
+    keep, measured = spooled(rows)
+  end
   local parted = copies.split(rows, settings, function(units, unit)
     local limit = set_aside_for(rows, job, unit)
     return limit and (settings.held_share and 1 - settings.held_share or math.min(limit[1], limit[2] / units)) or 0
-  end, sample and function(own)
-    sample:add(own, digest.draws(own.positions, rows.count))
-  end or nil)
+  end, function(batch)
+    local own = check.merge(batch, { data = align(batch.data) })
+    compare { own.data }
+    if rows.whole then
+      measured = check.merge(rows, { whole = batches.batch(own.data, 0) })
+    elseif keep then
+      keep(own)
+    end
+    if sample then
+      sample:add(batch, digest.draws(batch.positions, rows.count))
+    end
+  end) --[[@as pacile.GivenRows]]
   local drawn = sample and sample:finish(rows) or rows.whole
-  parted.sample = settings.goal and drawn and drawn.data
+  parted.measured, parted.sample = measured, settings.goal and drawn and drawn.data
+  parted.keep_new, parted.finding = conclude(parted.originals ~= nil)
   return parted
 end
 
+---@param parted pacile.GivenRows
+---@param job pacile.StreamJob
+---@param sample? pacile.Data
+---@return pacile.Model
+---@return pacile.Data? sample in its columns
+local function model_for(parted, job, sample)
+  local data = sample and aligner(parted.rows, job)(sample)
+  if job.state then
+    return model.new(job.state), data
+  end
+  data = data or aligner(parted.rows, job)(example_of(parted.rows))
+  local task = base.task(sample and data or data:select { 1 }, loss_for(data, job))
+  return given.model(dataset.schema(task.data), task.loss_object, task.y, nil, task.raw), task.data
+end
+
 ---What hold-out has after learning.
----@param parted pacile.Partitioned
+---@param parted pacile.GivenRows
 ---@param job pacile.StreamJob
 ---@return pacile.Model in every process
 ---@return nil
 ---@return pacile.Prepared
 ---@return pacile.TrainingUse
 function given.prepare(parted, job)
-  local rows, settings, made = parted.rows, job.settings, nil
-  local limit = set_aside_for(rows, job, parted.split.unit)
-  local sample = limit and training_rows(parted, job).sample or parted.sample
+  local rows, settings, unit, made = parted.rows, job.settings, parted.split.unit, nil
+  local is_set_aside = set_aside_for(rows, job, unit)
+  local sample = is_set_aside and training_rows(parted, job).sample or parted.sample
   local prepared = job.comm:broadcast(function()
-    local narrow = protocol.of(loss_for(example_of(rows), job)).reads_rows and check.merge or narrowed
-    local data = sample and schemas.align(narrow(rows.schema), sample) or example_of(rows)
-    local task = base.task(sample and data or data:select { 1 }, loss_for(data, job))
-    local found = { assumptions = { UNSEEN } }
-    made = given.model(narrow(dataset.schema(task.data)), task.loss_object, task.y, nil, task.raw)
+    local found, data = { assumptions = { job.state and fresh.UNSEEN or UNSEEN } }, nil
+    made, data = model_for(parted, job, sample)
+    local state, chosen = model.state(made), is_chosen(rows, job, unit)
     if settings.goal then
-      local state = model.state(made)
-      made, found.thresholds = goal.plan(state, goal.scores_on(state, task.data), task.y, settings, not limit)
-      found.repeats = fingerprint.of(task.data).repeats
+      local scored = (is_set_aside or chosen) and goal.scores_on(state, data) or goal.held_out_scores(state)
+      made, found.thresholds = goal.plan(state, scored, scored.y, settings, chosen)
+      found.repeats = data and fingerprint.of(data).repeats
+    elseif state.rule then
+      found.thresholds = goal.plan_of(state)
     end
     return found
   end)

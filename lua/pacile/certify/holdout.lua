@@ -12,6 +12,8 @@ local groups = require "pacile.data.groups"
 local inequality = require "pacile.certify.inequality"
 local measure = require "pacile.certify.measure"
 local model = require "pacile.model"
+local predict = require "pacile.model.predict"
+local range = require("pacile.math.batch").range
 local refit = require "pacile.learner.stream"
 local scope = require "pacile.certify.scope"
 local signs = require "pacile.data.signs"
@@ -77,7 +79,7 @@ local function foreign(fitted)
   }
 end
 
----@param parted pacile.Partitioned
+---@param parted pacile.Partitioned|pacile.GivenRows
 ---@param job pacile.StreamJob
 ---@param stake? number
 ---@return pacile.Measured|{ finding: table, constant_on?: function }
@@ -88,7 +90,7 @@ local function held_out_rows(parted, job, stake)
   end
   local finding = scope.of(parted.rows.schema, made.unit, math.max(made.boundary, made.earliest or -math.huge),
     made.latest)
-  finding.seed, finding.copies = job.settings.seed, originals and true
+  finding.seed, finding.copies = not job.state and job.settings.seed or nil, originals and true
   finding.notes[#finding.notes + 1] = originals and scope.COPIES
   local subsets = { held_out, originals and originals.measured }
   -- Rows with no group may depend on each other as those of a group do.
@@ -98,13 +100,23 @@ local function held_out_rows(parted, job, stake)
       return units.named_rows(batch.data, made:held_out(batch))
     end
   end
+  local learnt = parted.finding or { notes = {} }
+  finding.scope = learnt.scope or finding.scope
+  table.move(learnt.notes, 1, #learnt.notes, #finding.notes + 1, finding.notes)
+  for place = 2, parted.keep_new and math.max(2, #subsets) or 0 do
+    local rows_of = subsets[place] or held_out
+    subsets[place] = function(batch)
+      return parted.keep_new({ (predict.examples(job.state, batch.data)) },
+        rows_of(batch) or range(1, batch.data:size()))
+    end
+  end
   return {
-    rows = parted.rows,
+    rows = parted.measured or parted.rows,
     subsets = subsets,
     units = made.units,
     sampling = { sequential = made.unit == "period", stake = stake },
     finding = finding,
-    constant_on = originals and originals.measured or made.unit == "period" and held_out or nil,
+    constant_on = (originals or parted.keep_new) and subsets[2] or made.unit == "period" and held_out or nil,
   }
 end
 
@@ -160,36 +172,37 @@ end
 
 ---@alias pacile.TrainingUse { rows: integer, sample_rows: integer, learnt_rows: integer, note?: string }
 
----@param parted pacile.Partitioned
+---@param parted pacile.Partitioned|pacile.GivenRows
 ---@param job pacile.StreamJob
 ---@return any predictor
 ---@return pacile.Certificate
 ---@return pacile.TrainingUse?
 function holdout.certify(parted, job)
-  local settings, rows = job.settings, parted.rows
-  local predictor, fitted, prepared, used = (rows.schema.given and given.prepare or learn)(parted, job)
+  local settings, rows, is_given = job.settings, parted.rows, parted.measured ~= nil
+  local predictor, fitted, prepared, used = (is_given and given.prepare or learn)(parted, job)
   local measurement = held_out_rows(parted, job, prepared.stake) --[[@as pacile.Measurement]]
   measurement.finding.assumptions = prepared.assumptions
   if not model.validator.accepts(predictor) then
     measurement.predictor = foreign(fitted --[[@as pacile.Fitted]])
     return predictor, measure.certify(measurement, settings)
-  elseif settings.goal then
+  elseif prepared.thresholds then
     predictor, measurement.choices = goal.fit_threshold(predictor, prepared.thresholds, measurement, settings.delta)
   end
   measurement.predictor = measure.predictor(model.state(predictor), job.progress)
-  if rows.schema.given and not settings.goal then
+  if is_given and not settings.goal then
     local issued = measure.certify(measurement, settings)
     return model.certified(predictor, issued), issued, used
   end
   -- The held-out rows have shaped the threshold of a goal.
   local recorder = fingerprint.recorder(settings.goal and rows.count or used.rows, parted.split.units)
   function measurement.visit(batch, aligned)
-    local digests = not rows.schema.given and rawequal(aligned.y, batch.data.y) and batch.digests
-      or digest.rows(aligned)
+    local is_as_read = rawequal(aligned.y, batch.data.y) and (not is_given or rawequal(aligned.x, batch.data.x))
+    local digests = is_as_read and batch.digests or digest.rows(aligned)
     recorder.add(digests, aligned, not settings.goal and copies.training(parted, batch) or nil)
   end
   local issued = measure.certify(measurement, settings)
-  local learnt_from = recorder.finish(rows.comm, parted.likeness and not rows.schema.given and 0 or prepared.repeats)
+  local learnt_from = recorder.finish(rows.comm, parted.likeness and not is_given and 0 or prepared.repeats)
+  learnt_from = job.state and fingerprint.including(job.state.fingerprint, learnt_from) or learnt_from
   return fitting.within_size(model.certified(predictor, issued, learnt_from), settings), issued, used
 end
 

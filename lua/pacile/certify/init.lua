@@ -7,9 +7,11 @@ local copies = require "pacile.data.copies"
 local dataset = require "pacile.data.dataset"
 local given_outputs = require "pacile.certify.given"
 local goal = require "pacile.certify.goal"
+local inputs = require "pacile.data.inputs"
 local measure = require "pacile.certify.measure"
 local memory = require "pacile.support.memory"
 local model = require "pacile.model"
+local predict = require "pacile.model.predict"
 local protocol = require "pacile.loss.protocol"
 local signs = require "pacile.data.signs"
 local stream = require "pacile.certify.stream"
@@ -96,6 +98,24 @@ local function labels_of(schema, job)
   return name == "hamming" and schema.outputs or 1
 end
 
+---A model that is to be certified again, with the subgroups of these rows.
+---@param given pacile.Model
+---@param schema pacile.Schema
+---@param settings table
+---@return pacile.ModelState
+local function with_subgroups(given, schema, settings)
+  local state = model.parts(given) --[[@as pacile.ModelState]]
+  -- An earlier certificate may have a say in how ties fall.
+  state.certificate = nil
+  if schema.by and schema.by ~= state.schema.by then
+    if state.rule and state.rule.thresholds and not settings.goal then
+      check.fail("model:certify: the model's thresholds are for other subgroups, so by needs a goal")
+    end
+    state.schema, state.rule = check.merge(state.schema, { by = schema.by }), not settings.goal and state.rule or nil
+  end
+  return state
+end
+
 ---@param rows pacile.Batches
 ---@param job pacile.StreamJob
 ---@return any predictor
@@ -109,8 +129,10 @@ local function run(rows, job)
   if rows.schema.by and not method.takes_any_rows then
     check.fail('pacile.certify: method = "%s" does not go with by; use hold-out', settings.method)
   end
-  subgroups.names(rows.schema)
-  local parted = rows.schema.given and given_outputs.split(rows, job) or copies.split(rows, settings, training_share)
+  job.state = job.model and with_subgroups(job.model, rows.schema, settings)
+  subgroups.names((job.state or rows).schema)
+  local parted = (job.state or rows.schema.given) and given_outputs.split(rows, job)
+    or copies.split(rows, settings, training_share)
   if method.takes_any_rows then
     return method.certify(parted, job)
   elseif parted.split.unit == "period" then
@@ -149,6 +171,8 @@ end
 ---What the command adds to a job.
 ---@class pacile.StreamExtras
 ---@field comm? pacile.Communicator
+---@field model? pacile.Model to certify, in place of learning one
+---@field warn? fun(warnings: string[]) is told what the reader left out or decided
 ---@field held_bytes? number that rows in memory take of the cap
 ---@field loss_name? string
 ---@field loss_for? fun(sample: pacile.Data): pacile.Loss
@@ -159,6 +183,7 @@ end
 ---@return any predictor
 ---@return pacile.Certificate|string certificate or the problem
 function certify.run(data, settings, extras)
+  local state = extras and extras.model and model.state(extras.model)
   if not settings.stream then
     local held, budget = extras and extras.held_bytes or 0, math.huge
     if settings.memory then
@@ -166,22 +191,34 @@ function certify.run(data, settings, extras)
       settings = check.merge(settings,
         { progress = memory.reporting(memory.watch(settings.memory, held), settings.progress) })
     end
-    local rows = batches.of(checked(data, settings), settings.progress)
+    local rows = batches.of(state and units.as_set(data, settings) or checked(data, settings), settings.progress)
     local predictor, issued = run(rows, { settings = settings, comm = rows.comm, budget = budget,
-      progress = settings.progress } --[[@as any]])
+      progress = settings.progress, model = extras and extras.model } --[[@as any]])
     return predictor, issued
   end
   return stream.run(data, settings, extras, function(rows, job)
     local loss
     function rows.loss_of(batch)
       loss = loss or job.loss_for and protocol.of(job.loss_for(batch)) or loss_of(batch, settings)
-      return loss
+      -- The rows of a rule are read apart from it, so their classes are not yet its own.
+      return not (state and state.schema.given) and loss or nil
     end
+    rows.takes_new_classes = state and protocol.of(state.loss).with_unseen
     local predictor, issued, used = run(rows, job)
-    local parts = model.parts(predictor)
-    parts.report = check.merge(parts.report, stream.report(rows, used --[[@as pacile.TrainingUse]]))
+    local parts, report = model.parts(predictor), stream.report(rows, used --[[@as pacile.TrainingUse]])
+    parts.report = state and parts.report or check.merge(parts.report, report)
+    if job.warn then
+      job.warn(report.warnings or {})
+    end
     return model.new(parts), issued
   end)
+end
+
+---@param data any
+---@return boolean
+local function is_streamed(data)
+  return type(data) == "string" or type(data) == "function"
+    or type(data) == "table" and type(rawget(data, 1)) == "string"
 end
 
 ---Learns a predictor, and bounds its expected loss on new data. Files and batches are streamed. Rows that can't be
@@ -191,8 +228,71 @@ end
 ---@return pacile.Model? model
 ---@return pacile.Certificate|string certificate
 function certify.certify(data, options)
-  local are_paths = type(data) == "string" or type(data) == "table" and type(rawget(data, 1)) == "string"
-  return certify.run(data, certify.settings(options, are_paths or type(data) == "function"))
+  return certify.run(data, certify.settings(options, is_streamed(data)))
+end
+
+local MODEL_VALIDATORS = check.merge(measure.validators, goal.validators, stream.validators)
+
+---The settings for certifying a model again.
+---@param given pacile.Model
+---@param options any
+---@param is_stream? boolean
+---@return table
+function certify.model_settings(given, options, is_stream)
+  check.settings("model:certify", options, MODEL_VALIDATORS)
+  return certify.settings(check.merge(options or {}, { loss = model.state(given).loss }), is_stream)
+end
+
+---The options that read fresh rows for a model. A rule's other columns are read too, to find groups, time and copies.
+---@param given pacile.Model
+---@return pacile.ReadOptions
+function certify.read_options(given)
+  local schema = model.state(given).schema
+  local own = schema.given
+  if not own or inputs.of(schema).inner or schema.sequences then
+    return { like = given }
+  end
+  local answers = own.row_loss and {} or schema.tags and { tags = schema.tags }
+    or schema.target and { target = schema.target, categorical = { schema.target, (own.predicted or {})[1] } }
+    or { [schema.quantities and "quantity" or "labels"] = schema.labels }
+  return check.merge(schema.cell_options or {}, own, answers,
+    { by = schema.by, groups = schema.groups, time = schema.time })
+end
+
+---Fresh rows in memory, as `certify.run` takes them.
+---@param given pacile.Model
+---@param data any
+---@return pacile.Data
+function certify.rows_for(given, data)
+  local state, own = model.state(given), dataset.check(data, "the data")
+  local by = dataset.schema(own).by
+  return state.schema.given and own
+    or (predict.examples(check.merge(state, { schema = check.merge(state.schema, { by = by }) }), own))
+end
+
+---@class pacile.FreshOptions: pacile.UnitOptions, pacile.StreamOptions
+---@field delta? number the chance that the bound is wrong; 0.05 by default
+---@field per_label? boolean as in `certify`
+---@field goal? table<string, number> a goal for a new rule. Without it, a rule that the model has is tested again
+---@field positive? string|number as in `certify`
+---@field progress? pacile.ProgressFunction is told how far the work has come
+
+---Certifies `predict` on rows that played no part in making or choosing the model. The second result is a copy of the
+---model that carries the certificate. Files and batches are streamed, as by `certify`.
+---@param given pacile.Model
+---@param data pacile.Data|string|string[]|fun(): function
+---@param options? pacile.FreshOptions
+---@return pacile.Certificate? certificate
+---@return pacile.Model|string certified
+function certify.of_model(given, data, options)
+  local settings = certify.model_settings(given, options, is_streamed(data))
+  if not is_streamed(data) then
+    data = certify.rows_for(given, data)
+  elseif type(data) ~= "function" then
+    settings.read = check.merge(certify.read_options(given), settings.read or {})
+  end
+  local certified, issued = certify.run(data, settings, { model = given })
+  return certified and issued --[[@as pacile.Certificate]], certified or issued --[[@as string]]
 end
 
 return certify

@@ -4,7 +4,6 @@ local certify = require "pacile.certify"
 local check = require "pacile.support.check"
 local console = require "pacile.command.console"
 local flags = require "pacile.command.flags"
-local fresh = require "pacile.certify.fresh"
 local input = require "pacile.command.input"
 local labelled = require "pacile.command.labelled"
 local models = require "pacile.model"
@@ -68,19 +67,17 @@ local function write(arguments, model)
   return certificate.goal and not certificate.goal.met and 3 or 0
 end
 
----Certifies a saved model on fresh rows. Its goals get a new threshold.
+---The model of --model. Its goals join the options, so that they get a new threshold.
 ---@param arguments table
 ---@param options table
----@return integer status
-local function run_again(arguments, options)
-  local extra = check.merge(flags.options(arguments, check.merge(streaming.flags, flags.loss)), { loss = arguments.loss,
-    seed = options.seed, method = options.method, kernel = options.kernel, held_share = options.held_share,
-    stages = options.stages, prior_share = options.prior_share, model_size = options.model_size })
-  if next(extra) or arguments.file[2] then
-    console.stop(("--model takes one file of fresh rows, and does not go with %s"):format(
-      next(extra) and "--" .. tostring(check.sorted_keys(extra)[1]):gsub("_", "-") or "a second"), 2)
+---@return pacile.Model
+local function saved_model(arguments, options)
+  local extra = check.merge(flags.options(arguments, flags.loss), { loss = arguments.loss, seed = options.seed,
+    method = options.method, kernel = options.kernel, held_share = options.held_share, stages = options.stages,
+    prior_share = options.prior_share, model_size = options.model_size })
+  if next(extra) then
+    console.stop(("--model does not go with --%s"):format((tostring(check.sorted_keys(extra)[1]):gsub("_", "-"))), 2)
   end
-  output.check(arguments.output, several.paths(arguments))
   local model = structure.load_model(arguments.model, arguments)
   local state = models.state(model)
   if state.rule and not options.goal then
@@ -92,8 +89,7 @@ local function run_again(arguments, options)
   if state.rule and state.rule.positive and not (options.goal.coverage or options.goal.error) then
     options.positive = options.positive or (state.schema.classes or {})[state.rule.positive] or state.rule.positive
   end
-  local data = labelled.read(check.merge(arguments, { file = arguments.file[1] }), model)
-  return write(arguments, (select(2, fresh.certify(model, data, options))))
+  return model
 end
 
 ---@param arguments table
@@ -106,19 +102,21 @@ local function run(arguments)
   options = check.merge(options, labelled.unit_options(arguments, "certify"), { progress = console.progress })
   if arguments.structure and (arguments.loss or next(flags.options(arguments, flags.loss))) then
     console.stop("--structure is the loss, so it goes with neither --loss nor a loss's settings", 2)
-  elseif arguments.model then
-    return run_again(arguments, options)
-  elseif arguments.stream or arguments.mpi then
-    options.loss = structure.loss(arguments)
-    return streaming.run(arguments, options, loss_for, write)
+  end
+  local given = arguments.model and saved_model(arguments, options)
+  if arguments.stream or arguments.mpi then
+    options.loss = not given and structure.loss(arguments) or nil
+    return streaming.run(arguments, options, loss_for, write, given)
   end
   local cap = flags.options(arguments, streaming.flags).memory
-  local settings = console.checking_usage(certify.settings, check.merge(options, { memory = cap }))
+  local settings = streaming.settings(check.merge(options, { memory = cap }), given)
   output.check(arguments.output, several.paths(arguments))
-  local data = input.warn(several.read(arguments), not arguments.json and "claim" or nil)
-  settings.loss = loss_for(arguments, data)
+  local data = input.warn(several.read(arguments, given and certify.read_options(given)),
+    not arguments.json and "claim" or nil)
+  data = given and certify.rows_for(given, data) or data
+  settings.loss = settings.loss or loss_for(arguments, data)
   collectgarbage()
-  return write(arguments, (certify.run(data, settings, { held_bytes = 1024 * collectgarbage("count") })))
+  return write(arguments, (certify.run(data, settings, { held_bytes = 1024 * collectgarbage("count"), model = given })))
 end
 
 return {

@@ -55,9 +55,10 @@ end
 
 ---@param arguments table
 ---@param like? pacile.Model
+---@param defaults? pacile.ReadOptions
 ---@return pacile.Data
-function input.read(arguments, like)
-  local options = options_from(arguments, like)
+function input.read(arguments, like, defaults)
+  local options = check.merge(defaults or {}, options_from(arguments, like))
   if arguments.file ~= "-" then
     return console.expect(read.file(arguments.file, options))
   end

@@ -87,9 +87,10 @@ local function read_united(paths, options)
 end
 
 ---@param arguments table whose `file` is a list
+---@param defaults? pacile.ReadOptions
 ---@return pacile.Data
-function several.read(arguments)
-  local paths, options, list = arguments.file, flags.for_reader(arguments), {}
+function several.read(arguments, defaults)
+  local paths, options, list = arguments.file, check.merge(defaults or {}, flags.for_reader(arguments)), {}
   if arguments.sample_rows then
     console.stop("--sample-rows goes with --stream", 2)
   end
@@ -104,9 +105,10 @@ function several.read(arguments)
     return console.expect(refusal.catch(read_united, paths, options))
   end
   for index, path in ipairs(paths) do
-    list[index] = input.read(check.merge(arguments, { file = path }))
+    list[index] = input.read(check.merge(arguments, { file = path }), options.like, defaults)
     if list[index].y == nil then
-      console.stop(path .. " has no labels: name them with --labels, --tags, --target, --quantity or --xml")
+      console.stop(path .. (defaults and " lacks the model's label columns, so there is nothing to measure against"
+        or " has no labels: name them with --labels, --tags, --target, --quantity or --xml"))
     end
   end
   return #list == 1 and list[1] or align.concat(list)

@@ -82,12 +82,7 @@ function digest.distinct_rows(digests)
 end
 
 ---A number from [0, 1) for each of some digests or other whole numbers. Another salt gives independent ones.
----@param keys pacile.Matrix
----@param salt integer
----@return pacile.Matrix
-function digest.draws(keys, salt)
-  return core.digest.add_rows(keys:copy(), core.matrix.zeros(keys:shape(), 1) + salt):scale(2 ^ -53)
-end
+digest.draws = core.digest.draws
 
 ---A generator that depends on the rows as well as the seed.
 ---@param total integer a digest of all the rows

@@ -11,6 +11,8 @@ local reservoir = {}
 
 -- At level n, the threshold is 2^(−n / STEPS).
 local STEPS, LEVELS = 16, 16 * 48
+-- Dropping rows copies all the others, so it waits until they take this share of the limits.
+local MOST_SPARE = 0.3
 
 ---The bytes that a row counts for: itself, each non-zero cell, and its other inputs, as their kind says.
 ---@alias pacile.RowCosts { row: number, cell: number, input: "stored"|"learning" }
@@ -29,6 +31,7 @@ local STORED = { row = 200, cell = 24, input = "stored" }
 ---@field overflowed boolean a limit has lowered the threshold
 ---@field package limits pacile.ReservoirLimits
 ---@field package level integer
+---@field package spare number the share of the limits that rows above the threshold take, until they are dropped
 ---@field package counts number[] the rows at each level, from 0
 ---@field package bytes number[]
 ---@field package parts { batch: pacile.Batch, draws: pacile.Matrix }[]
@@ -64,20 +67,28 @@ local function bytes_of(data, costs)
 end
 
 ---@param self pacile.Reservoir
+local function drop_spare(self)
+  local kept = {}
+  for _, part in ipairs(self.parts) do
+    local rows = core.matrix.between(part.draws, 0, self.threshold)
+    kept[#kept + 1] = rows[1] and { batch = batches.select(part.batch, rows), draws = part.draws:select_rows(rows) }
+  end
+  self.parts, self.spare = kept, 0
+end
+
+---@param self pacile.Reservoir
 local function keep_to_limits(self)
   local count, bytes, level = 0, 0, LEVELS
   while level > self.level and count + self.counts[level] <= self.limits.rows
     and bytes + self.bytes[level] <= self.limits.bytes do
     count, bytes, level = count + self.counts[level], bytes + self.bytes[level], level - 1
   end
-  if level > self.level then
-    local kept = {}
+  for place = self.level + 1, level do
+    self.spare = self.spare + math.max(self.counts[place] / self.limits.rows, self.bytes[place] / self.limits.bytes)
     self.level, self.threshold, self.overflowed = level, THRESHOLDS[level], true
-    for _, part in ipairs(self.parts) do
-      local rows = core.matrix.between(part.draws, 0, self.threshold)
-      kept[#kept + 1] = rows[1] and { batch = batches.select(part.batch, rows), draws = part.draws:select_rows(rows) }
-    end
-    self.parts = kept
+  end
+  if self.spare > MOST_SPARE then
+    drop_spare(self)
   end
 end
 
@@ -110,6 +121,9 @@ function Reservoir:finish(rows)
   -- A level that overflowed in one process still overflows in the sum.
   self.counts, self.bytes = rows.comm:sum_list(self.counts), rows.comm:sum_list(self.bytes)
   keep_to_limits(self)
+  if self.spare > 0 then
+    drop_spare(self)
+  end
   local own, sets, keys, count = {}, {}, {}, 0
   for place = self.level + 1, LEVELS do
     count = count + self.counts[place]
@@ -141,7 +155,8 @@ end
 ---@return pacile.Reservoir
 function reservoir.new(limits)
   local level = limits.share < 1 and level_of(limits.share) or 0
-  local self = { limits = limits, level = level, threshold = THRESHOLDS[level], overflowed = false, parts = {} }
+  local self = { limits = limits, level = level, threshold = THRESHOLDS[level], overflowed = false, parts = {},
+    spare = 0 }
   self.counts, self.bytes = core.matrix.zeros(1, LEVELS):row(1), core.matrix.zeros(1, LEVELS):row(1)
   return setmetatable(self, Reservoir)
 end

@@ -7,7 +7,7 @@ local copies = require "pacile.data.copies"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
-local layout = require "pacile.data.layout"
+local distinct = require "pacile.data.distinct"
 local units = require "pacile.data.units"
 
 local fingerprint = {}
@@ -30,6 +30,8 @@ local OVER_CHANCE, LEVEL = 1.5, 1e-3
 -- A smaller share of repeats is taken for copies with no test, as leaving so few rows out costs little.
 local FEW_REPEATS = 0.05
 local DIGESTS = 1 << 53
+-- Of a stream, about this many rows show how often rows repeat.
+local REPEAT_SAMPLE = 100000
 
 ---@param count integer of the digests that it is for
 ---@return { bytes: string, thinning: integer }
@@ -108,7 +110,7 @@ local function repeated_share(digests)
       repeated, is_repeated[first] = repeated + (is_repeated[first] and 1 or 2), true
     end
   end
-  return repeated / rows
+  return repeated / math.max(rows, 1)
 end
 
 ---@param data pacile.Data
@@ -134,10 +136,9 @@ end
 
 ---For a model that a further data set has had a say in, as on the threshold of a goal.
 ---@param known? pacile.Fingerprint
----@param data pacile.Data
+---@param own pacile.Fingerprint of that data set
 ---@return pacile.Fingerprint
-function fingerprint.including(known, data)
-  local own = fingerprint.of(data)
+function fingerprint.including(known, own)
   local totals = known and table.move(known.totals, 1, #known.totals, 1, {}) or {}
   totals[#totals + 1] = own.totals[1]
   return check.merge(known or own, { totals = totals })
@@ -158,46 +159,88 @@ end
 
 ---@param filter pacile.Filter
 ---@param digests pacile.Matrix
----@param rows integer[] theirs
----@param chance number that one is among those of the filter by chance
----@return integer[]? those that the filter shows to be new, if it has more of the others than chance explains
-local function new_among(filter, digests, rows, chance)
-  local hashes, new, known = filter.hashes or 1, {}, 0
+---@return pacile.Matrix 1 for each that the filter has, 0 for each that it lacks, and −1 if it takes no such row
+---@return number the chance of a false 1
+local function probe(filter, digests)
+  local hashes = filter.hashes or 1
   local found, filled = core.digest.probe(digests, core.codec.from_base64(filter.bits), filter.thinning, hashes)
-  for place, answer in ipairs(found:column(1)) do
-    new[#new + 1], known = answer == 0 and rows[place] or nil, known + (answer > 0 and 1 or 0)
-  end
-  local least = known > 0 and 1 - core.bound.binomial { delta = LEVEL } { errors = #new, m = #new + known } or 0
-  return least > filled ^ hashes + OVER_CHANCE * chance and new or nil
+  return found, filled ^ hashes
 end
 
----If the model learnt from some of these rows, the others.
----@param known? pacile.Fingerprint
+---Whether a filter has more of some rows or groups than chance explains.
+---@param filter pacile.Filter
+---@param known number
+---@param new number
+---@param chance number that one is among those of the filter by chance
+---@return boolean
+local function has_too_many(filter, known, new, chance)
+  return known > 0 and 1 - core.bound.binomial { delta = LEVEL } { errors = new, m = new + known }
+    > select(2, probe(filter, core.matrix.zeros(0, 1))) + OVER_CHANCE * chance
+end
+
+---What a model recognises of some rows.
+---@class pacile.Overlap
+---@field is_same boolean they are a data set that it learnt from
+---@field rows? "some"|"all" of them were learnt from
+---@field groups? "some"|"all" likewise
+
+---Compares rows that come in batches with those that a model learnt from.
+---@param known pacile.Fingerprint
+---@param count? integer of the rows, if they are a stream
+---@return fun(data: pacile.Data) add rows in the model's columns
+---With `has_copies`, their own equal rows say nothing of chance.
+---@return fun(comm: pacile.Communicator, has_copies?: boolean): pacile.Overlap finish
+function fingerprint.comparer(known, count)
+  local own, old_groups, new_groups = { total = 0, old = 0, new = 0, sampled = 0 }, distinct.new(), distinct.new()
+  local function add(data)
+    local digests, names = digest.rows(data), known.groups and group_names(data)
+    local found = probe(known.rows, digests)
+    local old = core.matrix.at_least(found, 1):sum()
+    own.total = (own.total + core.digest.total(digests)) % DIGESTS
+    own.old, own.new = own.old + old, own.new + core.matrix.at_least(found, 0):sum() - old
+    -- Equal rows are sampled together. A common one must not fill the memory.
+    if own.sampled < 4 * REPEAT_SAMPLE then
+      own[#own + 1] = count and digests:select_rows(core.matrix.between(digests, 0, REPEAT_SAMPLE / count * DIGESTS))
+        or digests
+      own.sampled = own.sampled + own[#own]:shape()
+    end
+    if names then
+      local sides = core.matrix.partition(names, probe(known.groups, names) + 1, 2)
+      new_groups:add(sides[1]:column(1))
+      old_groups:add(sides[2]:column(1))
+    end
+  end
+  local function finish(comm, has_copies)
+    local total, old, new, sample = 0, 0, 0, { core.matrix.zeros(0, 1) }
+    for _, theirs in ipairs(comm:all_gather(own)) do
+      total, old, new = (total + theirs.total) % DIGESTS, old + theirs.old, new + theirs.new
+      table.move(theirs, 1, #theirs, #sample + 1, sample)
+    end
+    local chance = math.max(known.repeats or 0, has_copies and 0 or repeated_share(core.matrix.stack(sample)))
+    local olds, news = select(2, old_groups:finish(comm)), select(2, new_groups:finish(comm))
+    return { is_same = fingerprint.is_same(known, total),
+      rows = has_too_many(known.rows, old, new, chance) and (new > 0 and "some" or "all") or nil,
+      groups = has_too_many(known.groups, olds, news, 0) and (news > 0 and "some" or "all") or nil }
+  end
+  return add, finish
+end
+
+---Those of some rows that are shown to be new, where a model learnt from others.
+---@param known pacile.Fingerprint
+---@param overlap pacile.Overlap
 ---@param data pacile.Data in the model's columns
----@param has_copies? boolean its own equal rows are copies, and so say nothing of chance
----@return integer[]?
-function fingerprint.new_rows(known, data, has_copies)
-  local digests = known and digest.rows(data)
-  return known and digests and new_among(known.rows, digests, batch.range(1, data:size()),
-    has_copies and 0 or math.max(known.repeats or 0, repeated_share(digests)))
-end
-
----If the model learnt from some of these groups, the rows of the others.
----@param known? pacile.Fingerprint
----@param data pacile.Data
----@return integer[]?
-function fingerprint.new_groups(known, data)
-  local names, rows = group_names(data)
-  if not (known and known.groups and names) then
-    return nil
+---@param rows integer[]
+---@return integer[]
+function fingerprint.new_rows(known, overlap, data, rows)
+  local found, kept = overlap.rows and probe(known.rows, digest.rows(data)):column(1) or {}, {}
+  local names, named = group_names(data)
+  for place, answer in ipairs(overlap.groups and names and probe(known.groups, names):column(1) or {}) do
+    found[named[place]] = answer ~= 0 and answer or found[named[place]]
   end
-  local leaders = digest.distinct_rows(names)
-  local new = new_among(known.groups, names:select_rows(leaders), batch.select(rows, leaders), 0)
-  local is_new, kept = layout.positions(batch.select(data.groups, new or {})), {}
-  for row, name in ipairs(new and data.groups or {}) do
-    kept[#kept + 1] = (is_new[name] or not units.is_named(dataset.schema(data), name)) and row or nil
+  for _, row in ipairs(rows) do
+    kept[#kept + 1] = (found[row] or 0) == 0 and row or nil
   end
-  return new and kept
+  return kept
 end
 
 ---A warning if the model learnt from some of these rows, or from their groups.
@@ -205,9 +248,14 @@ end
 ---@param data pacile.Data in the model's columns
 ---@return string?
 function fingerprint.overlap(known, data)
-  local is_same = fingerprint.is_same(known, core.digest.total(digest.rows(data)))
-  local what = is_same and "these rows" or fingerprint.new_rows(known, data) and "some of these rows"
-    or fingerprint.new_groups(known, data) and "some of these groups"
+  if not known then
+    return nil
+  end
+  local add, finish = fingerprint.comparer(known)
+  add(data)
+  local found = finish(communicator.new())
+  local what = found.is_same and "these rows" or found.rows and "some of these rows"
+    or found.groups and "some of these groups"
   return what and ("the model learnt from %s, so its loss on them is lower than on new data; measure on fresh rows")
     :format(what) or nil
 end

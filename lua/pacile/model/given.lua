@@ -180,7 +180,7 @@ local function confidences(state, raw)
   local scores, wanted = scores_of(state, raw), answers_of(state)
   local width = select(2, scores:shape())
   if width == 1 and wanted == 2 and state.rule.positive then
-    return matrix.join { scores, scores }
+    return scores:select_columns { 1, 1 }
   elseif width ~= wanted then
     check.fail("this goal needs a score for each of the %d classes or labels, in their order, not %d", wanted, width)
   end

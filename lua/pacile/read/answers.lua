@@ -193,7 +193,11 @@ end
 function target.extend(reading, answers, schema, parts)
   local column, find, new = answers.columns[1], spelling.finder(schema.classes), {}
   local entries = coded_columns.names(reading, column, schema.classes)
-  for _, code in ipairs(cells.codes(column, parts)) do
+  local has_new = false
+  for _, entry in ipairs(entries) do
+    has_new = has_new or entry and not find(entry)
+  end
+  for _, code in ipairs(has_new and cells.codes(column, parts) or {}) do
     local entry = code == code and entries[code + 1]
     if entry and not find(entry) and not new[entry] then
       new[entry] = true

@@ -7,6 +7,7 @@
 ---@class pacile.core.digest
 ---@field add_rows fun(digests: pacile.M, x: pacile.M): pacile.M in place
 ---@field add_texts fun(digests: pacile.M, texts: string[]): pacile.M in place
+---@field draws fun(keys: pacile.M, salt: integer): pacile.M each folded with the salt, and scaled to [0, 1)
 ---@field total fun(digests: pacile.M): integer of the rows in any order; totals add up modulo 2^53
 ---Each row's first equal, which may be itself, and how many differ.
 ---@field first_copies fun(digests: pacile.M): pacile.M, integer

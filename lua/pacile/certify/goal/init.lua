@@ -275,7 +275,9 @@ local function observe(state, plan, measured)
         for part, items in ipairs(sweep.by_subgroup(all, places, #plan)) do
           local tests = plan[part][place]
           if items.are_errors and not data.groups then
-            emit_errors(offsets[tests] + 1, sweep.errors(items, tests.thresholds))
+            emit_errors(offsets[tests] + 1, function(among)
+              return sweep.errors(sweep.by_subgroup(items, among, 1)[1], tests.thresholds)
+            end)
           else
             for index, threshold in ipairs(tests.thresholds) do
               emit(offsets[tests] + index, sweep.at(items, threshold))
@@ -283,7 +285,12 @@ local function observe(state, plan, measured)
           end
         end
       end
-      emit(count + 1, core.matrix.zeros(data:size(), 1))
+      if data.groups then
+        return emit(count + 1, core.matrix.zeros(data:size(), 1))
+      end
+      emit_errors(count + 1, function(among)
+        return core.matrix.new { { among and among:sum() or data:size(), 0 } }
+      end)
     end,
   }), offsets
 end

@@ -29,6 +29,8 @@ local rows = {}
 ---@field warnings string[]
 ---@field topics table<string, pacile.Topic>
 ---@field passes integer
+---@field are_files? boolean
+---@field takes_new_classes? any as for `schema.align`
 ---The loss, if it is known. It checks the answers, so that an error can name their row.
 ---@field loss_of fun(data: pacile.Data): pacile.LossDefinition?
 ---@field package ranges pacile.Range[] this rank's
@@ -59,7 +61,7 @@ end
 ---@return pacile.Batch
 local function new_batch(self, range, given, before)
   local usable, data = catch(function()
-    local aligned = schema.align(self.schema, given)
+    local aligned = schema.align(self.schema, given, self.takes_new_classes)
     local loss = self.loss_of(aligned)
     if loss then
       aligned = signs.for_loss(aligned, loss)
@@ -195,7 +197,8 @@ function rows.survey(list, job)
     end)
   end
   local self = { count = 0, warnings = {}, topics = {}, passes = 1, progress = job.progress, comm = job.comm,
-    budget = job.budget, spool = job.spool, refuse = refusal.throw, loss_of = function() end }
+    budget = job.budget, spool = job.spool, refuse = refusal.throw, loss_of = function() end,
+    are_files = list[1].is_file }
   for index, survey in ipairs(surveys) do
     if survey.schema.outputs == 0 then
       refusal.throw(list[index].name .. " has no labels: name them with labels, tags, target, quantity or xml")

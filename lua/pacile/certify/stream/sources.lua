@@ -7,6 +7,7 @@ local compat = require "pacile.support.compat"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local files = require "pacile.support.files"
+local inputs = require "pacile.data.inputs"
 local read = require "pacile.read"
 local refusal = require "pacile.read.refusal"
 local report_progress = require "pacile.support.progress"
@@ -86,6 +87,8 @@ end
 
 -- A batch has about this many cells. Before the columns are known, it has about this many bytes of the file.
 local BATCH_CELLS, SURVEYED_BYTES, FEWEST_ROWS, MOST_ROWS = 1 << 18, 1 << 20, 64, 8192
+-- Given outputs take so little work for a row that the work for a batch counts.
+local MOST_GIVEN_ROWS = 32768
 
 ---@param path string
 ---@return integer
@@ -120,7 +123,8 @@ function sources.file(path, options, progress)
       start = mark.row < first and mark or start
     end
     local cells = columns.width + math.max(columns.outputs, #(columns.classes or {}), 1)
-    local rows = math.max(FEWEST_ROWS, math.min(MOST_ROWS, BATCH_CELLS // cells))
+    local most = columns.given and not inputs.kinds_in(columns)[1] and MOST_GIVEN_ROWS or MOST_ROWS
+    local rows = math.max(FEWEST_ROWS, math.min(most, BATCH_CELLS // cells))
     local function check_stamp()
       return stamp_of(path) == found.stamp or sources.changed(path)
     end

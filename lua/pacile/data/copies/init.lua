@@ -53,7 +53,6 @@ end
 ---@field split pacile.Split
 ---@field likeness? pacile.Likeness if the rows have copies
 ---@field originals? pacile.Originals likewise
----@field sample? pacile.Data of given outputs, for a goal: all the rows, or in the leading process a sample
 ---@field reduced_from? pacile.Data the rows as they were, if only one of each set of copies is left
 
 ---Splits the rows, and looks for copies among the training rows: among all, if there are none of those.

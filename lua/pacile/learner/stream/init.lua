@@ -33,6 +33,9 @@ local refit = {}
 ---@field spool pacile.Spool
 ---@field loss_name? string that of the next
 ---@field loss_for? fun(sample: pacile.Data): pacile.Loss
+---@field model? pacile.Model to certify, in place of learning one
+---@field state? pacile.ModelState that model's, with the subgroups of these rows
+---@field warn? fun(warnings: string[])
 
 ---Only the leading rank has the two samples.
 ---@class pacile.TrainingRows
