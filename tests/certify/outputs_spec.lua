@@ -261,14 +261,21 @@ describe("the command", function()
   end)
 
   it("certifies a saved model in a stream as it does in memory", function()
-    run("certify old.csv --target kind --score margin --goal precision=0.6 --output rule.json")
-    run("certify old.csv --target kind --ignore guess --kernel linear --goal recall=0.7 --output learnt.json")
-    folder:write("mixed.csv", TEXT .. requests(3000, 9):match("\n(.*)") .. "north,probe,fine,0.5\n")
+    local function unrepeated(seed)
+      local rng = pacile.rng(seed)
+      return (requests(2000, seed):gsub("(%d)\n", function(digit)
+        return digit .. rng:integer(0, 9999) .. "\n"
+      end))
+    end
+    folder:write("first.csv", unrepeated(1))
+    run("certify first.csv --target kind --score margin --goal precision=0.6 --output rule.json")
+    run("certify first.csv --target kind --ignore guess --kernel linear --goal recall=0.7 --output learnt.json")
+    folder:write("mixed.csv", unrepeated(1) .. unrepeated(9):match("\n(.*)") .. "north,probe,fine,0.5\n")
     for _, name in ipairs { "rule.json", "learnt.json" } do
       local words = "certify mixed.csv --json --model " .. name
       local whole, streamed = json.decode(run(words)), json.decode(run(words .. " --stream --memory 64"))
       assert.same({ whole.bound, whole.goal, whole.notes }, { streamed.bound, streamed.goal, streamed.notes })
-      expect.contains(run("certify old.csv --stream --model " .. name .. " 2>&1", 1), "needs fresh rows")
+      expect.contains(run("certify first.csv --stream --model " .. name .. " 2>&1", 1), "needs fresh rows")
     end
     local model = assert(pacile.load(folder:path "learnt.json"))
     expect.contains(model:certify(folder:path "mixed.csv"), "the model learnt from some of these rows")

@@ -187,10 +187,13 @@ for _, name in ipairs { "groups", "subgroups", "false_positives", "several", "in
   table.insert(outputs.cases, outputs.named[name])
 end
 
-local function four_times(own)
+local function repeated(own, times)
   return function(drawn)
-    local sample = own.draw(drawn)
-    return pacile.data.concat { sample, sample, sample, sample }
+    local list = { own.draw(drawn) }
+    for place = 2, times do
+      list[place] = list[1]
+    end
+    return pacile.data.concat(list)
   end
 end
 
@@ -198,7 +201,7 @@ end
 for _, once in ipairs { outputs.cases[1], outputs.named.false_positives, outputs.named.by_class } do
   local own, goal = once.problem, once.goal
   local copied = {
-    problem = { name = "copies of " .. own.name, m = own.m, draw = four_times(own), fails = own.fails },
+    problem = { name = "copies of " .. own.name, m = own.m, draw = repeated(own, 4), fails = own.fails },
     method = { name = once.method.name, run = function(sample, _, seed)
       return pacile.certify(sample, { goal = goal, positive = goal and not goal.coverage and "yes" or nil,
         seed = seed })
@@ -209,7 +212,7 @@ for _, once in ipairs { outputs.cases[1], outputs.named.false_positives, outputs
 end
 
 -- A saved rule on fresh rows. It comes from the negatives with low scores, so its threshold misses its goal.
-local function again(once, goal, draw)
+local function again(once, goal, times)
   local own, rule = once.problem, nil
   local function run(sample)
     if not rule then
@@ -220,12 +223,12 @@ local function again(once, goal, draw)
       rule = once.method.run(own.everyone:select(easy), nil, 1)
     end
     local certificate, model = rule:certify(sample, { goal = goal, positive = goal and "yes",
-      copies = not draw and "independent" or nil })
+      copies = not times and "independent" or nil })
     return model, certificate
   end
   local made = { method = { name = "model:certify, " .. (goal and "fitted anew" or "as it is"), run = run },
-    problem = { name = (draw and "copies of " or "") .. own.name .. ", " .. once.method.name, m = own.m,
-      draw = draw and draw(own) or own.draw, fails = own.fails } }
+    problem = { name = (times and "copies of " or "") .. own.name .. ", " .. once.method.name, m = own.m,
+      draw = times and repeated(own, times) or own.draw, fails = own.fails } }
   table.insert(outputs.cases, made)
   return made
 end
@@ -234,7 +237,7 @@ local tied, tied_groups = outputs.named.false_positives, outputs.named.tied_grou
 outputs.named.refitted = again(tied, tied.goal)
 outputs.named.retested = again(case("given scores", { score = "margin" }, { false_positive_rate = 0.16 }, 300))
 outputs.named.refitted_on_copies = again(case("given tied scores", { score = "stars", ignore = { "p_no", "p_yes" } },
-  tied.goal, 300), { precision = 0.75 }, four_times)
+  tied.goal, 100), { precision = 0.75 }, 16)
 again(tied_groups, tied_groups.goal)
 again(tied_groups)
 
