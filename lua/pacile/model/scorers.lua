@@ -9,6 +9,8 @@ local check = require "pacile.support.check"
 ---@field scores fun(head: table, features: pacile.Matrix, raw: pacile.Raw, inner?: function): any
 ---The same as operations, where the scores are a matrix. The model is then run in C, and needs no `export`.
 ---@field lower? fun(head: table, features: pacile.Operation): pacile.Operation
+---A fast way from the commonest rows of a host to the loss's own output, which gives false for any other row.
+---@field shortcut? fun(head: table, loss: pacile.LossDefinition, schema: pacile.Schema): (fun(row: any): any)?
 ---@field widest? integer about the cells that scoring a row takes, if the loss has no dimension to tell
 ---@field round? fun(scores: any): any rounds the scores, so that ties fall alike however they were computed
 ---@field probabilities? fun(state: pacile.ModelState, scores: any): any if not those of calibrated chances

@@ -126,14 +126,27 @@ local function ending(state, in_words)
   return { decode = loss.decode, is_list = is_list, words = words, finish = in_words and not words and said or nil }
 end
 
----A model's `predict_one`, or with `in_words` its `answer`: one call of C, if that runs the whole program.
+---A model's `predict_one`, or with `in_words` its `answer`: one call of C, if that runs the whole program, or the
+---scorer's shortcut.
 ---@param state pacile.ModelState
 ---@param model pacile.Model
 ---@param general fun(model: pacile.Model, row: any): any the same method, for any model and row
 ---@param in_words boolean
 ---@return function
 function serving.method(state, model, general, in_words)
-  local own, round = program.of(state), scorers.of(state.head).round
+  local own, scorer = program.of(state), scorers.of(state.head)
+  local round = scorer.round
+  local shortcut = scorer.shortcut and not state.rule
+    and scorer.shortcut(state.head, protocol.of(state.loss), state.schema)
+  if shortcut then
+    return function(self, row)
+      local output = rawequal(self, model) and shortcut(row)
+      if output then
+        return output
+      end
+      return general(self, row)
+    end
+  end
   local reading = own.code and not (state.rule or {}).thresholds and reading_of(state, own)
   if not reading or round and round ~= core.features.round_rows then
     return general

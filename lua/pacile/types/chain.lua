@@ -40,24 +40,37 @@ function Counter:trainer(margin, dropout, initial_squares, negligible, least_gra
 ---@field set_weights fun(self: pacile.ChainTrainer, ...: pacile.Matrix)
 ---@field pack fun(self: pacile.ChainTrainer, scale: number, least: number): string
 
+---Finished weights, and the dictionary of their features.
 ---@class pacile.ChainTagger
----@field scores fun(self: pacile.ChainTagger, example: pacile.ChainExample): pacile.Matrix a row for each token
 
 ---@alias pacile.Decoding "tokens"|"path"|"spans"
 
+---Its methods take a sequence as `encode` does.
 ---@class pacile.ChainDecoder
----@field marginals fun(self: pacile.ChainDecoder, scores: pacile.Matrix): pacile.Matrix
+---@field marginals fun(self: pacile.ChainDecoder, length: integer, columns: string[][], ...): pacile.Matrix
 local Decoder = {}
 
----@param scores pacile.Matrix
+---@param length integer
+---@param columns string[][]
+---@param own? string[][]
+---@param numbers? pacile.Matrix
 ---@param method pacile.Decoding
 ---@param names string[]
 ---@return string[] tags
 ---@return number loss that the chain expects of them
-function Decoder:decode(scores, method, names) end
+function Decoder:decode(length, columns, own, numbers, method, names) end
 
 ---@class pacile.core.chain
 ---@field dictionary fun(): pacile.ChainDictionary
 ---@field counter fun(dictionary: pacile.ChainDictionary, tags: integer, numbers: integer): pacile.ChainCounter
----@field tagger fun(packed: string, number_weights: pacile.Rows): pacile.ChainTagger, pacile.ChainDictionary
----@field decoder fun(steps: pacile.Rows, legal: pacile.Rows, types: pacile.Rows, outside: integer): pacile.ChainDecoder
+---@field tagger fun(packed: string, number_weights: pacile.Rows): pacile.ChainTagger
+---@field are_words fun(row: any, further_columns: integer): boolean whether a row can be decoded as it is
+local chain = {}
+
+---@param tagger pacile.ChainTagger
+---@param transitions pacile.Rows
+---@param legal pacile.Rows
+---@param types pacile.Rows
+---@param outside integer
+---@return pacile.ChainDecoder
+function chain.decoder(tagger, transitions, legal, types, outside) end

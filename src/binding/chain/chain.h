@@ -8,6 +8,7 @@
 
 #define BIND_DICTIONARY "pacile.chain.dictionary"
 #define BIND_EXAMPLE "pacile.chain.example"
+#define BIND_TAGGER "pacile.chain.tagger"
 
 typedef struct {
   pc_example example;
@@ -24,8 +25,21 @@ void bind_reserve_features(lua_State *L, int index, size_t features, size_t word
 const bind_example *bind_check_example(lua_State *L, int index, const pc_dictionary *dictionary,
                                        const pc_weights *weights);
 
-/* Pushes a row of scores for each token. */
-void bind_push_scores(lua_State *L, const pc_weights *weights, const pc_example *example);
+/* Finished weights, and the dictionary that numbers their features. */
+typedef struct {
+  pc_dictionary *dictionary;
+  pc_weights weights;
+} bind_tagger;
+
+typedef struct {
+  double cells[2048];
+} bind_short_sequence;
+
+/*
+ * Reads arguments 2 to 5 as dictionary:encode does, keeps two more, and pushes one value. An example that
+ * fits lies in `space`, so that it leaves no garbage.
+ */
+pc_example bind_read_sequence(lua_State *L, const bind_tagger *tagger, bind_short_sequence *space);
 
 /* Zeroed memory that lives as long as the object at `owner`, in one of its user values. */
 void *bind_keep_zeros(lua_State *L, int owner, int slot, size_t count, size_t item_size);

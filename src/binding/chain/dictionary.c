@@ -53,24 +53,42 @@ void bind_reserve_features(lua_State *L, int index, size_t features, size_t word
   }
 }
 
-/* The stack of `encode`. */
+/* The stack of `encode`. A decoder has its own arguments in place of the tags. */
 enum { SELF = 1, LENGTH, COLUMNS, OWN, NUMBERS, TAGS, TAG_NUMBERS, EXAMPLE, LIST };
+
+/* Keys are looked up in batches, so that they wait for memory together. */
+enum { BATCH = 96 };
 
 typedef struct {
   lua_State *L;
   pc_dictionary *dictionary;
-  pc_example *example;
+  bool adding; /* to the dictionary */
+  size_t columns, own;
+  const pc_matrix *numbers;
+  pc_example example;
   size_t filled; /* of each token's features */
+  size_t waiting;
+  pc_key *keys;
 } encoding;
 
-static void look_up(const encoding *job, size_t t, size_t offset, pc_key *keys, size_t count) {
-  bool adding = job->example->tags != NULL && !job->dictionary->is_frozen;
+static void look_up(encoding *job) {
+  if (job->adding)
+    bind_reserve_features(job->L, SELF, job->waiting, job->waiting * (1 + PC_KEY_WORDS));
+  pc_dictionary_find(job->dictionary, job->keys, job->waiting, job->adding);
+  job->waiting = 0;
+}
+
+/* Room for the keys of some features of token t. It may allocate. */
+static pc_key *new_keys(encoding *job, size_t t, size_t offset, size_t count) {
   if (t % POLL_TOKENS == POLL_TOKENS - 1)
     bind_poll(job->L);
-  if (adding)
-    bind_reserve_features(job->L, SELF, count, count * (1 + PC_KEY_WORDS));
-  pc_dictionary_find(job->dictionary, keys, count, adding,
-                     job->example->features + t * job->example->width + job->filled + offset);
+  if (job->waiting + count > BATCH)
+    look_up(job);
+  pc_key *keys = job->keys + job->waiting;
+  for (size_t k = 0; k < count; k++)
+    keys[k].id = job->example.features + t * job->example.width + job->filled + offset + k;
+  job->waiting += count;
+  return keys;
 }
 
 /* The list keeps the string alive until the next allocation. */
@@ -88,15 +106,14 @@ static void push_list(lua_State *L, int lists, size_t k, const char *what) {
 }
 
 static void add_places_and_words(encoding *job, bool has_words) {
-  pc_key keys[PC_PLACE_KEYS + PC_WORD_KEYS];
   size_t count = PC_PLACE_KEYS + (has_words ? PC_WORD_KEYS : 0);
-  for (size_t t = 0, length = 0; t < job->example->length; t++) {
-    pc_place_keys(t, job->example->length, keys);
+  for (size_t t = 0, length = 0; t < job->example.length; t++) {
+    pc_key *keys = new_keys(job, t, 0, count);
+    pc_place_keys(t, job->example.length, keys);
     if (has_words) {
       const char *word = string_at(job->L, LIST, t, &length, "token");
       pc_word_keys(word, length, keys + PC_PLACE_KEYS);
     }
-    look_up(job, t, 0, keys, count);
   }
   job->filled += count;
 }
@@ -104,26 +121,24 @@ static void add_places_and_words(encoding *job, bool has_words) {
 static void add_windows(encoding *job, unsigned name, pc_view view) {
   enum { REACH = PC_WINDOW / 2, RING = 8 };
   pc_string ring[RING] = {{0}};
-  pc_key keys[PC_WINDOW_KEYS];
-  for (size_t newest = 0; newest < job->example->length + REACH; newest++) {
+  for (size_t newest = 0; newest < job->example.length + REACH; newest++) {
     size_t length = 0;
-    const char *text = newest < job->example->length ? string_at(job->L, LIST, newest, &length, "token") : "";
+    const char *text = newest < job->example.length ? string_at(job->L, LIST, newest, &length, "token") : "";
     view(text, length, &ring[newest % RING]);
     if (newest < REACH)
       continue;
     const pc_string *window[PC_WINDOW];
     for (size_t k = 0; k < PC_WINDOW; k++)
       window[k] = &ring[(newest + RING + k + 1 - PC_WINDOW) % RING];
-    pc_window_keys(name, window, keys);
-    look_up(job, newest - REACH, 0, keys, PC_WINDOW_KEYS);
+    pc_window_keys(name, window, new_keys(job, newest - REACH, 0, PC_WINDOW_KEYS));
   }
   job->filled += PC_WINDOW_KEYS;
 }
 
-static void add_columns(encoding *job, size_t columns) {
-  if (columns == 0)
+static void add_columns(encoding *job) {
+  if (job->columns == 0)
     add_places_and_words(job, false);
-  for (size_t k = 0; k < columns; k++) {
+  for (size_t k = 0; k < job->columns; k++) {
     push_list(job->L, COLUMNS, k, "the columns");
     if (k == 0) {
       add_places_and_words(job, true);
@@ -148,14 +163,13 @@ static size_t count_own(lua_State *L, size_t length) {
   return most;
 }
 
-static void add_own(const encoding *job, size_t most) {
-  for (size_t t = 0; most > 0 && t < job->example->length; t++) {
+static void add_own(encoding *job) {
+  for (size_t t = 0; job->own > 0 && t < job->example.length; t++) {
     push_list(job->L, OWN, t, "the tokens' own features");
-    for (size_t k = 0, length = 0; k < pc_min_size(most, lua_rawlen(job->L, LIST)); k++) {
-      pc_key key;
+    for (size_t k = 0, length = 0; k < pc_min_size(job->own, lua_rawlen(job->L, LIST)); k++) {
+      pc_key *key = new_keys(job, t, k, 1);
       const char *name = string_at(job->L, LIST, k, &length, "a token's feature");
-      pc_own_key(name, length, &key);
-      look_up(job, t, k, &key, 1);
+      pc_own_key(name, length, key);
     }
     lua_pop(job->L, 1);
   }
@@ -181,48 +195,80 @@ static void copy_tags(lua_State *L, bind_example *out) {
   }
 }
 
-static bind_example *push_example(lua_State *L, pc_example shape, bool tagged) {
-  size_t number_cells = shape.number_count * shape.length, feature_cells = shape.width * shape.length;
-  double bytes = (double)shape.length * (double)(8 * shape.number_count + 4 * (shape.width + 1));
+/* Checks the sequence's arguments. The job's example then has a shape, but no cells. */
+static encoding check_sequence(lua_State *L, pc_dictionary *dictionary) {
+  encoding job = {.L = L, .dictionary = dictionary};
+  size_t length = job.example.length = bind_check_size(L, LENGTH, 1, PC_MAX_SIDE, "the length of a sequence");
+  lua_settop(L, TAG_NUMBERS);
+  luaL_checktype(L, COLUMNS, LUA_TTABLE);
+  luaL_argcheck(L, lua_isnil(L, OWN) || lua_istable(L, OWN), OWN, "table expected");
+  job.numbers = lua_isnil(L, NUMBERS) ? NULL : bind_check_dense(L, NUMBERS, "the numbers");
+  job.example.number_count = job.numbers ? pc_min_size(job.numbers->columns, PC_MOST_NUMBERS) : 0;
+  if (job.numbers)
+    bind_check_shape(L, job.numbers, length, job.example.number_count, "the numbers");
+  job.columns = lua_rawlen(L, COLUMNS);
+  job.own = count_own(L, length);
+  if (job.columns > MOST_COLUMNS)
+    bind_error(L, "a token has %zu columns of text, and may have %d", job.columns, MOST_COLUMNS);
+  job.example.width =
+      PC_PLACE_KEYS + (job.columns > 0 ? PC_WORD_KEYS + (job.columns + 1) * PC_WINDOW_KEYS : 0) + job.own;
+  return job;
+}
+
+/* Of an example's numbers, features and tags, in that order. */
+static size_t bytes_of(lua_State *L, const pc_example *shape) {
+  double bytes = (double)shape->length * (double)(8 * shape->number_count + 4 * (shape->width + 1));
   bind_check_memory(L, bytes, "this sequence");
-  bind_example *out = bind_new_object(L, sizeof *out + (size_t)bytes, 1, BIND_EXAMPLE);
-  lua_pushvalue(L, SELF);
-  lua_setiuservalue(L, -2, 1);
-  shape.numbers = (double *)(out + 1);
-  shape.features = (uint32_t *)(shape.numbers + number_cells);
-  shape.tags = tagged ? shape.features + feature_cells : NULL;
-  out->example = shape;
-  return out;
+  return (size_t)bytes;
+}
+
+/* The cells are zeros. */
+static pc_example fill(encoding job, double *cells) {
+  pc_key keys[BATCH];
+  job.keys = keys;
+  job.example.numbers = cells;
+  job.example.features = (uint32_t *)(cells + job.example.length * job.example.number_count);
+  if (job.numbers)
+    copy_numbers(job.numbers, cells);
+  add_columns(&job);
+  add_own(&job);
+  look_up(&job);
+  return job.example;
 }
 
 static int encode(lua_State *L) {
-  pc_dictionary *dictionary = luaL_checkudata(L, SELF, BIND_DICTIONARY);
-  pc_example shape = {.length = bind_check_size(L, LENGTH, 1, PC_MAX_SIDE, "the length of a sequence")};
-  lua_settop(L, TAG_NUMBERS);
+  encoding job = check_sequence(L, luaL_checkudata(L, SELF, BIND_DICTIONARY));
   bool tagged = !lua_isnil(L, TAGS);
-  luaL_checktype(L, COLUMNS, LUA_TTABLE);
-  luaL_argcheck(L, lua_isnil(L, OWN) || lua_istable(L, OWN), OWN, "table expected");
   luaL_argcheck(L, !tagged || (lua_istable(L, TAGS) && lua_istable(L, TAG_NUMBERS)), TAGS,
                 "two tables expected");
-  const pc_matrix *numbers = lua_isnil(L, NUMBERS) ? NULL : bind_check_dense(L, NUMBERS, "the numbers");
-  if (numbers)
-    bind_check_shape(L, numbers, shape.length, pc_min_size(numbers->columns, PC_MOST_NUMBERS), "the numbers");
-  size_t columns = lua_rawlen(L, COLUMNS), own = count_own(L, shape.length);
-  if (columns > MOST_COLUMNS)
-    bind_error(L, "a token has %zu columns of text, and may have %d", columns, MOST_COLUMNS);
-  shape.width = PC_PLACE_KEYS + (columns > 0 ? PC_WORD_KEYS + (columns + 1) * PC_WINDOW_KEYS : 0) + own;
-  shape.number_count = numbers ? numbers->columns : 0;
-  bind_example *out = push_example(L, shape, tagged);
-  if (numbers)
-    copy_numbers(numbers, out->example.numbers);
-  if (tagged)
+  job.adding = tagged && !job.dictionary->is_frozen;
+  bind_example *out = bind_new_object(L, sizeof *out + bytes_of(L, &job.example), 1, BIND_EXAMPLE);
+  lua_pushvalue(L, SELF);
+  lua_setiuservalue(L, -2, 1);
+  out->example = fill(job, (double *)(out + 1));
+  if (tagged) {
+    out->example.tags = out->example.features + out->example.length * out->example.width;
     copy_tags(L, out);
-  encoding job = {L, dictionary, &out->example, 0};
-  add_columns(&job, columns);
-  add_own(&job, own);
-  out->highest_feature = dictionary->count;
-  out->dictionary = dictionary;
+  }
+  out->highest_feature = job.dictionary->count;
+  out->dictionary = job.dictionary;
   return 1;
+}
+
+static void check_number_count(lua_State *L, const pc_example *example, const pc_weights *weights) {
+  if (example->number_count != weights->number_count)
+    bind_error(L, "each token has %zu numbers, but the chain takes %zu", example->number_count,
+               weights->number_count);
+}
+
+pc_example bind_read_sequence(lua_State *L, const bind_tagger *tagger, bind_short_sequence *space) {
+  encoding job = check_sequence(L, tagger->dictionary);
+  check_number_count(L, &job.example, &tagger->weights);
+  size_t bytes = bytes_of(L, &job.example);
+  if (bytes > sizeof *space)
+    return fill(job, memset(bind_scratch(L, bytes, 1), 0, bytes));
+  lua_pushnil(L);
+  return fill(job, memset(space, 0, bytes));
 }
 
 const bind_example *bind_check_example(lua_State *L, int index, const pc_dictionary *dictionary,
@@ -231,9 +277,7 @@ const bind_example *bind_check_example(lua_State *L, int index, const pc_diction
   if (given->dictionary != dictionary || given->highest_feature > weights->features ||
       given->highest_tag > weights->tags)
     bind_error(L, "the sequence has features or tags that the chain lacks");
-  if (given->example.number_count != weights->number_count)
-    bind_error(L, "each token has %zu numbers, but the chain takes %zu", given->example.number_count,
-               weights->number_count);
+  check_number_count(L, &given->example, weights);
   return given;
 }
 

@@ -1,18 +1,11 @@
 /* Finished weights, which score each tag at each token. */
 #include <math.h>
-#include <string.h>
 
 #include "binding/chain/chain.h"
 #include "core/chain/lanes.h"
 #include "core/chain/lattice.h"
 #include "core/chain/packed.h"
-
-static const char TAGGER[] = "pacile.chain.tagger";
-
-typedef struct {
-  const pc_dictionary *dictionary;
-  pc_weights weights;
-} tagger;
+#include "core/text/unicode.h"
 
 enum { DICTIONARY = BIND_WEIGHT_SLOTS + 1 };
 
@@ -29,13 +22,12 @@ static int new_tagger(lua_State *L) {
   if (!pc_measure_packed(bytes, length, tags, &size))
     bind_error(L, "the chain's features are damaged");
   lua_settop(L, 2);
-  tagger *out = bind_new_object(L, sizeof *out, DICTIONARY, TAGGER);
+  bind_tagger *out = bind_new_object(L, sizeof *out, DICTIONARY, BIND_TAGGER);
   out->weights = (pc_weights){
       .tags = tags, .stride = pc_stride_for(tags), .features = size.features, .number_count = numbers->rows};
   bind_keep_weights(L, 3, size.cells, &out->weights);
   pc_dictionary *dictionary = bind_new_dictionary(L);
   bind_reserve_features(L, 4, size.features, size.words);
-  lua_pushvalue(L, 4);
   lua_setiuservalue(L, 3, DICTIONARY);
   out->dictionary = dictionary;
   if (!pc_unpack(bytes, length, size, dictionary, &out->weights))
@@ -44,30 +36,47 @@ static int new_tagger(lua_State *L) {
     if (!(fabs(numbers->values[k]) <= largest_weight))
       bind_error(L, "the weights of the chain's numbers are too large");
   bind_copy_padded(numbers, out->weights.stride, out->weights.number_weights);
-  return 2;
+  return 1;
 }
 
-void bind_push_scores(lua_State *L, const pc_weights *weights, const pc_example *example) {
-  double *out = bind_new_dense(L, example->length, weights->tags)->values;
-  for (size_t t = 0; t < example->length; t++) {
-    pc_feature_row rows[PC_MOST_TOKEN_FEATURES];
-    double padded[PC_MOST_TAGS];
-    pc_token_rows token =
-        pc_gather_rows(weights, example->features + t * example->width, example->width, rows);
-    pc_score_token(weights, token, example->numbers + t * example->number_count, padded);
-    memcpy(out + t * weights->tags, padded, weights->tags * sizeof *out);
+static bool is_item(lua_State *L, int type) {
+  size_t length = 0;
+  const char *text = lua_type(L, -1) == LUA_TSTRING ? lua_tolstring(L, -1, &length) : "";
+  return lua_type(L, -1) == type && !pc_may_compose(text, length);
+}
+
+/* Whether the value on top is a table with no metatable, so many items of one type, and `others` keys more.
+ */
+static bool is_plain_list(lua_State *L, size_t length, int type, size_t others) {
+  int list = lua_gettop(L);
+  if (!lua_istable(L, list) || lua_getmetatable(L, list))
+    return false;
+  size_t items = 0, keys = 0;
+  for (lua_pushnil(L); lua_next(L, list); lua_settop(L, list + 1), keys++)
+    items += lua_isinteger(L, -2) && (size_t)lua_tointeger(L, -2) - 1 < length && is_item(L, type);
+  return items == length && keys == length + others;
+}
+
+/* are_words(row, columns): whether a host's row is some words in NFC, with so many further columns, and no
+ * more. */
+static int are_words(lua_State *L) {
+  size_t columns = (size_t)luaL_checkinteger(L, 2), length = lua_rawlen(L, 1);
+  lua_settop(L, 1);
+  bool are_so = length > 0 && is_plain_list(L, length, LUA_TSTRING, columns > 0);
+  if (are_so && columns > 0) {
+    lua_getfield(L, 1, "columns");
+    are_so = is_plain_list(L, columns, LUA_TTABLE, 0);
   }
-}
-
-static int scores(lua_State *L) {
-  const tagger *self = luaL_checkudata(L, 1, TAGGER);
-  bind_push_scores(L, &self->weights, &bind_check_example(L, 2, self->dictionary, &self->weights)->example);
+  for (size_t k = 0; are_so && k < columns; k++, lua_settop(L, 2)) {
+    lua_rawgeti(L, 2, (lua_Integer)k + 1);
+    are_so = is_plain_list(L, length, LUA_TSTRING, 0);
+  }
+  lua_pushboolean(L, are_so);
   return 1;
 }
 
 void bind_add_tagger(lua_State *L) {
-  static const luaL_Reg methods[] = {{"scores", scores}, {NULL, NULL}};
-  static const luaL_Reg functions[] = {{"tagger", new_tagger}, {NULL, NULL}};
-  bind_register_type(L, TAGGER, methods);
+  static const luaL_Reg functions[] = {{"tagger", new_tagger}, {"are_words", are_words}, {NULL, NULL}};
+  bind_register_type(L, BIND_TAGGER, (const luaL_Reg[]){{NULL, NULL}});
   luaL_setfuncs(L, functions, 0);
 }

@@ -107,7 +107,10 @@ static int learn(lua_State *L) {
 static int scores(lua_State *L) {
   const trainer *self = luaL_checkudata(L, 1, TRAINER);
   const pc_weights *weights = &self->core.weights;
-  bind_push_scores(L, weights, &bind_check_example(L, 2, self->dictionary, weights)->example);
+  const pc_example *example = &bind_check_example(L, 2, self->dictionary, weights)->example;
+  double *padded = bind_scratch(L, example->length * weights->stride, sizeof *padded);
+  pc_score_example(weights, example, padded);
+  bind_push_unpadded(L, padded, example->length, weights->tags, weights->stride);
   return 1;
 }
 

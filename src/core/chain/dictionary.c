@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-static size_t words_in(size_t bytes) {
-  return (bytes + 7) / 8;
-}
-
 size_t pc_slots_for(size_t count) {
   size_t slots = 64;
   while (slots < count + count / 2)
@@ -27,19 +23,21 @@ void pc_dictionary_rehash(pc_dictionary *dictionary, pc_slot *slots, size_t slot
   dictionary->slot_count = slot_count;
 }
 
+static uint64_t mix(uint64_t hash, uint64_t word) {
+  hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
+  return hash ^ hash >> 29;
+}
+
 static void seal(pc_key *key) {
-  memset(key->bytes + key->length, 0, 8);
-  uint64_t hash = key->length;
-  for (size_t k = 0; k < words_in(key->length); k++) {
-    hash = (hash ^ key->words[k]) * 0x9E3779B97F4A7C15U;
-    hash ^= hash >> 29;
-  }
+  uint64_t hash = mix(mix(key->length, key->words[0]), key->words[1]);
+  for (size_t k = 2; k < pc_words_in(key->length); k++)
+    hash = mix(hash, key->words[k]);
   key->hash = (uint32_t)(hash * 0xBF58476D1CE4E5B9U >> 32);
 }
 
 static bool holds(const uint64_t *entry, const pc_key *key) {
-  bool same = entry[0] >> 32 == key->length;
-  for (size_t k = 0; same && k < words_in(key->length); k++)
+  bool same = (entry[0] >> 32 == key->length) & (entry[1] == key->words[0]) & (entry[2] == key->words[1]);
+  for (size_t k = 2; same && k < pc_words_in(key->length); k++)
     same = entry[1 + k] == key->words[k];
   return same;
 }
@@ -56,14 +54,16 @@ static uint32_t find(pc_dictionary *dictionary, const pc_key *key, bool adding) 
   uint64_t *entry = dictionary->entries + dictionary->used;
   dictionary->slots[at] = (pc_slot){key->hash, (uint32_t)dictionary->used};
   entry[0] = (uint64_t)key->length << 32 | ++dictionary->count;
-  memcpy(entry + 1, key->words, 8 * words_in(key->length));
-  dictionary->used += 1 + words_in(key->length);
+  memcpy(entry + 1, key->words, 8 * pc_words_in(key->length));
+  dictionary->used += 1 + pc_words_in(key->length);
   return (uint32_t)dictionary->count;
 }
 
 /* In three sweeps, so that the keys wait for memory together. */
-void pc_dictionary_find(pc_dictionary *dictionary, pc_key *keys, size_t count, bool adding, uint32_t *ids) {
+void pc_dictionary_find(pc_dictionary *dictionary, pc_key *keys, size_t count, bool adding) {
   size_t mask = dictionary->slot_count - 1;
+  for (size_t k = 0; k < count; k++)
+    memset(keys[k].bytes + keys[k].length, 0, PC_LEAST_KEY_BYTES);
   for (size_t k = 0; k < count; k++) {
     seal(&keys[k]);
     __builtin_prefetch(&dictionary->slots[keys[k].hash & mask]);
@@ -71,12 +71,12 @@ void pc_dictionary_find(pc_dictionary *dictionary, pc_key *keys, size_t count, b
   for (size_t k = 0; k < count; k++)
     __builtin_prefetch(dictionary->entries + dictionary->slots[keys[k].hash & mask].entry);
   for (size_t k = 0; k < count; k++)
-    ids[k] = keys[k].length ? find(dictionary, &keys[k], adding) : 0;
+    *keys[k].id = keys[k].length ? find(dictionary, &keys[k], adding) : 0;
 }
 
 const unsigned char *pc_dictionary_next(const pc_dictionary *dictionary, size_t *at, size_t *length) {
   const uint64_t *entry = dictionary->entries + *at;
   *length = (size_t)(entry[0] >> 32);
-  *at += 1 + words_in(*length);
+  *at += 1 + pc_words_in(*length);
   return (const unsigned char *)(entry + 1);
 }

@@ -9,13 +9,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { PC_KEY_BYTES = 136, PC_KEY_WORDS = PC_KEY_BYTES / 8 };
+enum { PC_KEY_BYTES = 136, PC_KEY_WORDS = PC_KEY_BYTES / 8, PC_LEAST_KEY_BYTES = 16 };
+
+/* The words that a key is padded to. Most take the least, so that loops over them are well predicted. */
+static inline size_t pc_words_in(size_t bytes) {
+  return ((bytes > PC_LEAST_KEY_BYTES ? bytes : PC_LEAST_KEY_BYTES) + 7) / 8;
+}
 
 typedef struct {
+  uint32_t *id; /* where its number goes */
   uint32_t length, hash;
   union {
-    unsigned char bytes[PC_KEY_BYTES + 8];
-    uint64_t words[PC_KEY_WORDS + 1];
+    unsigned char bytes[PC_KEY_BYTES + PC_LEAST_KEY_BYTES];
+    uint64_t words[PC_KEY_WORDS];
   };
 } pc_key;
 
@@ -44,7 +50,7 @@ void pc_dictionary_rehash(pc_dictionary *dictionary, pc_slot *slots, size_t slot
  * Writes each key's number, or 0 for an empty or unknown key. With `adding`, unknown keys are added: there
  * must be slots for them all, and 1 + PC_KEY_WORDS words for each.
  */
-void pc_dictionary_find(pc_dictionary *dictionary, pc_key *keys, size_t count, bool adding, uint32_t *ids);
+void pc_dictionary_find(pc_dictionary *dictionary, pc_key *keys, size_t count, bool adding);
 
 /* The bytes of the feature at word *at, which starts at 1 and moves on to the next feature. */
 const unsigned char *pc_dictionary_next(const pc_dictionary *dictionary, size_t *at, size_t *length);

@@ -36,28 +36,32 @@ void pc_place_keys(size_t t, size_t length, pc_key *keys) {
   keys[2].length = t + 1 == length ? HEAD : 0;
 }
 
-enum { SHORT_KEYS = 9 };
-
-/* A word of fewer characters gives no key, or with `or_all` the whole of it. */
-static void add_affix(pc_key *key, const char *word, size_t length, size_t characters, bool suffix,
-                      bool or_all) {
-  size_t bytes = (suffix ? pc_suffix_bytes : pc_prefix_bytes)(word, length, characters);
-  bytes = bytes == 0 && or_all ? length : bytes;
-  add_text(key, suffix ? word + length - bytes : word, bytes, PC_STRING_BYTES);
-  if (bytes == 0)
-    key->length = 0;
+/* For a few bytes, a loop is faster than a call. None make no key. */
+static void add_affix(pc_key *key, const char *text, size_t length) {
+  key->length = length == 0 ? 0 : HEAD + (uint32_t)pc_min_size(length, PC_STRING_BYTES);
+  _Pragma("GCC unroll 4") for (size_t k = HEAD; k < key->length; k++) key->bytes[k] =
+      (unsigned char)text[k - HEAD];
 }
 
 void pc_word_keys(const char *word, size_t length, pc_key *keys) {
+  for (size_t k = 0; k < PC_WORD_KEYS; k++)
+    begin(&keys[k], PC_VIEW_WORD, k);
+  add_affix(keys++, word, length);
+  for (size_t count = 1, end = 0, start = length; count <= 4; count++) {
+    bool fits = end < length;
+    end = pc_skip_characters(word, length, end, 1);
+    start = pc_back_characters(word, start, 1);
+    add_affix(keys++, word, fits ? end : 0);
+    add_affix(keys++, word + start, fits ? length - start : 0);
+  }
   pc_string lower;
   pc_view_lower(word, length, &lower);
-  for (size_t k = 0; k < PC_WORD_KEYS; k++) {
-    begin(&keys[k], PC_VIEW_WORD, k);
-    if (k < SHORT_KEYS)
-      add_affix(&keys[k], word, length, (k + 1) / 2, k % 2 == 0, k == 0);
-    else
-      add_affix(&keys[k], (const char *)lower.bytes, lower.length, (k + 1) / 2, k > SHORT_KEYS, true);
-  }
+  const char *small = (const char *)lower.bytes;
+  add_affix(keys++, small, pc_skip_characters(small, lower.length, 0, 5));
+  size_t start = pc_back_characters(small, lower.length, 5);
+  add_affix(keys++, small + start, lower.length - start);
+  start = pc_back_characters(small, start, 1);
+  add_affix(keys, small + start, lower.length - start);
 }
 
 void pc_window_keys(unsigned view, const pc_string *const window[PC_WINDOW], pc_key *keys) {

@@ -5,6 +5,7 @@
 #ifndef PACILE_CORE_CHAIN_LANES_H
 #define PACILE_CORE_CHAIN_LANES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -35,22 +36,30 @@ PC_INLINE void pc_combine_block(const double *factors, const uint32_t *chosen, s
                                 const double *rows, size_t stride, size_t vectors, double *out) {
   pc_doubles sum[6] = {{0}};
   for (size_t k = 0; k < count; k++) {
-    const pc_doubles *row = (const pc_doubles *)(rows + chosen[k] * stride);
-    PC_UNROLL for (size_t v = 0; v < vectors; v++) sum[v] += factors[chosen[k]] * row[v];
+    size_t i = chosen ? chosen[k] : k;
+    const pc_doubles *row = (const pc_doubles *)(rows + i * stride);
+    PC_UNROLL for (size_t v = 0; v < vectors; v++) sum[v] += factors[i] * row[v];
   }
   PC_UNROLL for (size_t v = 0; v < vectors; v++)((pc_doubles *)out)[v] = sum[v];
 }
 
-/* out = Σ factors[i] · rows[i] over the chosen i, in their order. */
+/*
+ * out = Σ factors[i] · rows[i] over the chosen i in their order, or over all if `chosen` is NULL. It takes
+ * the columns in blocks, from the left or from the right: a caller that changes sides each time starts among
+ * those that are still in the cache.
+ */
 PC_INLINE void pc_combine(const double *factors, const uint32_t *chosen, size_t count, const double *rows,
-                          size_t stride, double *out) {
-  size_t j = 0;
-  for (; j + 24 <= stride; j += 24)
-    pc_combine_block(factors, chosen, count, rows + j, stride, 6, out + j);
-  if (stride - j == 16)
-    pc_combine_block(factors, chosen, count, rows + j, stride, 4, out + j);
-  else if (stride - j == 8)
-    pc_combine_block(factors, chosen, count, rows + j, stride, 2, out + j);
+                          size_t stride, bool from_right, double *out) {
+  size_t blocks = (stride + 23) / 24;
+  for (size_t block = 0; block < blocks; block++) {
+    size_t j = 24 * (from_right ? blocks - 1 - block : block);
+    if (stride - j >= 24)
+      pc_combine_block(factors, chosen, count, rows + j, stride, 6, out + j);
+    else if (stride - j == 16)
+      pc_combine_block(factors, chosen, count, rows + j, stride, 4, out + j);
+    else
+      pc_combine_block(factors, chosen, count, rows + j, stride, 2, out + j);
+  }
 }
 
 /* Lists the places whose values lie further than `floor` from zero, and counts them. */

@@ -9,13 +9,18 @@ static const double WIDEST_GAP = 8 * PC_WEIGHT_LIMIT;
 PC_INLINE void exponentiate(const double *values, size_t count, double *out) {
   for (size_t k = 0; k < count; k += PC_DOUBLES) {
     pc_doubles r = *(const pc_doubles *)(values + k) * (1. / 1024), square = r * r;
-    pc_doubles power = (1 + r) + square * ((0.5 + r * (1. / 6)) +
-                                           square * ((1. / 24 + r * (1. / 120)) + square * (1. / 720)));
+    *(pc_doubles *)(out + k) =
+        (1 + r) +
+        square * ((0.5 + r * (1. / 6)) + square * ((1. / 24 + r * (1. / 120)) + square * (1. / 720)));
+  }
+  /* In a loop of their own, more of these long chains overlap. */
+  for (pc_doubles *power = (pc_doubles *)out; power < (pc_doubles *)(out + count); power += 2) {
+    pc_doubles left = power[0], right = power[1];
     PC_UNROLL for (int doubling = 0; doubling < 5; doubling++) {
-      power *= power;
-      power *= power;
+      left *= left, right *= right;
+      left *= left, right *= right;
     }
-    *(pc_doubles *)(out + k) = power;
+    power[0] = left, power[1] = right;
   }
 }
 
@@ -72,17 +77,26 @@ PC_INLINE void make_potentials(const pc_graph *graph, const pc_lattice *lattice)
   exponentiate(lattice->potentials, lattice->length * stride, lattice->potentials);
 }
 
+/* Sums the rows of `steps` times their factors, over the tags whose chances are not negligible. */
+PC_INLINE void take_step(const pc_graph *graph, const double *steps, const double *factors,
+                         const double *chances, double negligible, size_t t, double *out) {
+  uint32_t chosen[PC_MOST_TAGS];
+  if (negligible > 0)
+    pc_combine(factors, chosen, pc_choose_beyond(chances, graph->tags, negligible, chosen), steps,
+               graph->stride, t % 2, out);
+  else
+    pc_combine(factors, NULL, graph->tags, steps, graph->stride, t % 2, out);
+}
+
 /* Scales each row of `forward` to a sum of 1, so that no length underflows, and the potentials with it. */
 PC_INLINE void go_forward(const pc_graph *graph, const pc_lattice *lattice, double negligible) {
   size_t tags = graph->tags, stride = graph->stride;
-  uint32_t chosen[PC_MOST_TAGS];
   for (size_t t = 0; t < lattice->length; t++) {
     double *row = lattice->forward + t * stride;
     for (size_t j = 0; t == 0 && j < stride; j++)
       row[j] = j < tags;
     if (t > 0)
-      pc_combine(row - stride, chosen, pc_choose_beyond(row - stride, tags, negligible, chosen),
-                 graph->factors, stride, row);
+      take_step(graph, graph->factors, row - stride, row - stride, negligible, t, row);
     pc_doubles *cells = (pc_doubles *)row, *potentials = (pc_doubles *)(lattice->potentials + t * stride),
                sum = {0};
     for (size_t v = 0; v < stride / PC_DOUBLES; v++) {
@@ -99,13 +113,11 @@ PC_INLINE void go_forward(const pc_graph *graph, const pc_lattice *lattice, doub
 
 PC_INLINE void go_backward(const pc_graph *graph, const pc_lattice *lattice, double negligible) {
   size_t tags = graph->tags, stride = graph->stride;
-  uint32_t chosen[PC_MOST_TAGS];
   for (size_t t = lattice->length; t-- > 0;) {
     size_t at = t * stride, next = at + stride;
     if (t + 1 < lattice->length)
-      pc_combine(lattice->potentials + next, chosen,
-                 pc_choose_beyond(lattice->marginals + next, tags, negligible, chosen), graph->reversed,
-                 stride, lattice->backward + at);
+      take_step(graph, graph->reversed, lattice->potentials + next, lattice->marginals + next, negligible, t,
+                lattice->backward + at);
     for (size_t j = 0; t + 1 == lattice->length && j < stride; j++)
       lattice->backward[at + j] = j < tags;
     for (size_t j = at; j < next; j += PC_DOUBLES) {

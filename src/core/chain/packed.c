@@ -111,7 +111,7 @@ bool pc_measure_packed(const unsigned char *bytes, size_t length, size_t tags, p
   for (reader from = {bytes, bytes + length}; from.at < from.end; size->features++) {
     if (!take_feature(&from, tags, &next))
       return false;
-    size->words += 1 + (next.length + 7) / 8;
+    size->words += 1 + pc_words_in(next.length);
     pc_place_row(&size->cells, next.count, pc_fills_row(next.count, stride), stride);
   }
   return true;
@@ -127,7 +127,8 @@ bool pc_unpack(const unsigned char *bytes, size_t length, pc_packed_size size, p
     key.length = (uint32_t)next.length;
     memcpy(key.bytes, next.name, next.length);
     uint32_t found = 0;
-    pc_dictionary_find(dictionary, &key, 1, true, &found);
+    key.id = &found;
+    pc_dictionary_find(dictionary, &key, 1, true);
     if (found != id)
       return false;
     bool full = pc_fills_row(next.count, weights->stride);

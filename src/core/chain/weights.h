@@ -61,4 +61,7 @@ pc_token_rows pc_gather_rows(const pc_weights *weights, const uint32_t *features
 /* Writes a token's `stride` scores: the part of its numbers, plus the sum of its rows. */
 void pc_score_token(const pc_weights *weights, pc_token_rows token, const double *numbers, double *scores);
 
+/* Writes each token's `stride` scores. */
+void pc_score_example(const pc_weights *weights, const pc_example *example, double *scores);
+
 #endif

@@ -1,6 +1,5 @@
 #include "core/chain/words.h"
 
-#include <stdbool.h>
 #include <string.h>
 #include <utf8proc.h>
 
@@ -21,21 +20,9 @@ uint32_t pc_small_letter(uint32_t code) {
   return code;
 }
 
-static bool continues(char byte) {
-  return ((unsigned char)byte & 0xC0) == 0x80;
-}
-
-/* A character is a byte and the continuation bytes after it. */
-static size_t next_character(const char *text, size_t length, size_t at) {
-  do
-    at++;
-  while (at < length && continues(text[at]));
-  return at;
-}
-
 enum { OTHER_CODE = 0x10000 };
 
-static uint32_t code_of(const char *character, size_t length) {
+static inline uint32_t code_of(const char *character, size_t length) {
   const unsigned char *byte = (const unsigned char *)character;
   if (length == 1 && byte[0] < 0x80)
     return byte[0];
@@ -65,9 +52,11 @@ void pc_view_lower(const char *text, size_t length, pc_string *out) {
   out->length = 0;
   length = pc_min_size(length, PC_STRING_BYTES);
   for (size_t at = 0, end = 0; at < length; at = end) {
-    end = next_character(text, length, at);
+    end = pc_skip_characters(text, length, at, 1);
     uint32_t code = code_of(text + at, end - at), small = pc_small_letter(code);
-    if (small == code)
+    if (code < 0x80 && end - at == 1)
+      append(out, &(char){(char)small}, 1);
+    else if (small == code)
       append(out, text + at, end - at);
     else
       append_code(out, small);
@@ -91,25 +80,9 @@ void pc_view_shape(const char *text, size_t length, pc_string *out) {
   out->length = 0;
   length = pc_min_size(length, PC_STRING_BYTES);
   for (size_t at = 0, end = 0; at < length; at = end) {
-    end = next_character(text, length, at);
+    end = pc_skip_characters(text, length, at, 1);
     char kind = (char)kind_of(code_of(text + at, end - at));
     if (out->length == 0 || out->bytes[out->length - 1] != (unsigned char)kind)
       append(out, &kind, 1);
   }
-}
-
-size_t pc_prefix_bytes(const char *text, size_t length, size_t count) {
-  size_t at = 0;
-  for (; count > 0 && at < length; count--)
-    at = next_character(text, length, at);
-  return count > 0 ? 0 : at;
-}
-
-size_t pc_suffix_bytes(const char *text, size_t length, size_t count) {
-  size_t at = length;
-  while (count > 0 && at > 0) {
-    at--;
-    count -= at == 0 || !continues(text[at]);
-  }
-  return count > 0 ? 0 : length - at;
 }

@@ -23,8 +23,22 @@ void pc_view_lower(const char *text, size_t length, pc_string *out);
 /* The kind of each run of characters: "Xx-d" for "Apollo-11". */
 void pc_view_shape(const char *text, size_t length, pc_string *out);
 
-/* The bytes in the first or last `count` characters, or 0 if the text has fewer. */
-size_t pc_prefix_bytes(const char *text, size_t length, size_t count);
-size_t pc_suffix_bytes(const char *text, size_t length, size_t count);
+/* A character is a byte and the continuation bytes after it. These move over `count` of them, or to the end.
+ */
+static inline size_t pc_skip_characters(const char *text, size_t length, size_t at, size_t count) {
+  for (; count > 0 && at < length; count--)
+    do
+      at++;
+    while (at < length && (text[at] & 0xC0) == 0x80);
+  return at;
+}
+
+static inline size_t pc_back_characters(const char *text, size_t at, size_t count) {
+  for (; count > 0 && at > 0; count--)
+    do
+      at--;
+    while (at > 0 && (text[at] & 0xC0) == 0x80);
+  return at;
+}
 
 #endif

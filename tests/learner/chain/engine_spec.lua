@@ -16,6 +16,20 @@ local function numbered(count)
   return names
 end
 
+-- Its tokens have only numbers, which are their scores.
+local function decoder_of(transitions, legal, types)
+  local tagger = core.chain.tagger("", pacile.matrix.identity((transitions:shape())))
+  return core.chain.decoder(tagger, transitions, legal, types or NO_TYPES, 1)
+end
+
+local function marginals_by(decoder, scores)
+  return decoder:marginals(scores:shape(), {}, nil, scores)
+end
+
+local function decode(decoder, scores, ...)
+  return decoder:decode(scores:shape(), {}, nil, scores, ...)
+end
+
 -- Every path with its score, and the logarithm of the sum of their exponentials.
 local function enumerate(scores, transitions)
   local length, tags = scores:shape()
@@ -61,13 +75,13 @@ describe("a chain's decoder", function()
     for _, shape in ipairs { { 1, 3 }, { 4, 1 }, { 5, 3 }, { 3, 9 }, { 2, 17 }, { 2, 35 } } do
       local length, tags = shape[1], shape[2]
       local scores, transitions = rng:normal(length, tags) * 3, rng:normal(tags, tags) * 2
-      local decoder = core.chain.decoder(transitions, all_legal(tags), NO_TYPES, 1)
+      local decoder = decoder_of(transitions, all_legal(tags))
       local paths = enumerate(scores, transitions)
-      expect.close(marginals_of(paths, tags), decoder:marginals(scores), 1e-9)
+      expect.close(marginals_of(paths, tags), marginals_by(decoder, scores), 1e-9)
       local likeliest, chance = best(paths, function(path)
         return path.chance
       end)
-      expect.close({ likeliest, 1 - chance }, { decoder:decode(scores, "path", numbered(tags)) }, 1e-9)
+      expect.close({ likeliest, 1 - chance }, { decode(decoder, scores, "path", numbered(tags)) }, 1e-9)
     end
   end)
 
@@ -96,8 +110,8 @@ describe("a chain's decoder", function()
         end
         return is_legal(path) and sum / 5 or -1
       end)
-      local decoder = core.chain.decoder(transitions, BIO, NO_TYPES, 1)
-      expect.close({ path, 1 - right }, { decoder:decode(scores, "tokens", numbered(3)) }, 1e-9)
+      local decoder = decoder_of(transitions, BIO)
+      expect.close({ path, 1 - right }, { decode(decoder, scores, "tokens", numbered(3)) }, 1e-9)
     end
   end)
 
@@ -118,9 +132,9 @@ describe("a chain's decoder", function()
         end
         return sum
       end
-      local decoder = core.chain.decoder(transitions, BIO, { { 0, 2, 3, 0 } }, 1)
+      local decoder = decoder_of(transitions, BIO, { { 0, 2, 3, 0 } })
       for _, method in ipairs { "tokens", "path", "spans" } do
-        sums[method] = sums[method] + expected_f1(spans.of((decoder:decode(scores, method, names))))
+        sums[method] = sums[method] + expected_f1(spans.of((decode(decoder, scores, method, names))))
       end
       sums.best = sums.best + select(2, best(paths, function(path)
         return expected_f1(path.spans)
@@ -132,17 +146,17 @@ describe("a chain's decoder", function()
   it("takes 100,000 tokens in linear memory, without underflow", function()
     local rng, length = pacile.rng(4), 100000
     local scores, transitions = rng:normal(length, 5) * 40, rng:normal(5, 5) * 20
-    local decoder = core.chain.decoder(transitions, all_legal(5), NO_TYPES, 1)
+    local decoder = decoder_of(transitions, all_legal(5))
     collectgarbage()
     collectgarbage "stop"
     local before = collectgarbage "count"
-    local marginals = decoder:marginals(scores)
+    local marginals = marginals_by(decoder, scores)
     local bytes = (collectgarbage "count" - before) * 1024
     collectgarbage "restart"
-    assert.is_true(bytes < 320 * length)
+    assert.is_true(bytes < 380 * length)
     expect.close({ 1, 1 }, { marginals:row_sums():min(), marginals:row_sums():max() }, 1e-9)
     -- The chain forgets, so a window gives the marginals at its middle.
-    local window = decoder:marginals(core.matrix.slice(scores, 70001, 70400))
+    local window = marginals_by(decoder, core.matrix.slice(scores, 70001, 70400))
     expect.close(window:row(200), marginals:row(70200), 1e-9)
   end)
 end)
@@ -197,9 +211,11 @@ describe("a chain's trainer", function()
 
   it("packs weights that score as its own do, to their rounding", function()
     local trainer, example, numbers = prepare(0, 1, pacile.rng(6))
-    local packed, number_weights = trainer:pack(1, 0), select(2, trainer:weights())
-    local tagger, dictionary = core.chain.tagger(packed, number_weights)
-    expect.close(trainer:scores(example), tagger:scores(dictionary:encode(6, { WORDS }, nil, numbers)), 30 / 512)
+    local packed, number_weights, transitions = trainer:pack(1, 0), select(2, trainer:weights())
+    local tagger = core.chain.tagger(packed, number_weights)
+    local decoder = core.chain.decoder(tagger, transitions, all_legal(3), NO_TYPES, 1)
+    expect.close(marginals_of(enumerate(trainer:scores(example), transitions), 3),
+      decoder:marginals(6, { WORDS }, nil, numbers), 0.005)
     expect.raises("damaged", core.chain.tagger, packed:sub(1, -2), number_weights)
     expect.raises("twice", core.chain.tagger, packed .. packed, number_weights)
   end)

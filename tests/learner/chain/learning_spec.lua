@@ -79,6 +79,21 @@ describe("a chain", function()
     assert.same(tags, fit({ passes = 1 }, { tokens = { tokens }, tags = { tags } }):answer(tokens))
   end)
 
+  it("answers a host's list as it predicts, and refuses one that only looks like words", function()
+    local tokens = { { "caf\u{E9}", columns = { { "x" } } }, { "cafe", columns = { { "x" } } },
+      { "cafe", columns = { { "\u{E9}" } } }, { "cafe", columns = { { "e" } } } }
+    local own = fit({ passes = 30 }, { tokens = tokens, tags = { { "A" }, { "B" }, { "C" }, { "B" } } })
+    tokens[5], tokens[6] = { "cafe\u{301}", columns = { { "x" } } }, { "cafe", columns = { { "e\u{301}" } } }
+    for row, tag in ipairs { "A", "B", "C", "B", "A", "C" } do
+      assert.same({ { tag }, { tag } }, { own:answer(tokens[row]), own:predict(tokens)[row] })
+    end
+    expect.raises("should have words with 1 further column", own.answer, own, { "a" })
+    expect.raises("has 2 entries for 1 tokens", own.answer, own, { "a", columns = { { "x", "y" } } })
+    expect.raises("columns[1][1] must be a string", own.answer, own, { "a", columns = { { 1 } } })
+    expect.raises('the key "words"', model.answer, model, { "a", words = "b" })
+    expect.raises("[2] must be a string", model.answer, model, { "a", 2 })
+  end)
+
   it("refuses other data, and the span loss on tags that spell none", function()
     expect.raises("needs sequences", fit, {}, { x = { { 1 } }, y = { 1 } })
     expect.raises('"NOUN" is not one', fit, { loss = pacile.loss.span {} },

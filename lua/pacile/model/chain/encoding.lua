@@ -30,21 +30,31 @@ function encoding.own_features(call, sequence)
   return lists
 end
 
----With tags, the dictionary learns the sequence's features.
 ---@param how pacile.Encoding
----@param dictionary pacile.ChainDictionary
 ---@param sequence pacile.Sequence
----@param tags? string[]
----@param tag_numbers? table<string, integer>
----@return pacile.ChainExample
-function encoding.example(how, dictionary, sequence, tags, tag_numbers)
+---@return integer length
+---@return string[][] texts a list for each column
+---@return string[][]? own features, a list for each token
+---@return pacile.Matrix? numbers
+function encoding.parts(how, sequence)
   local texts = sequence[1] and { sequence, table.unpack(sequence.columns or {}) } or {}
   for index, column in ipairs(texts) do
     texts[index] = core.text.compose_all(column)
   end
   local numbers = sequence.numbers and core.features.rescale(sequence.numbers, how.center, how.spread)
-  local own = how.own and encoding.own_features(how.own.call, sequence)
-  return dictionary:encode(sequences.length(sequence), texts, own, numbers, tags, tag_numbers)
+  return sequences.length(sequence), texts, how.own and encoding.own_features(how.own.call, sequence), numbers
+end
+
+---The dictionary learns the sequence's features, unless it is frozen.
+---@param how pacile.Encoding
+---@param dictionary pacile.ChainDictionary
+---@param sequence pacile.Sequence
+---@param tags string[]
+---@param tag_numbers table<string, integer>
+---@return pacile.ChainExample
+function encoding.example(how, dictionary, sequence, tags, tag_numbers)
+  local length, texts, own, numbers = encoding.parts(how, sequence)
+  return dictionary:encode(length, texts, own, numbers, tags, tag_numbers)
 end
 
 return encoding

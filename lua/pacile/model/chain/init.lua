@@ -19,8 +19,6 @@ local sequences = require "pacile.data.inputs.sequences"
 ---@field engine? pacile.ChainEngine
 
 ---@class pacile.ChainEngine
----@field dictionary pacile.ChainDictionary
----@field tagger pacile.ChainTagger
 ---@field decoder pacile.ChainDecoder
 ---@field grammar pacile.Grammar
 
@@ -31,25 +29,24 @@ local sequences = require "pacile.data.inputs.sequences"
 local Scores = {}
 Scores.__index = Scores
 
----@param self pacile.ChainScores
----@return pacile.Matrix
-local function of_tokens(self)
-  local engine = self.head.engine --[[@as pacile.ChainEngine]]
-  return engine.tagger:scores(encoding.example(self.head, engine.dictionary, self.sequence))
+---@param head pacile.Chain
+---@param method pacile.Decoding
+---@return pacile.Decoding
+local function possible(head, method)
+  return method == "spans" and not head.engine.grammar.outside and "tokens" or method
 end
 
 function Scores:decode(method)
-  local engine = self.head.engine --[[@as pacile.ChainEngine]]
-  if sequences.length(self.sequence) == 0 then
+  local length, texts, own, numbers = encoding.parts(self.head, self.sequence)
+  if length == 0 then
     return {}, 0
   end
-  return engine.decoder:decode(of_tokens(self), method == "spans" and not engine.grammar.outside and "tokens" or method,
-    self.tags)
+  return self.head.engine.decoder:decode(length, texts, own, numbers, possible(self.head, method), self.tags)
 end
 
 function Scores:marginals()
   return sequences.length(self.sequence) == 0 and core.matrix.zeros(0, #self.tags)
-    or self.head.engine.decoder:marginals(of_tokens(self))
+    or self.head.engine.decoder:marginals(encoding.parts(self.head, self.sequence))
 end
 
 local SAMPLE = check.record {
@@ -90,10 +87,10 @@ function chain.validate(head, _, loss, schema)
   elseif not has_shapes(head, #schema.sequences.numbers) then
     check.fail("the chain's weights do not fit its %d tags and %d numbers", #head.tags, #schema.sequences.numbers)
   elseif not head.engine then
-    local tagger, dictionary = core.chain.tagger(head.packed, head.number_weights)
+    local tagger = core.chain.tagger(head.packed, head.number_weights)
     local scheme = grammar.of(head.tags, head.strict)
-    local decoder = core.chain.decoder(head.transitions, scheme.legal, scheme.types, scheme.outside or 1)
-    head.engine = { dictionary = dictionary, tagger = tagger, decoder = decoder, grammar = scheme }
+    local decoder = core.chain.decoder(tagger, head.transitions, scheme.legal, scheme.types, scheme.outside or 1)
+    head.engine = { decoder = decoder, grammar = scheme }
   end
 end
 
@@ -104,6 +101,16 @@ function chain.scores(head, _, raw)
     scores[row] = setmetatable({ head = head, sequence = sequence, tags = head.tags }, Scores)
   end
   return scores
+end
+
+---@param head pacile.Chain
+function chain.shortcut(head, loss, schema)
+  local decoder, method = head.engine.decoder, possible(head, loss.decoding)
+  local columns, are_words = #schema.sequences.texts - 1, core.chain.are_words
+  return not (head.own or schema.sequences.numbers[1]) and function(row)
+    return are_words(row, columns)
+      and (decoder:decode(#row, { row, table.unpack(row.columns or row, 1, columns) }, nil, nil, method, head.tags))
+  end or nil
 end
 
 ---@param scores pacile.SequenceScores[]
