@@ -80,6 +80,7 @@ static int run_vector_path(lua_State *L) {
                          result_from(L, a, "plus_square")->values, 0.25, count);
   path->exp(result_from(L, a, "exp")->values, count);
   path->sqrt(result_from(L, a, "sqrt")->values, count);
+  path->rbf(result_from(L, a, "rbf")->values, a->values, 3, 0.5, count);
   path->normal_cdf(result_from(L, a, "cdf")->values, result_from(L, a, "density")->values, count);
   lua_pushnumber(L, path->dot(a->values, a->values, count));
   lua_setfield(L, -2, "squares");

@@ -77,13 +77,20 @@ void pc_summarize_columns(const pc_matrix *x, pc_column_summary summary, double 
   }
 }
 
+static inline void rescale_row(pc_row row, const double *shift, const double *divisor) {
+  for (size_t k = 0; shift && k < row.count; k++)
+    row.values[k] -= shift[pc_column_of(row, k)];
+  for (size_t k = 0; divisor && k < row.count; k++)
+    row.values[k] /= divisor[pc_column_of(row, k)];
+}
+
 void pc_rescale_columns(pc_matrix *x, const double *shift, const double *divisor) {
   for (size_t i = 0; i < x->rows; i++) {
     pc_row row = pc_row_at(x, i);
-    for (size_t k = 0; shift && k < row.count; k++)
-      row.values[k] -= shift[pc_column_of(row, k)];
-    for (size_t k = 0; divisor && k < row.count; k++)
-      row.values[k] /= divisor[pc_column_of(row, k)];
+    if (row.column)
+      rescale_row(row, shift, divisor);
+    else /* a copy of the loops that is vectorised */
+      rescale_row((pc_row){row.count, row.values, NULL}, shift, divisor);
   }
 }
 
@@ -113,7 +120,7 @@ size_t pc_find_markers(const pc_matrix *x, const double *markers, bool mark) {
 void pc_normalize_rows(pc_matrix *x) {
   for (size_t i = 0; i < x->rows; i++) {
     pc_row row = pc_row_at(x, i);
-    double norm = pc_norm(row.values, row.count);
+    double norm = pc_row_norm(row);
     for (size_t k = 0; norm > 0 && k < row.count; k++)
       row.values[k] /= norm;
   }
@@ -135,7 +142,7 @@ void pc_round_rows(pc_matrix *x) {
     bits &= exponent_bits;
     memcpy(&large, &bits, sizeof large);
     large *= 1.5;
-    for (size_t k = 0; k < row.count && isfinite(large); k++)
+    for (size_t k = 0, count = isfinite(large) ? row.count : 0; k < count; k++)
       row.values[k] = (row.values[k] + large) - large;
   }
 }

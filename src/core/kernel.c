@@ -6,20 +6,12 @@
 
 void pc_rbf_kernel(pc_matrix *dots, const double *row_squares, const double *column_squares, double gamma,
                    bool lower) {
-  /* Values this small change no sum, and their products would be subnormal, which is slow. */
-  const double negligible_exponent = 230;
   for (size_t i = 0; i < dots->rows; i++) {
     double *row = dots->values + i * dots->columns;
     size_t count = lower ? pc_min_size(i + 1, dots->columns) : dots->columns;
-    for (size_t j = 0; j < count; j++) {
-      double exponent = gamma * (row_squares[i] + column_squares[j] - 2 * row[j]);
-      /* A NaN is a distance that overflowed. A negative one is rounding. */
-      exponent = exponent < negligible_exponent ? exponent : INFINITY;
-      row[j] = exponent > 0 ? -exponent : 0;
-    }
+    pc_vector()->rbf(row, column_squares, row_squares[i], gamma, count);
     if (lower && i < count)
-      row[i] = 0;
-    pc_vector()->exp(row, count);
+      row[i] = 1;
   }
 }
 

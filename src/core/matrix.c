@@ -185,8 +185,20 @@ double pc_sum(const double *values, size_t count) { /* NOLINT(misc-no-recursion)
   return sum;
 }
 
-double pc_norm(const double *values, size_t count) {
-  double squares = pc_vector()->dot(values, values, count);
+double pc_row_square(pc_row row) {
+  enum { SUMS = 8 };
+  double sums[SUMS] = {0};
+  size_t k = 0;
+  for (; !row.column && k + SUMS <= row.count; k += SUMS)
+    for (size_t j = 0; j < SUMS; j++)
+      sums[j] += row.values[k + j] * row.values[k + j];
+  for (; k < row.count; k++)
+    sums[pc_column_of(row, k) % SUMS] += row.values[k] * row.values[k];
+  return ((sums[0] + sums[1]) + (sums[2] + sums[3])) + ((sums[4] + sums[5]) + (sums[6] + sums[7]));
+}
+
+/* The root of the sum of squares, unless that has left a double's range. */
+static double norm_from(double squares, const double *values, size_t count) {
   if (isnan(squares) || (squares > 1e-280 && squares < 1e280))
     return sqrt(squares);
   double largest = 0;
@@ -198,4 +210,12 @@ double pc_norm(const double *values, size_t count) {
   for (size_t k = 0; k < count; k++)
     squares += (values[k] / largest) * (values[k] / largest);
   return largest * sqrt(squares);
+}
+
+double pc_norm(const double *values, size_t count) {
+  return norm_from(pc_vector()->dot(values, values, count), values, count);
+}
+
+double pc_row_norm(pc_row row) {
+  return norm_from(pc_row_square(row), row.values, row.count);
 }

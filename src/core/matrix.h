@@ -96,6 +96,9 @@ void pc_scale(double *values, double factor, size_t count);
 double pc_sum(const double *values, size_t count);
 /* The Euclidean norm, safe from overflow and underflow. */
 double pc_norm(const double *values, size_t count);
+/* A row's squared norm and its norm, with the same bits whether it is stored dense or sparse. */
+double pc_row_square(pc_row row);
+double pc_row_norm(pc_row row);
 void pc_row_squared_norms(const pc_matrix *x, double *out);
 void pc_column_sums(const pc_matrix *x, double *out);
 

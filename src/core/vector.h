@@ -4,7 +4,6 @@
 
 #include "core/matrix.h"
 
-/* `multiply` adds its terms to out in runs of PC_INNER_BLOCK, each summed as `combine_rows` sums it. */
 enum { PC_INNER_BLOCK = 128, PC_SET_RUN = 32 };
 
 /* Cell (i, j) is values[i * row_step + j * column_step]. */
@@ -17,7 +16,8 @@ typedef struct {
   const char *name;
   size_t lanes; /* doubles in a vector */
   /* out = a b, or out += a b, for an a with `inner` columns: at least one, unless adding. Fastest when the
-   * rows of b are long and contiguous. */
+   * rows of b are long and contiguous. Unless it adds, a cell has the bits that `combine_rows` and
+   * `add_scaled` give it from zero. */
   void (*multiply)(pc_strided a, pc_strided b, size_t inner, bool adding, pc_matrix *out);
   /* The lower triangle of out += xᵀ x for a dense x, from `first_row` on. out may lack its last rows. It also
    * adds to some cells just above the diagonal. */
@@ -37,6 +37,8 @@ typedef struct {
   /* These work in place. exp takes arguments up to 709, and flushes results below 1e-307 to zero. */
   void (*exp)(double *values, size_t count);
   void (*sqrt)(double *values, size_t count);
+  /* Each dot product becomes exp(−gamma · (square + squares[k] − 2 · dots[k])). */
+  void (*rbf)(double *dots, const double *squares, double square, double gamma, size_t count);
   /* Replaces each value z by Φ(z), and writes the normal density at z unless density is NULL. */
   void (*normal_cdf)(double *values, double *density, size_t count);
   /* The bits that all the sets have in their PC_SET_RUN words from `first` on. */

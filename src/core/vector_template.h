@@ -19,7 +19,7 @@ typedef uint64_t lane_bits __attribute__((vector_size(LANES * sizeof(double))));
 #define UNROLL _Pragma("GCC unroll 24")
 #endif
 
-enum { PAIR = 2 * LANES, QUAD = 4 * LANES, ROW_BLOCK = 24 * TILE_ROWS };
+enum { PAIR = 2 * LANES, QUAD = 4 * LANES, ROW_BLOCK = 24 * TILE_ROWS, LONGEST_RUN = 320 };
 
 INLINE lanes splat(double value) {
   return value - (lanes){0};
@@ -66,20 +66,28 @@ typedef struct {
   pc_strided a;
   const double *panel; /* inner rows of b, each with whole vectors to read */
   size_t panel_step, inner;
-  double *out;
+  double *out, *next_out; /* the latter is prefetched */
   size_t out_step, width;
-  bool adding;
-  const double *ahead; /* where to prefetch, a step for each row of the panel */
+  bool adding, resuming; /* to what `out` holds: add the sums, or start from it */
+  const double *ahead;   /* where to prefetch, a step for each row of the panel */
   size_t ahead_step;
 } tile;
 
-/* rows and vectors are constants at each call, so the sums stay in registers. */
-INLINE void multiply_tile(const tile *t, size_t rows, size_t vectors) {
+/* All but t are constants at each call, so the sums stay in registers. */
+INLINE void multiply_tile(const tile *t, size_t rows, size_t vectors, bool prefetches) {
   lanes sum[TILE_ROWS][2];
   UNROLL for (size_t i = 0; i < TILE_ROWS; i++) sum[i][0] = sum[i][1] = splat(0);
+  UNROLL for (size_t i = 0; i < rows; i++) {
+    __builtin_prefetch(t->next_out + i * t->out_step, 1);
+    UNROLL for (size_t v = 0; v < vectors; v++) {
+      if (t->resuming)
+        sum[i][v] = load_some(t->out + i * t->out_step + v * LANES, t->width - v * LANES);
+    }
+  }
   const double *a = t->a.values, *b = t->panel;
   for (size_t k = 0; k < t->inner; k++) {
-    __builtin_prefetch(t->ahead + k * t->ahead_step, 0, 2);
+    if (prefetches)
+      __builtin_prefetch(t->ahead + k * t->ahead_step, 0, 2);
     lanes left = load(b + k * t->panel_step),
           right = vectors > 1 ? load(b + k * t->panel_step + LANES) : left;
     UNROLL for (size_t i = 0; i < rows; i++) {
@@ -99,11 +107,15 @@ INLINE void multiply_tile(const tile *t, size_t rows, size_t vectors) {
 }
 
 static TARGET void multiply_any_tile(const tile *t, size_t rows) {
+  if (rows == TILE_ROWS && t->width > LANES && t->ahead_step == 0) {
+    multiply_tile(t, TILE_ROWS, 2, false);
+    return;
+  }
   UNROLL for (size_t fixed = 1; fixed <= TILE_ROWS; fixed++) {
     if (rows == fixed && t->width > LANES)
-      multiply_tile(t, fixed, 2);
+      multiply_tile(t, fixed, 2, true);
     else if (rows == fixed)
-      multiply_tile(t, fixed, 1);
+      multiply_tile(t, fixed, 1, true);
   }
 }
 
@@ -124,7 +136,7 @@ static pc_strided from_cell(pc_strided x, size_t i, size_t j) {
 }
 
 typedef struct {
-  bool adding;
+  bool adding, resuming;
   bool lower; /* leaves out the tiles that lie wholly above the diagonal */
   size_t first_row;
   pc_row next; /* cells to prefetch */
@@ -132,36 +144,50 @@ typedef struct {
 
 static TARGET void multiply_block(pc_strided a, pc_strided b, size_t inner, pc_matrix out, block_plan plan) {
   enum { PREFETCH_STEP = 3 }; /* slow enough for memory to keep up */
-  _Alignas(64) double packed[PC_INNER_BLOCK * PAIR];
+  /* Rows of b that lie far apart would not stay in the cache from one tile to the next. */
+  bool repays_packing = !plan.lower && b.row_step > QUAD && out.rows >= (size_t)4 * TILE_ROWS;
+  size_t share = repays_packing ? 1 + inner * TILE_ROWS / out.rows : 0;
+  _Alignas(64) double packed[LONGEST_RUN * PAIR];
   for (size_t j = 0, fetched = 0; j < (plan.lower ? out.rows : out.columns); j += PAIR) {
     tile t = {.panel = from_cell(b, 0, j).values,
               .panel_step = b.row_step,
               .inner = inner,
               .out_step = out.columns,
               .adding = plan.adding,
+              .resuming = plan.resuming,
               .width = pc_min_size(PAIR, out.columns - j)};
-    if (b.column_step != 1 || t.width % LANES != 0) {
+    if (b.column_step != 1 || t.width % LANES != 0 || repays_packing) {
       pack_panel(from_cell(b, 0, j), inner, t.width, packed);
       t.panel = packed;
       t.panel_step = PAIR;
     }
-    for (size_t i = plan.lower && j > plan.first_row ? j : plan.first_row; i < out.rows; i += TILE_ROWS) {
+    for (size_t i = plan.lower && j > plan.first_row ? j : plan.first_row, asked = 0; i < out.rows;
+         i += TILE_ROWS) {
       t.a = from_cell(a, i, 0);
       t.out = out.values + i * out.columns + j;
+      t.next_out =
+          t.out + t.width - 1 + (i + TILE_ROWS + TILE_ROWS <= out.rows ? TILE_ROWS * out.columns : 0);
       t.ahead_step = fetched + inner * PREFETCH_STEP <= plan.next.count ? PREFETCH_STEP : 0;
       t.ahead = t.ahead_step ? plan.next.values + fetched : t.panel;
       fetched += inner * t.ahead_step;
+      /* Each tile asks for a share of the next panel. */
+      for (size_t end = pc_min_size(asked + share, inner); asked < end; asked++)
+        __builtin_prefetch(from_cell(b, asked, pc_min_size(j + PAIR + PAIR, out.columns) - 1).values, 0, 2);
       multiply_any_tile(&t, pc_min_size(TILE_ROWS, out.rows - i));
     }
   }
 }
 
 static TARGET void multiply(pc_strided a, pc_strided b, size_t inner, bool adding, pc_matrix *out) {
-  for (size_t i = 0; i < out->rows; i += ROW_BLOCK)
-    for (size_t k = 0; k < inner; k += PC_INNER_BLOCK)
-      multiply_block(from_cell(a, i, k), from_cell(b, k, 0), pc_min_size(PC_INNER_BLOCK, inner - k),
-                     pc_row_range(out, i, pc_min_size(ROW_BLOCK, out->rows - i)),
-                     (block_plan){.adding = adding || k > 0});
+  size_t runs = 1 + inner / LONGEST_RUN, run = adding ? PC_INNER_BLOCK : 1 + inner / runs;
+  for (size_t i = 0, rows = 0; i < out->rows; i += rows) {
+    /* The last few rows would not repay reading b again. */
+    rows = out->rows - i < ROW_BLOCK + ROW_BLOCK / 2 ? out->rows - i : ROW_BLOCK;
+    for (size_t k = 0; k < inner; k += run)
+      multiply_block(from_cell(a, i, k), from_cell(b, k, 0), pc_min_size(run, inner - k),
+                     pc_row_range(out, i, rows),
+                     (block_plan){.adding = adding, .resuming = !adding && k > 0});
+  }
 }
 
 static TARGET void add_gram(const pc_matrix *x, size_t first_row, pc_matrix *out) {
@@ -284,6 +310,19 @@ static TARGET void exp_cells(double *values, size_t count) {
     store_some(values + k, exp_lanes(load_some(values + k, count - k)), count - k);
 }
 
+static TARGET void rbf(double *dots, const double *squares, double square, double gamma, size_t count) {
+  /* Values this small change no sum, and their products would be subnormal, which is slow. */
+  const double negligible_exponent = 230;
+  for (size_t k = 0; k < count; k += LANES) {
+    lanes exponent =
+        gamma * (square + load_some(squares + k, count - k) - 2 * load_some(dots + k, count - k));
+    /* A NaN is a distance that overflowed. A negative one is rounding. */
+    lane_bits matters = (lane_bits)(exponent < splat(negligible_exponent));
+    lanes value = exp_lanes(choose(matters & (lane_bits)(exponent > splat(0)), -exponent, splat(0)));
+    store_some(dots + k, choose(matters, value, splat(0)), count - k);
+  }
+}
+
 static TARGET void sqrt_cells(double *values, size_t count) {
   for (size_t k = 0; k < count; k += LANES)
     store_some(values + k, SQUARE_ROOT(load_some(values + k, count - k)), count - k);
@@ -332,4 +371,4 @@ static TARGET void intersect(const uint32_t *const *sets, size_t count, size_t f
 
 const pc_vector_kernels KERNELS = {NAME,      LANES,      multiply,   add_gram,         combine_rows,
                                    dot,       add_scaled, add_levels, recur_and_square, sum_distances,
-                                   exp_cells, sqrt_cells, normal_cdf, intersect};
+                                   exp_cells, sqrt_cells, rbf,        normal_cdf,       intersect};

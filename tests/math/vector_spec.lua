@@ -31,6 +31,15 @@ describe("the vector kernels", function()
     end
   end)
 
+  it("give a product the same bits in a block and row by row", function()
+    local rng = pacile.rng(4)
+    for _, shape in ipairs { { 7, 321, 5 }, { 230, 700, 45 }, { 300, 20, 40 } } do
+      for _, result in ipairs(on_each_path(rng:normal(shape[1], shape[2]), rng:normal(shape[2], shape[3]))) do
+        assert.equal(result.combined, result.product)
+      end
+    end
+  end)
+
   it("intersect sets of bits", function()
     local x = pacile.rng(2):normal(1, 32)
     local words, common = { (("I4"):rep(64)):unpack(x:pack()) }, {}

@@ -38,7 +38,8 @@ local STEPS = {
 describe("a program", function()
   for name, steps in pairs(STEPS) do
     it("with " .. name .. " gives its steps' scores, in the same bits however a row comes", function()
-      for _, shape in ipairs { { 3, 1, 2 }, { 300, 1, 19 }, { 1100, 0.02, 3 }, { 9000, 0.95, 2 } } do
+      for _, shape in ipairs { { 3, 1, 2 }, { 300, 1, 19 }, { 200, 0.3, 2 }, { 140, 0.3, 130 },
+        { 1100, 0.02, 3 }, { 9000, 0.95, 2 } } do
         local data = quantities(table.unpack(shape))
         local model = pacile.learner.ridge { lambda = 1, features = steps }:fit(data)
         local scores = model:predict(data.x)

@@ -25,7 +25,8 @@ steps.kinds.select = {
     return #step.columns
   end,
   lower = function(step, x)
-    return operations.stored(operations.select(x, step.columns), step.sparse)
+    local chosen = operations.select(x, step.columns)
+    return step.sparse and chosen or operations.dense(chosen)
   end,
 }
 

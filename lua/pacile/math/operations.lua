@@ -10,7 +10,8 @@ local operations = {}
 ---@class pacile.Operation
 ---@field kind string
 ---@field width integer
----@field is_sparse? boolean fixed here, so that no sum's order depends on how a row was stored
+---@field is_sparse? boolean its row may be stored sparse, and is so if its input is. The bits are the same either way
+---@field mostly_zeros? boolean it is likely to be, which decides how a host's row and a product's weights are stored
 ---@field input? pacile.Operation
 ---@field other? pacile.Operation
 ---@field needs_lua? boolean it, or one before it, is not among those that C runs
@@ -23,6 +24,8 @@ local operations = {}
 local function after(kind, x, fields)
   fields.kind, fields.input, fields.width = kind, x, fields.width or x.width
   fields.needs_lua = fields.needs_lua or x.needs_lua or fields.other and fields.other.needs_lua
+  fields.mostly_zeros = fields.is_sparse
+    and (fields.mostly_zeros or x.mostly_zeros or fields.other and fields.other.mostly_zeros)
   return fields
 end
 
@@ -33,8 +36,9 @@ local WIDEST_DENSE, NARROWEST_SPARSE = 1024, 128
 ---@param cells? integer about how many are not zero
 ---@return pacile.Operation
 function operations.input(kind, width, cells)
-  local is_sparse = width > WIDEST_DENSE or width > NARROWEST_SPARSE and width > 4 * (cells or width)
-  return { kind = kind, width = width, is_sparse = is_sparse }
+  local is_sparse = width > NARROWEST_SPARSE
+  return { kind = kind, width = width, is_sparse = is_sparse,
+    mostly_zeros = is_sparse and (width > WIDEST_DENSE or width > 4 * (cells or width)) }
 end
 
 ---A step that only its own Lua code can run.
@@ -44,23 +48,18 @@ end
 ---@param width integer
 ---@return pacile.Operation
 function operations.step(step, x, raw, width)
-  return after("step", x,
-    { step = step, other = raw, width = width, is_sparse = width > WIDEST_DENSE, needs_lua = true })
+  return after("step", x, { step = step, other = raw, width = width, is_sparse = width > WIDEST_DENSE,
+    mostly_zeros = true, needs_lua = true })
 end
 
----The same cells, in this storage.
+---The same cells, never stored sparse.
 ---@param x pacile.Operation
----@param is_sparse boolean
 ---@return pacile.Operation
-function operations.stored(x, is_sparse)
-  return (x.is_sparse or false) == is_sparse and x or after("copy", x, { is_sparse = is_sparse })
+function operations.dense(x)
+  return x.is_sparse and after("copy", x, {}) or x
 end
 
----@param x pacile.Operation
----@return pacile.Operation
-local function dense(x)
-  return operations.stored(x, false)
-end
+local dense = operations.dense
 
 ---@param x pacile.Operation
 ---@param fill pacile.Matrix what a missing cell of each column becomes
@@ -159,13 +158,19 @@ end
 -- With fewer outputs, a dot product for each is faster than adding up rows of weights.
 local FEW_OUTPUTS = 16
 
+---An operation that multiplies by weights, laid out for the rows that it expects.
+---@param kind string
 ---@param x pacile.Operation
 ---@param weights pacile.Matrix with a row for each output
----@return table fields of an operation
-local function laid_out(x, weights)
+---@param fields table
+---@return pacile.Operation
+local function weighted(kind, x, weights, fields)
   local outputs = weights:shape()
-  local by_output = not x.is_sparse and not weights:is_sparse() and outputs < math.min(FEW_OUTPUTS, x.width)
-  return { width = outputs, by_output = by_output, weights = by_output and weights or weights:transpose() }
+  -- So few weights are faster with their zeros.
+  weights = outputs < FEW_OUTPUTS and x.width <= NARROWEST_SPARSE and weights:to_dense() or weights
+  local by_output = not x.mostly_zeros and not weights:is_sparse() and outputs < math.min(FEW_OUTPUTS, x.width)
+  fields.width, fields.by_output, fields.weights = outputs, by_output, by_output and weights or weights:transpose()
+  return after(kind, by_output and dense(x) or x, fields)
 end
 
 ---W x + b
@@ -183,7 +188,7 @@ function operations.product(x, weights, intercept)
     -- The shift stays, so that a large mean costs no digits.
     x, weights = operations.rescale(x.input, x.shift), core.features.rescale(weights, nil, x.divisor)
   end
-  return after("product", x, check.merge(laid_out(x, weights), { intercept = intercept }))
+  return weighted("product", x, weights, { intercept = intercept })
 end
 
 ---A product with weights of a byte each, as in src/core/solvers/packed.h.
@@ -213,7 +218,7 @@ function operations.kernel(x, settings, centers)
     x, centers = operations.rescale(x, origin), core.features.rescale(centers, origin)
     fields.squares = matrix.multiply_cells(centers:row_norms(), centers:row_norms()):transpose()
   end
-  return after("kernel", x, check.merge(laid_out(x, centers), fields))
+  return weighted("kernel", x, centers, fields)
 end
 
 ---@param x pacile.Operation

@@ -158,16 +158,19 @@ void bind_read_operation(lua_State *L, pc_operation *operations, size_t at, int 
   own->kind = (pc_operation_kind)luaL_checkoption(L, field(&r, "kind"), NULL, KINDS);
   own->width = bind_check_size(L, field(&r, "width"), 0, PC_MAX_SIDE, "an operation's width");
   own->is_sparse = lua_toboolean(L, field(&r, "is_sparse"));
+  own->mostly_zeros = lua_toboolean(L, field(&r, "mostly_zeros"));
   if (own->kind <= PC_OP_FEATURES)
     return;
   own->input = bind_check_size(L, field(&r, "input"), 1, at, "an operation's input") - 1;
   r.input = &operations[own->input];
+  operations[own->input].last_reader = at;
   if (own->kind <= PC_OP_SOLVE)
     expect(&r, own->width == r.input->width);
   if (own->kind == PC_OP_LINK || own->kind == PC_OP_SOLVE || own->kind >= PC_OP_PRODUCT)
     expect(&r, !own->is_sparse);
   if (own->kind == PC_OP_JOIN) {
     own->other = bind_check_size(L, field(&r, "other"), 1, at, "an operation's input") - 1;
+    operations[own->other].last_reader = at;
     const pc_operation *other = &operations[own->other];
     expect(&r, own->width == r.input->width + other->width &&
                    own->is_sparse == (r.input->is_sparse || other->is_sparse));

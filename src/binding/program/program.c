@@ -1,6 +1,8 @@
 /* pacile.core.program: a model's operations, checked once and then run on any rows. */
 #include "binding/program/program.h"
 
+#include <math.h>
+
 #include "binding/parts.h"
 
 static const char PROGRAM[] = "pacile.program";
@@ -24,13 +26,13 @@ int bind_push_field(lua_State *L, int index, const char *name) {
 }
 
 /* Pushes two buffers. */
-static pc_register *new_registers(lua_State *L, const pc_program *code, size_t rows, size_t cells) {
+static pc_register *new_registers(lua_State *L, const pc_program *code, pc_block_shape shape) {
   pc_register *registers = bind_scratch(L, code->count, sizeof *registers);
   pc_arena arena = {0};
-  pc_program_lay_out(code, rows, cells, registers, &arena);
+  pc_program_lay_out(code, shape, registers, &arena);
   bind_check_memory(L, arena.used, "the model's working space");
   arena = (pc_arena){bind_new_block(L, 0, (size_t)arena.used), 0};
-  pc_program_lay_out(code, rows, cells, registers, &arena);
+  pc_program_lay_out(code, shape, registers, &arena);
   return registers;
 }
 
@@ -48,7 +50,7 @@ static int new_program(lua_State *L) {
   }
   if (code.count == 0 || code.operations[code.count - 1].is_sparse)
     bind_error(L, "a program must end in dense scores");
-  pc_register *registers = new_registers(L, &code, 1, MOST_ROW_CELLS);
+  pc_register *registers = new_registers(L, &code, (pc_block_shape){1, MOST_ROW_CELLS, NULL});
   bind_keep_top(L, KEPT);
   bind_keep_top(L, KEPT);
   *(bind_program *)bind_new_object(L, sizeof(bind_program), 1, PROGRAM) = (bind_program){code, registers};
@@ -60,17 +62,23 @@ static int new_program(lua_State *L) {
 /* The raw rows and the features, by the kind of operation that reads them. */
 typedef const pc_matrix *inputs[PC_OP_FEATURES + 1];
 
-/* About as many rows as keep their registers in the cache. */
+/* About as many rows as keep their registers in the cache, or more if that saves reading large weights again.
+ */
 static size_t block_size(const pc_program *code, inputs given) {
-  enum { MOST_ROWS = 2048, MOST_CELLS = 1 << 18 };
+  enum { MOST_ROWS = 2048, LEAST_CELLS = 1 << 14, TREE_CELLS = 1 << 18, MOST_CELLS = 1 << 20 };
   size_t rows = given[PC_OP_RAW]->rows;
-  double cells = 1, stored = (double)(pc_stored(given[PC_OP_RAW]) + pc_stored(given[PC_OP_FEATURES])) /
-                             (double)(rows + 1);
-  for (size_t at = 0; at < code->count; at++) {
-    double width = (double)code->operations[at].width;
-    cells += code->operations[at].is_sparse && stored < width ? stored : width;
+  double stored =
+      (double)(pc_stored(given[PC_OP_RAW]) + pc_stored(given[PC_OP_FEATURES])) / (double)(rows + 1);
+  double cells = 1, budget = LEAST_CELLS;
+  for (const pc_operation *own = code->operations; own < code->operations + code->count; own++) {
+    double width = (double)own->width;
+    cells += own->is_sparse && stored < width ? stored : width;
+    if (own->kind == PC_OP_TREES)
+      budget += TREE_CELLS;
+    else if (own->kind == PC_OP_PRODUCT || own->kind == PC_OP_KERNEL)
+      budget += 2 * width * (double)code->operations[own->input].width;
   }
-  return pc_min_size(pc_min_size(rows, MOST_ROWS), 1 + (size_t)(MOST_CELLS / cells));
+  return pc_min_size(pc_min_size(rows, MOST_ROWS), 1 + (size_t)(fmin(budget, MOST_CELLS) / cells));
 }
 
 /* The most cells that a block of these rows stores. */
@@ -97,8 +105,9 @@ static int run(lua_State *L) {
       cells = fullest > cells ? fullest : cells;
     }
   }
-  pc_register *registers =
-      block <= 1 && cells <= MOST_ROW_CELLS ? self->registers : new_registers(L, code, block, cells);
+  pc_register *registers = block <= 1 && cells <= MOST_ROW_CELLS
+                               ? self->registers
+                               : new_registers(L, code, (pc_block_shape){block, cells, given});
   pc_matrix *out = bind_new_dense(L, rows, code->operations[code->count - 1].width);
   for (size_t first = 0; first < rows; first += block) {
     if (first > 0)

@@ -95,9 +95,14 @@ static bool read_list(lua_State *L, int row, pc_register *out) {
   for (size_t first = 0, width = out->matrix.columns; first < width; first += RUN) {
     int count = (int)pc_min_size(RUN, width - first);
     lua_settop(L, top);
-    for (int k = 0; k < count; k++)
-      if (lua_rawgeti(L, row, (lua_Integer)first + k + 1) != LUA_TNUMBER ||
-          !put(out, first + (size_t)k, lua_tonumber(L, -1)))
+    double run[RUN], *cells = pc_is_sparse(&out->matrix) ? run : out->matrix.values + first;
+    for (int k = 1; k <= count; k++) {
+      if (lua_rawgeti(L, row, (lua_Integer)first + k) != LUA_TNUMBER)
+        return false;
+      cells[k - 1] = lua_tonumber(L, top + k);
+    }
+    for (int k = 0; cells == run && k < count; k++)
+      if (!put(out, first + (size_t)k, run[k]))
         return false;
   }
   return true;

@@ -1,45 +1,45 @@
-/* Products whose sums run in one order for any number of rows and threads, which BLAS does not promise. */
+/* Products whose sums run in one order for any storage and any number of rows and threads, which BLAS does
+ * not promise. */
 #include <string.h>
 
-#include "core/parallel.h"
 #include "core/program/program.h"
 #include "core/vector.h"
 
-static void add_row(const pc_affine *affine, pc_row row, double *out) {
-  const pc_vector_kernels *vector = pc_vector();
+/* With more outputs, it is faster to read the weights in their order than to keep sums in registers. */
+enum { MANY_OUTPUTS = 128 };
+
+static void multiply_row(const pc_vector_kernels *vector, const pc_affine *affine, pc_row row, double *out) {
   const pc_matrix *weights = affine->weights;
   if (affine->by_output) {
     for (size_t j = 0; j < weights->rows; j++)
-      out[j] += vector->dot(row.values, weights->values + j * row.count, row.count);
-  } else if (pc_is_sparse(weights)) {
-    for (size_t k = 0; k < row.count; k++)
-      if (row.values[k] != 0)
-        pc_add_row(pc_row_at(weights, pc_column_of(row, k)), row.values[k], out);
-  } else if (row.column) {
-    vector->combine_rows(row, weights, out);
-  } else {
-    for (size_t first = 0; first < row.count; first += PC_INNER_BLOCK) {
-      pc_matrix block = pc_row_range(weights, first, pc_min_size(PC_INNER_BLOCK, row.count - first));
-      vector->combine_rows((pc_row){block.rows, row.values + first, NULL}, &block, out);
-    }
+      out[j] = vector->dot(row.values, weights->values + j * row.count, row.count);
+    return;
   }
+  memset(out, 0, weights->columns * sizeof *out);
+  if (!pc_is_sparse(weights) && (row.column || weights->columns < MANY_OUTPUTS)) {
+    vector->combine_rows(row, weights, out);
+    return;
+  }
+  for (size_t k = 0; k < row.count; k++)
+    if (row.values[k] != 0)
+      pc_add_row(pc_row_at(weights, pc_column_of(row, k)), row.values[k], out);
 }
 
 static void apply(const pc_affine *affine, const pc_matrix *x, pc_matrix *out) {
-  size_t size = out->columns * sizeof *out->values;
+  const pc_vector_kernels *vector = pc_vector();
+  const double *intercept = affine->intercept;
+  bool together = x->rows > 1 && x->columns > 0 && !affine->by_output && !pc_is_sparse(x) &&
+                  !pc_is_sparse(affine->weights);
+  if (together)
+    vector->multiply((pc_strided){x->values, x->columns, 1},
+                     (pc_strided){affine->weights->values, out->columns, 1}, x->columns, false, out);
   for (size_t i = 0; i < x->rows; i++) {
-    if (affine->intercept)
-      memcpy(out->values + i * out->columns, affine->intercept, size);
-    else
-      memset(out->values + i * out->columns, 0, size);
+    double *sums = out->values + i * out->columns;
+    if (!together)
+      multiply_row(vector, affine, pc_row_at(x, i), sums);
+    for (size_t j = 0; intercept && j < out->columns; j++)
+      sums[j] += intercept[j];
   }
-  if (x->rows > 1 && !affine->by_output && !pc_is_sparse(x) && !pc_is_sparse(affine->weights)) {
-    pc_vector()->multiply((pc_strided){x->values, x->columns, 1},
-                          (pc_strided){affine->weights->values, out->columns, 1}, x->columns, true, out);
-    return;
-  }
-  for (size_t i = 0; i < x->rows; i++)
-    add_row(affine, pc_row_at(x, i), out->values + i * out->columns);
 }
 
 typedef struct {
@@ -55,11 +55,10 @@ static void apply_part(const void *job, pc_part part) {
   apply(given->affine, &x, &out);
 }
 
-void pc_apply_affine(const pc_affine *affine, const pc_matrix *x, pc_matrix *out) {
+void pc_apply_affine(const pc_affine *affine, const pc_matrix *x, pc_matrix *out, pc_backoff *backoff) {
   if (x->rows == 1)
     apply(affine, x, out);
   else
-    pc_run_parts(
-        apply_part, &(product){affine, x, out},
-        (pc_workload){.multiplications = (double)pc_stored(x) * (double)out->columns, .pieces = x->rows});
+    pc_run_parts(apply_part, &(product){affine, x, out},
+                 (pc_workload){(double)pc_stored(x) * (double)out->columns, x->rows, backoff});
 }

@@ -14,19 +14,33 @@ static size_t most_cells(const pc_operation *operation, size_t cells, const pc_r
          (operation->kind == PC_OP_JOIN ? registers[operation->other].capacity : 0);
 }
 
-void pc_program_lay_out(const pc_program *program, size_t rows, size_t cells, pc_register *registers,
+static bool reads_sparse(const pc_operation *operation, pc_block_shape shape, const pc_register *registers) {
+  if (operation->kind <= PC_OP_FEATURES)
+    return shape.given ? pc_is_sparse(shape.given[operation->kind]) : operation->mostly_zeros;
+  return registers[operation->input].is_sparse ||
+         (operation->kind == PC_OP_JOIN && registers[operation->other].is_sparse);
+}
+
+void pc_program_lay_out(const pc_program *program, pc_block_shape shape, pc_register *registers,
                         pc_arena *arena) {
+  size_t rows = shape.rows;
   for (size_t at = 0; at < program->count; at++) {
     const pc_operation *operation = &program->operations[at];
-    pc_register own = {pc_dense(rows, operation->width, NULL), rows * operation->width, NULL};
-    if (operation->is_sparse) {
-      own.capacity = pc_min_size(own.capacity, most_cells(operation, cells, registers));
+    bool from_sparse = reads_sparse(operation, shape, registers);
+    pc_register own = {.matrix = pc_dense(rows, operation->width, NULL),
+                       .capacity = rows * operation->width,
+                       .is_sparse = operation->is_sparse && from_sparse};
+    if (own.is_sparse) {
+      own.capacity = pc_min_size(own.capacity, most_cells(operation, shape.cells, registers));
       own.matrix.column = pc_reserve(arena, own.capacity, 1, sizeof *own.matrix.column);
       own.matrix.row_start = pc_reserve(arena, rows + 1, 1, sizeof *own.matrix.row_start);
       if (own.matrix.row_start)
         own.matrix.row_start[0] = 0;
     }
-    own.matrix.values = pc_reserve(arena, own.capacity, 1, sizeof *own.matrix.values);
+    bool overwrites_input = operation->kind > PC_OP_FEATURES && operation->kind <= PC_OP_SOLVE &&
+                            !from_sparse && program->operations[operation->input].last_reader == at;
+    own.matrix.values = overwrites_input ? registers[operation->input].matrix.values
+                                         : pc_reserve(arena, own.capacity, 1, sizeof *own.matrix.values);
     if (operation->kind == PC_OP_TREES)
       own.work = pc_reserve(arena, pc_ensemble_work_size(operation->ensemble, rows), 1, 1);
     registers[at] = own;
@@ -85,22 +99,21 @@ static void score_packed(const pc_operation *operation, pc_row row, double *out)
     out[j] = out[j] * operation->packed.units[j] + operation->packed.intercept[j];
 }
 
+/* `out` has the dot products of x with the centers. */
 static void apply_kernel(const pc_operation *operation, const pc_matrix *x, pc_matrix *out) {
-  pc_apply_affine(&operation->kernel.dots, x, out);
   if (!operation->kernel.squares) {
     pc_polynomial_kernel(out, operation->kernel.gamma, operation->kernel.offset, operation->kernel.degree,
                          false);
     return;
   }
   for (size_t i = 0; i < x->rows; i++) {
-    pc_matrix row = pc_row_range(x, i, 1), dots = pc_row_range(out, i, 1);
-    double square = 0;
-    pc_row_squared_norms(&row, &square);
+    pc_matrix dots = pc_row_range(out, i, 1);
+    double square = pc_row_square(pc_row_at(x, i));
     pc_rbf_kernel(&dots, &square, operation->kernel.squares, operation->kernel.gamma, false);
   }
 }
 
-/* The operations that keep their input's shape work on a copy of it. */
+/* The operations that keep their input's shape work on a copy of it, unless no later one reads it. */
 static void change_in_place(const pc_operation *operation, pc_matrix *x) {
   switch (operation->kind) {
   case PC_OP_FILL:
@@ -150,13 +163,14 @@ static void run(const pc_operation *operation, const pc_register *registers, pc_
       join_row(x, &registers[operation->other].matrix, out, i);
     break;
   case PC_OP_PRODUCT:
-    pc_apply_affine(&operation->affine, x, out);
+    pc_apply_affine(&operation->affine, x, out, &own->backoff);
     break;
   case PC_OP_PACKED:
     for (size_t i = 0; i < x->rows; i++)
       score_packed(operation, pc_row_at(x, i), out->values + i * out->columns);
     break;
   case PC_OP_KERNEL:
+    pc_apply_affine(&operation->kernel.dots, x, out, &own->backoff);
     apply_kernel(operation, x, out);
     break;
   case PC_OP_TREES:
@@ -166,7 +180,8 @@ static void run(const pc_operation *operation, const pc_register *registers, pc_
       pc_ensemble_predict(operation->ensemble, x, out->values, own->work);
     break;
   default:
-    pc_copy(x, out);
+    if (out->values != x->values || pc_is_sparse(x))
+      pc_copy(x, out);
     change_in_place(operation, out);
   }
 }

@@ -5,6 +5,7 @@
 #ifndef PACILE_CORE_PROGRAM_PROGRAM_H
 #define PACILE_CORE_PROGRAM_PROGRAM_H
 
+#include "core/parallel.h"
 #include "core/ranks.h"
 #include "core/trees/ensemble.h"
 
@@ -37,8 +38,10 @@ typedef struct {
 typedef struct {
   pc_operation_kind kind;
   size_t input, other; /* the places of earlier operations */
+  size_t last_reader;  /* and of the last one that takes this one's matrix */
   size_t width;
-  bool is_sparse;
+  bool is_sparse;    /* it may be, and is if what it reads is */
+  bool mostly_zeros; /* of an input: a host's row is best stored sparse */
   union {
     const double *fill, *factor;
     double limit;
@@ -74,17 +77,24 @@ typedef struct {
 typedef struct {
   pc_matrix matrix;
   size_t capacity; /* in cells */
+  bool is_sparse;
   uint8_t *work;
+  pc_backoff backoff;
 } pc_register;
 
-/* Sets a register for each operation, for `rows` rows. A sparse input may have `cells` cells in all. */
-void pc_program_lay_out(const pc_program *program, size_t rows, size_t cells, pc_register *registers,
+typedef struct {
+  size_t rows, cells;            /* a sparse input may have so many cells in all */
+  const pc_matrix *const *given; /* the inputs by kind, whose storage is kept; NULL for a host's row */
+} pc_block_shape;
+
+/* Sets a register for each operation. */
+void pc_program_lay_out(const pc_program *program, pc_block_shape shape, pc_register *registers,
                         pc_arena *arena);
 
 /* The caller has written the inputs' registers. There are at most as many rows as were laid out. */
 const pc_matrix *pc_program_run(const pc_program *program, size_t rows, pc_register *registers);
 
 /* out = x W + b. */
-void pc_apply_affine(const pc_affine *affine, const pc_matrix *x, pc_matrix *out);
+void pc_apply_affine(const pc_affine *affine, const pc_matrix *x, pc_matrix *out, pc_backoff *backoff);
 
 #endif

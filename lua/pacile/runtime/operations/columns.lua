@@ -3,11 +3,8 @@ local vector = require "pacile.runtime.math.vector"
 
 local kinds = {}
 
-function kinds.copy(operation)
-  return not operation.is_sparse and vector.dense or function(x)
-    local columns, values, width = vector.entries(x)
-    return { width = width, columns = columns, values = values }
-  end
+function kinds.copy()
+  return vector.dense
 end
 
 local function select_sparse(x, places, width)
