@@ -3,7 +3,7 @@
 FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 600
 FUZZ_RUNS ?= 3000
-FUZZ_TARGETS ?= arff cells csv decoding json libsvm xml model conll sequence_table text row
+FUZZ_TARGETS ?= arff cells csv decoding json libsvm xml model conll sequence_table structures text row
 FUZZ_LIMIT = -max_total_time=$(FUZZ_SECONDS)
 FUZZ = build/fuzz
 FUZZ_CORPUS = $(FUZZ)/corpus

@@ -24,8 +24,12 @@ static const uint32_t *push_keys(lua_State *L, const pc_matrix *given) {
   if (given->rows > MOST_WORDS + 1 || given->columns > MOST_KEYS)
     bind_error(L, "there are too many words or keys");
   uint32_t *keys = bind_scratch(L, given->rows * given->columns, sizeof *keys);
-  for (size_t k = 0; k < given->rows * given->columns; k++)
-    keys[k] = given->values[k] >= 0 && given->values[k] < 0x1p53 ? (uint32_t)(int64_t)given->values[k] : 0;
+  for (size_t k = 0; k < given->rows * given->columns; k++) {
+    double key = given->values[k];
+    if (!(key >= 0 && key < 0x1p53 && key == (double)(int64_t)key))
+      bind_error(L, "the keys must be whole numbers from 0, below 2^53");
+    keys[k] = (uint32_t)(int64_t)key;
+  }
   return keys;
 }
 
@@ -56,8 +60,11 @@ static int heads(lua_State *L) {
   double *chances = bind_new_dense(L, sentence.words, keys->rows)->values;
   for (size_t word = 1; word <= sentence.words; word++, chances += keys->rows) {
     pc_head_chances(parser, sentence, word, work, chances);
+    if (answers && answers[word - 1] == word)
+      bind_error(L, "word %zu can't be its own head", word);
     if (answers)
       pc_learn_head(parser, sentence, answers[word - 1], work, chances);
+    bind_poll(L);
   }
   return 1;
 }
@@ -79,6 +86,7 @@ static int labels(lua_State *L) {
     found[2 * word + 1] = chances[best];
     if (answers)
       pc_learn_label(parser, relation, answers[word], chances);
+    bind_poll(L);
   }
   return 1;
 }

@@ -4,8 +4,9 @@
 
 #include "core/sort.h"
 
-/* Pairs this far beyond the depth still count, so that items can climb into it. */
-enum { FURTHER_RANKS = 20 };
+/* Pairs this far beyond the depth still count, so that items can climb into it. However deep it is, a pair
+ * has an item in the first ranks, which bounds the time of the longest query. */
+enum { FURTHER_RANKS = 20, MOST_RANKS = 500 };
 
 static const double LEAST_DISTANCE = 0.01;
 
@@ -38,8 +39,9 @@ double pc_lambdas(pc_query query, double *pulls, double *curvatures, uint32_t *o
   pc_sort((pc_sortable){&list, precedes, swap}, query.items);
   bool differ = query.items > 0 && scores[order[0]] != scores[order[query.items - 1]];
   double ndcg = 0, total = 0;
-  for (size_t i = 0; i < query.items && i < query.depth + FURTHER_RANKS; i++) {
-    ndcg += i < query.depth ? gains[order[i]] * query.discounts[i] : 0;
+  for (size_t i = 0; i < query.items && i < query.depth; i++)
+    ndcg += gains[order[i]] * query.discounts[i];
+  for (size_t i = 0; i < query.items && i < query.depth + FURTHER_RANKS && i < MOST_RANKS; i++) {
     for (size_t j = i + 1; j < query.items; j++) {
       if (gains[order[i]] == gains[order[j]])
         continue;

@@ -85,6 +85,7 @@ local function visit_the_rest()
     local _ = of_others[name] or pcall(metric, data.y, data.y, { k = 1 }) or metric(data.y, data.y)
   end
   require("tests.embedding.chain_samples")()
+  require("tests.embedding.structure_samples")()
   require("tests.embedding.text_samples")()
   require("tests.embedding.tree_samples")()
   for name, split in pairs(pacile.split) do

@@ -1,7 +1,10 @@
 -- Writes the model target's seeds into a folder: a small file for each loss, feature step and kind of certificate.
+local check = require "pacile.support.check"
+local item_rows = require "tests.support.item_rows"
 local loss_cases = require "tests.support.loss_cases"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
+local structure_files = require "tests.support.structure_files"
 
 local count = 0
 local function write(saved)
@@ -44,3 +47,15 @@ local texts = pacile.data.new {
 }
 write(learner.auto({ terms = 12 }):fit(texts))
 write(learner.logistic({ features = { features.text { terms = 6 } } }):fit(texts))
+
+local items, grades = item_rows.graded(6, 1)
+write(learner.lambdamart({ rounds = 2, least_rows = 1 }):fit { items = items, y = grades })
+for _, own in ipairs(structure_files) do
+  local text = own.write(6, 1)
+  local read = check.merge(own.read, own.ungrouped, { by = "region", format = own.extension })
+  if not own.structure then
+    local rows = assert(pacile.data.parse(text, read))
+    write((rows.trees and learner.parser {} or learner.ridge { loss = own.loss, lambda = 1 }):fit(rows))
+    write((pacile.certify(assert(pacile.data.parse(text, check.merge(read, own.given))), { loss = own.loss })))
+  end
+end

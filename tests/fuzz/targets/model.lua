@@ -30,9 +30,22 @@ local function unless_extreme(action, ...)
   end
 end
 
+local ITEM = { signal = 0.5, other = 1, region = "north" }
+local ROWS = {
+  items = { ITEM, { signal = 2, other = 1 } },
+  pairs = { { ITEM, ITEM } },
+  sentence = { "a", "b", columns = { { "a", "b" }, { "X", "Y" }, { "_", "_" }, { "_", "_" } }, fields = ITEM },
+}
+
 local function use_model(model)
   local _ = tostring(model) .. tostring(model.certificate) .. tostring(model.loss)
-  if model.tag_names then
+  local row = schema.of(model).items and ROWS[schema.of(model).pair and "pairs" or "items"]
+    or schema.of(model).sequences and not model.tag_names and ROWS.sentence
+  if row then
+    -- The file may have changed what a row has, so only a slip in the library counts.
+    local answered, problem = pcall(model.answer, model, row)
+    return assert(answered or not problem:find("attempt to") and not problem:find("bad argument"), problem)
+  elseif model.tag_names then
     -- The file may have changed what a token has, and then it is refused.
     local tokens = { "a", "b", "c", numbers = { { 1 }, { pacile.data.missing }, { -1e9 } } }
     local answered, problem = pcall(model.answer, model, tokens)

@@ -54,13 +54,13 @@ function lambdamart.boost(sample, settings, folds)
     penalty = SHRINK * settings.penalty, least_rows = settings.least_rows })
   local sizes, draws = matrix.column(counts), folds and matrix.column(numbers)
   local gains = sample.task.y:select_columns { 1 }
-  local means, targets, scores, grown = gains * 0, gains * 0, {}, {}
+  local scores, grown = {}, {}
   local best = { ndcg = -math.huge, rounds = 0 }
 
   ---Adds a tree, and returns the sum of the held-out rows' NDCG before it.
   local function grow(fold)
-    local ndcg, sum = core.lambdas.compute(scores[fold], gains, sizes, whole.loss.parts.ranks_to, SHRINK, means,
-      targets), 0
+    local ndcg, means, targets = core.lambdas.compute(scores[fold], gains, sizes, whole.loss.parts.ranks_to, SHRINK)
+    local sum = 0
     for row, own in ipairs(folds or {}) do
       sum = sum + (own == fold and ndcg:get(row, 1) or 0)
     end
