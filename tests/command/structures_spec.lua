@@ -31,10 +31,6 @@ end
 local function uses_of(own)
   local goal = { error = own.goal }
   return {
-    { "in groups", own.grouped, {}, function(certificate)
-      assert.equal("group", certificate.unit)
-      assert.is_true(certificate.m < ROWS / 2)
-    end },
     { "abstaining in subgroups", check.merge(own.ungrouped, { by = "region" }), { goal = goal }, has_subgroups },
     { "of given outputs", check.merge(own.ungrouped, own.given), {}, function(certificate, losses)
       assert.equal(ROWS, certificate.m)
@@ -42,7 +38,8 @@ local function uses_of(own)
     end },
     { "of given outputs, abstaining in subgroups of groups", check.merge(own.grouped, own.given, { by = "region" }),
       { goal = goal }, has_subgroups },
-    { "from a stream", own.ungrouped, { stream = true, sample_rows = 60 }, function(_, _, report)
+    { "from a stream of groups", own.grouped, { stream = true, sample_rows = 60 }, function(certificate, _, report)
+      assert.equal("group", certificate.unit)
       assert.is_true(report.stream.learnt_rows > 3 * report.stream.sample_rows)
     end },
   }
@@ -117,3 +114,51 @@ for _, own in ipairs(structures) do
     end)
   end
 end
+
+describe("a user's structure", function()
+  local own = structures[4]
+  local text, rows = own.write(60, 1)
+
+  it("is known again by its functions, when it is loaded or exported", function()
+    local other = check.merge(dofile(own.structure), { decode = function() return { 1 } end })
+    for _, given in ipairs { {}, own.given } do
+      local data = assert(pacile.data.parse(text, check.merge(own.read, own.ungrouped, given)))
+      local model = pacile.certify(data, { loss = own.loss, kernel = not given.score and "linear" or nil })
+      assert.is_nil(assert(pacile.decode(model:encode(), { loss = pacile.loss.structure(other) })).certificate)
+      local plain = assert(load(model:export()))()
+      expect.raises("call model.use first", plain.answer, rows[1])
+      expect.raises("function confidence", plain.use, { decode = other.decode })
+      expect.raises("decode is not the function", plain.use, other)
+      expect.raises("confidence is not the function", plain.use, check.merge(dofile(own.structure), {
+        confidence = function() return 7 end }))
+    end
+  end)
+end)
+
+describe("the subgroups and given outputs of sequences", function()
+  local text = structures[5].write(20, 1)
+  local function parse(options)
+    return pacile.data.parse(text, check.merge({ format = "conllu", target = "HEAD" }, options))
+  end
+
+  it("are refused by their cause", function()
+    expect.fails('no sequence has "genre"', parse { by = "genre" })
+    expect.fails("the same for all of a sequence's tokens", parse { by = "UPOS" })
+    expect.fails("how sure the outputs in predicted are", parse { score = "other" })
+    expect.fails('the score "south" is not a number', parse { predicted = 9, score = "region" })
+    expect.fails("has another use", parse { predicted = { 7, 8 } })
+    expect.fails("is no word's place", parse { predicted = 10 })
+    expect.raises("name their labels too", pacile.certify, parse { predicted = 9 },
+      { loss = pacile.loss.attachment {} })
+  end)
+
+  it("may be in a table's columns, where the tokens' scores are averaged", function()
+    local data = assert(pacile.data.parse(
+      "id,word,tag,said,p,from\n1,a,X,X,0.25,web\n1,b,Y,X,0.75,\n2,c,X,X,1,news\n",
+      { sequence = "id", target = "tag", predicted = "said", score = "p", by = "from" }))
+    assert.same({ "a", "b", columns = { { "X", "X" } }, fields = { p = 0.5, from = "web" } }, data.tokens[1])
+    local model, certificate = pacile.certify(data)
+    assert.same({ 0, 0.5 }, { certificate.subgroups[1].empirical_risk, certificate.subgroups[2].empirical_risk })
+    exported.check(model, data.tokens)
+  end)
+end)

@@ -6,6 +6,7 @@ local mpirun = require "tests.mpi.ranks"
 local pacile = require "pacile"
 local rows = require "tests.support.stream_rows"
 local scratch = require "tests.support.scratch"
+local structure_files = require "tests.support.structure_files"
 
 local ROOT = scratch.run("pwd"):match("[^\n]+")
 local COMMAND = scratch.lua .. " " .. scratch.quote(ROOT .. "/bin/pacile")
@@ -68,6 +69,19 @@ describe("ranks", function()
     folder:write("scored.csv", table.concat(scored, "\n"))
     local words = "scored.csv --target kind --score margin --by shop --goal fpr=0.05"
     assert.same(certify(1, words).certificate.subgroups, certify(2, words).certificate.subgroups)
+  end)
+
+  it("learn every structure from all the rows, as one does", function()
+    for _, own in ipairs(structure_files) do
+      folder:write("rows." .. own.extension, (own.write(500, 1)))
+      local words = ("rows.%s --sample-rows 60 --kernel linear %s"):format(own.extension, own.extension == "conllu"
+        and "--target HEAD" or "--query search --target grade" .. (own.read.pair and " --pair invoice,payment" or ""))
+      if not own.loss then
+        local alone = certify(1, words)
+        assert.is_true(alone.report.stream.learnt_rows > 180)
+        assert_alike(alone, certify(2, words), 1e-9)
+      end
+    end
   end)
 
   it("hold out the same rows and give the same certificate, from one file or several", function()

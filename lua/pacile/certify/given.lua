@@ -131,7 +131,7 @@ end
 
 ---@class pacile.GivenRows: pacile.Partitioned
 ---@field measured pacile.Batches the rows, in only the columns that are measured if it is a rule
----@field sample? pacile.Data for a goal: all those rows, or in the leading process a sample
+---@field sample? pacile.Data for a goal or a decoder: all those rows, or in the leading process a sample
 ---@field keep_new? pacile.NewRows
 ---@field finding? table what the certificate says of rows that were learnt from
 
@@ -144,7 +144,9 @@ function given.split(rows, job)
     check.fail("pacile.certify: nothing is learnt from given outputs, so they take no method, learner or kernel")
   end
   local is_rule, most = (job.state or rows).schema.given, settings.sample_rows
-  local sample = is_rule and settings.goal and not rows.whole
+  -- A decoder that reads the rows is known again by what it does on some of them.
+  local needs_sample = settings.goal or not job.state and loss_of(rows, job).reads_rows
+  local sample = is_rule and needs_sample and not rows.whole
     and reservoir.new { share = 1.2 * most / rows.count, rows = most, bytes = SAMPLE_BUDGET_SHARE * rows.budget }
   local compare, conclude = fresh.comparer("model:certify", { job.state }, settings, rows)
   local measured, keep = rows, nil
@@ -167,7 +169,7 @@ function given.split(rows, job)
     end
   end) --[[@as pacile.GivenRows]]
   local drawn = sample and sample:finish(rows) or rows.whole
-  parted.measured, parted.sample = measured, settings.goal and drawn and drawn.data
+  parted.measured, parted.sample = measured, needs_sample and drawn and drawn.data
   parted.keep_new, parted.finding = conclude(parted.originals ~= nil)
   return parted
 end

@@ -9,13 +9,19 @@ local trees = require "pacile.data.trees"
 ---A tree, then the share of heads that is expected to be right, and of heads with their labels.
 ---@alias pacile.Parse { [1]: pacile.Tree, [2]: number, [3]: number }
 
+---Whether another parser's outputs are heads alone.
+---@param data pacile.Data
+---@return boolean
+local function lacks_labels(data)
+  return #((dataset.schema(data).given or {}).predicted or {}) == 1
+end
+
 local attachment = {
   name = "attachment",
   validators = { labelled = check.default(check.boolean, true) },
   from_data = function(data)
     local first = type(data.y) == "table" and data.y[1]
-    local predicted = (dataset.schema(data).given or {}).predicted
-    return { labelled = type(first) == "table" and first.labels ~= nil and not (predicted and #predicted == 1) }
+    return { labelled = type(first) == "table" and first.labels ~= nil and not lacks_labels(data) }
   end,
   flags = { labelled = "attachment: true or false: whether a wrong label counts (default: if there are labels)" },
   shapes = { labelled = "boolean" },
@@ -49,6 +55,12 @@ function attachment.define(settings)
       if fault then
         check.fail("under the %s, row %d of y must be a tree, but %s", definition.title, row, fault)
       end
+    end
+  end
+
+  function definition.check_data(data)
+    if labelled and lacks_labels(data) then
+      check.fail("predicted names only heads, so name their labels too, or set labelled to false")
     end
   end
 

@@ -304,7 +304,8 @@ function sequences.usage(schema, _, quoted)
   local texts, numbers = #columns.texts, #columns.numbers
   if columns.lists then
     return { "The row is a table with these lists, which have an entry for each token: "
-      .. quoted(table.move(columns.numbers, 1, numbers, texts + 1, check.merge(columns.texts))) }
+      .. quoted(table.move(columns.numbers, 1, numbers, texts + 1, check.merge(columns.texts))),
+      names[1] and "  It also has " .. quoted(names) .. "." }
   end
   local lines = { texts > 0 and "The row is a list of tokens." or "The row is a table." }
   lines[#lines + 1] = texts > 1 and ("  Its field columns has %d more such lists."):format(texts - 1) or nil
