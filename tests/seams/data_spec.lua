@@ -46,6 +46,16 @@ for _, case in ipairs(cases) do
       assert.equal(digest.rows(data), digest.rows(schema.align(restored, data)))
     end)
 
+    it("have inputs with a length and a cost, and a row of cells in their named columns", function()
+      local columns, raw = dataset.schema(data), dataset.raw(data)
+      for _, kind in ipairs(inputs.kinds_in(columns)) do
+        assert.is_true(kind.length(raw[kind.name][1][1]) >= 0 and kind.bytes.stored <= kind.bytes.learning)
+        assert.is_string(kind.counted(columns, 1))
+        assert.equal(kind.of_row ~= nil, (kind.export and kind.usage and kind.example) ~= nil)
+      end
+      assert.same({ data:size(), schema.x_columns(inputs.columns(columns)) }, { inputs.cells(columns, raw):shape() })
+    end)
+
     it("have a default loss, and a summary of their answers", function()
       local kind = answers.of_data(data)
       assert.is_function(pacile.loss[kind.default_loss])
