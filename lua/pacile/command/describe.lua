@@ -69,6 +69,7 @@ end
 
 ---@type pacile.Subcommand
 return {
+  runs_model = false,
   declare = function(command)
     command:argument("file", "the data or a model, or - for data on standard input")
     command:flag("--json", "print the description as JSON")

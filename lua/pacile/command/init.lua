@@ -7,6 +7,7 @@ local flags = require "pacile.command.flags"
 ---@field declare fun(command: table) its arguments and flags, on an argparse command
 ---@field run fun(arguments: table): integer? 3 if it ran and the verdict is no, as for a goal not met; else 0 or nil
 ---@field reads_data? false if so, it lacks the flags of the readers
+---@field runs_model? false if so, it needs no --structure
 
 ---To add a subcommand, write the module of its name and list it here.
 local SUMMARIES = {
@@ -66,7 +67,9 @@ local function new_parser(words)
     if line:find(" " .. name .. " ", 1, true) then
       local command = subcommand(name)
       command.declare(declared)
-      declared:option("--structure", "a Lua file to run, which returns the settings of pacile.loss.structure")
+      if command.runs_model ~= false then
+        declared:option("--structure", "a Lua file to run, which returns the settings of pacile.loss.structure")
+      end
       if command.reads_data ~= false then
         flags.declare(declared, "Reading the file", flags.read)
       end

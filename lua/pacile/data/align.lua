@@ -263,7 +263,7 @@ end
 local function merged_schema(schema, other, what)
   local merged = check.merge(schema, { categories = merged_categories(schema, other) })
   local inner = inputs.of(schema).inner
-  if schema[inner] and other[inner] and schema[inner] ~= other[inner] then
+  if inner and other[inner] and schema[inner] ~= other[inner] then
     merged[inner] = merged_schema(schema[inner], other[inner], what)
   end
   if schema.base and other.base then

@@ -123,7 +123,7 @@ function Model:probabilities(x)
   local state = state_of(self)
   local is_row = inputs.of(state.schema).is_row
   if is_row and is_row(x) then
-    return Model.probabilities(self, { x })[1]
+    return Model.probabilities(self, { x --[[@as any]] })[1]
   end
   -- A row may have a column called x.
   local is_one = type(x) == "string" or type(x) == "table" and type(next(x)) == "string"

@@ -36,7 +36,7 @@ local parts = {}
 
 function parts.scores(head)
   return function(_, raw)
-    local x = vector.dense((raw.inner or raw).x)
+    local x = vector.dense((raw.inner or raw).x) --[[@as table]]
     if head.output_of then
       x.output = head.output_of(raw)
     end

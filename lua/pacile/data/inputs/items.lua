@@ -126,7 +126,7 @@ local function by_number(list, width, what)
   end
   local norm = type(list) == "table" and width and x:norm()
   if norm ~= norm then
-    x = matrix.sparse(nan_as_missing(list), width)
+    x = matrix.sparse(nan_as_missing(list --[[@as table]]), width --[[@as integer]])
   end
   matrix.check_cells(x, what, true)
   return x

@@ -29,7 +29,7 @@ function covering.suits(loss)
 end
 
 function covering.confidences(scored)
-  local structure = protocol.of(scored.state.loss).parts
+  local structure = protocol.of(scored.state.loss).parts --[[@as pacile.Structure]]
   return core.matrix.column(map(scored.scores, function(scores, row)
     local best, best_right = -math.huge, -math.huge
     for place, is_right in ipairs(parts.targets(structure, scored.y[row], scores.items)) do

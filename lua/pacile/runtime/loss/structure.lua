@@ -62,8 +62,9 @@ function parts.decode()
     for place = 1, #scores.gains do
       items[place] = copy(vector.dense(scores.items[place].x))
     end
-    return (own or fail.with("the model lacks its structure's functions: call model.use first"))
-      .decode(costs.of(scores.gains, order(scores)), items)
+    local decode = own and own.decode or fail.with("the model lacks its structure's functions: call model.use first")
+    ---@cast decode function
+    return decode(costs.of(scores.gains, order(scores)), items)
       or fail.with("decode must return an output, not nil or false")
   end
 end
