@@ -105,10 +105,10 @@ function date_columns.detect(reading, column)
   if column.type and column.type ~= "string" then
     return column.type == "date"
   end
-  local given, may_be = dates.pattern_of(reading.settings.date_format), false
+  local given, is_marker, may_be = dates.pattern_of(reading.settings.date_format), markers.test(reading.settings), false
   for _, text in ipairs(reading.header.sample(column, FIRST_LOOK)) do
-    may_be = may_be or text:find(given and "%d" or "%d[-/.:, ]") and (given or not core.read.number(text, "."))
-      or text == "" or text == "NaT" or markers.test(reading.settings)(text)
+    may_be = may_be or (given or not core.read.number(text, ".")) and text:find(given and "%d" or "%d[-/.:, ]")
+      or text == "" or text == "NaT" or is_marker(text)
   end
   local texts = may_be and first_cells(reading, column)
   local patterns = texts and texts[1] and fitting_patterns(texts, given) or {}

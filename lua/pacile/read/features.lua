@@ -198,10 +198,13 @@ end
 
 ---Leaves out a column that the rows have shown to be an identifier or empty.
 local function judge(reading, column)
-  if column.kind == cells.tags then
-    return next(column.tags) or leave_out(reading, column, "it is empty")
-  end
-  if column.index == 1 and column.kind.coded and reading.header.dialect == "csv" then
+  if column.is_unique then
+    return leave_out(reading, column, BY_VALUES)
+  elseif not column.kind.coded or column.kind == cells.tags then
+    local is_empty = column.kind == cells.tags and not next(column.tags)
+      or column.kind == cells.undecided and not column.kept
+    return is_empty and leave_out(reading, column, "it is empty")
+  elseif column.index == 1 and reading.header.dialect == "csv" then
     refuse_total(reading, column)
   end
   local name = reading.header.named and not column.kept and spelling.lower(column.name)
@@ -209,11 +212,9 @@ local function judge(reading, column)
   if column.kind == cells.identifier and not column.repeats and (numbers.any { column.entries[2] }
     or identifiers.names_key(column.name)) then
     leave_out(reading, column, BY_NAME)
-  elseif column.is_unique or column.kind.coded and not (column.repeats or column.kept)
-    and #column.entries > (is_named and 2 or FEWEST_IDENTIFIERS) then
+  elseif not (column.repeats or column.kept) and #column.entries > (is_named and 2 or FEWEST_IDENTIFIERS) then
     leave_out(reading, column, BY_VALUES)
-  elseif column.kind.coded and not (column.entries[1] or column.entries[2])
-    or column.kind == cells.undecided and not column.kept then
+  elseif not (column.entries[1] or column.entries[2]) then
     leave_out(reading, column, "it is empty")
   end
 end

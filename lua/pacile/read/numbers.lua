@@ -48,10 +48,10 @@ end
 ---@param text string
 ---@return boolean
 function numbers.is_number(text)
-  if not (text:find("^[0-9+.,($\194-\244-]") or text:find("^[A-Z][A-Z]?[A-Z]?[$\194-\244]")) then
-    return false
-  elseif core.read.number(text, ".") then
+  if core.read.number(text, ".") then
     return true
+  elseif not (text:find("^[0-9+.,($\194-\244-]") or text:find("^[A-Z][A-Z]?[A-Z]?[$\194-\244]")) then
+    return false
   end
   text = plain_form(text)
   return (read(text, ".") or read(text, ",")) ~= nil
@@ -171,6 +171,10 @@ end
 ---@param line integer
 ---@return number? value nil if the text is no number
 function Numbers:read(text, column, line)
+  local as_scanned = self.mark and core.read.number(text, self.mark)
+  if as_scanned then
+    return as_scanned
+  end
   local cell, plain, unit = { text = text, column = column, line = line }, text, nil
   if text:find("[^0-9.,]", 2) or not text:find("^[0-9-]") then
     plain, unit = plain_form(text)

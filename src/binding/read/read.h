@@ -56,6 +56,15 @@ typedef struct {
 bind_transfer bind_begin_transfer(lua_State *L, int index, size_t spare);
 void bind_end_transfer(const bind_transfer *move);
 
+/* A text of the window that has been found in its column's table, while Lua had been called so often. */
+typedef struct {
+  const char *text;
+  size_t length, column, calls;
+  double value;
+} bind_found_text;
+
+enum { BIND_FOUND_BITS = 9 };
+
 /* One call of scan. */
 typedef struct {
   lua_State *L;
@@ -69,6 +78,8 @@ typedef struct {
   lua_Integer line;
   pc_matrix *out;
   size_t rows, stored, capacity; /* of out, so far */
+  size_t calls;                  /* of Lua, each of which may change the tables */
+  bind_found_text *found;        /* a cache with 2^BIND_FOUND_BITS slots, if the cells lie in a window */
 } bind_scan;
 
 /* The stack during a scan. */

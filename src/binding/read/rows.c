@@ -12,6 +12,7 @@ bool bind_report(bind_scan *scan, const char *kind, const char *text, size_t len
   lua_pushinteger(L, scan->line);
   lua_pushlstring(L, text, length);
   lua_pushinteger(L, (lua_Integer)number);
+  scan->calls++;
   lua_call(L, 4, 1);
   bool answer = lua_toboolean(L, -1);
   lua_pop(L, 1);
@@ -23,9 +24,24 @@ void bind_refuse(bind_scan *scan, const char *kind, const char *text, size_t len
   bind_error(scan->L, "the text can't be scanned: %s", kind);
 }
 
-/* Looks up a text in the column's table. */
+static bind_found_text *cache_slot(const bind_scan *scan, size_t column, const pc_cell *cell) {
+  if (!scan->found || cell->escaped || cell->length == 0)
+    return NULL;
+  const unsigned char *text = (const unsigned char *)cell->text;
+  size_t last = cell->length - 1;
+  uint64_t key = (uint64_t)column << 32 ^ last << 24 ^ (size_t)(text[0] << 16 | text[last / 2] << 8 | text[last]);
+  return scan->found + (key * 0x9E3779B97F4A7C15U >> (64 - BIND_FOUND_BITS));
+}
+
+/* Looks up a text in the column's table. Making a string for that takes longer than all else, hence the cache. */
 static bool find_known(bind_scan *scan, size_t column, const pc_cell *cell, double *value) {
   lua_State *L = scan->L;
+  bind_found_text *slot = cache_slot(scan, column, cell);
+  if (slot && slot->length == cell->length && slot->column == column && slot->calls == scan->calls &&
+      memcmp(slot->text, cell->text, cell->length) == 0) {
+    *value = slot->value;
+    return true;
+  }
   if (lua_rawgeti(L, BIND_KNOWN, (lua_Integer)column + 1) != LUA_TTABLE) {
     lua_pop(L, 1);
     return false;
@@ -34,6 +50,8 @@ static bool find_known(bind_scan *scan, size_t column, const pc_cell *cell, doub
   bool found = lua_rawget(L, -2) == LUA_TNUMBER;
   *value = lua_tonumber(L, -1);
   lua_pop(L, 2);
+  if (found && slot)
+    *slot = (bind_found_text){cell->text, cell->length, column, scan->calls, *value};
   return found;
 }
 
@@ -49,6 +67,7 @@ static double resolve(bind_scan *scan, size_t column, const pc_cell *cell) {
   lua_pushinteger(L, (lua_Integer)column + 1);
   lua_pushinteger(L, scan->line);
   lua_pushboolean(L, literal);
+  scan->calls++;
   lua_call(L, 4, 1);
   value = lua_tonumber(L, -1);
   lua_pop(L, 1);

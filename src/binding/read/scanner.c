@@ -260,7 +260,8 @@ static void push_user_values(bind_scan *scan) {
  * line, and the texts of the captured columns.
  */
 static int scanner_scan(lua_State *L) {
-  bind_scan scan = {.L = L, .scanner = luaL_checkudata(L, 1, SCANNER)};
+  bind_found_text found[1 << BIND_FOUND_BITS] = {0};
+  bind_scan scan = {.L = L, .scanner = luaL_checkudata(L, 1, SCANNER), .found = found};
   bind_window *window = bind_check_window(L, 2);
   scan.p = window->text + bind_check_size(L, 3, 1, window->length + 1, "the position") - 1;
   scan.end = pc_whole_lines_end(scan.p, window->text + window->length);
