@@ -1,5 +1,6 @@
 /* What the module runs on: the BLAS, its threads, and the vector paths. */
 #include <cblas.h>
+#include <string.h>
 
 #include "binding/matrix.h"
 #include "binding/parts.h"
@@ -53,6 +54,17 @@ static void push_intersection(lua_State *L, const pc_vector_kernels *path, const
     out->values[k] = common[k];
 }
 
+/* Pushes the numbers that x's first cells spell, each as eight bytes of text, with 0 from the first other. */
+static void push_decimals(lua_State *L, const pc_vector_kernels *path, const pc_matrix *x) {
+  pc_short_cells cells = {0};
+  pc_matrix *out = bind_new_dense(L, 1, pc_min_size(pc_stored(x), PC_SHORT_CELLS));
+  memcpy(cells.words, x->values, out->columns * sizeof(double));
+  for (size_t k = 0; k < PC_SHORT_CELLS; k++)
+    cells.lengths[k] = 8 - k % 3, cells.signs[k] = k % 2;
+  for (size_t k = path->read_decimals(&cells, out->columns, '.', out->values); k < out->columns; k++)
+    out->values[k] = 0;
+}
+
 /* Runs every kernel of one path on a and b, so that the paths can be compared. */
 static int run_vector_path(lua_State *L) {
   const pc_vector_kernels *path = pc_vector_path(bind_check_size(L, 1, 1, PC_MAX_SIDE, "the path") - 1);
@@ -89,6 +101,8 @@ static int run_vector_path(lua_State *L) {
   lua_setfield(L, -2, "distances");
   push_intersection(L, path, a);
   lua_setfield(L, -2, "intersection");
+  push_decimals(L, path, a);
+  lua_setfield(L, -2, "decimals");
   return 1;
 }
 

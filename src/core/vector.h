@@ -4,13 +4,19 @@
 
 #include "core/matrix.h"
 
-enum { PC_INNER_BLOCK = 128, PC_SET_RUN = 32 };
+enum { PC_INNER_BLOCK = 128, PC_SET_RUN = 32, PC_SHORT_CELLS = 64 };
 
 /* Cell (i, j) is values[i * row_step + j * column_step]. */
 typedef struct {
   const double *values;
   size_t row_step, column_step;
 } pc_strided;
+
+/* For each cell of a text, the eight bytes after its sign as a little-endian word, how many of those are its
+ * own, and 1 if it is negative. A length is 1 to 8. Further cells pad them to a multiple of eight. */
+typedef struct {
+  uint64_t words[PC_SHORT_CELLS], lengths[PC_SHORT_CELLS], signs[PC_SHORT_CELLS];
+} pc_short_cells;
 
 typedef struct {
   const char *name;
@@ -43,6 +49,8 @@ typedef struct {
   void (*normal_cdf)(double *values, double *density, size_t count);
   /* The bits that all the sets have in their PC_SET_RUN words from `first` on. */
   void (*intersect)(const uint32_t *const *sets, size_t count, size_t first, uint32_t *out);
+  /* Reads the first cells, as far as they are plain decimals, and counts them. */
+  size_t (*read_decimals)(const pc_short_cells *cells, size_t count, char mark, double *values);
 } pc_vector_kernels;
 
 extern const pc_vector_kernels pc_vector_avx512, pc_vector_avx2, pc_vector_portable;

@@ -369,6 +369,42 @@ static TARGET void intersect(const uint32_t *const *sets, size_t count, size_t f
   UNROLL for (size_t k = 0; k < VECTORS; k++) memcpy(out + WORDS * k, kept + k, sizeof *kept);
 }
 
-const pc_vector_kernels KERNELS = {NAME,      LANES,      multiply,   add_gram,         combine_rows,
-                                   dot,       add_scaled, add_levels, recur_and_square, sum_distances,
-                                   exp_cells, sqrt_cells, rbf,        normal_cdf,       intersect};
+/* The number that eight digits spell, a byte each. Neighbours merge into two, four and eight of them. */
+INLINE lanes merge_digits(lane_bits words) {
+  typedef uint32_t halves __attribute__((vector_size(sizeof(lanes))));
+  halves twos = (halves)words * (1 + (10 << 8)) >> 8 & 0x00FF00FF;
+  lane_bits fours = (lane_bits)(twos * (1 + (100 << 16)) >> 16), whole = (lane_bits)splat(0x1p52);
+  return ((lanes)((fours & 0xFFFF) | whole) - 0x1p52) * 10000 + ((lanes)(fours >> 32 | whole) - 0x1p52);
+}
+
+INLINE lane_bits load_bits(const uint64_t *from) {
+  lane_bits bits;
+  memcpy(&bits, from, sizeof bits);
+  return bits;
+}
+
+static TARGET size_t read_decimals(const pc_short_cells *cells, size_t count, char mark, double *values) {
+  const uint64_t each = 0x0101010101010101;
+  lane_bits faults[PC_SHORT_CELLS / LANES], any = {0};
+  for (size_t k = 0; k < count; k += LANES) {
+    lane_bits word = (load_bits(cells->words + k) ^ each * '0') << (64 - 8 * load_bits(cells->lengths + k));
+    /* A 1 in the first byte that is no digit, which must be the mark, and not last. */
+    lane_bits others = (word | (word + each * 6)) & each * 0x10, unit = (others & -others) >> 4;
+    lane_bits at_mark = (unit << 8) - unit, has_no_mark = (unit - 1) >> 63;
+    word ^= at_mark & each * (unsigned char)(mark ^ '0');
+    any |= faults[k / LANES] = (word & at_mark) | unit >> 56 | ((word | (word + each * 6)) & each * 0xF0);
+    /* The digits before the mark move up over it. That 1 then spells the power of ten to divide by. */
+    lane_bits whole = word & (unit - 1 + has_no_mark);
+    lanes size = merge_digits(word - whole + (whole << 8)) / merge_digits(unit | has_no_mark << 56);
+    store_some(values + k, (lanes)((lane_bits)size | load_bits(cells->signs + k) << 63), count - k);
+  }
+  size_t read = memcmp(&any, &(lane_bits){0}, sizeof any) == 0 ? count : 0;
+  while (read < count && !faults[read / LANES][read % LANES])
+    read++;
+  return read;
+}
+
+const pc_vector_kernels KERNELS = {NAME,         LANES,      multiply,   add_gram,         combine_rows,
+                                   dot,          add_scaled, add_levels, recur_and_square, sum_distances,
+                                   exp_cells,    sqrt_cells, rbf,        normal_cdf,       intersect,
+                                   read_decimals};

@@ -51,6 +51,17 @@ describe("the vector kernels", function()
     end
   end)
 
+  it("read decimals up to the first other cell", function()
+    local rng, texts, expected = pacile.rng(4), {}, {}
+    for place = 1, 61 do
+      texts[place] = place == 59 and "1.2.3456" or ("%08." .. 3 + place % 4 .. "f"):format(rng:uniform() * 9)
+      expected[place] = place < 59 and tonumber(texts[place]:sub(1, 8 - (place - 1) % 3)) * (-1) ^ (place - 1) or 0
+    end
+    for _, result in ipairs(on_each_path(pacile.matrix.unpack(table.concat(texts), 1, 61))) do
+      assert.same(expected, result.decimals:row(1))
+    end
+  end)
+
   it("give exp to the last digits, and zero below its range", function()
     local x = pacile.rng(1):uniform(1, 2000) * 1400 - 700
     for _, result in ipairs(on_each_path(x)) do

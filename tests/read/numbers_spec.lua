@@ -44,7 +44,7 @@ describe("decimal numbers", function()
   end)
 
   it("are read alike in a wide row, where anything else is left to Lua", function()
-    local rng, width, rows, left_over = require("pacile").rng(1), 23, 2000, 12345.5
+    local rng, width, rows, left_over = require("pacile").rng(1), 150, 300, 12345.5
     local bytes = { "0", "1", "2", "5", "7", "9", "9", "3", "4", "6", "8", ".", ",", "-", "e", "/", ":", "\202" }
     for _, mark in ipairs { ".", "," } do
       local cells, lines = {}, {}
@@ -55,7 +55,7 @@ describe("decimal numbers", function()
           for _ = 1, rng:integer(1, 10) do
             text = text .. bytes[rng:integer(1, rng:uniform() < 0.8 and 11 or #bytes)]
           end
-          cells[row][column] = text
+          cells[row][column] = row % 3 == 0 and column ~= row and ("%.3f"):format(rng:normal()):gsub("%.", mark) or text
         end
         lines[row] = table.concat(cells[row], ";") .. "\n"
       end

@@ -59,24 +59,27 @@ local function is_prose(reading, column)
     and free_text.may_suit(sample(column, FIRST_LOOK)) and free_text.suits(sample(column))
 end
 
----Whether its name is that of a key or an entity. An entity's matters only while groups are looked for.
-local function is_identifier(reading, column, has_others)
+---Whether its name is that of an entity, which matters only while groups are looked for.
+local function is_entity(reading, column)
   local settings, entity, may_be_text = reading.settings, identifiers.entity_in(column.name)
-  return identifiers.names_key(column.name) or entity and has_others and settings.groups == nil and not settings.time
+  return entity and settings.groups == nil and not settings.time
     and not (may_be_text and is_prose(reading, column)) and identifiers.may_name(reading.header.sample(column))
 end
 
 local function prepare_undeclared(reading, column, has_others)
   local by_name = reading.header.named and not column.kept
+  local is_measured = not (reading.settings.date_format or identifiers.may_name(reading.header.sample(column, 1)))
   if by_name and identifiers.names_rows(column)
     and (column.type == "numeric" or numbers.any(reading.header.sample(column, FIRST_LOOK))) then
     leave_out(reading, column, BY_NAME)
-  elseif by_name and is_identifier(reading, column, has_others) then
+  elseif by_name
+    and (identifiers.names_key(column.name) or has_others and not is_measured and is_entity(reading, column)) then
     column.kind = cells.identifier
     cells.capture(reading, column)
-  elseif not column.categorical and date_columns.detect(reading, column) then
+  elseif not (column.categorical or is_measured) and date_columns.detect(reading, column) then
     date_columns.use(reading, column)
-  elseif not column.kept and (is_prose(reading, column) or given.is_idle_mixture(reading, column)) then
+  elseif not column.kept
+    and (not is_measured and is_prose(reading, column) or given.is_idle_mixture(reading, column)) then
     use_as_text(reading, column)
   elseif column.categorical or column.type == "string" then
     cells.assign(reading, column, cells.category)

@@ -2,6 +2,7 @@
 --
 -- Rows with the same value are compared with three baselines: any two rows; rows with neighbouring values, if those
 -- are numbers; and a row with its nearest row by the other columns, among those with another value.
+local batch = require "pacile.math.batch"
 local core = require "pacile.core"
 
 local shared_answers = {}
@@ -16,28 +17,34 @@ local SHARE, STANDARD_ERRORS = 1 / 2, 4
 local SHARE_IF_ALIKE, ALIKE = 3 / 4, 1 / 10
 -- Large sets are usually a category. They count only if they are nearly pure, and their rows are fairly alike.
 local SHARE_IF_LARGE, ALIKE_IF_LARGE = 1 / 10, 1 / 3
--- The search for nearest rows is made for so many columns, and from so many rows.
-local MOST_SEARCHES, MOST_PROBES = 3, 500
+-- The search for nearest rows is made for so many columns, and from so many rows. For runs, a few pairs come first.
+local MOST_SEARCHES, MOST_PROBES, FIRST_PAIRS = 3, 500, 128
 local COORDINATES_OF_A_CATEGORY = 4
 
 ---@alias pacile.Disagreement fun(first: integer, second: integer): number of two rows of the sample, from 0 to 1
 
+---The answers as numbers that disagree by their distance, up to 1: classes are whole numbers, and quantities are ranks.
 ---@param answers any[]
----@param are_quantities boolean they then differ by their ranks
+---@param are_quantities boolean
+---@return number[]
+local function places_of(answers, are_quantities)
+  local places, place_of = {}, {}
+  for rank, row in ipairs(are_quantities and batch.order(answers) or {}) do
+    place_of[answers[row]] = place_of[answers[row]] or rank / #answers
+  end
+  for row = 1, #answers do
+    local answer = answers[row]
+    places[row] = place_of[answer] or row
+    place_of[answer] = places[row]
+  end
+  return places
+end
+
+---@param places number[]
 ---@return pacile.Disagreement
-local function disagreement_of(answers, are_quantities)
-  if not are_quantities then
-    return function(first, second)
-      return answers[first] == answers[second] and 0 or 1
-    end
-  end
-  local sorted, ranks = table.move(answers, 1, #answers, 1, {}), {}
-  table.sort(sorted)
-  for rank, value in ipairs(sorted) do
-    ranks[value] = ranks[value] or rank / #sorted
-  end
+local function disagreement_of(places)
   return function(first, second)
-    return math.abs(ranks[answers[first]] - ranks[answers[second]])
+    return math.min(1, math.abs(places[first] - places[second]))
   end
 end
 
@@ -48,8 +55,9 @@ end
 local function mean_over(partners, rows, disagree)
   local count, sum, squares = 0, 0, 0
   for row = 1, rows do
-    if partners[row] then
-      local value = disagree(row, partners[row])
+    local partner = partners[row]
+    if partner then
+      local value = disagree(row, partner)
       count, sum, squares = count + 1, sum + value, squares + value * value
     end
   end
@@ -68,11 +76,11 @@ end
 ---@field are_large boolean
 ---@field disagreement? number
 
----The sets of rows with one value, if they are many in the whole file.
+---Whether the sets of rows with one value are "small" or "large", if they are many in the whole file.
 ---@param column pacile.Column
 ---@param sample pacile.RowSample
----@return pacile.RowSets?
-local function many_sets(column, sample)
+---@return "small"|"large"|nil
+local function size_of_sets(column, sample)
   local ties, scale = sample:ties(column), sample.total / #sample.rows
   if not ties or ties.distinct < shared_answers.FEWEST_SETS then
     return nil
@@ -82,19 +90,22 @@ local function many_sets(column, sample)
     or ties.once * (ties.once - 1) / (2 * ties.twice + 2)
   local count = math.min(ties.distinct * scale, ties.distinct + missed)
   local size = ties.filled * scale / count
-  if size < SMALLEST_SETS then
-    return nil
-  end
+  return size >= SMALLEST_SETS and (size > math.min(LARGEST_SETS, count) and "large" or "small") or nil
+end
+
+---@param column pacile.Column
+---@param sample pacile.RowSample
+---@return pacile.RowSets
+local function sets_of(column, sample)
   local values, earlier, last = sample:cells():column(column.index), {}, {}
-  for row = 1, #values do
-    local value = values[row]
+  for row, value in ipairs(values) do
     earlier[row] = last[value] or false
     if value == value then
       last[value] = row
     end
   end
   return { column = column, values = values, earlier = earlier, last = last,
-    are_large = size > math.min(LARGEST_SETS, count) }
+    are_large = size_of_sets(column, sample) == "large" }
 end
 
 ---For the last row of each value, that of the value below it.
@@ -202,28 +213,29 @@ local function is_unexplained(sets, features, sample, disagree)
     are_alike(sets, points, ALIKE) and SHARE_IF_ALIKE or SHARE)
 end
 
+---The sets whose rows agree far more than any two rows do, and than rows with neighbouring values.
+---@param columns pacile.Column[] with many sets
 ---@param sample pacile.RowSample
----@param are_quantities boolean
----@return pacile.Disagreement
----@return number by_chance its mean over any two rows
-local function disagreement_in(sample, are_quantities)
-  local disagree, rows = disagreement_of(sample.answers, are_quantities), #sample.rows
-  return disagree, (mean_over(core.rng.new(1):permutation(rows), rows, disagree))
-end
-
----Whether the rows of a set agree far more than any two rows do, and than rows with neighbouring values.
----@param sets pacile.RowSets
----@param by_chance number
-local function stand_out(sets, disagree, by_chance)
-  local rows = #sets.values
-  local own, variance = mean_over(sets.earlier, rows, disagree)
-  sets.disagreement = own
-  if not is_far_below(own, by_chance, variance + by_chance / rows,
-    sets.are_large and SHARE_IF_LARGE or SHARE_IF_ALIKE) then
-    return false
+---@param places number[]
+---@return pacile.RowSets[]
+local function standing_out(columns, sample, places)
+  local rows, answers, found = #places, core.matrix.column(places), {}
+  local shuffled = answers:select_rows(core.rng.new(1):permutation(rows))
+  local by_chance = core.read.ties(core.matrix.zeros(rows, 1), { 1 }, shuffled)[1].disagreement / (rows - 1)
+  for _, column in ipairs(columns) do
+    local ties = core.read.ties(sample:cells(), { column.index }, answers)[column.index]
+    local count = ties.filled - ties.distinct
+    local own, share = ties.disagreement / count, size_of_sets(column, sample) == "large" and SHARE_IF_LARGE
+    if is_far_below(own, by_chance, (ties.squares / count - own * own) / count + by_chance / rows,
+      share or SHARE_IF_ALIKE) then
+      local sets = sets_of(column, sample)
+      local beside = column.kind.coded and by_chance
+        or mean_over(neighbours_by_value(sets), rows, disagreement_of(places))
+      sets.disagreement = own
+      found[#found + 1] = beside >= SHARE * by_chance and own <= SHARE_IF_ALIKE * beside and sets or nil
+    end
   end
-  local beside = sets.column.kind.coded and by_chance or mean_over(neighbours_by_value(sets), rows, disagree)
-  return beside >= SHARE * by_chance and own <= SHARE_IF_ALIKE * beside
+  return found
 end
 
 ---@param values number[]
@@ -245,20 +257,23 @@ end
 ---@param are_quantities boolean
 ---@return boolean
 function shared_answers.are_in_runs(features, sample, are_quantities)
-  local rows, sets = #sample.rows, { values = {}, earlier = {}, are_large = true }
-  for place, row in ipairs(sample.rows) do
-    sets.values[place] = shared_answers.FEWEST_SETS * place // rows
-    sets.earlier[place] = sample.rows[place - 1] == row - 1 and place - 1
+  local rows, beside, apart = #sample.rows, 0, 0
+  local disagree = disagreement_of(places_of(sample.answers, are_quantities))
+  for place = 2, rows, rows // FIRST_PAIRS + 1 do
+    beside, apart = beside + disagree(place, place - 1), apart + disagree(place, place * 7919 % rows + 1)
   end
-  local disagree, by_chance = disagreement_in(sample, are_quantities)
-  local own, variance = mean_over(sets.earlier, rows, disagree)
-  if not is_far_below(own, by_chance, variance + by_chance / rows, SHARE) then
+  if beside >= SHARE * apart then
     return false
   end
   for _, column in ipairs(features) do
     if is_sorted(sample:cells():column(column.index)) then
       return false
     end
+  end
+  local sets = { values = {}, earlier = {}, are_large = true }
+  for place, row in ipairs(sample.rows) do
+    sets.values[place] = shared_answers.FEWEST_SETS * place // rows
+    sets.earlier[place] = sample.rows[place - 1] == row - 1 and place - 1
   end
   return is_unexplained(sets, features, sample, disagree)
 end
@@ -269,14 +284,12 @@ end
 ---@param are_quantities boolean
 ---@return pacile.Column?
 function shared_answers.find(candidates, features, sample, are_quantities)
-  local closest, disagree, by_chance = {}, nil, 0
+  local columns = {}
   for _, column in ipairs(candidates) do
-    local sets = many_sets(column, sample)
-    if sets and not disagree then
-      disagree, by_chance = disagreement_in(sample, are_quantities)
-    end
-    closest[#closest + 1] = sets and stand_out(sets, disagree, by_chance) and sets or nil
+    columns[#columns + 1] = size_of_sets(column, sample) and column
   end
+  local places = columns[1] and places_of(sample.answers, are_quantities)
+  local closest = places and standing_out(columns, sample, places) or {}
   table.sort(closest, function(a, b)
     if a.are_large ~= b.are_large then
       return b.are_large
@@ -284,7 +297,7 @@ function shared_answers.find(candidates, features, sample, are_quantities)
     return a.disagreement < b.disagreement or a.disagreement == b.disagreement and a.column.index < b.column.index
   end)
   for place = 1, math.min(#closest, MOST_SEARCHES) do
-    if is_unexplained(closest[place], features, sample, disagree) then
+    if is_unexplained(closest[place], features, sample, disagreement_of(places)) then
       return closest[place].column
     end
   end

@@ -91,7 +91,7 @@ end
 local function follow_calendar(features, sample)
   local days, found = core.matrix.zeros(#sample.rows, 1), {}
   for _, column in ipairs(features) do
-    local name = column.kind == cells.number and not column.kept and #column.name <= 5 and spelling.lower(column.name)
+    local name = sample:ties(column) and column.kind == cells.number and not column.kept and spelling.lower(column.name)
     if name and DAYS_IN[name] then
       days:add_scaled(sample:cells():select_columns { column.index }, DAYS_IN[name])
       found[name] = true

@@ -123,11 +123,14 @@ function read.assemble(parts, moves, columns, sparse, last_use) end
 ---@field once integer the values that are in one row
 ---@field twice integer
 ---@field adjacent integer the cells that equal the one above
+---@field disagreement number over the rows that repeat a value, how far the answer is from its last row's, up to 1
+---@field squares number the sum of the squares of those
 
 ---@param x pacile.Matrix
 ---@param columns integer[]
+---@param answers? pacile.Matrix
 ---@return table<integer, pacile.Ties> by column, unless it has a fraction
-function read.ties(x, columns) end
+function read.ties(x, columns, answers) end
 
 ---The whole JSON objects from a position on, with quotes around long whole numbers.
 ---@param text string

@@ -224,21 +224,28 @@ static int assemble(lua_State *L) {
   return 1;
 }
 
-/* ties(x, columns): for each of those that has only whole numbers, the counts of a pc_ties. */
+/* ties(x, columns [, answers]): for each of those that has only whole numbers, the fields of a pc_ties. */
 static int ties(lua_State *L) {
-  static const char *const FIELDS[] = {"filled", "distinct", "once", "twice", "adjacent"};
+  static const char *const FIELDS[] = {"filled",   "distinct",     "once",   "twice",
+                                       "adjacent", "disagreement", "squares"};
+  lua_settop(L, 3);
   const pc_matrix *x = bind_check_dense(L, 1, "x");
+  const pc_matrix *answers = lua_isnil(L, 3) ? NULL : bind_check_dense(L, 3, "the answers");
+  if (answers)
+    bind_check_shape(L, answers, x->rows, 1, "the answers");
   size_t count, *columns = bind_check_indices(L, 2, x->columns, &count, "the columns");
   pc_tie_slot *slots = bind_scratch(L, x->rows, 2 * sizeof *slots);
   lua_newtable(L);
   for (size_t k = 0; k < count; k++) {
     pc_ties found;
-    if (!pc_count_ties(x, columns[k], slots, &found))
+    if (!pc_count_ties(x, columns[k], answers ? answers->values : NULL, slots, &found))
       continue;
-    const size_t counts[] = {found.filled, found.distinct, found.once, found.twice, found.adjacent};
+    const double values[] = {(double)found.filled, (double)found.distinct, (double)found.once,
+                             (double)found.twice,  (double)found.adjacent, found.disagreement,
+                             found.squares};
     lua_newtable(L);
-    for (size_t field = 0; field < sizeof counts / sizeof *counts; field++) {
-      lua_pushinteger(L, (lua_Integer)counts[field]);
+    for (size_t field = 0; field < sizeof values / sizeof *values; field++) {
+      lua_pushnumber(L, values[field]);
       lua_setfield(L, -2, FIELDS[field]);
     }
     lua_rawseti(L, -2, (lua_Integer)columns[k] + 1);

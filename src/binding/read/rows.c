@@ -29,11 +29,13 @@ static bind_found_text *cache_slot(const bind_scan *scan, size_t column, const p
     return NULL;
   const unsigned char *text = (const unsigned char *)cell->text;
   size_t last = cell->length - 1;
-  uint64_t key = (uint64_t)column << 32 ^ last << 24 ^ (size_t)(text[0] << 16 | text[last / 2] << 8 | text[last]);
+  uint64_t key =
+      (uint64_t)column << 32 ^ last << 24 ^ (size_t)(text[0] << 16 | text[last / 2] << 8 | text[last]);
   return scan->found + (key * 0x9E3779B97F4A7C15U >> (64 - BIND_FOUND_BITS));
 }
 
-/* Looks up a text in the column's table. Making a string for that takes longer than all else, hence the cache. */
+/* Looks up a text in the column's table. Making a string for that takes longer than all else, hence the
+ * cache. */
 static bool find_known(bind_scan *scan, size_t column, const pc_cell *cell, double *value) {
   lua_State *L = scan->L;
   bind_found_text *slot = cache_slot(scan, column, cell);

@@ -7,6 +7,7 @@
 
 #include "core/read/date.h"
 #include "core/read/number.h"
+#include "core/vector.h"
 
 const char *pc_line_end(const char *p, const char *end) {
   return memchr(p, '\n', (size_t)(end - p));
@@ -231,29 +232,59 @@ static inline uint64_t find_bytes(const char *p, char byte) {
   return found;
 }
 
-/* Stops at the first other cell. With the separators known, one number need not wait for the one before. */
-static inline size_t read_short_numbers(const char **text, const char *end, char separator, char mark,
-                                        const char *modes, size_t column, size_t count, double *row) {
+/* Stops at the first cell that is long, empty or a word. With the separators known, one cell
+ * need not wait for the one before. */
+__attribute__((noinline)) static size_t take_short_cells(const char **text, const char *end, char separator,
+                                                         const char *modes, size_t most,
+                                                         pc_short_cells *cells) {
+  size_t count = 0;
   const char *p = *text;
-  for (const char *span = p; end - span >= SPAN + 8 && span - p < SPAN && column < count; span += SPAN) {
-    for (uint64_t stops = find_bytes(span, separator); stops && column < count; stops &= stops - 1) {
+  for (const char *span = p; end - span >= SPAN + 8 && span - p < SPAN; span += SPAN) {
+    for (uint64_t stops = find_bytes(span, separator); stops; stops &= stops - 1, count++) {
       const char *stop = span + __builtin_ctzll(stops);
-      if (modes[column] != PC_MODE_NUMBER || !pc_read_short_number(p, stop, mark, row + column)) {
+      char first = *p;
+      uint64_t negative = first == '-';
+      size_t length = (size_t)(stop - p) - negative;
+      if (length - 1 >= 8 || first > '9' || count == most || modes[count] != PC_MODE_NUMBER) {
         *text = p;
-        return column;
+        return count;
       }
+      memcpy(cells->words + count, p + negative, 8);
+      cells->lengths[count] = length;
+      cells->signs[count] = negative;
       p = stop + 1;
-      column++;
     }
   }
   *text = p;
-  return column;
+  return count;
+}
+
+/* Reads up to `most` short plain decimals, several at a time, and counts them. It may spoil the other values.
+ */
+static size_t read_short_numbers(const char **text, const char *end, char separator, char mark,
+                                 const char *modes, size_t most, double *values) {
+  size_t total = 0;
+  for (size_t read = PC_SHORT_CELLS; read == PC_SHORT_CELLS; total += read) {
+    pc_short_cells cells;
+    size_t taken = take_short_cells(text, end, separator, modes + total,
+                                    pc_min_size(most - total, PC_SHORT_CELLS), &cells);
+    for (size_t k = taken; k % 8 > 0; k++)
+      cells.words[k] = '0', cells.lengths[k] = 1, cells.signs[k] = 0;
+    read = pc_vector()->read_decimals(&cells, taken, mark, values + total);
+    for (size_t k = read; k < taken; k++)
+      *text -= cells.signs[k] + cells.lengths[k] + 1;
+  }
+  return total;
 }
 
 size_t pc_read_numbers(const char **text, const char *end, char separator, char mark, const char *modes,
                        size_t column, size_t width, double *row) {
-  if (column + 2 < width && modes[column + 1] == PC_MODE_NUMBER)
-    column = read_short_numbers(text, end, separator, mark, modes, column, width - 1, row);
+  static const char FOUR_NUMBERS[] = {PC_MODE_NUMBER, PC_MODE_NUMBER, PC_MODE_NUMBER, PC_MODE_NUMBER};
+  if (pc_is_digit((*text)[**text == '-']) && column + 4 < width &&
+      memcmp(modes + column, FOUR_NUMBERS, 4) == 0 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ &&
+      FLT_EVAL_METHOD == 0)
+    column +=
+        read_short_numbers(text, end, separator, mark, modes + column, width - 1 - column, row + column);
   const char *p = *text;
   for (; column < width; column++) {
     const char *stop = scan_value(p, end, modes[column], mark, row + column);

@@ -58,29 +58,6 @@ static inline double pc_with_sign(double size, uint64_t negative) {
   return size;
 }
 
-/* A plain decimal of up to eight bytes after its sign, which ends at `stop`. It looks nine bytes ahead. */
-static inline bool pc_read_short_number(const char *text, const char *stop, char mark, double *value) {
-  uint64_t negative = *text == '-', word;
-  size_t length = (size_t)(stop - text) - negative;
-  if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__ || FLT_EVAL_METHOD != 0 || length - 1 >= sizeof word)
-    return false;
-  memcpy(&word, text + negative, sizeof word);
-  word = (word ^ PC_EACH_BYTE * '0') << (64 - 8 * length);
-  uint64_t others = pc_non_digits(word);
-  size_t decimals = 0;
-  if (others) {
-    unsigned place = (unsigned)__builtin_ctzll(others) & 56;
-    uint64_t unit = (uint64_t)1 << place;
-    if ((char)(word >> place ^ '0') != mark || others >> 8 >= unit || length == 1)
-      return false;
-    /* The digits before the mark move up over it. */
-    word += (word & (unit - 1)) * 255 - unit * (unsigned char)(mark ^ '0');
-    decimals = 7 - place / 8;
-  }
-  *value = pc_with_sign((double)(int64_t)pc_merge_digits(word) / pc_powers_of_ten[decimals], negative);
-  return true;
-}
-
 /* As pc_append_digits, but eight at a time while the text, which stops at `end`, has so many. */
 static inline const char *pc_append_many_digits(const char *p, const char *end, uint64_t *digits) {
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__

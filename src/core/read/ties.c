@@ -12,7 +12,8 @@ static pc_tie_slot *find_slot(pc_tie_slot *slots, size_t capacity, double value)
   return slots + place;
 }
 
-bool pc_count_ties(const pc_matrix *x, size_t column, pc_tie_slot *slots, pc_ties *ties) {
+bool pc_count_ties(const pc_matrix *x, size_t column, const double *answers, pc_tie_slot *slots,
+                   pc_ties *ties) {
   const double *cells = x->values + column;
   for (size_t i = 0; i < x->rows; i++)
     if (cells[i * x->columns] > floor(cells[i * x->columns]))
@@ -25,6 +26,12 @@ bool pc_count_ties(const pc_matrix *x, size_t column, pc_tie_slot *slots, pc_tie
       continue;
     pc_tie_slot *slot = find_slot(slots, 2 * x->rows, value);
     size_t count = ++slot->count;
+    if (answers) {
+      double gap = count > 1 ? fabs(answers[i] - slot->answer) : 0, apart = gap < 1 ? gap : 1;
+      ties->disagreement += apart;
+      ties->squares += apart * apart;
+      slot->answer = answers[i];
+    }
     slot->value = value;
     ties->filled++;
     ties->distinct += count == 1;

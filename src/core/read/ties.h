@@ -8,14 +8,19 @@ typedef struct {
   size_t filled;                /* the cells that are not missing */
   size_t distinct, once, twice; /* the values, and those in exactly one and two rows */
   size_t adjacent;              /* the cells that equal the one above */
+  /* Over the rows that repeat a value: how far the answer is from that of its last row, up to 1, and the
+   * square. */
+  double disagreement, squares;
 } pc_ties;
 
 typedef struct {
-  double value;
+  double value, answer;
   size_t count;
 } pc_tie_slot;
 
-/* x is dense, and `slots` has room for twice its rows. False if a cell is a fraction. */
-bool pc_count_ties(const pc_matrix *x, size_t column, pc_tie_slot *slots, pc_ties *ties);
+/* x is dense, and `slots` has room for twice its rows. `answers` may be NULL. False if a cell is a fraction.
+ */
+bool pc_count_ties(const pc_matrix *x, size_t column, const double *answers, pc_tie_slot *slots,
+                   pc_ties *ties);
 
 #endif
