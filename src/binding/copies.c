@@ -55,14 +55,16 @@ static int neighbours(lua_State *L) {
   return 4;
 }
 
-/* collinear(sketches, first, second, tolerance): a third row, or nil. */
-static int collinear(lua_State *L) {
+/* in_line(sketches, first, second, on, near) */
+static int in_line(lua_State *L) {
   const pc_matrix *sketches = check_sketches(L, 1);
   size_t first = bind_check_size(L, 2, 1, sketches->rows, "the first row") - 1;
   size_t second = bind_check_size(L, 3, 1, sketches->rows, "the second row") - 1;
-  size_t third = pc_find_collinear(sketches, first, second, bind_check_finite(L, 4, "the tolerance"));
-  lua_pushinteger(L, (lua_Integer)third);
-  return third > 0;
+  size_t counts[2];
+  pc_count_in_line(sketches, first, second, luaL_checknumber(L, 4), luaL_checknumber(L, 5), counts);
+  lua_pushinteger(L, (lua_Integer)counts[0]);
+  lua_pushinteger(L, (lua_Integer)counts[1]);
+  return 2;
 }
 
 /* index(sketches, radius) */
@@ -101,9 +103,8 @@ static int first_within(lua_State *L) {
 
 void bind_open_copies(lua_State *L) {
   static const luaL_Reg methods[] = {{"first_within", first_within}, {NULL, NULL}};
-  static const luaL_Reg functions[] = {{"project", project},       {"sign", sign},
-                                       {"neighbours", neighbours}, {"collinear", collinear},
-                                       {"index", new_index},       {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"project", project}, {"sign", sign},       {"neighbours", neighbours},
+                                       {"in_line", in_line}, {"index", new_index}, {NULL, NULL}};
   bind_register_type(L, INDEX, methods);
   luaL_newlib(L, functions);
 }

@@ -88,7 +88,9 @@ pc_neighbours pc_find_neighbours(const pc_matrix *sketches, size_t row, double r
   return (pc_neighbours){nearest, inside, sqrt(beyond), sqrt(within)};
 }
 
-size_t pc_find_collinear(const pc_matrix *sketches, size_t first, size_t second, double tolerance) {
+void pc_count_in_line(const pc_matrix *sketches, size_t first, size_t second, double on, double near,
+                      size_t counts[2]) {
+  counts[0] = counts[1] = 0;
   const double *origin = sketches->values + first * sketches->columns;
   double step[PC_PROJECTED], length = 0;
   for (size_t j = 0; j < PC_PROJECTED; j++) {
@@ -102,10 +104,10 @@ size_t pc_find_collinear(const pc_matrix *sketches, size_t first, size_t second,
       along += (point[j] - origin[j]) * step[j];
       distance += (point[j] - origin[j]) * (point[j] - origin[j]);
     }
-    if (i != second && distance * length - along * along < tolerance * tolerance * distance * length)
-      return i + 1;
+    double squared_sine = 1 - along * along / (distance * length); /* NaN at the first */
+    if (i != second && squared_sine < near * near)
+      counts[squared_sine >= on * on]++;
   }
-  return 0;
 }
 
 static uint64_t bits_of(double value) {

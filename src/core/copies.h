@@ -32,9 +32,10 @@ typedef struct {
 
 pc_neighbours pc_find_neighbours(const pc_matrix *sketches, size_t row, double radius);
 
-/* The number from 1 of a third sketch whose projection is on the line through two others, or 0. The tolerance
- * is on the sine of the angle at the first. */
-size_t pc_find_collinear(const pc_matrix *sketches, size_t first, size_t second, double tolerance);
+/* Counts the other projections on the line through two, and then those near it. Seen from the first, the sine
+ * of their angle is below `on`, or from there to `near`. */
+void pc_count_in_line(const pc_matrix *sketches, size_t first, size_t second, double on, double near,
+                      size_t counts[2]);
 
 /* Locality-sensitive hashing. For each band, `heads` has `slots` items and `next` has one for each sketch. */
 typedef struct {

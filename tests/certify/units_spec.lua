@@ -178,6 +178,17 @@ describe("copies", function()
       .certificate.m)
   end)
 
+  it("are not seen in columns that follow from one to three measurements", function()
+    for seed = 1, 18 do
+      local rng = pacile.rng(seed)
+      local x, y = (rng:normal(1500, seed % 3 + 1) * rng:normal(seed % 3 + 1, 5)):to_table(), {}
+      for row, cells in ipairs(x) do
+        cells[6], y[row] = seed % 2 * math.exp(cells[1] / 2), row % 20 == 0 and 2 or 1
+      end
+      assert.is_nil(pacile.certify({ x = x, y = y, class_names = { "a", "b" } }, { learner = ridge }).certificate.copies)
+    end
+  end)
+
   it("are left unlearnt equally often, however many a row has", function()
     local base, rows, unlearnt = parse(text_of(400, 5)), {}, { 0, 0, 0, 0 }
     for row = 1, 400 do

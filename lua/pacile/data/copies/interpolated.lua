@@ -1,12 +1,15 @@
 -- Finds a class that was oversampled by interpolation, as by SMOTE. Each new row then lies on the line between two
--- others of its class, which three measurements in several columns never do by chance.
+-- others of its class. Measurements on a curve or a plane line up too, but they have far more rows near the line.
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local sketch = require "pacile.data.copies.sketch"
 
-local PROBES, FIRST_PROBES, TOLERANCE, FEWEST_COLUMNS = 100, 30, 0.01, 4
--- This share of a class must be on such lines, and the rows of another class must hardly ever be.
-local LEAST_SHARE, OVER_OTHERS = 0.08, 10
+local PROBES, FIRST_PROBES, FEWEST_COLUMNS = 100, 30, 4
+-- The sines of a row that is on a line, and of one that is near it. So many may be near it for each further row on
+-- it. In a plane nine are, and under 5% of lines pass by chance.
+local ON, NEAR, NEAR_FOR_EACH = 0.01, 0.1, 3
+-- So many probes must find such a line, and the rows of another class must hardly ever be on one.
+local FEWEST_LINES, OVER_OTHERS = 12, 10
 local MOST_CLASSES, MOST_COLUMNS, FEWEST_ROWS = 30, 4096, 30
 
 ---Whether two rows differ in enough columns, and by steps of different sizes. Counts and indicators line up by chance.
@@ -22,21 +25,22 @@ local function differ_freely(x, first, second)
   return count >= FEWEST_COLUMNS
 end
 
----The share of a class's rows that are in line with their nearest row and a third.
+---How many probes of a class are in line with their nearest row and a third.
 ---@param x pacile.Matrix its rows, in random order
 ---@param scaling pacile.Matrix
-local function share_in_line(x, scaling)
+local function count_lines(x, scaling)
   local sketches, lines = core.copies.project(x, scaling), 0
-  local probes = math.min(PROBES, (x:shape()))
-  for row = 1, probes do
+  for row = 1, math.min(PROBES, (x:shape())) do
     local nearest = core.copies.neighbours(sketches, row, sketch.EXACT)
-    lines = lines + (differ_freely(x, row, nearest) and core.copies.collinear(sketches, row, nearest, TOLERANCE)
-      and 1 or 0)
+    if differ_freely(x, row, nearest) then
+      local on, near = core.copies.in_line(sketches, row, nearest, ON, NEAR)
+      lines = lines + (near <= NEAR_FOR_EACH * (on - 1) and 1 or 0)
+    end
     if lines == 0 and row == FIRST_PROBES then
       break
     end
   end
-  return lines / probes
+  return lines
 end
 
 ---@param data pacile.Data in random order, with no two rows equal
@@ -51,12 +55,12 @@ return function(data, scaling)
     members[class] = members[class] or {}
     table.insert(members[class], row)
   end
-  local least, most, found = 1, 0, nil
+  local least, most, found = PROBES, 0, nil
   for class, name in ipairs(classes) do
     if #(members[class] or {}) >= FEWEST_ROWS then
-      local share = share_in_line(data.x:select_rows(members[class]), scaling)
-      least, most, found = math.min(least, share), math.max(most, share), share > most and name or found
+      local lines = count_lines(data.x:select_rows(members[class]), scaling)
+      least, most, found = math.min(least, lines), math.max(most, lines), lines > most and name or found
     end
   end
-  return most >= LEAST_SHARE and most > OVER_OTHERS * least and found or nil
+  return most >= FEWEST_LINES and most > OVER_OTHERS * least and found or nil
 end
