@@ -28,6 +28,13 @@ describe("an amount", function()
     end
   end)
 
+  it("is refused beside one in another currency", function()
+    for _, other in ipairs { "€6", "HK$6", "6\u{A0}£" } do
+      parsed.refuses('mixes currencies ("$5" in line 2 and', "v,w\n$5,1\n7,1\n" .. other .. ",1\n")
+    end
+    assert.same({ 5, -6, 0 }, parsed.text("v,w\n5\u{A0}€,1\n−6 €,1\n- €,1\n").x:column(1))
+  end)
+
   it("is not seen in other texts", function()
     for _, text in ipairs(OTHERS) do
       assert.same({ "v=" .. text, "w" }, parsed.text(file_of(text)).feature_names)

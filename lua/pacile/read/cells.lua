@@ -53,6 +53,7 @@ local WATCHED_VALUES = 10000
 ---@field values? number[] the number that each declared value stands for
 ---@field repeats? boolean some text is in two rows
 ---@field first_number? table a cell that showed the column to hold numbers
+---@field first_amount? table the first cell with a currency
 ---@field missing_line? integer
 ---@field unseen? table<integer, string[]> by code, the tags that y has no place for
 ---@field has_sets? boolean some row has no tag, or several

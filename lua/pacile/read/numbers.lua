@@ -40,6 +40,15 @@ local function plain_form(text)
   return amounts.plain(text, numbers.stand_ins)
 end
 
+local function unless_currency(character)
+  return numbers.stand_ins[character] ~= "$" and ""
+end
+
+---The sign in an amount, with the letters before it.
+local function currency_of(text)
+  return text:gsub("[\194-\244][\128-\191]+", unless_currency):match("[A-Z]*[$\128-\244]+")
+end
+
 local function read(text, mark)
   return core.read.number(text, mark) or core.read.number(amounts.ungrouped(text, mark), mark)
 end
@@ -184,6 +193,12 @@ function Numbers:read(text, column, line)
     self.source:warn(cell, "percentages such as %s are read as fractions", check.show(text))
     return value / 100
   elseif value and unit then
+    column.first_amount = column.first_amount or cell
+    local first = column.first_amount
+    if currency_of(text) ~= currency_of(first.text) then
+      self.source:refuse(cell, "the column mixes currencies (%s in line %d and %s); convert them to one, or list the "
+        .. "column in ignore", check.show(first.text), first.line, check.show(text))
+    end
     self.source:warn(cell, "amounts such as %s are read without their currency", check.show(text))
   end
   return value
