@@ -155,6 +155,17 @@ describe("copies", function()
     expect.raises("that they are not", pacile.certify, twice, options)
   end)
 
+  it("are found by their text, whatever stands beside it", function()
+    local rng = pacile.rng(1)
+    local text = text_of(200, 1, "message,c,", function(cells)
+      local message = ("w%d x%d y%d z%d"):format(table.unpack(rng:permutation(5000)))
+      return (("%s,#,#,#,%s\n"):format(message, cells:match("%a+$")):rep(3):sub(1, -2):gsub("#", function()
+        return ("%.3f"):format(rng:normal())
+      end))
+    end)
+    assert.is_true(pacile.certify(parse(text)).certificate.copies)
+  end)
+
   it("are refused where a class is interpolated, as by SMOTE", function()
     local function oversampled(added)
       local rng, x, y, rare = pacile.rng(added), {}, {}, {}
@@ -185,7 +196,8 @@ describe("copies", function()
       for row, cells in ipairs(x) do
         cells[6], y[row] = seed % 2 * math.exp(cells[1] / 2), row % 20 == 0 and 2 or 1
       end
-      assert.is_nil(pacile.certify({ x = x, y = y, class_names = { "a", "b" } }, { learner = ridge }).certificate.copies)
+      local data = pacile.data.new { x = x, y = y, class_names = { "a", "b" } }
+      assert.is_nil(pacile.certify(data, { learner = ridge }).certificate.copies)
     end
   end)
 

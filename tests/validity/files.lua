@@ -292,6 +292,9 @@ files.problems = {
   copied("each row again on another date", 2, function(member, _, rng)
     return date(rng:integer(0, 335)) .. "," .. plain(member)
   end, "seen," .. HEADER),
+  copied("each row joined to four others", 4, function(member, _, rng)
+    return ("%s,%s,%s"):format(WORDS[rng:integer(1, 3)], cells({ 0, 0, 0 }, 1, rng), plain(member))
+  end, "colour,t,u,v," .. HEADER),
   texts("each text twice", ""),
   texts("each text again after RT", "RT "),
   problem { name = "each text with a word changed", m = 400, members = messages, header = "message,y",

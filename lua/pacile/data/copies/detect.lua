@@ -1,6 +1,7 @@
 -- Tells rows that were copied from rows that coincide by chance. Copies are more common than they would be if the
 -- columns were independent, and they agree on the answer far more than a row and its nearest different row do.
 local batch = require "pacile.math.batch"
+local columns = require "pacile.data.copies.columns"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
@@ -14,7 +15,10 @@ local detect = {}
 -- Fewer different rows than this are a short list of cases, which new data will repeat.
 local FEWEST_DISTINCT = 30
 local MOST_PROBES, MOST_UNIT_PROBES, MOST_PAIRS = 250, 31, 150
-local OVER_CHANCE, DISAGREEMENT_RATIO, LEVEL, HOPELESS = 2, 1 / 4, 0.01, 8
+local OVER_CHANCE, DISAGREEMENT_RATIO, LEVEL = 2, 1 / 4, 0.01
+-- Equal rows may have been labelled apart. They may then disagree more often, if the test is the surer.
+local NOISY_RATIO, NOISY_LEVEL = 1 / 2, 1e-4
+local HOPELESS, HOPELESS_RATIO = 8, 3 / 4
 -- Where neighbours agree anyway, the sign test has no power. Then it is enough that many rows have copies, which
 -- hardly ever disagree. One common row counts for only a few.
 local COMMON_SHARE, FEWEST_COMMON, MOST_COUNTED, COMMON_RATIO = 0.15, 8, 5, 1 / 10
@@ -83,7 +87,7 @@ local function test(search, pairs_found, radius, share)
     within[index], beyond[index] = width, math.min(distance, 1)
     whole_classes = whole_classes + (2 * inside > size_of(pair.row) and 1 or 0)
     -- Each pair takes a pass over the rows, so it gives up on those that are far from passing.
-    if worse >= HOPELESS and between_copies > 2 * DISAGREEMENT_RATIO * between_neighbours then
+    if worse >= HOPELESS and between_copies > HOPELESS_RATIO * between_neighbours then
       return nil
     end
   end
@@ -96,6 +100,7 @@ local function test(search, pairs_found, radius, share)
   end
   local hardly_disagree = between_copies <= COMMON_RATIO * between_neighbours
   local are_copies = is_significant(LEVEL) and between_copies <= DISAGREEMENT_RATIO * between_neighbours
+    or radius == sketch.EXACT and is_significant(NOISY_LEVEL) and between_copies <= NOISY_RATIO * between_neighbours
     or hardly_disagree and #pairs_found >= FEWEST_COMMON and share >= COMMON_SHARE
   local near, far = median(within), median(beyond)
   if are_copies and far >= GAP * near then
@@ -239,7 +244,7 @@ function detect.any(sample, is_partial, progress)
   local data, all_columns, likeness = independent_rows(sample), sketch.standardizing(sample), nil
   for pass = 1, 2 do
     local scaling = data:size() >= FEWEST_DISTINCT
-      and (pass == 1 and all_columns or sketch.without_stamps(data, all_columns))
+      and (pass == 1 and all_columns or columns.without_stamps(data, all_columns))
     if scaling then
       local radius
       radius, data = exact_copies(data, scaling, progress)
@@ -247,6 +252,11 @@ function detect.any(sample, is_partial, progress)
       likeness = near or radius and { scaling = scaling, radius = radius } or likeness
       data = near and data:select(sketch.distinct(sketch.firsts(sketch.of(data, near.scaling), near.radius))) or data
     end
+  end
+  local in_common = data:size() >= FEWEST_DISTINCT and (not likeness or likeness.radius == sketch.EXACT)
+    and columns.in_common(data, all_columns)
+  if in_common and exact_copies(data, in_common, progress) then
+    return { scaling = in_common, radius = sketch.EXACT }
   end
   return likeness, interpolated(data, all_columns)
 end

@@ -2,7 +2,6 @@
 local batch = require "pacile.math.batch"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
-local digest = require "pacile.data.digest"
 local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
 
@@ -12,8 +11,6 @@ local sketch = {}
 
 -- Columns beyond these are compared as they are.
 local MOST_SCALED = 1 << 16
--- A column with this share of different values may be a timestamp or an identifier, if there are few like it.
-local UNIQUE_SHARE, MOST_UNIQUE = 0.9, 2
 
 ---What makes two rows copies of each other.
 ---@class pacile.Likeness
@@ -63,7 +60,7 @@ end
 
 ---Each scaled column's mean, spread and count of cells that are not zero.
 ---@param x pacile.Matrix
-local function summarize(x)
+function sketch.summarize(x)
   return core.features.summarize(select(2, x:shape()) > MOST_SCALED and x:select_columns(batch.range(1, MOST_SCALED))
     or x)
 end
@@ -76,7 +73,7 @@ function sketch.standardizing(data)
   if not data or width == 0 then
     return matrix.zeros(2, 0)
   end
-  local means, spreads = summarize(data.x)
+  local means, spreads = sketch.summarize(data.x)
   local scales, features = spreads:row(1), {}
   for column, spread in ipairs(scales) do
     scales[column] = 1 / (spread > 1e-300 and spread or math.max(1, math.abs(means:get(1, column))))
@@ -97,33 +94,6 @@ end
 ---@return pacile.Matrix the scaling under which that distance is 1
 function sketch.in_units(scaling, unit)
   return matrix.scale_rows(scaling, matrix.column { 1 / unit, 1 })
-end
-
----The same scaling without what may be stamped anew on a copy: dates, and numbers that hardly ever repeat.
----@param data pacile.Data
----@param scaling pacile.Matrix
----@return pacile.Matrix? nil if there is no such column, or no other
-function sketch.without_stamps(data, scaling)
-  local schema, rows, width = dataset.schema(data), data:size(), select(2, scaling:shape())
-  local without, unique, left = scaling:copy(), {}, schema.width
-  for _, source in ipairs(schema.dates and layout.sources(schema) or {}) do
-    for part = 1, source.date and math.min(source.date.parts, width - source.first + 1) or 0 do
-      without:set(1, source.first + part - 1, 0)
-      left = left - 1
-    end
-  end
-  local filled = width > 0 and select(3, summarize(data.x))
-  for column = 1, width do
-    if #unique <= MOST_UNIQUE and without:get(1, column) > 0 and filled:get(1, column) >= UNIQUE_SHARE * rows then
-      local _, different = core.digest.first_copies(digest.matrix(data.x:select_columns { column }))
-      unique[#unique + 1] = different >= UNIQUE_SHARE * rows and column or nil
-    end
-  end
-  for _, column in ipairs(#unique <= MOST_UNIQUE and unique or {}) do
-    without:set(1, column, 0)
-    left = left - 1
-  end
-  return left < schema.width and (left > 0 or dataset.has_inputs(data)) and without or nil
 end
 
 return sketch
