@@ -49,7 +49,9 @@ sanitize sanitize-quick: build-sanitized
 # These spend their time in plain Lua, or in running again the C that other specs reach.
 sanitize-quick: ALSO_SKIP = tests/project/% tests/runtime/% tests/validity/% tests/loss/learning_spec.lua \
 	tests/learner/paper/emotions_spec.lua tests/read/units_spec.lua tests/learner/units_spec.lua \
-	tests/certify/certify_spec.lua tests/command/guarantees_spec.lua tests/tools/report_spec.lua
+	tests/certify/certify_spec.lua tests/command/guarantees_spec.lua tests/tools/report_spec.lua \
+	tests/command/command_spec.lua tests/learner/auto_spec.lua tests/learner/wide_categories_spec.lua \
+	tests/learner/model_size_spec.lua tests/learner/paper/paper_spec.lua tests/data/spelling_spec.lua
 
 # Needs Chromium, on the PATH or in CHROMIUM, and pdftotext.
 test-report: build

@@ -228,6 +228,19 @@ describe("time", function()
     assert.is_nil(read_alike(dated(100, function(row) return row end, true)).time)
   end)
 
+  it("is a column of numbers in order that look like dates, whatever its name", function()
+    for spell, expected in pairs {
+      [function(row) return (day(row):gsub("-", "")) end] = "c",
+      [function(row) return 1700000000 + row * row end] = "c",
+      [function(row) return 1700000000000 + row * row end] = "c",
+      [function(row) return 50000000 + row * row end] = false,
+    } do
+      assert.equal(expected or nil, select(2, read_alike(file("c,v,y", 300, function(row, rng)
+        return spell(row), decimals(rng:normal()), coin(rng)
+      end))).time)
+    end
+  end)
+
   it("is the order of a file whose similar rows come in runs", function()
     local function recordings(is_shuffled)
       local centre, answer
@@ -277,7 +290,7 @@ describe("time", function()
       end, is_shuffled))
     end
     local function seconds(row, rng)
-      return 1700000000 + 600 * row + rng:integer(0, 500)
+      return 500000 + 600 * row + rng:integer(0, 500)
     end
     for _, name in ipairs { "timestamp", "Time", "created_at", "orderDate" } do
       local data, columns = numbered(name, seconds)

@@ -27,6 +27,15 @@ function time_order.is_named(name)
   return (NAMES[words:gsub("[ _-]", "")] or LAST_WORDS[words:match("[^ _.-]*$")]) ~= nil
 end
 
+---Whether a number may be a recent date: as 20240131, or in seconds or milliseconds since 1970.
+---@param value number
+---@return boolean
+function time_order.may_be_date(value)
+  local month, day = value // 100 % 100, value % 100
+  return value >= 1e9 and value < 2.2e9 or value >= 1e12 and value < 2.2e12
+    or value >= 1.9e7 and value < 2.1e7 and month >= 1 and month <= 12 and day >= 1 and day <= 31
+end
+
 ---Seconds since 1970, or NaN, for each row.
 ---@param parts (pacile.Matrix|pacile.RowBlock)[]
 ---@param column pacile.Column

@@ -63,7 +63,15 @@ function units.prepare(reading)
   end
 end
 
----A column of dates that passes a test of order, or else such a column of numbers that is named like a time.
+---@param column pacile.Column of numbers
+---@param sample pacile.RowSample
+local function may_be_time(column, sample)
+  local scanned = sample:cells()
+  return time_order.may_be_date(scanned:get(1, column.index))
+    and time_order.may_be_date(scanned:get(#sample.rows, column.index)) or time_order.is_named(column.name)
+end
+
+---A column of dates that passes a test of order, or else such a column of numbers that may be a time.
 ---@param features pacile.Column[]
 ---@param sample pacile.RowSample
 ---@param is_ordered fun(times: number[]): boolean
@@ -74,7 +82,7 @@ local function ordering_column(features, sample, is_ordered)
     if column.has_days and not column.kept and is_ordered(time_order.seconds({ sample:cells() }, column)) then
       return column
     elseif features[2] and column.kind == cells.number and not (column.kept or of_numbers)
-      and time_order.is_named(column.name) and is_ordered(sample:cells():column(column.index)) then
+      and may_be_time(column, sample) and is_ordered(sample:cells():column(column.index)) then
       of_numbers = column
     end
   end
