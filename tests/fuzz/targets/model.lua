@@ -59,7 +59,7 @@ local function use_model(model)
   unless_extreme(model.predict, model, x)
   unless_extreme(model.predict, model, x:to_sparse())
   unless_extreme(model.predict_one, model, x:row(1))
-  unless_extreme(model.predict_one, model, {})
+  unless_extreme(model.predict_one, model, { [width] = 0 })
   unless_extreme(pairs, model) -- computes every field
   if model.posterior then
     unless_extreme(model.sample, model, x)
