@@ -117,7 +117,10 @@ static int run(lua_State *L) {
       if (code->operations[at].kind <= PC_OP_FEATURES) {
         pc_matrix part = pc_row_range(given[code->operations[at].kind], first, scores.rows);
         registers[at].matrix.rows = scores.rows;
-        pc_copy(&part, &registers[at].matrix);
+        if (registers[at].is_borrowed)
+          registers[at].matrix = part;
+        else
+          pc_copy(&part, &registers[at].matrix);
       }
     }
     pc_copy(pc_program_run(code, scores.rows, registers), &scores);

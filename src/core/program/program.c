@@ -37,10 +37,13 @@ void pc_program_lay_out(const pc_program *program, pc_block_shape shape, pc_regi
       if (own.matrix.row_start)
         own.matrix.row_start[0] = 0;
     }
-    bool overwrites_input = operation->kind > PC_OP_FEATURES && operation->kind <= PC_OP_SOLVE &&
-                            !from_sparse && program->operations[operation->input].last_reader == at;
-    own.matrix.values = overwrites_input ? registers[operation->input].matrix.values
-                                         : pc_reserve(arena, own.capacity, 1, sizeof *own.matrix.values);
+    own.is_borrowed = operation->kind <= PC_OP_FEATURES && shape.given && !from_sparse;
+    if (operation->kind > PC_OP_FEATURES && operation->kind <= PC_OP_SOLVE && !from_sparse &&
+        program->operations[operation->input].last_reader == at && !registers[operation->input].is_borrowed)
+      own.cells = registers[operation->input].cells;
+    else if (!own.is_borrowed)
+      own.cells = pc_reserve(arena, own.capacity, 1, sizeof *own.cells);
+    own.matrix.values = own.cells;
     if (operation->kind == PC_OP_TREES)
       own.work = pc_reserve(arena, pc_ensemble_work_size(operation->ensemble, rows), 1, 1);
     registers[at] = own;
@@ -180,6 +183,12 @@ static void run(const pc_operation *operation, const pc_register *registers, pc_
       pc_ensemble_predict(operation->ensemble, x, out->values, own->work);
     break;
   default:
+    if (operation->kind == PC_OP_FILL && registers[operation->input].is_borrowed &&
+        pc_all_finite(x->values, pc_stored(x))) {
+      out->values = x->values;
+      break;
+    }
+    out->values = own->cells;
     if (out->values != x->values || pc_is_sparse(x))
       pc_copy(x, out);
     change_in_place(operation, out);

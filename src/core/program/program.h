@@ -76,8 +76,10 @@ typedef struct {
 
 typedef struct {
   pc_matrix matrix;
+  double *cells;   /* where it writes. The matrix may show a caller's rows instead, which nothing changes */
   size_t capacity; /* in cells */
   bool is_sparse;
+  bool is_borrowed; /* a dense input, which has no cells of its own */
   uint8_t *work;
   pc_backoff backoff;
 } pc_register;
@@ -91,7 +93,8 @@ typedef struct {
 void pc_program_lay_out(const pc_program *program, pc_block_shape shape, pc_register *registers,
                         pc_arena *arena);
 
-/* The caller has written the inputs' registers. There are at most as many rows as were laid out. */
+/* The caller has written the inputs' registers, or pointed the borrowed ones at its rows. There are at most
+ * as many rows as were laid out. */
 const pc_matrix *pc_program_run(const pc_program *program, size_t rows, pc_register *registers);
 
 /* out = x W + b. */
