@@ -28,7 +28,6 @@
 ---Its general category, its combining class, its folding, and a chain's small letter.
 ---@field character fun(code: integer): string, integer, integer, integer
 ---@field longest_text integer bytes
----@field longest_word integer characters
 ---@field longest_gram integer
 ---@field most_terms integer
 

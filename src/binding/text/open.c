@@ -55,7 +55,6 @@ void bind_open_text(lua_State *L) {
   static const luaL_Reg functions[] = {{"character_kinds", character_kinds}, {NULL, NULL}};
   luaL_newlib(L, functions);
   set_limit(L, "longest_text", PC_LONGEST_TEXT);
-  set_limit(L, "longest_word", PC_LONGEST_WORD);
   set_limit(L, "longest_gram", PC_LONGEST_GRAM);
   set_limit(L, "most_terms", BIND_MOST_TERMS);
   bind_add_unicode(L);

@@ -129,7 +129,6 @@ local function export(step, scoring)
   return runtime_module.new("pacile.runtime.features.terms", check.merge(step, {
     unicode = scoring.unicode.for_terms(lists),
     kinds = core.text.character_kinds(),
-    longest_word = limits.longest_word,
     longest_text = limits.longest_text,
   }))
 end

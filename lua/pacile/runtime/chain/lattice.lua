@@ -3,6 +3,8 @@ local lattice = {}
 
 local WEIGHT_LIMIT, WIDEST_GAP = 32, 256
 
+local max = math.max
+
 local function exp(value)
   local r = value * (1 / 1024)
   local square = r * r
@@ -20,7 +22,7 @@ function lattice.graph(flat, tags)
   for from = 1, tags do
     graph.transitions[from], graph.factors[from] = {}, {}
     for to = 1, tags do
-      local weight = math.max(-WEIGHT_LIMIT, math.min(flat[(from - 1) * tags + to], WEIGHT_LIMIT))
+      local weight = max(-WEIGHT_LIMIT, math.min(flat[(from - 1) * tags + to], WEIGHT_LIMIT))
       graph.reversed[to] = graph.reversed[to] or {}
       graph.transitions[from][to], graph.factors[from][to], graph.reversed[to][from] = weight, exp(weight), exp(weight)
     end
@@ -28,49 +30,59 @@ function lattice.graph(flat, tags)
   return graph
 end
 
-local function filled(count, value)
-  local list = {}
-  for place = 1, count do
-    list[place] = value
-  end
-  return list
-end
-
----The sum of factors[i] times rows[i], over the i at which `chosen` is not zero.
-local function combine(factors, chosen, rows)
-  local tags = #factors
-  local sums = filled(tags, 0.0)
-  for from = 1, tags do
-    local factor, row = factors[from], rows[from]
-    for to = 1, chosen[from] ~= 0 and tags or 0 do
-      sums[to] = sums[to] + factor * row[to]
+---Writes the dot product of the values with each of the rows. Four sums go together, and stay in registers.
+local function multiply(rows, values, sums)
+  local tags = #rows
+  for tag = 1, tags, 4 do
+    local a, b, c, d = rows[tag], rows[tag + 1] or values, rows[tag + 2] or values, rows[tag + 3] or values
+    local first, second, third, fourth = 0.0, 0.0, 0.0, 0.0
+    for other = 1, tags do
+      local value = values[other]
+      first, second = first + value * a[other], second + value * b[other]
+      third, fourth = third + value * c[other], fourth + value * d[other]
     end
+    sums[tag], sums[tag + 1], sums[tag + 2], sums[tag + 3] = first, second, third, fourth
   end
+  sums[tags + 1], sums[tags + 2], sums[tags + 3] = nil, nil, nil
   return sums
 end
 
-local function potentials_of(scores)
-  local best, potentials = scores[1], {}
-  for _, score in ipairs(scores) do
-    best = math.max(best, score)
+local function ones(count, row)
+  for place = 1, count do
+    row[place] = 1.0
   end
-  for tag, score in ipairs(scores) do
-    potentials[tag] = exp(math.max(score - best, -WIDEST_GAP))
+  return row
+end
+
+local function potentials_of(scores, potentials)
+  local best = scores[1]
+  for tag = 2, #scores do
+    best = max(best, scores[tag])
+  end
+  for tag = 1, #scores do
+    potentials[tag] = exp(max(scores[tag] - best, -WIDEST_GAP))
   end
   return potentials
 end
 
-local function go_forward(graph, scores)
+local function sum_in_lanes(row)
+  local first, second, third, fourth = 0.0, 0.0, 0.0, 0.0
+  for tag = 1, #row, 4 do
+    first, second = first + row[tag], second + (row[tag + 1] or 0.0)
+    third, fourth = third + (row[tag + 2] or 0.0), fourth + (row[tag + 3] or 0.0)
+  end
+  return (first + second) + (third + fourth)
+end
+
+local function go_forward(graph, scores, new_row)
   local forward, ahead, tags = {}, {}, #scores[1]
   for position, own in ipairs(scores) do
-    local before, potentials, lanes = forward[position - 1], potentials_of(own), { 0.0, 0.0, 0.0, 0.0 }
-    local row = before and combine(before, before, graph.factors) or filled(tags, 1.0)
+    local before, potentials = forward[position - 1], potentials_of(own, new_row())
+    local row = before and multiply(graph.reversed, before, new_row()) or ones(tags, new_row())
     for tag = 1, tags do
-      local lane = (tag - 1) % 4 + 1
       row[tag] = row[tag] * potentials[tag]
-      lanes[lane] = lanes[lane] + row[tag]
     end
-    local scale = 1 / ((lanes[1] + lanes[2]) + (lanes[3] + lanes[4]))
+    local scale = 1 / sum_in_lanes(row)
     for tag = 1, tags do
       row[tag], potentials[tag] = row[tag] * scale, potentials[tag] * scale
     end
@@ -79,14 +91,15 @@ local function go_forward(graph, scores)
   return forward, ahead
 end
 
+---@param new_row fun(): number[] gives a table to write a number for each tag in
 ---@return number[][] marginals
 ---@return fun(position: integer, from: integer, to: integer): number chance of a tag, given the one before
-function lattice.of(graph, scores)
-  local marginals, ahead = go_forward(graph, scores)
+function lattice.of(graph, scores, new_row)
+  local marginals, ahead = go_forward(graph, scores, new_row)
   local backward, tags = {}, #scores[1]
   for position = #scores, 1, -1 do
     local after, own, potentials = ahead[position + 1], marginals[position], ahead[position]
-    local row = after and combine(after, marginals[position + 1], graph.reversed) or filled(tags, 1.0)
+    local row = after and multiply(graph.factors, after, new_row()) or ones(tags, new_row())
     for tag = 1, tags do
       potentials[tag], own[tag] = potentials[tag] * row[tag], own[tag] * row[tag]
     end

@@ -5,6 +5,8 @@ local lattice = require "pacile.runtime.chain.lattice"
 local new_tagger = require "pacile.runtime.chain.tagger"
 
 local ILLEGAL = -2 ^ 30
+-- The working space of a longer sequence is left to the collector.
+local LONGEST_KEPT = 200
 
 ---The costs of steps are kept by the tag that they lead to. The last is the end.
 local function grammar_of(chain, graph)
@@ -72,12 +74,22 @@ local function decode_tokens(grammar, marginals)
   return path, 1 - right / #marginals
 end
 
+---Hands out the tables that an earlier call left at their full size, and then new ones.
+local function reusing(rows)
+  local used = 0
+  return function()
+    used = used + 1
+    rows[used] = rows[used] or {}
+    return rows[used]
+  end
+end
+
 return function(chain)
   local graph, tagger = lattice.graph(chain.transitions, #chain.tags), new_tagger(chain)
-  local grammar = grammar_of(chain, graph)
+  local grammar, idle = grammar_of(chain, graph), {}
 
-  local function decode(scores, method)
-    local marginals, next_chance = lattice.of(graph, scores)
+  local function decode(scores, method, new_row)
+    local marginals, next_chance = lattice.of(graph, scores, new_row)
     if method == "path" then
       local path = max_sum(grammar, grammar.scored_steps, scores)
       return path, 1 - lattice.path_chance(marginals, next_chance, path)
@@ -93,10 +105,19 @@ return function(chain)
       local length = #(sequence.numbers or sequence)
       if length == 0 then
         return {}, 0
-      elseif method == "marginals" then
-        return (lattice.of(graph, tagger(sequence, length)))
       end
-      local path, loss = decode(tagger(sequence, length), method)
+      -- A host may interrupt one call with another, as in runtime/program.lua.
+      local workspace = table.remove(idle) or { sums = {} }
+      local new_row = reusing(workspace)
+      local scores = tagger(sequence, length, workspace.sums, new_row)
+      if method == "marginals" then
+        -- The caller keeps these rows, so their workspace is not used again.
+        return (lattice.of(graph, scores, new_row))
+      end
+      local path, loss = decode(scores, method, new_row)
+      if length <= LONGEST_KEPT then
+        table.insert(idle, workspace)
+      end
       for position = 1, length do
         path[position] = chain.tags[path[position]]
       end

@@ -74,34 +74,24 @@ end
 
 local PREFIXES, SUFFIXES = { "Cb", "Cd", "Cf", "Ch" }, { "Cc", "Ce", "Cg", "Ci" }
 
----Calls `add` with the keys of a word and of its affixes.
-function words.own_keys(word, lower, add)
+---The keys of a word and of its affixes. The word's own is the first.
+function words.own_keys(word, lower)
   if word == "" then
-    return
+    return {}
   end
-  add("Ca" .. words.plain(word))
-  local starts = starts_of(word)
+  local keys, starts = { "Ca" .. words.plain(word) }, starts_of(word)
   for size = 1, math.min(4, #starts - 1) do
-    add(PREFIXES[size] .. words.plain(sub(word, 1, starts[size + 1] - 1)))
-    add(SUFFIXES[size] .. words.plain(sub(word, starts[#starts - size])))
+    keys[2 * size] = PREFIXES[size] .. words.plain(sub(word, 1, starts[size + 1] - 1))
+    keys[2 * size + 1] = SUFFIXES[size] .. words.plain(sub(word, starts[#starts - size]))
   end
   starts = starts_of(lower)
-  add("Cj" .. sub(lower, 1, (starts[6] or 0) - 1))
-  add("Ck" .. sub(lower, starts[#starts - 5] or 1))
-  add("Cl" .. sub(lower, starts[#starts - 6] or 1))
+  keys[#keys + 1] = "Cj" .. sub(lower, 1, (starts[6] or 0) - 1)
+  keys[#keys + 1] = "Ck" .. sub(lower, starts[#starts - 5] or 1)
+  keys[#keys + 1] = "Cl" .. sub(lower, starts[#starts - 6] or 1)
+  return keys
 end
 
-local SINGLES, PAIRS = { "a", "c", "e", "g", "i" }, { "b", "d", "f", "h" }
-
----Calls `add` with the keys of one view of the tokens around a position.
-function words.window_keys(view, texts, position, add)
-  for place = 1, 5 do
-    local text = texts[position + place - 3] or ""
-    add(view .. SINGLES[place] .. text)
-    if place < 5 then
-      add(view .. PAIRS[place] .. text .. "\t" .. (texts[position + place - 2] or ""))
-    end
-  end
-end
+-- A token has a key for each text from two before it to two after, and for each pair that starts at one of these.
+words.SINGLES, words.PAIRS = { "a", "c", "e", "g", "i" }, { "b", "d", "f", "h" }
 
 return words

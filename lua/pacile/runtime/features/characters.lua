@@ -1,7 +1,9 @@
 -- What each character of a text counts as, in an exported model. It mirrors src/core/text/characters.c.
 local utf8 = require "pacile.runtime.data.utf8"
 
-local byte, floor = string.byte, math.floor
+local floor = math.floor
+
+local LETTER, MARK, BLANK = 0, 1, 2
 
 ---@param rules integer[] four numbers each: first, last, step and kind
 ---@param code integer
@@ -20,21 +22,24 @@ local function kind_of(rules, code)
   return code <= last and (code - first) % step == 0 and rules[4 * low + 4] or 0
 end
 
----Gives the function that reads the character at a place: its folded spelling, its kind, and its bytes in the text.
+---Gives the function that folds a text, and puts spaces around its marks and in place of its blanks.
 return function(unicode, rules)
-  local function read(text, place)
-    local code, bytes = unicode.folded_at(text, place)
-    return utf8.encode(code), kind_of(rules, code), bytes
-  end
-  local spellings, kinds = {}, {}
-  for code = 0, 0x7F do
-    spellings[code], kinds[code] = read(string.char(code), 1)
-  end
-  return function(text, place)
-    local lead = byte(text, place)
-    if lead < 0x80 then
-      return spellings[lead], kinds[lead], 1
+  local function spelt(characters)
+    local parts, place = {}, 1
+    while place <= #characters do
+      local code, bytes = unicode.folded_at(characters, place)
+      local kind, spelling = kind_of(rules, code), utf8.encode(code)
+      parts[#parts + 1] = kind == LETTER and spelling or kind == MARK and " " .. spelling .. " "
+        or kind == BLANK and " " or ""
+      place = place + bytes
     end
-    return read(text, place)
+    return table.concat(parts)
+  end
+  local ascii = {}
+  for code = 0, 0x7F do
+    ascii[string.char(code)] = spelt(string.char(code))
+  end
+  return function(text)
+    return (text:gsub("[\128-\255]+", spelt):gsub("[^a-z0-9 \128-\255]", ascii))
   end
 end

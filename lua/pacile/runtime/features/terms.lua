@@ -1,14 +1,10 @@
--- The text step in an exported model. It mirrors tokenizer.c and vocabulary.c in src/core/text, but does not sort
--- the columns, which would take longer than finding them.
+-- The text step in an exported model. It finds the terms that src/core/text/tokenizer.c finds, and weighs them as
+-- vocabulary.c does. It does not sort the columns, which would take longer than finding them.
 local fail = require "pacile.runtime.fail"
-local new_reader = require "pacile.runtime.features.characters"
+local new_spacer = require "pacile.runtime.features.characters"
 local vector = require "pacile.runtime.math.vector"
 
-local concat, log, sub = table.concat, math.log, string.sub
-
-local LETTER, MARK, BLANK = 0, 1, 2
-local IN_GRAMS = { ["1"] = "0", ["2"] = "0", ["3"] = "0", ["4"] = "0", ["5"] = "0", ["6"] = "0", ["7"] = "0",
-  ["8"] = "0", ["9"] = "0" }
+local byte, log, min, sub = string.byte, math.log, math.min, string.sub
 
 ---Each term's column, from a list with a line feed after each term.
 local function columns_of(list, count)
@@ -20,121 +16,106 @@ local function columns_of(list, count)
   return columns, count
 end
 
--- A count is { size =, found = the columns in the order met, tallies = each column's }.
-local function tally(count, column)
-  if column then
-    local before = count.tallies[column]
-    if not before then
-      count.size = count.size + 1
-      count.found[count.size] = column
-    end
-    count.tallies[column] = (before or 0) + 1
-  end
-end
-
----The words and marks of a text, and the same as one string for the grams, with each between two spaces.
----@return (string|false)[] words false for one that is too long
----@return string shapes
----@return integer[] starts of each character in that string, and of one past the last
----@return integer[] ends for each word, the place of the space after it
-local function split(step, text)
-  local words, letters, shapes, starts, ends = {}, {}, {}, { 1 }, {}
-  local read, place, length, count = step.read, 1, 0, 0
-  local is_mark = false
-  while place <= #text + 1 do
-    local spelling, kind, bytes = " ", BLANK, 1
-    if place <= #text then
-      spelling, kind, bytes = read(text, place)
-    end
-    place = place + bytes
-    if length > 0 and (is_mark or kind == MARK or kind == BLANK) then
-      words[#words + 1] = length <= step.longest_word and concat(letters, "", 1, length)
-      count, length = count + 1, 0
-      shapes[count], starts[count + 1], ends[#words] = " ", starts[count] + 1, count
-    end
-    if kind == MARK or kind == LETTER then
-      if length == 0 then
-        count = count + 1
-        shapes[count], starts[count + 1] = " ", starts[count] + 1
-      end
-      count, length, is_mark = count + 1, length + 1, kind == MARK
-      letters[length] = spelling
-      shapes[count], starts[count + 1] = IN_GRAMS[spelling] or spelling, starts[count] + #spelling
+---The columns of a word's grams, as often as each occurs.
+local function grams_of(columns, longest, word)
+  local shape, starts, count = " " .. word:gsub("[1-9]", "0") .. " ", {}, 0
+  for place = 1, #shape do
+    if byte(shape, place) < 0x80 or byte(shape, place) >= 0xC0 then
+      count = count + 1
+      starts[count] = place
     end
   end
-  return words, concat(shapes), starts, ends
-end
-
-local function count_words(columns, words)
-  local count = { size = 0, found = {}, tallies = {} }
-  for index = 1, #words do
-    local word, previous = words[index], words[index - 1]
-    tally(count, word and columns[word])
-    tally(count, word and previous and columns[previous .. " " .. word])
-  end
-  return count
-end
-
--- One long loop for each length, since LuaJIT compiles short inner loops badly.
-local function count_grams(columns, longest, shapes, starts, ends)
-  local count, total = { size = 0, found = {}, tallies = {} }, #starts - 1
-  for length = 1, longest do
-    local word, opening = 1, 1
-    for first = 1, total do
-      local last, closing = first + length - 1, ends[word]
-      if first == closing then
-        word, opening = word + 1, first + 1
-      elseif last <= closing and last > opening then
-        tally(count, columns[sub(shapes, starts[first], starts[last + 1] - 1)])
+  starts[count + 1] = #shape + 1
+  local grams, size = {}, 0
+  for first = 1, count - 1 do
+    for last = first == 1 and 2 or first, min(first + longest - 1, count) do
+      local column = columns[sub(shape, starts[first], starts[last + 1] - 1)]
+      if column then
+        size = size + 1
+        grams[size] = column
       end
     end
   end
-  return count
+  return grams
 end
 
-local function append_part(row, count, weights, parts)
-  local columns, values, before, squares = row.columns, row.values, #row.columns, 0.0
-  for index = 1, count.size do
-    local column = count.found[index]
-    local times = count.tallies[column]
+---Counts these terms. Each that is new goes to the end of `found`, which has `size` entries. It returns the new size.
+local function tally(terms, tallies, found, size)
+  for index = 1, #terms do
+    local column = terms[index]
+    local before = tallies[column]
+    tallies[column], found[size + 1], size = before + 1, column, before == 0 and size + 1 or size
+  end
+  return size
+end
+
+---Turns some of the terms found into cells of the row, and clears their tallies.
+local function weigh(row, first, last, weights, parts)
+  local columns, values, tallies, width, squares = row.columns, row.values, row.tallies, row.width, 0.0
+  for index = first, last do
+    local column = columns[index]
+    local times = tallies[column]
     local value = times == 1 and weights[column] + 0.0 or (1 + log(times)) * weights[column]
-    columns[before + index], values[before + index], squares = row.width + column, value, squares + value * value
+    columns[index], values[index], tallies[column], squares = width + column, value, 0, squares + value * value
   end
   local factor = 1 / math.sqrt(parts * squares)
-  for index = before + 1, before + count.size do
+  for index = first, last do
     values[index] = values[index] * factor
   end
 end
 
----Appends one text's cells to a sparse row.
-local function append(row, step, vocabulary, text)
+---Appends one text's cells to a sparse row that has `size`, and returns the new size.
+local function append(row, size, step, vocabulary, text)
   text = step.unicode.compose(text)
   if #text > step.longest_text then
     fail.with("a text has %d bytes, and the limit is %d", #text, step.longest_text)
   end
-  local listed, shapes, starts, ends = split(step, text)
-  local words = count_words(vocabulary.words, listed)
-  local grams = count_grams(vocabulary.grams, step.characters, shapes, starts, ends)
-  local parts = words.size > 0 and grams.size > 0 and 2 or 1
-  append_part(row, words, vocabulary.weights, parts)
-  append_part(row, grams, vocabulary.weights, parts)
+  local columns, known, terms, gram_lists, previous = vocabulary.words, vocabulary.known, {}, {}, nil
+  for word in step.spaced(text):gmatch("[^ ]+") do
+    local column = columns[word]
+    local grams = known[column] or grams_of(vocabulary.grams, step.characters, word)
+    if column then
+      terms[#terms + 1], known[column] = column, grams
+    end
+    terms[#terms + 1] = previous and columns[previous .. " " .. word]
+    gram_lists[#gram_lists + 1], previous = grams, word
+  end
+  local middle = tally(terms, row.tallies, row.columns, size)
+  local last = middle
+  for index = 1, #gram_lists do
+    last = tally(gram_lists[index], row.tallies, row.columns, last)
+  end
+  local parts = middle > size and last > middle and 2 or 1
+  weigh(row, size + 1, middle, vocabulary.weights, parts)
+  weigh(row, middle + 1, last, vocabulary.weights, parts)
   row.width = row.width + #vocabulary.weights
+  return last
 end
 
 return function(step)
-  step.read = new_reader(step.unicode, step.kinds)
+  local most_terms = 0
+  step.spaced = new_spacer(step.unicode, step.kinds)
   for _, vocabulary in ipairs(step.vocabularies) do
-    vocabulary.words, vocabulary.word_count = columns_of(vocabulary.words, 0)
-    vocabulary.grams = columns_of(vocabulary.grams, vocabulary.word_count)
+    local words, count = columns_of(vocabulary.words, 0)
+    -- `known` keeps the grams of the vocabulary's own words, once each has been met.
+    vocabulary.words, vocabulary.grams, vocabulary.known = words, columns_of(vocabulary.grams, count), {}
+    most_terms = math.max(most_terms, #vocabulary.weights)
   end
-  return function(x, raw)
+  return function(x, raw, row)
+    if not row.tallies then
+      row.tallies, row.columns, row.values = vector.dense { width = most_terms, columns = {} }, {}, {}
+    end
     local columns, values, width = vector.entries(x)
-    local row = { width = width, columns = {}, values = {} }
-    for index = 1, #columns do
+    local size = #columns
+    for index = 1, size do
       row.columns[index], row.values[index] = columns[index], values[index]
     end
+    row.width = width
     for index, vocabulary in ipairs(step.vocabularies) do
-      append(row, step, vocabulary, raw.texts[index])
+      size = append(row, size, step, vocabulary, raw.texts[index])
+    end
+    for index = #row.columns, size + 1, -1 do
+      row.columns[index], row.values[index] = nil, nil
     end
     return row
   end

@@ -10,21 +10,29 @@ return function(operation)
     levels[rotated], halves[rotated] = plain < 128 and plain or plain - 256, 0.5 ^ plain
   end
   local outputs = #units
-  return function(x, sums)
+  -- Four outputs go together, so the last feature's may reach past its end.
+  bytes = bytes .. "   "
+  return function(x, kept)
     local columns, values = vector.entries(x)
-    for output = 1, outputs do
-      sums[output] = 0.0
-    end
-    for index = 1, #columns do
+    local count, starts, factors, sums = #columns, kept.starts or {}, kept.factors or {}, kept.sums or {}
+    kept.starts, kept.factors, kept.sums = starts, factors, sums
+    for index = 1, count do
       local start = (columns[index] - 1) * (outputs + 1) + 1
-      local value = values[index] * halves[byte(bytes, start)]
-      for output = 1, outputs do
-        sums[output] = sums[output] + value * levels[byte(bytes, start + output)]
+      starts[index], factors[index] = start, values[index] * halves[byte(bytes, start)]
+    end
+    for output = 1, outputs, 4 do
+      local first, second, third, fourth = 0.0, 0.0, 0.0, 0.0
+      for index = 1, count do
+        local at, factor = starts[index] + output, factors[index]
+        local a, b, c, d = byte(bytes, at, at + 3)
+        first, second = first + factor * levels[a], second + factor * levels[b]
+        third, fourth = third + factor * levels[c], fourth + factor * levels[d]
       end
+      sums[output], sums[output + 1], sums[output + 2], sums[output + 3] = first, second, third, fourth
     end
     for output = 1, outputs do
-      sums[output] = sums[output] * units[output] + intercept[output]
+      kept[output] = sums[output] * units[output] + intercept[output]
     end
-    return sums
+    return kept
   end
 end
