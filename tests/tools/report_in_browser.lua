@@ -1,8 +1,10 @@
 -- Lays out each kind of report in headless Chromium, at a phone's width and a desk's, and prints it to PDF.
 -- Usage: report_in_browser.lua FOLDER. The pages and PDFs stay there, to be looked at.
+local answers = require "pacile.data.answers"
 local cases = require "tests.tools.report_cases"
 local cjson = require "cjson"
 local pacile = require "pacile"
+local protocol = require "pacile.loss.protocol"
 local scratch = require "tests.support.scratch"
 
 local folder, profile = arg[1], scratch.folder()
@@ -53,9 +55,10 @@ for (const [name, text] of Object.entries(PAGES)) for (const width of [340, 1280
 onload = () => document.body.textContent = [`${inspected} layouts`, ...faults].join("\n");
 </script>]]
 
-local pages, faults = {}, {}
+local pages, faults, has_case = {}, {}, {}
 for _, case in ipairs(cases) do
   pages[case.name] = pacile.report(cases[case.name]())
+  has_case[answers.of_loss(protocol.of(cases[case.name]().loss))] = true
   scratch.write(("%s/%s.html"):format(folder, case.name), pages[case.name])
   local pdf = scratch.quote(("%s/%s.pdf"):format(folder, case.name))
   chromium("--no-pdf-header-footer --print-to-pdf=" .. pdf, case.name .. ".html")
@@ -65,6 +68,9 @@ for _, case in ipairs(cases) do
   elseif select(2, printed:gsub("\f", "")) > 6 then
     faults[#faults + 1] = case.name .. ": it takes over six pages"
   end
+end
+for _, kind in ipairs(answers.kinds) do
+  faults[#faults + 1] = not has_case[kind] and "no case has answers of the kind " .. kind.name or nil
 end
 local inspector = INSPECTOR:gsub("PAGES", { PAGES = cjson.encode(pages):gsub("<", "\\u003c") })
 scratch.write(folder .. "/inspector.html", inspector)

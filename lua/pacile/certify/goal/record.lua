@@ -51,6 +51,9 @@ local function on_own_scale(state, threshold)
   elseif rule.kind == "abstain" then
     return rule.spread and "answers by the size of the prediction" or "answers " .. when("its guess's score"), threshold
   end
+  if rule.positive and math.abs(threshold) >= EXTREME then
+    return ('%s says "%s"'):format(when(), positive_of(state)), threshold
+  end
   return rule.positive and ('says "%s" %s'):format(positive_of(state), when(names[rule.positive]))
     or "gives a label " .. when("its score"), threshold
 end

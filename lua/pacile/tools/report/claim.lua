@@ -2,6 +2,7 @@
 local charts = require "pacile.tools.report.charts"
 local html = require "pacile.tools.report.html"
 local numbers = require "pacile.tools.report.numbers"
+local scope = require "pacile.certify.scope"
 local wording = require "pacile.model.certificate.wording"
 
 local claim = {}
@@ -46,13 +47,17 @@ function claim.headline(certificate, goals, alerts)
 end
 
 ---@param certificate pacile.Certificate
+---@param schema pacile.Schema
 ---@return pacile.Html
-function claim.bound(certificate)
+function claim.bound(certificate, schema)
   local title, baseline = certificate.loss_title, certificate.baseline
   local format, share = numbers.for_loss(title)
   local meaning = share or certificate.loss_meaning
   local is_special = wording.covers(certificate) ~= wording.covers({ predictor = "mean" } --[[@as any]])
+  local row = schema.sequences and "a whole sequence, such as a sentence" or schema.items
+    and ("all the records with the same %s"):format(type(schema.query) == "string" and schema.query or "query")
   return html.section("The bound", {
+    row and element("p.lead", ("In this report, a row is %s."):format(row)) or false,
     element("p.lead", ("The %s %s. Lower is better."):format(title, meaning and "is " .. meaning
       or ("scores each answer from %s to %s"):format(plain(certificate.range[1]), plain(certificate.range[2])))),
     charts.bars({
@@ -68,7 +73,9 @@ function claim.bound(certificate)
       ("The bound is on an average, and promises nothing for any one row. The chance of drawing a sample that makes "
         .. "this certificate false is at most %s."):format(numbers.at_most(numbers.percent, certificate.delta)),
     }),
-    is_special and element("p", ("It covers %s."):format((wording.covers(certificate):gsub("`", "")))),
+    is_special and element("p", ("It covers %s."):format(certificate.goal and certificate.goal.name == "coverage"
+      and "the model's best single guess, which each of its answers includes"
+      or (wording.covers(certificate):gsub("`", "")))),
   }, "certified")
 end
 
@@ -105,7 +112,9 @@ function claim.terms(certificate)
         wording.scope(certificate))
         or "The order of the rows was not used. The claim ends if the source of the data changes." },
     },
-    html.list(certificate.notes),
+    html.list(html.map(certificate.notes, function(note)
+      return note ~= scope.COPIES and note or nil
+    end)),
   })
 end
 

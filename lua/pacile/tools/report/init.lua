@@ -52,18 +52,19 @@ return function(model, data, options)
   local alerts, claims, sections = {}, {}, {}
   alerts[1] = measured and measured.contradicted and "The rows given with this report contradict this claim." or nil
   for index, goal in ipairs(certificate.goals) do
-    claims[index], alerts[#alerts + 1] = goals.claim(certificate, goal), goals.shortfall(certificate, goal, index)
-    sections[index] = goals.section(certificate, goal, curves[index],
+    claims[index], alerts[#alerts + 1] = goals.claim(certificate, index), goals.shortfall(certificate, goal, index)
+    sections[index] = goals.section(certificate, index, curves[index],
       measured and "on the rows given with this report" or "when the threshold was set")
   end
   -- A file with no header names its columns by number.
-  local target = (schema.target or schema.tags or schema.labels and #schema.labels == 1 and schema.labels[1] or "")
+  local named = schema.items or schema
+  local target = (named.target or named.tags or named.labels and #named.labels == 1 and named.labels[1] or "")
     :match("^.*[^0-9].*$")
   local title = "Certificate of a model" .. (target and " that predicts " .. target or "")
   return page(settings.title or title, {
     claim.headline(certificate, claims, alerts),
     sections,
-    claim.bound(certificate),
+    claim.bound(certificate, schema),
     subgroups(certificate),
     claim.labels(certificate),
     claim.terms(certificate),

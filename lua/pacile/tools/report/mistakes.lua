@@ -144,18 +144,22 @@ end
 local function spread(rows)
   local low, width, bars = rows.loss.range[1], (rows.loss.range[2] - rows.loss.range[1]) / BINS, {}
   for bin = 0, BINS do
-    bars[bin + 1] = { value = 0, label = bin == 0 and ("%s, the best possible"):format(rows.format(low))
+    bars[bin + 1] = { value = 0, least = math.huge,
+      label = bin == 0 and ("%s, the best possible"):format(rows.format(low))
       or ("Over %s, up to %s"):format(rows.format(low + (bin - 1) * width), rows.format(low + bin * width)) }
   end
   for _, loss in ipairs(rows.losses) do
     local bar = bars[1 + math.max(0, math.min(BINS, math.ceil((loss - low) / width - 1e-9)))]
-    bar.value = bar.value + 1
+    bar.value, bar.least = bar.value + 1, math.min(bar.least, loss)
+  end
+  if bars[#bars].least == rows.loss.range[2] then
+    bars[#bars].label = rows.format(rows.loss.range[2]) .. ", the worst possible"
   end
   local filled = {}
   for _, bar in ipairs(bars) do
     bar.text, filled[#filled + 1] = plain(bar.value), bar.value > 0 and bar or nil
   end
-  return { element("p.lead", ("How many rows have each %s."):format(rows.loss.title)), charts.bars(filled) }
+  return { element("p.lead", ("The number of rows, by their %s."):format(rows.loss.title)), charts.bars(filled) }
 end
 
 ---@param rows pacile.ReportRows

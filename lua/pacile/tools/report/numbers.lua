@@ -34,7 +34,8 @@ local SHARES = {
 ---@return pacile.NumberFormat
 ---@return string? share what it is a share of
 function numbers.for_loss(title)
-  return SHARES[title] and numbers.percent or numbers.plain, SHARES[title]
+  local is_share = SHARES[title] or title:find("attachment loss$") or title == "choice loss" or title == "matching loss"
+  return is_share and numbers.percent or numbers.plain, SHARES[title]
 end
 
 ---Rounded upward, so that the claim that is written is never stronger than the proven one.

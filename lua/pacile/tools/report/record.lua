@@ -58,9 +58,22 @@ return function(model)
   local columns = html.map((schema.names or schema.texts) and layout.sources(schema) or {}, function(source)
     return source.name
   end)
-  local asked = {}
+  local asked, learners, ignored = {}, {}, {}
+  local pair = type(state.schema.pair) == "table" and state.schema.pair or nil
+  local is_listed = layout.positions { state.schema.query or "", table.unpack(pair or {}) }
+  for _, name in ipairs(not schema.given and schema.ignored or {}) do
+    ignored[#ignored + 1] = not is_listed[name] and name or nil
+  end
+  ignored[#ignored + 1] = schema.by_only and schema.by
+  for _, member in ipairs(state.report.members or {}) do
+    learners[member.name] = true
+  end
   for _, goal in ipairs(certificate.goals) do
     asked[goal.name] = goal.asked
+  end
+  local lines = {}
+  for indent, line in tostring(certificate):gmatch("( *)([^\n]+)") do
+    lines[#lines + 1] = element(#indent > 2 and "div.further" or #indent > 0 and "div.under" or "div", line)
   end
   return html.section("To repeat the run", {
     element("p.lead", "The same rows and settings, on the same build and number of threads, give the same model, "
@@ -72,14 +85,12 @@ return function(model)
       { "Inputs", names(columns --[[@as string[] ]]) or schema.width > 0 and schema.width .. " columns" },
       { "Reading", code(check.merge(schema.cell_options or {}, schema.given or {},
         { groups = schema.groups, time = schema.time, by = certificate.by, query = state.schema.query,
-          ignore = not schema.given and names(schema.ignored) and schema.ignored or nil })) },
+          pair = pair, ignore = ignored[1] and ignored })) },
       { "Loss", element("code", certificate.loss .. " " .. literal(state.loss_record.settings or {})) },
       { "Certifying", code { method = certificate.method, delta = certificate.delta, seed = certificate.seed,
         goal = next(asked) and asked, positive = certificate.goal and certificate.goal.positive,
         per_label = certificate.labels and true } },
-      { "Learners", names(html.map(state.report.members or {}, function(member)
-        return member.name
-      end) --[[@as string[] ]]) },
+      { "Learners", names(check.sorted_keys(learners)) },
       { "Report by", "pacile " .. version },
     },
     element("p.lead", { "This line of Lua computes the bound again from the evidence",
@@ -87,6 +98,6 @@ return function(model)
         literal(range[2])), ":" }),
     element("pre", program(certificate.inequality)),
     element("p.lead", "The certificate, in its own words:"),
-    element("pre", tostring(certificate)),
+    element("div.own", lines),
   })
 end

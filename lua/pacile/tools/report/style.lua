@@ -20,8 +20,12 @@ ul { padding-left: 1.2rem }
 dl { display: grid; grid-template-columns: minmax(5rem, 22%) 1fr; gap: .4rem 1rem }
 dt { font-weight: 700 }
 dd { margin: 0 }
-pre { padding: .8rem; background: #f3f5f8; font-size: .8rem; white-space: pre-wrap }
-pre, code { font-family: ui-monospace, "DejaVu Sans Mono", monospace }
+pre, .own { padding: .8rem; background: #f3f5f8; font-size: .8rem }
+pre { white-space: pre-wrap }
+.own div { padding-left: 2ch; text-indent: -2ch; break-inside: avoid }
+.own .under { margin-left: 2ch }
+.own .further { margin-left: 4ch }
+pre, code, .own { font-family: ui-monospace, "DejaVu Sans Mono", monospace }
 .scrolls { margin: .8rem 0; overflow-x: auto }
 table { width: 100%; border-collapse: collapse; font-size: .9rem; font-variant-numeric: tabular-nums }
 th, td { padding: .3rem .4rem; border-bottom: 1px solid var(--rule); font-weight: 400; text-align: right;
@@ -58,7 +62,7 @@ text.beside { text-anchor: end }
 .key.line::before, .key.reference::before { width: 1.2rem; height: 0; border-top: 2px solid var(--ink);
   border-radius: 0; background: none }
 .key.reference::before { border-top: 1px dashed var(--ink) }
-figure, tr, p, pre, li, .alert, .bars > div { break-inside: avoid }
+figure, dl, tr, p, pre, li, .alert, .bars > div { break-inside: avoid }
 @media (max-width: 30rem) { dl { display: block } dd { margin-bottom: .5rem } table { font-size: .8rem } }
 @page { margin: 18mm }
 @media print { html { font-size: 10pt } body { max-width: none; padding: 0 } .scrolls { overflow: visible } }
