@@ -157,10 +157,10 @@ function given.split(rows, job)
     local limit = set_aside_for(rows, job, unit)
     return limit and (settings.held_share and 1 - settings.held_share or math.min(limit[1], limit[2] / units)) or 0
   end, function(batch)
-    local own = check.merge(batch, { data = align(batch.data) })
+    local own = batches.with_data(batch, align(batch.data))
     compare { own.data }
     if rows.whole then
-      measured = check.merge(rows, { whole = batches.batch(own.data, 0) })
+      measured = check.merge(rows, { whole = own })
     elseif keep then
       keep(own)
     end

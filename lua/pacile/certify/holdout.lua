@@ -1,9 +1,9 @@
 -- Hold-out: learn everything on the training rows, and bound that one predictor's risk on the others.
 local base = require "pacile.learner.base"
+local batches = require "pacile.data.batches"
 local check = require "pacile.support.check"
 local copies = require "pacile.data.copies"
 local dataset = require "pacile.data.dataset"
-local digest = require "pacile.data.digest"
 local fingerprint = require "pacile.model.fingerprint"
 local fitting = require "pacile.certify.fitting"
 local given = require "pacile.certify.given"
@@ -196,9 +196,8 @@ function holdout.certify(parted, job)
   -- The held-out rows have shaped the threshold of a goal.
   local recorder = fingerprint.recorder(settings.goal and rows.count or used.rows, parted.split.units)
   function measurement.visit(batch, aligned)
-    local is_as_read = rawequal(aligned.y, batch.data.y) and (not is_given or rawequal(aligned.x, batch.data.x))
-    local digests = is_as_read and batch.digests or digest.rows(aligned)
-    recorder.add(digests, aligned, not settings.goal and copies.training(parted, batch) or nil)
+    recorder.add(batches.with_data(batch, aligned).digests, aligned,
+      not settings.goal and copies.training(parted, batch) or nil)
   end
   local issued = measure.certify(measurement, settings)
   local learnt_from = recorder.finish(rows.comm, parted.likeness and not is_given and 0 or prepared.repeats)

@@ -31,6 +31,16 @@ function batches.batch(data, before)
   return { data = data, digests = digest.rows(data), positions = core.matrix.range(before + 1, data:size()) }
 end
 
+---The same rows, in other columns.
+---@param batch pacile.Batch
+---@param data pacile.Data
+---@return pacile.Batch
+function batches.with_data(batch, data)
+  local is_same = rawequal(data.x, batch.data.x) and rawequal(data.y, batch.data.y)
+    and not dataset.has_inputs(batch.data)
+  return { data = data, digests = is_same and batch.digests or digest.rows(data), positions = batch.positions }
+end
+
 ---@param batch pacile.Batch
 ---@param rows integer[]
 ---@return pacile.Batch

@@ -1,5 +1,5 @@
 -- A copy of a stream's batches in the temporary file, so that later passes need not read its files again.
-local batches = require "pacile.data.batches"
+local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local packing = require "pacile.support.packing"
 local report_progress = require "pacile.support.progress"
@@ -19,15 +19,15 @@ return function(rows)
     parts.schema, parts.warnings, parts.topics = nil, nil, nil
     parts.x = width > MOST_DENSE_COLUMNS and 3 * parts.x:count_nonzero() < size * width and parts.x:to_sparse()
       or parts.x
-    records[#records + 1] = rows.spool:add(packing.pack { parts, batch.positions:get(1, 1) - 1 })
+    records[#records + 1] = rows.spool:add(packing.pack { parts, batch.digests, batch.positions:get(1, 1) })
   end
   local function each(_, stage, visit)
     local done = 0
     for _, record in ipairs(records) do
       report_progress(rows.progress, stage, done, count)
-      local parts, before = table.unpack(packing.unpack(rows.spool:read(record)))
+      local parts, digests, first = table.unpack(packing.unpack(rows.spool:read(record)))
       parts.schema, done = schema, done + parts.x:shape()
-      visit(batches.batch(dataset.wrap(parts), before))
+      visit { data = dataset.wrap(parts), digests = digests, positions = core.matrix.range(first, (parts.x:shape())) }
     end
   end
   local function claim_warnings()
