@@ -301,6 +301,27 @@ describe("the command", function()
     end
   end)
 
+  it("takes subgroups from a column that is not learnt from", function()
+    local words = "certify old.csv --target kind --ignore guess,region --by region --kernel linear --json "
+    for _, flags in ipairs { "--output blind.json", "--output blind.json --stream --sample-rows 300" } do
+      assert.equal(3, #json.decode(run(words .. flags)).subgroups)
+      local model = assert(pacile.load(folder:path "blind.json"))
+      local scores = model:scores(parse("region,margin\nnorth,0.5\nsouth,0.5\nisle,0.5\n", { like = model }))
+      assert.same({ scores:row(1), scores:row(1) }, { scores:row(2), scores:row(3) })
+      expect.contains(run("evaluate blind.json new.csv --ignore region"), '"south"')
+    end
+    local subgroups = json.decode(run(words .. "--goal fpr=0.3 --output blind.json", 3)).subgroups
+    assert.not_equal(subgroups[2].goal.threshold, subgroups[3].goal.threshold)
+    assert.equal("attack", load(run("export blind.json"))().answer { region = "north", margin = 9 })
+    local data = parse(TEXT, { target = "kind", ignore = { "guess", "region" }, by = "region" })
+    local plain = parse(TEXT, { target = "kind", ignore = { "guess", "region" } })
+    assert.same(pacile.learner.ridge {}:fit(plain):scores(plain):to_table(),
+      pacile.learner.ridge {}:fit(data):scores(data):to_table())
+    local lines = TEXT:match("\n(.*)"):gsub("(%a+),(%a+),%a+,([^\n]+)", '{"region":"%1","kind":"%2","margin":%3}')
+    assert.equal(3, #select(2, pacile.certify(parse(lines, { target = "kind", ignore = "region", by = "region" }),
+      { kernel = "linear" })).subgroups)
+  end)
+
   it("evaluates given tags, and exports given losses", function()
     folder:write("tags.conll", "Ann B-PER B-PER\nsings O B-PER\n\nRome B-LOC B-LOC\n")
     run("certify tags.conll --predicted 3 --output tags.json")

@@ -12,6 +12,7 @@ local model = require "pacile.model"
 local protocol = require "pacile.loss.protocol"
 local store = require "pacile.loss.store"
 local supported_columns = require "pacile.learner.supported_columns"
+local without_subgroups = require "pacile.learner.without_subgroups"
 
 local fitting = {}
 
@@ -77,9 +78,11 @@ function fitting.run(training, job, total)
   if not learner then
     return by_default(training, job)
   end
-  -- The reader made the columns with the other rows in view.
-  local needs_choice = not base.picks_columns(learner) and next(supported_columns.inferred(training))
-  local predictor = needs_choice and supported_columns.fit(training, learner) or learner:fit(training)
+  local predictor = without_subgroups(training, function(learnt)
+    -- The reader made the columns with the other rows in view.
+    local needs_choice = not base.picks_columns(learner) and next(supported_columns.inferred(learnt))
+    return needs_choice and supported_columns.fit(learnt, learner) or learner:fit(learnt)
+  end)
   if not has_method(predictor, "predict") then
     check.fail("the learner's fit must return a model, or anything with a method predict(x), not %s",
       check.show(predictor))

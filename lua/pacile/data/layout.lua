@@ -53,6 +53,7 @@ local layout = {}
 ---@field few_groups? string[] columns that name entities, but so few that they are categories
 ---@field given? { predicted?: string[], score?: string[], row_loss?: string } the columns of another model's outputs
 ---@field by? string the categorical feature, or the column of classes, that names each row's subgroup
+---@field by_only? boolean that feature is not learnt from
 ---@field cell_options? pacile.CellOptions
 ---@field missing_numbers? number[] what marks a missing cell in a column of numbers, however a row arrives
 ---@field ignored? string[] source columns that were left out
@@ -368,6 +369,7 @@ local FIELDS = {
   { "given", follows(check.record { predicted = check.list_of(check.string), score = check.list_of(check.string),
     row_loss = check.string }) },
   { "by", follows(check.string) },
+  { "by_only", follows(check.boolean) },
   { "cell_options", follows(check.record(layout.cell_options)) },
   { "missing_numbers", follows(check.list_of(check.number)) },
   { "ignored", function(value) return layout.are_names(value) end },

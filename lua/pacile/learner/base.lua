@@ -18,6 +18,7 @@ local signs = require "pacile.data.signs"
 local steps = require "pacile.features.steps"
 local store = require "pacile.loss.store"
 local wide = require "pacile.math.wide"
+local without_subgroups = require "pacile.learner.without_subgroups"
 
 local base = {}
 
@@ -151,7 +152,9 @@ end
 function Learner:fit(data)
   local state, rows = class.state(self), dataset.check(data, "the data")
   local what = ("the model of pacile.learner.%s on %d rows of %d features"):format(state.name, rows.x:shape())
-  return explain_memory(what, state.traits.smaller or "give it fewer rows or features", fit_checked, state, rows)
+  return without_subgroups(rows, function(learnt)
+    return explain_memory(what, state.traits.smaller or "give it fewer rows or features", fit_checked, state, learnt)
+  end)
 end
 
 ---@class pacile.LearnerTraits

@@ -215,6 +215,11 @@ function roles.assign(reading)
   for _, name in ipairs(like and not roles.go_by_name(reading) and like.ignored or {}) do
     ignored[reading.find(name) or false] = true
   end
+  -- The subgroups must be read, even if they are not learnt from.
+  local by = not reading.queries
+    and (reading.settings.by and not like and roles.column(reading, "by", reading.settings.by)
+    or like and like.by_only and reading.find(like.by))
+  ignored[by or false] = nil
   ignored[unit.groups or false] = true
   ignored[false] = nil
   local candidates = roles.without(reading.header.columns, ignored)
