@@ -11,7 +11,7 @@ static const pc_matrix *check_column(lua_State *L, int index, const char *what) 
 
 /* The key itself if it is a whole number from 1 to count, and otherwise 0. */
 static size_t place_of_key(double key, size_t count) {
-  int64_t place = (key >= 1) & (key <= (double)count) ? (int64_t)key : 0;
+  int64_t place = key >= 1 && key <= (double)count ? (int64_t)key : 0;
   return (double)place == key ? (size_t)place : 0;
 }
 

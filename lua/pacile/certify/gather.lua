@@ -25,7 +25,7 @@ local subgroups = require "pacile.data.subgroups"
 ---@field stage string
 ---@field claims integer
 ---@field prepare fun(batch: pacile.Batch): pacile.Batch sees every row, and puts them in the model's columns
----@field observe fun(batch: pacile.Batch, emit: pacile.Emit, emit_errors: pacile.EmitErrors) sees the rows of any subset
+---@field observe fun(batch: pacile.Batch, emit: pacile.Emit, emit_errors: pacile.EmitErrors) sees the measured rows
 
 ---@param subsets (fun(batch: pacile.Batch): integer[]?)[]
 ---@param batch pacile.Batch

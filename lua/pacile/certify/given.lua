@@ -150,6 +150,7 @@ function given.split(rows, job)
     and reservoir.new { share = 1.2 * most / rows.count, rows = most, bytes = SAMPLE_BUDGET_SHARE * rows.budget }
   local compare, conclude = fresh.comparer("model:certify", { job.state }, settings, rows)
   local measured, keep = rows, nil
+  ---@cast rows pacile.StreamedRows
   if is_rule and rows.are_files then
     keep, measured = spooled(rows)
   end
@@ -169,7 +170,7 @@ function given.split(rows, job)
     end
   end) --[[@as pacile.GivenRows]]
   local drawn = sample and sample:finish(rows) or rows.whole
-  parted.measured, parted.sample = measured, needs_sample and drawn and drawn.data
+  parted.measured, parted.sample = measured, needs_sample and drawn and drawn.data or nil
   parted.keep_new, parted.finding = conclude(parted.originals ~= nil)
   return parted
 end
@@ -201,11 +202,13 @@ function given.prepare(parted, job)
   local is_set_aside = set_aside_for(rows, job, unit)
   local sample = is_set_aside and training_rows(parted, job).sample or parted.sample
   local prepared = job.comm:broadcast(function()
-    local found, data = { assumptions = { job.state and fresh.UNSEEN or UNSEEN } }, nil
+    local found = { assumptions = { job.state and fresh.UNSEEN or UNSEEN } }
+    local data
     made, data = model_for(parted, job, sample)
     local state, chosen = model.state(made), is_chosen(rows, job, unit)
     if settings.goal then
-      local scored = (is_set_aside or chosen) and goal.scores_on(state, data) or goal.held_out_scores(state)
+      local scored = (is_set_aside or chosen) and goal.scores_on(state, data --[[@as pacile.Data]])
+        or goal.held_out_scores(state) --[[@as pacile.Scored]]
       made, found.thresholds = goal.plan(state, scored, scored.y, settings, chosen)
       found.repeats = data and fingerprint.of(data).repeats
     elseif state.rule then

@@ -53,6 +53,7 @@ function subgroups.of(schema, data, unseen)
   local places = schema.by and (subgroups.are_classes(schema) and data.y:to_dense()
     or subgroups.in_features(schema, dataset.raw(data)))
   for row in next, subgroups.are_classes(schema) and unseen or {} do
+    ---@cast places -?
     places:set(row, 1, 0)
   end
   return places

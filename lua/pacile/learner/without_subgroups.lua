@@ -49,6 +49,6 @@ return function(data, fit)
   local leading = { { kind = "select", columns = kept, sparse = data.x:is_sparse() }, { kind = "restart" } }
   parts.schema, parts.fill = check.merge(schema, { classes = parts.schema.classes }), fill
   parts.steps, parts.plan = steps.chain(leading, parts.steps), plan.after(leading, parts.plan)
-  parts.fingerprint = fingerprint.of((predict.examples(parts, data)))
+  parts.fingerprint = fingerprint.of((predict.examples(parts --[[@as pacile.ModelState]], data)))
   return model.new(parts)
 end

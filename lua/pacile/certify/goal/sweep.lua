@@ -11,7 +11,7 @@ local sweep = {}
 ---@class pacile.Items
 ---@field are_claims boolean
 ---@field falls boolean a lower threshold is less conservative, as it is but for items to find
----@field are_errors? boolean no row has more than one, and each miss is 0 or 1
+---@field are_errors boolean no row has more than one, and each miss is 0 or 1
 ---@field size integer the rows that they come from
 ---@field cells pacile.Matrix a row for each item: the row that it comes from, its confidence, and its miss in [0, 1]
 
@@ -54,7 +54,8 @@ end
 ---@return pacile.Matrix rows that count
 function sweep.at(items, threshold)
   return core.sweep.shares(items.cells, type(threshold) == "number" and { { threshold } }
-    or core.matrix.look_up(items.cells:select_columns { ROW }, threshold, 0), items.are_claims, items.falls)
+    or core.matrix.look_up(items.cells:select_columns { ROW }, threshold --[[@as pacile.Matrix]], 0),
+    items.are_claims, items.falls)
 end
 
 ---@param items pacile.Items that are errors

@@ -100,6 +100,10 @@ function claim.terms(certificate)
       numbers.for_loss(certificate.loss_title)(row_risk)) or false,
   } or period and "Rows were not grouped, as a claim about a period does not need them to be independent."
     or "Rows were not grouped. If several come from one person or thing, the claim may not hold for a new one."
+  local notes = {}
+  for _, note in ipairs(certificate.notes) do
+    notes[#notes + 1] = note ~= scope.COPIES and note or nil
+  end
   return html.section("What it assumes", {
     element("p.lead", "The claim can't check these for itself. If one is untrue, the claim may be too."),
     html.list(certificate.assumptions),
@@ -112,9 +116,7 @@ function claim.terms(certificate)
         wording.scope(certificate))
         or "The order of the rows was not used. The claim ends if the source of the data changes." },
     },
-    html.list(html.map(certificate.notes, function(note)
-      return note ~= scope.COPIES and note or nil
-    end)),
+    html.list(notes),
   })
 end
 

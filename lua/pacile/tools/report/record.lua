@@ -60,7 +60,7 @@ return function(model)
   end)
   local asked, learners, ignored = {}, {}, {}
   local pair = type(state.schema.pair) == "table" and state.schema.pair or nil
-  local is_listed = layout.positions { state.schema.query or "", table.unpack(pair or {}) }
+  local is_listed = layout.positions { state.schema.query or "", table.unpack(pair --[[@as string[] ]] or {}) }
   for _, name in ipairs(not schema.given and schema.ignored or {}) do
     ignored[#ignored + 1] = not is_listed[name] and name or nil
   end
