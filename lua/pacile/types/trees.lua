@@ -47,7 +47,7 @@
 ---@class pacile.ForestGrower
 ---@field begin fun(self: pacile.ForestGrower, draws: pacile.M, rng: pacile.Rng)
 ---Whether the four trees are done, the cells that were visited, and what was written of each tree.
----@field grow fun(self: pacile.ForestGrower, scores: pacile.M): boolean, integer, string, string, string, string
+---@field grow fun(self: pacile.ForestGrower, scores?: pacile.M): boolean, integer, string, string, string, string
 
 ---@class pacile.Ensemble
 ---@field predict fun(self: pacile.Ensemble, x: pacile.M): pacile.M

@@ -36,9 +36,10 @@ static int begin(lua_State *L) {
 
 static int grow(lua_State *L) {
   pc_forest *forest = bind_check_object(L, 1, FOREST);
-  pc_matrix *scores = bind_check_writable(L, 2, "the scores");
-  bind_check_shape(L, scores, forest->block->rows, forest->targets->columns, "the scores");
-  lua_pushboolean(L, pc_forest_grow(forest, scores->values));
+  pc_matrix *scores = lua_isnoneornil(L, 2) ? NULL : bind_check_writable(L, 2, "the scores");
+  if (scores)
+    bind_check_shape(L, scores, forest->block->rows, forest->targets->columns, "the scores");
+  lua_pushboolean(L, pc_forest_grow(forest, scores ? scores->values : NULL));
   size_t visits = 0;
   for (size_t k = 0; k < PC_FOREST_BATCH; k++)
     visits += forest->trees[k].visits;

@@ -56,7 +56,9 @@ void pc_forest_begin(pc_forest *forest, const double *draws, pc_rng *rng) {
     pc_forest_tree *tree = &forest->trees[k];
     pc_fold fold = {draws, (double)k / PC_FOREST_BATCH, (double)(k + 1) / PC_FOREST_BATCH};
     pc_rng_seed(&tree->rng, pc_rng_below(rng, UINT64_MAX));
-    pc_order_rows(tree->order, (pc_span){0, (uint32_t)forest->block->rows}, fold, tree->waiting->by_role);
+    pc_span by_role[PC_ROLES];
+    pc_order_rows(tree->order, (pc_span){0, (uint32_t)forest->block->rows}, fold, by_role);
+    *tree->waiting = (pc_open_node){0, by_role[PC_HELD].first, by_role[PC_HELD].end};
     tree->waiting_count = 1;
     for (size_t f = 0; f < binning->feature_count; f++)
       if (!binning->features[f].is_sparse)
@@ -198,45 +200,68 @@ static void try_features(search *s) {
   }
 }
 
-static void end_in_leaf(const pc_forest *forest, pc_forest_tree *tree, pc_open_node node, double *scores) {
-  size_t outputs = forest->targets->columns;
-  pc_span learnt = node.by_role[PC_LEARNT], held = node.by_role[PC_HELD];
-  memset(tree->sums, 0, outputs * sizeof *tree->sums);
-  for (uint32_t k = learnt.first; k < learnt.end; k++) {
+/* Sets the tree's values to the rows' mean targets, and returns the outputs beyond which all are 0. */
+static pc_span average(const pc_forest *forest, pc_forest_tree *tree, pc_span rows) {
+  uint32_t first = UINT32_MAX, end = 0;
+  for (uint32_t k = rows.first; k < rows.end; k++) {
     pc_row row = pc_row_at(forest->targets, tree->order.rows[k]);
-    for (size_t j = 0; j < row.count; j++)
-      tree->sums[pc_column_of(row, j)] += row.values[j];
+    for (size_t j = 0; j < row.count; j++) {
+      uint32_t output = (uint32_t)pc_column_of(row, j);
+      tree->sums[output] += row.values[j];
+      first = output < first ? output : first;
+      end = output < end ? end : output + 1;
+    }
   }
-  double count = learnt.end > learnt.first ? learnt.end - learnt.first : 1;
-  for (size_t j = 0; j < outputs; j++)
-    tree->values[j] = (float)(tree->sums[j] / count);
+  first = first < end ? first : end;
+  for (size_t j = first; j < end; j++) {
+    tree->values[j - first] = (float)(tree->sums[j] / (rows.end - rows.first));
+    tree->sums[j] = 0;
+  }
   if (forest->compact)
-    pc_round_leaf(tree->values, outputs, COMPACT_BITS, 0);
-  for (uint32_t k = held.first; k < held.end; k++)
-    for (size_t j = 0; j < outputs; j++)
-      scores[tree->order.rows[k] * outputs + j] += tree->values[j];
-  tree->bytes_end = pc_write_leaf(tree->bytes_end, tree->values, 0, outputs);
+    pc_round_leaf(tree->values, end - first, COMPACT_BITS, 0);
+  return (pc_span){first, end};
+}
+
+/* Held rows are scored where the others can be split no further. Then they join them, and growth goes on. */
+static void end_growth(const pc_forest *forest, pc_forest_tree *tree, pc_open_node node, double *scores) {
+  pc_span outputs = average(forest, tree, (pc_span){node.first, node.first_held});
+  size_t count = outputs.end - outputs.first;
+  if (node.first_held == node.end) {
+    tree->bytes_end = pc_write_leaf(tree->bytes_end, tree->values, outputs.first, count);
+    return;
+  }
+  for (uint32_t k = node.first_held; scores && k < node.end; k++)
+    for (size_t j = 0; j < count; j++)
+      scores[tree->order.rows[k] * forest->targets->columns + outputs.first + j] += tree->values[j];
+  tree->waiting[tree->waiting_count++] = (pc_open_node){node.first, node.end, node.end};
+}
+
+static void split_node(const pc_forest *forest, pc_forest_tree *tree, pc_open_node node,
+                       const pc_rule *rule) {
+  uint32_t middle = pc_partition(forest->block, rule, tree->order, (pc_span){node.first, node.first_held});
+  uint32_t held_middle = pc_partition(forest->block, rule, tree->order, (pc_span){node.first_held, node.end});
+  /* The held rows that go left change places with learnt ones that go right. */
+  uint32_t *rows = tree->order.rows, border = middle + held_middle - node.first_held;
+  for (uint32_t low = middle, high = held_middle; low < node.first_held && high > node.first_held; low++) {
+    uint32_t row = rows[low];
+    rows[low] = rows[--high];
+    rows[high] = row;
+  }
+  tree->waiting[tree->waiting_count++] = (pc_open_node){border, held_middle, node.end};
+  tree->waiting[tree->waiting_count++] = (pc_open_node){node.first, middle, border};
+  tree->bytes_end = pc_write_split(tree->bytes_end, forest->block->binning, rule);
 }
 
 /* Returns how many rows the node learnt from. */
 static size_t grow_node(const pc_forest *forest, pc_forest_tree *tree, double *scores) {
   pc_open_node node = tree->waiting[--tree->waiting_count];
-  pc_span learnt = node.by_role[PC_LEARNT];
-  search s = {forest, tree, tree->order.rows + learnt.first, learnt.end - learnt.first, .gain = -1};
+  search s = {forest, tree, tree->order.rows + node.first, node.first_held - node.first, .gain = -1};
   if (s.count >= 2 * forest->least_rows && find_mean(&s))
     try_features(&s);
-  if (s.best.kind == PC_LEAF) {
-    end_in_leaf(forest, tree, node, scores);
-    return s.count;
-  }
-  tree->bytes_end = pc_write_split(tree->bytes_end, forest->block->binning, &s.best);
-  pc_open_node *right = &tree->waiting[tree->waiting_count++], *left = &tree->waiting[tree->waiting_count++];
-  for (size_t role = 0; role < PC_ROLES; role++) {
-    pc_span span = node.by_role[role];
-    uint32_t middle = pc_partition(forest->block, &s.best, tree->order, span);
-    left->by_role[role] = (pc_span){span.first, middle};
-    right->by_role[role] = (pc_span){middle, span.end};
-  }
+  if (s.best.kind == PC_LEAF)
+    end_growth(forest, tree, node, scores);
+  else
+    split_node(forest, tree, node, &s.best);
   return s.count;
 }
 

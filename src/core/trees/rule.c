@@ -34,8 +34,10 @@ uint8_t *pc_write_split(uint8_t *out, const pc_binning *binning, const pc_rule *
   out = pc_write_varint(out, (size_t)rule->feature * PC_NODE_KINDS + rule->kind);
   if (rule->kind != PC_SET)
     return pc_write_fixed(out, rule->last_left, 1);
-  for (size_t code = 0; code < binning->features[rule->feature].codes; code += 8)
-    out = pc_write_fixed(out, rule->right[code / 32] >> code % 32, 1);
+  /* Bits beyond the last code are cleared, so that they compress. */
+  for (size_t code = 0, codes = binning->features[rule->feature].codes; code < codes; code += 8)
+    out = pc_write_fixed(out,
+                         rule->right[code / 32] >> code % 32 & ((1U << pc_min_size(8, codes - code)) - 1), 1);
   return out;
 }
 

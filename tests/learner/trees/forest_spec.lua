@@ -5,27 +5,31 @@ local pacile = require "pacile"
 local learner = pacile.learner
 
 describe("a forest", function()
-  it("has in each leaf the mean of the rows that it learnt from, and scores the others by it", function()
+  it("has in each leaf the mean of all its rows, and scores each row without its answer", function()
     local rng = pacile.rng(1)
     local x, y, draws = generate.thinned(80, 20, 0.07), rng:normal(80, 3), rng:uniform(80, 1)
     x = pacile.matrix.join { x, rng:normal(80, 1):set(5, 1, pacile.data.missing) }
     local bins = require "pacile.features.trees.bins"
     local fitted = bins.fit(x, { bins = 255 }, rng)
-    local grower, scores = core.trees.forest(bins.block(fitted, x), y, 4, 3), y * 0
-    grower:begin(draws, rng)
-    local turn = { grower:grow(scores) }
+    local function grow(targets)
+      local grower, scores = core.trees.forest(bins.block(fitted, x), targets, 4, 3), y * 0
+      grower:begin(draws, pacile.rng(2))
+      return { grower:grow(scores) }, scores
+    end
+    local turn, scores = grow(y)
     assert.is_true(turn[1])
+    assert.same(turn, (grow(y:to_sparse())))
+    for row = 1, 80 do
+      assert.is_true(scores:select_rows({ row }):norm() > 0)
+      assert.same(scores:row(row), select(2, grow(y:copy():set(row, 1, 100))):row(row))
+    end
     for tree = 1, 4 do
       local leaves = core.trees.ensemble(fitted.binning, turn[tree + 2], "identity", { { 0, 0, 0 } }, 1):predict(x)
       local learnt = {}
       for row = 1, 80 do
         local leaf = leaves:get(row, 1)
-        if draws:get(row, 1) * 4 // 1 + 1 == tree then
-          assert.same(leaves:row(row), scores:row(row))
-        else
-          learnt[leaf] = learnt[leaf] or {}
-          table.insert(learnt[leaf], row)
-        end
+        learnt[leaf] = learnt[leaf] or {}
+        table.insert(learnt[leaf], row)
       end
       for _, rows in pairs(learnt) do
         assert.is_true(#rows >= 3 and #rows < 30)

@@ -39,11 +39,11 @@ end
 ---@param sample pacile.Sample
 ---@param tries integer
 ---@return { trees: string, count: integer, out_of_bag: pacile.Matrix } grown a row's mean is over the trees that
----left it out
+---left it out. A sample with no scored rows gets none
 return function(problem, settings, sample, tries)
   local values = problem.targets.values
   local grower = core.trees.forest(problem.block, values, tries, settings.least_rows, settings.compact)
-  local scores, trees, bytes, visits = core.matrix.zeros(values:shape()), {}, 0, 0
+  local scores, trees, bytes, visits = sample.scored and core.matrix.zeros(values:shape()), {}, 0, 0
   local draw = draws_by_unit(sample)
   repeat
     grower:begin(draw(), sample.rng)
@@ -66,6 +66,6 @@ return function(problem, settings, sample, tries)
   return {
     trees = table.concat(trees, "", 1, count),
     count = count,
-    out_of_bag = scores:scale(BATCH / #trees),
+    out_of_bag = scores and scores:scale(BATCH / #trees),
   }
 end
