@@ -18,6 +18,7 @@ void pc_grower_lay_out(pc_grower *grower, pc_arena *arena) {
   grower->choice.places = pc_reserve(arena, features, 1, sizeof(uint32_t));
   grower->choice.first_slots = pc_reserve(arena, features, 1, sizeof(uint32_t));
   grower->choice.runs = pc_reserve(arena, features + 1, 1, sizeof *grower->choice.runs);
+  grower->gains = pc_reserve(arena, features, 1, sizeof *grower->gains);
   grower->sketch = pc_reserve(arena, outputs, PC_WIDE, sizeof *grower->sketch);
   grower->nodes = pc_reserve(arena, nodes, 1, sizeof *grower->nodes);
   grower->parents = pc_reserve(arena, 2, growth->leaves, sizeof *grower->parents);
@@ -38,16 +39,24 @@ static void add_to_runs(pc_choice *choice, const pc_feature *feature) {
   choice->runs[choice->run_count - 1].end = first + feature->codes;
 }
 
+/* A small share would seldom draw the few features that matter together. So those that have lately gained
+ * twice an even part join the draw. */
 static void choose_features(pc_grower *grower, pc_rng *rng) {
+  const double small_share = 0.5, fading = 0.8;
   pc_choice *choice = &grower->choice;
   size_t all = grower->binning->feature_count;
-  size_t wanted = (size_t)ceil(grower->growth.feature_share * (double)all);
+  size_t wanted = (size_t)ceil(grower->growth.feature_share * (double)all), undrawn = wanted;
+  double proven =
+      grower->growth.feature_share < small_share ? 2 * pc_sum(grower->gains, all) / (double)wanted : INFINITY;
   choice->count = choice->dense_count = 0;
   choice->runs[0] = (pc_span){0, PC_FIRST_SLOT_CELL};
   choice->run_count = 1;
   for (size_t f = 0; f < all; f++) {
     const pc_feature *feature = &grower->binning->features[f];
-    bool is_chosen = pc_rng_uniform(rng) * (double)(all - f) < (double)(wanted - choice->count);
+    bool is_drawn = pc_rng_uniform(rng) * (double)(all - f) < (double)undrawn;
+    bool is_chosen = is_drawn || grower->gains[f] > proven;
+    undrawn -= is_drawn;
+    grower->gains[f] *= fading;
     if (is_chosen || feature->is_sparse)
       add_to_runs(choice, feature);
     if (!is_chosen)
@@ -141,6 +150,7 @@ static bool split_best_leaf(pc_grower *grower) {
   if (!best)
     return false;
   best->child = count;
+  grower->gains[best->split.rule.feature] += best->split.gain;
   grower->parents[grower->split_count++] = (uint32_t)(best - nodes);
   nodes[count] = nodes[count + 1] = (pc_growing_node){.histogram = best->histogram};
   nodes[pc_lighter_child(grower, best)].histogram = (uint32_t)grower->split_count;

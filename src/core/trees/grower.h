@@ -52,6 +52,7 @@ typedef struct {
   pc_stage stage;
   size_t output; /* the first that it predicts */
   pc_choice choice;
+  double *gains; /* of each feature's splits, in this tree and, fading, in those before it */
   float *sketch; /* a cell for each output: its part in each residual of a wide cell */
   pc_growing_node *nodes;
   uint32_t *parents; /* in the order of their splits */

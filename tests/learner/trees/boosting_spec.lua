@@ -174,3 +174,16 @@ describe("boosted trees", function()
     end
   end)
 end)
+
+describe("boosting among hundreds of useless columns", function()
+  it("finds two that matter mostly together", function()
+    local rng, y = pacile.rng(1), {}
+    local x = rng:normal(2500, 200)
+    for row = 1, 2500 do
+      y[row] = { (x:get(row, 1) + 0.2) * (x:get(row, 2) + 0.2) > 0 and 1 or 0 }
+    end
+    local data = pacile.data.new { x = x, y = y }
+    local model = learner.trees { rounds = 40 }:fit(data:select(generate.range(1, 1500)))
+    assert.is_true(model:risk(data:select(generate.range(1501, 2500))) < 0.05)
+  end)
+end)

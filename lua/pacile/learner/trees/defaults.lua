@@ -11,11 +11,13 @@ return function(rows, outputs, cells)
   -- Among many features, fewer at a time and coarser ones do as well, and cost far less.
   local thinning = math.min(1, math.sqrt(16 / (cells or 1)))
   local together = outputs > MOST_OUTPUTS_APART or outputs > 2 and rows < FEWEST_ROWS_APART
+  -- Where a round is dear, as it is with a tree for each of several classes, longer steps save rounds.
+  local is_dear = rows * (outputs > 2 and not together and outputs or 1) >= 100000
   return {
     rounds = 1000,
-    patience = 20,
+    patience = is_dear and 14 or 20,
     leaves = rows < 1500 and 12 or rows < 30000 and 31 or rows < 300000 and 63 or 127,
-    rate = rows < 200000 and 0.1 or 0.2,
+    rate = rows >= 200000 and 0.2 or is_dear and 0.15 or 0.1,
     least_rows = math.max(1, math.min(20, math.floor(math.sqrt(rows) / 3))),
     penalty = 1,
     feature_share = 0.6 * thinning,

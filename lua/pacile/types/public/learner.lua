@@ -10,7 +10,8 @@
 ---LambdaMART, for rows of items under `ndcg` or `choice`. It takes the settings of `trees`, but for `patience` and
 ---`together`. It grows 100 `rounds` by default, with more `leaves` for more rows.
 ---@field lambdamart fun(settings?: pacile.TreesSettings): pacile.Learner
----Extremely randomised trees. Each leaves out a quarter of the rows, and `report.out_of_bag` is the loss on those.
+---Extremely randomised trees. Each scores a quarter of the rows before it learns from them, and `report.out_of_bag` is
+---the loss of those scores.
 ---@field forest fun(settings?: pacile.ForestSettings): pacile.Learner
 ---Ridge regression. `report` has the `lambda` chosen, and in `leave_one_out` each one's `risk` and `squared_error`.
 ---@field ridge fun(settings?: pacile.RidgeSettings): pacile.Learner
@@ -49,15 +50,15 @@
 ---@class pacile.TreesSettings: pacile.SeededSettings
 ---Exactly this many, or with `patience` at most. By default it stops by itself, by 1,000.
 ---@field rounds? integer
----@field patience? integer stop after this many rounds without a gain on held-out rows; 20 by default
+---@field patience? integer stop after this many rounds without a held-out gain; by default 20, or 14 on many rows
 ---@field leaves? integer the most in a tree; by default 12 to 127, by the rows
----The share of each tree that is kept: 0.1, or 0.2 from 200,000 rows. A lower one raises the default `rounds` and
----`patience`.
+---The share of each tree that is kept: 0.1, or 0.15 once the rows times a round's trees reach 100,000, or 0.2 from
+---200,000 rows. A lower one raises the default `rounds` and `patience`.
 ---@field rate? number
 ---@field bins? integer the most ranges that a column is cut into; by default 32 to 255
 ---@field least_rows? integer the fewest in a leaf, judged by their curvature; by default √rows / 3, up to 20
 ---@field penalty? number the weight of the leaves' squared values; 1 by default
----@field feature_share? number what each tree may split on; by default 0.6, and less above 16 features
+---@field feature_share? number drawn for each tree to split on; by default 0.6, and less above 16 features
 ---One tree a round for all outputs; by default above 10 outputs, or above 2 with under 2,000 rows.
 ---@field together? boolean
 
