@@ -48,6 +48,29 @@ describe("the default on dozens of classes", function()
   end)
 end)
 
+describe("the default on labels", function()
+  it("learns that they exclude one another, and keeps that when saved or exported", function()
+    local rng = pacile.rng(1)
+    local centers = rng:normal(8, 20)
+    local function drawn(rows)
+      local marks = pacile.matrix.zeros(rows, 8)
+      for row = 1, rows do
+        marks:set(row, rng:integer(1, 8), row % 50 == 0 and 0 or 1)
+      end
+      return pacile.data.new { x = marks * centers + rng:normal(rows, 20) * 1.5, y = marks }
+    end
+    local model, fresh = auto {}:fit(drawn(400)), drawn(3000)
+    local unstacked = model.loss:decode(model:transform(fresh):select_columns(generate.range(1, 8)))
+    assert.is_true(model.report.stacking > 0.4)
+    assert.is_true(model:risk(fresh) < 0.95 * (unstacked - fresh.y):norm() ^ 2 / (8 * 3000))
+    assert.equal(model:risk(fresh), assert(pacile.decode(model:encode())):risk(fresh))
+    local exported = assert(load(model:export()))()
+    for row = 1, 20 do
+      assert.same(model:answer(fresh.x:row(row)), exported.answer(fresh.x:row(row)))
+    end
+  end)
+end)
+
 describe("non-negative least squares", function()
   it("meets the conditions of a minimum", function()
     local rng = pacile.rng(1)
@@ -69,7 +92,7 @@ describe("ridge in blocks", function()
     local rng = pacile.rng(1)
     local x, targets = rng:normal(250, 4) + 3, rng:normal(250, 2)
     local sample = { x = x, targets = targets, rows = 250, scored = generate.range(1, 250) }
-    local held = in_blocks(sample, { { kind = "select", columns = { 1, 2, 3, 4 }, sparse = false } }).held(25, 250)
+    local held = in_blocks(sample, { { kind = "select", columns = { 1, 2, 3, 4 }, sparse = false } }).held(25, 1, 250)
     local run, rest = generate.range(1, 100), generate.range(101, 250)
     local refit =
       pacile.estimator.ridge { x = x:select_rows(rest), targets = targets:select_rows(rest), lambda = 25 / 150 }

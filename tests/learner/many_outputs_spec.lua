@@ -57,6 +57,21 @@ describe("the default on many outputs", function()
     assert.equal(names[y[5]], assert(pacile.decode(model:encode())):answer(x:row(5)))
   end)
 
+  it("grows a forest where wrong answers spoil the means of the classes", function()
+    local rows, y, names = {}, {}, {}
+    for row = 1, 6000 do
+      local class = row % 1000
+      rows[row], names[class + 1] = { class // 100, class // 10 % 10, class % 10, rng:uniform() }, "c" .. class
+      y[row] = row % 11 == 0 and rng:integer(1, 1000) or class + 1
+    end
+    local data = pacile.data.new { x = rows, y = y, class_names = names }
+    local model, certificate = pacile.certify(data, { held_share = 0.1, copies = "independent" })
+    assert.equal("forest", model.report.members[1].name)
+    assert.is_true(certificate.empirical_risk < 0.25)
+    assert.equal(model:answer(rows[5]), assert(pacile.decode(model:encode())):answer(rows[5]))
+    assert.is_true(#pacile.certify(data, { held_share = 0.1, model_size = 0.1 }):encode() <= 1e5)
+  end)
+
   it("learns f1 on a thousand labels", function()
     local y = pacile.matrix.zeros(2400, 1000)
     for row = 1, 2400 do

@@ -62,9 +62,10 @@ end
 ---All the rows of a task, with no folds yet.
 ---@param task pacile.Task
 ---@param settings { seed: integer, memory?: number, model_size?: number, progress?: pacile.ProgressFunction }
+---@param coordinates? pacile.Coordinates by default, the compact ones
 ---@return pacile.Sample
-function samples.of(task, settings)
-  local coordinates = head.compact_coordinates(task.loss, task.y)
+function samples.of(task, settings, coordinates)
+  coordinates = coordinates or head.compact_coordinates(task.loss, task.y)
   local size = math.max(coordinates.targets:max(), -coordinates.targets:min())
   local unit = (size > 1e50 or size > 0 and size < 1e-50) and size or 1
   local rows, outputs = coordinates.targets:shape()
@@ -81,8 +82,7 @@ function samples.of(task, settings)
     time = task.data.time,
     runs = task.runs or samples.category_runs(task),
     rng = core.rng.new(settings.seed),
-    progress = is_large and collecting_garbage(settings.progress)
-      or settings.progress,
+    progress = is_large and collecting_garbage(settings.progress) or settings.progress,
     memory = 1e6 * (settings.memory or math.huge),
     most_bytes = 1e6 * (settings.model_size or math.huge),
   }
@@ -154,20 +154,29 @@ function samples.held_out(sample, held)
   return { losses = groups.means(losses, batch.select(task.data.groups, chosen)), scores = scores, y = y }
 end
 
----The head that sums several estimates of the targets, which lie side by side, with these weights.
+---The sparse matrix that sums several estimates, which lie side by side, with these weights.
+---@param weights number[]
+---@param outputs integer
+---@return pacile.Matrix
+function samples.summing(weights, outputs)
+  local rows = {}
+  for output = 1, outputs do
+    rows[output] = {}
+    for index, weight in ipairs(weights) do
+      rows[output][(index - 1) * outputs + output] = weight
+    end
+  end
+  return matrix.sparse(rows, #weights * outputs)
+end
+
+---The head that does so for estimates of the targets.
 ---@param sample pacile.Sample
 ---@param weights number[]
 ---@param intercept? pacile.Matrix
 ---@return pacile.Head
 function samples.head(sample, weights, intercept)
-  local outputs, rows = select(2, sample.targets:shape()), {}
-  for output = 1, outputs do
-    rows[output] = {}
-    for index, weight in ipairs(weights) do
-      rows[output][(index - 1) * outputs + output] = weight * sample.unit
-    end
-  end
-  local summing = matrix.sparse(rows, #weights * outputs)
+  local outputs = select(2, sample.targets:shape())
+  local summing = samples.summing(weights, outputs) * sample.unit
   return head.new({
     weights = outputs > MOST_DENSE_OUTPUTS and summing or summing:to_dense(),
     intercept = intercept and intercept * sample.unit,

@@ -3,8 +3,11 @@ local batch = require "pacile.math.batch"
 local blend = require "pacile.learner.auto.blend"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local costs = require "pacile.learner.auto.costs"
 local head = require "pacile.model.head"
 local samples = require "pacile.learner.sample"
+local stacking = require "pacile.learner.auto.stacking"
+local steps = require "pacile.features.steps"
 
 local matrix = core.matrix
 
@@ -53,21 +56,65 @@ end
 
 ---@param sample pacile.Sample
 ---@param members pacile.Member[]
+---@param most_bytes number
+---@return pacile.Member[] chosen
+---@return number[] weights
+local function choose(sample, members, most_bytes)
+  local compared = blend.compare(sample, members)
+  local places, weights = blend.weigh(compared, blend.affordable(compared, members, most_bytes))
+  return batch.select(members, places), batch.select(weights, places)
+end
+
+---@class pacile.WeightedSum
+---@field steps pacile.Step[] that give the members' estimates side by side
+---@field weights number[]
+---@field centred pacile.Matrix its held-out estimates, less the mean
+---@field mean pacile.Matrix
+---@field rest number the weight that is left for the mean
+
+---@param sample pacile.Sample
+---@param members pacile.Member[]
 ---@param weights number[]
----@return pacile.Fit
+---@return pacile.WeightedSum
 local function weighted_sum(sample, members, weights)
-  local mean = sample.targets:column_means()
-  local held, total, branches, sharpened = members[1].held * 0, 0, {}, {}
+  local mean, held, total, branches = sample.targets:column_means(), members[1].held * 0, 0, {}
   for index, member in ipairs(members) do
     held, total, branches[index] = held:add_scaled(member.held, weights[index]), total + weights[index], member.steps
   end
-  local sharpness, held_out = sharpen(sample, matrix.add_row(held, mean * -total), mean, 1)
-  for index, weight in ipairs(weights) do
+  return { steps = { { kind = "joined", branches = branches } }, weights = weights, mean = mean, rest = 1 - total,
+    centred = matrix.add_row(held, mean * -total) }
+end
+
+---The sum, blended with a second stage that takes its estimates, if that repays its price.
+---@param sample pacile.Sample
+---@param sum pacile.WeightedSum
+---@return pacile.WeightedSum?
+local function stacked(sample, sum)
+  local first = { steps = {}, held = matrix.add_row(sum.centred:copy(), sum.mean) }
+  local second = stacking(sample, first.held)
+  if not second then
+    return nil
+  end
+  local summing = samples.summing(sum.weights, (select(2, sum.mean:shape()))):to_dense()
+  local before = steps.chain(sum.steps, { { kind = "affine", weights = summing, intercept = sum.mean * sum.rest } })
+  local spare = sample.most_bytes < math.huge and sample.most_bytes - costs.bytes(before) or math.huge
+  local chosen, weights = choose(sample, { first, second }, spare)
+  local both = chosen[#chosen] == second and weighted_sum(sample, chosen, weights)
+  return both and check.merge(both, { steps = steps.chain(before, both.steps) }) or nil
+end
+
+---@param sample pacile.Sample
+---@param sum pacile.WeightedSum
+---@return pacile.Fit
+local function fit_of(sample, sum)
+  local sharpened = {}
+  local sharpness, held_out = sharpen(sample, sum.centred, sum.mean, 1)
+  for index, weight in ipairs(sum.weights) do
     sharpened[index] = weight * sharpness
   end
   return {
-    steps = { { kind = "joined", branches = branches } },
-    head = samples.head(sample, sharpened, mean * (1 - total * sharpness)),
+    steps = sum.steps,
+    head = samples.head(sample, sharpened, sum.mean * (1 - (1 - sum.rest) * sharpness)),
     held_out = held_out,
     report = { sharpness = sharpness },
   }
@@ -93,18 +140,20 @@ end
 ---@return pacile.Fit
 ---@return pacile.Member[] chosen
 function assemble.blend(sample, members, ridge_report)
-  local compared = blend.compare(sample, members)
-  local places, weights = blend.weigh(compared, blend.affordable(compared, members, sample.most_bytes))
-  local chosen, reports = batch.select(members, places), {}
-  local is_ridge = #chosen == 1 and chosen[1].features
-  weights = is_ridge and { 1 } or batch.select(weights, places)
-  for index, member in ipairs(chosen) do
+  local chosen, weights = choose(sample, members, sample.most_bytes)
+  for _, member in ipairs(chosen) do
     member.steps = member.refit and member.refit() or member.steps
-    reports[index] = check.merge(member.report, { name = member.name, weight = weights[index] })
   end
-  local fit = is_ridge and assemble.ridge(sample, chosen[1].plain or chosen[1]) or weighted_sum(sample, chosen, weights)
-  fit.report = check.merge(leading_ridge(reports, ridge_report or {}), { sharpness = fit.report.sharpness })
-  fit.report.members = reports
+  local sum, reports = weighted_sum(sample, chosen, weights), {}
+  -- A member with no rival is a kernel that the user asked for.
+  local stack = #members > 1 and stacked(sample, sum) or nil
+  local is_ridge = #chosen == 1 and chosen[1].features and not stack
+  for index, member in ipairs(chosen) do
+    reports[index] = check.merge(member.report, { name = member.name, weight = is_ridge and 1 or weights[index] })
+  end
+  local fit = is_ridge and assemble.ridge(sample, chosen[1].plain or chosen[1]) or fit_of(sample, stack or sum)
+  fit.report = check.merge(leading_ridge(reports, ridge_report or {}),
+    { sharpness = fit.report.sharpness, stacking = stack and stack.weights[#stack.weights], members = reports })
   return fit, chosen
 end
 

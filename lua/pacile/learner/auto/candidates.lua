@@ -21,7 +21,7 @@ local candidates = {}
 -- With fewer rows, trees have nothing to add. With more outputs, they take too long.
 local FEWEST_ROWS_FOR_TREES, MOST_BOOSTED_OUTPUTS, MOST_AVERAGED_OUTPUTS = 30, 100, 1000
 local FEWEST_DISCRIMINATED = 16
-local MOST_TREES, EARLY_TREES = 240, 100
+local MOST_TREES, EARLY_TREES, FOREST_BYTES = 240, 100, 7e6
 -- With many outputs and few rows, boosting or a kernel would grow to a hundred times their size.
 local USUAL_BYTES, USUAL_ROW_BYTES = 3e6, 500
 local MOST_LANDMARKS, USUAL_LANDMARKS = 2500, 1000
@@ -49,10 +49,10 @@ local function ridge_candidate(name, whole, columns, choices, landmarks)
     name = name,
     fit = function(sample, earlier, leads)
       ---@cast earlier pacile.RidgeMember?
-      local member = earlier and ridge.refit(sample, earlier.choice, most(leads))
+      local member = earlier and ridge.refit(sample, earlier.choice, most(leads), sample == whole)
         or ridge.search(sample, choices, name == "rbf")
       if name == "rbf" and not earlier and sample == whole and most(leads) < sample.rows then
-        member = ridge.refit(sample, member.choice, most(leads))
+        member = ridge.refit(sample, member.choice, most(leads), true)
       end
       return landmarks and member or ridge.calibrated(member, sample.targets:select_rows(sample.scored))
     end,
@@ -97,16 +97,16 @@ end
 ---@param whole pacile.Sample
 ---@param columns pacile.SupportedColumns
 ---@param least_rows integer
----@param most_bytes number
 ---@return pacile.Candidate
-local function forest(whole, columns, least_rows, most_bytes)
-  local most_visits = math.min(4e8, 1e5 * whole.rows)
-  most_bytes = math.min(most_bytes, most_tree_bytes(whole))
+function candidates.forest(whole, columns, least_rows)
+  -- Larger leaves vary less, so fewer trees average them as well.
+  local most_trees, most_visits = math.floor(MOST_TREES / math.sqrt(least_rows)), math.min(4e8, 1e5 * whole.rows)
+  local most_bytes = math.min(FOREST_BYTES / math.sqrt(least_rows), most_tree_bytes(whole))
   return {
     name = "forest",
     fit = function(sample, _, _, is_final)
       return fit_trees.forest(sample, {
-        trees = math.min(is_final and MOST_TREES or EARLY_TREES, 4 * (sample.rows // 8 + 5)),
+        trees = math.min(is_final and most_trees or EARLY_TREES, 4 * (sample.rows // 8 + 5)),
         least_rows = least_rows * (1 + sample.rows // 50000),
         bins = 255,
         compact = true,
@@ -115,7 +115,7 @@ local function forest(whole, columns, least_rows, most_bytes)
       })
     end,
     seconds = function()
-      return 5e-9 * math.min(most_visits, MOST_TREES * 25 * whole.rows * math.sqrt(columns.cells))
+      return 5e-9 * math.min(most_visits, most_trees * 25 * whole.rows * math.sqrt(columns.cells))
     end,
   }
 end
@@ -154,8 +154,8 @@ function candidates.all(whole, columns)
     }
   end
   if rows >= FEWEST_ROWS_FOR_TREES and outputs <= MOST_AVERAGED_OUTPUTS then
-    list[#list + 1] = forest(whole, columns, 1, 7e6)
-    list[#list + 1] = forest(whole, columns, 4, 3e6)
+    list[#list + 1] = candidates.forest(whole, columns, 1)
+    list[#list + 1] = candidates.forest(whole, columns, 4)
   end
   if rows >= FEWEST_ROWS_FOR_TREES and outputs <= MOST_BOOSTED_OUTPUTS then
     list[#list + 1] = boosting(whole, columns, "trees")

@@ -9,6 +9,8 @@ local MOST_ROWS_IN_ONE_ROUND, FIRST_ROUND_ROWS, GROWTH, LEAST_GROWTH = 1000, 700
 local FREE_SECONDS, GAIN_PER_SECOND, MOST_GAIN_ASKED = 0.3, 0.003, 0.015
 -- With a round still to come, it is enough to be this near the best. One that improves need only be this near.
 local NEAR, NEAR_IF_IMPROVING = 1.03, 1.3
+-- If the best is one that improves, more rows will leave the others less to add, so they must gain this much more.
+local FACTOR_BEHIND_IMPROVING = 3
 
 ---@param candidates pacile.Candidate[]
 ---@param sample pacile.Sample
@@ -29,7 +31,7 @@ end
 ---@param is_last boolean no round is left before the final one
 ---@return pacile.Candidate[]
 local function survivors(candidates, compared, is_last)
-  local staying, alone, least, seconds = {}, {}, math.huge, {}
+  local staying, alone, least, seconds, price = {}, {}, math.huge, {}, GAIN_PER_SECOND
   for index in ipairs(candidates) do
     staying[index], alone[index] = index, blend.error(compared, { index })
     least = math.min(least, alone[index])
@@ -37,6 +39,7 @@ local function survivors(candidates, compared, is_last)
   for index, candidate in ipairs(candidates) do
     candidate.leads = alone[index] == least
     seconds[index] = candidate.seconds(candidate.leads)
+    price = candidate.leads and candidate.improves and FACTOR_BEHIND_IMPROVING * GAIN_PER_SECOND or price
   end
   local slowest_first = table.move(staying, 1, #staying, 1, {})
   table.sort(slowest_first, function(a, b)
@@ -44,7 +47,7 @@ local function survivors(candidates, compared, is_last)
   end)
   for _, index in ipairs(slowest_first) do
     local others = blend.without(staying, index)
-    local asked = math.min(MOST_GAIN_ASKED, GAIN_PER_SECOND * (seconds[index] - FREE_SECONDS))
+    local asked = math.min(MOST_GAIN_ASKED, price * (seconds[index] - FREE_SECONDS))
     local near = candidates[index].improves and NEAR_IF_IMPROVING or not is_last and NEAR or 0
     if #others > 0 and asked > 0 and alone[index] >= near * least
       and blend.error(compared, others) <= (1 + asked) * blend.error(compared, staying) then

@@ -136,7 +136,7 @@ end
 ---@param sample pacile.Sample
 ---@param scaling pacile.Scaling
 ---@return number
-local function typical_gamma(sample, scaling)
+function ridge.typical_gamma(sample, scaling)
   local scaled, distances = steps.apply(scaling.steps, sample.x), {}
   local differences = matrix.slice(scaled, 1, sample.rows - 1) - matrix.slice(scaled, 2, sample.rows)
   for _, distance in ipairs(differences:row_norms():column(1)) do
@@ -153,7 +153,7 @@ end
 function ridge.search(sample, scalings, is_rbf)
   local best
   for _, scaling in ipairs(scalings) do
-    local trial = by_path(sample, scaling, is_rbf and typical_gamma(sample, scaling) or nil)
+    local trial = by_path(sample, scaling, is_rbf and ridge.typical_gamma(sample, scaling) or nil)
     best = best and best.error <= trial.error and best or trial
   end
   return not is_rbf and best or climb(best, 2, MOST_BANDWIDTH_STEPS, function(from, factor)
@@ -200,8 +200,9 @@ end
 ---@param sample pacile.Sample
 ---@param choice pacile.RidgeChoice from fewer rows
 ---@param landmarks integer
+---@param tunes boolean it looks for a better penalty, which takes as long as the rest
 ---@return pacile.RidgeMember
-function ridge.refit(sample, choice, landmarks)
+function ridge.refit(sample, choice, landmarks, tunes)
   local features = choice.scaling.steps
   local columns = #features[1].columns
   local size = ridge.size(sample.rows, columns, choice.gamma ~= nil, landmarks)
@@ -216,13 +217,14 @@ function ridge.refit(sample, choice, landmarks)
   local solver, count = in_blocks(sample, features), math.min(#sample.scored, CLIMBING_ROWS)
   local targets = sample.targets:select_rows(batch.slice(sample.scored, 1, count))
   local function try(penalty)
-    local held = solver.held(penalty, count)
+    local held = solver.held(penalty, 1, count)
     return { penalty = penalty, held = held, error = (held - targets):norm() }
   end
-  local best = climb(try(choice.penalty), 1 / 3, MOST_PENALTY_STEPS, function(from, factor)
+  local best = climb(try(choice.penalty), 1 / 3, tunes and MOST_PENALTY_STEPS or 0, function(from, factor)
     return try(from.penalty * factor)
   end)
-  local held = count < #sample.scored and solver.held(best.penalty, #sample.scored) or best.held
+  local held = matrix.stack { best.held, count < #sample.scored and solver.held(best.penalty, count + 1, #sample.scored)
+    or nil }
   return member(sample, check.merge(choice, { penalty = best.penalty }), features, solver.fit(best.penalty), held)
 end
 

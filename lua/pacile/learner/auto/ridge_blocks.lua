@@ -39,10 +39,10 @@ local function left_out(residuals, centred, factor, rows)
   return system.cholesky_solve(hat:scale(-1), 1 + SLACK, residuals:transpose()):transpose()
 end
 
----`held` gives the estimates for the first scored rows. With time they come from a fit on the earlier rows.
+---`held` gives the estimates for some of the scored rows. With time they come from a fit on the earlier rows.
 ---@param sample pacile.Sample
 ---@param features pacile.Step[]
----@return { fit: (fun(penalty: number): pacile.RidgeFit), held: fun(penalty: number, count: integer): pacile.Matrix }
+---@return { fit: (fun(penalty: number): pacile.RidgeFit), held: fun(penalty: number, ...: integer): pacile.M }
 return function(sample, features)
   local fold, last_step = sample.time and folds.list(sample.folds)[1], features[#features]
   local sums = moments.add_features(nil, features, sample, fold and fold.train)
@@ -60,11 +60,11 @@ return function(sample, features)
   end
 
   return {
-    held = function(penalty, count)
-      local parts, first = {}, 1
-      while first <= count do
-        report_progress(sample.progress, "scoring held-out rows", first - 1, count)
-        local last = end_of_run(sample, first, count)
+    held = function(penalty, first, final)
+      local parts = {}
+      while first <= final do
+        report_progress(sample.progress, "scoring held-out rows", first - 1, final)
+        local last = end_of_run(sample, first, final)
         parts[#parts + 1], first = estimate(penalty, batch.slice(sample.scored, first, last)), last + 1
       end
       return matrix.stack(parts)

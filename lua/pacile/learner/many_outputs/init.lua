@@ -1,17 +1,20 @@
 -- The default for thousands of classes or labels, where a blend would take too long. It keeps the embedded answers
--- sparse, and picks a feature map and a penalty on some rows that it sets aside and then adds back.
+-- sparse, and picks a discriminant or a forest on some rows that it sets aside and then adds back.
 local batch = require "pacile.math.batch"
+local candidates = require "pacile.learner.auto.candidates"
 local check = require "pacile.support.check"
-local collecting_garbage = require "pacile.support.collecting_garbage"
 local core = require "pacile.core"
+local costs = require "pacile.learner.auto.costs"
 local discriminants = require "pacile.learner.many_outputs.discriminants"
 local folds = require "pacile.data.folds"
 local groups = require "pacile.data.groups"
 local head = require "pacile.model.head"
+local inputs = require "pacile.data.inputs"
 local landmarks = require "pacile.features.landmarks"
 local moments = require "pacile.learner.ridge.moments"
 local plan = require "pacile.learner.plan"
 local report_progress = require "pacile.support.progress"
+local samples = require "pacile.learner.sample"
 local scalings = require "pacile.learner.auto.scalings"
 local steps = require "pacile.features.steps"
 local validation = require "pacile.learner.validation"
@@ -28,15 +31,13 @@ local LAMBDAS = { 1e-3, 0.3 }
 -- What is tried on label sets, once the features and the penalty are chosen.
 local VARIANTS = { { "ridge", 1 }, { "ridge", 2 }, { "labels", 0.4 } }
 
+---@alias pacile.OutputMap { steps: pacile.Step[], kernel: string, scaling: string, gamma?: number }
+
+---A fit without the rows that are set aside.
 ---@class pacile.OutputTrial
----@field map { steps: pacile.Step[], kernel: string, scaling: string, gamma?: number }
----@field total pacile.Moments
----@field features pacile.Matrix of the rows set aside, as are the losses
----@field steps pacile.Step[] from those to the estimates
----@field losses pacile.Matrix
----@field solve string the name of a discriminant
----@field lambda number
----@field sharpness number
+---@field estimate fun(first: integer, last: integer): pacile.Matrix for some of those rows
+---@field losses pacile.Matrix on them
+---@field on_all fun(): pacile.Member
 
 ---@param task pacile.Task
 ---@param memory? number megabytes
@@ -71,7 +72,7 @@ end
 ---@param task pacile.Task
 ---@param columns pacile.SupportedColumns
 ---@param settings { kernel: string, seed: integer }
----@return { steps: pacile.Step[], kernel: string, scaling: string, gamma?: number }[]
+---@return pacile.OutputMap[]
 local function feature_maps(task, columns, settings)
   local maps, is_linear = {}, settings.kernel == "linear"
   local choices = scalings(task.x, columns, { clips = not is_linear, ranks = not is_linear })
@@ -91,35 +92,39 @@ local function feature_maps(task, columns, settings)
   return maps
 end
 
----@param task pacile.Task
----@param columns pacile.SupportedColumns
----@param settings { kernel: string, seed: integer, progress?: pacile.ProgressFunction }
----@return pacile.Fit
-function many_outputs.fit(task, columns, settings)
-  settings = check.merge(settings, { progress = collecting_garbage(settings.progress) })
-  local coordinates, rows = many_outputs.sparse_coordinates(task), task.x:shape()
-  local fold = folds.list(validation({ rows = rows, groups = task.data.groups, time = task.data.time },
-    { count = 1, share = math.min(MOST_SET_ASIDE / rows, 1 / 8) }, core.rng.new(settings.seed)))[1]
-  local kept, aside = fold.train, fold.test
-  local is_classes, scored = task.loss.output == "class", batch.slice(aside, 1, math.min(#aside, MOST_SET_ASIDE))
-  local y = task.y:select_rows(scored)
-  local source = { x = task.x, targets = coordinates.targets, progress = settings.progress }
-  local best ---@type pacile.OutputTrial
+---@param sample pacile.Sample
+---@param y pacile.Matrix the answers of the rows set aside
+---@param estimate fun(first: integer, last: integer): pacile.Matrix
+---@return pacile.Matrix
+local function losses_of(sample, y, estimate)
+  local loss = sample.task.loss
+  return batch.in_blocks(y:shape(), head.width(sample.coordinates, loss), function(first, last)
+    return head.losses(loss, sample.coordinates, estimate(first, last), batch.slice(y, first, last))
+  end, sample.progress)
+end
+
+---@param sample pacile.Sample
+---@param maps pacile.OutputMap[]
+---@param fold pacile.Fold
+---@param scored integer[]
+---@return pacile.OutputTrial
+local function best_discriminant(sample, maps, fold, scored)
+  local is_classes, y, best = sample.task.loss.output == "class", sample.task.y:select_rows(scored), nil
   local function try(map, total, features, lambda, solve, sharpness)
-    report_progress(settings.progress, "choosing the model", 0)
+    report_progress(sample.progress, "choosing the model", 0)
     local last_steps = discriminants[solve](total, lambda, sharpness)
-    local losses = batch.in_blocks(#scored, head.width(coordinates, task.loss), function(first, last)
-      local estimates = steps.apply(last_steps, batch.slice(features, first, last))
-      return head.losses(task.loss, coordinates, estimates, batch.slice(y, first, last))
-    end, settings.progress)
+    local function estimate(first, last)
+      return (steps.apply(last_steps, batch.slice(features, first, last)))
+    end
+    local losses = losses_of(sample, y, estimate)
     if not best or losses:mean() < best.losses:mean() then
       best = { map = map, total = total, features = features, lambda = lambda, solve = solve, sharpness = sharpness,
-        losses = losses, steps = last_steps }
+        losses = losses, estimate = estimate }
     end
   end
-  for _, map in ipairs(feature_maps(task, columns, settings)) do
-    local total = moments.add_features(nil, map.steps, source, kept)
-    local features = steps.apply(map.steps, task.x:select_rows(scored))
+  for _, map in ipairs(maps) do
+    local total = moments.add_features(nil, map.steps, sample, fold.train)
+    local features = steps.apply(map.steps, sample.x:select_rows(scored))
     for _, lambda in ipairs(LAMBDAS) do
       try(map, total, features, lambda, is_classes and "classes" or "labels", 1)
     end
@@ -127,26 +132,70 @@ function many_outputs.fit(task, columns, settings)
   for _, variant in ipairs(is_classes and {} or VARIANTS) do
     try(best.map, best.total, best.features, best.lambda, variant[1], variant[2])
   end
-  local map = best.map
-  local few = math.min(#scored, math.max(200, SCORED_CELLS // head.width(coordinates, task.loss)))
-  local total = moments.add_features(best.total, map.steps, source, aside)
-  local outputs, passing = select(2, coordinates.targets:shape()), {}
-  for output = 1, outputs do
-    passing[output] = { [output] = 1 }
+  function best.on_all()
+    local map = best.map
+    local total = moments.add_features(best.total, map.steps, sample, fold.test)
+    return {
+      name = map.kernel,
+      steps = steps.chain(map.steps, discriminants[best.solve](total, best.lambda, best.sharpness)),
+      report = { kernel = map.kernel, gamma = map.gamma, scaling = map.scaling, lambda = best.lambda,
+        sharpness = best.sharpness },
+      plan = { method = "discriminant", features = map.steps, solve = best.solve },
+    }
   end
-  local report = { kernel = map.kernel, gamma = map.gamma, scaling = map.scaling, lambda = best.lambda,
-    sharpness = best.sharpness }
-  local planned = { method = "discriminant", features = map.steps, solve = best.solve }
+  return best
+end
+
+---A forest, for classes that are no Gaussians, or whose wrong labels spoil the means.
+---@param sample pacile.Sample
+---@param columns pacile.SupportedColumns
+---@param fold pacile.Fold
+---@param scored integer[]
+---@return pacile.OutputTrial? trial nil if it is beyond `model_size`
+local function forest(sample, columns, fold, scored)
+  local timeless = check.merge(sample, { time = false })
+  local candidate, aside = candidates.forest(sample, columns, 1), samples.select(sample, scored)
+  local early = candidate.fit(samples.select(timeless, fold.train), nil, false, false)
+  local function estimate(first, last)
+    return (steps.apply(early.steps, batch.slice(aside.x, first, last), inputs.slice(aside.raw, first, last)))
+  end
+  return costs.bytes(early.steps) <= sample.most_bytes and {
+    estimate = estimate,
+    losses = losses_of(sample, sample.task.y:select_rows(scored), estimate),
+    on_all = function()
+      return check.merge(candidate.fit(timeless, nil, true, true), { name = candidate.name })
+    end,
+  } or nil
+end
+
+---@param task pacile.Task
+---@param columns pacile.SupportedColumns
+---@param settings { kernel: string, seed: integer, progress?: pacile.ProgressFunction }
+---@return pacile.Fit
+function many_outputs.fit(task, columns, settings)
+  local coordinates = many_outputs.sparse_coordinates(task)
+  local sample = samples.of(task, settings, coordinates)
+  local fold = folds.list(validation(sample, { count = 1, share = math.min(MOST_SET_ASIDE / sample.rows, 1 / 8) },
+    sample.rng))[1]
+  local scored = batch.slice(fold.test, 1, math.min(#fold.test, MOST_SET_ASIDE))
+  local best = best_discriminant(sample, feature_maps(task, columns, settings), fold, scored)
+  local rival = task.loss.output == "class" and settings.kernel == "auto" and forest(sample, columns, fold, scored)
+  -- A forest is larger, and can't learn from the rest of a stream, so it must win by two standard errors.
+  local gains = rival and best.losses - rival.losses
+  best = gains and gains:sum() > 2 * gains:norm() and rival or best
+  local few = math.min(#scored, math.max(200, SCORED_CELLS // head.width(coordinates, task.loss)))
+  local member = best.on_all()
+  local own = check.merge(member.report, { name = member.name, weight = 1 })
   return {
-    steps = steps.chain(map.steps, discriminants[best.solve](total, best.lambda, best.sharpness)),
-    head = head.new({ weights = matrix.sparse(passing, outputs) }, coordinates),
+    steps = member.steps,
+    head = head.new({ weights = samples.summing({ 1 }, (select(2, coordinates.targets:shape()))) }, coordinates),
     held_out = {
       losses = groups.means(best.losses, batch.select(task.data.groups, scored)),
-      scores = head.expand(coordinates, steps.apply(best.steps, batch.slice(best.features, 1, few))),
-      y = batch.slice(y, 1, few),
+      scores = head.expand(coordinates, best.estimate(1, few)),
+      y = task.y:select_rows(batch.slice(scored, 1, few)),
     },
-    report = report,
-    plan = plan.of { { plan = planned, name = map.kernel, report = report } },
+    report = check.merge(member.report, { members = { own } }),
+    plan = plan.of { member },
   }
 end
 
