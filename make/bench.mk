@@ -52,7 +52,7 @@ bench-text: build
 
 .PHONY: bench-sweep
 bench-sweep: build
-	@$(RUN) tests/bench/sweep.lua
+	@$(RUN) tests/bench/sweep.lua '$(PYTHON)' $(SWEEP)
 
 bench-scaling: build
 	@$(RUN) tests/bench/scaling.lua

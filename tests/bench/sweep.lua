@@ -1,6 +1,7 @@
--- Usage: sweep.lua [rows|columns|categories|classes]
+-- Usage: sweep.lua PYTHON [rows|columns|categories|classes]
 -- Certifies generated tables whose shape grows by factors of ten, and marks each step at which the default jumps.
 local pacile = require "pacile"
+local scratch = require "tests.support.scratch"
 
 local USUAL = { rows = 5000, columns = 5, categories = 5, classes = 2 }
 local SWEEPS = {
@@ -9,10 +10,12 @@ local SWEEPS = {
   { name = "categories", values = { 5, 50, 500, 5000 }, rows = 20000 },
   { name = "classes", values = { 2, 20, 200, 2000 }, rows = 20000 },
 }
--- A step jumps if it costs over twice the factor of ten, counted from a floor, or loses this much more than the best
--- possible predictor does.
+-- A step jumps if it costs over twice the factor of ten, counted from a floor, or adds this much to the error. Where
+-- the task itself gets harder, what the step adds to the best peer's error does not count.
 local MOST_FACTOR, LEAST_SECONDS, LEAST_MEGABYTES, MOST_ADDED_LOSS = 20, 0.5, 0.1, 0.1
 local NOISE = 0.1
+
+local python, only, folder = arg[1], arg[2], scratch.folder()
 
 -- A row's level is a product of two columns plus its category's effect, and picks one half of the classes. A further
 -- two columns lie near the class's place on a grid. A tenth of the classes are then drawn anew.
@@ -31,35 +34,41 @@ local function generated(shape)
     lines[row + 1] = ("t%d" .. (",%.3f"):rep(shape.columns)):format(town, table.unpack(cells))
       .. ",c" .. (rng:uniform() < NOISE and rng:integer(0, shape.classes - 1) or class)
   end
-  return assert(pacile.data.parse(table.concat(lines, "\n"), { target = "y", groups = false }))
+  return table.concat(lines, "\n")
 end
 
 local function measured(shape)
-  local data, start = generated(shape), os.clock()
+  local path = folder:write("table.csv", generated(shape))
+  local data, start = assert(pacile.data.read(path, { target = "y", groups = false })), os.clock()
   local model = assert(pacile.certify(data, { copies = "independent" }))
-  return { seconds = os.clock() - start, megabytes = #model:encode() / 1e6,
-    excess = model.certificate.empirical_risk - NOISE * (1 - 1 / shape.classes) }
+  local seconds, least = os.clock() - start, NOISE * (1 - 1 / shape.classes)
+  local output, errors, status = scratch.run(("%s tests/bench/sweep_peer.py %s %d"):format(scratch.quote(python),
+    scratch.quote(path), shape.rows - model.certificate.m))
+  assert(status == 0, errors)
+  return { seconds = seconds, megabytes = #model:encode() / 1e6, excess = model.certificate.empirical_risk - least,
+    peer = tonumber(output) - least }
 end
 
 local function jumps(before, now)
-  local found = {}
-  found[#found + 1] = now.excess > before.excess + MOST_ADDED_LOSS and "loss" or nil
+  local found, harder = {}, math.max(0, now.peer - before.peer)
+  found[#found + 1] = now.excess > before.excess + harder + MOST_ADDED_LOSS and "loss" or nil
   found[#found + 1] = now.seconds > MOST_FACTOR * math.max(before.seconds, LEAST_SECONDS) and "time" or nil
   found[#found + 1] = now.megabytes > MOST_FACTOR * math.max(before.megabytes, LEAST_MEGABYTES) and "size" or nil
   return table.concat(found, ", ")
 end
 
 io.stdout:setvbuf("line")
-print("| Sweep | Value | Error above the best possible | CPU seconds | Model, MB | Jumps |\n|---|---|---|---|---|---|")
+print("| Sweep | Value | Error above the best possible | The best peer's | CPU seconds | Model, MB | Jumps |")
+print(("|---"):rep(7) .. "|")
 for _, sweep in ipairs(SWEEPS) do
   local before
-  for _, value in ipairs((arg[1] or sweep.name) == sweep.name and sweep.values or {}) do
+  for _, value in ipairs((only or sweep.name) == sweep.name and sweep.values or {}) do
     local shape = setmetatable({ rows = sweep.rows }, { __index = USUAL })
     shape[sweep.name] = value
     local now = measured(shape)
     local found = jumps(before or now, now)
-    print(("| %s | %d | %.3f | %.1f | %.2f | %s |"):format(sweep.name, value, now.excess, now.seconds, now.megabytes,
-      found))
+    print(("| %s | %d | %.3f | %.3f | %.1f | %.2f | %s |"):format(sweep.name, value, now.excess, now.peer,
+      now.seconds, now.megabytes, found))
     before = now
   end
 end
