@@ -398,7 +398,10 @@ static TARGET size_t read_decimals(const pc_short_cells *cells, size_t count, ch
     lanes size = merge_digits(word - whole + (whole << 8)) / merge_digits(unit | has_no_mark << 56);
     store_some(values + k, (lanes)((lane_bits)size | load_bits(cells->signs + k) << 63), count - k);
   }
-  size_t read = memcmp(&any, &(lane_bits){0}, sizeof any) == 0 ? count : 0;
+  uint64_t fault = 0;
+  for (size_t lane = 0; lane < LANES; lane++)
+    fault |= any[lane];
+  size_t read = fault ? 0 : count;
   while (read < count && !faults[read / LANES][read % LANES])
     read++;
   return read;

@@ -60,9 +60,15 @@ describe("the default on labels", function()
       return pacile.data.new { x = marks * centers + rng:normal(rows, 20) * 1.5, y = marks }
     end
     local model, fresh = auto {}:fit(drawn(400)), drawn(3000)
-    local unstacked = model.loss:decode(model:transform(fresh):select_columns(generate.range(1, 8)))
+    local unstacked = model:transform(fresh):select_columns(generate.range(1, 8)):to_table()
+    local wrong = 0
+    for row, estimates in ipairs(unstacked) do
+      for label, estimate in ipairs(estimates) do
+        wrong = wrong + math.abs((estimate > 0.5 and 1 or 0) - fresh.y:get(row, label))
+      end
+    end
     assert.is_true(model.report.stacking > 0.4)
-    assert.is_true(model:risk(fresh) < 0.95 * (unstacked - fresh.y):norm() ^ 2 / (8 * 3000))
+    assert.is_true(model:risk(fresh) < 0.95 * wrong / (8 * 3000))
     assert.equal(model:risk(fresh), assert(pacile.decode(model:encode())):risk(fresh))
     local exported = assert(load(model:export()))()
     for row = 1, 20 do

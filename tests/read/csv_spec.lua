@@ -53,7 +53,7 @@ local FORMS = {
   ["true and false"] = replacing(",1,", ",TRUE,", ",0,", ",False,", ",1\n", ",1.0\n"),
   ["other minus signs"] = replacing("%-2%.25", "\u{2212}2.25"),
   ["negatives in brackets"] = replacing("%-2%.25", "(2.25)"),
-  currency = replacing(",980,", ",$980,", ",1100,", ",1100 €,"),
+  currency = replacing(",980,", ",€980,", ",1100,", ",1100 €,"),
   ["an index column"] = replacing("\n(.)", "\n7,%1", "^", ","),
 }
 

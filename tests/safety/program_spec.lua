@@ -19,7 +19,7 @@ local function with_every_operation(is_sparse)
     operations.kernel(x, { name = "polynomial", offset = 1, degree = 2 }, centers:to_sparse()),
     operations.packed(operations.clip(x, 1), core.solvers.pack(rng:normal(5, 2))),
     operations.trees(operations.normalize(operations.rank(x, ranks.counts, ranks.knots, true)), trees),
-    operations.stored({ kind = "features", width = 4 }, true),
+    operations.dense { kind = "features", width = 4, is_sparse = true },
   } do
     all = operations.join(all, part)
   end

@@ -47,7 +47,8 @@ function Evidence:histogram()
   local sorted = self.counts:select_rows(core.matrix.order(self.counts:select_columns { 1 }))
   local values, counts = sorted:column(1), sorted:column(2)
   for index, count in ipairs(counts) do
-    counts[index] = math.floor(count)
+    -- Whole numbers are integers, as they are in a certificate that was saved and loaded.
+    values[index], counts[index] = math.tointeger(values[index]) or values[index], math.floor(count)
   end
   return values, counts
 end

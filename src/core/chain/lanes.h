@@ -36,6 +36,7 @@ PC_INLINE void pc_combine_block(const double *factors, const uint32_t *chosen, s
                                 const double *rows, size_t stride, size_t vectors, double *out) {
   pc_doubles sum[6] = {{0}};
   for (size_t k = 0; k < count; k++) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): pc_choose_beyond has set `count` places. */
     size_t i = chosen ? chosen[k] : k;
     const pc_doubles *row = (const pc_doubles *)(rows + i * stride);
     PC_UNROLL for (size_t v = 0; v < vectors; v++) sum[v] += factors[i] * row[v];
