@@ -37,13 +37,18 @@ typedef struct {
 static void digest_part(const void *given, pc_part part) {
   const digest_job *job = given;
   pc_share share = pc_share_of(job->x->rows, part);
-  for (size_t i = share.first; i < share.end; i++) {
-    pc_row row = pc_row_at(job->x, i);
+  const pc_matrix x = *job->x;
+  for (size_t i = share.first; i < share.end && pc_is_sparse(&x); i++) {
+    pc_row row = pc_row_at(&x, i);
     uint64_t sum = 0;
-    for (size_t k = 0; row.column && k < row.count; k++)
+    for (size_t k = 0; k < row.count; k++)
       sum += cell_term(row.values[k], column_key(row.column[k]));
-    for (size_t k = 0; !row.column && k < row.count; k++)
-      sum += cell_term(row.values[k], job->keys[k]);
+    job->digests[i] = fold(job->digests[i], sum);
+  }
+  for (size_t i = share.first; i < share.end && !pc_is_sparse(&x); i++) {
+    uint64_t sum = 0;
+    for (size_t k = 0; k < x.columns; k++)
+      sum += cell_term(x.values[i * x.columns + k], job->keys[k]);
     job->digests[i] = fold(job->digests[i], sum);
   }
 }

@@ -322,6 +322,23 @@ describe("the command", function()
       { kernel = "linear" })).subgroups)
   end)
 
+  it("keeps missing cells from being filled, and the ignored column out, when the subgroups change", function()
+    local rng, lines = pacile.rng(1), { "region,shop,a,y" }
+    for row = 1, 600 do
+      local is_missing = rng:uniform() < 0.4
+      lines[row + 1] = ("r%d,s%d,%s,%s"):format(rng:integer(1, 3), rng:integer(1, 2),
+        is_missing and "" or rng:normal(), is_missing and "p" or "n")
+    end
+    local function part(first, last, options)
+      return parse(lines[1] .. "\n" .. table.concat(lines, "\n", first, last), options)
+    end
+    local data = part(2, 301, { target = "y", ignore = "region", by = "region" })
+    local model = pacile.learner.trees {}:fit(data)
+    assert.equal(0, model:risk(data))
+    local _, again = model:certify(part(302, 601, { like = model, by = "shop" }))
+    expect.contains(pacile.report(again):gsub("&quot;", '"'):gsub("&#34;", '"'), 'ignore = { "region" }')
+  end)
+
   it("evaluates given tags, and exports given losses", function()
     folder:write("tags.conll", "Ann B-PER B-PER\nsings O B-PER\n\nRome B-LOC B-LOC\n")
     run("certify tags.conll --predicted 3 --output tags.json")

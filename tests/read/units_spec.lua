@@ -166,6 +166,27 @@ describe("groups", function()
       'each row with no "customer" counts as an independent group')
   end)
 
+  it("bound the loss without the rows that have none, whichever rows the model or the first file had", function()
+    local rng, options, count = pacile.rng(1), { target = "y", groups = "customer" }, 0
+    local function rows(named, unnamed)
+      local lines = { "customer,a,y" }
+      for row = 1, 2 * named + unnamed do
+        local a = row <= 2 * named and rng:normal() or 3 + rng:uniform()
+        count = count + row % 2
+        lines[row + 1] = ("%s,%.4f,%s"):format(row <= 2 * named and "c" .. count or "", a,
+          a + rng:normal() > 0 and "p" or "n")
+      end
+      return assert(pacile.data.parse(table.concat(lines, "\n"), options))
+    end
+    local first, second = rows(300, 0), rows(150, 2000)
+    local model = pacile.certify(first, { kernel = "linear" })
+    -- The best error on a customer is a quarter.
+    assert.is_true(model:certify(second).bound > 0.25)
+    assert.is_true(select(2, pacile.certify(pacile.data.concat { first, second }, { kernel = "linear" })).bound > 0.25)
+    assert.equal(150, pacile.compare(model, pacile.learner.ridge {}:fit(first), second).m)
+    assert.equal(2000, pacile.certify(second, { kernel = "linear" }):certify(rows(0, 2000)).m)
+  end)
+
   it("are categories when they are under 30", function()
     local data, columns = read_alike(visits("customer", 29, tostring))
     assert.same({ nil, { "customer" }, 30 }, { data.groups, columns.few_groups, #data.feature_names })

@@ -66,7 +66,8 @@ function fresh.comparer(what, states, settings, rows)
 end
 
 ---@class pacile.FreshRows
----@field subsets integer[][] all the rows; and then, if that leaves any out, the originals that no model learnt from
+---All the rows; the originals that no model learnt from; and each without the rows that have no group, if they differ.
+---@field subsets integer[][]
 ---@field finding table what a certificate says of them
 
 ---@param what string the caller
@@ -81,13 +82,22 @@ function fresh.rows(what, states, aligned, settings)
   add(aligned)
   local keep_new, learnt = conclude(originals ~= nil)
   local times, new = data.time and core.matrix.column(data.time), keep_new and keep_new(aligned, originals or all)
-  local finding = scope.of(schema, units.of(data), times and times:min(), times and times:max())
+  local subsets, named = { all, new or originals }, #units.named_rows(data)
+  local finding = scope.of(schema, units.of(data), named < #all, times and times:min(), times and times:max())
+  finding.notes[#finding.notes + 1] = learnt.scope and "the claim is " .. learnt.scope
   finding.notes[#finding.notes + 1] = originals and scope.COPIES
+  if named > 0 and named < #all then
+    finding.notes[#finding.notes + 1] = scope.NAMED
+    for place = 1, #subsets do
+      local rows = units.named_rows(data, subsets[place])
+      subsets[#subsets + 1] = rows[1] and rows
+    end
+  end
   table.move(learnt.notes, 1, #learnt.notes, #finding.notes + 1, finding.notes)
   if new and not new[1] then
     check.fail("%s needs fresh rows, but the model learnt from these", what)
   end
-  return { subsets = { all, new or originals }, finding = finding }
+  return { subsets = subsets, finding = finding }
 end
 
 local LOSSES_VALIDATORS = { delta = measure.validators.delta, range = check.default(check.range, { 0, 1 }) }

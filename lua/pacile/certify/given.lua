@@ -1,7 +1,6 @@
 -- A predictor that exists, in place of a learner: a model on fresh rows, or another model's outputs, for which it makes
 -- the model that passes them on. Rows are set aside only for what must be fixed before measuring.
 local base = require "pacile.learner.base"
-local batches = require "pacile.data.batches"
 local catalog = require "pacile.loss.catalog"
 local check = require "pacile.support.check"
 local copies = require "pacile.data.copies"
@@ -158,7 +157,7 @@ function given.split(rows, job)
     local limit = set_aside_for(rows, job, unit)
     return limit and (settings.held_share and 1 - settings.held_share or math.min(limit[1], limit[2] / units)) or 0
   end, function(batch)
-    local own = batches.with_data(batch, align(batch.data))
+    local own = { data = align(batch.data), positions = batch.positions }
     compare { own.data }
     if rows.whole then
       measured = check.merge(rows, { whole = own })

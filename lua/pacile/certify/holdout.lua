@@ -88,35 +88,34 @@ local function held_out_rows(parted, job, stake)
   local function held_out(batch)
     return made.training_share > 0 and made:held_out(batch) or nil
   end
-  local finding = scope.of(parted.rows.schema, made.unit, math.max(made.boundary, made.earliest or -math.huge),
-    made.latest)
+  local has_unnamed, learnt = made.named < parted.rows.count, parted.finding or { notes = {} }
+  local finding = scope.of(parted.rows.schema, made.unit, has_unnamed,
+    math.max(made.boundary, made.earliest or -math.huge), made.latest)
   finding.seed, finding.copies = not job.state and job.settings.seed or nil, originals and true
-  finding.notes[#finding.notes + 1] = originals and scope.COPIES
-  local subsets = { held_out, originals and originals.measured }
-  -- Rows with no group may depend on each other as those of a group do.
-  if parted.rows.schema.missing_groups then
-    finding.notes[#finding.notes + 1] = scope.NAMED
-    subsets[#subsets + 1] = function(batch)
-      return units.named_rows(batch.data, made:held_out(batch))
-    end
-  end
-  local learnt = parted.finding or { notes = {} }
   finding.scope = learnt.scope or finding.scope
-  table.move(learnt.notes, 1, #learnt.notes, #finding.notes + 1, finding.notes)
-  for place = 2, parted.keep_new and math.max(2, #subsets) or 0 do
-    local rows_of = subsets[place] or held_out
-    subsets[place] = function(batch)
-      return parted.keep_new({ (predict.examples(job.state, batch.data)) },
-        rows_of(batch) or range(1, batch.data:size()))
+  finding.notes[#finding.notes + 1] = originals and scope.COPIES
+  local subsets = { held_out, parted.keep_new and function(batch)
+    return parted.keep_new({ (predict.examples(job.state, batch.data)) },
+      (originals and originals.measured or held_out)(batch) or range(1, batch.data:size()))
+  end or originals and originals.measured }
+  local constant_on = subsets[2] or made.unit == "period" and held_out or nil
+  -- Rows with no group may depend on each other as those of a group do.
+  if has_unnamed and made.named > 0 then
+    finding.notes[#finding.notes + 1] = scope.NAMED
+    for place = 1, #subsets do
+      table.insert(subsets, function(batch)
+        return units.named_rows(batch.data, subsets[place](batch))
+      end)
     end
   end
+  table.move(learnt.notes, 1, #learnt.notes, #finding.notes + 1, finding.notes)
   return {
     rows = parted.measured or parted.rows,
     subsets = subsets,
     units = made.units,
     sampling = { sequential = made.unit == "period", stake = stake },
     finding = finding,
-    constant_on = (originals or parted.keep_new) and subsets[2] or made.unit == "period" and held_out or nil,
+    constant_on = constant_on,
   }
 end
 
@@ -196,7 +195,7 @@ function holdout.certify(parted, job)
   -- The held-out rows have shaped the threshold of a goal.
   local recorder = fingerprint.recorder(settings.goal and rows.count or used.rows, parted.split.units)
   function measurement.visit(batch, aligned)
-    recorder.add(batches.with_data(batch, aligned).digests, aligned,
+    recorder.add(batches.digests_in(batch, aligned), aligned,
       not settings.goal and copies.training(parted, batch) or nil)
   end
   local issued = measure.certify(measurement, settings)

@@ -20,7 +20,7 @@ local independent = {}
 ---@return pacile.Parts
 function independent.parts(parted, settings)
   local whole, made = parted.rows.whole --[[@as pacile.Batch]], parted.split
-  local finding = scope.of(parted.rows.schema, made.unit)
+  local finding = scope.of(parted.rows.schema, made.unit, made.named < parted.rows.count)
   finding.seed, finding.copies, finding.predictor = settings.seed, parted.reduced_from and true, "gibbs"
   finding.notes[#finding.notes + 1] = parted.reduced_from and scope.ONE_OF_EACH
   local loss = not settings.learner and protocol.of(settings.loss or catalog.default(whole.data))

@@ -78,7 +78,7 @@ function inequality.unit_losses(losses, range)
     check.fail("a loss of %s is outside the range from %s to %s", check.show(outside), check.show(low),
       check.show(high))
   end
-  return (losses - low) / (high - low)
+  return low == 0 and high == 1 and losses or (losses - low) / (high - low)
 end
 
 ---The stake that would give the lowest betting bound, if m new rows had losses like these.

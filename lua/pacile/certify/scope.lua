@@ -41,17 +41,18 @@ end
 ---The fields of a certificate that say so.
 ---@param schema pacile.Schema
 ---@param unit pacile.UnitKind
+---@param has_unnamed? boolean some rows have no group
 ---@param first? number the time at which the measured period starts
 ---@param last? number
 ---@return table<string, any>
-function scope.of(schema, unit, first, last)
+function scope.of(schema, unit, has_unnamed, first, last)
   local fields = { unit = unit, scope = "on new data", notes = notes_on_columns(schema) }
   if unit == "group" then
     fields.scope, fields.grouped = "for a new " .. units.noun(schema), true
     if schema.groups then
       table.insert(fields.notes, 1, ("rows with the same %s are one group"):format(check.show(schema.groups)))
-      table.insert(fields.notes, schema.missing_groups
-        and ("each row with no %s counts as an independent group"):format(check.show(schema.groups)))
+      fields.notes[#fields.notes + 1] = has_unnamed
+        and ("each row with no %s counts as an independent group"):format(check.show(schema.groups)) or nil
     end
   elseif unit == "period" and schema.time_is_date then
     fields.period = { first = date_of(first --[[@as number]]), last = date_of(last --[[@as number]]) }

@@ -43,7 +43,6 @@ local function joined(made, first, second)
   end
   local both = {
     data = align.concat { first.data, second.data },
-    digests = core.matrix.stack { first.digests, second.digests },
     positions = core.matrix.stack { first.positions, second.positions },
   }
   return batches.select(both, made:shuffle(both, math_batch.range(1, both.data:size())))

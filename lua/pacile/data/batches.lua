@@ -10,7 +10,7 @@ local batches = {}
 
 ---@class pacile.Batch
 ---@field data pacile.Data
----@field digests pacile.Matrix of each row's content
+---@field digests? pacile.Matrix of each row's content, if the batch is as it was read
 ---@field positions pacile.Matrix each row's number among all the rows
 
 ---@class pacile.Batches
@@ -31,22 +31,21 @@ function batches.batch(data, before)
   return { data = data, digests = digest.rows(data), positions = core.matrix.range(before + 1, data:size()) }
 end
 
----The same rows, in other columns.
+---The digests of a batch's rows, once they are in other columns.
 ---@param batch pacile.Batch
 ---@param data pacile.Data
----@return pacile.Batch
-function batches.with_data(batch, data)
+---@return pacile.Matrix
+function batches.digests_in(batch, data)
   local is_same = rawequal(data.x, batch.data.x) and rawequal(data.y, batch.data.y)
     and not dataset.has_inputs(batch.data)
-  return { data = data, digests = is_same and batch.digests or digest.rows(data), positions = batch.positions }
+  return is_same and batch.digests or digest.rows(data)
 end
 
 ---@param batch pacile.Batch
 ---@param rows integer[]
 ---@return pacile.Batch
 function batches.select(batch, rows)
-  return { data = batch.data:select(rows), digests = batch.digests:select_rows(rows),
-    positions = batch.positions:select_rows(rows) }
+  return { data = batch.data:select(rows), positions = batch.positions:select_rows(rows) }
 end
 
 ---@param data pacile.Data

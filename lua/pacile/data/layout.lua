@@ -45,7 +45,6 @@ local layout = {}
 ---@field sorted_classes? true nobody gave their order, so the reader sorted them
 ---@field groups? string the source column that names each row's group
 ---@field group_noun? string what a group is, where the format gives them
----@field missing_groups? true some rows have no group
 ---@field time? string|true the source column of each row's time, or the order of the rows
 ---@field time_is_date? true the times are seconds since 1970
 ---@field time_pattern? string
@@ -53,7 +52,7 @@ local layout = {}
 ---@field few_groups? string[] columns that name entities, but so few that they are categories
 ---@field given? { predicted?: string[], score?: string[], row_loss?: string } the columns of another model's outputs
 ---@field by? string the categorical feature, or the column of classes, that names each row's subgroup
----@field by_only? boolean that feature is not learnt from
+---@field by_only? string a feature that is read for subgroups, and not learnt from
 ---@field cell_options? pacile.CellOptions
 ---@field missing_numbers? number[] what marks a missing cell in a column of numbers, however a row arrives
 ---@field ignored? string[] source columns that were left out
@@ -61,7 +60,7 @@ local layout = {}
 ---@field label_side? integer where the answers stood: so many columns from the left or, if negative, the right
 
 ---The fields that say what is drawn independently.
-layout.unit_fields = { "groups", "group_noun", "missing_groups", "time", "time_is_date", "time_pattern" }
+layout.unit_fields = { "groups", "group_noun", "time", "time_is_date", "time_pattern" }
 
 ---@param schema pacile.Schema
 ---@return integer
@@ -359,7 +358,6 @@ local FIELDS = {
   { "sorted_classes", function(value) return value == true end },
   { "groups", follows(check.string) },
   { "group_noun", follows(check.string) },
-  { "missing_groups", function(value) return value == true end },
   { "time", function(value, schema) return (value == true or type(value) == "string") and not schema.groups end },
   { "time_is_date", function(value) return value == true end },
   { "time_pattern", follows(check.string) },
@@ -369,7 +367,7 @@ local FIELDS = {
   { "given", follows(check.record { predicted = check.list_of(check.string), score = check.list_of(check.string),
     row_loss = check.string }) },
   { "by", follows(check.string) },
-  { "by_only", follows(check.boolean) },
+  { "by_only", function(value, schema) return type(value) == "string" and schema.by end },
   { "cell_options", follows(check.record(layout.cell_options)) },
   { "missing_numbers", follows(check.list_of(check.number)) },
   { "ignored", function(value) return layout.are_names(value) end },

@@ -104,9 +104,10 @@ function Reservoir:add(given, draws, rows)
     local parts = dataset.parts(part.batch.data)
     parts.x, parts.warnings = parts.x:to_sparse(), nil
     part.batch.data = dataset.wrap(parts)
-    for row, bytes in ipairs(bytes_of(part.batch.data, self.limits.costs or STORED)) do
-      local place = level_of(part.draws:get(row, 1)) + 1
-      self.counts[place], self.bytes[place] = self.counts[place] + 1, self.bytes[place] + bytes
+    local bytes = bytes_of(part.batch.data, self.limits.costs or STORED)
+    for row, draw in ipairs(part.draws:column(1)) do
+      local place = level_of(draw) + 1
+      self.counts[place], self.bytes[place] = self.counts[place] + 1, self.bytes[place] + bytes[row]
     end
     table.insert(self.parts, part)
     keep_to_limits(self)
@@ -131,7 +132,7 @@ function Reservoir:finish(rows)
   for index, part in ipairs(self.parts) do
     own[index] = dataset.parts(part.batch.data)
     own[index].schema, own[index].topics = nil, nil
-    own[index].keys = core.matrix.join { part.batch.positions, part.draws, part.batch.digests }
+    own[index].keys = core.matrix.join { part.batch.positions, part.draws }
   end
   self.parts = {}
   for _, list in ipairs(rows.comm:gather(own)) do
@@ -145,9 +146,9 @@ function Reservoir:finish(rows)
   end
   -- Equal draws are in the order of their positions, whichever process had them.
   local all = core.matrix.stack(keys)
-  local order = batch.order(all:column(1))
-  order = batch.select(order, batch.order(batch.select(all:column(2), order)))
-  local whole = { data = align.concat(sets), positions = all:select_columns { 1 }, digests = all:select_columns { 3 } }
+  local whole = { data = align.concat(sets), positions = all:select_columns { 1 } }
+  local order = core.matrix.order(whole.positions)
+  order = batch.select(order, core.matrix.order(all:select_columns { 2 }:select_rows(order)))
   return batches.select(whole, order), math.floor(count)
 end
 

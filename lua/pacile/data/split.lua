@@ -25,6 +25,7 @@ local MOST_SORTED = 100000
 ---@field total integer a digest of all the rows
 ---@field earliest? number the first time
 ---@field latest? number the last
+---@field named integer the rows whose group has a name
 ---@field rng pacile.Rng for whatever else is random
 ---@field package salts table<string, integer>
 ---@field package sorted number[] draws of all the units, or of a sample of them
@@ -90,16 +91,17 @@ end
 ---What one pass finds in this process's rows.
 ---@param rows pacile.Batches
 ---@param visit? fun(batch: pacile.Batch)
----@return { unit?: pacile.UnitKind, total: integer, times: number[], earliest: number, latest: number }
+---@return { unit?: pacile.UnitKind, total: integer, named: integer, times: number[], earliest: number, latest: number }
 ---@return pacile.Distinct groups
 local function survey(rows, visit)
-  local found, groups = { total = 0, times = {}, earliest = math.huge, latest = -math.huge }, distinct.new()
-  local stride = (rows.count - 1) // MOST_SORTED + 1
+  local found = { total = 0, named = 0, times = {}, earliest = math.huge, latest = -math.huge }
+  local groups, stride = distinct.new(), (rows.count - 1) // MOST_SORTED + 1
   rows:each("splitting the rows", function(batch)
     local data, first = batch.data, batch.positions:get(1, 1)
     found.unit = found.unit and found.unit ~= units.of(data) and "mixed" or units.of(data)
     found.total = (found.total + core.digest.total(batch.digests)) % DIGESTS
     groups:add(data.groups and digest.names(data.groups):column(1) or {})
+    found.named = found.named + #units.named_rows(data)
     for row, time in ipairs(data.time or {}) do
       found.times[#found.times + 1] = (first + row - 2) % stride == 0 and time or nil
       found.earliest, found.latest = math.min(found.earliest, time), math.max(found.latest, time)
@@ -120,12 +122,12 @@ local TOO_FEW = { row = "rows", group = "groups", period = "different times" }
 ---@return pacile.Split
 function split.new(rows, seed, training_share, visit)
   local own, groups = survey(rows, visit)
-  local self, total = setmetatable({ units = rows.count, salts = {}, sorted = {} }, Split), 0
+  local self, total = setmetatable({ units = rows.count, named = 0, salts = {}, sorted = {} }, Split), 0
   for _, found in ipairs(rows.comm:all_gather(own)) do
     if found.unit == "mixed" or found.unit and found.unit ~= (self.unit or found.unit) then
       check.fail("the batches differ in their unit: all must have groups, or all time, or none either")
     end
-    self.unit, total = self.unit or found.unit, (total + found.total) % DIGESTS
+    self.unit, self.named, total = self.unit or found.unit, self.named + found.named, (total + found.total) % DIGESTS
     self.earliest = found.unit == "period" and math.min(self.earliest or math.huge, found.earliest) or self.earliest
     self.latest = found.unit == "period" and math.max(self.latest or -math.huge, found.latest) or self.latest
     table.move(found.times, 1, #found.times, #self.sorted + 1, self.sorted)

@@ -1,4 +1,5 @@
 -- A data set's unit is what is drawn anew: a row, a group of rows, or the next step in time.
+local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local dataset = require "pacile.data.dataset"
 local groups = require "pacile.data.groups"
@@ -66,12 +67,12 @@ function units.is_named(schema, name)
 end
 
 ---Those of some rows whose group has such a name.
----@param data pacile.Data with groups
----@param rows integer[]
+---@param data pacile.Data
+---@param rows? integer[] by default all
 ---@return integer[]
 function units.named_rows(data, rows)
   local schema, names, named = dataset.schema(data), data.groups or {}, {}
-  for _, row in ipairs(rows) do
+  for _, row in ipairs(rows or batch.range(1, #names)) do
     named[#named + 1] = units.is_named(schema, names[row]) and row or nil
   end
   return named

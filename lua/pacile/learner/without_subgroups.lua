@@ -14,7 +14,7 @@ local subgroups = require "pacile.data.subgroups"
 ---@param schema pacile.Schema
 ---@return pacile.Schema
 local function other_features(schema)
-  local place = layout.positions(schema.names)[schema.by]
+  local place = layout.positions(schema.names)[schema.by_only]
   local others = check.merge(schema, { width = schema.width - 1, names = check.merge(schema.names) })
   table.remove(others.names, place)
   for _, field in ipairs { "categories", "dates" } do
@@ -24,7 +24,7 @@ local function other_features(schema)
         and check.merge(own, { column = own.column - (own.column > place and 1 or 0) }) or nil
     end
   end
-  others.by, others.by_only = nil, nil
+  others.by, others.by_only = schema.by ~= schema.by_only and schema.by or nil, nil
   return others
 end
 
@@ -36,7 +36,7 @@ return function(data, fit)
   if not schema.by_only then
     return fit(data)
   end
-  local names, first = subgroups.names(schema)
+  local names, first = subgroups.names(check.merge(schema, { by = schema.by_only }))
   for column = 1, layout.x_columns(schema) do
     kept[#kept + 1] = (column < first or column >= first + #names) and column or nil
   end
@@ -46,7 +46,8 @@ return function(data, fit)
     check.fail("with by on a column that is ignored, the learner must return a pacile model")
   end
   local parts, fill = model.parts(inner), (core.features.summarize(data.x))
-  local leading = { { kind = "select", columns = kept, sparse = data.x:is_sparse() }, { kind = "restart" } }
+  local leading = { { kind = "select", columns = kept, sparse = data.x:is_sparse() },
+    { kind = "restart", columns = kept } }
   parts.schema, parts.fill = check.merge(schema, { classes = parts.schema.classes }), fill
   parts.steps, parts.plan = steps.chain(leading, parts.steps), plan.after(leading, parts.plan)
   parts.fingerprint = fingerprint.of((predict.examples(parts --[[@as pacile.ModelState]], data)))

@@ -28,6 +28,15 @@ function batch.slice(rows, first, last)
   return type(rows) == "table" and table.move(rows, first, last, 1, {}) or core.matrix.slice(rows, first, last)
 end
 
+---Some columns, dense. It is the matrix itself if that is what it is already.
+---@param x pacile.Matrix
+---@param columns integer[]
+---@return pacile.Matrix
+function batch.dense_columns(x, columns)
+  local chosen = (columns[2] or select(2, x:shape()) > 1) and x:select_columns(columns) or x
+  return chosen:is_sparse() and chosen:to_dense() or chosen
+end
+
 ---The whole numbers from first to last.
 ---@param first integer
 ---@param last integer

@@ -60,7 +60,7 @@ end
 ---@return pacile.Matrix? digests of the groups' names
 ---@return integer[] rows that have one
 local function group_names(data)
-  local rows = units.named_rows(data, batch.range(1, #(data.groups or {})))
+  local rows = units.named_rows(data)
   return rows[1] and digest.names(batch.select(data.groups, rows)), rows
 end
 

@@ -1,5 +1,6 @@
 -- The scorer of a model that holds only a rule. It passes on another model's outputs and scores, which come from a
 -- row's own columns or from the user's predictor. Scores stay on their own scale, and are never rounded.
+local batch = require "pacile.math.batch"
 local by_scores = require "pacile.runtime.by_scores"
 local check = require "pacile.support.check"
 local core = require "pacile.core"
@@ -58,7 +59,7 @@ end
 ---@param what string
 ---@return pacile.Matrix
 local function cells_of(state, raw, columns, what)
-  local cells = inputs.cells(state.schema, raw):select_columns(columns):to_dense()
+  local cells = batch.dense_columns(inputs.cells(state.schema, raw), columns)
   if matrix.check_cells(cells, "x", true) > 0 then
     check.fail("a row has no %s; fill it in, as leaving such rows out would flatter the model", what)
   end
@@ -179,9 +180,7 @@ end
 local function confidences(state, raw)
   local scores, wanted = scores_of(state, raw), answers_of(state)
   local width = select(2, scores:shape())
-  if width == 1 and wanted == 2 and state.rule.positive then
-    return scores:select_columns { 1, 1 }
-  elseif width ~= wanted then
+  if width ~= wanted and not (width == 1 and wanted == 2 and state.rule.positive) then
     check.fail("this goal needs a score for each of the %d classes or labels, in their order, not %d", wanted, width)
   end
   return scores

@@ -67,12 +67,19 @@ function probabilities.of(state, scores)
     loss.class_probabilities ~= nil)
 end
 
----What a rule compares with its threshold: a column for each class or label.
+---What a rule compares with its threshold: a column for each class or label, or one given score for two classes.
 ---@param state pacile.ModelState
 ---@param scores any
 ---@return pacile.Matrix
 function probabilities.or_scores(state, scores)
   return (scorers.of(state.head).confidences or probabilities.of)(state, scores)
+end
+
+---@param chances pacile.Matrix from `or_scores`
+---@param positive integer
+---@return pacile.Matrix the column of that class
+function probabilities.of_class(chances, positive)
+  return select(2, chances:shape()) == 1 and chances or chances:select_columns { positive }
 end
 
 ---`of` for one row in an exported model, unless the scorer has its own way.

@@ -152,8 +152,8 @@ end
 function given.describe(reading, schema)
   local settings, like = reading.settings, reading.like
   schema.by = settings.by and roles.column(reading, "by", settings.by).name or like and like.by
-  schema.by_only = like and like.by_only and schema.by == like.by or not (like or given.are_named(settings))
-    and settings.by and roles.listed(reading, "ignore")[roles.column(reading, "by", settings.by)] or nil
+  schema.by_only = like and like.by_only or not (like or given.are_named(settings)) and settings.by
+    and roles.listed(reading, "ignore")[roles.column(reading, "by", settings.by)] and schema.by or nil
   schema.given = like and like.given
   if not like and given.are_named(settings) then
     schema.left_out, schema.given = nil, { predicted = names_in(reading, "predicted"),

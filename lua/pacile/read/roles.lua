@@ -218,7 +218,7 @@ function roles.assign(reading)
   -- The subgroups must be read, even if they are not learnt from.
   local by = not reading.queries
     and (reading.settings.by and not like and roles.column(reading, "by", reading.settings.by)
-    or like and like.by_only and reading.find(like.by))
+    or like and like.by_only and reading.find(like.by_only))
   ignored[by or false] = nil
   ignored[unit.groups or false] = true
   ignored[false] = nil

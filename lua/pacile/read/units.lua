@@ -243,8 +243,7 @@ end
 function units.describe(reading)
   local groups, time, like, settings = reading.unit.groups, reading.unit.time, reading.like or {}, reading.settings
   if groups then
-    return { groups = groups.name, group_noun = groups.noun,
-      missing_groups = like.missing_groups or not reading.like and groups.missing_line and true or nil }
+    return { groups = groups.name, group_noun = groups.noun }
   elseif type(time) == "table" then
     return { time = time.name, time_is_date = time.kind.is_date, time_pattern = time.pattern }
   elseif not time and settings.time == nil and like.time then

@@ -24,9 +24,9 @@ curve.saved = check.list_of(check.record { levels = NUMBERS, costs = NUMBERS })
 ---@param allowed number the share of misses
 ---@return number[] rising
 local function thresholds_among(items, allowed)
-  local sorted, list, count = {}, {}, items.cells:shape()
-  for item = 1, count, 1 + count // MOST_SORTED do
-    local confidence = items.cells:get(item, 2)
+  local sorted, list, confidences = {}, {}, sweep.confidences(items)
+  for item = 1, #confidences, 1 + #confidences // MOST_SORTED do
+    local confidence = confidences[item]
     sorted[#sorted + 1] = math.abs(confidence) < math.huge and confidence or nil
   end
   table.sort(sorted)

@@ -71,11 +71,11 @@ local function chances_in(scored)
   if not positive then
     return chances, scored.y
   end
-  local is_true = core.matrix.look_up(scored.y - (positive - 1), { { 1 } }, 0)
+  local is_true = core.matrix.look_up(scored.y, core.matrix.at_least(core.matrix.range(1, positive), positive), 0)
   for row in next, unseen_in(scored) do
     is_true:set(row, 1, 0)
   end
-  return chances:select_columns { positive }, is_true
+  return probabilities.of_class(chances, positive), is_true
 end
 
 ---@param name string a goal's

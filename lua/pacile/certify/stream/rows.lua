@@ -79,7 +79,7 @@ end
 ---@param batch pacile.Batch
 ---@return integer
 local function total_of(batch)
-  local placed = core.digest.add_rows(batch.digests:copy(), batch.positions)
+  local placed = batch.digests + batch.positions
   local names = batch.data.groups or batch.data.time
   return core.digest.total(names and core.digest.add_rows(placed, digest.names(names)) or placed)
 end

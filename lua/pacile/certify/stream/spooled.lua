@@ -19,15 +19,15 @@ return function(rows)
     parts.schema, parts.warnings, parts.topics = nil, nil, nil
     parts.x = width > MOST_DENSE_COLUMNS and 3 * parts.x:count_nonzero() < size * width and parts.x:to_sparse()
       or parts.x
-    records[#records + 1] = rows.spool:add(packing.pack { parts, batch.digests, batch.positions:get(1, 1) })
+    records[#records + 1] = rows.spool:add(packing.pack { parts, batch.positions:get(1, 1) })
   end
   local function each(_, stage, visit)
     local done = 0
     for _, record in ipairs(records) do
       report_progress(rows.progress, stage, done, count)
-      local parts, digests, first = table.unpack(packing.unpack(rows.spool:read(record)))
+      local parts, first = table.unpack(packing.unpack(rows.spool:read(record)))
       parts.schema, done = schema, done + parts.x:shape()
-      visit { data = dataset.wrap(parts), digests = digests, positions = core.matrix.range(first, (parts.x:shape())) }
+      visit { data = dataset.wrap(parts), positions = core.matrix.range(first, (parts.x:shape())) }
     end
   end
   local function claim_warnings()

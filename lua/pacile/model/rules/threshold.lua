@@ -43,8 +43,8 @@ return check.merge(decoder, {
     if not rule.positive then
       return core.matrix.at_least(chances, thresholds or rule.threshold)
     end
-    local reaches = core.matrix.at_least(chances:select_columns { rule.positive }, thresholds or rule.threshold)
-    if select(2, chances:shape()) == 2 then
+    local reaches = core.matrix.at_least(probabilities.of_class(chances, rule.positive), thresholds or rule.threshold)
+    if select(2, chances:shape()) <= 2 then
       return core.matrix.look_up(reaches, { { rule.positive } }, 3 - rule.positive)
     end
     local outputs = reaches:column(1)

@@ -64,7 +64,7 @@ return function(model)
   for _, name in ipairs(not schema.given and schema.ignored or {}) do
     ignored[#ignored + 1] = not is_listed[name] and name or nil
   end
-  ignored[#ignored + 1] = schema.by_only and schema.by
+  ignored[#ignored + 1] = schema.by_only
   for _, member in ipairs(state.report.members or {}) do
     learners[member.name] = true
   end
