@@ -1,6 +1,7 @@
 #include "core/parser.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 #include "core/link.h"
 
@@ -39,8 +40,8 @@ static uint32_t arc_slots(pc_sentence sentence, size_t head, size_t word, const 
   const uint32_t side = head > word,
                  reach = 2 + side * DISTANCES + distance_class(side ? head - word : word - head);
   for (size_t t = 0; t < templates; t++) {
-    slots[2 * t] = above[t] + below[t] + side;
-    slots[2 * t + 1] = above[t] + below[t] + reach;
+    slots[t] = above[t] + below[t] + side;
+    slots[templates + t] = above[t] + below[t] + reach;
   }
   for (size_t k = 0; k < passed->count; k++)
     slots[2 * templates + k] = above[0] + below[0] + passed->kinds[k] + 2 * passed->counts[k] + side;
@@ -50,6 +51,7 @@ static uint32_t arc_slots(pc_sentence sentence, size_t head, size_t word, const 
 static double sum_weights(pc_parser parser, const uint32_t *slots, size_t count, uint32_t offset) {
   if (parser.packed) {
     int32_t sum = 0;
+#pragma GCC unroll 4
     for (size_t k = 0; k < count; k++)
       sum += parser.packed[(slots[k] + offset) & parser.mask];
     return (double)sum / PC_PARSER_UNIT;
@@ -75,7 +77,7 @@ void pc_head_chances(pc_parser parser, pc_sentence sentence, size_t word, pc_arc
     for (size_t distance = 1; distance <= (side ? sentence.words - word : word); distance++) {
       size_t head = side ? word + distance : word - distance;
       work.counts[head] = arc_slots(sentence, head, word, &passed, work.slots + head * most);
-      for (size_t k = 0; parser.packed && k < 2 * sentence.templates; k += 2)
+      for (size_t k = 0; parser.packed && k < sentence.templates; k++)
         __builtin_prefetch(parser.packed + (work.slots[head * most + k] & parser.mask));
       pass(&passed, sentence.keys[head * width + width - 1]);
     }
@@ -95,8 +97,24 @@ void pc_learn_head(pc_parser parser, pc_sentence sentence, size_t head, pc_arc_w
 }
 
 size_t pc_label_chances(pc_parser parser, pc_relation relation, double *chances) {
-  for (size_t label = 0; label < relation.labels; label++)
+  enum { RUN = 16 };
+  bool are_runs = parser.packed;
+  for (size_t k = 0; are_runs && k < relation.count; k++) {
+    are_runs = (relation.keys[k] & parser.mask) + relation.labels + RUN <= parser.mask;
+    __builtin_prefetch(parser.packed + (relation.keys[k] & parser.mask));
+    __builtin_prefetch(parser.packed + ((relation.keys[k] + relation.labels) & parser.mask));
+  }
+  for (size_t label = 0; !are_runs && label < relation.labels; label++)
     chances[label] = sum_weights(parser, relation.keys, relation.count, (uint32_t)label);
+  /* A key's weights for the labels lie side by side, unless they wrap around the end. */
+  for (size_t first = 0; are_runs && first < relation.labels; first += RUN) {
+    int32_t sums[RUN] = {0};
+    for (size_t k = 0; k < relation.count; k++)
+      for (size_t label = 0; label < RUN; label++)
+        sums[label] += parser.packed[(relation.keys[k] & parser.mask) + first + label];
+    for (size_t label = 0; label < RUN && first + label < relation.labels; label++)
+      chances[first + label] = (double)sums[label] / PC_PARSER_UNIT;
+  }
   pc_link_row(PC_SOFTMAX, chances, relation.labels);
   size_t best = 0;
   for (size_t label = 1; label < relation.labels; label++)

@@ -51,8 +51,8 @@ local function trees(path)
     local data, learner = assert(pacile.data.read(path:format("train"), options)), pacile.learner.auto {}
     local training, model = timed(1, learner.fit, learner, data)
     local test = assert(pacile.data.read(path:format("test"), { like = model }))
-    local predicting, outputs = timed(3, model.predict, model, test)
-    print(("The %s trains in %.2f s, and predicts in %.3f s"):format(data.trees and "parser" or "chain", training,
+    local predicting, outputs = timed(11, model.predict, model, test)
+    print(("The %s trains in %.2f s, and predicts in %.4f s"):format(data.trees and "parser" or "chain", training,
       predicting))
     local words, attached, labelled = 0, 0, 0
     for row, tree in ipairs(test.trees or {}) do

@@ -43,6 +43,18 @@ end
 parser.arc_keys = keys_by(features.arc_keys, features.arc_atoms)
 parser.relation_keys = keys_by(features.relation_keys, features.relation_atoms)
 
+---@param of_tree number[][]
+---@param atoms pacile.Matrix of the root and the words
+---@param heads integer[]
+---@return pacile.Matrix the atoms of each word's relation
+function parser.relation_atoms(of_tree, atoms, heads)
+  local places = {}
+  for word, head in ipairs(heads) do
+    places[word] = head + 1
+  end
+  return matrix.join { of_tree, atoms:select_rows(places), matrix.slice(atoms, 2, #heads + 1) }
+end
+
 ---@param head pacile.Parser
 function parser.validate(head, _, loss, schema)
   local columns = schema.sequences
@@ -55,12 +67,14 @@ end
 
 ---@param head pacile.Parser
 function parser.scores(head, _, raw)
-  local model, parses = { labels = head.labels }, {}
+  local model, parses, words = { labels = head.labels }, {}, nil
   function model.heads(atoms)
-    return core.parser.heads(head.bytes, parser.arc_keys(atoms)):to_table()
+    words = matrix.new(atoms)
+    return core.parser.heads(head.bytes, parser.arc_keys(words)):to_table()
   end
-  function model.relations(atoms)
-    return core.parser.labels(head.bytes, parser.relation_keys(atoms), #head.labels):to_table()
+  function model.relations(of_tree, _, heads)
+    local keys = parser.relation_keys(parser.relation_atoms(of_tree, words, heads))
+    return core.parser.labels(head.bytes, keys, #head.labels):to_table()
   end
   for row, sequence in ipairs(raw.sequences[1]) do
     if #sequence > features.MOST_WORDS then

@@ -49,7 +49,7 @@ end
 local function example_of(sequence, tree, numbers)
   local atoms, tags = features.atoms(sequence)
   local example = { atoms = matrix.new(atoms), heads = {}, labels = {} }
-  example.relations = numbers and matrix.new(features.relations(atoms, tags, tree))
+  example.relations = numbers and parser.relation_atoms(features.relations(atoms, tags, tree), example.atoms, tree)
   for word, head in ipairs(tree) do
     example.heads[word], example.labels[word] = head + 1, numbers and numbers[tree.labels[word]]
   end

@@ -157,7 +157,7 @@ function features.atoms(sequence)
       marker = marker ~= 0 and tags[place] ~= "CCONJ" and opening == 0 and mixed(marker, row[LEMMA]) or row[LEMMA]
       opening = 0
     else
-      marker, opening, before, seen = 0, 0, row[KIND], {}
+      marker, opening, before, seen = 0, 0, row[KIND], next(seen) and {} or seen
     end
   end
   for place = #sequence, 1, -1 do
@@ -169,7 +169,7 @@ end
 ---@param rows number[][] from `atoms`
 ---@param tags string[]
 ---@param heads integer[]
----@return number[][] for each word: the tree's atoms, its head's and its own
+---@return number[][] the tree's atoms of each word. A relation's are those, then the head's, then the word's own
 function features.relations(rows, tags, heads)
   local cases, children, seen, all = {}, {}, {}, {}
   for word, head in ipairs(heads) do
@@ -180,16 +180,8 @@ function features.relations(rows, tags, heads)
     end
   end
   for word, head in ipairs(heads) do
-    local above, own = rows[head + 1], rows[word + 1]
-    local row = { head > word and 1 or 2, math.min(math.abs(head - word), 5), cases[word] or 0,
+    all[word] = { head > word and 1 or 2, math.min(math.abs(head - word), 5), cases[word] or 0,
       children[word] or 0, children[head] or 0, cases[head] or 0, head > 0 and rows[heads[head] + 1][TAG] or 0 }
-    for atom = 1, ATOM_COUNT do
-      row[TREE_COUNT + atom] = above[atom]
-    end
-    for atom = 1, ATOM_COUNT do
-      row[TREE_COUNT + ATOM_COUNT + atom] = own[atom]
-    end
-    all[word] = row
   end
   return all
 end

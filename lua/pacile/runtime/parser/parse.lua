@@ -5,7 +5,8 @@ local features = require "pacile.runtime.parser.features"
 ---@class pacile.ParserModel
 ---@field labels? string[]
 ---@field heads fun(atoms: number[][]): number[][] each word's probability of each head, with the root's first
----@field relations fun(atoms: number[][]): number[][] each word's likeliest label, and its probability
+---Each word's likeliest label and its probability, from the tree's atoms and the words'.
+---@field relations fun(of_tree: number[][], atoms: number[][], heads: integer[]): number[][]
 
 ---@param model pacile.ParserModel
 ---@param sequence pacile.Sequence
@@ -19,7 +20,7 @@ return function(model, sequence)
   local atoms, tags = features.atoms(sequence)
   local chances, attached, labelled = model.heads(atoms), 0, 0
   local tree = best_tree(chances) --[[@as pacile.Tree]]
-  local relations = model.labels and model.relations(features.relations(atoms, tags, tree))
+  local relations = model.labels and model.relations(features.relations(atoms, tags, tree), atoms, tree)
   tree.labels = relations and {}
   for word = 1, #sequence do
     local chance = chances[word][tree[word] + 1]

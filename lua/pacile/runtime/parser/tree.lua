@@ -8,8 +8,9 @@ local function contract(graph, members)
     local own, own_entries = graph.gains[member], graph.entries[member]
     local chosen = own[graph.sources[member]]
     for source = 1, graph.size do
-      if not gains[source] or own[source] - chosen > gains[source] then
-        gains[source], entries[source] = own[source] - chosen, own_entries and own_entries[source] or member
+      local gain, most = own[source] - chosen, gains[source]
+      if not most or gain > most then
+        gains[source], entries[source] = gain, own_entries and own_entries[source] or member
       end
     end
     graph.within[member] = node
@@ -34,7 +35,7 @@ end
 
 -- Follows each node's best source until it meets the root's tree, and contracts each cycle on the way.
 local function grow(graph, node, root_cost)
-  local path, places = {}, {}
+  local path, places = graph.path, graph.places
   while not graph.is_rooted[node] do
     if places[node] then
       local members = {}
@@ -47,14 +48,14 @@ local function grow(graph, node, root_cost)
     places[node], graph.sources[node] = #path, best_source(graph, node, root_cost)
     node = graph.top[graph.sources[node]]
   end
-  for _, passed in ipairs(path) do
-    graph.is_rooted[passed] = true
+  for place = #path, 1, -1 do
+    graph.is_rooted[path[place]], path[place] = true, nil
   end
 end
 
 local function best_forest(gains, root_cost)
   local graph = { size = #gains + 1, gains = { {} }, entries = {}, sources = {}, within = {}, top = { 1 },
-    is_rooted = { true } }
+    is_rooted = { true }, path = {}, places = {} }
   for word, own in ipairs(gains) do
     graph.gains[word + 1], graph.top[word + 1] = own, word + 1
   end

@@ -81,9 +81,14 @@ return function(parser)
     return chances
   end
 
-  function model.relations(atoms)
+  function model.relations(of_tree, atoms, heads)
     local chances = {}
-    for word, own in ipairs(atoms) do
+    for word, own in ipairs(of_tree) do
+      for _, part in ipairs { atoms[heads[word] + 1], atoms[word + 1] } do
+        for _, atom in ipairs(part) do
+          own[#own + 1] = atom
+        end
+      end
       local keys, scores = keys_of(own, features.relation_keys, size), {}
       for label = 1, #parser.labels do
         local sum = 0
