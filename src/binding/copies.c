@@ -1,6 +1,9 @@
 /* Sketches of rows, as the rows of a matrix, and an index that finds copies among them. */
 #include "core/copies.h"
 
+#include <math.h>
+#include <string.h>
+
 #include "binding/parts.h"
 
 static const char INDEX[] = "pacile.sketch_index";
@@ -43,16 +46,21 @@ static int sign(lua_State *L) {
   return 1;
 }
 
-/* neighbours(sketches, row, radius): the fields of a pc_neighbours. */
+/* neighbours(sketches, rows, radius): for each of those, the fields of a pc_neighbours, with plain distances.
+ */
 static int neighbours(lua_State *L) {
   const pc_matrix *sketches = check_sketches(L, 1);
-  size_t row = bind_check_size(L, 2, 1, sketches->rows, "the row") - 1;
-  pc_neighbours found = pc_find_neighbours(sketches, row, bind_check_finite(L, 3, "the radius"));
-  lua_pushinteger(L, (lua_Integer)found.nearest + 1);
-  lua_pushnumber(L, found.beyond);
-  lua_pushnumber(L, found.within);
-  lua_pushinteger(L, (lua_Integer)found.inside);
-  return 4;
+  double radius = bind_check_finite(L, 3, "the radius");
+  size_t count = 0, *rows = bind_check_indices(L, 2, sketches->rows, &count, "a row");
+  pc_neighbours *found = bind_scratch(L, count, sizeof *found);
+  double *out = bind_new_dense(L, count, 4)->values;
+  pc_find_neighbours(sketches, rows, count, radius, found);
+  for (size_t k = 0; k < count; k++) {
+    double fields[] = {(double)found[k].nearest + 1, sqrt(found[k].beyond), sqrt(found[k].within),
+                       (double)found[k].inside};
+    memcpy(out + 4 * k, fields, sizeof fields);
+  }
+  return 1;
 }
 
 /* in_line(sketches, first, second, on, near) */

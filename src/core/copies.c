@@ -5,12 +5,14 @@
 
 #include "core/digest.h"
 
+typedef double pair __attribute__((vector_size(16), aligned(8), may_alias));
+
 enum { SHINGLE_BYTES = 5, MOST_TRIED = 64 };
 
 /* A cell of the grid is this many radii wide, so that a band joins most pairs within the radius. */
 static const double CELL_RADII = 4;
 
-static const double SIGNS[4][2] = {{-1, -1}, {1, -1}, {-1, 1}, {1, 1}};
+static const pair SIGNS[4] = {{-1, -1}, {1, -1}, {-1, 1}, {1, 1}};
 
 void pc_project_rows(const pc_matrix *x, pc_scaling scaling, bool shuffled, pc_matrix *out) {
   for (size_t i = 0; i < x->rows; i++) {
@@ -26,10 +28,8 @@ void pc_project_rows(const pc_matrix *x, pc_scaling scaling, bool shuffled, pc_m
       double value = (is_missing ? scale != 0 : row.values[k] * scale) / sqrt(PC_PROJECTED);
       double *target =
           out->values + (shuffled ? (i + pc_mix(~feature) % x->rows) % x->rows : i) * PC_PROJECTED;
-      for (unsigned j = 0; j < PC_PROJECTED; j += 2, signs >>= 2) {
-        target[j] += value * SIGNS[signs & 3][0];
-        target[j + 1] += value * SIGNS[signs & 3][1];
-      }
+      for (unsigned j = 0; j < PC_PROJECTED; j += 2, signs >>= 2)
+        *(pair *)(target + j) += value * SIGNS[signs & 3];
     }
   }
 }
@@ -56,11 +56,13 @@ void pc_sign_text(const unsigned char *text, size_t length, double *signature) {
 
 /* It stops early, with some value above `enough`, if the projections are that far apart. */
 static inline double squared_distance(const double *a, const double *b, size_t width, double enough) {
-  enum { RUN = 4 };
+  enum { RUN = 8 };
   double numbers = 0;
   for (size_t j = 0; j < PC_PROJECTED && numbers <= enough; j += RUN) {
-    double gaps[RUN] = {a[j] - b[j], a[j + 1] - b[j + 1], a[j + 2] - b[j + 2], a[j + 3] - b[j + 3]};
-    numbers += (gaps[0] * gaps[0] + gaps[1] * gaps[1]) + (gaps[2] * gaps[2] + gaps[3] * gaps[3]);
+    const pair *left = (const pair *)(a + j), *right = (const pair *)(b + j);
+    pair gaps[] = {left[0] - right[0], left[1] - right[1], left[2] - right[2], left[3] - right[3]};
+    pair squares = (gaps[0] * gaps[0] + gaps[1] * gaps[1]) + (gaps[2] * gaps[2] + gaps[3] * gaps[3]);
+    numbers += squares[0] + squares[1];
   }
   if (width == PC_PROJECTED || numbers > enough)
     return numbers;
@@ -71,21 +73,31 @@ static inline double squared_distance(const double *a, const double *b, size_t w
   return texts > numbers ? texts : numbers;
 }
 
-pc_neighbours pc_find_neighbours(const pc_matrix *sketches, size_t row, double radius) {
-  size_t nearest = row, inside = 0, width = sketches->columns;
-  double beyond = INFINITY, within = 0;
-  for (size_t i = 0; i < sketches->rows; i++) {
-    double own =
-        squared_distance(sketches->values + row * width, sketches->values + i * width, width, beyond);
-    if (own <= radius * radius) {
-      within = fmax(within, own);
-      inside++;
-    } else if (own < beyond) {
-      beyond = own;
-      nearest = i;
+static void look_among(pc_matrix block, size_t first, const double *sketch, double limit,
+                       pc_neighbours *found) {
+  pc_neighbours best = *found;
+  for (size_t i = 0; i < block.rows; i++) {
+    double own = squared_distance(sketch, block.values + i * block.columns, block.columns, best.beyond);
+    if (own <= limit) {
+      best.within = fmax(best.within, own);
+      best.inside++;
+    } else if (own < best.beyond) {
+      best.beyond = own;
+      best.nearest = first + i;
     }
   }
-  return (pc_neighbours){nearest, inside, sqrt(beyond), sqrt(within)};
+  *found = best;
+}
+
+void pc_find_neighbours(const pc_matrix *sketches, const size_t *rows, size_t count, double radius,
+                        pc_neighbours *found) {
+  enum { CACHED_ROWS = 256 };
+  for (size_t k = 0; k < count; k++)
+    found[k] = (pc_neighbours){.nearest = rows[k], .beyond = INFINITY};
+  for (size_t first = 0; first < sketches->rows; first += CACHED_ROWS)
+    for (size_t k = 0; k < count; k++)
+      look_among(pc_row_range(sketches, first, pc_min_size(CACHED_ROWS, sketches->rows - first)), first,
+                 sketches->values + rows[k] * sketches->columns, radius * radius, found + k);
 }
 
 void pc_count_in_line(const pc_matrix *sketches, size_t first, size_t second, double on, double near,

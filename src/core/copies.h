@@ -23,14 +23,15 @@ void pc_project_rows(const pc_matrix *x, pc_scaling scaling, bool shuffled, pc_m
 /* Of the text's runs of five bytes, with ASCII letters in lower case. */
 void pc_sign_text(const unsigned char *text, size_t length, double *signature);
 
-/* Seen from one sketch: the nearest beyond a radius, which is itself if there is none, and the distance of
- * the furthest within it. */
+/* Seen from one sketch: the nearest beyond a radius, which is itself if there is none, and the squared
+ * distances of that and of the furthest within the radius. */
 typedef struct {
   size_t nearest, inside;
   double beyond, within;
 } pc_neighbours;
 
-pc_neighbours pc_find_neighbours(const pc_matrix *sketches, size_t row, double radius);
+void pc_find_neighbours(const pc_matrix *sketches, const size_t *rows, size_t count, double radius,
+                        pc_neighbours *found);
 
 /* Counts the other projections on the line through two, and then those near it. Seen from the first, the sine
  * of their angle is below `on`, or from there to `near`. */

@@ -258,6 +258,21 @@ function dataset.flattened(data)
   return flatten and dataset.wrap(flatten(dataset.parts(data))) or data
 end
 
+-- Wider rows than this may be mostly indicators of categories.
+local MOST_DENSE_COLUMNS = 16
+
+---The same data set, with a sparse x if that is much smaller.
+---@param data pacile.Data
+---@return pacile.Data
+function dataset.compacted(data)
+  local parts, rows, width = dataset.parts(data), data.x:shape()
+  if data.x:is_sparse() or width <= MOST_DENSE_COLUMNS or 3 * data.x:count_nonzero() >= rows * width then
+    return data
+  end
+  parts.x = data.x:to_sparse()
+  return dataset.wrap(parts)
+end
+
 ---These rows of a data set, which are in random order.
 ---@param data pacile.Data
 ---@param rows integer[]

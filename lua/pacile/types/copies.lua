@@ -11,8 +11,7 @@
 ---@class pacile.core.copies
 ---@field project fun(x: pacile.M, scaling: pacile.M, shuffled?: boolean): pacile.M by rows of scales and of features
 ---@field sign fun(texts: string[]): pacile.M
----The nearest row beyond the radius, and its distance; the greatest distance within the radius, and the rows there.
----@field neighbours fun(sketches: pacile.M, row: integer, radius: number): integer, number, number, integer
+---@field neighbours fun(sketches: pacile.M, rows: integer[], radius: number): pacile.M as `sketch.neighbours` reads it
 ---The other rows on the line through two, and those near it, by the sine of their angle.
 ---@field in_line fun(sketches: pacile.M, first: integer, second: integer, on: number, near: number): integer, integer
 ---@field index fun(sketches: pacile.M, radius: number): pacile.SketchIndex

@@ -4,21 +4,15 @@ local dataset = require "pacile.data.dataset"
 local packing = require "pacile.support.packing"
 local report_progress = require "pacile.support.progress"
 
--- Wider rows than this are mostly indicators of categories.
-local MOST_DENSE_COLUMNS = 16
-
 ---@param rows pacile.StreamedRows
 ---@return fun(batch: pacile.Batch) add each batch of one pass; all have the same columns
 ---@return pacile.Batches copy
 return function(rows)
   local records, count, schema = {}, 0, nil
   local function add(batch)
-    local parts = dataset.parts(batch.data)
-    local size, width = parts.x:shape()
-    schema, count = parts.schema, count + size
+    local parts = dataset.parts(dataset.compacted(batch.data))
+    schema, count = parts.schema, count + batch.data:size()
     parts.schema, parts.warnings, parts.topics = nil, nil, nil
-    parts.x = width > MOST_DENSE_COLUMNS and 3 * parts.x:count_nonzero() < size * width and parts.x:to_sparse()
-      or parts.x
     records[#records + 1] = rows.spool:add(packing.pack { parts, batch.positions:get(1, 1) })
   end
   local function each(_, stage, visit)

@@ -7,7 +7,6 @@ local dataset = require "pacile.data.dataset"
 local digest = require "pacile.data.digest"
 local groups = require "pacile.data.groups"
 local interpolated = require "pacile.data.copies.interpolated"
-local report_progress = require "pacile.support.progress"
 local sketch = require "pacile.data.copies.sketch"
 
 local detect = {}
@@ -78,9 +77,13 @@ local function test(search, pairs_found, radius, share)
   local apart, within, beyond = disagreement_in(search.data), {}, {}
   local size_of, whole_classes = class_sizes(search.data), 0
   local between_copies, between_neighbours, worse, better = 0, 0, 0, 0
-  for index, pair in ipairs(table.move(pairs_found, 1, MOST_PAIRS, 1, {})) do
-    report_progress(index % 50 == 0 and search.progress or nil, "looking for copies", index)
-    local neighbour, distance, width, inside = core.copies.neighbours(search.sketches, pair.row, radius)
+  local tested, rows = table.move(pairs_found, 1, MOST_PAIRS, 1, {}), {}
+  for index, pair in ipairs(tested) do
+    rows[index] = pair.row
+  end
+  local around = sketch.neighbours(search.sketches, rows, radius, search.progress)
+  for index, pair in ipairs(tested) do
+    local neighbour, distance, width, inside = around(index)
     local own, other = apart(pair.row, pair.copy), apart(pair.row, neighbour)
     between_copies, between_neighbours = between_copies + own, between_neighbours + other
     worse, better = worse + (own > other and 1 or 0), better + (own < other and 1 or 0)
@@ -153,10 +156,10 @@ end
 ---@param progress? pacile.ProgressFunction
 ---@return pacile.Pair[]
 local function nearest_rows(sketches, count, progress)
-  local found = {}
-  for row = 1, math.min(count, (sketches:shape())) do
-    report_progress(row % 50 == 0 and progress or nil, "looking for copies", row)
-    local copy, distance = core.copies.neighbours(sketches, row, sketch.EXACT)
+  local rows, found = batch.range(1, math.min(count, (sketches:shape()))), {}
+  local around = sketch.neighbours(sketches, rows, sketch.EXACT, progress)
+  for row in ipairs(rows) do
+    local copy, distance = around(row)
     found[row] = { row = row, copy = copy, distance = distance }
   end
   return found

@@ -33,7 +33,7 @@ local function sample_by_content(rows, most)
     local drawn = whole or sample:finish(rows)
     local chosen = drawn and (rows_of and rows_of(drawn) or batch.range(1, drawn.data:size())) or {}
     chosen = whole and batch.select(chosen, batch.order(batch.select(draws(whole):column(1), chosen))) or chosen
-    return drawn and chosen[1] and drawn.data:select(chosen)
+    return drawn and chosen[1] and dataset.compacted(drawn.data):select(chosen)
   end
 end
 

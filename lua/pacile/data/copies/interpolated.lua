@@ -1,5 +1,6 @@
 -- Finds a class that was oversampled by interpolation, as by SMOTE. Each new row then lies on the line between two
 -- others of its class. Measurements on a curve or a plane line up too, but they have far more rows near the line.
+local batch = require "pacile.math.batch"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local sketch = require "pacile.data.copies.sketch"
@@ -30,8 +31,10 @@ end
 ---@param scaling pacile.Matrix
 local function count_lines(x, scaling)
   local sketches, lines = core.copies.project(x, scaling), 0
-  for row = 1, math.min(PROBES, (x:shape())) do
-    local nearest = core.copies.neighbours(sketches, row, sketch.EXACT)
+  local rows = batch.range(1, math.min(PROBES, (x:shape())))
+  local around = sketch.neighbours(sketches, rows, sketch.EXACT)
+  for row in ipairs(rows) do
+    local nearest = around(row)
     if differ_freely(x, row, nearest) then
       local on, near = core.copies.in_line(sketches, row, nearest, ON, NEAR)
       lines = lines + (near <= NEAR_FOR_EACH * (on - 1) and 1 or 0)

@@ -4,6 +4,7 @@ local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
+local report_progress = require "pacile.support.progress"
 
 local matrix = core.matrix
 
@@ -11,6 +12,7 @@ local sketch = {}
 
 -- Columns beyond these are compared as they are.
 local MOST_SCALED = 1 << 16
+local TOGETHER = 15
 
 ---What makes two rows copies of each other.
 ---@class pacile.Likeness
@@ -34,6 +36,28 @@ function sketch.of(data, scaling)
     end
   end
   return texts[1] and matrix.join { numbers, core.copies.sign(texts) } or numbers
+end
+
+---What lies around a row: the nearest beyond a radius, and its distance; the greatest distance within the radius, and
+---how many rows are there.
+---@alias pacile.Neighbours fun(place: integer): integer, number, number, number
+
+---Each search is a pass over the sketches, so it looks from several of the rows at once.
+---@param sketches pacile.Matrix
+---@param rows integer[]
+---@param radius number
+---@param progress? pacile.ProgressFunction
+---@return pacile.Neighbours to call with each place among the rows in turn
+function sketch.neighbours(sketches, rows, radius, progress)
+  local found
+  return function(place)
+    if place % TOGETHER == 1 then
+      report_progress(progress, "looking for copies", place - 1, #rows)
+      found = core.copies.neighbours(sketches, batch.slice(rows, place, math.min(place + TOGETHER - 1, #rows)), radius)
+    end
+    local fields = found:row((place - 1) % TOGETHER + 1)
+    return math.floor(fields[1]), table.unpack(fields, 2)
+  end
 end
 
 ---For each row, the first that is within the radius of it, which may be itself.

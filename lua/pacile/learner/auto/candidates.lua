@@ -111,7 +111,7 @@ function candidates.forest(whole, columns, least_rows)
         bins = 255,
         compact = true,
         most_bytes = is_final and most_bytes or most_bytes / 4,
-        most_visits = is_final and most_visits or most_visits / 10,
+        most_visits = is_final and most_visits or most_visits / 20,
       })
     end,
     seconds = function()

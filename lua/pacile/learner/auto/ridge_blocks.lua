@@ -12,6 +12,8 @@ local linear, matrix = core.linear, core.matrix
 
 -- Rows are held out together in runs of whole groups, of about the first size. A group beyond the second is cut.
 local RUN_ROWS, MOST_RUN_ROWS = 100, 1000
+-- Each solve reads the whole factor, so runs share one until they have this many rows.
+local SOLVED_ROWS = 400
 -- A row that alone decides a weight has a leverage of 1, which rounding could exceed.
 local SLACK = 1e-9
 
@@ -30,12 +32,11 @@ end
 
 ---Without some rows, their residuals r grow to (I − H)⁻¹ r, where H is their block of the hat matrix.
 ---@param residuals pacile.Matrix
----@param centred pacile.Matrix their features, less the mean
----@param factor pacile.Matrix of the system
+---@param solved pacile.Matrix their features, less the mean, times the inverse of the system's factor
 ---@param rows integer in the fit
 ---@return pacile.Matrix
-local function left_out(residuals, centred, factor, rows)
-  local hat = linear.gram(linear.triangular_solve(factor, centred, false)) + 1 / rows
+local function left_out(residuals, solved, rows)
+  local hat = linear.gram(solved) + 1 / rows
   return system.cholesky_solve(hat:scale(-1), 1 + SLACK, residuals:transpose()):transpose()
 end
 
@@ -48,15 +49,21 @@ return function(sample, features)
   local sums = moments.add_features(nil, features, sample, fold and fold.train)
   local solve = system.solver(system.from_moments(fold and moments.copy(sums) or sums, true), last_step)
 
-  local function estimate(penalty, rows)
-    local fit, factor = solve(penalty)
+  local function estimate(penalty, first, ends)
+    local rows, fit, factor = batch.slice(sample.scored, first, ends[#ends]), solve(penalty)
     local x = steps.apply(features, sample.x:select_rows(rows))
     local predicted = matrix.add_row(matrix.product(x, fit.weights, "b"), fit.intercept)
     if fold then
       return predicted
     end
-    local targets = sample.targets:select_rows(rows)
-    return targets - left_out(targets - predicted, matrix.add_row(x:to_dense(), -fit.means), factor, sample.rows)
+    local targets, parts = sample.targets:select_rows(rows), {}
+    local residuals = targets - predicted
+    local solved = linear.triangular_solve(factor, matrix.add_row(x:to_dense(), -fit.means), false)
+    for run, last in ipairs(ends) do
+      local from, to = (ends[run - 1] or first - 1) - first + 2, last - first + 1
+      parts[run] = left_out(matrix.slice(residuals, from, to), matrix.slice(solved, from, to), sample.rows)
+    end
+    return targets - matrix.stack(parts)
   end
 
   return {
@@ -64,8 +71,11 @@ return function(sample, features)
       local parts = {}
       while first <= final do
         report_progress(sample.progress, "scoring held-out rows", first - 1, final)
-        local last = end_of_run(sample, first, final)
-        parts[#parts + 1], first = estimate(penalty, batch.slice(sample.scored, first, last)), last + 1
+        local ends = {}
+        repeat
+          ends[#ends + 1] = end_of_run(sample, (ends[#ends] or first - 1) + 1, final)
+        until ends[#ends] >= math.min(final, first + SOLVED_ROWS - 1)
+        parts[#parts + 1], first = estimate(penalty, first, ends), ends[#ends] + 1
       end
       return matrix.stack(parts)
     end,
