@@ -20,7 +20,9 @@ size_t pc_vocabulary_bytes(size_t columns) {
 pc_vocabulary pc_new_vocabulary(void *memory, size_t word_columns, const double *weights, size_t columns) {
   memset(memory, 0, pc_vocabulary_bytes(columns));
   pc_vocabulary vocabulary = {
-      word_columns, columns, memcpy(memory, weights, columns * sizeof *weights), 0, 0, 0};
+      word_columns, columns, memcpy(memory, weights, columns * sizeof *weights), 0, 0, 0, {0}};
+  for (int tally = 1; tally < PC_USUAL_TALLIES; tally++)
+    vocabulary.factors[tally] = 1 + log(tally);
   vocabulary.present = (uint64_t *)(vocabulary.weights + columns);
   vocabulary.present_words = vocabulary.present + words_for(columns);
   vocabulary.tallies = (uint32_t *)(vocabulary.present_words + words_for(words_for(columns)));
@@ -82,6 +84,7 @@ static void mark_tallied(const pc_vocabulary *vocabulary, pc_trie *trie) {
     if (node->value == 0)
       continue;
     uint32_t column = node->value - 1;
+    __builtin_prefetch(vocabulary->weights + column);
     vocabulary->tallies[column] = node->tally;
     vocabulary->present[column / BITS] |= (uint64_t)1 << column % BITS;
     vocabulary->present_words[column / BITS / BITS] |= (uint64_t)1 << column / BITS % BITS;
@@ -121,7 +124,8 @@ size_t pc_weigh_tallied(const pc_vocabulary *vocabulary, pc_trie *trie, uint32_t
   size_t count = list_marked(vocabulary, columns), words = 0;
   for (size_t k = 0; k < count; k++) {
     uint32_t tally = vocabulary->tallies[columns[k]];
-    values[k] = (tally == 1 ? 1 : 1 + log(tally)) * vocabulary->weights[columns[k]];
+    values[k] = (tally < PC_USUAL_TALLIES ? vocabulary->factors[tally] : 1 + log(tally)) *
+                vocabulary->weights[columns[k]];
     words += columns[k] < vocabulary->word_columns;
   }
   double parts = words > 0 && words < count ? 2 : 1;

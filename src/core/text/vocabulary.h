@@ -11,12 +11,15 @@
 #include "core/matrix.h"
 #include "core/text/tokenizer.h"
 
+enum { PC_USUAL_TALLIES = 32 };
+
 typedef struct {
   size_t word_columns, columns;
   double *weights;
   /* Working space: a bit for each column and one for each word of those, all zero between texts. */
   uint64_t *present, *present_words;
   uint32_t *tallies;
+  double factors[PC_USUAL_TALLIES]; /* 1 + ln n */
 } pc_vocabulary;
 
 size_t pc_vocabulary_bytes(size_t columns);
