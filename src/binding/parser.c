@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "binding/parts.h"
+#include "core/arborescence.h"
 
 static const char TRAINER[] = "pacile.parser_trainer";
 
@@ -69,6 +70,29 @@ static int heads(lua_State *L) {
   return 1;
 }
 
+/* tree(chances): the heads of the best tree, and the probability of each. */
+static int tree(lua_State *L) {
+  const pc_matrix *chances = bind_check_dense(L, 1, "the probabilities");
+  size_t words = pc_min_size(chances->rows, MOST_WORDS), size = words + 1;
+  bind_check_shape(L, chances, words, size, "the probabilities");
+  pc_tree_work work = {0};
+  work.nodes = bind_scratch(L, 2 * size, sizeof *work.nodes);
+  work.gains = bind_scratch(L, size * size, sizeof *work.gains);
+  work.entries = bind_scratch(L, size * (size + 2), sizeof *work.entries);
+  work.path = work.entries + size * size;
+  uint32_t *found = work.path + size;
+  lua_createtable(L, (int)words, 1);
+  lua_createtable(L, (int)words, 0);
+  pc_best_tree(chances, work, found);
+  for (size_t word = 0; word < words; word++) {
+    lua_pushinteger(L, found[word]);
+    lua_rawseti(L, -3, (lua_Integer)word + 1);
+    lua_pushnumber(L, chances->values[word * size + found[word]]);
+    lua_rawseti(L, -2, (lua_Integer)word + 1);
+  }
+  return 2;
+}
+
 /* labels(weights, keys, count [, answers]): each word's likeliest label, and its probability. It learns
  * likewise. */
 static int labels(lua_State *L) {
@@ -113,7 +137,7 @@ static int pack(lua_State *L) {
 void bind_open_parser(lua_State *L) {
   static const luaL_Reg methods[] = {{"pack", pack}, {NULL, NULL}};
   static const luaL_Reg functions[] = {
-      {"heads", heads}, {"labels", labels}, {"trainer", new_trainer}, {NULL, NULL}};
+      {"heads", heads}, {"tree", tree}, {"labels", labels}, {"trainer", new_trainer}, {NULL, NULL}};
   bind_register_type(L, TRAINER, methods);
   luaL_newlib(L, functions);
 }

@@ -1,4 +1,5 @@
 local best_tree = require "pacile.runtime.parser.tree"
+local core = require "pacile.core"
 local expect = require "tests.support.expect"
 local json = require "tests.support.json"
 local pacile = require "pacile"
@@ -56,6 +57,18 @@ describe("the parser", function()
       local heads = best_tree(gains)
       assert.is_true(#heads == words and is_tree(heads))
       expect.close(most_gain(gains, {}), gain_of(heads, gains), 1e-12)
+      assert.same(heads, (core.parser.tree(gains)))
+    end
+  end)
+
+  it("decodes long sentences in an export as in the library, ties included", function()
+    local rng = pacile.rng(2)
+    for words = 6, 60 do
+      local gains = rng:uniform(words, words + 1)
+      gains = words % 2 == 0 and gains or core.matrix.at_least(gains, 0.7)
+      local heads = core.parser.tree(gains)
+      assert.is_true(is_tree(heads))
+      assert.same(best_tree(gains:to_table()), heads)
     end
   end)
 

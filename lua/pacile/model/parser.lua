@@ -70,7 +70,7 @@ function parser.scores(head, _, raw)
   local model, parses, words = { labels = head.labels }, {}, nil
   function model.heads(atoms)
     words = matrix.new(atoms)
-    return core.parser.heads(head.bytes, parser.arc_keys(words)):to_table()
+    return core.parser.tree(core.parser.heads(head.bytes, parser.arc_keys(words)))
   end
   function model.relations(of_tree, _, heads)
     local keys = parser.relation_keys(parser.relation_atoms(of_tree, words, heads))

@@ -56,9 +56,10 @@ local Decoder = {}
 ---@param numbers? pacile.Matrix
 ---@param method pacile.Decoding
 ---@param names string[]
+---@param only_tags? boolean which is faster, and gives no loss
 ---@return string[] tags
 ---@return number loss that the chain expects of them
-function Decoder:decode(length, columns, own, numbers, method, names) end
+function Decoder:decode(length, columns, own, numbers, method, names, only_tags) end
 
 ---@class pacile.core.chain
 ---@field dictionary fun(): pacile.ChainDictionary

@@ -9,4 +9,5 @@
 ---@class pacile.core.parser
 ---@field trainer fun(bits: integer): pacile.ParserTrainer
 ---@field heads fun(weights: string|pacile.ParserTrainer, keys: pacile.M, answers?: integer[]): pacile.M
+---@field tree fun(chances: pacile.M): integer[], number[]
 ---@field labels fun(weights: string|pacile.ParserTrainer, keys: pacile.M, count: integer, y?: integer[]): pacile.M

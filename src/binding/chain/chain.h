@@ -3,7 +3,7 @@
 #define PACILE_BINDING_CHAIN_CHAIN_H
 
 #include "binding/binding.h"
-#include "core/chain/dictionary.h"
+#include "core/chain/features.h"
 #include "core/chain/weights.h"
 
 #define BIND_DICTIONARY "pacile.chain.dictionary"
@@ -25,10 +25,20 @@ void bind_reserve_features(lua_State *L, int index, size_t features, size_t word
 const bind_example *bind_check_example(lua_State *L, int index, const pc_dictionary *dictionary,
                                        const pc_weights *weights);
 
+/* The features that a short word has by itself, which fill a cache line with it. */
+typedef struct {
+  char bytes[15];
+  uint8_t length;
+  uint32_t features[PC_WORD_KEYS];
+} bind_known_word;
+
+enum { BIND_KNOWN_WORDS = 1 << 13 };
+
 /* Finished weights, and the dictionary that numbers their features. */
 typedef struct {
   pc_dictionary *dictionary;
   pc_weights weights;
+  bind_known_word *words; /* the latest with each hash */
 } bind_tagger;
 
 typedef struct {

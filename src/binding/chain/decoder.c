@@ -102,14 +102,18 @@ static int marginals(lua_State *L) {
 
 enum { BY_TOKENS, BY_PATH, BY_SPANS };
 
-/* Returns the loss to expect. */
-static double find_path(const decoder *self, const pc_lattice *lattice, int method, uint32_t *path) {
+/* Returns the loss to expect, unless only the tags are wanted. */
+static double find_path(const decoder *self, const pc_lattice *lattice, int method, bool only_tags,
+                        uint32_t *path) {
   const pc_graph *graph = &self->graph;
   if (method == BY_PATH) {
     memcpy(lattice->forward, lattice->potentials, lattice->length * graph->stride * sizeof(double));
     pc_best_path(graph, &self->grammar, lattice->forward, lattice->length, path);
   }
-  pc_forward_backward(graph, lattice, 0);
+  pc_forward(graph, lattice);
+  if (only_tags && method == BY_TOKENS && pc_find_dominant_path(graph, &self->grammar, lattice, path))
+    return 0;
+  pc_backward(graph, lattice);
   if (method == BY_PATH)
     return 1 - pc_path_probability(graph, lattice, path);
   return (method == BY_TOKENS ? pc_decode_tokens : pc_decode_spans)(graph, &self->grammar, lattice, path);
@@ -118,7 +122,8 @@ static double find_path(const decoder *self, const pc_lattice *lattice, int meth
 static int decode(lua_State *L) {
   static const char *const methods[] = {"tokens", "path", "spans", NULL};
   decoder *self = luaL_checkudata(L, 1, DECODER);
-  enum { METHOD = 6, NAMES, PATH = 9 };
+  enum { METHOD = 6, NAMES, ONLY_TAGS, PATH = 9 };
+  bool only_tags = lua_toboolean(L, ONLY_TAGS);
   int method = luaL_checkoption(L, METHOD, NULL, methods);
   luaL_checktype(L, NAMES, LUA_TTABLE);
   bind_short_sequence space;
@@ -126,12 +131,14 @@ static int decode(lua_State *L) {
   lua_createtable(L, (int)example.length, 0);
   pc_lattice lattice = borrow_lattice(L, self, &example);
   uint32_t *path = (uint32_t *)(lattice.marginals + lattice.length * self->graph.stride);
-  double loss = find_path(self, &lattice, method, path);
+  double loss = find_path(self, &lattice, method, only_tags, path);
   for (size_t t = 0; t < lattice.length; t++) {
     lua_rawgeti(L, NAMES, (lua_Integer)path[t] + 1);
     lua_rawseti(L, PATH, (lua_Integer)t + 1);
   }
   lua_pushvalue(L, PATH);
+  if (only_tags)
+    return 1;
   lua_pushnumber(L, fmin(fmax(loss, 0), 1));
   return 2;
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "binding/chain/chain.h"
-#include "core/chain/features.h"
 #include "core/chain/lattice.h"
 
 enum { SLOTS = 1, ENTRIES };
@@ -69,6 +68,7 @@ typedef struct {
   size_t filled; /* of each token's features */
   size_t waiting;
   pc_key *keys;
+  bind_known_word *words; /* a tagger's */
 } encoding;
 
 static void look_up(encoding *job) {
@@ -105,17 +105,43 @@ static void push_list(lua_State *L, int lists, size_t k, const char *what) {
     bind_error(L, "%s must be lists of strings, not %s", what, luaL_typename(L, -1));
 }
 
-static void add_places_and_words(encoding *job, bool has_words) {
-  size_t count = PC_PLACE_KEYS + (has_words ? PC_WORD_KEYS : 0);
-  for (size_t t = 0, length = 0; t < job->example.length; t++) {
-    pc_key *keys = new_keys(job, t, 0, count);
-    pc_place_keys(t, job->example.length, keys);
-    if (has_words) {
-      const char *word = string_at(job->L, LIST, t, &length, "token");
-      pc_word_keys(word, length, keys + PC_PLACE_KEYS);
-    }
+/* Where a tagger keeps this word, if it keeps such words. */
+static bind_known_word *place_of_word(const encoding *job, const char *word, size_t length) {
+  if (!job->words || length == 0 || length > sizeof job->words->bytes)
+    return NULL;
+  uint32_t hash = 0;
+  for (size_t k = 0; k < length; k++)
+    hash = hash * 31 + (unsigned char)word[k];
+  return job->words + (hash * 0x9E3779B1U >> 16) % BIND_KNOWN_WORDS;
+}
+
+static void add_word(encoding *job, size_t t) {
+  pc_key *keys = new_keys(job, t, PC_PLACE_KEYS, PC_WORD_KEYS);
+  uint32_t *features = keys->id;
+  size_t length = 0;
+  const char *word = string_at(job->L, LIST, t, &length, "token");
+  bind_known_word *known = place_of_word(job, word, length);
+  if (known && known->length == length && memcmp(known->bytes, word, length) == 0) {
+    memcpy(features, known->features, sizeof known->features);
+    job->waiting -= PC_WORD_KEYS;
+    return;
   }
-  job->filled += count;
+  pc_word_keys(word, length, keys);
+  if (known) {
+    look_up(job);
+    known->length = (uint8_t)length;
+    memcpy(known->bytes, word, length);
+    memcpy(known->features, features, sizeof known->features);
+  }
+}
+
+static void add_places_and_words(encoding *job, bool has_words) {
+  for (size_t t = 0; t < job->example.length; t++) {
+    pc_place_keys(t, job->example.length, new_keys(job, t, 0, PC_PLACE_KEYS));
+    if (has_words)
+      add_word(job, t);
+  }
+  job->filled += has_words ? PC_PLACE_KEYS + PC_WORD_KEYS : PC_PLACE_KEYS;
 }
 
 static void add_windows(encoding *job, unsigned name, pc_view view) {
@@ -264,6 +290,7 @@ static void check_number_count(lua_State *L, const pc_example *example, const pc
 pc_example bind_read_sequence(lua_State *L, const bind_tagger *tagger, bind_short_sequence *space) {
   encoding job = check_sequence(L, tagger->dictionary);
   check_number_count(L, &job.example, &tagger->weights);
+  job.words = tagger->words;
   size_t bytes = bytes_of(L, &job.example);
   if (bytes > sizeof *space)
     return fill(job, memset(bind_scratch(L, bytes, 1), 0, bytes));

@@ -7,7 +7,7 @@
 #include "core/chain/packed.h"
 #include "core/text/unicode.h"
 
-enum { DICTIONARY = BIND_WEIGHT_SLOTS + 1 };
+enum { DICTIONARY = BIND_WEIGHT_SLOTS + 1, WORDS };
 
 static int new_tagger(lua_State *L) {
   const double largest_weight = 1e6;
@@ -22,10 +22,11 @@ static int new_tagger(lua_State *L) {
   if (!pc_measure_packed(bytes, length, tags, &size))
     bind_error(L, "the chain's features are damaged");
   lua_settop(L, 2);
-  bind_tagger *out = bind_new_object(L, sizeof *out, DICTIONARY, BIND_TAGGER);
+  bind_tagger *out = bind_new_object(L, sizeof *out, WORDS, BIND_TAGGER);
   out->weights = (pc_weights){
       .tags = tags, .stride = pc_stride_for(tags), .features = size.features, .number_count = numbers->rows};
   bind_keep_weights(L, 3, size.cells, &out->weights);
+  out->words = bind_keep_zeros(L, 3, WORDS, BIND_KNOWN_WORDS, sizeof *out->words);
   pc_dictionary *dictionary = bind_new_dictionary(L);
   bind_reserve_features(L, 4, size.features, size.words);
   lua_setiuservalue(L, 3, DICTIONARY);

@@ -50,6 +50,26 @@ void pc_best_path(const pc_graph *graph, const pc_grammar *grammar, double *scor
   max_sum(graph, grammar, grammar->scored_steps, scores, length, path);
 }
 
+bool pc_find_dominant_path(const pc_graph *graph, const pc_grammar *grammar, const pc_lattice *lattice,
+                           uint32_t *path) {
+  const double dominant = 0.51;
+  size_t stride = graph->stride;
+  double probability = 1;
+  for (size_t t = lattice->length; t-- > 0;) {
+    /* P(y_t = i | the later tags) is forward[t][i] · factors[i][next] · scale. */
+    bool is_last = t + 1 == lattice->length;
+    size_t next = is_last ? 0 : path[t + 1], at = (t + 1) * stride + next, tag = 0;
+    const double *own = lattice->forward + t * stride, *factors = graph->reversed + next * stride;
+    double scale = probability * (is_last ? 1 : lattice->potentials[at] / lattice->forward[at]);
+    while (tag < graph->tags && !((probability = own[tag] * (is_last ? 1 : factors[tag]) * scale) > dominant))
+      tag++;
+    if (tag == graph->tags || (is_last ? grammar->end[tag] : grammar->steps[tag * stride + next]) != 0)
+      return false;
+    path[t] = (uint32_t)tag;
+  }
+  return grammar->start[path[0]] == 0;
+}
+
 double pc_path_probability(const pc_graph *graph, const pc_lattice *lattice, const uint32_t *path) {
   double probability = lattice->marginals[path[0]];
   for (size_t t = 1; t < lattice->length; t++)

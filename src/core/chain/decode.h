@@ -28,6 +28,11 @@ typedef struct {
 void pc_best_path(const pc_graph *graph, const pc_grammar *grammar, double *scores, size_t length,
                   uint32_t *path);
 
+/* After the forward pass alone: whether a legal path has well over half of the probability. Each of its tags
+ * then has too, so it is the path that pc_decode_tokens would find. */
+bool pc_find_dominant_path(const pc_graph *graph, const pc_grammar *grammar, const pc_lattice *lattice,
+                           uint32_t *path);
+
 /* These take a lattice after forward-backward. */
 
 double pc_path_probability(const pc_graph *graph, const pc_lattice *lattice, const uint32_t *path);

@@ -128,12 +128,24 @@ PC_INLINE void go_backward(const pc_graph *graph, const pc_lattice *lattice, dou
   }
 }
 
-static PC_CLONED void forward_backward(const pc_graph *graph, const pc_lattice *lattice, double negligible) {
+static PC_CLONED void forward(const pc_graph *graph, const pc_lattice *lattice, double negligible) {
   make_potentials(graph, lattice);
   go_forward(graph, lattice, negligible);
+}
+
+static PC_CLONED void backward(const pc_graph *graph, const pc_lattice *lattice, double negligible) {
   go_backward(graph, lattice, negligible);
 }
 
+void pc_forward(const pc_graph *graph, const pc_lattice *lattice) {
+  forward(graph, lattice, 0);
+}
+
+void pc_backward(const pc_graph *graph, const pc_lattice *lattice) {
+  backward(graph, lattice, 0);
+}
+
 void pc_forward_backward(const pc_graph *graph, const pc_lattice *lattice, double negligible) {
-  forward_backward(graph, lattice, negligible);
+  forward(graph, lattice, negligible);
+  backward(graph, lattice, negligible);
 }

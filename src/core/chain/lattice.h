@@ -40,6 +40,9 @@ pc_lattice pc_lattice_in(double *buffer, size_t length, size_t stride);
  * probability is at most `negligible` is left out of the sums at the next token.
  */
 void pc_forward_backward(const pc_graph *graph, const pc_lattice *lattice, double negligible);
+/* Its two halves, with no tag left out. */
+void pc_forward(const pc_graph *graph, const pc_lattice *lattice);
+void pc_backward(const pc_graph *graph, const pc_lattice *lattice);
 
 /* P(y_t = j | y_{t-1} = i) */
 static inline double pc_next_probability(const pc_graph *graph, const pc_lattice *lattice, size_t t, size_t i,

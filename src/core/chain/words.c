@@ -49,9 +49,15 @@ void pc_view_plain(const char *text, size_t length, pc_string *out) {
 }
 
 void pc_view_lower(const char *text, size_t length, pc_string *out) {
-  out->length = 0;
   length = pc_min_size(length, PC_STRING_BYTES);
-  for (size_t at = 0, end = 0; at < length; at = end) {
+  unsigned high = 0;
+  for (size_t at = 0; at < length; at++) {
+    unsigned char byte = (unsigned char)text[at];
+    out->bytes[at] = (unsigned char)(byte | ((unsigned)(byte - 'A') < 26) << 5);
+    high |= byte & 0x80U;
+  }
+  out->length = high ? 0 : length;
+  for (size_t at = out->length, end = 0; at < length; at = end) {
     end = pc_skip_characters(text, length, at, 1);
     uint32_t code = code_of(text + at, end - at), small = pc_small_letter(code);
     if (code < 0x80 && end - at == 1)

@@ -112,6 +112,10 @@ describe("a chain's decoder", function()
       end)
       local decoder = decoder_of(transitions, BIO)
       expect.close({ path, 1 - right }, { decode(decoder, scores, "tokens", numbered(3)) }, 1e-9)
+      for _, sharper in ipairs { scores, scores * 4, scores * 20 } do
+        assert.same({ (decode(decoder, sharper, "tokens", numbered(3))) },
+          { decode(decoder, sharper, "tokens", numbered(3), true) })
+      end
     end
   end)
 

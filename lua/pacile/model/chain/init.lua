@@ -109,7 +109,7 @@ function chain.shortcut(head, loss, schema)
   local columns, are_words = #schema.sequences.texts - 1, core.chain.are_words
   return not (head.own or schema.sequences.numbers[1]) and function(row)
     return are_words(row, columns)
-      and (decoder:decode(#row, { row, table.unpack(row.columns or row, 1, columns) }, nil, nil, method, head.tags))
+      and decoder:decode(#row, { row, table.unpack(row.columns or row, 1, columns) }, nil, nil, method, head.tags, true)
   end or nil
 end
 

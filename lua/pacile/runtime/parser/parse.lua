@@ -1,10 +1,9 @@
--- From a sentence to its tree, for the library and for exports. They differ only in how they sum weights.
-local best_tree = require "pacile.runtime.parser.tree"
+-- From a sentence to its tree, for the library and for exports. They differ only in how they choose heads and labels.
 local features = require "pacile.runtime.parser.features"
 
 ---@class pacile.ParserModel
 ---@field labels? string[]
----@field heads fun(atoms: number[][]): number[][] each word's probability of each head, with the root's first
+---@field heads fun(atoms: number[][]): pacile.Tree, number[] those of the best tree, and the probability of each
 ---Each word's likeliest label and its probability, from the tree's atoms and the words'.
 ---@field relations fun(of_tree: number[][], atoms: number[][], heads: integer[]): number[][]
 
@@ -18,12 +17,10 @@ return function(model, sequence)
     return { labels = model.labels and {} }, 1, 1
   end
   local atoms, tags = features.atoms(sequence)
-  local chances, attached, labelled = model.heads(atoms), 0, 0
-  local tree = best_tree(chances) --[[@as pacile.Tree]]
+  local attached, labelled, tree, chances = 0, 0, model.heads(atoms)
   local relations = model.labels and model.relations(features.relations(atoms, tags, tree), atoms, tree)
   tree.labels = relations and {}
-  for word = 1, #sequence do
-    local chance = chances[word][tree[word] + 1]
+  for word, chance in ipairs(chances) do
     if relations then
       tree.labels[word] = model.labels[relations[word][1]]
     end

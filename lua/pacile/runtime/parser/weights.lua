@@ -1,4 +1,5 @@
 -- A parser in an exported model, which follows src/core/parser.c. Its scores are what `parse` gives.
+local best_tree = require "pacile.runtime.parser.tree"
 local fail = require "pacile.runtime.fail"
 local features = require "pacile.runtime.parser.features"
 local parse = require "pacile.runtime.parser.parse"
@@ -78,7 +79,11 @@ return function(parser)
       score_side(keys, word, 1, scores)
       chances[word] = softmax(scores)
     end
-    return chances
+    local heads = best_tree(chances)
+    for word, head in ipairs(heads) do
+      chances[word] = chances[word][head + 1]
+    end
+    return heads, chances
   end
 
   function model.relations(of_tree, atoms, heads)
