@@ -39,7 +39,7 @@ local function leave_out(reading, column, why)
   reading.source:warn({ column = column }, "left out, because " .. why)
 end
 
-local KEEP = "; list it in keep to use it"
+local KEEP = giveaways.KEEP
 local BY_NAME = "its name is that of an identifier" .. KEEP
 local BY_VALUES = "no two rows have the same text, as with an identifier" .. KEEP
 
@@ -262,6 +262,8 @@ local function judge_all(reading)
   units.find_time(reading, in_use(reading.features))
   local reasons = sample and giveaways.find(in_use(reading.features), sample, are_quantities) or {}
   for _, column in ipairs(reading.features) do
+    reasons[column] = reasons[column] or reading.features[2] and column.kind == cells.number and not column.kept
+      and reading.counters[column.index]
     if reasons[column] and column ~= reading.unit.time then
       left_out[#left_out + 1] = { name = column.name, reason = reasons[column] }
       leave_out(reading, column, reasons[column] .. KEEP)

@@ -1,13 +1,15 @@
 -- Columns that give the answer away: a model would lean on them, and a new row would not have them to offer.
 local cells = require "pacile.read.cells"
+local core = require "pacile.core"
 local identifiers = require "pacile.read.identifiers"
 
-local giveaways = {}
+local giveaways = { KEEP = "; list it in keep to use it" }
 
 local FEWEST_ROWS = 100
 -- Two answers must each be in so many rows before a match is more than chance.
 local FEWEST_OF_AN_ANSWER = 5
 local FIRST_LOOK = 16
+local MOST_SPARSE_COLUMNS = 64
 
 local COUNTS, MATCHES = "it counts the rows", "it matches the answer one to one"
 
@@ -115,6 +117,25 @@ function giveaways.find(features, sample, are_quantities)
     others = others or not reasons[column]
   end
   return others and reasons or {}
+end
+
+---The reason against each counter among sparse rows, by its scanned column. A counter is in every row.
+---@param sample pacile.RowSample
+---@return table<integer, string>
+function giveaways.sparse_counters(sample)
+  local reasons, columns = {}, {}
+  local middle = sample.total >= FEWEST_ROWS
+    and select(2, core.codec.split_sparse(sample:cells():select_rows { #sample.rows // 2 })):to_table() or {}
+  for _, cell in ipairs(middle) do
+    columns[#columns + 1] = cell[2] % 1 == 0 and math.abs(cell[2]) > 1 and math.floor(cell[1]) or nil
+  end
+  for place = 1, math.min(#columns, MOST_SPARSE_COLUMNS) do
+    local values = sample:cells():select_columns { columns[place] }:to_dense()
+    local ties = core.read.ties(values, { 1 })[1]
+    reasons[columns[place]] = ties and ties.distinct == #sample.rows
+      and identifiers.is_counter(values:column(1), sample.total) and COUNTS or nil
+  end
+  return reasons
 end
 
 return giveaways

@@ -6,6 +6,7 @@ local check = require "pacile.support.check"
 local collecting_garbage = require "pacile.support.collecting_garbage"
 local core = require "pacile.core"
 local formats = require "pacile.read.formats"
+local giveaways = require "pacile.read.giveaways"
 local given = require "pacile.read.given"
 local limits = require "pacile.read.limits"
 local line_faults = require "pacile.read.line_faults"
@@ -31,6 +32,7 @@ local units = require "pacile.read.units"
 ---@field sample? fun(column: pacile.Column, most?: integer): string[] its first cells, until the scan starts
 ---@field next_records? fun(most: integer): table[], integer[] and their lines; it moves past those in the window
 ---@field field_tree? (fun(reading: pacile.Reading): table, function)|false for `Scanner:take`, unless records are lists
+---@field is_sparse? boolean all its rows are
 ---@field is_unordered? boolean columns have no positions
 ---@field decimal? string when the format fixes it
 ---@field columns pacile.Column[]
@@ -72,6 +74,7 @@ local units = require "pacile.read.units"
 ---@field package fields? table
 ---@field package place_field? function
 ---@field sample? pacile.RowSample until the columns are settled
+---@field counters table<integer, string> what a sample of sparse rows has shown, once the columns are settled
 ---@field unanswered integer the rows that were left out for lack of an answer
 ---@field sources? pacile.UsedColumn[] what each of the features becomes
 ---@field captured table<pacile.Column, boolean>
@@ -137,7 +140,8 @@ local function prepare_rows(self)
   for _, column in ipairs(self.features) do
     is_useful = is_useful or column.kind.is_date == true
   end
-  self.sample = is_useful and not self.like and self.header.sample and new_sample(#self.header.columns) or nil
+  self.sample = is_useful and not self.like and (self.header.sample or self.header.is_sparse)
+    and new_sample(self.header.width or #self.header.columns) or nil
 end
 
 ---@param self pacile.Reading
@@ -303,9 +307,9 @@ function Reading:scan(most)
   if self.finished then
     check_ending(self)
   end
-  self.last_line, self.sample = source.line - 1, not self.sparse and self.sample or nil
+  self.last_line = source.line - 1
   if self.sample then
-    self.sample:add(parts, self.answers)
+    self.sample:add(parts, not self.sparse and self.answers or nil)
   end
   return parts, parts.rows
 end
@@ -330,6 +334,8 @@ function Reading:describe()
   if self.answers and self.answers.form == "tags" and not self:follows_like() then
     answer_forms.tags.settle(self, self.answers.columns[1])
   end
+  self.counters = self.sparse and self.sample and giveaways.sparse_counters(self.sample) or {}
+  self.sample = not self.sparse and self.sample or nil
   local schema, like, answers = self.header.features.describe(self), self.like, self.answers
   schema, self.sample = check.merge(schema, units.describe(self)), nil
   local stated = self.settings.given_cell_options

@@ -2,6 +2,7 @@
 -- The scanner puts the code of a row's labels in column 1, and index i in column i + 2. It captures qid as column 2.
 local check = require "pacile.support.check"
 local core = require "pacile.core"
+local giveaways = require "pacile.read.giveaways"
 local layout = require "pacile.data.layout"
 local limits = require "pacile.read.limits"
 local spelling = require "pacile.data.spelling"
@@ -98,7 +99,7 @@ end
 
 local function assign_roles(reading)
   local settings, column = reading.settings, reading.header.columns[1]
-  for _, option in ipairs { "labels", "xml", "ignore", "keep", "text", "dates" } do
+  for _, option in ipairs { "labels", "xml", "ignore", "text", "dates" } do
     if settings[option] then
       reading.source:refuse(nil, "LIBSVM has no named columns, so the option %s does not apply", option)
     end
@@ -126,18 +127,38 @@ local function base_of(reading)
     or 1
 end
 
+---@return { name: string, reason: string }[]? the counters of rows, each named by its index
+local function left_out(reading, width)
+  local list, kept, columns = {}, {}, {}
+  for _, index in ipairs(reading.settings.keep or {}) do
+    kept[tostring(index)] = true
+  end
+  for column in next, width > 1 and reading.counters or {} do
+    columns[#columns + 1] = column
+  end
+  table.sort(columns)
+  for _, column in ipairs(columns) do
+    local name, reason = tostring(column - 2), reading.counters[column]
+    if column > 1 and not kept[name] then
+      list[#list + 1] = { name = name, reason = reason }
+      reading.source:warn(nil, "the index %s is left out, because %s", name, reason .. giveaways.KEEP)
+    end
+  end
+  return list[1] and list
+end
+
 function features.describe(reading)
   local like, base = reading.like, base_of(reading)
   if like and like.texts then
     reading.source:refuse(nil, "the text %s is not there: LIBSVM has only numbers", check.show(like.texts[1]))
   elseif like then
     return { width = like.width, names = like.names, categories = like.categories, ignored = like.ignored,
-      dates = like.dates, base = #like.categories == 0 and (like.base or base) or nil }
+      left_out = like.left_out, dates = like.dates, base = #like.categories == 0 and (like.base or base) or nil }
   end
   local _, highest = reading.scanner:index_range()
   highest = reading.header.rows and reading.header.width - 2 or highest
-  return { width = (highest or reading.source:refuse(nil, "no row has a feature")) - base + 1, categories = {},
-    base = base }
+  local width = (highest or reading.source:refuse(nil, "no row has a feature")) - base + 1
+  return { width = width, categories = {}, base = base, left_out = left_out(reading, width) }
 end
 
 function features.moves(reading, schema)
@@ -147,7 +168,16 @@ function features.moves(reading, schema)
     reading.source:warn(nil, "the index %d is outside the expected range of %d to %d; such features are left out",
       lowest < base and lowest or highest, base, base + columns - 1)
   end
-  return { { from = base + 2, to = 1, count = math.min(columns, reading.header.width - base - 1) } }
+  local moves, first, after = {}, base, base + math.min(columns, reading.header.width - base - 1)
+  local function move_up_to(index)
+    moves[#moves + 1] = index > first and { from = first + 2, to = first - base + 1, count = index - first } or nil
+    first = index + 1
+  end
+  for _, counter in ipairs(not schema.names and schema.left_out or {}) do
+    move_up_to(math.min(math.tointeger(tonumber(counter.name)) or after, after))
+  end
+  move_up_to(after)
+  return moves
 end
 
 ---@param source pacile.Source
@@ -160,6 +190,7 @@ function libsvm.open(source)
     decimal = ".",
     columns = { { index = 1, name = "labels" } },
     named = false,
+    is_sparse = true,
     group_column = has_queries(source) and { index = 2, name = "qid", noun = "query" } or nil,
     width = 1 + (sizes.features or limits.features),
     rows = sizes.rows,
