@@ -160,7 +160,7 @@ describe("ranks", function()
     folder:write("small.csv", rows.text(lines, 1, 200))
     local script = scratch.lua .. " " .. folder:write("threads.lua", [[
       assert(require "pacile.command" { "certify", "small.csv", "--target", "class", "--mpi" } == 0)
-      io.stderr:write(require "pacile".info().threads, " ")
+      io.stderr:write(require "pacile".info().threads .. " ")
     ]])
     local function threads(count, setting)
       return (select(2, run(count, ("--bind-to none env %s %s"):format(setting, script))))
