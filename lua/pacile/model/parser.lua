@@ -67,7 +67,9 @@ end
 
 ---@param head pacile.Parser
 function parser.scores(head, _, raw)
-  local model, parses, words = { labels = head.labels }, {}, nil
+  local model, parses = { labels = head.labels }, {}
+  ---@type pacile.Matrix the atoms of the sentence at hand
+  local words
   function model.heads(atoms)
     words = matrix.new(atoms)
     return core.parser.tree(core.parser.heads(head.bytes, parser.arc_keys(words)))

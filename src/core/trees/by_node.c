@@ -42,7 +42,7 @@ static void find_leaves(const pc_ensemble *ensemble, size_t tree, const uint8_t 
                         uint8_t *restrict at) {
   const size_t root = ensemble->roots[tree];
   const pc_node *nodes = ensemble->nodes + root;
-  uint8_t splits[2 * MOST_LEAVES];
+  uint8_t splits[2 * MOST_LEAVES] = {0};
   size_t count = 0;
   for (size_t node = 0; node <= 2 * count; node++) {
     splits[count] = (uint8_t)node;

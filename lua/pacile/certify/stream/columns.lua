@@ -174,8 +174,8 @@ function columns.unite(list, surveys)
   for index = 2, #surveys do
     local own, name = surveys[index].schema, list[index].name
     local fits, result = catch(align.unite, united, united.names and own.names and widened(own, united) or own, name)
-    united = fits and check.merge(result, { left_out = united.left_out or own.left_out })
-      or refusal.throw(sources.without_position(result))
+    united = check.merge(fits and result or refusal.throw(sources.without_position(result)),
+      { left_out = united.left_out or own.left_out })
   end
   return united
 end

@@ -56,7 +56,7 @@ function sketch.neighbours(sketches, rows, radius, progress)
       found = core.copies.neighbours(sketches, batch.slice(rows, place, math.min(place + TOGETHER - 1, #rows)), radius)
     end
     local fields = found:row((place - 1) % TOGETHER + 1)
-    return math.floor(fields[1]), table.unpack(fields, 2)
+    return math.floor(fields[1]), fields[2], fields[3], fields[4]
   end
 end
 

@@ -147,11 +147,12 @@ function assemble.blend(sample, members, ridge_report)
   local sum, reports = weighted_sum(sample, chosen, weights), {}
   -- A member with no rival is a kernel that the user asked for.
   local stack = #members > 1 and stacked(sample, sum) or nil
-  local is_ridge = #chosen == 1 and chosen[1].features and not stack
+  local first = chosen[1] --[[@as pacile.RidgeMember]]
+  local is_ridge = #chosen == 1 and first.features and not stack
   for index, member in ipairs(chosen) do
     reports[index] = check.merge(member.report, { name = member.name, weight = is_ridge and 1 or weights[index] })
   end
-  local fit = is_ridge and assemble.ridge(sample, chosen[1].plain or chosen[1]) or fit_of(sample, stack or sum)
+  local fit = is_ridge and assemble.ridge(sample, first.plain or first) or fit_of(sample, stack or sum)
   fit.report = check.merge(leading_ridge(reports, ridge_report or {}),
     { sharpness = fit.report.sharpness, stacking = stack and stack.weights[#stack.weights], members = reports })
   return fit, chosen

@@ -109,7 +109,9 @@ end
 ---@param scored integer[]
 ---@return pacile.OutputTrial
 local function best_discriminant(sample, maps, fold, scored)
-  local is_classes, y, best = sample.task.loss.output == "class", sample.task.y:select_rows(scored), nil
+  local is_classes, y = sample.task.loss.output == "class", sample.task.y:select_rows(scored)
+  ---@type table
+  local best
   local function try(map, total, features, lambda, solve, sharpness)
     report_progress(sample.progress, "choosing the model", 0)
     local last_steps = discriminants[solve](total, lambda, sharpness)
@@ -132,7 +134,7 @@ local function best_discriminant(sample, maps, fold, scored)
   for _, variant in ipairs(is_classes and {} or VARIANTS) do
     try(best.map, best.total, best.features, best.lambda, variant[1], variant[2])
   end
-  function best.on_all()
+  local function on_all()
     local map = best.map
     local total = moments.add_features(best.total, map.steps, sample, fold.test)
     return {
@@ -143,7 +145,7 @@ local function best_discriminant(sample, maps, fold, scored)
       plan = { method = "discriminant", features = map.steps, solve = best.solve },
     }
   end
-  return best
+  return { estimate = best.estimate, losses = best.losses, on_all = on_all }
 end
 
 ---A forest, for classes that are no Gaussians, or whose wrong labels spoil the means.
