@@ -14,6 +14,10 @@ local function as_json(tags)
 end
 
 local function run(text)
+  -- The reader has refused other bytes before any cell is read.
+  if not utf8.len(text) then
+    return
+  end
   local tags = SPLITTERS[#text % #SPLITTERS + 1](spelling.clean(text))
   local again = SPLITTERS[1](as_json(tags))
   for index, tag in ipairs(tags) do
