@@ -35,6 +35,7 @@ describe("a list of tags", function()
     ["(1, 2)"] = { "1", "2" },
     ['[u\'a\', "it\'s"]'] = { "a", "it's" },
     ["[b'caf\\xc3\\xa9', 'caf\\xe9']"] = { "café" },
+    ["[b'caf\\xe9']"] = { "b'caf\\xe9'" },
     ['["\\ud83d\\ude00", "a\\/b", "a\\\\b"]'] = { "a/b", "a\\b", "😀" },
     ['{red,"dark, blue","a \\"b\\""}'] = { 'a "b"', "dark, blue", "red" },
     ['list("a", "b")'] = { "a", "b" },

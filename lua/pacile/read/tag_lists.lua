@@ -30,7 +30,7 @@ local function read_escape(text, position, is_bytes)
   return is_bytes and code < 256 and string.char(code) or utf8.char(is_character and code or 0xFFFD), after
 end
 
----The text in quotes and the position after them, or nothing.
+---The text in quotes and the position after them, or nothing. Python's bytes must be UTF-8.
 local function read_quoted(text, position)
   local prefix, quote, next_byte = text:match("^([ub]?)(['\"])()", position)
   local pieces = {}
@@ -41,7 +41,8 @@ local function read_quoted(text, position)
     end
     pieces[#pieces + 1] = text:sub(next_byte, stop - 1)
     if text:sub(stop, stop) == quote then
-      return table.concat(pieces), stop + 1
+      local item = table.concat(pieces)
+      return utf8.len(item) and item, stop + 1
     end
     pieces[#pieces + 1], next_byte = read_escape(text, stop + 1, prefix == "b")
   end

@@ -176,6 +176,9 @@ certificate.validator = class.validator
 
 ---Takes a certificate from a saved file.
 certificate.saved = check.validator("a certificate", check.table.accepts, function(fields, what)
+  if fields.subgroups and not fields.by then
+    check.fail("%s has subgroups, but does not say by which column", what)
+  end
   return class.new(check.settings(what, fields, FIELDS))
 end)
 
