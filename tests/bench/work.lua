@@ -1,11 +1,13 @@
 -- Usage: work.lua FOLDER ROW, or work.lua FOLDER prepare
 -- pacile's side of each row of the benchmark. Prints the median time, the peak memory and an answer as JSON.
+local batches = require "pacile.data.batches"
 local json = require "pacile.support.json"
 local layout = require "pacile.data.layout"
 local measure = require "tests.bench.measure"
 local pacile = require "pacile"
 local public_sets = require "tests.support.public_sets"
 local scratch = require "tests.support.scratch"
+local split = require "pacile.data.split"
 
 local folder, row = arg[1], arg[2]
 local learner = pacile.learner
@@ -191,7 +193,10 @@ local function prepare()
     save(name .. "_x", data.x)
     save(name .. "_y", data.y)
   end
-  save("order", pacile.matrix.new { pacile.rng(1):permutation(593) })
+  -- The rows that a certificate learns from, and then those that it holds out.
+  local rows = batches.of(sets.emotions)
+  local made = split.new(rows, 1, function() return 0.5 end)
+  save("order", pacile.matrix.join { { made:training(rows.whole) }, { made:held_out(rows.whole) } })
   save("posterior_mean", learner.relaxed(PAPER):fit(sets.standard).weights)
   local yeast = public_sets.read("yeast")
   local header = table.concat(yeast.feature_names, ",") .. "," .. table.concat(yeast.label_names, ",")

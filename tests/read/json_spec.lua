@@ -174,3 +174,17 @@ describe("the command on JSON Lines", function()
       folder.succeed([[printf '{"tokens":["Al","ran"]}\n{"tokens":[]}\n' | PACILE predict tags.json -]]))
   end)
 end)
+
+describe("a list of tags in JSON", function()
+  it("is read alike in the first record and in later ones", function()
+    local long = ("x"):rep(300)
+    local lists = { '["a"]', '["a","b/é"]', '["say \\"a\\""]', '["back\\\\slash"]', "[]", '["a",7,null]',
+      ('["%s"]'):format(long) }
+    for _, list in ipairs(lists) do
+      local data = assert(pacile.data.parse(('{"v":1,"t":%s}\n{"v":2,"t":["z"]}\n{"v":3,"t":%s}\n'):format(list, list),
+        { tags = "t" }))
+      assert.same(data.y:row(1), data.y:row(3))
+    end
+    refuses("an object", ('{"v":1,"t":["a"]}\n'):rep(300) .. '{"v":2,"t":{"a":1}}\n', { tags = "t" })
+  end)
+end)

@@ -44,7 +44,36 @@ static double pop_cell(bind_scan *scan, size_t column) {
   return value;
 }
 
-/* Reads the fields of the table at `record` by the tree on top of the stack, which it pops. */
+/* Replaces a short list of plain strings by its JSON, and an empty one by no text. It leaves any other table.
+ */
+static void spell_list(lua_State *L, int index) {
+  char text[256];
+  size_t used = 0, count = lua_rawlen(L, index);
+  if (count == 0 && (lua_pushnil(L), lua_next(L, index))) {
+    lua_pop(L, 2); /* It is an object. */
+    return;
+  }
+  for (size_t k = 1; k <= count; k++) {
+    size_t length = 0;
+    bool is_string = lua_rawgeti(L, index, (lua_Integer)k) == LUA_TSTRING;
+    const char *item = is_string ? lua_tolstring(L, -1, &length) : NULL;
+    lua_pop(L, 1);
+    if (!item || used + length + 4 > sizeof text)
+      return;
+    text[used++] = k == 1 ? '[' : ',';
+    text[used++] = '"';
+    for (size_t at = 0; at < length; at++)
+      if ((text[used++] = item[at]) == '"' || item[at] == '\\' || (unsigned char)item[at] < ' ')
+        return;
+    text[used++] = '"';
+  }
+  text[used] = ']';
+  lua_pushlstring(L, text, count > 0 ? used + 1 : 0);
+  lua_replace(L, index);
+}
+
+/* Reads the fields of the table at `record` by the tree on top of the stack, which it pops. A leaf is a
+ * column, negated if it takes lists of tags. */
 /* NOLINTNEXTLINE(misc-no-recursion): DEEPEST bounds it. */
 static void read_fields(bind_scan *scan, int record, double *row, bool *seen, int depth) {
   lua_State *L = scan->L;
@@ -57,6 +86,11 @@ static void read_fields(bind_scan *scan, int record, double *row, bool *seen, in
     int node = lua_rawget(L, tree);
     if (node == LUA_TBOOLEAN || lua_islightuserdata(L, value))
       continue;
+    if (node == LUA_TNUMBER && lua_tonumber(L, -1) < 0) {
+      lua_arith(L, LUA_OPUNM);
+      if (lua_istable(L, value))
+        spell_list(L, value);
+    }
     if (node == LUA_TNIL || (node == LUA_TTABLE) != lua_istable(L, value)) {
       lua_pushvalue(L, BIND_PLACE_FIELD);
       for (int argument = tree; argument <= value; argument++)

@@ -252,7 +252,8 @@ local function field_tree(reading)
       return is_table and next(value) == nil or meet_late(path, line)
     end
     local is_read = column.kind ~= cells.skipped or column.captured
-    tree[key], known[key] = (is_read or parents[path]) and column.index or false, column
+    local leaf = column.kind == cells.tags and not parents[path] and -column.index or column.index
+    tree[key], known[key] = (is_read or parents[path]) and leaf or false, column
     if not (is_table and is_read) or next(value) == nil then
       return is_read and column.index, not is_table and value or nil
     end
