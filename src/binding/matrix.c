@@ -180,6 +180,18 @@ static int is_matrix(lua_State *L) {
   return 1;
 }
 
+/* view(x, first, last): those rows of a dense matrix, read-only and not copied. */
+static int view_rows(lua_State *L) {
+  const pc_matrix *x = bind_check_dense(L, 1, "the matrix");
+  size_t first = bind_check_size(L, 2, 1, x->rows, "the first row");
+  size_t last = bind_check_size(L, 3, first, x->rows, "the last row");
+  bind_push_view(L, 1, pc_row_range(x, first - 1, last + 1 - first));
+  matrix_box *box = lua_touserdata(L, -1);
+  box->frozen = true;
+  box->known_finite = check_box(L, 1, "the matrix")->known_finite;
+  return 1;
+}
+
 static int frozen(lua_State *L) {
   bind_push_frozen(L, 1);
   return 1;
@@ -231,9 +243,8 @@ void bind_open_matrix(lua_State *L) {
   static const luaL_Reg methods[] = {
       {"shape", shape}, {"is_sparse", is_sparse}, {"get", get}, {"set", set}, {NULL, NULL}};
   static const luaL_Reg functions[] = {
-      {"zeros", zeros},   {"identity", identity}, {"is_matrix", is_matrix},
-      {"frozen", frozen}, {"freeze", freeze},     {"check_cells", check_cells},
-      {NULL, NULL}};
+      {"zeros", zeros},    {"identity", identity}, {"is_matrix", is_matrix},     {"frozen", frozen},
+      {"view", view_rows}, {"freeze", freeze},     {"check_cells", check_cells}, {NULL, NULL}};
   bind_register_type(L, BIND_MATRIX, methods);
   luaL_newlib(L, functions);
   lua_pushnumber(L, pc_missing());

@@ -132,9 +132,17 @@ void pc_round_rows(pc_matrix *x) {
   const uint64_t exponent_bits = 0x7FF0000000000000U;
   for (size_t i = 0; i < x->rows; i++) {
     pc_row row = pc_row_at(x, i);
-    double largest = 0;
-    for (size_t k = 0; k < row.count; k++)
-      largest = fabs(row.values[k]) > largest ? fabs(row.values[k]) : largest;
+    /* Four maxima at once, as each comparison waits for the last. */
+    double most[4] = {0};
+    size_t at = 0;
+    for (; at + 4 <= row.count; at += 4)
+#pragma GCC unroll 4
+      for (size_t k = 0; k < 4; k++)
+        most[k] = fabs(row.values[at + k]) > most[k] ? fabs(row.values[at + k]) : most[k];
+    for (; at < row.count; at++)
+      most[0] = fabs(row.values[at]) > most[0] ? fabs(row.values[at]) : most[0];
+    double left = most[0] > most[1] ? most[0] : most[1], right = most[2] > most[3] ? most[2] : most[3];
+    double largest = left > right ? left : right;
     /* Adding a large number and taking it away again drops the low bits. */
     double large = largest * headroom;
     uint64_t bits;

@@ -54,10 +54,14 @@ double pc_get(const pc_matrix *x, size_t i, size_t j) {
 
 size_t pc_count_nonzero(const pc_matrix *x) {
   const double *values = x->values + pc_row_offset(x, 0);
-  size_t count = 0;
-  for (size_t k = 0, stored = pc_stored(x); k < stored; k++)
-    count += values[k] != 0;
-  return count;
+  /* By the bits, which vectorises on every processor: only a zero is left with none once its sign is gone. */
+  uint64_t count = 0;
+  for (size_t k = 0, stored = pc_stored(x); k < stored; k++) {
+    uint64_t bits = 0;
+    memcpy(&bits, values + k, sizeof bits);
+    count += ((bits & INT64_MAX) + INT64_MAX) >> 63;
+  }
+  return (size_t)count;
 }
 
 static void expand_row(pc_row row, double *out, size_t columns) {
@@ -89,6 +93,14 @@ void pc_copy_row(const pc_matrix *x, size_t from, pc_matrix *out, size_t to) {
 void pc_copy(const pc_matrix *x, pc_matrix *out) {
   if (!pc_is_sparse(x) && !pc_is_sparse(out)) {
     memmove(out->values, x->values, pc_stored(x) * sizeof(double));
+    return;
+  }
+  if (pc_is_sparse(x) && pc_is_sparse(out) && pc_count_nonzero(x) == pc_stored(x)) {
+    size_t from = x->row_start[0], to = out->row_start[0];
+    memmove(out->values + to, x->values + from, pc_stored(x) * sizeof *x->values);
+    memmove(out->column + to, x->column + from, pc_stored(x) * sizeof *x->column);
+    for (size_t i = 1; i <= x->rows; i++)
+      out->row_start[i] = x->row_start[i] - from + to;
     return;
   }
   for (size_t i = 0; i < x->rows; i++)

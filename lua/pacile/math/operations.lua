@@ -155,8 +155,9 @@ local function is_identity(weights)
   return is_so
 end
 
--- With fewer outputs, a dot product for each is faster than adding up rows of weights.
-local FEW_OUTPUTS = 16
+-- With fewer outputs, a dot product for each is faster than adding up rows of weights. Rows that may be sparse must be
+-- made dense for it, which only the fewest repay.
+local FEW_OUTPUTS, FEWEST_OUTPUTS = 8, 4
 
 ---An operation that multiplies by weights, laid out for the rows that it expects.
 ---@param kind string
@@ -168,7 +169,8 @@ local function weighted(kind, x, weights, fields)
   local outputs = weights:shape()
   -- So few weights are faster with their zeros.
   weights = outputs < FEW_OUTPUTS and x.width <= NARROWEST_SPARSE and weights:to_dense() or weights
-  local by_output = not x.mostly_zeros and not weights:is_sparse() and outputs < math.min(FEW_OUTPUTS, x.width)
+  local by_output = not x.mostly_zeros and not weights:is_sparse()
+    and outputs < math.min(x.is_sparse and FEWEST_OUTPUTS or FEW_OUTPUTS, x.width)
   fields.width, fields.by_output, fields.weights = outputs, by_output, by_output and weights or weights:transpose()
   return after(kind, by_output and dense(x) or x, fields)
 end

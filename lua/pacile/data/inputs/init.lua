@@ -108,12 +108,13 @@ end
 ---@param raw pacile.Raw
 ---@param first integer
 ---@param last integer
+---@param slice_x? fun(x: pacile.Matrix, first: integer, last: integer): pacile.Matrix by default a copy
 ---@return pacile.Raw
-function inputs.slice(raw, first, last)
+function inputs.slice(raw, first, last, slice_x)
   local sliced = inputs.map(raw, function(column)
     return batch.slice(column, first, last)
   end)
-  sliced.x = batch.slice(raw.x, first, last)
+  sliced.x = (slice_x or batch.slice)(raw.x, first, last)
   return sliced
 end
 
