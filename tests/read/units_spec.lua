@@ -1,53 +1,20 @@
--- Groups, time and columns that give the answer away, as the reader finds them.
+-- Groups and time, as the reader finds them.
 local dataset = require "pacile.data.dataset"
 local expect = require "tests.support.expect"
-local json = require "tests.support.json"
 local pacile = require "pacile"
 local parsed = require "tests.support.parsed"
 local public_sets = require "tests.support.public_sets"
-local read = require "pacile.read"
-local schema = require "pacile.data.schema"
-local scratch = require "tests.support.scratch"
+local written = require "tests.support.written"
 
 local parse, refuses = parsed.text, parsed.refuses
-
-local function file(header, count, line, is_shuffled)
-  local rng, lines = pacile.rng(count), { header }
-  local order = is_shuffled and rng:permutation(count)
-  for row = 1, count do
-    lines[(order and order[row] or row) + 1] = table.concat({ line(row, rng) }, ",")
-  end
-  return table.concat(lines, "\n") .. "\n"
-end
+local file, decimals, read_alike = written.file, written.decimals, written.read_alike
 
 local function coin(rng)
   return rng:uniform() < 0.5 and "a" or "b"
 end
 
-local function decimals(value)
-  return ("%.3f"):format(value)
-end
-
 local function day(number)
   return os.date("!%Y-%m-%d", 86400 * (19000 + number))
-end
-
--- Reads whole, in batches and as a survey, which must all agree. Gives the data set and its schema.
-local function read_alike(text, options)
-  options = options or { target = "y" }
-  local path = scratch.folder():write("data.csv", text)
-  local whole, batches = assert(pacile.data.read(path, options)), {}
-  local columns = dataset.schema(whole)
-  options.rows = whole:size() // 7 + 1
-  for batch in assert(pacile.data.batches(path, options)) do
-    batches[#batches + 1] = batch
-  end
-  local joined = pacile.data.concat(batches)
-  assert.equal(json.encode(columns), json.encode(assert(read.survey(path, options)).schema))
-  assert.is_true(schema.validate(json.decode(json.encode(columns))))
-  assert.equal(json.encode { whole.groups or whole.time }, json.encode { joined.groups or joined.time })
-  assert.same(whole.feature_names, joined.feature_names)
-  return whole, columns
 end
 
 -- Five similar rows for each name. One answer in twenty is not the name's own.
@@ -375,57 +342,6 @@ describe("time", function()
     assert.same({ 1, 2, 3, 4, 5, 6 }, pacile.data.concat { data, parse(text, { like = data }) }.time)
     refuses('line 5, column 1 ("step"): the time is missing', text .. ",4,b\n", { target = "y", time = "step" })
     refuses("a time must be a number or a date", text, { target = "v", time = "y" })
-  end)
-end)
-
-describe("a column that gives the answer away", function()
-  local function left_out(count, line, options, is_shuffled)
-    local _, columns = read_alike(file("c,v,y", count, function(row, rng)
-      local answer = row <= count // 2 and "a" or "b"
-      return line(row, rng, answer), decimals(rng:normal()), answer
-    end, is_shuffled), options)
-    return columns.left_out and columns.left_out[1].name .. ": " .. columns.left_out[1].reason
-  end
-
-  it("is a counter of rows, also shuffled or with gaps", function()
-    for _, count in ipairs { 100, 30000 } do
-      assert.equal("c: it counts the rows", left_out(count, function(row) return row end))
-      assert.equal("c: it counts the rows", left_out(count, function(row) return 5000 + 10 * row end, nil, true))
-      assert.truthy(left_out(count, function(row, rng) return 8 * row + rng:integer(0, 7) end))
-    end
-    assert.is_nil(left_out(99, function(row) return row end))
-    assert.is_nil(left_out(100, function(row) return row end, { target = "y", keep = "c" }))
-    assert.is_nil(left_out(100, function(row) return row end, { target = "y", ignore = "v" }))
-    assert.is_nil(left_out(300, function(_, rng) return rng:integer(1, 1000000) end))
-  end)
-
-  it("is a counter among sparse rows", function()
-    local rng, libsvm = pacile.rng(1), {}
-    local arff = { "@relation r\n@attribute v numeric\n@attribute c numeric\n@attribute y {a,b}\n@data" }
-    for row = 1, 3000 do
-      libsvm[row] = ("%d 1:%.3f 4:%d 5:%d"):format(row // 1500, rng:normal(), row, rng:integer(2, 900))
-      arff[row + 1] = ("{0 %.3f,1 %d%s}"):format(rng:normal(), row, row > 1500 and ",2 b" or "")
-    end
-    local data = read_alike(table.concat(libsvm, "\n"), { format = "libsvm" })
-    assert.same({ 0, 3000 },
-      { data.x:select_columns({ 4 }):count_nonzero(), data.x:select_columns({ 5 }):count_nonzero() })
-    assert.equal(7, assert(pacile.data.parse(table.concat(libsvm, "\n"), { keep = 4 })).x:get(7, 4))
-    assert.same({ 1, 0, 0, 0, 2 }, assert(pacile.data.parse("0 1:1 4:9 5:2", { like = data })).x:row(1))
-    assert.same({ "v" }, read_alike(table.concat(arff, "\n"), { target = "y", format = "arff" }).feature_names)
-  end)
-
-  it("matches the answer one to one", function()
-    for _, cells in ipairs { { a = "yes", b = "no" }, { a = 0.5, b = 7 }, { a = "", b = "gone" } } do
-      for _, count in ipairs { 100, 30000 } do
-        assert.equal("c: it matches the answer one to one", left_out(count, function(_, _, y) return cells[y] end))
-      end
-    end
-    assert.is_nil(left_out(200, function(row, _, y) return row == 7 and "b" or y end))
-    local _, columns = read_alike(file("cents,v,y", 200, function(_, rng)
-      local cents = rng:integer(1, 99999)
-      return cents, decimals(rng:normal()), cents / 100
-    end))
-    assert.same({ "v" }, columns.names)
   end)
 end)
 

@@ -7,7 +7,7 @@ local group_means = require "pacile.certify.group_means"
 local select_rows = require("pacile.math.batch").select
 local subgroups = require "pacile.data.subgroups"
 
----Rows to measure on. With copies there are two subsets, and a claim must hold by both.
+---Rows to measure on. Copies and rows with no group make several subsets, and a claim must hold by each.
 ---@class pacile.Measured
 ---@field rows pacile.Batches
 ---@field subsets (fun(batch: pacile.Batch): integer[]?)[] each gives its rows of a batch, or nil for all

@@ -3,6 +3,7 @@ local check = require "pacile.support.check"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local listed = require "pacile.loss.listed"
+local map = require("pacile.math.batch").map
 local runtime_module = require "pacile.support.runtime_module"
 local trees = require "pacile.data.trees"
 
@@ -78,7 +79,7 @@ function attachment.define(settings)
 
   ---@param parses pacile.Parse[]
   local function results(parses, result)
-    return listed.map(as_list(parses), function(parse)
+    return map(as_list(parses), function(parse)
       return parse[result]
     end)
   end

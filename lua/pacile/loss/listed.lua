@@ -27,15 +27,4 @@ function listed.define(own, refusal)
   end
 end
 
----@param list any[]
----@param change fun(entry: any, row: integer): any
----@return any[]
-function listed.map(list, change)
-  local changed = {}
-  for row, entry in ipairs(list) do
-    changed[row] = change(entry, row)
-  end
-  return changed
-end
-
 return listed

@@ -5,6 +5,7 @@ local check = require "pacile.support.check"
 local core = require "pacile.core"
 local costs = require "pacile.runtime.items.costs"
 local listed = require "pacile.loss.listed"
+local map = require("pacile.math.batch").map
 local order_of = require "pacile.runtime.items.order"
 local vector = require "pacile.runtime.math.vector"
 
@@ -94,7 +95,7 @@ function parts.define(structure, own)
 
   ---@param scores pacile.PartScores[]
   function definition.decode(scores)
-    return listed.map(as_list(scores), function(each)
+    return map(as_list(scores), function(each)
       local output = structure.decode(order_of(each), each.gains, each.items)
       return setmetatable({ output = output, scores = each }, Decision)
     end)
@@ -115,7 +116,7 @@ function parts.define(structure, own)
   end
 
   definition.confidence = structure.gain and function(scores, decisions)
-    return core.matrix.column(listed.map(scores, function(each, row)
+    return core.matrix.column(map(scores, function(each, row)
       return structure.gain(plain(decisions, row), each.gains, each.items)
     end))
   end

@@ -2,6 +2,7 @@
 local check = require "pacile.support.check"
 local core = require "pacile.core"
 local listed = require "pacile.loss.listed"
+local map = require("pacile.math.batch").map
 local runtime_module = require "pacile.support.runtime_module"
 local spans = require "pacile.data.spans"
 
@@ -68,7 +69,7 @@ local function kind(name, own)
 
   ---@param scores pacile.SequenceScores[]
   function definition.decode(scores)
-    return listed.map(as_list(scores), function(each)
+    return map(as_list(scores), function(each)
       return each:decode(own.decoding)
     end)
   end
@@ -76,7 +77,7 @@ local function kind(name, own)
   ---One minus the loss that the scorer expects of each output.
   ---@param scores pacile.SequenceScores[]
   function definition.confidence(scores)
-    return core.matrix.column(listed.map(scores, function(each)
+    return core.matrix.column(map(scores, function(each)
       return 1 - select(2, each:decode(own.decoding))
     end))
   end

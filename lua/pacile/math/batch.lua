@@ -49,6 +49,18 @@ function batch.range(first, last)
   return list
 end
 
+---@generic T, R
+---@param list T[]
+---@param change fun(entry: T, place: integer): R
+---@return R[]
+function batch.map(list, change)
+  local changed = {}
+  for place, entry in ipairs(list) do
+    changed[place] = change(entry, place)
+  end
+  return changed
+end
+
 ---The places of some numbers, from the lowest to the highest. Equal ones keep their order.
 ---@param values number[]
 ---@return integer[]

@@ -89,8 +89,9 @@ PC_INLINE void take_step(const pc_graph *graph, const double *steps, const doubl
 }
 
 /* Scales each row of `forward` to a sum of 1, so that no length underflows, and the potentials with it. */
-PC_INLINE void go_forward(const pc_graph *graph, const pc_lattice *lattice, double negligible) {
+static PC_CLONED void go_forward(const pc_graph *graph, const pc_lattice *lattice, double negligible) {
   size_t tags = graph->tags, stride = graph->stride;
+  make_potentials(graph, lattice);
   for (size_t t = 0; t < lattice->length; t++) {
     double *row = lattice->forward + t * stride;
     for (size_t j = 0; t == 0 && j < stride; j++)
@@ -111,7 +112,7 @@ PC_INLINE void go_forward(const pc_graph *graph, const pc_lattice *lattice, doub
   }
 }
 
-PC_INLINE void go_backward(const pc_graph *graph, const pc_lattice *lattice, double negligible) {
+static PC_CLONED void go_backward(const pc_graph *graph, const pc_lattice *lattice, double negligible) {
   size_t tags = graph->tags, stride = graph->stride;
   for (size_t t = lattice->length; t-- > 0;) {
     size_t at = t * stride, next = at + stride;
@@ -128,24 +129,15 @@ PC_INLINE void go_backward(const pc_graph *graph, const pc_lattice *lattice, dou
   }
 }
 
-static PC_CLONED void forward(const pc_graph *graph, const pc_lattice *lattice, double negligible) {
-  make_potentials(graph, lattice);
-  go_forward(graph, lattice, negligible);
-}
-
-static PC_CLONED void backward(const pc_graph *graph, const pc_lattice *lattice, double negligible) {
-  go_backward(graph, lattice, negligible);
-}
-
 void pc_forward(const pc_graph *graph, const pc_lattice *lattice) {
-  forward(graph, lattice, 0);
+  go_forward(graph, lattice, 0);
 }
 
 void pc_backward(const pc_graph *graph, const pc_lattice *lattice) {
-  backward(graph, lattice, 0);
+  go_backward(graph, lattice, 0);
 }
 
 void pc_forward_backward(const pc_graph *graph, const pc_lattice *lattice, double negligible) {
-  forward(graph, lattice, negligible);
-  backward(graph, lattice, negligible);
+  go_forward(graph, lattice, negligible);
+  go_backward(graph, lattice, negligible);
 }

@@ -12,6 +12,7 @@ local sketch = {}
 
 -- Columns beyond these are compared as they are.
 local MOST_SCALED = 1 << 16
+-- The rows whose neighbours one pass finds.
 local TOGETHER = 15
 
 ---What makes two rows copies of each other.

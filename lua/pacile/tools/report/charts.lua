@@ -1,6 +1,7 @@
 -- Pictures as inline SVG. Places are percentages, so that a picture takes any width while its text keeps its size.
 local core = require "pacile.core"
 local html = require "pacile.tools.report.html"
+local map = require("pacile.math.batch").map
 
 local charts = {}
 
@@ -27,7 +28,7 @@ function charts.bars(bars, least)
   for _, bar in ipairs(bars) do
     high = math.max(high, bar.value)
   end
-  return element("div.bars", html.map(bars, function(bar)
+  return element("div.bars", map(bars, function(bar)
     local size = { width = place(high > low and (bar.value - low) / (high - low) or 0), height = "100%", rx = "2" }
     return element("div", { element("span", bar.label), element("b", bar.text),
       element("svg", element("rect." .. (bar.class or "measured"), "", size), { ["aria-hidden"] = "true" }) })
@@ -93,17 +94,17 @@ function charts.plot(x_axis, y_axis, series)
   local columns, across = scale(series, "x")
   local rows, up = scale(series, "y")
   local picture = {
-    html.map(columns, function(tick)
+    map(columns, function(tick)
       local x = place(across(tick))
       return { element("line", "", { x1 = x, x2 = x, y1 = "0", y2 = "100%" }),
         element("text.below", x_axis.format(tick), { x = x, y = "100%", dy = "18" }) }
     end),
-    html.map(rows, function(tick)
+    map(rows, function(tick)
       local y = place(1 - up(tick))
       return { element("line", "", { x1 = "0", x2 = "100%", y1 = y, y2 = y }),
         element("text.beside", y_axis.format(tick), { x = "-8", y = y, dy = "4" }) }
     end),
-    html.map(series, function(marks)
+    map(series, function(marks)
       return draw(marks, across, up)
     end),
   }
@@ -112,7 +113,7 @@ function charts.plot(x_axis, y_axis, series)
     element("div.frame", element("svg", picture,
       { role = "img", ["aria-label"] = y_axis.title .. " against " .. x_axis.title })),
     element("div.axis below", x_axis.title),
-    element("figcaption", html.map(series, function(marks)
+    element("figcaption", map(series, function(marks)
       return element("span.key " .. marks.style, marks.label)
     end)),
   })

@@ -1,6 +1,7 @@
 -- The parts of a report that say what a certificate claims, and on what terms.
 local charts = require "pacile.tools.report.charts"
 local html = require "pacile.tools.report.html"
+local map = require("pacile.math.batch").map
 local numbers = require "pacile.tools.report.numbers"
 local scope = require "pacile.certify.scope"
 local wording = require "pacile.model.certificate.wording"
@@ -25,13 +26,13 @@ function claim.headline(certificate, goals, alerts)
   return {
     element("h1", {
       ("With %s confidence, %s "):format(wording.confidence(certificate.delta), wording.scope(certificate)),
-      html.map(goals, function(goal)
+      map(goals, function(goal)
         return { goal, ", and " }
       end),
       ("the expected %s of the %s is "):format(certificate.loss_title, subject),
       element("b", "at most " .. numbers.at_most(format, certificate.bound)), ".",
     }),
-    html.map(alerts, alert),
+    map(alerts, alert),
     certificate.predictor == "gibbs" and alert(certificate.mean_bound
       and ("For the model's ordinary predictions, the bound is %s."):format(
         numbers.at_most(format, certificate.mean_bound))
@@ -40,7 +41,7 @@ function claim.headline(certificate, goals, alerts)
       and alert "The future is not covered. The bound carries on only while the source stays as it was in that period.",
     is_doubtful and not wording.is_traded(certificate)
       and alert "The bound does not show that the model beats always giving the same answer.",
-    html.map(certificate.warnings, function(warning)
+    map(certificate.warnings, function(warning)
       return alert(html.sentence(warning))
     end),
   }
@@ -84,7 +85,7 @@ end
 function claim.labels(certificate)
   return certificate.labels ~= nil and html.section("Each label", {
     element("p.lead", "How often each label is wrong. These bounds and the main one all hold together."),
-    html.table({ "Label", "Measured", "At most" }, html.map(certificate.labels, function(label)
+    html.table({ "Label", "Measured", "At most" }, map(certificate.labels, function(label)
       return { label.name, numbers.percent(label.empirical_risk), numbers.at_most(numbers.percent, label.bound) }
     end)),
   }, "certified")

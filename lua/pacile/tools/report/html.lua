@@ -1,5 +1,6 @@
 -- Builds HTML that is also well-formed XML. A string is always text: only an element becomes markup.
 local check = require "pacile.support.check"
+local map = require("pacile.math.batch").map
 local printable = require "pacile.tools.printable"
 
 local html = {}
@@ -46,18 +47,6 @@ end
 
 local element = html.element
 
----@generic T
----@param list T[]
----@param each fun(item: T, index: integer): pacile.Html
----@return pacile.Html[]
-function html.map(list, each)
-  local results = {}
-  for index, item in ipairs(list) do
-    results[index] = each(item, index)
-  end
-  return results
-end
-
 ---@param text string
 ---@return string
 function html.capital(text)
@@ -75,7 +64,7 @@ end
 ---@param clauses string[]
 ---@return pacile.Html
 function html.list(clauses)
-  return #clauses > 0 and element("ul", html.map(clauses, function(clause)
+  return #clauses > 0 and element("ul", map(clauses, function(clause)
     return element("li", html.sentence(clause))
   end))
 end
@@ -83,7 +72,7 @@ end
 ---@param entries table[] each a term and what is said of it; one with nothing to say is left out
 ---@return pacile.Html
 function html.definitions(entries)
-  return element("dl", html.map(entries, function(entry)
+  return element("dl", map(entries, function(entry)
     return entry[2] and { element("dt", entry[1]), element("dd", entry[2]) } or false
   end))
 end
@@ -94,11 +83,11 @@ end
 ---@param class? string
 ---@return pacile.Html
 function html.table(headings, rows, class)
-  local head = element("tr", html.map(headings, function(heading)
+  local head = element("tr", map(headings, function(heading)
     return element("th", heading, { scope = "col" })
   end))
-  local body = html.map(rows, function(row)
-    return element("tr", html.map(row, function(cell, column)
+  local body = map(rows, function(row)
+    return element("tr", map(row, function(cell, column)
       return column == 1 and element("th", cell, { scope = "row" })
         or element("td", table.unpack(type(cell) == "table" and cell or { cell }))
     end))

@@ -5,6 +5,7 @@ local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local html = require "pacile.tools.report.html"
 local layout = require "pacile.data.layout"
+local map = require("pacile.math.batch").map
 local metrics = require "pacile.evaluate.metrics"
 local numbers = require "pacile.tools.report.numbers"
 local ranked = require "pacile.tools.report.ranked"
@@ -25,7 +26,7 @@ local function rates(noun, reports)
     element("p.lead", { "Recall is the share of true cases that the model finds. Precision is the share that are true, "
       .. "of those that it gives.",
       shown ~= reports and (" Of %s, these have the most mistakes."):format(plain(#reports)) }),
-    html.table({ noun, "True cases", "Recall", "Precision" }, html.map(shown, function(report)
+    html.table({ noun, "True cases", "Recall", "Precision" }, map(shown, function(report)
       local given = report.predicted or report.true_positives + report.false_positives
       return { report.name, plain(report.support), report.support > 0 and percent(report.recall) or "–",
         given > 0 and percent(report.precision) or "–" }
@@ -45,7 +46,7 @@ local function commonest_confusions(names, counts, unit)
     end
   end
   return #list > 0 and { element("h3", "The commonest mistakes"), html.table({ "True answer", "The model's", unit },
-    html.map(ranked(list, MOST_LISTED, function(entry)
+    map(ranked(list, MOST_LISTED, function(entry)
       return entry.count
     end), function(entry)
       return { entry[1], entry[2], plain(entry.count) }
@@ -59,8 +60,8 @@ end
 local function confusion_matrix(names, counts, reports)
   return {
     element("p.lead", "Each line is a true class, and each column is what the model said. Blue is right."),
-    html.table({ "True class", table.unpack(names) }, html.map(names, function(name, truth)
-      return { name, table.unpack(html.map(names, function(_, said)
+    html.table({ "True class", table.unpack(names) }, map(names, function(name, truth)
+      return { name, table.unpack(map(names, function(_, said)
         local count = counts[truth] and counts[truth][said] or 0
         local shade = math.ceil(40 * math.sqrt(count / math.max(1, reports[truth].support)))
         local color = said == truth and "11 95 165" or "213 94 0"

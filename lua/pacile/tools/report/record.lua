@@ -4,6 +4,7 @@ local core = require "pacile.core"
 local html = require "pacile.tools.report.html"
 local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
+local map = require("pacile.math.batch").map
 local models = require "pacile.model"
 local version = require "pacile.support.version"
 
@@ -55,7 +56,7 @@ return function(model)
   local state, certificate = models.state(model), model.certificate --[[@as pacile.Certificate]]
   local schema = inputs.of(state.schema).stack and inputs.columns(state.schema) or state.schema
   local range = certificate.range
-  local columns = html.map((schema.names or schema.texts) and layout.sources(schema) or {}, function(source)
+  local columns = map((schema.names or schema.texts) and layout.sources(schema) or {}, function(source)
     return source.name
   end)
   local asked, learners, ignored = {}, {}, {}

@@ -13,6 +13,7 @@ local html = require "pacile.tools.report.html"
 local importance = require "pacile.evaluate.importance"
 local inputs = require "pacile.data.inputs"
 local layout = require "pacile.data.layout"
+local map = require("pacile.math.batch").map
 local mistakes = require "pacile.tools.report.mistakes"
 local models = require "pacile.model"
 local numbers = require "pacile.tools.report.numbers"
@@ -79,7 +80,7 @@ local function summary(measured)
   local risk, warnings = evidence.of(core.matrix.column(measured.losses), data.groups), { measured.overlap }
   warnings[#warnings + 1] = claims.warning(certificate, data)
   warnings[#warnings + 1] = unseen.warning(measured.loss, dataset.unseen(data))
-  local lines = html.map(claims.list(certificate), function(claim, place)
+  local lines = map(claims.list(certificate), function(claim, place)
     local words, tested = claim.goal and goals.words(certificate, claim.goal), measured.tested[place]
     local format = words and words.format or measured.format
     return { html.capital((claims.in_words(certificate, claim))),
@@ -92,7 +93,7 @@ local function summary(measured)
       certificate.mean_bound and "at most " .. numbers.at_most(measured.format, certificate.mean_bound) or "–" }
   end
   return html.section("On the rows given with this report", {
-    html.map(warnings, function(warning)
+    map(warnings, function(warning)
       return element("p.alert", html.sentence(warning))
     end),
     element("p.lead", { ("There are %s rows%s. "):format(plain(data:size()),
