@@ -6,36 +6,43 @@
 
 enum { MOST_FILTER_BYTES = 1 << 20, MOST_THINNING = 32, MOST_HASHES = 16 };
 
-static const pc_matrix *one_column(lua_State *L, const pc_matrix *digests) {
+static const pc_matrix *check_digests(lua_State *L) {
+  const pc_matrix *digests = bind_check_dense(L, 1, "the digests");
   bind_check_shape(L, digests, digests->rows, 1, "the digests");
   return digests;
 }
 
-static const pc_matrix *check_digests(lua_State *L) {
-  return one_column(L, bind_check_dense(L, 1, "the digests"));
+/* The digests to go on from, which are the second argument. NULL if there are none. */
+static const double *earlier_digests(lua_State *L, size_t rows) {
+  if (lua_isnoneornil(L, 2))
+    return NULL;
+  const pc_matrix *digests = bind_check_dense(L, 2, "the digests");
+  bind_check_shape(L, digests, rows, 1, "the digests");
+  return digests->values;
 }
 
-/* add_rows(digests, x) */
-static int add_rows(lua_State *L) {
-  const pc_matrix *digests = bind_check_writable(L, 1, "the digests"), *x = bind_check_matrix(L, 2, "x");
-  bind_check_shape(L, digests, x->rows, 1, "the digests");
-  pc_digest_rows(x, digests->values, bind_scratch(L, pc_is_sparse(x) ? 1 : x->columns, sizeof(uint64_t)));
-  lua_settop(L, 1);
+/* of_rows(x, digests) */
+static int of_rows(lua_State *L) {
+  const pc_matrix *x = bind_check_matrix(L, 1, "x");
+  const double *earlier = earlier_digests(L, x->rows);
+  uint64_t *keys = bind_scratch(L, pc_is_sparse(x) ? 1 : x->columns, sizeof *keys);
+  pc_digest_rows(x, earlier, bind_new_dense(L, x->rows, 1)->values, keys);
   return 1;
 }
 
-/* add_texts(digests, texts) */
-static int add_texts(lua_State *L) {
-  const pc_matrix *digests = one_column(L, bind_check_writable(L, 1, "the digests"));
-  luaL_checktype(L, 2, LUA_TTABLE);
-  for (size_t i = 0; i < digests->rows; i++, lua_pop(L, 1)) {
-    if (lua_rawgeti(L, 2, (lua_Integer)i + 1) != LUA_TSTRING)
+/* of_texts(texts, digests) */
+static int of_texts(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TTABLE);
+  size_t rows = lua_rawlen(L, 1);
+  const double *earlier = earlier_digests(L, rows);
+  double *digests = bind_new_dense(L, rows, 1)->values;
+  for (size_t i = 0; i < rows; i++, lua_pop(L, 1)) {
+    if (lua_rawgeti(L, 1, (lua_Integer)i + 1) != LUA_TSTRING)
       bind_error(L, "row %zu has no text", i + 1);
     size_t count = 0;
     const unsigned char *bytes = (const unsigned char *)lua_tolstring(L, -1, &count);
-    digests->values[i] = pc_digest_text(digests->values[i], bytes, count);
+    digests[i] = pc_digest_text(earlier ? earlier[i] : 0, bytes, count);
   }
-  lua_settop(L, 1);
   return 1;
 }
 
@@ -108,7 +115,7 @@ static int probe(lua_State *L) {
 
 void bind_open_digest(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"add_rows", add_rows},         {"add_texts", add_texts}, {"draws", draws}, {"total", total},
-      {"first_copies", first_copies}, {"mark", mark},           {"probe", probe}, {NULL, NULL}};
+      {"of_rows", of_rows},           {"of_texts", of_texts}, {"draws", draws}, {"total", total},
+      {"first_copies", first_copies}, {"mark", mark},         {"probe", probe}, {NULL, NULL}};
   luaL_newlib(L, functions);
 }

@@ -100,6 +100,23 @@ static int read_some(lua_State *L) {
   }
 }
 
+/* These two keep the machine's byte order, as a temporary file never leaves it. */
+static int write_cells(lua_State *L) {
+  const pc_matrix *x = bind_check_dense(L, 2, "the matrix");
+  size_t written = fwrite(x->values, sizeof(double), pc_stored(x), bind_check_open_file(L, 1));
+  return luaL_fileresult(L, written == pc_stored(x), NULL);
+}
+
+/* Gives nothing if the file ends too soon. */
+static int read_cells(lua_State *L) {
+  size_t rows = bind_check_size(L, 2, 0, PC_MAX_SIDE, "the number of rows");
+  pc_matrix *x = bind_new_dense(L, rows, bind_check_size(L, 3, 0, PC_MAX_SIDE, "the number of columns"));
+  FILE *file = bind_check_open_file(L, 1);
+  if (fread(x->values, sizeof(double), pc_stored(x), file) == pc_stored(x))
+    return 1;
+  return ferror(file) ? luaL_fileresult(L, false, NULL) : 0;
+}
+
 static int close_stream(lua_State *L) {
   luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
   return luaL_fileresult(L, fclose(stream->f) == 0, NULL);
@@ -147,6 +164,8 @@ void bind_open_file(lua_State *L) {
                                        {"status", status},
                                        {"read_link", read_link},
                                        {"read_some", read_some},
+                                       {"write_cells", write_cells},
+                                       {"read_cells", read_cells},
                                        {"temporary", temporary},
                                        {"is_terminal", is_terminal},
                                        {"unique_suffix", unique_suffix},

@@ -1,4 +1,5 @@
 /* Comparing cells, and using a column as keys. */
+#include <math.h>
 #include <string.h>
 
 #include "binding/matrix.h"
@@ -11,8 +12,9 @@ static const pc_matrix *check_column(lua_State *L, int index, const char *what) 
 
 /* The key itself if it is a whole number from 1 to count, and otherwise 0. */
 static size_t place_of_key(double key, size_t count) {
-  int64_t place = key >= 1 && key <= (double)count ? (int64_t)key : 0;
-  return (double)place == key ? (size_t)place : 0;
+  /* It has no branch on which key it is, as keys often come in no order. */
+  int64_t place = fabs(key) <= PC_MAX_SIDE ? (int64_t)key : 0;
+  return (size_t)place * (((double)place == key) & ((uint64_t)place <= count));
 }
 
 static int range(lua_State *L) {
@@ -51,11 +53,12 @@ static int at_least(lua_State *L) {
 
 static int look_up(lua_State *L) {
   const pc_matrix *keys = check_column(L, 1, "the keys"), *values = check_column(L, 2, "the values");
-  double other = luaL_checknumber(L, 3), *out = bind_new_dense(L, keys->rows, 1)->values;
-  for (size_t i = 0; i < keys->rows; i++) {
-    size_t place = place_of_key(keys->values[i], values->rows);
-    out[i] = *(place > 0 ? values->values + place - 1 : &other);
-  }
+  double other = luaL_checknumber(L, 3), *table = bind_scratch(L, values->rows + 1, sizeof *table);
+  double *out = bind_new_dense(L, keys->rows, 1)->values;
+  table[0] = other;
+  memcpy(table + 1, values->values, values->rows * sizeof *table);
+  for (size_t i = 0; i < keys->rows; i++)
+    out[i] = table[place_of_key(keys->values[i], values->rows)];
   return 1;
 }
 

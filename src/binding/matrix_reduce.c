@@ -31,11 +31,13 @@ static int norm(lua_State *L) {
 /* A NaN wins, as it does in a sum. */
 static int push_extreme(lua_State *L, const pc_matrix *x, double sign) {
   size_t stored = pc_stored(x);
-  double best = stored < (uint64_t)x->rows * x->columns ? 0 : x->values[0];
-  for (size_t k = 0; k < stored; k++)
-    if (sign * x->values[k] > sign * best || isnan(x->values[k]))
-      best = x->values[k];
-  lua_pushnumber(L, best);
+  double best = stored < (uint64_t)x->rows * x->columns ? 0 : -INFINITY;
+  bool has_nan = false;
+  for (size_t k = 0; k < stored; k++) {
+    best = sign * x->values[k] > best ? sign * x->values[k] : best;
+    has_nan |= isnan(x->values[k]);
+  }
+  lua_pushnumber(L, has_nan ? NAN : sign * best + 0.0);
   return 1;
 }
 

@@ -103,6 +103,11 @@ static int run_vector_path(lua_State *L) {
   lua_setfield(L, -2, "intersection");
   push_decimals(L, path, a);
   lua_setfield(L, -2, "decimals");
+  uint64_t *contents = memcpy(bind_scratch(L, count, sizeof *contents), a->values, count * sizeof *contents);
+  lua_insert(L, -2);
+  path->fold(a->values, contents, 1, result_from(L, a, "folded")->values, count);
+  lua_pushinteger(L, (lua_Integer)path->sum_digests(a->values, count));
+  lua_setfield(L, -2, "total");
   return 1;
 }
 

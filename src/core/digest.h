@@ -15,11 +15,21 @@ static inline uint64_t pc_mix(uint64_t value) {
   return value ^ value >> 31;
 }
 
-/* Any double serves: one out of range counts as 0. */
-uint64_t pc_digest_of(double cell);
+#define PC_DIGEST_LIMIT ((uint64_t)1 << 53)
 
-/* Folds each row into its digest. A dense x needs room in `keys` for one number a column. */
-void pc_digest_rows(const pc_matrix *x, double *digests, uint64_t *keys);
+/* Any double serves: one out of range counts as 0. */
+static inline uint64_t pc_digest_of(double cell) {
+  double whole = cell >= 0 ? cell : 0;
+  return (uint64_t)(int64_t)(whole < (double)PC_DIGEST_LIMIT ? whole : 0);
+}
+
+static inline double pc_fold(double digest, uint64_t content) {
+  return (double)(int64_t)(pc_mix(pc_mix(pc_digest_of(digest)) + content) % PC_DIGEST_LIMIT);
+}
+
+/* Folds each row into its earlier digest, or into 0 if that is NULL. A dense x needs room in `keys` for one
+ * number a column. */
+void pc_digest_rows(const pc_matrix *x, const double *earlier, double *digests, uint64_t *keys);
 double pc_digest_text(double digest, const unsigned char *bytes, size_t count);
 
 /* Folds the salt into each key, and scales the result to [0, 1). */

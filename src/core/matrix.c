@@ -148,10 +148,8 @@ void pc_add_scaled(double *target, const double *source, double factor, size_t c
   pc_vector()->add_scaled(target, source, factor, count);
 }
 
-const double *pc_dense_row(const pc_matrix *x, size_t i, double *buffer) {
+const double *pc_expand_row(const pc_matrix *x, size_t i, double *buffer) {
   pc_row row = pc_row_at(x, i);
-  if (!pc_is_sparse(x))
-    return row.values;
   memset(buffer, 0, x->columns * sizeof *buffer);
   for (size_t k = 0; k < row.count; k++)
     buffer[row.column[k]] = row.values[k];

@@ -88,8 +88,12 @@ static inline void pc_add_row(pc_row row, double factor, double *out) {
     out[row.column[k]] += factor * row.values[k];
 }
 
+const double *pc_expand_row(const pc_matrix *x, size_t i, double *buffer);
+
 /* Every cell of row i. A sparse row is spread out in the buffer. */
-const double *pc_dense_row(const pc_matrix *x, size_t i, double *buffer);
+static inline const double *pc_dense_row(const pc_matrix *x, size_t i, double *buffer) {
+  return pc_is_sparse(x) ? pc_expand_row(x, i, buffer) : x->values + i * x->columns;
+}
 
 double pc_row_dot(pc_row row, const double *dense);
 void pc_scale(double *values, double factor, size_t count);

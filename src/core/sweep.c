@@ -21,22 +21,31 @@ size_t pc_item_shares(pc_items items, const double *thresholds, size_t stride, d
   return found;
 }
 
-/* The first threshold at which the confidence has changed sides, or else count. */
-static size_t crossing(double confidence, const double *thresholds, size_t count, bool falls) {
-  size_t first = 0;
-  for (size_t left = count; left > 1; left -= left / 2)
-    first += (size_t)((confidence < thresholds[first + left / 2 - 1]) == falls) * (left / 2);
-  return first + ((confidence < thresholds[first]) == falls);
+/* Binary searches run side by side, so that none waits for its own loads. */
+enum { SEARCHES = 8 };
+
+/* For each item, the first threshold at which its confidence has changed sides, or else count. */
+static void find_crossings(pc_items some, const double *thresholds, size_t count, size_t first[SEARCHES]) {
+  double confidences[SEARCHES];
+  for (size_t k = 0; k < SEARCHES; k++) {
+    confidences[k] = some.cells[pc_min_size(k, some.count - 1) * PC_ITEM_COLUMNS + PC_ITEM_CONFIDENCE];
+    first[k] = 0;
+  }
+  for (size_t left = count + 1; left > 1; left -= left / 2) {
+#pragma GCC unroll 8
+    for (size_t k = 0; k < SEARCHES; k++)
+      first[k] += (size_t)((confidences[k] < thresholds[first[k] + left / 2 - 1]) == some.falls) * (left / 2);
+  }
 }
 
 void pc_item_totals(pc_items items, const double *thresholds, size_t count, double *totals) {
-  for (size_t k = 0; count > 0 && k < items.count; k++) {
-    const double *item = items.cells + k * PC_ITEM_COLUMNS;
-    /* Most items stay on their side of every threshold. */
-    if ((item[PC_ITEM_CONFIDENCE] < thresholds[count - 1]) != items.falls) {
-      double *pair = totals + 2 * crossing(item[PC_ITEM_CONFIDENCE], thresholds, count, items.falls);
-      pair[0] += items.are_claims;
-      pair[1] += items.are_claims ? item[PC_ITEM_MISS] : 1;
+  for (size_t done = 0, first[SEARCHES]; done < items.count; done += SEARCHES) {
+    pc_items some = {items.cells + done * PC_ITEM_COLUMNS, pc_min_size(SEARCHES, items.count - done),
+                     items.are_claims, items.falls};
+    find_crossings(some, thresholds, count, first);
+    for (size_t k = 0; k < some.count; k++) {
+      totals[2 * first[k]] += items.are_claims;
+      totals[2 * first[k] + 1] += items.are_claims ? some.cells[k * PC_ITEM_COLUMNS + PC_ITEM_MISS] : 1;
     }
   }
   totals[0] += items.are_claims ? 0 : (double)items.count;

@@ -51,6 +51,11 @@ typedef struct {
   void (*intersect)(const uint32_t *const *sets, size_t count, size_t first, uint32_t *out);
   /* Reads the first cells, as far as they are plain decimals, and counts them. */
   size_t (*read_decimals)(const pc_short_cells *cells, size_t count, char mark, double *values);
+  /* out = scale · pc_fold(digest, content), for each. */
+  void (*fold)(const double *digests, const uint64_t *contents, double scale, double *restrict out,
+               size_t count);
+  /* Each is mixed first, and the sum wraps round. */
+  uint64_t (*sum_digests)(const double *digests, size_t count);
 } pc_vector_kernels;
 
 extern const pc_vector_kernels pc_vector_avx512, pc_vector_avx2, pc_vector_portable;

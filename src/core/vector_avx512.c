@@ -7,7 +7,7 @@
 #define NAME "avx512"
 #define LANES 8
 #define TILE_ROWS 8
-#define TARGET __attribute__((target("avx512f")))
+#define TARGET __attribute__((target("avx512f,avx512dq")))
 #define FUSED _mm512_fmadd_pd
 #define WIDEN(from) _mm512_cvtepi32_pd(_mm256_cvtepi8_epi32(_mm_loadu_si64(from)))
 #define SQUARE_ROOT _mm512_sqrt_pd

@@ -20,6 +20,21 @@ describe("packing", function()
   end)
 end)
 
+describe("the temporary file", function()
+  it("gives back values with large and small matrices, in any order and after one is replaced", function()
+    local file, rng = spool.new(), pacile.rng(1)
+    local first, second = { rng:normal(2000, 2), "a", { x = rng:normal(2, 2), y = rng:normal(1, 1024) } }, "b"
+    local records = { file:add(first), file:add(rng:normal(3000, 1)), file:add(second) }
+    local later = rng:normal(3000, 1)
+    file:replace(records[2], later)
+    assert.equal(second, file:read(records[3]))
+    assert.equal(later, file:read(records[2]))
+    assert.equal(packing.pack(first[3].y), packing.pack(file:read(records[1])[3].y))
+    assert.equal(first[1], file:read(records[1])[1])
+    file:close()
+  end)
+end)
+
 describe("the distinct digests", function()
   it("estimate their number when there are too many to keep", function()
     local digests, seen = digest.matrix(pacile.rng(1):normal(300000, 1)), distinct.new()

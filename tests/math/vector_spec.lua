@@ -51,6 +51,25 @@ describe("the vector kernels", function()
     end
   end)
 
+  it("fold and add up digests as SplitMix64 does", function()
+    local function mix(value)
+      value = value + 0x9E3779B97F4A7C15
+      value = (value ~ value >> 30) * 0xBF58476D1CE4E5B9
+      value = (value ~ value >> 27) * 0x94D049BB133111EB
+      return value ~ value >> 31
+    end
+    local rng, cells, folded, total = pacile.rng(5), { -1, 2 ^ 53, 0.5, 2 ^ 53 - 1, 1e300 }, {}, 0
+    for place = 1, 37 do
+      cells[place] = cells[place] or rng:integer(0, 1 << 53)
+      local digest = cells[place] >= 0 and cells[place] < 2 ^ 53 and math.floor(cells[place]) or 0
+      folded[place] = mix(mix(digest) + ("i8"):unpack(("d"):pack(cells[place]))) % (1 << 53)
+      total = total + mix(~digest)
+    end
+    for _, result in ipairs(on_each_path(pacile.matrix.new { cells })) do
+      assert.same({ folded, total }, { result.folded:row(1), result.total })
+    end
+  end)
+
   it("read decimals up to the first other cell", function()
     local rng, texts, expected = pacile.rng(4), {}, {}
     for place = 1, 61 do

@@ -67,7 +67,7 @@ return function(measured, observer)
     elseif values:shape() > 0 then
       local places = core.matrix.zeros(values:shape(), 1) + place
       local keys = digest.names(counted and select_rows(names, counted:column(1)) or names)
-      add_to_groups(core.digest.add_rows(keys, places), core.matrix.join { places, values })
+      add_to_groups(core.digest.of_rows(places, keys), core.matrix.join { places, values })
     end
   end
 

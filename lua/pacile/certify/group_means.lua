@@ -3,7 +3,6 @@
 local buckets = require "pacile.learner.stream.buckets"
 local core = require "pacile.core"
 local digest = require "pacile.data.digest"
-local packing = require "pacile.support.packing"
 local report_progress = require "pacile.support.progress"
 
 local matrix = core.matrix
@@ -50,7 +49,7 @@ function group_means.new(groups, width, stream)
   local bucket_bytes = BUCKET_BUDGET_SHARE * stream.budget
   local count = comm.size * math.max(1, math.ceil(groups * row_bytes / (bucket_bytes * comm.size)))
   local dealt = buckets.new(count, WAITING_BUDGET_SHARE * stream.budget, function(parts)
-    return stream.spool:add(packing.pack(add_up(parts)))
+    return stream.spool:add(add_up(parts))
   end)
 
   local function add(keys, values)
@@ -67,7 +66,7 @@ function group_means.new(groups, width, stream)
       for place = 1, comm.size do
         for _, record in ipairs(blocks[start + place]) do
           report_progress(stream.progress, "averaging the groups", start, count)
-          outgoing[place] = add_up { packing.unpack(stream.spool:read(record)), outgoing[place] }
+          outgoing[place] = add_up { stream.spool:read(record), outgoing[place] }
         end
       end
       local received = comm:exchange(outgoing)

@@ -94,8 +94,8 @@ local function of_stream(parted, job)
     counts = { counts[1] + #learnt, counts[2] + #set_aside }
   end)
   counts = rows.comm:sum_list(counts)
-  local drawn, drawn_rows = sample:finish(rows)
-  local aside, aside_rows = tuning:finish(rows)
+  local drawn, drawn_rows = sample:finish(rows, true)
+  local aside, aside_rows = tuning:finish(rows, true)
   local training = { learnt_rows = math.floor(counts[1]), rows = math.floor(counts[1] + counts[2]) }
   training.is_whole = drawn_rows + aside_rows == training.rows
   if not training.is_whole and drawn_rows == 0 then

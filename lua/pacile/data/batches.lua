@@ -11,6 +11,7 @@ local batches = {}
 ---@class pacile.Batch
 ---@field data pacile.Data
 ---@field digests? pacile.Matrix of each row's content, if the batch is as it was read
+---@field input_digests? pacile.Matrix likewise, but without the answers
 ---@field positions pacile.Matrix each row's number among all the rows
 
 ---@class pacile.Batches
@@ -28,7 +29,9 @@ local batches = {}
 ---@param before integer the rows before these
 ---@return pacile.Batch
 function batches.batch(data, before)
-  return { data = data, digests = digest.rows(data), positions = core.matrix.range(before + 1, data:size()) }
+  local of_inputs = digest.inputs(data)
+  return { data = data, input_digests = of_inputs, digests = digest.answers(data, of_inputs),
+    positions = core.matrix.range(before + 1, data:size()) }
 end
 
 ---The digests of a batch's rows, once they are in other columns.

@@ -9,7 +9,7 @@ local digest = {}
 
 local ZERO = ("0"):byte()
 
----@param digests pacile.Matrix
+---@param digests? pacile.Matrix
 ---@param values any[]
 ---@param text_of? fun(value: any): string unless they are strings
 ---@return pacile.Matrix
@@ -18,14 +18,10 @@ local function add_values(digests, values, text_of)
   for row, value in ipairs(values) do
     texts[row] = text_of and text_of(value) or value
   end
-  return core.digest.add_texts(digests, texts)
+  return core.digest.of_texts(texts, digests)
 end
 
----@param x pacile.Matrix
----@return pacile.Matrix
-function digest.matrix(x)
-  return core.digest.add_rows(core.matrix.zeros(x:shape(), 1), x)
-end
+digest.matrix = core.digest.of_rows
 
 ---One digest for each row, of all but its answer.
 ---@param data pacile.Data
@@ -45,11 +41,10 @@ end
 ---@param digests? pacile.Matrix to add the answers to
 ---@return pacile.Matrix
 function digest.answers(data, digests)
-  digests = digests or core.matrix.zeros(data:size(), 1)
   if type(data.y) == "table" then
     return add_values(digests, data.y, answers.of_data(data).text_of or plain_values.fingerprint)
   end
-  return data.y and core.digest.add_rows(digests, data.y) or digests
+  return data.y and digest.matrix(data.y, digests) or digests or core.matrix.zeros(data:size(), 1)
 end
 
 ---One digest for each row, of its inputs and its answer.
@@ -68,7 +63,7 @@ function digest.names(names)
     texts[index] = type(name) == "number" and core.format_number(name + 0.0)
       or name:byte() == ZERO and name:match("^0+([0-9]+)$") or name
   end
-  return core.digest.add_texts(core.matrix.zeros(#names, 1), texts)
+  return core.digest.of_texts(texts)
 end
 
 ---@param digests pacile.Matrix

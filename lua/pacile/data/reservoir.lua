@@ -9,8 +9,8 @@ local inputs = require "pacile.data.inputs"
 
 local reservoir = {}
 
--- At level n, the threshold is 2^(−n / STEPS).
-local STEPS, LEVELS = 16, 16 * 48
+-- The scale rises from 0 to 1, and doubles in this many steps.
+local STEPS, LEVELS = 16, 16 * 48 + 1
 -- Dropping rows copies all the others, so it waits until they take this share of the limits.
 local MOST_SPARE = 0.3
 
@@ -31,36 +31,27 @@ local STORED = { row = 200, cell = 24, input = "stored" }
 ---@field overflowed boolean a limit has lowered the threshold
 ---@field package limits pacile.ReservoirLimits
 ---@field package level integer
----@field package spare number the share of the limits that rows above the threshold take, until they are dropped
----@field package counts number[] the rows at each level, from 0
----@field package bytes number[]
+---@field package held_level integer the rows below its threshold are held, until the spare ones are dropped
+---@field package below pacile.Matrix for each level, the rows below its threshold and their bytes
 ---@field package parts { batch: pacile.Batch, draws: pacile.Matrix }[]
 local Reservoir = {}
 Reservoir.__index = Reservoir
 
-local THRESHOLDS = { [LEVELS] = 0 }
-for level = 0, LEVELS - 1 do
-  THRESHOLDS[level] = 2 ^ (-level / STEPS)
-end
-
----@param draw number
----@return integer level the last whose threshold is above the draw
-local function level_of(draw)
-  local level = math.floor(math.min(LEVELS - 1, -STEPS * math.log(draw, 2)))
-  return draw >= THRESHOLDS[level] and level - 1 or draw < THRESHOLDS[level + 1] and level + 1 or level
+local THRESHOLDS = core.matrix.zeros(LEVELS, 1)
+for level = 2, LEVELS do
+  THRESHOLDS:set(level, 1, 2 ^ ((level - LEVELS) / STEPS))
 end
 
 ---@param data pacile.Data with a sparse x
 ---@param costs pacile.RowCosts
----@return number[]
+---@return pacile.Matrix
 local function bytes_of(data, costs)
-  local raw, bytes = dataset.raw(data), (core.codec.split_sparse(data.x) * costs.cell + costs.row):column(1)
+  local raw, bytes = dataset.raw(data), core.codec.split_sparse(data.x) * costs.cell + costs.row
   for _, kind in ipairs(inputs.kinds) do
     for _, column in ipairs(raw[kind.name] or {}) do
-      for row, entry in ipairs(column) do
-        bytes[row] = bytes[row] + kind.bytes[costs.input]
-          * (kind.size_of and kind.size_of(entry) or #(kind.text_of or tostring)(entry))
-      end
+      bytes:add_scaled(core.matrix.column(batch.map(column, function(entry)
+        return kind.size_of and kind.size_of(entry) or #(kind.text_of or tostring)(entry)
+      end)), kind.bytes[costs.input])
     end
   end
   return bytes
@@ -73,21 +64,19 @@ local function drop_spare(self)
     local rows = core.matrix.between(part.draws, 0, self.threshold)
     kept[#kept + 1] = rows[1] and { batch = batches.select(part.batch, rows), draws = part.draws:select_rows(rows) }
   end
-  self.parts, self.spare = kept, 0
+  self.parts, self.held_level = kept, self.level
 end
 
 ---@param self pacile.Reservoir
-local function keep_to_limits(self)
-  local count, bytes, level = 0, 0, LEVELS
-  while level > self.level and count + self.counts[level] <= self.limits.rows
-    and bytes + self.bytes[level] <= self.limits.bytes do
-    count, bytes, level = count + self.counts[level], bytes + self.bytes[level], level - 1
+---@param most_spare number
+local function keep_to_limits(self, most_spare)
+  local function share_at(level)
+    return math.max(self.below:get(level, 1) / self.limits.rows, self.below:get(level, 2) / self.limits.bytes)
   end
-  for place = self.level + 1, level do
-    self.spare = self.spare + math.max(self.counts[place] / self.limits.rows, self.bytes[place] / self.limits.bytes)
-    self.level, self.threshold, self.overflowed = level, THRESHOLDS[level], true
+  while share_at(self.level) > 1 do
+    self.level, self.threshold, self.overflowed = self.level - 1, THRESHOLDS:get(self.level - 1, 1), true
   end
-  if self.spare > MOST_SPARE then
+  if share_at(self.held_level) - share_at(self.level) > most_spare then
     drop_spare(self)
   end
 end
@@ -104,31 +93,24 @@ function Reservoir:add(given, draws, rows)
     local parts = dataset.parts(part.batch.data)
     parts.x, parts.warnings = parts.x:to_sparse(), nil
     part.batch.data = dataset.wrap(parts)
-    local bytes = bytes_of(part.batch.data, self.limits.costs or STORED)
-    for row, draw in ipairs(part.draws:column(1)) do
-      local place = level_of(draw) + 1
-      self.counts[place], self.bytes[place] = self.counts[place] + 1, self.bytes[place] + bytes[row]
-    end
+    -- A sweep over rising thresholds counts the draws below each, and adds up the last column.
+    local items = core.matrix.join { part.draws, part.draws, bytes_of(part.batch.data, self.limits.costs or STORED) }
+    self.below:add_scaled(core.sweep.totals(items, THRESHOLDS, true, false))
     table.insert(self.parts, part)
-    keep_to_limits(self)
+    keep_to_limits(self, MOST_SPARE)
   end
 end
 
----The leading process gets the rows of all, by rising draw, with a sparse x.
+---The leading process gets the rows of all, with a sparse x.
 ---@param rows { comm: pacile.Communicator, schema: pacile.Schema }
+---@param by_draw? boolean they come by rising draw, and not in their own order
 ---@return pacile.Batch? sample nil if it is empty
 ---@return integer size in every process
-function Reservoir:finish(rows)
+function Reservoir:finish(rows, by_draw)
   -- A level that overflowed in one process still overflows in the sum.
-  self.counts, self.bytes = rows.comm:sum_list(self.counts), rows.comm:sum_list(self.bytes)
-  keep_to_limits(self)
-  if self.spare > 0 then
-    drop_spare(self)
-  end
-  local own, sets, keys, count = {}, {}, {}, 0
-  for place = self.level + 1, LEVELS do
-    count = count + self.counts[place]
-  end
+  self.below = rows.comm:sum(self.below)
+  keep_to_limits(self, 0)
+  local own, sets, keys, count = {}, {}, {}, math.floor(self.below:get(self.level, 1))
   for index, part in ipairs(self.parts) do
     own[index] = dataset.parts(part.batch.data)
     own[index].schema, own[index].topics = nil, nil
@@ -142,24 +124,22 @@ function Reservoir:finish(rows)
     end
   end
   if not sets[1] then
-    return nil, math.floor(count)
+    return nil, count
   end
   -- Equal draws are in the order of their positions, whichever process had them.
   local all = core.matrix.stack(keys)
   local whole = { data = align.concat(sets), positions = all:select_columns { 1 } }
   local order = core.matrix.order(whole.positions)
-  order = batch.select(order, core.matrix.order(all:select_columns { 2 }:select_rows(order)))
-  return batches.select(whole, order), math.floor(count)
+  order = by_draw and batch.select(order, core.matrix.order(all:select_columns { 2 }:select_rows(order))) or order
+  return batches.select(whole, order), count
 end
 
 ---@param limits pacile.ReservoirLimits
 ---@return pacile.Reservoir
 function reservoir.new(limits)
-  local level = limits.share < 1 and level_of(limits.share) or 0
-  local self = { limits = limits, level = level, threshold = THRESHOLDS[level], overflowed = false, parts = {},
-    spare = 0 }
-  self.counts, self.bytes = core.matrix.zeros(1, LEVELS):row(1), core.matrix.zeros(1, LEVELS):row(1)
-  return setmetatable(self, Reservoir)
+  local level = math.min(LEVELS, #core.matrix.between(THRESHOLDS, 0, limits.share) + 1)
+  return setmetatable({ limits = limits, level = level, held_level = level, threshold = THRESHOLDS:get(level, 1),
+    overflowed = false, parts = {}, below = core.matrix.zeros(LEVELS, 2) }, Reservoir)
 end
 
 return reservoir

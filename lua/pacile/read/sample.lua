@@ -67,7 +67,7 @@ local function answers_in(answers, cells, coded_rows)
   for place, column in ipairs(columns) do
     indices[place] = column.index
   end
-  return core.digest.add_rows(core.matrix.zeros(cells:shape(), 1), cells:select_columns(indices)):column(1)
+  return core.digest.of_rows(cells:select_columns(indices)):column(1)
 end
 
 ---Takes its share of the next rows of the file.

@@ -197,7 +197,7 @@ local function is_unexplained(sets, features, sample, disagree)
   end
   local points = coordinates_of(others, sample):transpose()
   -- Copies of a row share its answer whatever the column means, and a certificate deals with them itself.
-  local originals = core.digest.first_copies(core.digest.add_rows(core.matrix.zeros(rows, 1), points)):column(1)
+  local originals = core.digest.first_copies(core.digest.of_rows(points)):column(1)
   for row = 1, has_texts and 0 or rows do
     sets.earlier[row] = sets.earlier[row] and originals[row] ~= originals[sets.earlier[row]] and sets.earlier[row]
   end

@@ -6,6 +6,10 @@ local packing = {}
 
 local MOST_DEPTH = 100
 
+-- A matrix of fewer cells is not worth a call to the system.
+local FEWEST_CELLS_APART = 1024
+
+---@param parts string[]|{ apart?: pacile.Matrix[] }
 local function write(parts, value, depth)
   local kind = math.type(value) or type(value)
   if kind == "string" then
@@ -33,8 +37,10 @@ local function write(parts, value, depth)
     parts[#parts + 1] = "z"
     write(parts, { select(2, value:shape()), core.codec.split_sparse(value) }, 0)
   else
-    parts[#parts + 1] = ("<c1i8i8"):pack("m", value:shape())
-    parts[#parts + 1] = value:pack()
+    local rows, columns = value:shape()
+    local apart = rows * columns >= FEWEST_CELLS_APART and parts.apart
+    parts[#parts + 1] = ("<c1i8i8"):pack(apart and "a" or "m", rows, columns)
+    table.insert(apart or parts, apart and value or value:pack())
   end
 end
 
@@ -42,7 +48,7 @@ local FORMATS, CONSTANTS = { s = "<s8", d = "<d", i = "<i8" }, { t = true, f = f
 
 ---@return any value
 ---@return integer position after it
-local function read(bytes, position)
+local function read(bytes, position, next_apart)
   local tag = bytes:sub(position, position)
   if FORMATS[tag] then
     return FORMATS[tag]:unpack(bytes, position + 1)
@@ -50,37 +56,42 @@ local function read(bytes, position)
     local rows, columns, first = ("<i8i8"):unpack(bytes, position + 1)
     local after = first + 8 * rows * columns
     return core.matrix.unpack(bytes:sub(first, after - 1), rows, columns), after
+  elseif tag == "a" then
+    local rows, columns, after = ("<i8i8"):unpack(bytes, position + 1)
+    return next_apart(rows, columns), after
   elseif tag == "z" then
-    local parts, after = read(bytes, position + 1)
+    local parts, after = read(bytes, position + 1, next_apart)
     return core.codec.join_sparse(parts[2], parts[3], parts[1]), after
   elseif tag ~= "{" then
     return CONSTANTS[tag], position + 1
   end
   local value, length, at = {}, ("<i4"):unpack(bytes, position + 1)
   for index = 1, length do
-    value[index], at = read(bytes, at)
+    value[index], at = read(bytes, at, next_apart)
   end
   while true do
-    local key, after = read(bytes, at)
+    local key, after = read(bytes, at, next_apart)
     if key == nil then
       return value, after
     end
-    value[key], at = read(bytes, after)
+    value[key], at = read(bytes, after, next_apart)
   end
 end
 
 ---@param value any
+---@param apart? pacile.Matrix[] gets the large matrices, of which the bytes then hold only the shape
 ---@return string
-function packing.pack(value)
-  local parts = {}
+function packing.pack(value, apart)
+  local parts = { apart = apart }
   write(parts, value, 0)
   return table.concat(parts)
 end
 
 ---@param bytes string
+---@param next_apart? fun(rows: integer, columns: integer): pacile.Matrix gives those matrices in turn
 ---@return any
-function packing.unpack(bytes)
-  return (read(bytes, 1))
+function packing.unpack(bytes, next_apart)
+  return (read(bytes, 1, next_apart))
 end
 
 return packing

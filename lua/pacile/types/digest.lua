@@ -1,12 +1,12 @@
 ---@meta
--- Digests of rows: a matrix of one column, which starts as zeros.
+-- Digests of rows: a matrix of one column.
 
 ---@class pacile.core
 ---@field digest pacile.core.digest
 
 ---@class pacile.core.digest
----@field add_rows fun(digests: pacile.M, x: pacile.M): pacile.M in place
----@field add_texts fun(digests: pacile.M, texts: string[]): pacile.M in place
+---@field of_rows fun(x: pacile.M, earlier?: pacile.M): pacile.M each row folded into its earlier digest
+---@field of_texts fun(texts: string[], earlier?: pacile.M): pacile.M
 ---@field draws fun(keys: pacile.M, salt: integer): pacile.M each folded with the salt, and scaled to [0, 1)
 ---@field total fun(digests: pacile.M): integer of the rows in any order; totals add up modulo 2^53
 ---Each row's first equal, which may be itself, and how many differ.

@@ -13,6 +13,8 @@
 ---@field status fun(file: file*, path?: string): pacile.FileStatus?, string?, boolean? or the problem, and if absent
 ---@field read_link fun(file: file*, path: string): string?
 ---@field read_some fun(file: file*, most: integer): string?, string? what has arrived; never mix it with file:read
+---@field write_cells fun(file: file*, x: pacile.M): boolean?, string?
+---@field read_cells fun(file: file*, rows: integer, columns: integer): pacile.M?, string?
 ---@field temporary fun(file: file*, folder: string): file*?, string?
 ---@field is_terminal fun(file: file*): boolean
 ---@field unique_suffix fun(): string

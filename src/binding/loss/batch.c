@@ -56,8 +56,8 @@ static void take_sparse_rows(batch *b) {
   b->output = b->answer + b->loss->width;
 }
 
-static const double *checked_row(const batch *b, const pc_matrix *x, size_t i, pc_row_check *check,
-                                 double *buffer, const char *what) {
+static inline const double *checked_row(const batch *b, const pc_matrix *x, size_t i, pc_row_check *check,
+                                        double *buffer, const char *what) {
   const double *row = pc_dense_row(x, i, buffer);
   pc_flaw flaw = check(b->loss, row, b->work);
   if (flaw.rule)
@@ -65,11 +65,11 @@ static const double *checked_row(const batch *b, const pc_matrix *x, size_t i, p
   return row;
 }
 
-static const double *answer_at(const batch *b, const pc_matrix *y, size_t i) {
+static inline const double *answer_at(const batch *b, const pc_matrix *y, size_t i) {
   return checked_row(b, y, i, b->loss->kind->check_answer, b->answer, "y");
 }
 
-static const double *output_at(const batch *b, const pc_matrix *z, size_t i) {
+static inline const double *output_at(const batch *b, const pc_matrix *z, size_t i) {
   return checked_row(b, z, i, b->loss->kind->check_output, b->output, "z");
 }
 

@@ -79,7 +79,7 @@ static inline void pc_emit(pc_cells *cells, size_t column, double value) {
 }
 
 static inline bool pc_is_whole(double value, size_t low, size_t high) {
-  return value >= (double)low && value <= (double)high && value == (double)(int64_t)value;
+  return value >= (double)(int64_t)low && value <= (double)(int64_t)high && value == (double)(int64_t)value;
 }
 
 static inline bool pc_has_table(const pc_loss *loss, size_t rows, size_t columns) {

@@ -81,7 +81,7 @@ end
 local function total_of(batch)
   local placed = batch.digests + batch.positions
   local names = batch.data.groups or batch.data.time
-  return core.digest.total(names and core.digest.add_rows(placed, digest.names(names)) or placed)
+  return core.digest.total(names and core.digest.of_rows(digest.names(names), placed) or placed)
 end
 
 ---@param self pacile.StreamedRows

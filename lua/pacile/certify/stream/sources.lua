@@ -195,7 +195,7 @@ end
 ---@return integer
 local function add_digest(total, batch, before)
   local own = batches.batch(batch, before)
-  return total + core.digest.total(core.digest.add_rows(own.digests, own.positions)) & (1 << 53) - 1
+  return total + core.digest.total(core.digest.of_rows(own.positions, own.digests)) & (1 << 53) - 1
 end
 
 ---@param start fun(): function gives an iterator over data sets, the same ones each time

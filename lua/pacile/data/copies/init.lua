@@ -21,16 +21,17 @@ local MOST_SEARCHED, SEARCH_BUDGET_SHARE = 50000, 0.15
 ---@return fun(rows_of?: fun(batch: pacile.Batch): integer[]): pacile.Data? finish those rows of it, or all
 local function sample_by_content(rows, most)
   local whole = rows.count <= most and rows.whole
-  local sample = reservoir.new { share = 2 * most / rows.count, rows = most, bytes = SEARCH_BUDGET_SHARE * rows.budget }
+  local sample = reservoir.new { share = 1.2 * most / rows.count, rows = most,
+    bytes = SEARCH_BUDGET_SHARE * rows.budget }
   local function draws(given)
-    return digest.draws(digest.inputs(given.data), 0)
+    return digest.draws(given.input_digests, 0)
   end
   return function(given)
     if not whole then
       sample:add(given, draws(given))
     end
   end, function(rows_of)
-    local drawn = whole or sample:finish(rows)
+    local drawn = whole or sample:finish(rows, true)
     local chosen = drawn and (rows_of and rows_of(drawn) or batch.range(1, drawn.data:size())) or {}
     chosen = whole and batch.select(chosen, batch.order(batch.select(draws(whole):column(1), chosen))) or chosen
     return drawn and chosen[1] and dataset.compacted(drawn.data):select(chosen)

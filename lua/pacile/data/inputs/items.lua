@@ -227,9 +227,9 @@ end
 ---@param own pacile.ItemRow
 ---@return string
 function items.text_of(own)
-  local digests = core.digest.add_rows(matrix.zeros(own.x:shape(), 1), own.x)
+  local digests = core.digest.of_rows(own.x)
   for _, texts in ipairs(own.texts or {}) do
-    digests = core.digest.add_texts(digests, texts)
+    digests = core.digest.of_texts(texts, digests)
   end
   return digests:select_rows(matrix.order(digests)):pack()
 end

@@ -246,7 +246,7 @@ end
 ---@param numbers pacile.Matrix
 ---@return string
 local function digest_of(numbers)
-  return core.digest.add_rows(core.matrix.zeros(numbers:shape(), 1), numbers):pack()
+  return core.digest.of_rows(numbers):pack()
 end
 
 ---@param sequence pacile.Sequence

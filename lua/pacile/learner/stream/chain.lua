@@ -8,7 +8,6 @@ local descent = require "pacile.learner.chain.descent"
 local encoding = require "pacile.model.chain.encoding"
 local layout = require "pacile.data.layout"
 local outline = require "pacile.learner.chain.outline"
-local packing = require "pacile.support.packing"
 local report_progress = require "pacile.support.progress"
 local shuffle = require "pacile.learner.stream.shuffle"
 
@@ -51,7 +50,7 @@ return function(first, job, loss, settings)
   local function each_bucket(stage, visit)
     for bucket, record in ipairs(records) do
       report_progress(job.progress, stage, bucket - 1, #records)
-      visit(packing.unpack(job.spool:read(record)))
+      visit(job.spool:read(record))
     end
   end
   local head = outline_all(each_bucket, first.sample, loss, settings.token_features)
@@ -91,7 +90,7 @@ return function(first, job, loss, settings)
   for _ = 1, passes do
     for _, record in ipairs(records) do
       local segments = {}
-      for _, item in ipairs(packing.unpack(job.spool:read(record))) do
+      for _, item in ipairs(job.spool:read(record)) do
         descent.add_segments(segments, encode(item), #item[2])
       end
       descent.pass(trainer, segments, run)

@@ -6,7 +6,6 @@ local core = require "pacile.core"
 local linear = require "pacile.features.linear"
 local mapped = require("pacile.learner.sparse.outputs").mapped
 local new_vocabulary = require "pacile.learner.stream.vocabulary"
-local packing = require "pacile.support.packing"
 local primal = require "pacile.learner.sparse.primal"
 local report_progress = require "pacile.support.progress"
 local steps = require "pacile.features.steps"
@@ -72,7 +71,7 @@ return function(context, planned)
     local values = mapped(planned.mapping, wanted)
     own_rows = own_rows + data:size()
     context.in_blocks(features, data, function(x, from, to)
-      local record = job.spool:add(packing.pack { x = x, targets = matrix.slice(values, from, to) })
+      local record = job.spool:add { x = x, targets = matrix.slice(values, from, to) }
       table.insert(records, record)
     end)
   end
@@ -82,7 +81,7 @@ return function(context, planned)
     local total = 0
     for _, record in ipairs(records) do
       report_progress(job.progress, "fitting a linear model", passes)
-      local block = packing.unpack(job.spool:read(record))
+      local block = job.spool:read(record)
       total = total + primal.add_gradient(check.merge(block, { surrogate = surrogate }), weights, sums)
     end
     passes = passes + 1

@@ -1,5 +1,4 @@
 -- A parser on a stream. It takes a step for each sentence, so the leading rank trains it alone.
-local packing = require "pacile.support.packing"
 local shuffle = require "pacile.learner.stream.shuffle"
 local training = require "pacile.learner.parser.training"
 
@@ -12,7 +11,7 @@ return function(_, plan, first, job)
     bytes = WEIGHTS_SHARE * job.budget }
   return job.comm.rank == 0 and training(function(visit)
     for _, record in ipairs(records) do
-      visit(packing.unpack(job.spool:read(record)))
+      visit(job.spool:read(record))
     end
   end, settings) or nil, first.learnt_rows
 end

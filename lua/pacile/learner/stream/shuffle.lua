@@ -2,7 +2,6 @@
 local batch = require "pacile.math.batch"
 local buckets = require "pacile.learner.stream.buckets"
 local dataset = require "pacile.data.dataset"
-local packing = require "pacile.support.packing"
 local report_progress = require "pacile.support.progress"
 
 local TOKEN_BYTES = 600
@@ -25,7 +24,7 @@ return function(first, job)
   local row_bytes, records = TOKEN_BYTES * mean_length, {}
   local count = math.ceil(first.learnt_rows * row_bytes / (BUCKET_SHARE * job.budget))
   local bucketed = buckets.new(count, WAITING_SHARE * job.budget, function(parts)
-    return job.spool:add(packing.pack(batch.stack(parts)))
+    return job.spool:add(batch.stack(parts))
   end)
   first.each("shuffling the sequences", function(data, draws)
     local column = dataset.raw(data).sequences[1]
@@ -41,13 +40,13 @@ return function(first, job)
     report_progress(job.progress, "shuffling the sequences", bucket - 1, count)
     local own = { {} }
     for index, record in ipairs(blocks) do
-      own[index + 1] = packing.unpack(job.spool:read(record))
+      own[index + 1] = job.spool:read(record)
     end
     local all = batch.stack { {}, table.unpack(job.comm:gather(batch.stack(own))) }
     table.sort(all, function(a, b)
       return a[3] < b[3]
     end)
-    records[#records + 1] = all[1] and job.spool:add(packing.pack(all))
+    records[#records + 1] = all[1] and job.spool:add(all)
   end
   return records
 end

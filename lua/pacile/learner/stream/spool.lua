@@ -1,14 +1,15 @@
--- Records in a temporary file. The file has no name, so it goes away however the process ends.
+-- Plain values and matrices in a temporary file. The file has no name, so it goes away however the process ends.
+local core = require "pacile.core"
 local files = require "pacile.support.files"
+local packing = require "pacile.support.packing"
 local refusal = require "pacile.read.refusal"
 
 local spool = {}
 
----@alias pacile.SpoolRecord { offset: integer, size: integer }
+---@alias pacile.SpoolRecord { offset: integer, size: integer } the size is without its large matrices
 
 ---@class pacile.Spool
 ---@field package file? file* opened by the first record
----@field package size integer
 local Spool = {}
 Spool.__index = Spool
 
@@ -23,44 +24,51 @@ local function expect(result, problem)
 end
 
 ---@param record pacile.SpoolRecord
----@param bytes string as many as it had
-function Spool:replace(record, bytes)
+---@param value any of the shape that it had
+function Spool:replace(record, value)
+  local matrices = {}
+  local bytes = packing.pack(value, matrices)
   expect(self.file:seek("set", record.offset))
   expect(self.file:write(bytes))
+  for _, matrix in ipairs(matrices) do
+    expect(core.file.write_cells(self.file, matrix))
+  end
+  record.size = #bytes
 end
 
----@param bytes string
+---@param value any
 ---@return pacile.SpoolRecord
-function Spool:add(bytes)
+function Spool:add(value)
   if not self.file then
     files.require_access("a stream's temporary file")
     self.file = expect(files.temporary(folder()))
     self.file:setvbuf("no")
   end
-  local record = { offset = self.size, size = #bytes }
-  self:replace(record, bytes)
-  self.size = self.size + #bytes
+  local record = { offset = expect(self.file:seek("end")), size = 0 }
+  self:replace(record, value)
   return record
 end
 
 ---@param record pacile.SpoolRecord
----@return string
+---@return any
 function Spool:read(record)
   expect(self.file:seek("set", record.offset))
   local bytes, problem = self.file:read(record.size)
-  return expect(bytes and #bytes == record.size and bytes, problem)
+  return packing.unpack(expect(bytes and #bytes == record.size and bytes, problem), function(rows, columns)
+    return expect(core.file.read_cells(self.file, rows, columns))
+  end)
 end
 
 function Spool:close()
   if self.file then
     self.file:close()
   end
-  self.file, self.size = nil, 0
+  self.file = nil
 end
 
 ---@return pacile.Spool
 function spool.new()
-  return setmetatable({ size = 0 }, Spool)
+  return setmetatable({}, Spool)
 end
 
 return spool

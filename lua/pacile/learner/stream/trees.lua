@@ -69,15 +69,14 @@ local function load(boost, blocks, recent)
   for index, stored in ipairs(blocks) do
     report_progress(boost.job.progress, "boosting trees", #boost.rounds)
     codes[index] = boost.binning:unpack(spool:read(stored.codes))
-    local scores = stored.rounds == 0 and first_scores(boost, stored.rows)
-      or matrix.unpack(spool:read(stored.scores), stored.rows, boost.outputs)
+    local scores = stored.rounds == 0 and first_scores(boost, stored.rows) or spool:read(stored.scores)
     if stored.rounds < #boost.rounds then
       recent:add(codes[index], scores)
-      spool:replace(stored.scores, scores:pack())
+      spool:replace(stored.scores, scores)
       stored.rounds = #boost.rounds
     end
     means[index] = core.link.apply(boost.form.learnt_link, scores)
-    values[index] = matrix.unpack(spool:read(stored.values), stored.rows, boost.outputs)
+    values[index] = spool:read(stored.values)
   end
   return { block = boost.binning:join(table.unpack(codes)), means = matrix.stack(means), values = matrix.stack(values) }
 end
@@ -246,8 +245,8 @@ return function(context, planned)
     return {
       rows = x:shape(),
       codes = job.spool:add(bins.block(boost, x):pack()),
-      values = job.spool:add(matrix.stack(values):pack()),
-      scores = job.spool:add(first_scores(boost, (x:shape())):pack()),
+      values = job.spool:add(matrix.stack(values)),
+      scores = job.spool:add(first_scores(boost, (x:shape()))),
     }
   end)
 
