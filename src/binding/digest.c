@@ -83,11 +83,13 @@ static int mark(lua_State *L) {
   const unsigned char *before = NULL;
   pc_filter filter = check_filter(L, &before);
   unsigned char *marks = memcpy(bind_scratch(L, filter.bits / 8, 1), before, filter.bits / 8);
-  for (size_t i = 0; i < digests->rows; i++)
-    for (unsigned hash = 0; hash < filter.hashes && pc_filter_takes(filter, digests->values[i]); hash++) {
-      size_t bit = pc_filter_bit(filter, digests->values[i], hash);
+  for (size_t i = 0; i < digests->rows; i++) {
+    double digest = digests->values[i];
+    for (unsigned left = pc_filter_takes(filter, digest) ? filter.hashes : 0; left > 0; left--) {
+      size_t bit = pc_filter_bit(filter, digest, left - 1);
       marks[bit / 8] |= (unsigned char)(1U << bit % 8);
     }
+  }
   lua_pushlstring(L, (const char *)marks, filter.bits / 8);
   return 1;
 }

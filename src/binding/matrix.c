@@ -180,12 +180,24 @@ static int is_matrix(lua_State *L) {
   return 1;
 }
 
-/* view(x, first, last): those rows of a dense matrix, read-only and not copied. */
+/* view(x, first, last): those rows, read-only and not copied. */
 static int view_rows(lua_State *L) {
-  const pc_matrix *x = bind_check_dense(L, 1, "the matrix");
+  const pc_matrix *x = bind_check_matrix(L, 1, "the matrix");
   size_t first = bind_check_size(L, 2, 1, x->rows, "the first row");
   size_t last = bind_check_size(L, 3, first, x->rows, "the last row");
-  bind_push_view(L, 1, pc_row_range(x, first - 1, last + 1 - first));
+  pc_matrix range = pc_row_range(x, first - 1, last + 1 - first);
+  lua_createtable(L, 2, 0);
+  lua_pushvalue(L, 1);
+  lua_rawseti(L, -2, 1);
+  if (pc_is_sparse(x)) {
+    /* The offsets of a matrix in Lua start from 0. */
+    size_t skipped = range.row_start[0], *starts = bind_scratch(L, range.rows + 1, sizeof *starts);
+    lua_rawseti(L, -2, 2);
+    for (size_t i = 0; i <= range.rows; i++)
+      starts[i] = range.row_start[i] - skipped;
+    range = (pc_matrix){range.rows, x->columns, x->values + skipped, starts, x->column + skipped};
+  }
+  bind_push_view(L, -1, range);
   matrix_box *box = lua_touserdata(L, -1);
   box->frozen = true;
   box->known_finite = check_box(L, 1, "the matrix")->known_finite;

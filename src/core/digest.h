@@ -5,6 +5,8 @@
 #ifndef PACILE_CORE_DIGEST_H
 #define PACILE_CORE_DIGEST_H
 
+#include <string.h>
+
 #include "core/matrix.h"
 
 /* SplitMix64's step. */
@@ -25,6 +27,19 @@ static inline uint64_t pc_digest_of(double cell) {
 
 static inline double pc_fold(double digest, uint64_t content) {
   return (double)(int64_t)(pc_mix(pc_mix(pc_digest_of(digest)) + content) % PC_DIGEST_LIMIT);
+}
+
+static inline uint64_t pc_column_key(size_t column) {
+  return pc_mix(column) | 1;
+}
+
+/* Zero of either sign adds nothing, so a sparse row may skip it. */
+static inline uint64_t pc_cell_term(double value, uint64_t key) {
+  uint64_t bits = 0;
+  value += 0.0;
+  memcpy(&bits, &value, sizeof bits);
+  bits = (bits ^ bits >> 32) * key;
+  return bits ^ bits >> 29;
 }
 
 /* Folds each row into its earlier digest, or into 0 if that is NULL. A dense x needs room in `keys` for one
@@ -48,7 +63,12 @@ typedef struct {
   unsigned thinning, hashes;
 } pc_filter;
 
-bool pc_filter_takes(pc_filter filter, double digest);
-size_t pc_filter_bit(pc_filter filter, double digest, unsigned hash);
+static inline bool pc_filter_takes(pc_filter filter, double digest) {
+  return pc_mix(pc_digest_of(digest)) % ((uint64_t)1 << filter.thinning) == 0;
+}
+
+static inline size_t pc_filter_bit(pc_filter filter, double digest, unsigned hash) {
+  return (uint32_t)(pc_mix(pc_digest_of(digest) + hash * PC_DIGEST_LIMIT) >> 32) % (uint32_t)filter.bits;
+}
 
 #endif

@@ -9,7 +9,6 @@
  */
 #include <string.h>
 
-#include "core/digest.h"
 #include "core/vector.h"
 
 typedef double lanes __attribute__((vector_size(LANES * sizeof(double))));
@@ -408,20 +407,9 @@ static TARGET size_t read_decimals(const pc_short_cells *cells, size_t count, ch
   return read;
 }
 
-static TARGET void fold(const double *digests, const uint64_t *contents, double scale, double *restrict out,
-                        size_t count) {
-  for (size_t k = 0; k < count; k++)
-    out[k] = scale * pc_fold(digests[k], contents[k]);
-}
-
-static TARGET uint64_t sum_digests(const double *digests, size_t count) {
-  uint64_t sum = 0;
-  for (size_t k = 0; k < count; k++)
-    sum += pc_mix(~pc_digest_of(digests[k]));
-  return sum;
-}
+#include "core/digest_template.h"
 
 const pc_vector_kernels KERNELS = {NAME,          LANES,      multiply,   add_gram,         combine_rows,
                                    dot,           add_scaled, add_levels, recur_and_square, sum_distances,
                                    exp_cells,     sqrt_cells, rbf,        normal_cdf,       intersect,
-                                   read_decimals, fold,       sum_digests};
+                                   read_decimals, sum_terms,  fold,       sum_digests};

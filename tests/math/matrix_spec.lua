@@ -131,3 +131,16 @@ describe("the order of a column", function()
     end
   end)
 end)
+
+describe("a view of rows", function()
+  it("reads as their copy does, dense or sparse, and outlives its matrix", function()
+    for _, storage in ipairs { "to_dense", "to_sparse" } do
+      local x = matrix.new { { 1, 0, 2 }, { 0, 0, 0 }, { 3, 4, 0 }, { 0, 5, 0 } }
+      local view, weights = core.matrix.view(x[storage](x), 2, 4), matrix.new { { 1 }, { 10 }, { 100 } }
+      collectgarbage()
+      assert.same({ { 0, 0, 0 }, { 3, 4, 0 }, { 0, 5, 0 } }, view:to_table())
+      assert.same({ 12, { 0, 43, 50 } }, { view:sum(), (view * weights):column(1) })
+      expect.raises("can't be changed", view.set, view, 1, 1, 0)
+    end
+  end)
+end)

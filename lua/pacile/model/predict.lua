@@ -115,7 +115,7 @@ end
 function predict.over_scores(state, raw, each)
   local lowered = program.of(state)
   -- The evaluator changes no row, so it needs no copy of them.
-  local slice = lowered.is_whole and lowered.code and not raw.x:is_sparse() and core.matrix.view or nil
+  local slice = lowered.is_whole and lowered.code and core.matrix.view or nil
   return batch.in_blocks(raw.x:shape(), state.widest, function(first, last)
     local own = inputs.slice(raw, first, last, slice)
     return each(predict.scores(state, own), first, last, own)

@@ -55,7 +55,7 @@
 ---@field column fun(values: number[], what?: string): pacile.Matrix
 ---@field slice fun(x: pacile.Matrix, first: integer, last: integer): pacile.Matrix a copy of these rows
 ---@field frozen fun(x: pacile.Rows): pacile.Matrix x if it is read-only, or else a read-only copy
----@field view fun(x: pacile.Matrix, first: integer, last: integer): pacile.Matrix read-only rows of a dense x
+---@field view fun(x: pacile.Matrix, first: integer, last: integer): pacile.Matrix read-only rows, not copied
 ---@field freeze fun(x: pacile.Matrix): pacile.Matrix makes x itself read-only
 ---@field assign fun(target: pacile.Matrix, source: pacile.Matrix): pacile.Matrix copies cells in place
 ---@field check_cells fun(x: pacile.Matrix, what: string, allow_missing?: boolean): integer the missing cells

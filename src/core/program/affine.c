@@ -8,6 +8,7 @@
 /* With more outputs, it is faster to read the weights in their order than to keep sums in registers. */
 enum { MANY_OUTPUTS = 128 };
 
+/* `out` starts as zeros. */
 static void multiply_row(const pc_vector_kernels *vector, const pc_affine *affine, pc_row row, double *out) {
   const pc_matrix *weights = affine->weights;
   if (affine->by_output) {
@@ -15,7 +16,6 @@ static void multiply_row(const pc_vector_kernels *vector, const pc_affine *affin
       out[j] = vector->dot(row.values, weights->values + j * row.count, row.count);
     return;
   }
-  memset(out, 0, weights->columns * sizeof *out);
   if (!pc_is_sparse(weights) && (row.column || weights->columns < MANY_OUTPUTS)) {
     vector->combine_rows(row, weights, out);
     return;
@@ -33,13 +33,13 @@ static void apply(const pc_affine *affine, const pc_matrix *x, pc_matrix *out) {
   if (together)
     vector->multiply((pc_strided){x->values, x->columns, 1},
                      (pc_strided){affine->weights->values, out->columns, 1}, x->columns, false, out);
-  for (size_t i = 0; i < x->rows; i++) {
-    double *sums = out->values + i * out->columns;
-    if (!together)
-      multiply_row(vector, affine, pc_row_at(x, i), sums);
-    for (size_t j = 0; intercept && j < out->columns; j++)
-      sums[j] += intercept[j];
-  }
+  else
+    memset(out->values, 0, x->rows * out->columns * sizeof *out->values);
+  for (size_t i = 0; !together && i < x->rows; i++)
+    multiply_row(vector, affine, pc_row_at(x, i), out->values + i * out->columns);
+  /* In a loop of its own, as reading a row's sums back at once would wait for their masked store. */
+  for (size_t i = 0; intercept && i < x->rows; i++)
+    vector->add_scaled(out->values + i * out->columns, intercept, 1, out->columns);
 }
 
 typedef struct {

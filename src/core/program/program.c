@@ -27,23 +27,24 @@ void pc_program_lay_out(const pc_program *program, pc_block_shape shape, pc_regi
   for (size_t at = 0; at < program->count; at++) {
     const pc_operation *operation = &program->operations[at];
     bool from_sparse = reads_sparse(operation, shape, registers);
-    pc_register own = {.matrix = pc_dense(rows, operation->width, NULL),
+    pc_register own = {.storage = pc_dense(rows, operation->width, NULL),
                        .capacity = rows * operation->width,
                        .is_sparse = operation->is_sparse && from_sparse};
-    if (own.is_sparse) {
+    own.is_borrowed = operation->kind <= PC_OP_FEATURES && shape.given && own.is_sparse == from_sparse;
+    if (own.is_sparse)
       own.capacity = pc_min_size(own.capacity, most_cells(operation, shape.cells, registers));
-      own.matrix.column = pc_reserve(arena, own.capacity, 1, sizeof *own.matrix.column);
-      own.matrix.row_start = pc_reserve(arena, rows + 1, 1, sizeof *own.matrix.row_start);
-      if (own.matrix.row_start)
-        own.matrix.row_start[0] = 0;
+    if (own.is_sparse && !own.is_borrowed) {
+      own.storage.column = pc_reserve(arena, own.capacity, 1, sizeof *own.storage.column);
+      own.storage.row_start = pc_reserve(arena, rows + 1, 1, sizeof *own.storage.row_start);
+      if (own.storage.row_start)
+        own.storage.row_start[0] = 0;
     }
-    own.is_borrowed = operation->kind <= PC_OP_FEATURES && shape.given && !from_sparse;
     if (operation->kind > PC_OP_FEATURES && operation->kind <= PC_OP_SOLVE && !from_sparse &&
         program->operations[operation->input].last_reader == at && !registers[operation->input].is_borrowed)
-      own.cells = registers[operation->input].cells;
+      own.storage.values = registers[operation->input].storage.values;
     else if (!own.is_borrowed)
-      own.cells = pc_reserve(arena, own.capacity, 1, sizeof *own.cells);
-    own.matrix.values = own.cells;
+      own.storage.values = pc_reserve(arena, own.capacity, 1, sizeof *own.storage.values);
+    own.matrix = own.storage;
     if (operation->kind == PC_OP_TREES)
       own.work = pc_reserve(arena, pc_ensemble_work_size(operation->ensemble, rows), 1, 1);
     registers[at] = own;
@@ -184,11 +185,11 @@ static void run(const pc_operation *operation, const pc_register *registers, pc_
     break;
   default:
     if (operation->kind == PC_OP_FILL && registers[operation->input].is_borrowed &&
-        pc_all_finite(x->values, pc_stored(x))) {
-      out->values = x->values;
+        own->is_sparse == pc_is_sparse(x) && pc_all_finite(x->values + pc_row_offset(x, 0), pc_stored(x))) {
+      *out = *x;
       break;
     }
-    out->values = own->cells;
+    *out = pc_row_range(&own->storage, 0, x->rows);
     if (out->values != x->values || pc_is_sparse(x))
       pc_copy(x, out);
     change_in_place(operation, out);

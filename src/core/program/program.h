@@ -75,11 +75,11 @@ typedef struct {
 } pc_program;
 
 typedef struct {
-  pc_matrix matrix;
-  double *cells;   /* where it writes. The matrix may show a caller's rows instead, which nothing changes */
+  pc_matrix matrix; /* its storage, or else a caller's rows, which nothing changes */
+  pc_matrix storage;
   size_t capacity; /* in cells */
   bool is_sparse;
-  bool is_borrowed; /* a dense input, which has no cells of its own */
+  bool is_borrowed; /* an input that is read where it is, and has no storage */
   uint8_t *work;
   pc_backoff backoff;
 } pc_register;
