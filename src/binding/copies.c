@@ -11,7 +11,7 @@ static const char INDEX[] = "pacile.sketch_index";
 /* Sketches within this are equal but for rounding, so one band finds them. */
 static const double ROUNDING = 1e-6;
 
-enum { ROWS_PER_POLL = 4096 };
+enum { ROWS_PER_POLL = 512 };
 
 static const pc_matrix *check_sketches(lua_State *L, int index) {
   const pc_matrix *sketches = bind_check_dense(L, index, "the sketches");
@@ -94,23 +94,54 @@ static int new_index(lua_State *L) {
   return 1;
 }
 
-/* index:first_within(sketches): a list. */
-static int first_within(lua_State *L) {
+/* The sketches to look for are the second argument. */
+static const pc_sketch_index *check_search(lua_State *L, const pc_matrix **sketches) {
   const pc_sketch_index *self = luaL_checkudata(L, 1, INDEX);
-  const pc_matrix *sketches = check_sketches(L, 2);
-  bind_check_shape(L, sketches, sketches->rows, self->sketches.columns, "the sketches");
+  *sketches = check_sketches(L, 2);
+  bind_check_shape(L, *sketches, (*sketches)->rows, self->sketches.columns, "the sketches");
+  return self;
+}
+
+/* index:first_within(sketches, most_tried): a list. */
+static int first_within(lua_State *L) {
+  const pc_matrix *sketches = NULL;
+  const pc_sketch_index *self = check_search(L, &sketches);
+  size_t most_tried = lua_isnoneornil(L, 3) ? SIZE_MAX : bind_check_size(L, 3, 1, PC_MAX_SIDE, "the tries");
   lua_createtable(L, (int)sketches->rows, 0);
   for (size_t i = 0; i < sketches->rows; i++) {
     if (i % ROWS_PER_POLL == ROWS_PER_POLL - 1)
       bind_poll(L);
-    lua_pushinteger(L, (lua_Integer)pc_first_within(self, sketches->values + i * sketches->columns));
+    lua_pushinteger(L, (lua_Integer)pc_first_within(self, pc_row_at(sketches, i).values, most_tried));
     lua_rawseti(L, -2, (lua_Integer)i + 1);
   }
   return 1;
 }
 
+/* index:pairs_within(sketches): a list of those, a list of the indexed ones, and the number of tries. */
+static int pairs_within(lua_State *L) {
+  const pc_matrix *sketches = NULL;
+  const pc_sketch_index *self = check_search(L, &sketches);
+  size_t found[PC_MOST_FOUND], tried = 0;
+  lua_Integer pairs = 0;
+  lua_newtable(L);
+  lua_newtable(L);
+  for (size_t i = 0; i < sketches->rows; i++) {
+    if (i % ROWS_PER_POLL == ROWS_PER_POLL - 1)
+      bind_poll(L);
+    for (size_t left = pc_all_within(self, pc_row_at(sketches, i).values, found, &tried); left > 0; left--) {
+      lua_pushinteger(L, (lua_Integer)i + 1);
+      lua_rawseti(L, -3, ++pairs);
+      lua_pushinteger(L, (lua_Integer)found[left - 1]);
+      lua_rawseti(L, -2, pairs);
+    }
+  }
+  lua_pushinteger(L, (lua_Integer)tried);
+  return 3;
+}
+
 void bind_open_copies(lua_State *L) {
-  static const luaL_Reg methods[] = {{"first_within", first_within}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {
+      {"first_within", first_within}, {"pairs_within", pairs_within}, {NULL, NULL}};
   static const luaL_Reg functions[] = {{"project", project}, {"sign", sign},       {"neighbours", neighbours},
                                        {"in_line", in_line}, {"index", new_index}, {NULL, NULL}};
   bind_register_type(L, INDEX, methods);

@@ -7,10 +7,11 @@
 
 typedef double pair __attribute__((vector_size(16), aligned(8), may_alias));
 
-enum { SHINGLE_BYTES = 5, MOST_TRIED = 64 };
+enum { SHINGLE_BYTES = 5, BAND_HASHES = 3 };
 
-/* A cell of the grid is this many radii wide, so that a band joins most pairs within the radius. */
-static const double CELL_RADII = 4;
+/* A cell of the grid is this many radii wide, so that some band joins most pairs within the radius, and few
+ * others. */
+static const double CELL_RADII = 1.75;
 
 static const pair SIGNS[4] = {{-1, -1}, {1, -1}, {-1, 1}, {1, 1}};
 
@@ -136,8 +137,10 @@ static size_t slot_of(const pc_sketch_index *index, const double *sketch, size_t
   for (unsigned j = 0; j < PC_PROJECTED; j++)
     key = key * 0x9E3779B97F4A7C15U +
           bits_of(sketch[j] * per_cell + (double)(shifts >> 4 * j & 15) / 16 + whole);
-  for (size_t j = 0; index->sketches.columns > PC_PROJECTED && j < PC_BAND_HASHES; j++)
-    key = pc_mix(key + bits_of(sketch[PC_PROJECTED + band * PC_BAND_HASHES + j]));
+  /* Bands that come round to the same first hash take others with it. */
+  size_t first = band * BAND_HASHES, step = 1 + first / PC_SIGNATURE * BAND_HASHES;
+  for (size_t j = 0; index->sketches.columns > PC_PROJECTED && j < BAND_HASHES; j++)
+    key = pc_mix(key + bits_of(sketch[PC_PROJECTED + (first + j * step) % PC_SIGNATURE]));
   return band * index->slots + (size_t)(pc_mix(key) % index->slots);
 }
 
@@ -153,17 +156,36 @@ void pc_index_sketches(pc_sketch_index *index) {
     }
 }
 
-size_t pc_first_within(const pc_sketch_index *index, const double *sketch) {
+size_t pc_first_within(const pc_sketch_index *index, const double *sketch, size_t most_tried) {
   const pc_matrix *sketches = &index->sketches;
   size_t first = SIZE_MAX, width = sketches->columns;
   double limit = index->radius * index->radius;
   for (size_t band = 0; band < index->bands; band++) {
     size_t other = index->heads[slot_of(index, sketch, band)];
-    for (int tried = 0; other > 0 && other < first && tried < MOST_TRIED; tried++) {
+    for (size_t tried = 0; other > 0 && other < first && tried < most_tried; tried++) {
       if (squared_distance(sketch, sketches->values + (other - 1) * width, width, limit) <= limit)
         first = other;
       other = index->next[band * sketches->rows + other - 1];
     }
   }
   return first == SIZE_MAX ? 0 : first;
+}
+
+size_t pc_all_within(const pc_sketch_index *index, const double *sketch, size_t found[PC_MOST_FOUND],
+                     size_t *tried) {
+  const pc_matrix *sketches = &index->sketches;
+  size_t count = 0, width = sketches->columns;
+  double limit = index->radius * index->radius;
+  for (size_t band = 0; band < index->bands; band++) {
+    size_t other = index->heads[slot_of(index, sketch, band)];
+    for (; other > 0 && count < PC_MOST_FOUND;
+         other = index->next[band * sketches->rows + other - 1], ++*tried) {
+      bool is_new = squared_distance(sketch, sketches->values + (other - 1) * width, width, limit) <= limit;
+      for (size_t k = 0; k < count && is_new; k++)
+        is_new = found[k] != other;
+      if (is_new)
+        found[count++] = other;
+    }
+  }
+  return count;
 }

@@ -8,7 +8,7 @@
 
 #include "core/matrix.h"
 
-enum { PC_PROJECTED = 16, PC_BANDS = 12, PC_BAND_HASHES = 3, PC_SIGNATURE = PC_BANDS * PC_BAND_HASHES };
+enum { PC_PROJECTED = 16, PC_SIGNATURE = 36, PC_BANDS = 24, PC_MOST_FOUND = 64 };
 
 /* A scale of 0 leaves a column out. Columns from `count` on have a scale of 1, and are features of their own.
  */
@@ -48,7 +48,16 @@ typedef struct {
 
 void pc_index_sketches(pc_sketch_index *index);
 
-/* The number from 1 of the first indexed sketch within the radius, or 0. It can miss one near the radius. */
-size_t pc_first_within(const pc_sketch_index *index, const double *sketch);
+/*
+ * These two give indexed sketches within the radius, by their numbers from 1. They miss about one in a
+ * thousand of those at 0.7 radii, and one in forty at the radius.
+ */
+
+/* The first, or 0. In each band, it gives up after so many tries. */
+size_t pc_first_within(const pc_sketch_index *index, const double *sketch, size_t most_tried);
+
+/* Writes them all and counts them. Adds the sketches that it looked at to `tried`. */
+size_t pc_all_within(const pc_sketch_index *index, const double *sketch, size_t found[PC_MOST_FOUND],
+                     size_t *tried);
 
 #endif

@@ -271,6 +271,37 @@ describe("a saved model on its own training rows", function()
     end)
   end
 
+  it("leaves out those that were saved again with fewer digits, and no more", function()
+    local function saved(rows, format)
+      local x = rows.x:to_table()
+      for _, cells in ipairs(x) do
+        for column, cell in ipairs(cells) do
+          cells[column] = tonumber(format:format(cell))
+        end
+      end
+      return pacile.data.new { x = x, y = rows.y }
+    end
+    for width, format in pairs { [3] = "%.5g", [6] = "%.3g", [40] = "%.1f" } do
+      local all = generate.labelled(1000, width, 2, 5)
+      local old, new = all:select(generate.range(1, 600)), saved(all:select(generate.range(601, 1000)), format)
+      local model = reloaded(pacile.learner.forest { trees = 10 }:fit(old))
+      local alone = model:certify(new)
+      local mixed = model:certify(pacile.data.concat { new, saved(old:select(generate.range(1, 200)), format) })
+      assert.same({ {}, 400 }, { alone.notes, alone.m })
+      assert.is_true(mixed.m > 380 and mixed.m <= 402)
+      expect.close(alone.bound, mixed.bound, 0.01)
+      assert.is_false(pcall(model.certify, model, saved(old, format)))
+    end
+  end)
+
+  it("does not take rows that lie between evenly spaced ones for those", function()
+    local function spaced(offset)
+      local x = pacile.matrix.new({ generate.range(1, 300) }):transpose() * 0.01 + offset
+      return pacile.data.new { x = x, y = generate.labelled(300, 1, 2).y }
+    end
+    assert.same({}, pacile.learner.ridge {}:fit(spaced(0)):certify(spaced(0.001)).notes)
+  end)
+
   it("gets a warning from evaluate", function()
     local folder = scratch.folder()
     generate.arff(folder, "rows", data)

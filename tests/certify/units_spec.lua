@@ -65,16 +65,18 @@ describe("memory and a stream", function()
 end)
 
 describe("groups that are found in a column of numbers", function()
-  it("are split alike in memory and in a stream, if they are padded with zeros", function()
-    local text = text_of(150, 1, "code,", function(cells, row)
-      local a, b, y = cells:match("(.*),(.*),(.*)")
-      return ("%04d,%s,%s,%s\n%04d,%s,%s,%s"):format(row * 7, a, b, y, row * 7, b, a, y):rep(2, "\n")
+  for format, unit in pairs { ["%04d"] = 7, ["%.2f"] = 0.35 } do
+    it("are split alike in memory and in a stream, if they are padded with zeros by " .. format, function()
+      local text = text_of(150, 1, "code,", function(cells, row)
+        local code, a, b, y = format:format(row * unit), cells:match("(.*),(.*),(.*)")
+        return ("%s,%s,%s,%s\n%s,%s,%s,%s"):format(code, a, b, y, code, b, a, y):rep(2, "\n")
+      end)
+      local expected = pacile.certify(parse(text), { kernel = "linear" }).certificate
+      local found = pacile.certify(shell():write("rows.csv", text), { kernel = "linear", read = { target = "y" } })
+      assert.equal("group", expected.unit)
+      expect.close(expected.bound, found.certificate.bound, 1e-9)
     end)
-    local expected = pacile.certify(parse(text), { kernel = "linear" }).certificate
-    local found = pacile.certify(shell():write("rows.csv", text), { kernel = "linear", read = { target = "y" } })
-    assert.equal("group", expected.unit)
-    expect.close(expected.bound, found.certificate.bound, 1e-9)
-  end)
+  end
 end)
 
 describe("a certificate on groups", function()
@@ -86,6 +88,15 @@ describe("a certificate on groups", function()
     expect.contains(tostring(certificate):match("[^\n]*"), "for a new customer")
     expect.contains(certificate, "per row")
     assert.equal(tostring(certificate), tostring(pacile.decode(model:encode()).certificate))
+  end)
+
+  it("leaves out the rows with no group, under the methods that have one bound", function()
+    local half_named = parse((customers(200, 1):gsub("\nc%d*[02468],", "\n,")))
+    for _, method in ipairs { "progressive", "pac_bayes" } do
+      local _, issued = pacile.certify(half_named, { method = method, kernel = "linear", copies = "independent" })
+      assert.equal(method == "pac_bayes" and 50 or 75, issued.m)
+      expect.contains(issued, "the claim is about groups that have a name")
+    end
   end)
 
   it("is about new groups, where fresh rows have some of the old", function()
@@ -164,6 +175,35 @@ describe("copies", function()
       end))
     end)
     assert.is_true(pacile.certify(parse(text)).certificate.copies)
+  end)
+
+  -- Rows in 20 columns, each four times with this noise, and with its answer redrawn at this rate.
+  local function measured(count, noise, redrawn)
+    local rng, rows, y = pacile.rng(count), {}, {}
+    for row = 1, 4 * count do
+      rows[row] = (row - 1) % count + 1
+      y[row] = (row <= count or rng:uniform() < redrawn) and rng:integer(1, 2) or y[rows[row]]
+    end
+    local x = rng:normal(count, 20):select_rows(rows):add_scaled(rng:normal(4 * count, 20), noise)
+    return pacile.data.new { x = x, y = y, class_names = { "a", "b" } }
+  end
+
+  it("are found among measurements, however often they were labelled apart", function()
+    for _, noise in ipairs { 0, 0.02 } do
+      assert.is_true(pacile.certify(measured(300, noise, 0.8), { learner = ridge }).certificate.copies)
+    end
+  end)
+
+  it("are all found among thousands of rows that lie close together", function()
+    local train, _, fold = pacile.split.held_out(measured(3000, 0.2, 0))
+    local is_learnt, leaks = {}, 0
+    for _, row in ipairs(fold.train) do
+      is_learnt[row % 3000] = true
+    end
+    for _, row in ipairs(fold.test) do
+      leaks = leaks + (is_learnt[row % 3000] and 1 or 0)
+    end
+    assert.is_true(train:size() > 3000 and #fold.test > 500 and leaks < #fold.test / 100)
   end)
 
   it("are refused where a class is interpolated, as by SMOTE", function()

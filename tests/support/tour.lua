@@ -16,8 +16,8 @@ local function text_of(...)
   return table.concat(parts, "\n")
 end
 
-local function labelled(rows, columns)
-  local rng = pacile.rng(3)
+local function labelled(rows, columns, seed)
+  local rng = pacile.rng(seed or 3)
   local x, y = rng:normal(rows, columns), {}
   for row = 1, rows do
     y[row] = { x:get(row, 1) > 0 and 1 or 0, x:get(row, 2) + rng:normal() > 0 and 1 or 0 }
@@ -111,7 +111,7 @@ stop("certificates", function()
   } do
     local model, certificate = pacile.certify(data, options)
     parts[index] = text_of(certificate, certificate:to_json(), assert(pacile.decode(model:encode())):encode(),
-      (model:certify(labelled(9, 2))))
+      (model:certify(labelled(9, 2, 4))))
   end
   return table.concat(parts) .. tostring(pacile.certify_losses({ 0.25, 0, 1 }, { delta = 0.1 }))
 end)

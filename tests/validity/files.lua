@@ -286,6 +286,9 @@ files.problems = {
   copied("each row three times with noise", 3, function(member, _, rng)
     return cells(member.x, 0.02, rng) .. "," .. member.y
   end),
+  copied("each row four times, labelled apart", 4, function(member, _, rng)
+    return cells(member.x) .. "," .. (rng:uniform() < 0.3 and (rng:uniform() < 0.5 and "yes" or "no") or member.y)
+  end),
   copied("each row again with another timestamp", 2, function(member, _, rng)
     return rng:integer(1700000000, 1710000000) .. "," .. plain(member)
   end, "seen," .. HEADER),

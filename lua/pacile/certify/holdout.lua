@@ -124,7 +124,8 @@ end
 ---@field assumptions string[]
 ---@field stake? number
 ---@field thresholds? pacile.GoalPlan
----@field repeats? number
+---@field repeats? number for the model's fingerprint
+---@field grid? pacile.Grid likewise
 
 ---@param fitted pacile.Fitted
 ---@param training pacile.TrainingRows
@@ -133,7 +134,9 @@ end
 ---@return pacile.Prepared
 local function prepare(fitted, training, parted, job)
   local settings, made, state = job.settings, parted.split, fitted.state
-  local prepared = { assumptions = fitted.assumptions, repeats = state and (state.fingerprint or {}).repeats }
+  local known = state and state.fingerprint or {}
+  local prepared = { assumptions = fitted.assumptions, repeats = known.repeats,
+    grid = parted.rows.whole and known.grid }
   if settings.goal then
     local sample = base.on_levels(training.sample, fitted.loss)
     goal.check(settings, fitted.loss, dataset.schema(sample))
@@ -193,7 +196,7 @@ function holdout.certify(parted, job)
     return model.certified(predictor, issued), issued, used
   end
   -- The held-out rows have shaped the threshold of a goal.
-  local recorder = fingerprint.recorder(settings.goal and rows.count or used.rows, parted.split.units)
+  local recorder = fingerprint.recorder(settings.goal and rows.count or used.rows, parted.split.units, prepared.grid)
   function measurement.visit(batch, aligned)
     recorder.add(batches.digests_in(batch, aligned), aligned,
       not settings.goal and copies.training(parted, batch) or nil)

@@ -7,6 +7,7 @@ local copies = require "pacile.data.copies"
 local dataset = require "pacile.data.dataset"
 local given_outputs = require "pacile.certify.given"
 local goal = require "pacile.certify.goal"
+local independent = require "pacile.certify.independent"
 local inputs = require "pacile.data.inputs"
 local measure = require "pacile.certify.measure"
 local memory = require "pacile.support.memory"
@@ -129,6 +130,7 @@ local function run(rows, job)
   if rows.schema.by and not method.takes_any_rows then
     check.fail('pacile.certify: method = "%s" does not go with by; use hold-out', settings.method)
   end
+  rows = method.takes_any_rows and rows or independent.named_rows(rows)
   job.state = job.model and with_subgroups(job.model, rows.schema, settings)
   subgroups.names((job.state or rows).schema)
   local parted = (job.state or rows.schema.given) and given_outputs.split(rows, job)

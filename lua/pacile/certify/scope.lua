@@ -8,6 +8,7 @@ local scope = {}
 scope.COPIES = "some rows are copies of others; the bound allows for the copies that were found"
 scope.ONE_OF_EACH = "some rows are copies of others; one of each was kept, so the claim is about a row that is no copy"
 scope.NAMED = "the bound also holds without the rows that have no group"
+scope.ONLY_NAMED = "the rows that have no group are left out, so the claim is about groups that have a name"
 scope.LEARNT = "the model learnt from some of these %s; the bound also holds without them"
 
 ---A time in seconds since 1970 as ISO 8601, by the Gregorian calendar's cycle of 400 years from 1 March 0000.

@@ -54,14 +54,15 @@ function digest.rows(data)
   return digest.answers(data, digest.inputs(data))
 end
 
----One digest for each name. 7, "7" and "007" count as one, as a column of numbers does not tell them apart.
+---One digest for each name. A column of numbers can't tell "7" from "007", or "7.5" from "7.50", so nor does this.
 ---@param names (string|number)[]
 ---@return pacile.Matrix
 function digest.names(names)
   local texts = {}
   for index, name in ipairs(names) do
     texts[index] = type(name) == "number" and core.format_number(name + 0.0)
-      or name:byte() == ZERO and name:match("^0+([0-9]+)$") or name
+      or name:byte() == ZERO and name:match("^0+([0-9]+)$")
+      or name:byte(-1) == ZERO and name:match("^(%-?[0-9]+%.[0-9]*[1-9])0+$") or name
   end
   return core.digest.of_texts(texts)
 end

@@ -7,6 +7,7 @@ local copies = require "pacile.data.copies"
 local core = require "pacile.core"
 local digest = require "pacile.data.digest"
 local distinct = require "pacile.data.distinct"
+local grid = require "pacile.data.grid"
 local units = require "pacile.data.units"
 
 local fingerprint = {}
@@ -19,6 +20,7 @@ local fingerprint = {}
 ---@class pacile.Fingerprint
 ---@field totals integer[] of each data set that it learnt from, wholly or in part
 ---@field rows pacile.Filter
+---@field grid? pacile.Grid the filter has the rows as they lie on it; without one, exactly
 ---@field groups? pacile.Filter
 ---@field repeats? number about the chance that a new row equals one of these
 
@@ -71,8 +73,9 @@ end
 ---Takes the fingerprint of rows that come in batches. It recognises those that were learnt from, and all together.
 ---@param rows integer that are learnt from
 ---@param groups integer about how many of those there are
+---@param own_grid? pacile.Grid
 ---@return pacile.Recorder
-function fingerprint.recorder(rows, groups)
+function fingerprint.recorder(rows, groups, own_grid)
   local filters, totals = { rows = empty_filter(rows), groups = empty_filter(groups) }, { 0, 0 }
   local function mark(filter, digests)
     filter.bytes = digests and core.digest.mark(digests, filter.bytes, filter.thinning, HASHES) or filter.bytes
@@ -81,7 +84,8 @@ function fingerprint.recorder(rows, groups)
     add = function(digests, data, learnt)
       local own = learnt and digests:select_rows(learnt) or digests
       totals = { (totals[1] + core.digest.total(own)) % DIGESTS, (totals[2] + core.digest.total(digests)) % DIGESTS }
-      mark(filters.rows, own)
+      local placed = own_grid and grid.digests(own_grid, data)
+      mark(filters.rows, placed and learnt and placed:select_rows(learnt) or placed or own)
       if data.groups and own:shape() > 0 then
         mark(filters.groups, (group_names(learnt and data:select(learnt) or data)))
       end
@@ -93,7 +97,7 @@ function fingerprint.recorder(rows, groups)
       end
       sums[2] = sums[2] ~= sums[1] and sums[2] or nil
       return { totals = sums, rows = united(filters.rows, comm), groups = united(filters.groups, comm),
-        repeats = repeats }
+        repeats = repeats, grid = own_grid }
     end,
   }
 end
@@ -117,7 +121,9 @@ end
 function fingerprint.of(data)
   local digests = digest.rows(data)
   local groups = data.groups and select(2, core.digest.first_copies(digest.names(data.groups))) or 0
-  local recorder, repeats = fingerprint.recorder(data:size(), groups), repeated_share(digests)
+  -- A thinned filter would seldom take all the cells that a rounded row may have been in.
+  local recorder = fingerprint.recorder(data:size(), groups, data:size() <= MOST_MARKED and grid.of(data) or nil)
+  local repeats = repeated_share(digests)
   recorder.add(digests, data)
   repeats = repeats >= FEW_REPEATS and not copies.are_exact(data) and repeats or 0
   -- A few rows with no repeat do not show that repeats are rare.
@@ -193,9 +199,10 @@ function fingerprint.comparer(known, count)
   local own, old_groups, new_groups = { total = 0, old = 0, new = 0, sampled = 0 }, distinct.new(), distinct.new()
   local function add(data)
     local digests, names = digest.rows(data), known.groups and group_names(data)
+    own.total = (own.total + core.digest.total(digests)) % DIGESTS
+    digests = known.grid and grid.digests(known.grid, data) or digests
     local found = probe(known.rows, digests)
     local old = core.matrix.at_least(found, 1):sum()
-    own.total = (own.total + core.digest.total(digests)) % DIGESTS
     own.old, own.new = own.old + old, own.new + core.matrix.at_least(found, 0):sum() - old
     -- Equal rows are sampled together. A common one must not fill the memory.
     if own.sampled < 4 * REPEAT_SAMPLE then
@@ -215,7 +222,8 @@ function fingerprint.comparer(known, count)
       total, old, new = (total + theirs.total) % DIGESTS, old + theirs.old, new + theirs.new
       table.move(theirs, 1, #theirs, #sample + 1, sample)
     end
-    local chance = math.max(known.repeats or 0, has_copies and 0 or repeated_share(core.matrix.stack(sample)))
+    local chance = math.max((known.repeats or 0) + (known.grid and grid.CHANCE or 0),
+      has_copies and 0 or repeated_share(core.matrix.stack(sample)))
     local olds, news = select(2, old_groups:finish(comm)), select(2, new_groups:finish(comm))
     return { is_same = fingerprint.is_same(known, total),
       rows = has_too_many(known.rows, old, new, chance) and (new > 0 and "some" or "all") or nil,
@@ -231,13 +239,22 @@ end
 ---@param rows integer[]
 ---@return integer[]
 function fingerprint.new_rows(known, overlap, data, rows)
-  local found, kept = overlap.rows and probe(known.rows, digest.rows(data)):column(1) or {}, {}
-  local names, named = group_names(data)
-  for place, answer in ipairs(overlap.groups and names and probe(known.groups, names):column(1) or {}) do
-    found[named[place]] = answer ~= 0 and answer or found[named[place]]
+  local may_be_old, kept = {}, {}
+  local function look_in(filter, digests, owners)
+    for place, answer in ipairs(digests and probe(filter, digests):column(1) or {}) do
+      may_be_old[owners[place]] = may_be_old[owners[place]] or answer ~= 0
+    end
+  end
+  if overlap.rows and known.grid then
+    look_in(known.rows, grid.digests_around(known.grid, data))
+  elseif overlap.rows then
+    look_in(known.rows, digest.rows(data), batch.range(1, data:size()))
+  end
+  if overlap.groups then
+    look_in(known.groups, group_names(data))
   end
   for _, row in ipairs(rows) do
-    kept[#kept + 1] = (found[row] or 0) == 0 and row or nil
+    kept[#kept + 1] = not may_be_old[row] and row or nil
   end
   return kept
 end
@@ -273,6 +290,7 @@ fingerprint.saved = check.record {
     return check.is_list(value) and #value > 0
   end, check.list_of(check.whole(0, 1 << 53)).convert)),
   rows = check.required(filter),
+  grid = grid.saved,
   groups = filter,
   repeats = check.non_negative,
 }

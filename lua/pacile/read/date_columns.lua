@@ -88,9 +88,9 @@ local function fitting_patterns(texts, given)
   return {}
 end
 
-local function first_cells(reading, column)
+local function first_cells(reading, column, most)
   local texts, is_marker = {}, markers.test(reading.settings)
-  for _, written in ipairs(reading.header.sample(column)) do
+  for _, written in ipairs(reading.header.sample(column, most)) do
     local text = spelling.clean(written)
     texts[#texts + 1] = text ~= "" and text ~= "NaT" and not is_marker(text) and text or nil
   end
@@ -105,10 +105,10 @@ function date_columns.detect(reading, column)
   if column.type and column.type ~= "string" then
     return column.type == "date"
   end
-  local given, is_marker, may_be = dates.pattern_of(reading.settings.date_format), markers.test(reading.settings), false
-  for _, text in ipairs(reading.header.sample(column, FIRST_LOOK)) do
+  local given, looked_at = dates.pattern_of(reading.settings.date_format), first_cells(reading, column, FIRST_LOOK)
+  local may_be = not looked_at[1]
+  for _, text in ipairs(looked_at) do
     may_be = may_be or (given or not core.read.number(text, ".")) and text:find(given and "%d" or "%d[-/.:, ]")
-      or text == "" or text == "NaT" or is_marker(text)
   end
   local texts = may_be and first_cells(reading, column)
   local patterns = texts and texts[1] and fitting_patterns(texts, given) or {}

@@ -1,4 +1,5 @@
 -- Columns that give the answer away: a model would lean on them, and a new row would not have them to offer.
+local batch = require "pacile.math.batch"
 local cells = require "pacile.read.cells"
 local core = require "pacile.core"
 local identifiers = require "pacile.read.identifiers"
@@ -45,7 +46,7 @@ local function rescales_the_quantity(values, answers)
   for row, value in ipairs(values) do
     rows[#rows + 1] = value == value and row or nil
   end
-  table.sort(rows, function(a, b) return values[a] < values[b] end)
+  rows = batch.select(rows, batch.order(batch.select(values, rows)))
   local direction = rows[1] and answers[rows[#rows]] - answers[rows[1]] or 0
   for place = 2, #rows do
     if (answers[rows[place]] - answers[rows[place - 1]]) * direction < 0 then
@@ -83,12 +84,18 @@ local function may_match(column, scanned, pairs_of_rows, are_quantities)
   return true
 end
 
+---@param ties pacile.Ties of one of the columns of `scanned`
+---@param sample pacile.RowSample
+local function is_counter(ties, scanned, index, sample)
+  return ties.fractions == 0 and ties.distinct == #sample.rows
+    and identifiers.is_counter(scanned:column(index), sample.total)
+end
+
 ---@param sample pacile.RowSample
 ---@return string|false
 local function reason_against(column, sample, are_quantities, pairs_of_rows)
   local scanned, is_number = sample:cells(), column.kind == cells.number
-  local ties = is_number and sample:ties(column)
-  if ties and ties.distinct == #sample.rows and identifiers.is_counter(scanned:column(column.index), sample.total) then
+  if is_number and is_counter(sample:ties(column), scanned, column.index, sample) then
     return COUNTS
   elseif are_quantities and not is_number or not may_match(column, scanned, pairs_of_rows, are_quantities) then
     return false
@@ -131,9 +138,7 @@ function giveaways.sparse_counters(sample)
   end
   for place = 1, math.min(#columns, MOST_SPARSE_COLUMNS) do
     local values = sample:cells():select_columns { columns[place] }:to_dense()
-    local ties = core.read.ties(values, { 1 })[1]
-    reasons[columns[place]] = ties and ties.distinct == #sample.rows
-      and identifiers.is_counter(values:column(1), sample.total) and COUNTS or nil
+    reasons[columns[place]] = is_counter(core.read.ties(values, { 1 })[1], values, 1, sample) and COUNTS or nil
   end
   return reasons
 end

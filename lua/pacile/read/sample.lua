@@ -27,9 +27,9 @@ function Sample:cells()
   return self.parts[1]
 end
 
----How a column's values repeat, if they are whole numbers or codes. Call it after the last rows are added.
+---How a column's numbers or codes repeat. Call it after the last rows are added.
 ---@param column pacile.Column
----@return pacile.Ties?
+---@return pacile.Ties
 function Sample:ties(column)
   self.all_ties = self.all_ties or core.read.ties(self:cells(), range(1, select(2, self:cells():shape())))
   return self.all_ties[column.index]

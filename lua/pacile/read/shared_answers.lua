@@ -10,6 +10,8 @@ local shared_answers = {}
 shared_answers.FEWEST_SETS = 30
 
 local SMALLEST_SETS, LARGEST_SETS = 1.5, 50
+-- Measurements tie by chance, so fractions name sets only if at most this share of them is in one row.
+local LONE_SHARE = 1 / 4
 -- "Far more": they disagree at most this share as often, and by this many standard errors less.
 local SHARE, STANDARD_ERRORS = 1 / 2, 4
 -- Rows of a set that are alike in the other columns too, as a city's are not, need less: a model can tell their set
@@ -18,8 +20,9 @@ local SHARE_IF_ALIKE, ALIKE = 3 / 4, 1 / 10
 -- Large sets are usually a category. They count only if they are nearly pure, and their rows are fairly alike.
 local SHARE_IF_LARGE, ALIKE_IF_LARGE = 1 / 10, 1 / 3
 -- The search for nearest rows is made for so many columns, and from so many rows. For runs, a few pairs come first.
-local MOST_SEARCHES, MOST_PROBES, FIRST_PAIRS = 3, 500, 128
-local COORDINATES_OF_A_CATEGORY = 4
+local MOST_SEARCHES, MOST_PROBES, FIRST_PAIRS, CLEAR_DEVIATIONS = 3, 500, 128, 2.5
+-- Its coordinates are uniform over this width, so together they vary about as much as one number.
+local COORDINATES_OF_A_CATEGORY, CATEGORY_WIDTH = 4, 1.7
 
 ---@alias pacile.Disagreement fun(first: integer, second: integer): number of two rows of the sample, from 0 to 1
 
@@ -82,7 +85,7 @@ end
 ---@return "small"|"large"|nil
 local function size_of_sets(column, sample)
   local ties, scale = sample:ties(column), sample.total / #sample.rows
-  if not ties or ties.distinct < shared_answers.FEWEST_SETS then
+  if ties.distinct < shared_answers.FEWEST_SETS or ties.fractions > 0 and ties.once > LONE_SHARE * ties.distinct then
     return nil
   end
   -- Sets that stand together are sampled whole. Of scattered ones, Chao's estimate counts those that were missed.
@@ -115,64 +118,55 @@ local function neighbours_by_value(sets)
   for value in next, sets.last do
     values[#values + 1] = value
   end
-  table.sort(values)
+  values = batch.select(values, batch.order(values))
   for place = 2, #values do
     partners[sets.last[values[place]]] = sets.last[values[place - 1]]
   end
   return partners
 end
 
-local function standardized(values)
-  local count, mean, squares = 0, 0, 0
-  for _, value in ipairs(values) do
-    if value == value then
-      count = count + 1
-      squares, mean = squares + (value - mean) ^ 2 * (count - 1) / count, mean + (value - mean) / count
-    end
-  end
-  for row, value in ipairs(values) do
-    local score = (value - mean) / math.sqrt(squares / count)
-    values[row] = score - score == 0 and score or 0
-  end
-  return values
-end
-
----A row for each coordinate and a column for each sampled row. Categories lie at scattered points.
+---A point for each sampled row. Numbers are standardised, and categories lie at scattered points.
 ---@param columns pacile.Column[]
 ---@param sample pacile.RowSample
 ---@return pacile.Matrix
-local function coordinates_of(columns, sample)
-  local coordinates = { core.matrix.zeros(#sample.rows, 1):column(1) }
+local function points_of(columns, sample)
+  local numbers, parts = {}, { core.matrix.zeros(#sample.rows, 1) }
   for _, column in ipairs(columns) do
-    local values, is_coded = sample:cells():column(column.index), column.kind.coded or column.declared
-    for turn = 1, is_coded and COORDINATES_OF_A_CATEGORY or 0 do
-      local coordinate = {}
-      for row, code in ipairs(values) do
-        coordinate[row] = code == code and math.sin(1000 * turn * (code + turn)) * 0.7 or 0
-      end
-      coordinates[#coordinates + 1] = coordinate
+    local codes = (column.kind.coded or column.declared) and sample:cells():select_columns { column.index } + 1
+    for turn = 1, codes and COORDINATES_OF_A_CATEGORY or 0 do
+      parts[#parts + 1] = core.digest.draws(codes, turn):scale(CATEGORY_WIDTH)
     end
-    coordinates[#coordinates + 1] = not is_coded and standardized(values) or nil
+    numbers[#numbers + 1] = not codes and column.index or nil
   end
-  return core.matrix.new(coordinates)
+  if numbers[1] then
+    local x = sample:cells():select_columns(numbers)
+    local means, spreads = core.features.summarize(x)
+    parts[1] = core.features.rescale(core.features.fill_missing(x, means), means, spreads + 1e-300)
+  end
+  return core.matrix.join(parts)
 end
 
----For some of the rows that have an earlier one, the nearest with another value.
-local function nearest_rows(sets, points, pair_count)
-  local norms, partners, seen = points:row_norms():column(1), {}, 0
-  for row, value in ipairs(sets.values) do
-    seen = seen + (sets.earlier[row] and 1 or 0)
-    if sets.earlier[row] and seen % math.ceil(pair_count / MOST_PROBES) == 0 then
-      local least = math.huge
-      for other, product in ipairs((points * points:select_rows { row }:transpose()):column(1)) do
-        local distance = norms[other] * norms[other] - 2 * product
-        if distance < least and sets.values[other] ~= value then
-          least, partners[row] = distance, other
-        end
-      end
+---Whether rows disagree far more with the nearest row that has another value than within their sets. It tries rows
+---until that is clear either way.
+---@param sets pacile.RowSets
+---@param points pacile.Matrix
+---@param own { mean: number, variance: number, share: number } the disagreement within sets, and its most allowed share
+local function is_below_nearest_rows(sets, points, disagree, own)
+  local later, values, sum, squares = {}, core.matrix.column(sets.values), 0, 0
+  for row, earlier in ipairs(sets.earlier) do
+    later[#later + 1] = earlier and row or nil
+  end
+  local needed = math.max(own.mean / own.share, own.mean + STANDARD_ERRORS * math.sqrt(own.variance))
+  for count, place in ipairs(core.rng.new(1):permutation(#later)) do
+    local value = disagree(later[place], core.read.nearest(points, later[place], values))
+    sum, squares = sum + value, squares + value * value
+    local variance, margin = (squares - sum * sum / count) / count ^ 2, CLEAR_DEVIATIONS * math.sqrt(needed / count)
+    local is_below = is_far_below(own.mean, sum / count, variance + own.variance, own.share)
+    if count == math.min(#later, MOST_PROBES) or sum / count < needed - margin
+      or is_below and count >= shared_answers.FEWEST_SETS and sum / count > needed + margin then
+      return is_below
     end
   end
-  return partners
 end
 
 ---@param sets pacile.RowSets
@@ -195,7 +189,7 @@ local function is_unexplained(sets, features, sample, disagree)
     has_texts = has_texts or column.kind.mode == "skip"
     others[#others + 1] = column ~= sets.column and column.kind.mode ~= "skip" and not column.is_list and column or nil
   end
-  local points = coordinates_of(others, sample):transpose()
+  local points = points_of(others, sample)
   -- Copies of a row share its answer whatever the column means, and a certificate deals with them itself.
   local originals = core.digest.first_copies(core.digest.of_rows(points)):column(1)
   for row = 1, has_texts and 0 or rows do
@@ -208,9 +202,8 @@ local function is_unexplained(sets, features, sample, disagree)
   elseif not others[1] then
     return true
   end
-  local nearest, variance = mean_over(nearest_rows(sets, points, count), rows, disagree)
-  return is_far_below(own, nearest, variance + own_variance,
-    are_alike(sets, points, ALIKE) and SHARE_IF_ALIKE or SHARE)
+  return is_below_nearest_rows(sets, points, disagree,
+    { mean = own, variance = own_variance, share = are_alike(sets, points, ALIKE) and SHARE_IF_ALIKE or SHARE })
 end
 
 ---The sets whose rows agree far more than any two rows do, and than rows with neighbouring values.

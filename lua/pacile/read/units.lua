@@ -99,8 +99,8 @@ end
 local function follow_calendar(features, sample)
   local days, found = core.matrix.zeros(#sample.rows, 1), {}
   for _, column in ipairs(features) do
-    local name = sample:ties(column) and column.kind == cells.number and not column.kept and spelling.lower(column.name)
-    if name and DAYS_IN[name] then
+    local name = column.kind == cells.number and not column.kept and spelling.lower(column.name)
+    if name and DAYS_IN[name] and sample:ties(column).fractions == 0 then
       days:add_scaled(sample:cells():select_columns { column.index }, DAYS_IN[name])
       found[name] = true
     end

@@ -5,8 +5,10 @@
 ---@field copies pacile.core.copies
 
 ---@class pacile.SketchIndex
----For each sketch, the first indexed one within the radius, or 0.
----@field first_within fun(self: pacile.SketchIndex, sketches: pacile.M): integer[]
+---For each sketch, the first indexed one within the radius, or 0. With a limit on the tries, it can miss many.
+---@field first_within fun(self: pacile.SketchIndex, sketches: pacile.M, most_tried?: integer): integer[]
+---Each pair of a sketch and an indexed one within the radius, as two lists, and the pairs that were compared.
+---@field pairs_within fun(self: pacile.SketchIndex, sketches: pacile.M): integer[], integer[], integer
 
 ---@class pacile.core.copies
 ---@field project fun(x: pacile.M, scaling: pacile.M, shuffled?: boolean): pacile.M by rows of scales and of features

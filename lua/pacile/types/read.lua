@@ -116,9 +116,10 @@ local read = {}
 ---@return pacile.Matrix
 function read.assemble(parts, moves, columns, sparse, last_use) end
 
----How the whole numbers in a column repeat.
+---How the numbers in a column repeat.
 ---@class pacile.Ties
 ---@field filled integer the cells that are not missing
+---@field fractions integer those that are not whole
 ---@field distinct integer
 ---@field once integer the values that are in one row
 ---@field twice integer
@@ -129,8 +130,14 @@ function read.assemble(parts, moves, columns, sparse, last_use) end
 ---@param x pacile.Matrix
 ---@param columns integer[]
 ---@param answers? pacile.Matrix
----@return table<integer, pacile.Ties> by column, unless it has a fraction
+---@return table<integer, pacile.Ties> by column
 function read.ties(x, columns, answers) end
+
+---@param x pacile.Matrix
+---@param row integer
+---@param values pacile.Matrix one for each row
+---@return integer the nearest row with another value, or else the row itself
+function read.nearest(x, row, values) end
 
 ---The whole JSON objects from a position on, with quotes around long whole numbers.
 ---@param text string

@@ -9,7 +9,6 @@
 #include "binding/matrix.h"
 #include "binding/read/read.h"
 #include "core/read/date.h"
-#include "core/read/ties.h"
 
 enum { PARTS = 1, MOVES, COLUMNS, SPARSE, LAST_USE, KEPT, ROWS_PER_POLL = 4096 };
 
@@ -224,36 +223,7 @@ static int assemble(lua_State *L) {
   return 1;
 }
 
-/* ties(x, columns [, answers]): for each of those that has only whole numbers, the fields of a pc_ties. */
-static int ties(lua_State *L) {
-  static const char *const FIELDS[] = {"filled",   "distinct",     "once",   "twice",
-                                       "adjacent", "disagreement", "squares"};
-  lua_settop(L, 3);
-  const pc_matrix *x = bind_check_dense(L, 1, "x");
-  const pc_matrix *answers = lua_isnil(L, 3) ? NULL : bind_check_dense(L, 3, "the answers");
-  if (answers)
-    bind_check_shape(L, answers, x->rows, 1, "the answers");
-  size_t count, *columns = bind_check_indices(L, 2, x->columns, &count, "the columns");
-  pc_tie_slot *slots = bind_scratch(L, x->rows, 2 * sizeof *slots);
-  lua_newtable(L);
-  for (size_t k = 0; k < count; k++) {
-    pc_ties found;
-    if (!pc_count_ties(x, columns[k], answers ? answers->values : NULL, slots, &found))
-      continue;
-    const double values[] = {(double)found.filled, (double)found.distinct, (double)found.once,
-                             (double)found.twice,  (double)found.adjacent, found.disagreement,
-                             found.squares};
-    lua_newtable(L);
-    for (size_t field = 0; field < sizeof values / sizeof *values; field++) {
-      lua_pushnumber(L, values[field]);
-      lua_setfield(L, -2, FIELDS[field]);
-    }
-    lua_rawseti(L, -2, (lua_Integer)columns[k] + 1);
-  }
-  return 1;
-}
-
 void bind_add_assemble(lua_State *L) {
-  static const luaL_Reg FUNCTIONS[] = {{"assemble", assemble}, {"ties", ties}, {NULL, NULL}};
+  static const luaL_Reg FUNCTIONS[] = {{"assemble", assemble}, {NULL, NULL}};
   luaL_setfuncs(L, FUNCTIONS, 0);
 }

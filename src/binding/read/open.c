@@ -10,5 +10,6 @@ void bind_open_read(lua_State *L) {
   bind_register_row_block(L);
   bind_add_scanner(L);
   bind_add_assemble(L);
+  bind_add_ties(L);
   bind_add_json_objects(L);
 }

@@ -132,6 +132,7 @@ void bind_add_inflater(lua_State *L);
 void bind_add_window(lua_State *L);
 void bind_add_scanner(lua_State *L);
 void bind_add_assemble(lua_State *L);
+void bind_add_ties(lua_State *L);
 void bind_add_json_objects(lua_State *L);
 
 #endif

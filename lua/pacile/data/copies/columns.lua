@@ -16,26 +16,37 @@ local TELLING_SHARE, MOST_TRIED, MOST_COLUMNS = 0.95, 8, 4096
 -- Of the pairs that tie in two of those, this share may differ in a feature that copies have in common.
 local FEWEST_PAIRS, MOST_PAIRS, STRAY_SHARE = 8, 200, 0.1
 
+---The first of the scaled columns whose numbers hardly ever repeat.
+---@param data pacile.Data
+---@param scaling pacile.Matrix
+---@param most integer
+---@return integer[]
+function columns.unique(data, scaling, most)
+  local rows, width, unique = data:size(), select(2, scaling:shape()), {}
+  local filled = width > 0 and select(3, sketch.summarize(data.x))
+  for column = 1, width do
+    if #unique < most and scaling:get(1, column) > 0 and filled:get(1, column) >= UNIQUE_SHARE * rows then
+      local _, different = core.digest.first_copies(digest.matrix(data.x:select_columns { column }))
+      unique[#unique + 1] = different >= UNIQUE_SHARE * rows and column or nil
+    end
+  end
+  return unique
+end
+
 ---The same scaling without what may be stamped anew on a copy: dates, and numbers that hardly ever repeat.
 ---@param data pacile.Data
 ---@param scaling pacile.Matrix
 ---@return pacile.Matrix? nil if there is no such column, or no other
 function columns.without_stamps(data, scaling)
-  local schema, rows, width = dataset.schema(data), data:size(), select(2, scaling:shape())
-  local without, unique, left = scaling:copy(), {}, schema.width
+  local schema, width = dataset.schema(data), select(2, scaling:shape())
+  local without, left = scaling:copy(), schema.width
   for _, source in ipairs(schema.dates and layout.sources(schema) or {}) do
     for part = 1, source.date and math.min(source.date.parts, width - source.first + 1) or 0 do
       without:set(1, source.first + part - 1, 0)
       left = left - 1
     end
   end
-  local filled = width > 0 and select(3, sketch.summarize(data.x))
-  for column = 1, width do
-    if #unique <= MOST_UNIQUE and without:get(1, column) > 0 and filled:get(1, column) >= UNIQUE_SHARE * rows then
-      local _, different = core.digest.first_copies(digest.matrix(data.x:select_columns { column }))
-      unique[#unique + 1] = different >= UNIQUE_SHARE * rows and column or nil
-    end
-  end
+  local unique = columns.unique(data, without, MOST_UNIQUE + 1)
   for _, column in ipairs(#unique <= MOST_UNIQUE and unique or {}) do
     without:set(1, column, 0)
     left = left - 1

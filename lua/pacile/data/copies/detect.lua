@@ -15,8 +15,11 @@ local detect = {}
 local FEWEST_DISTINCT = 30
 local MOST_PROBES, MOST_UNIT_PROBES, MOST_PAIRS = 250, 31, 150
 local OVER_CHANCE, DISAGREEMENT_RATIO, LEVEL = 2, 1 / 4, 0.01
--- Equal rows may have been labelled apart. They may then disagree more often, if the test is the surer.
+-- Copies may have been labelled apart. They may then disagree more often, if the test is the surer.
 local NOISY_RATIO, NOISY_LEVEL = 1 / 2, 1e-4
+-- Rows don't coincide by chance in so many numbers that hardly ever repeat. If this share of them do, in sets of at
+-- most this size, the answers have no say.
+local FEWEST_MEASURED, MEASURED_SHARE, LARGEST_SET = 3, 1 / 3, 20
 local HOPELESS, HOPELESS_RATIO = 8, 3 / 4
 -- Where neighbours agree anyway, the sign test has no power. Then it is enough that many rows have copies, which
 -- hardly ever disagree. One common row counts for only a few.
@@ -31,9 +34,16 @@ local GAP, BEYOND_DOUBT = 4, 1e-6
 ---@class pacile.CopySearch
 ---@field data pacile.Data in random order
 ---@field sketches pacile.Matrix
+---@field different pacile.Data one of each set of equal rows
+---@field scaling pacile.Matrix
 ---@field progress? pacile.ProgressFunction
 
 ---@alias pacile.Pair { row: integer, copy: integer, distance: number }
+
+---@return pacile.CopySearch
+local function new_search(data, scaling, progress)
+  return { data = data, different = data, scaling = scaling, sketches = sketch.of(data, scaling), progress = progress }
+end
 
 ---@param values number[]
 ---@return number
@@ -75,7 +85,9 @@ end
 ---@return number? radius in the gap between copies and other rows, if these are copies
 local function test(search, pairs_found, radius, share)
   local apart, within, beyond = disagreement_in(search.data), {}, {}
-  local size_of, whole_classes = class_sizes(search.data), 0
+  local size_of, whole_classes, sizes = class_sizes(search.data), 0, {}
+  local need_no_answers = share >= MEASURED_SHARE and #pairs_found >= FEWEST_DISTINCT
+    and #columns.unique(search.different, search.scaling, FEWEST_MEASURED) == FEWEST_MEASURED
   local between_copies, between_neighbours, worse, better = 0, 0, 0, 0
   local tested, rows = table.move(pairs_found, 1, MOST_PAIRS, 1, {}), {}
   for index, pair in ipairs(tested) do
@@ -87,10 +99,11 @@ local function test(search, pairs_found, radius, share)
     local own, other = apart(pair.row, pair.copy), apart(pair.row, neighbour)
     between_copies, between_neighbours = between_copies + own, between_neighbours + other
     worse, better = worse + (own > other and 1 or 0), better + (own < other and 1 or 0)
-    within[index], beyond[index] = width, math.min(distance, 1)
+    within[index], beyond[index], sizes[index] = width, math.min(distance, 1), inside
     whole_classes = whole_classes + (2 * inside > size_of(pair.row) and 1 or 0)
     -- Each pair takes a pass over the rows, so it gives up on those that are far from passing.
-    if worse >= HOPELESS and between_copies > HOPELESS_RATIO * between_neighbours then
+    if worse >= HOPELESS and between_copies > HOPELESS_RATIO * between_neighbours
+      and not (need_no_answers and 2 * median(beyond) >= GAP * median(within)) then
       return nil
     end
   end
@@ -103,13 +116,15 @@ local function test(search, pairs_found, radius, share)
   end
   local hardly_disagree = between_copies <= COMMON_RATIO * between_neighbours
   local are_copies = is_significant(LEVEL) and between_copies <= DISAGREEMENT_RATIO * between_neighbours
-    or radius == sketch.EXACT and is_significant(NOISY_LEVEL) and between_copies <= NOISY_RATIO * between_neighbours
+    or is_significant(NOISY_LEVEL) and between_copies <= NOISY_RATIO * between_neighbours
     or hardly_disagree and #pairs_found >= FEWEST_COMMON and share >= COMMON_SHARE
+    or need_no_answers and median(sizes) <= LARGEST_SET
   local near, far = median(within), median(beyond)
   if are_copies and far >= GAP * near then
     return math.max(math.sqrt(near * far), sketch.EXACT)
   end
-  return hardly_disagree and is_significant(BEYOND_DOUBT) and (radius + far) / 2 or nil
+  -- With no gap, the radius must reach well past the usual copy, though it then takes in other rows too.
+  return hardly_disagree and is_significant(BEYOND_DOUBT) and near + far / 2 or nil
 end
 
 ---Sketches of the rows as they would be if the columns were independent. Words are not, so texts have none.
@@ -126,7 +141,7 @@ end
 ---@return number? radius if rows that are equal under this scaling are copies
 ---@return pacile.Data distinct one row of each such set
 local function exact_copies(data, scaling, progress)
-  local search, rows = { data = data, sketches = sketch.of(data, scaling), progress = progress }, data:size()
+  local search, rows = new_search(data, scaling, progress), data:size()
   local firsts, pairs_found, sizes, in_sets = sketch.firsts(search.sketches, sketch.EXACT), {}, {}, 0
   local apart, pair_of = disagreement_in(data), {}
   for row, first in ipairs(firsts) do
@@ -144,10 +159,11 @@ local function exact_copies(data, scaling, progress)
   if #distinct == rows then
     return nil, data
   end
+  search.different = data:select(distinct)
   local shuffled = by_chance(data, scaling)
   local expected = shuffled and rows - #sketch.distinct(sketch.firsts(shuffled, sketch.EXACT)) or 0
   local are_many = #distinct >= FEWEST_DISTINCT and rows - #distinct > OVER_CHANCE * expected
-  return are_many and test(search, pairs_found, sketch.EXACT, in_sets / rows) or nil, data:select(distinct)
+  return are_many and test(search, pairs_found, sketch.EXACT, in_sets / rows) or nil, search.different
 end
 
 ---The nearest different row to each of the first rows.
@@ -204,7 +220,7 @@ local function near_copies(data, scaling, is_partial, progress)
   end
   local unit = median(distances)
   scaling = unit < math.huge and sketch.in_units(scaling, unit) or scaling
-  local search = { data = data, sketches = sketch.of(data, scaling), progress = progress }
+  local search = new_search(data, scaling, progress)
   local found, expected = nearest_rows(search.sketches, MOST_PROBES, progress), nil
   for _, tried in ipairs(dataset.has_inputs(data) and TEXT_RADII or RADII) do
     found = is_partial and tried == RADII[#RADII] and indexed_pairs(search.sketches, tried) or found

@@ -127,8 +127,8 @@ end
 ---@return pacile.Partitioned
 function copies.one_of_each(parted, seed, training_share)
   local data, likeness = parted.rows.whole.data, parted.likeness --[[@as pacile.Likeness]]
-  local kept = data:select(sketch.distinct(sketch.firsts(sketch.of(data, likeness.scaling), likeness.radius)))
-  local rows = batches.of(kept, parted.rows.progress)
+  local kept = data:select(sketch.distinct(sketch.firsts(sketch.of(data, likeness.scaling), likeness.radius, true)))
+  local rows = check.merge(parted.rows, batches.of(kept, parted.rows.progress))
   return { rows = rows, split = split.new(rows, seed, training_share), reduced_from = data }
 end
 

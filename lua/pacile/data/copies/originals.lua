@@ -12,6 +12,8 @@ local matrix = core.matrix
 
 -- Of more sets than this, a uniform sample is followed.
 local MOST_FOLLOWED, FOLLOWED_BYTES, FOLLOWED_BUDGET_SHARE = 100000, 2000, 0.4
+-- Where rows are crowded, so few are followed that a pass compares about this many pairs, or so many for each row.
+local MOST_PAIRS, PAIRS_FOR_EACH, FEWEST_FOLLOWED, PROBES = 1e8, 200, 4000, 500
 
 ---@class pacile.Originals
 ---@field measured fun(batch: pacile.Batch): integer[] its rows that stand for a set which is not learnt from
@@ -30,6 +32,24 @@ local function places_of(given, split, count)
   return places
 end
 
+---How many of some rows to follow, so that the time grows in step with all the rows.
+---@param sketches pacile.Matrix in random order
+---@param radius number
+---@param count integer of all the rows
+---@return integer
+local function affordable(sketches, radius, count)
+  local sampled = sketches:shape()
+  if sampled <= FEWEST_FOLLOWED then
+    return sampled
+  end
+  local few = matrix.slice(sketches, 1, FEWEST_FOLLOWED)
+  local index = core.copies.index(few:select_rows(sketch.distinct(sketch.firsts(few, radius))), radius)
+  local last = math.min(sampled, FEWEST_FOLLOWED + PROBES)
+  local tried = select(3, index:pairs_within(matrix.slice(sketches, FEWEST_FOLLOWED + 1, last)))
+  local times = math.max(MOST_PAIRS / count, PAIRS_FOR_EACH) * (last - FEWEST_FOLLOWED) / tried
+  return math.floor(math.min(sampled, FEWEST_FOLLOWED * math.max(1, times)))
+end
+
 ---A uniform sample of the rows, by their places, but for those that are like an earlier one of the sample.
 ---@param rows pacile.Batches
 ---@param split pacile.Split
@@ -37,24 +57,26 @@ end
 ---@return pacile.Matrix sketches
 ---@return number[][] their places and coins
 local function candidates(rows, split, likeness)
-  local share, own, sketches, facts = math.min(MOST_FOLLOWED,
-    FOLLOWED_BUDGET_SHARE * rows.budget / FOLLOWED_BYTES) / rows.count,
-    {}, {}, {}
+  local share = math.min(MOST_FOLLOWED, FOLLOWED_BUDGET_SHARE * rows.budget / FOLLOWED_BYTES) / rows.count
+  local own, sketches, facts = {}, {}, {}
   rows:each("listing the copies", function(given)
-    local chosen = matrix.between(split:row_draws(given, "copies"), 0, share)
+    local draws = split:row_draws(given, "copies")
+    local chosen = matrix.between(draws, 0, share)
     local part = chosen[1] and batches.select(given, chosen)
-    own[#own + 1] = part and { sketch.of(part.data, likeness.scaling),
-      matrix.new { places_of(part, split, rows.count), split:row_draws(part, "coin"):column(1) }:transpose() }
+    own[#own + 1] = part and { sketch.of(part.data, likeness.scaling), matrix.join {
+      matrix.column(places_of(part, split, rows.count)), split:row_draws(part, "coin"), draws:select_rows(chosen) } }
   end)
   for _, parts in ipairs(rows.comm:all_gather(own)) do
     for _, part in ipairs(parts) do
       sketches[#sketches + 1], facts[#facts + 1] = part[1], part[2]
     end
   end
-  local all = matrix.stack(facts)
-  local order = batch.order(all:column(1))
-  local sorted = matrix.stack(sketches):select_rows(order)
-  local first = sketch.distinct(sketch.firsts(sorted, likeness.radius))
+  local all, stacked = matrix.stack(facts), matrix.stack(sketches)
+  local followed = batch.order(all:column(3))
+  followed = batch.slice(followed, 1, affordable(stacked:select_rows(followed), likeness.radius, rows.count))
+  local order = batch.select(followed, batch.order(batch.select(all:column(1), followed)))
+  local sorted = stacked:select_rows(order)
+  local first = sketch.distinct(sketch.firsts(sorted, likeness.radius, true))
   return sorted:select_rows(first), all:select_rows(batch.select(order, first)):transpose():to_table()
 end
 
@@ -65,18 +87,17 @@ end
 return function(rows, split, likeness)
   local sketches, facts = candidates(rows, split, likeness)
   local index, places, coins = core.copies.index(sketches, likeness.radius), facts[1], facts[2]
-  local function sets_of(data)
-    return index:first_within(sketch.of(data, likeness.scaling))
+  -- A row that is near several sets counts for each, as it may be a copy of any.
+  local function members_in(data)
+    return index:pairs_within(sketch.of(data, likeness.scaling))
   end
 
   local training, earlier = matrix.zeros(1, #places):row(1), matrix.zeros(1, #places):row(1)
   rows:each("counting the copies", function(given)
-    local own = places_of(given, split, rows.count)
-    for row, set in ipairs(sets_of(given.data)) do
-      if set > 0 then
-        training[set] = training[set] + (own[row] <= rows.count and 1 or 0)
-        earlier[set] = earlier[set] + (own[row] < places[set] and 1 or 0)
-      end
+    local own, members, sets = places_of(given, split, rows.count), members_in(given.data)
+    for pair, set in ipairs(sets) do
+      training[set] = training[set] + (own[members[pair]] <= rows.count and 1 or 0)
+      earlier[set] = earlier[set] + (own[members[pair]] < places[set] and 1 or 0)
     end
   end)
   training, earlier = rows.comm:sum_list(training), rows.comm:sum_list(earlier)
@@ -100,9 +121,12 @@ return function(rows, split, likeness)
       return chosen
     end,
     learnt = function(given, listed)
-      local sets, kept = sets_of(given.data), {}
+      local is_barred, kept, members, sets = {}, {}, members_in(given.data)
+      for pair, row in ipairs(members) do
+        is_barred[row] = is_barred[row] or is_left_out[sets[pair]]
+      end
       for _, row in ipairs(listed) do
-        kept[#kept + 1] = not is_left_out[sets[row]] and row or nil
+        kept[#kept + 1] = not is_barred[row] and row or nil
       end
       return kept
     end,

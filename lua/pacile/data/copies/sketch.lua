@@ -14,6 +14,8 @@ local sketch = {}
 local MOST_SCALED = 1 << 16
 -- The rows whose neighbours one pass finds.
 local TOGETHER = 15
+-- The rows that a quick search compares one with, in each band of the index.
+local MOST_TRIED = 32
 
 ---What makes two rows copies of each other.
 ---@class pacile.Likeness
@@ -64,9 +66,10 @@ end
 ---For each row, the first that is within the radius of it, which may be itself.
 ---@param sketches pacile.Matrix
 ---@param radius number
+---@param is_thorough? boolean a bound rests on it, so it must not give up where rows are crowded
 ---@return integer[]
-function sketch.firsts(sketches, radius)
-  local firsts = core.copies.index(sketches, radius):first_within(sketches)
+function sketch.firsts(sketches, radius, is_thorough)
+  local firsts = core.copies.index(sketches, radius):first_within(sketches, not is_thorough and MOST_TRIED or nil)
   for row, first in ipairs(firsts) do
     firsts[row] = first > 0 and first or row
   end
