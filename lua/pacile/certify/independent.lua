@@ -36,7 +36,7 @@ function independent.parts(parted, settings)
   local finding = scope.of(parted.rows.schema, made.unit, made.named < parted.rows.count)
   finding.seed, finding.copies, finding.predictor = settings.seed, parted.reduced_from and true, "gibbs"
   finding.notes[#finding.notes + 1] = parted.reduced_from and scope.ONE_OF_EACH
-  finding.notes[#finding.notes + 1] = parted.rows.has_lost_unnamed and scope.ONLY_NAMED
+  finding.notes[#finding.notes + 1] = (parted.rows --[[@as table]]).has_lost_unnamed and scope.ONLY_NAMED
   local loss = not settings.learner and protocol.of(settings.loss or catalog.default(whole.data))
   return {
     all = loss and base.on_levels(whole.data, loss) or whole.data,

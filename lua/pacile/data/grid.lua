@@ -30,8 +30,8 @@ grid.CHANCE = 4 * MOST_MERGED
 ---@param x pacile.Matrix
 ---@param shift number in steps
 local function cells_of(own, x, shift)
-  return core.features.rescale(x:select_columns(own.columns):to_dense(), matrix.new { own.steps } * -shift,
-    { own.steps }) + WHOLE
+  local steps = matrix.new { own.steps }
+  return core.features.rescale(x:select_columns(own.columns):to_dense(), steps * -shift, steps) + WHOLE
 end
 
 ---@param data pacile.Data

@@ -110,8 +110,8 @@ function date_columns.detect(reading, column)
   for _, text in ipairs(looked_at) do
     may_be = may_be or (given or not core.read.number(text, ".")) and text:find(given and "%d" or "%d[-/.:, ]")
   end
-  local texts = may_be and first_cells(reading, column)
-  local patterns = texts and texts[1] and fitting_patterns(texts, given) or {}
+  local texts = may_be and first_cells(reading, column) or {}
+  local patterns = texts[1] and fitting_patterns(texts, given) or {}
   if patterns[2] then
     reading.source:refuse({ column = column }, "%s may have the day or the month first; set date_format to %s or %s, "
       .. "or list the column in categorical or ignore", check.show(texts[1]), check.show(dates.format_of(patterns[1])),

@@ -132,11 +132,14 @@ end
 local function points_of(columns, sample)
   local numbers, parts = {}, { core.matrix.zeros(#sample.rows, 1) }
   for _, column in ipairs(columns) do
-    local codes = (column.kind.coded or column.declared) and sample:cells():select_columns { column.index } + 1
-    for turn = 1, codes and COORDINATES_OF_A_CATEGORY or 0 do
-      parts[#parts + 1] = core.digest.draws(codes, turn):scale(CATEGORY_WIDTH)
+    if column.kind.coded or column.declared then
+      local codes = sample:cells():select_columns { column.index } + 1
+      for turn = 1, COORDINATES_OF_A_CATEGORY do
+        parts[#parts + 1] = core.digest.draws(codes, turn):scale(CATEGORY_WIDTH)
+      end
+    else
+      numbers[#numbers + 1] = column.index
     end
-    numbers[#numbers + 1] = not codes and column.index or nil
   end
   if numbers[1] then
     local x = sample:cells():select_columns(numbers)
