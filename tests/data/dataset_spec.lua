@@ -91,3 +91,43 @@ describe("a schema", function()
     expect.fails("missing", schema.validate(nil))
   end)
 end)
+
+describe("a large table of categories", function()
+  local rng, lines = pacile.rng(1), { "v,c,d,y" }
+  for row = 1, 20000 do
+    local v, c = rng:normal(), rng:integer(1, 60)
+    lines[row + 1] = ("%s,c%d,d%d,%s"):format(row % 97 == 0 and "" or ("%.4f"):format(v), c, rng:integer(1, 60),
+      v + c % 2 + rng:normal() > 0.5 and "yes" or "no")
+  end
+  local function table_of_categories()
+    return parse(table.concat(lines, "\n"), { target = "y" })
+  end
+  local expanded = table_of_categories()
+  local x = expanded.x
+
+  it("takes a cell for each category, and gives the model that its indicators give", function()
+    collectgarbage()
+    local before, compact = collectgarbage("count"), table_of_categories()
+    local learner = pacile.learner.trees { rounds = 5 }
+    local model, certificate = pacile.certify(compact, { learner = learner })
+    local outputs, some = model:predict(compact), compact:select { 97, 1 }
+    collectgarbage()
+    assert.is_true(1024 * (collectgarbage("count") - before) < 8 * 20000 * 121 / 4)
+    assert.equal(select(2, pacile.certify(expanded, { learner = learner })).bound, certificate.bound)
+    assert.equal(model:predict(x), outputs)
+    assert.equal(x:select_rows({ 97, 1 }):pack(), some.x:pack())
+  end)
+
+  it("has a dense x to read, change or replace", function()
+    local changed, replaced, copied = table_of_categories(), table_of_categories(), {}
+    assert.same({ false, 20000, 121 }, { x:is_sparse(), x:shape() })
+    changed.x:set(1, 1, 7)
+    assert.equal(7, changed:select({ 1 }).x:get(1, 1))
+    replaced.x = pacile.matrix.zeros(20000, 2)
+    assert.same({ { 0, 0 } }, rows(replaced:select({ 1 }).x))
+    for field, value in pairs(table_of_categories()) do
+      copied[field] = value
+    end
+    assert.equal(x:pack(), copied.x:pack())
+  end)
+end)

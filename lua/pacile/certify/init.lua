@@ -157,7 +157,10 @@ end
 ---@param settings table
 ---@return pacile.Data
 local function checked(data, settings)
-  local all = units.as_set(dataset.check(data, "the data"), settings)
+  local all = dataset.check(data, "the data")
+  local takes_either_storage = METHODS[settings.method].takes_any_rows
+    and (not settings.learner or base.picks_columns(settings.learner))
+  all = units.as_set(takes_either_storage and dataset.compacted(all) or all, settings)
   local loss = loss_of(all, settings)
   if loss then
     all = signs.for_loss(all, loss)

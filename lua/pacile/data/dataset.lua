@@ -47,15 +47,38 @@ local LISTS = {
 
 local metatable = { __name = "pacile.data" }
 
--- The lists are made on first use: a sparse file may have millions of columns.
+-- The lists are made on first use, as a sparse file may have millions of columns. So is a dense x of many indicators.
 function metatable.__index(data, key)
   local origin = origins[data]
   if origin and LISTS[key] then
     origin[key] = LISTS[key](origin.schema)
     rawset(data, key, origin[key])
     return origin[key]
+  elseif origin and key == "x" and origin.compact_x then
+    data.x = origin.compact_x:to_dense()
+    return data.x
   end
   return Data[key]
+end
+
+function metatable.__newindex(data, key, value)
+  rawset(data, key, value)
+  if key == "x" and origins[data] then
+    origins[data].compact_x = nil
+  end
+end
+
+function metatable.__pairs(data)
+  local _ = data.x
+  return next, data, nil
+end
+
+---@param value table a data set, or a table that stands for one
+---@return any x as it is stored
+---@return boolean is_compact
+local function stored_x(value)
+  local compact = origins[value] and origins[value].compact_x
+  return compact or rawget(value, "x"), compact ~= nil
 end
 
 ---What a warning bears on: a certificate's claim, or what the columns can hold.
@@ -63,6 +86,7 @@ end
 
 ---@class pacile.DataParts
 ---@field x pacile.Matrix
+---@field is_compact? boolean x has one cell for each category, and stands for its dense copy
 ---@field y any
 ---@field schema pacile.Schema
 ---@field inputs? pacile.Inputs
@@ -77,7 +101,7 @@ end
 ---@return pacile.Data
 function dataset.wrap(parts)
   local warnings = parts.warnings or {}
-  local data = { x = parts.x, y = parts.y, groups = parts.groups, time = parts.time,
+  local data = { x = not parts.is_compact and parts.x or nil, y = parts.y, groups = parts.groups, time = parts.time,
     warnings = table.move(warnings, 1, #warnings, 1, {}) }
   local exposed = {}
   for _, kind in ipairs(inputs.kinds_in(parts.schema)) do
@@ -86,7 +110,7 @@ function dataset.wrap(parts)
     end
   end
   origins[data] = { schema = parts.schema, inputs = parts.inputs or {}, exposed = exposed, unseen = parts.unseen,
-    topics = parts.topics, shuffled = parts.shuffled }
+    topics = parts.topics, shuffled = parts.shuffled, compact_x = parts.is_compact and parts.x or nil }
   if type(parts.y) == "table" then
     answer_lists[parts.y] = true
   end
@@ -95,11 +119,13 @@ end
 
 ---The parts of a data set that `from` or `check` has returned, to change and wrap again.
 ---@param data pacile.Data
+---@param as_stored? boolean a compact x is not expanded
 ---@return pacile.DataParts
-function dataset.parts(data)
+function dataset.parts(data, as_stored)
   local origin = origins[data]
   return {
-    x = data.x,
+    x = as_stored and origin.compact_x or data.x,
+    is_compact = as_stored and origin.compact_x ~= nil,
     y = data.y,
     schema = origin.schema,
     inputs = origin.inputs,
@@ -122,7 +148,7 @@ end
 ---@param value any
 ---@return boolean
 function dataset.has_rows(value)
-  return type(value) == "table" and (rawget(value, "x") ~= nil or inputs.are_in(value))
+  return type(value) == "table" and (stored_x(value) ~= nil or inputs.are_in(value))
 end
 
 ---Answers as a data set holds them: a dense matrix, or a list of values that are not rows of numbers.
@@ -184,8 +210,9 @@ function dataset.from(value, what)
   local schema = check.merge(origin.schema or {})
   local others, input_rows, implied_answers = inputs.take(value, schema, origin, what)
   -- Given losses need no features.
-  input_rows = input_rows or schema.given and core.matrix.is_matrix(value.x) and value.x:shape() or nil
-  local x, y = fields.features(rawget(value, "x"), input_rows, what), implied_answers or rawget(value, "y")
+  local given, is_compact = stored_x(value)
+  input_rows = input_rows or schema.given and core.matrix.is_matrix(given) and given:shape() or nil
+  local x, y = fields.features(given, input_rows, what), implied_answers or rawget(value, "y")
   local rows, columns = x:shape()
   if y ~= nil then
     y = fields.answers(y, rows, implied_answers ~= nil or answer_lists[y] ~= nil, what)
@@ -196,6 +223,7 @@ function dataset.from(value, what)
   local warnings, names, time = rawget(value, "warnings"), checked_unit(value, rows, what)
   return dataset.wrap {
     x = x,
+    is_compact = is_compact,
     y = y,
     schema = schema,
     inputs = others,
@@ -245,7 +273,7 @@ end
 ---@param data pacile.Data
 ---@return pacile.Data
 function dataset.without_answers(data)
-  local parts = dataset.parts(data)
+  local parts = dataset.parts(data, true)
   parts.y, parts.unseen = nil, nil
   return dataset.wrap(parts)
 end
@@ -261,15 +289,17 @@ end
 -- Wider rows than this may be mostly indicators of categories.
 local MOST_DENSE_COLUMNS = 16
 
----The same data set, with a sparse x if that is much smaller.
+---The same data set, with a sparse x if that is much smaller. It is for work that the storage has no say in.
 ---@param data pacile.Data
 ---@return pacile.Data
 function dataset.compacted(data)
-  local parts, rows, width = dataset.parts(data), data.x:shape()
-  if data.x:is_sparse() or width <= MOST_DENSE_COLUMNS or 3 * data.x:count_nonzero() >= rows * width then
+  local parts = dataset.parts(data, true)
+  local rows, width = parts.x:shape()
+  if not parts.is_compact
+    and (parts.x:is_sparse() or width <= MOST_DENSE_COLUMNS or 3 * parts.x:count_nonzero() >= rows * width) then
     return data
   end
-  parts.x = data.x:to_sparse()
+  parts.x, parts.is_compact = parts.is_compact and parts.x or parts.x:to_sparse(), nil
   return dataset.wrap(parts)
 end
 
@@ -278,7 +308,7 @@ end
 ---@param rows integer[]
 ---@return pacile.Data
 function dataset.shuffled(data, rows)
-  local parts = dataset.parts(data:select(rows))
+  local parts = dataset.parts(data:select(rows), true)
   parts.shuffled = true
   return dataset.wrap(parts)
 end
@@ -310,15 +340,15 @@ end
 ---The number of rows.
 ---@return integer
 function Data:size()
-  local x = dataset.is(self) and rawget(self, "x")
-  return ((core.matrix.is_matrix(x) and x or checked_self(self).x):shape())
+  local x = dataset.is(self) and stored_x(self)
+  return ((core.matrix.is_matrix(x) and x or stored_x(checked_self(self))):shape())
 end
 
 ---A new data set of these rows, in this order.
 ---@param rows integer[]
 ---@return pacile.Data
 function Data:select(rows)
-  local parts = dataset.parts(checked_self(self))
+  local parts = dataset.parts(checked_self(self), true)
   parts.x = parts.x:select_rows(rows)
   parts.y = batch.select(parts.y, rows)
   parts.groups, parts.unseen = batch.select(parts.groups, rows), batch.select(parts.unseen, rows)
@@ -331,7 +361,7 @@ end
 
 function metatable.__tostring(value)
   local data = checked_self(value)
-  local schema, rows, columns = dataset.schema(data), data.x:shape()
+  local schema, rows, columns = dataset.schema(data), stored_x(data):shape()
   local answers = data.y == nil and "no labels"
     or schema.classes and #schema.classes .. " classes"
     or schema.outputs .. (schema.quantities and " quantities" or " labels")

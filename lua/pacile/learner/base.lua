@@ -151,6 +151,7 @@ end
 ---@return pacile.Model
 function Learner:fit(data)
   local state, rows = class.state(self), dataset.check(data, "the data")
+  rows = base.picks_columns(self) and dataset.compacted(rows) or rows
   local what = ("the model of pacile.learner.%s on %d rows of %d features"):format(state.name, rows.x:shape())
   return without_subgroups(rows, function(learnt)
     return explain_memory(what, state.traits.smaller or "give it fewer rows or features", fit_checked, state, learnt)

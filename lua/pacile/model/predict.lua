@@ -27,6 +27,14 @@ function predict.filled(x, fill)
   return core.matrix.check_cells(x, "x", true) > 0 and core.features.fill_missing(x, fill) or x
 end
 
+---C gives the same scores on either storage, so a data set that is still compact need not be expanded for it.
+---@param state pacile.ModelState
+---@param data pacile.Data
+---@return pacile.Data
+local function for_program(state, data)
+  return dataset.parts(data, true).is_compact and program.of(state).is_whole and dataset.compacted(data) or data
+end
+
 ---The rows of a matrix, a nested table or a data set, in the model's columns. A model of texts or tokens alone
 ---also takes a list of those.
 ---@param state pacile.ModelState
@@ -38,7 +46,7 @@ function predict.raw(state, rows)
     rows = { [kind.fields[1]] = rows }
   end
   if dataset.has_rows(rows) then
-    local data = dataset.from(rows, "the data")
+    local data = for_program(state, dataset.from(rows, "the data"))
     data.y = nil
     return dataset.raw(schema.align(state.schema, data))
   elseif kind then
@@ -62,7 +70,7 @@ end
 ---@return pacile.Raw
 function predict.examples(state, data)
   local loss = protocol.of(state.loss)
-  local aligned = schema.align(state.schema, dataset.check(data, "the data"), loss.with_unseen)
+  local aligned = schema.align(state.schema, for_program(state, dataset.check(data, "the data")), loss.with_unseen)
   aligned = signs.for_loss(aligned, loss)
   loss.check(aligned.y)
   return aligned, dataset.raw(aligned)

@@ -9,17 +9,22 @@ local units = require "pacile.read.units"
 
 -- With more indicator columns than this, x is sparse.
 local MAX_DENSE_INDICATORS = 256
+-- So many cells, of which indicators make up two in three, are not expanded before something asks for x.
+local COMPACT_CELLS = 1 << 21
 
 ---It may use up the parts.
 ---@param reading pacile.Reading
+---@return pacile.Matrix
+---@return boolean is_compact
 local function assemble_x(reading, parts, rows, schema)
   local list, columns, coded = reading.header.features.moves(reading, schema), layout.x_columns(schema), 0
   for _, move in ipairs(list) do
     coded = coded + ((move.codes or move.values or { 0 })[1] ~= 0 and 1 or 0)
   end
   reading:check_implied(rows * coded, "the omitted nominal cells")
-  return core.read.assemble(parts, list, columns,
-    columns > 0 and (reading.sparse or columns - schema.width > MAX_DENSE_INDICATORS), true)
+  local is_sparse = columns > 0 and (reading.sparse or columns - schema.width > MAX_DENSE_INDICATORS)
+  local is_compact = not is_sparse and columns > 3 * schema.width and rows * columns > COMPACT_CELLS
+  return core.read.assemble(parts, list, columns, is_sparse or is_compact, true), is_compact
 end
 
 ---With `like`, label columns that are empty throughout are as good as absent.
@@ -91,9 +96,10 @@ return function(reading, parts, schema)
   local y = assemble_y(reading, parts, rows, schema)
   local groups, time = units.assemble(reading, parts)
   local unseen = y and form.unseen and form.unseen(reading.answers, parts)
-  local x = assemble_x(reading, parts, rows, schema)
+  local x, is_compact = assemble_x(reading, parts, rows, schema)
   local data = dataset.wrap {
     x = x,
+    is_compact = is_compact,
     inputs = assemble_texts(reading, parts),
     y = y,
     schema = schema,

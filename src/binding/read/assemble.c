@@ -206,6 +206,24 @@ static bool assemble_in_place(lua_State *L, job *work, size_t columns) {
   return true;
 }
 
+/* Room for the result's cells. They are counted, unless it is plain that there are no more than were scanned.
+ */
+static size_t sparse_capacity(lua_State *L, const job *work) {
+  size_t most = 0, scanned = 0;
+  for (const pc_move *move = work->assembly.moves; move < work->assembly.moves + work->assembly.count;
+       move++) {
+    size_t own = move->count;
+    for (size_t code = 0; !move->dates && code < move->codes; code++)
+      if (move->code_start[code + 1] - move->code_start[code] > own)
+        own = move->code_start[code + 1] - move->code_start[code];
+    most += own;
+  }
+  for (size_t k = 0; k < work->part_count; k++)
+    scanned += pc_stored(work->parts + k);
+  return (double)most * (double)work->rows <= (double)scanned ? most * work->rows
+                                                              : write_rows(L, work, NULL, 0);
+}
+
 static int assemble(lua_State *L) {
   luaL_checktype(L, PARTS, LUA_TTABLE);
   luaL_checktype(L, MOVES, LUA_TTABLE);
@@ -215,7 +233,7 @@ static int assemble(lua_State *L) {
   job work = {.assembly = read_assembly(L, columns, &reach)};
   read_parts(L, &work, reach);
   if (lua_toboolean(L, SPARSE)) {
-    size_t stored = write_rows(L, &work, NULL, 0);
+    size_t stored = sparse_capacity(L, &work);
     write_rows(L, &work, bind_new_sparse(L, work.rows, columns, stored), stored);
   } else if (!lua_toboolean(L, LAST_USE) || !assemble_in_place(L, &work, columns)) {
     write_rows(L, &work, bind_new_dense(L, work.rows, columns), 0);
