@@ -34,6 +34,9 @@ void bind_poll(lua_State *L);
 void bind_check_memory(lua_State *L, double bytes, const char *what);
 /* For Lua: whether it has raised since the last call of this. */
 int bind_was_out_of_memory(lua_State *L);
+
+/* Unlike luaL_checkstack, it names the likely cause if the stack can't grow. */
+void bind_check_stack(lua_State *L, int slots);
 /* Pushes a userdata, and returns uninitialised room in it for count items, aligned for vector code. */
 void *bind_scratch(lua_State *L, size_t count, size_t item_size);
 /* The same after a header, which is the userdata's address. The caller has checked the size. */

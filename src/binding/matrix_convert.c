@@ -38,8 +38,7 @@ static size_t push_table_row(lua_State *L, int index, size_t row, const char *wh
 
 pc_matrix *bind_push_from_table(lua_State *L, int index, const char *what) {
   index = lua_absindex(L, index);
-  if (!lua_checkstack(L, RUN + LUA_MINSTACK))
-    bind_error(L, "not enough memory");
+  bind_check_stack(L, RUN + LUA_MINSTACK);
   size_t rows = lua_rawlen(L, index), columns = 0;
   if (count_keys(L, index) != rows)
     bind_error(L, "%s must be a list of rows, with no gaps and no named entries", what);

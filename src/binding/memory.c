@@ -38,6 +38,11 @@ int bind_was_out_of_memory(lua_State *L) {
   return 1;
 }
 
+void bind_check_stack(lua_State *L, int slots) {
+  if (!lua_checkstack(L, slots))
+    bind_error(L, "not enough memory");
+}
+
 static char *round_up(char *address, size_t multiple) {
   return address + (multiple - (uintptr_t)address % multiple) % multiple;
 }
@@ -56,7 +61,7 @@ static void prefer_huge_pages(char *block, size_t bytes) {
 }
 
 void *bind_new_block(lua_State *L, size_t header_size, size_t bytes) {
-  luaL_checkstack(L, LUA_MINSTACK / 2, "too many buffers");
+  bind_check_stack(L, LUA_MINSTACK / 2);
   char *block = lua_newuserdatauv(L, header_size + PADDING + bytes, 0);
   prefer_huge_pages(block, bytes);
   return round_up(block + header_size, BIND_ALIGNMENT);

@@ -16,21 +16,11 @@ local PEERS = {
   },
 }
 
-local function numbers_from(command)
-  local output, errors, status = scratch.run(command)
-  assert(status == 0, command .. "\n" .. errors)
-  local numbers = {}
-  for word in output:gmatch("%S+") do
-    numbers[#numbers + 1] = tonumber(word)
-  end
-  return table.unpack(numbers)
-end
-
 -- The medians of the load time, the memory and the time for a row.
 local function medians(command)
   local loading, memory, row = {}, {}, {}
   for round = 1, ROUNDS do
-    loading[round], memory[round], row[round] = numbers_from(command)
+    loading[round], memory[round], row[round] = measure.numbers_from(command)
   end
   return 1e3 * measure.median(loading), measure.median(memory), 1e6 * measure.median(row)
 end
@@ -38,8 +28,8 @@ end
 local function beside_peer(name, command, peer_name, peer_title)
   local own, peer, ratios = {}, {}, {}
   for round = 1, ROUNDS do
-    own[round] = select(3, numbers_from(command))
-    peer[round] = numbers_from(("%s tests/bench/export_peers.py %s %s"):format(arg[1],
+    own[round] = select(3, measure.numbers_from(command))
+    peer[round] = measure.numbers_from(("%s tests/bench/export_peers.py %s %s"):format(arg[1],
       scratch.quote(public_sets.folder), peer_name))
     ratios[round] = peer[round] / own[round]
   end

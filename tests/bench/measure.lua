@@ -9,6 +9,17 @@ function measure.median(values)
   return (values[(#values + 1) // 2] + values[#values // 2 + 1]) / 2
 end
 
+-- The numbers that a command prints.
+function measure.numbers_from(command)
+  local output, errors, status = scratch.run(command)
+  assert(status == 0, command .. "\n" .. errors)
+  local numbers = {}
+  for word in output:gmatch("%S+") do
+    numbers[#numbers + 1] = tonumber(word)
+  end
+  return table.unpack(numbers)
+end
+
 -- Forgets the peak so far, so that loading the inputs does not count.
 function measure.reset_peak()
   collectgarbage()

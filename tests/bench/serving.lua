@@ -8,25 +8,16 @@ local OTHERS = { "emotions", "sms", "banking77", "snips" }
 
 local lua, folder = arg[1], scratch.folder()
 
-local function numbers_from(command)
-  local output, errors, status = scratch.run(command)
-  assert(status == 0, command .. "\n" .. errors)
-  local numbers = {}
-  for word in output:gmatch("%S+") do
-    numbers[#numbers + 1] = tonumber(word)
-  end
-  return table.unpack(numbers)
-end
-
 local function run(name, checkout)
   local paths = ("LUA_PATH_5_4=%s LUA_CPATH_5_4=%s"):format(
     scratch.quote(("%s/lua/?.lua;%s/lua/?/init.lua;./?.lua;;"):format(checkout, checkout)),
     scratch.quote(checkout .. "/build/release/?.so;;"))
   local files = scratch.quote(folder:write("model.lua", "")) .. " " .. scratch.quote(folder:write("rows.lua", ""))
-  local seconds, garbage = numbers_from(("%s %s tests/bench/serving_work.lua %s %s"):format(paths, lua, name, files))
+  local seconds, garbage = measure.numbers_from(
+    ("%s %s tests/bench/serving_work.lua %s %s"):format(paths, lua, name, files))
   local loading, times = nil, {}
   for round = 1, 3 do
-    local load_time, _, row_time = numbers_from("luajit tests/bench/exported_row.lua " .. files)
+    local load_time, _, row_time = measure.numbers_from("luajit tests/bench/exported_row.lua " .. files)
     loading, times[round] = load_time, row_time
   end
   return { answer = 1e6 * seconds, garbage = garbage, loading = loading, export = 1e6 * measure.median(times) }

@@ -2,6 +2,7 @@
 local expect = require "tests.support.expect"
 local generate = require "tests.support.generate"
 local json = require "tests.support.json"
+local mix = require "tests.support.split_mix"
 local pacile = require "pacile"
 local scratch = require "tests.support.scratch"
 
@@ -61,12 +62,6 @@ describe("the split", function()
   end)
 
   it("has the digest that its definition gives in plain integers, so on any platform", function()
-    local function mix(value)
-      value = value + 0x9E3779B97F4A7C15
-      value = (value ~ value >> 30) * 0xBF58476D1CE4E5B9
-      value = (value ~ value >> 27) * 0x94D049BB133111EB
-      return value ~ value >> 31
-    end
     local row, sum = { 1.5, 0, -0.0, -3e200, 7 }, 0
     for column, cell in ipairs(row) do
       local bits = string.unpack("<i8", string.pack("<d", cell + 0.0))

@@ -1,5 +1,6 @@
 local core = require "pacile.core"
 local expect = require "tests.support.expect"
+local mix = require "tests.support.split_mix"
 local pacile = require "pacile"
 
 local function on_each_path(a, b)
@@ -52,12 +53,6 @@ describe("the vector kernels", function()
   end)
 
   it("fold and add up digests as SplitMix64 does", function()
-    local function mix(value)
-      value = value + 0x9E3779B97F4A7C15
-      value = (value ~ value >> 30) * 0xBF58476D1CE4E5B9
-      value = (value ~ value >> 27) * 0x94D049BB133111EB
-      return value ~ value >> 31
-    end
     local rng, cells, folded, total = pacile.rng(5), { -1, 2 ^ 53, 0.5, 2 ^ 53 - 1, 1e300 }, {}, 0
     for place = 1, 37 do
       cells[place] = cells[place] or rng:integer(0, 1 << 53)

@@ -1,8 +1,10 @@
 -- pacile.compare: an interval on the difference of two models' risks, from their losses on the same fresh rows.
 local answers = require "pacile.data.answers"
 local batch = require "pacile.math.batch"
+local batches = require "pacile.data.batches"
 local check = require "pacile.support.check"
 local claims = require "pacile.certify.claims"
+local copies = require "pacile.data.copies"
 local core = require "pacile.core"
 local dataset = require "pacile.data.dataset"
 local evidence = require "pacile.certify.evidence"
@@ -17,6 +19,7 @@ local protocol = require "pacile.loss.protocol"
 local rules = require "pacile.model.rules"
 local sealed = require "pacile.support.sealed"
 local store = require "pacile.loss.store"
+local subsets_of = require "pacile.certify.subsets"
 local units = require "pacile.data.units"
 local warnings = require "pacile.certify.warnings"
 local wording = require "pacile.model.certificate.wording"
@@ -147,6 +150,28 @@ local function with_one_unit(aligned, settings)
   return both
 end
 
+---@param states pacile.ModelState[]
+---@param aligned pacile.Data[] the same rows and units, in each model's columns
+---@param settings table
+---@return integer[][] subsets on each of which the interval must hold
+---@return table finding what a certificate would say of them
+local function fresh_rows(states, aligned, settings)
+  local rows = batches.of(aligned[1], settings.progress)
+  local add, conclude = fresh.comparer("pacile.compare", states, settings, rows, function(_, index)
+    return aligned[index]
+  end)
+  local parted = copies.unsplit(rows, settings)
+  add(aligned)
+  parted.learnt = conclude(parted.originals ~= nil)
+  local measured = subsets_of(parted)
+  local notes = measured.finding.notes
+  notes[#notes + 1] = parted.learnt.scope and "the claim is " .. parted.learnt.scope
+  return batch.map(measured.subsets, function(rows_of)
+    local chosen = rows_of(rows.whole) or batch.range(1, rows.count)
+    return chosen[1] and chosen or check.fail("pacile.compare needs fresh rows, but the model learnt from these")
+  end), measured.finding
+end
+
 ---@param given pacile.Model[]
 ---@param rows pacile.Data[] the same rows, each as its model reads them
 ---@param options? table
@@ -162,7 +187,7 @@ local function compare_rows(given, rows, options)
     aligned[index] = predict.examples(state, rows[index])
   end
   aligned = with_one_unit(aligned, settings)
-  local data, range, found = aligned[1], losses[1].range, fresh.rows("pacile.compare", states, aligned, settings)
+  local data, range, subsets, finding = aligned[1], losses[1].range, fresh_rows(states, aligned, settings)
   local list = warnings(dataset.warnings_about(data, "claim"), data, losses[1])
   list[#list + 1] = claims.warning(states[1].certificate, data) or claims.warning(states[2].certificate, data)
   for index, state in ipairs(states) do
@@ -173,14 +198,14 @@ local function compare_rows(given, rows, options)
   end
   local function highest(ahead, behind)
     local differences, by_subset = (ahead - behind + 1) / 2, {}
-    for index, subset in ipairs(found.subsets) do
+    for index, subset in ipairs(subsets) do
       by_subset[index] = evidence.of(differences:select_rows(subset), data.groups, core.matrix.column(subset))
     end
     local bound = evidence.bound(by_subset, settings.delta / 2, { sequential = data.time ~= nil }).bound
     return inequality.rescale(bound, { range[1] - range[2], range[2] - range[1] })
   end
   local low, high = -highest(values[2], values[1]), highest(values[1], values[2])
-  local counted = found.subsets[#found.subsets]
+  local counted = subsets[#subsets]
   return class.new {
     low = low,
     high = high,
@@ -189,9 +214,9 @@ local function compare_rows(given, rows, options)
     risks = risks,
     delta = settings.delta,
     m = #groups.members(batch.select(data.groups, counted) or counted),
-    unit = found.finding.unit,
-    notes = found.finding.notes,
-    grouped = found.finding.grouped,
+    unit = finding.unit,
+    notes = finding.notes,
+    grouped = finding.grouped,
     loss = losses[1].name,
     loss_title = losses[1].title,
     warnings = list,

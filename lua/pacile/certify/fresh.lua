@@ -1,10 +1,6 @@
 -- Fresh rows played no part in making or choosing a predictor. Finds those that did, and certifies plain losses.
-local batch = require "pacile.math.batch"
-local batches = require "pacile.data.batches"
 local check = require "pacile.support.check"
-local copies = require "pacile.data.copies"
 local core = require "pacile.core"
-local dataset = require "pacile.data.dataset"
 local evidence = require "pacile.certify.evidence"
 local fingerprint = require "pacile.model.fingerprint"
 local inequality = require "pacile.certify.inequality"
@@ -17,18 +13,21 @@ local fresh = {}
 
 fresh.UNSEEN = "these rows played no part in making or choosing the predictor"
 
----Those of some rows that no model learnt from. It gets the batch in each model's columns.
----@alias pacile.NewRows fun(aligned: pacile.Data[], rows: integer[]): integer[]
+---What some models have learnt of some rows.
+---@class pacile.Learnt
+---@field keep_new? fun(batch: pacile.Batch, rows: integer[]): integer[] those that none learnt from, if any did
+---@field notes string[] for a certificate
+---@field scope? string likewise
 
 ---Compares rows with those that some models learnt from, and refuses them if none is fresh.
 ---@param what string the caller
 ---@param states pacile.ModelState[]
 ---@param settings pacile.UnitOptions
 ---@param rows pacile.Batches
+---@param align fun(batch: pacile.Batch, index: integer): pacile.Data its rows in the columns of that model
 ---@return fun(aligned: pacile.Data[]) add a batch, in each model's columns
----It gives a filter if any rows were learnt from, and the `notes` and `scope` of a certificate.
----@return fun(has_copies: boolean): pacile.NewRows?, table conclude
-function fresh.comparer(what, states, settings, rows)
+---@return fun(has_copies: boolean): pacile.Learnt conclude
+function fresh.comparer(what, states, settings, rows, align)
   local adders, finishers, overlaps = {}, {}, {}
   for index, state in ipairs(states) do
     if state.fingerprint then
@@ -40,9 +39,9 @@ function fresh.comparer(what, states, settings, rows)
       own(aligned[index])
     end
   end
-  local function keep_new(aligned, listed)
+  local function keep_new(batch, listed)
     for index, overlap in next, overlaps do
-      listed = fingerprint.new_rows(states[index].fingerprint, overlap, aligned[index], listed)
+      listed = fingerprint.new_rows(states[index].fingerprint, overlap, align(batch, index), listed)
     end
     return listed
   end
@@ -61,43 +60,9 @@ function fresh.comparer(what, states, settings, rows)
       overlaps[index] = (found.rows or found.groups) and found
       finding.notes[#finding.notes + 1] = overlaps[index] and scope.LEARNT:format(found.rows and "rows" or "groups")
     end
-    return next(overlaps) and keep_new, finding
+    finding.keep_new = next(overlaps) and keep_new
+    return finding
   end
-end
-
----@class pacile.FreshRows
----All the rows; the originals that no model learnt from; and each without the rows that have no group, if they differ.
----@field subsets integer[][]
----@field finding table what a certificate says of them
-
----@param what string the caller
----@param states pacile.ModelState[]
----@param aligned pacile.Data[] the same rows and units, in each model's columns
----@param settings pacile.UnitOptions
----@return pacile.FreshRows
-function fresh.rows(what, states, aligned, settings)
-  local data, schema = aligned[1], dataset.schema(aligned[1])
-  local add, conclude = fresh.comparer(what, states, settings, batches.of(data))
-  local all, originals = batch.range(1, data:size()), copies.originals(data, settings)
-  add(aligned)
-  local keep_new, learnt = conclude(originals ~= nil)
-  local times, new = data.time and core.matrix.column(data.time), keep_new and keep_new(aligned, originals or all)
-  local subsets, named = { all, new or originals }, #units.named_rows(data)
-  local finding = scope.of(schema, units.of(data), named < #all, times and times:min(), times and times:max())
-  finding.notes[#finding.notes + 1] = learnt.scope and "the claim is " .. learnt.scope
-  finding.notes[#finding.notes + 1] = originals and scope.COPIES
-  if named > 0 and named < #all then
-    finding.notes[#finding.notes + 1] = scope.NAMED
-    for place = 1, #subsets do
-      local rows = units.named_rows(data, subsets[place])
-      subsets[#subsets + 1] = rows[1] and rows
-    end
-  end
-  table.move(learnt.notes, 1, #learnt.notes, #finding.notes + 1, finding.notes)
-  if new and not new[1] then
-    check.fail("%s needs fresh rows, but the model learnt from these", what)
-  end
-  return { subsets = subsets, finding = finding }
 end
 
 local LOSSES_VALIDATORS = { delta = measure.validators.delta, range = check.default(check.range, { 0, 1 }) }

@@ -131,8 +131,6 @@ end
 ---@class pacile.GivenRows: pacile.Partitioned
 ---@field measured pacile.Batches the rows, in only the columns that are measured if it is a rule
 ---@field sample? pacile.Data for a goal or a decoder: all those rows, or in the leading process a sample
----@field keep_new? pacile.NewRows
----@field finding? table what the certificate says of rows that were learnt from
 
 ---@param rows pacile.Batches
 ---@param job pacile.StreamJob
@@ -147,7 +145,9 @@ function given.split(rows, job)
   local needs_sample = settings.goal or not job.state and loss_of(rows, job).reads_rows
   local sample = is_rule and needs_sample and not rows.whole
     and reservoir.new { share = 1.2 * most / rows.count, rows = most, bytes = SAMPLE_BUDGET_SHARE * rows.budget }
-  local compare, conclude = fresh.comparer("model:certify", { job.state }, settings, rows)
+  local compare, conclude = fresh.comparer("model:certify", { job.state }, settings, rows, function(batch)
+    return align(batch.data)
+  end)
   local measured, keep = rows, nil
   ---@cast rows pacile.StreamedRows
   if is_rule and rows.are_files then
@@ -170,7 +170,7 @@ function given.split(rows, job)
   end) --[[@as pacile.GivenRows]]
   local drawn = sample and sample:finish(rows) or rows.whole
   parted.measured, parted.sample = measured, needs_sample and drawn and drawn.data or nil
-  parted.keep_new, parted.finding = conclude(parted.originals ~= nil)
+  parted.learnt = conclude(parted.originals ~= nil)
   return parted
 end
 

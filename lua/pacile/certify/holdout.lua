@@ -12,14 +12,11 @@ local groups = require "pacile.data.groups"
 local inequality = require "pacile.certify.inequality"
 local measure = require "pacile.certify.measure"
 local model = require "pacile.model"
-local predict = require "pacile.model.predict"
-local range = require("pacile.math.batch").range
 local refit = require "pacile.learner.stream"
-local scope = require "pacile.certify.scope"
 local signs = require "pacile.data.signs"
 local split = require "pacile.data.split"
+local subsets_of = require "pacile.certify.subsets"
 local training_rows = require "pacile.certify.training"
-local units = require "pacile.data.units"
 
 local holdout = { takes_any_rows = true }
 
@@ -76,46 +73,6 @@ local function foreign(fitted)
       local outputs = fitted.predictor:predict(dataset.has_inputs(data) and dataset.without_answers(data) or data.x)
       return loss.output == "value" and outputs or dataset.checked_answers(outputs, data:size(), "the predictions")
     end,
-  }
-end
-
----@param parted pacile.Partitioned|pacile.GivenRows
----@param job pacile.StreamJob
----@param stake? number
----@return pacile.Measured|{ finding: table, constant_on?: function }
-local function held_out_rows(parted, job, stake)
-  local made, originals = parted.split, parted.originals
-  local function held_out(batch)
-    return made.training_share > 0 and made:held_out(batch) or nil
-  end
-  local has_unnamed, learnt = made.named < parted.rows.count, parted.finding or { notes = {} }
-  local finding = scope.of(parted.rows.schema, made.unit, has_unnamed,
-    math.max(made.boundary, made.earliest or -math.huge), made.latest)
-  finding.seed, finding.copies = not job.state and job.settings.seed or nil, originals and true
-  finding.scope = learnt.scope or finding.scope
-  finding.notes[#finding.notes + 1] = originals and scope.COPIES
-  local subsets = { held_out, parted.keep_new and function(batch)
-    return parted.keep_new({ (predict.examples(job.state, batch.data)) },
-      (originals and originals.measured or held_out)(batch) or range(1, batch.data:size()))
-  end or originals and originals.measured }
-  local constant_on = subsets[2] or made.unit == "period" and held_out or nil
-  -- Rows with no group may depend on each other as those of a group do.
-  if has_unnamed and made.named > 0 then
-    finding.notes[#finding.notes + 1] = scope.NAMED
-    for place = 1, #subsets do
-      table.insert(subsets, function(batch)
-        return units.named_rows(batch.data, subsets[place](batch))
-      end)
-    end
-  end
-  table.move(learnt.notes, 1, #learnt.notes, #finding.notes + 1, finding.notes)
-  return {
-    rows = parted.measured or parted.rows,
-    subsets = subsets,
-    units = made.units,
-    sampling = { sequential = made.unit == "period", stake = stake },
-    finding = finding,
-    constant_on = constant_on,
   }
 end
 
@@ -182,7 +139,9 @@ end
 function holdout.certify(parted, job)
   local settings, rows, is_given = job.settings, parted.rows, parted.measured ~= nil
   local predictor, fitted, prepared, used = (is_given and given.prepare or learn)(parted, job)
-  local measurement = held_out_rows(parted, job, prepared.stake) --[[@as pacile.Measurement]]
+  local measurement = subsets_of(parted) --[[@as pacile.Measurement]]
+  measurement.rows, measurement.sampling.stake = parted.measured or rows, prepared.stake
+  measurement.finding.seed = not job.state and settings.seed or nil
   measurement.finding.assumptions = prepared.assumptions
   if not model.validator.accepts(predictor) then
     measurement.predictor = foreign(fitted --[[@as pacile.Fitted]])

@@ -152,7 +152,7 @@ void bind_read_operation(lua_State *L, pc_operation *operations, size_t at, int 
                                       "normalize", "rank",     "link",   "solve", "select",  "join",
                                       "product",   "packed",   "kernel", "trees", NULL};
   enum { MOST_FIELDS = 32 };
-  luaL_checkstack(L, MOST_FIELDS, "too many fields");
+  bind_check_stack(L, MOST_FIELDS);
   pc_operation *own = memset(&operations[at], 0, sizeof *own);
   reading r = {L, lua_gettop(L), kept, own, NULL};
   own->kind = (pc_operation_kind)luaL_checkoption(L, field(&r, "kind"), NULL, KINDS);

@@ -80,7 +80,7 @@ static void read_fields(bind_scan *scan, int record, double *row, bool *seen, in
   int tree = lua_gettop(L), key = tree + 1, value = tree + 2;
   if (depth > DEEPEST)
     bind_error(L, "a record is nested too deeply");
-  luaL_checkstack(L, LUA_MINSTACK, "a nested record");
+  bind_check_stack(L, LUA_MINSTACK);
   for (lua_pushnil(L); lua_next(L, record); lua_settop(L, key)) {
     lua_pushvalue(L, key);
     int node = lua_rawget(L, tree);

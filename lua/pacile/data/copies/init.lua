@@ -54,6 +54,7 @@ end
 ---@field split pacile.Split
 ---@field likeness? pacile.Likeness if the rows have copies
 ---@field originals? pacile.Originals likewise
+---@field learnt? pacile.Learnt if they are fresh rows for some models
 ---@field reduced_from? pacile.Data the rows as they were, if only one of each set of copies is left
 
 ---Splits the rows, and looks for copies among the training rows: among all, if there are none of those.
@@ -132,16 +133,24 @@ function copies.one_of_each(parted, seed, training_share)
   return { rows = rows, split = split.new(rows, seed, training_share), reduced_from = data }
 end
 
----The first row of each set of copies, in a data set that nothing is learnt from.
+---Looks for copies among rows that nothing is learnt from.
+---@param rows pacile.Batches
+---@param settings { groups?: any, copies?: "independent" }
+---@return pacile.Partitioned
+function copies.unsplit(rows, settings)
+  return copies.split(rows, { seed = 1, groups = settings.groups, copies = settings.copies }, function()
+    return 0
+  end)
+end
+
+---The first row of each set of copies among those.
 ---@param data pacile.Data
 ---@param settings { groups?: any, copies?: "independent", progress?: pacile.ProgressFunction }
 ---@return integer[]? nil if it has no copies
 function copies.originals(data, settings)
   local rows = batches.of(data, settings.progress)
-  local parted = copies.split(rows, { seed = 1, groups = settings.groups, copies = settings.copies }, function()
-    return 0
-  end)
-  return parted.originals and parted.originals.measured(rows.whole)
+  local originals = copies.unsplit(rows, settings).originals
+  return originals and originals.measured(rows.whole)
 end
 
 return copies
