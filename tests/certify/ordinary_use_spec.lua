@@ -289,6 +289,22 @@ describe("a saved model on its own training rows", function()
     end
   end)
 
+  it("tells its rows from others whose inputs are as often equal, and finds a few among many", function()
+    local function discrete(count, seed)
+      local rng, x, y = pacile.rng(seed), {}, {}
+      for row = 1, count do
+        x[row], y[row] = { rng:integer(1, 20) / 10, rng:integer(1, 20) / 10 }, rng:uniform()
+      end
+      return pacile.data.new { x = x, y = y, quantity_names = { "y" } }
+    end
+    local model = pacile.learner.ridge {}:fit(discrete(1000, 1))
+    assert.same({}, model:certify(discrete(500, 2)).notes)
+    expect.contains(model:certify(pacile.data.concat { discrete(1000, 1), discrete(100, 2) }), "some of these rows")
+    local many = generate.labelled(15000, 8, 1)
+    model = pacile.learner.ridge {}:fit(many:select(generate.range(1, 5000)))
+    expect.contains(model:certify(many:select(generate.range(4960, 15000))), "some of these rows")
+  end)
+
   it("does not take rows that lie between evenly spaced ones for those", function()
     local function spaced(offset)
       local x = pacile.matrix.new({ generate.range(1, 300) }):transpose() * 0.01 + offset

@@ -115,6 +115,7 @@ describe("a large table of categories", function()
     assert.is_true(1024 * (collectgarbage("count") - before) < 8 * 20000 * 121 / 4)
     assert.equal(select(2, pacile.certify(expanded, { learner = learner })).bound, certificate.bound)
     assert.equal(model:predict(x), outputs)
+    assert.is_false(pacile.learner.ridge {}:fit(expanded):transform(compact):is_sparse())
     assert.equal(x:select_rows({ 97, 1 }):pack(), some.x:pack())
   end)
 

@@ -87,6 +87,7 @@ describe("groups", function()
         return word(row % 200), decimals(rng:normal()), math.sin(row % 200) > 2 * rng:normal() and 1 or 0
       end,
       function(row, rng) return row * 7 % 200, decimals(rng:normal()), row * 7 % 200 // 40 % 2 end,
+      function(row, rng) return row * 7 % 100 + 0.99, decimals(rng:normal()), row * 7 % 100 // 2 % 2 end,
       function(row, rng) return word(row % 200), decimals(row % 2 + rng:normal() / 9), row % 2 end,
       function(row) return row // 2 * 7919 % 10007, decimals(math.sin(row // 2)), row // 2 * 7919 % 13 % 2 end,
     } do

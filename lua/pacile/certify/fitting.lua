@@ -19,7 +19,7 @@ local fitting = {}
 -- The share of the memory for choosing the model, beside its rows.
 local CHOOSING_BUDGET_SHARE = 0.65
 -- In megabytes.
-local ROW_FINGERPRINT, MOST_FINGERPRINT = 4e-6, 0.09
+local ROW_FINGERPRINT, MOST_FINGERPRINT = 8e-6, 0.09
 
 local function has_method(value, name)
   return type(value) == "table" and type(value[name]) == "function"

@@ -12,6 +12,7 @@ local grid = {}
 ---@class pacile.Grid
 ---@field columns integer[]
 ---@field steps number[] 1 for a column of whole numbers
+---@field chance number about the most that a new row has of falling in the cell of one that it was made for
 
 -- The columns are chosen on so many rows and columns. Those of whole numbers count only beside fewer fractions.
 local ROWS_SEEN, COLUMNS_SEEN, MOST_FRACTIONS = 64, 256, 8
@@ -22,9 +23,6 @@ local MARGIN = 1 / 8
 -- Adding it rounds to a whole number.
 local WHOLE = 1.5 * 2 ^ 52
 local LEAST_SPREAD = 1e-100
-
----About the chance, at most, that a new row falls in the cell of one that the grid was made for.
-grid.CHANCE = 4 * MOST_MERGED
 
 ---@param own pacile.Grid
 ---@param x pacile.Matrix
@@ -87,12 +85,6 @@ local function columns_of(x)
   return batch.stack { fractions, #fractions < MOST_FRACTIONS and whole or {} }, kept
 end
 
----@param digests pacile.Matrix
----@return integer
-local function count_different(digests)
-  return (select(2, core.digest.first_copies(digests)))
-end
-
 ---The coarsest grid that keeps the rows apart, if they have fractions and there is one. Evenly spaced rows can fill a
 ---grid and never meet, so some are also moved at random, and must land in empty cells.
 ---@param data pacile.Data
@@ -102,7 +94,7 @@ function grid.of(data)
   if not spreads[1] then
     return nil
   end
-  local rows, few, different = data:size(), data:select(batch.range(1, math.min(data:size(), MOST_MOVED))), nil
+  local rows, few = data:size(), data:select(batch.range(1, math.min(data:size(), MOST_MOVED)))
   local moves = matrix.join { core.rng.new(1):normal(few:size(), #spreads),
     matrix.zeros(few:size(), #columns - #spreads) }
   for _, step in ipairs(STEPS) do
@@ -110,9 +102,11 @@ function grid.of(data)
       return spreads[place] and spreads[place] * step or 1
     end) }
     local moved = digests_with(few, cells_of(own, few.x, 0):add_scaled(moves, 1 / step))
-    local apart = count_different(matrix.stack { grid.digests(own, data), moved }) - few:size() + MOST_MERGED * rows
-    different = different or apart < rows and count_different(digest.inputs(data)) or nil
-    if apart >= (different or rows) then
+    local apart = select(2, core.digest.first_copies(matrix.stack { grid.digests(own, data), moved }))
+    local merged = rows + few:size() - apart
+    if merged <= MOST_MERGED * rows then
+      -- Two rows that meet both stand for a new one that would. Few meetings say little, so some are added.
+      own.chance = 2 * (merged + 2) / rows
       return own
     end
   end
@@ -122,6 +116,7 @@ end
 grid.saved = check.record {
   columns = check.required(check.list_of(check.whole(1, COLUMNS_SEEN))),
   steps = check.required(check.list_of(check.positive)),
+  chance = check.required(check.positive),
 }
 
 return grid

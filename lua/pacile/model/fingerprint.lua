@@ -1,5 +1,5 @@
 -- What a model keeps of the rows that it learnt from, so as to recognise them: a digest of the whole set, and Bloom
--- filters of its rows and of its groups' names.
+-- filters of its rows, of their cells on a grid, and of its groups' names.
 local batch = require "pacile.math.batch"
 local check = require "pacile.support.check"
 local communicator = require "pacile.support.communicator"
@@ -20,12 +20,15 @@ local fingerprint = {}
 ---@class pacile.Fingerprint
 ---@field totals integer[] of each data set that it learnt from, wholly or in part
 ---@field rows pacile.Filter
----@field grid? pacile.Grid the filter has the rows as they lie on it; without one, exactly
+---@field grid? pacile.Grid
+---@field cells? pacile.Filter of the rows' cells on that grid
 ---@field groups? pacile.Filter
 ---@field repeats? number about the chance that a new row equals one of these
 
 -- Such a filter says yes to one in 1,700 other rows.
 local MOST_MARKED, BYTES_PER_ROW, HASHES = 1 << 15, 2, 8
+-- Up to here both filters of the rows take no more room than one may.
+local MOST_ON_GRID = MOST_MARKED // 2
 -- An overlap is one that is this many times what chance gives, by a test at this level.
 local OVER_CHANCE, LEVEL = 1.5, 1e-3
 -- A smaller share of repeats is taken for copies with no test, as leaving so few rows out costs little.
@@ -77,6 +80,7 @@ end
 ---@return pacile.Recorder
 function fingerprint.recorder(rows, groups, own_grid)
   local filters, totals = { rows = empty_filter(rows), groups = empty_filter(groups) }, { 0, 0 }
+  filters.cells = own_grid and rows <= MOST_ON_GRID and empty_filter(rows) or nil
   local function mark(filter, digests)
     filter.bytes = digests and core.digest.mark(digests, filter.bytes, filter.thinning, HASHES) or filter.bytes
   end
@@ -84,8 +88,11 @@ function fingerprint.recorder(rows, groups, own_grid)
     add = function(digests, data, learnt)
       local own = learnt and digests:select_rows(learnt) or digests
       totals = { (totals[1] + core.digest.total(own)) % DIGESTS, (totals[2] + core.digest.total(digests)) % DIGESTS }
-      local placed = own_grid and grid.digests(own_grid, data)
-      mark(filters.rows, placed and learnt and placed:select_rows(learnt) or placed or own)
+      mark(filters.rows, own)
+      if own_grid and filters.cells then
+        local cells = grid.digests(own_grid, data)
+        mark(filters.cells, learnt and cells:select_rows(learnt) or cells)
+      end
       if data.groups and own:shape() > 0 then
         mark(filters.groups, (group_names(learnt and data:select(learnt) or data)))
       end
@@ -97,7 +104,7 @@ function fingerprint.recorder(rows, groups, own_grid)
       end
       sums[2] = sums[2] ~= sums[1] and sums[2] or nil
       return { totals = sums, rows = united(filters.rows, comm), groups = united(filters.groups, comm),
-        repeats = repeats, grid = own_grid }
+        repeats = repeats, grid = filters.cells and own_grid, cells = filters.cells and united(filters.cells, comm) }
     end,
   }
 end
@@ -121,8 +128,7 @@ end
 function fingerprint.of(data)
   local digests = digest.rows(data)
   local groups = data.groups and select(2, core.digest.first_copies(digest.names(data.groups))) or 0
-  -- A thinned filter would seldom take all the cells that a rounded row may have been in.
-  local recorder = fingerprint.recorder(data:size(), groups, data:size() <= MOST_MARKED and grid.of(data) or nil)
+  local recorder = fingerprint.recorder(data:size(), groups, data:size() <= MOST_ON_GRID and grid.of(data) or nil)
   local repeats = repeated_share(digests)
   recorder.add(digests, data)
   repeats = repeats >= FEW_REPEATS and not copies.are_exact(data) and repeats or 0
@@ -177,16 +183,47 @@ end
 ---@param known number
 ---@param new number
 ---@param chance number that one is among those of the filter by chance
----@return boolean
-local function has_too_many(filter, known, new, chance)
-  return known > 0 and 1 - core.bound.binomial { delta = LEVEL } { errors = new, m = new + known }
+---@return "some"|"all"|nil
+local function overlap_of(filter, known, new, chance)
+  local are_too_many = known > 0 and 1 - core.bound.binomial { delta = LEVEL } { errors = new, m = new + known }
     > select(2, probe(filter, core.matrix.zeros(0, 1))) + OVER_CHANCE * chance
+  return are_too_many and (new > 0 and "some" or "all") or nil
+end
+
+---Counts the digests that a filter has, in batches, and then says whether chance explains them.
+---@param filter pacile.Filter
+---@param chance number that a new one is among its own. It is taken as higher if those that come repeat each other
+---@param count? integer of the rows, if they are a stream
+---@return { add: fun(digests: pacile.Matrix), finish: fun(comm: pacile.Communicator, has_copies?: boolean): string? }
+local function tally(filter, chance, count)
+  local own = { old = 0, new = 0, sampled = 0 }
+  local function add(digests)
+    local found = probe(filter, digests)
+    local old = core.matrix.at_least(found, 1):sum()
+    own.old, own.new = own.old + old, own.new + core.matrix.at_least(found, 0):sum() - old
+    -- Equal rows are sampled together. A common one must not fill the memory.
+    if own.sampled < 4 * REPEAT_SAMPLE then
+      own[#own + 1] = count and digests:select_rows(core.matrix.between(digests, 0, REPEAT_SAMPLE / count * DIGESTS))
+        or digests
+      own.sampled = own.sampled + own[#own]:shape()
+    end
+  end
+  local function finish(comm, has_copies)
+    local old, new, sample = 0, 0, { core.matrix.zeros(0, 1) }
+    for _, theirs in ipairs(comm:all_gather(own)) do
+      old, new = old + theirs.old, new + theirs.new
+      table.move(theirs, 1, #theirs, #sample + 1, sample)
+    end
+    return overlap_of(filter, old, new, math.max(chance, has_copies and 0 or repeated_share(core.matrix.stack(sample))))
+  end
+  return { add = add, finish = finish }
 end
 
 ---What a model recognises of some rows.
 ---@class pacile.Overlap
 ---@field is_same boolean they are a data set that it learnt from
 ---@field rows? "some"|"all" of them were learnt from
+---@field are_rounded boolean the grid shows that too
 ---@field groups? "some"|"all" likewise
 
 ---Compares rows that come in batches with those that a model learnt from.
@@ -196,19 +233,15 @@ end
 ---With `has_copies`, their own equal rows say nothing of chance.
 ---@return fun(comm: pacile.Communicator, has_copies?: boolean): pacile.Overlap finish
 function fingerprint.comparer(known, count)
-  local own, old_groups, new_groups = { total = 0, old = 0, new = 0, sampled = 0 }, distinct.new(), distinct.new()
+  local total, old_groups, new_groups = 0, distinct.new(), distinct.new()
+  local exact = tally(known.rows, known.repeats or 0, count)
+  local rounded = known.grid and known.cells and tally(known.cells, known.grid.chance, count)
   local function add(data)
     local digests, names = digest.rows(data), known.groups and group_names(data)
-    own.total = (own.total + core.digest.total(digests)) % DIGESTS
-    digests = known.grid and grid.digests(known.grid, data) or digests
-    local found = probe(known.rows, digests)
-    local old = core.matrix.at_least(found, 1):sum()
-    own.old, own.new = own.old + old, own.new + core.matrix.at_least(found, 0):sum() - old
-    -- Equal rows are sampled together. A common one must not fill the memory.
-    if own.sampled < 4 * REPEAT_SAMPLE then
-      own[#own + 1] = count and digests:select_rows(core.matrix.between(digests, 0, REPEAT_SAMPLE / count * DIGESTS))
-        or digests
-      own.sampled = own.sampled + own[#own]:shape()
+    total = (total + core.digest.total(digests)) % DIGESTS
+    exact.add(digests)
+    if rounded then
+      rounded.add(grid.digests(known.grid, data))
     end
     if names then
       local sides = core.matrix.partition(names, probe(known.groups, names) + 1, 2)
@@ -217,17 +250,14 @@ function fingerprint.comparer(known, count)
     end
   end
   local function finish(comm, has_copies)
-    local total, old, new, sample = 0, 0, 0, { core.matrix.zeros(0, 1) }
-    for _, theirs in ipairs(comm:all_gather(own)) do
-      total, old, new = (total + theirs.total) % DIGESTS, old + theirs.old, new + theirs.new
-      table.move(theirs, 1, #theirs, #sample + 1, sample)
+    local sum = 0
+    for _, theirs in ipairs(comm:all_gather(total)) do
+      sum = (sum + theirs) % DIGESTS
     end
-    local chance = math.max((known.repeats or 0) + (known.grid and grid.CHANCE or 0),
-      has_copies and 0 or repeated_share(core.matrix.stack(sample)))
+    local rows, on_grid = exact.finish(comm, has_copies), rounded and rounded.finish(comm, has_copies) or nil
     local olds, news = select(2, old_groups:finish(comm)), select(2, new_groups:finish(comm))
-    return { is_same = fingerprint.is_same(known, total),
-      rows = has_too_many(known.rows, old, new, chance) and (new > 0 and "some" or "all") or nil,
-      groups = has_too_many(known.groups, olds, news, 0) and (news > 0 and "some" or "all") or nil }
+    return { is_same = fingerprint.is_same(known, sum), rows = rows == "all" and rows or on_grid or rows,
+      are_rounded = on_grid ~= nil, groups = overlap_of(known.groups, olds, news, 0) }
   end
   return add, finish
 end
@@ -245,8 +275,8 @@ function fingerprint.new_rows(known, overlap, data, rows)
       may_be_old[owners[place]] = may_be_old[owners[place]] or answer ~= 0
     end
   end
-  if overlap.rows and known.grid then
-    look_in(known.rows, grid.digests_around(known.grid, data))
+  if overlap.rows and overlap.are_rounded then
+    look_in(known.cells, grid.digests_around(known.grid, data))
   elseif overlap.rows then
     look_in(known.rows, digest.rows(data), batch.range(1, data:size()))
   end
@@ -291,6 +321,7 @@ fingerprint.saved = check.record {
   end, check.list_of(check.whole(0, 1 << 53)).convert)),
   rows = check.required(filter),
   grid = grid.saved,
+  cells = filter,
   groups = filter,
   repeats = check.non_negative,
 }

@@ -85,7 +85,7 @@ end
 ---@return pacile.Matrix
 function Model:transform(x)
   local state = state_of(self)
-  local raw = predict.raw(state, x)
+  local raw = predict.raw(state, x, true)
   local features = predict.features(state, raw)
   return rawequal(features, raw.x) and features:copy() or features
 end

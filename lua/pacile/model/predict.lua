@@ -39,14 +39,16 @@ end
 ---also takes a list of those.
 ---@param state pacile.ModelState
 ---@param rows any
+---@param is_shown? boolean the user will see their storage
 ---@return pacile.Raw
-function predict.raw(state, rows)
+function predict.raw(state, rows, is_shown)
   local kind = inputs.kinds_in(state.schema)[1]
   if kind and state.widths[1] == 0 and check.is_list(rows) then
     rows = { [kind.fields[1]] = rows }
   end
   if dataset.has_rows(rows) then
-    local data = for_program(state, dataset.from(rows, "the data"))
+    local data = dataset.from(rows, "the data")
+    data = is_shown and data or for_program(state, data)
     data.y = nil
     return dataset.raw(schema.align(state.schema, data))
   elseif kind then

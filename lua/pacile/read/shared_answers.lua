@@ -10,8 +10,9 @@ local shared_answers = {}
 shared_answers.FEWEST_SETS = 30
 
 local SMALLEST_SETS, LARGEST_SETS = 1.5, 50
--- Measurements tie by chance, so fractions name sets only if at most this share of them is in one row.
-local LONE_SHARE = 1 / 4
+-- Measurements tie by chance, and prices come from a list. So fractions name sets only if at most this share of them is
+-- in one row, and the sets are this small.
+local LONE_SHARE, LARGEST_OF_FRACTIONS = 1 / 4, 10
 -- "Far more": they disagree at most this share as often, and by this many standard errors less.
 local SHARE, STANDARD_ERRORS = 1 / 2, 4
 -- Rows of a set that are alike in the other columns too, as a city's are not, need less: a model can tell their set
@@ -85,7 +86,8 @@ end
 ---@return "small"|"large"|nil
 local function size_of_sets(column, sample)
   local ties, scale = sample:ties(column), sample.total / #sample.rows
-  if ties.distinct < shared_answers.FEWEST_SETS or ties.fractions > 0 and ties.once > LONE_SHARE * ties.distinct then
+  if ties.distinct < shared_answers.FEWEST_SETS or ties.fractions > 0
+    and (ties.once > LONE_SHARE * ties.distinct or ties.filled > LARGEST_OF_FRACTIONS * ties.distinct) then
     return nil
   end
   -- Sets that stand together are sampled whole. Of scattered ones, Chao's estimate counts those that were missed.

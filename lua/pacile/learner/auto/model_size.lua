@@ -5,7 +5,7 @@ local costs = require "pacile.learner.auto.costs"
 
 local MEGABYTE, MOST_FITS, MARGIN = 1e6, 4, 0.9
 -- What a file holds beside the steps: a certificate, the fingerprint of the rows, and the columns.
-local CERTIFICATE_BYTES, ROW_BYTES, MOST_ROWS, COLUMN_BYTES = 3000, 2.7, 1 << 15, 12
+local CERTIFICATE_BYTES, ROW_BYTES, MOST_ROWS, COLUMN_BYTES = 3000, 5.4, 1 << 14, 12
 -- A term of a text takes this much, and a byte for each output.
 local TERM_BYTES = 12
 
