@@ -39,6 +39,25 @@ describe("a column that gives the answer away", function()
     assert.same({ "v" }, read_alike(table.concat(arff, "\n"), { target = "y", format = "arff" }).feature_names)
   end)
 
+  it("matches the answer among sparse rows", function()
+    local rng, classes, amounts = pacile.rng(1), {}, {}
+    local arff = { "@relation r\n@attribute v numeric\n@attribute c numeric\n@attribute y {a,b}\n@data" }
+    for row = 1, 3000 do
+      local is_rare, amount = rng:uniform() < 0.1, rng:integer(1, 9999)
+      local nearly = is_rare ~= (row % 100 == 0)
+      classes[row] = ("%s 1:%.3f%s%s"):format(is_rare and "+1" or "-1", rng:normal(), is_rare and " 2:1" or "",
+        nearly and " 3:1" or "")
+      amounts[row] = ("%.2f 1:%.3f 2:%d"):format(amount / 100, rng:normal(), amount)
+      arff[row + 1] = ("{0 %.3f%s}"):format(rng:normal(), is_rare and ",1 5,2 b" or "")
+    end
+    for _, lines in ipairs { classes, amounts } do
+      local data, columns = read_alike(table.concat(lines, "\n"), { format = "libsvm" })
+      assert.same({ { name = "2", reason = "it matches the answer one to one" } }, columns.left_out)
+      assert.equal(0, data.x:select_columns({ 2 }):count_nonzero())
+    end
+    assert.same({ "v" }, read_alike(table.concat(arff, "\n"), { target = "y", format = "arff" }).feature_names)
+  end)
+
   it("matches the answer one to one", function()
     for _, cells in ipairs { { a = "yes", b = "no" }, { a = 0.5, b = 7 }, { a = "", b = "gone" } } do
       for _, count in ipairs { 100, 30000 } do

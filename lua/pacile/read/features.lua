@@ -254,16 +254,12 @@ local function judge_all(reading)
     judge(reading, column)
   end
   local are_quantities = reading.answers ~= nil and reading.answers.form == "quantity"
-  local answers = sample and are_quantities and sample.answers or {}
-  for row, answer in ipairs(answers) do
-    answers[row] = type(answer) == "string" and reading.answers.columns[1].value_of[answer] or answer
-  end
   -- Before the counters are left out, as evenly spaced times look like one.
   units.find_time(reading, in_use(reading.features))
   local reasons = sample and giveaways.find(in_use(reading.features), sample, are_quantities) or {}
   for _, column in ipairs(reading.features) do
     reasons[column] = reasons[column] or reading.features[2] and column.kind == cells.number and not column.kept
-      and reading.counters[column.index]
+      and reading.giveaways[column.index]
     if reasons[column] and column ~= reading.unit.time then
       left_out[#left_out + 1] = { name = column.name, reason = reasons[column] }
       leave_out(reading, column, reasons[column] .. KEEP)

@@ -72,10 +72,10 @@ local function first_pairs(answers, are_quantities)
 end
 
 ---@param scanned pacile.Matrix
-local function may_match(column, scanned, pairs_of_rows, are_quantities)
+local function may_match(index, scanned, pairs_of_rows, are_quantities)
   local rises, falls = false, false
   for _, rows in ipairs(pairs_of_rows) do
-    local change = scanned:get(rows[2], column.index) - scanned:get(rows[1], column.index)
+    local change = scanned:get(rows[2], index) - scanned:get(rows[1], index)
     rises, falls = rises or change > 0, falls or change < 0
     if are_quantities and rises and falls or not are_quantities and (rises or falls) then
       return false
@@ -91,21 +91,26 @@ local function is_counter(ties, scanned, index, sample)
     and identifiers.is_counter(scanned:column(index), sample.total)
 end
 
+---@param index integer of a scanned column
+---@param sample pacile.RowSample
+local function matches_answer(index, sample, are_quantities, pairs_of_rows)
+  if not (pairs_of_rows[1] and may_match(index, sample:cells(), pairs_of_rows, are_quantities)) then
+    return false
+  end
+  local values, answers = sample:cells():column(index), sample.answers
+  if are_quantities then
+    return rescales_the_quantity(values, answers)
+  end
+  return names_the_classes(values, answers) or names_the_classes(values, answers, "missing")
+end
+
 ---@param sample pacile.RowSample
 ---@return string|false
 local function reason_against(column, sample, are_quantities, pairs_of_rows)
-  local scanned, is_number = sample:cells(), column.kind == cells.number
-  if is_number and is_counter(sample:ties(column), scanned, column.index, sample) then
-    return COUNTS
-  elseif are_quantities and not is_number or not may_match(column, scanned, pairs_of_rows, are_quantities) then
-    return false
-  end
-  local values, answers = scanned:column(column.index), sample.answers
-  if are_quantities then
-    return rescales_the_quantity(values, answers) and MATCHES
-  end
-  return pairs_of_rows[1] ~= nil
-    and (names_the_classes(values, answers) or names_the_classes(values, answers, "missing")) and MATCHES
+  local is_number = column.kind == cells.number
+  return is_number and is_counter(sample:ties(column), sample:cells(), column.index, sample) and COUNTS
+    or (is_number or not are_quantities) and matches_answer(column.index, sample, are_quantities, pairs_of_rows)
+    and MATCHES
 end
 
 ---The reason against each such column. There are none if no other feature would be left.
@@ -126,19 +131,27 @@ function giveaways.find(features, sample, are_quantities)
   return others and reasons or {}
 end
 
----The reason against each counter among sparse rows, by its scanned column. A counter is in every row.
+---The same among sparse rows, by scanned column. A counter is in every row, and a match in all but those of one answer.
 ---@param sample pacile.RowSample
+---@param are_quantities boolean
 ---@return table<integer, string>
-function giveaways.sparse_counters(sample)
-  local reasons, columns = {}, {}
-  local middle = sample.total >= FEWEST_ROWS
-    and select(2, core.codec.split_sparse(sample:cells():select_rows { #sample.rows // 2 })):to_table() or {}
-  for _, cell in ipairs(middle) do
-    columns[#columns + 1] = cell[2] % 1 == 0 and math.abs(cell[2]) > 1 and math.floor(cell[1]) or nil
+function giveaways.find_sparse(sample, are_quantities)
+  if sample.total < FEWEST_ROWS then
+    return {}
   end
-  for place = 1, math.min(#columns, MOST_SPARSE_COLUMNS) do
-    local values = sample:cells():select_columns { columns[place] }:to_dense()
-    reasons[columns[place]] = is_counter(core.read.ties(values, { 1 })[1], values, 1, sample) and COUNTS or nil
+  local middle, other = #sample.rows // 2, 1
+  while other < #sample.rows and sample.answers[other] == sample.answers[middle] do
+    other = other + 1
+  end
+  local reasons, pairs_of_rows, counted = {}, first_pairs(sample.answers, are_quantities), 0
+  for _, cell in ipairs(select(2, core.codec.split_sparse(sample:cells():select_rows { middle, other })):to_table()) do
+    local index = math.floor(cell[1])
+    if cell[2] % 1 == 0 and math.abs(cell[2]) > 1 and counted < MOST_SPARSE_COLUMNS then
+      local values = sample:cells():select_columns { index }:to_dense()
+      reasons[index] = is_counter(core.read.ties(values, { 1 })[1], values, 1, sample) and COUNTS or nil
+      counted = counted + 1
+    end
+    reasons[index] = reasons[index] or matches_answer(index, sample, are_quantities, pairs_of_rows) and MATCHES or nil
   end
   return reasons
 end

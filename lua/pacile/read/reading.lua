@@ -74,7 +74,7 @@ local units = require "pacile.read.units"
 ---@field package fields? table
 ---@field package place_field? function
 ---@field sample? pacile.RowSample until the columns are settled
----@field counters table<integer, string> what a sample of sparse rows has shown, once the columns are settled
+---@field giveaways table<integer, string> what a sample of sparse rows has shown, once the columns are settled
 ---@field unanswered integer the rows that were left out for lack of an answer
 ---@field sources? pacile.UsedColumn[] what each of the features becomes
 ---@field captured table<pacile.Column, boolean>
@@ -93,6 +93,8 @@ Reading.__index = Reading
 
 -- Records are taken so many cells at a time. They are garbage at once, which in a long file is worth collecting.
 local CELLS_AT_A_TIME, LONG_FILE_BYTES = 1 << 18, 1 << 22
+-- A sample of sparse rows is sized as if they had this many cells.
+local USUAL_SPARSE_CELLS = 32
 
 ---@param self pacile.Reading
 local function new_scanner(self)
@@ -141,7 +143,7 @@ local function prepare_rows(self)
     is_useful = is_useful or column.kind.is_date == true
   end
   self.sample = is_useful and not self.like and (self.header.sample or self.header.is_sparse)
-    and new_sample(self.header.width or #self.header.columns) or nil
+    and new_sample(self.header.is_sparse and USUAL_SPARSE_CELLS or self.header.width or #self.header.columns) or nil
 end
 
 ---@param self pacile.Reading
@@ -309,7 +311,7 @@ function Reading:scan(most)
   end
   self.last_line = source.line - 1
   if self.sample then
-    self.sample:add(parts, not self.sparse and self.answers or nil)
+    self.sample:add(parts, self.answers)
   end
   return parts, parts.rows
 end
@@ -334,7 +336,11 @@ function Reading:describe()
   if self.answers and self.answers.form == "tags" and not self:follows_like() then
     answer_forms.tags.settle(self, self.answers.columns[1])
   end
-  self.counters = self.sparse and self.sample and giveaways.sparse_counters(self.sample) or {}
+  local are_quantities = self.answers ~= nil and self.answers.form == "quantity"
+  for row, answer in ipairs(are_quantities and self.sample and self.sample.answers or {}) do
+    self.sample.answers[row] = type(answer) == "string" and self.answers.columns[1].value_of[answer] or answer
+  end
+  self.giveaways = self.sparse and self.sample and giveaways.find_sparse(self.sample, are_quantities) or {}
   self.sample = not self.sparse and self.sample or nil
   local schema, like, answers = self.header.features.describe(self), self.like, self.answers
   schema, self.sample = check.merge(schema, units.describe(self)), nil

@@ -127,18 +127,18 @@ local function base_of(reading)
     or 1
 end
 
----@return { name: string, reason: string }[]? the counters of rows, each named by its index
+---@return { name: string, reason: string }[]? the columns that give the answer away, named by their index
 local function left_out(reading, width)
   local list, kept, columns = {}, {}, {}
   for _, index in ipairs(reading.settings.keep or {}) do
     kept[tostring(index)] = true
   end
-  for column in next, width > 1 and reading.counters or {} do
+  for column in next, width > 1 and reading.giveaways or {} do
     columns[#columns + 1] = column
   end
   table.sort(columns)
   for _, column in ipairs(columns) do
-    local name, reason = tostring(column - 2), reading.counters[column]
+    local name, reason = tostring(column - 2), reading.giveaways[column]
     if column > 1 and not kept[name] then
       list[#list + 1] = { name = name, reason = reason }
       reading.source:warn(nil, "the index %s is left out, because %s", name, reason .. giveaways.KEEP)
@@ -173,8 +173,8 @@ function features.moves(reading, schema)
     moves[#moves + 1] = index > first and { from = first + 2, to = first - base + 1, count = index - first } or nil
     first = index + 1
   end
-  for _, counter in ipairs(not schema.names and schema.left_out or {}) do
-    move_up_to(math.min(math.tointeger(tonumber(counter.name)) or after, after))
+  for _, column in ipairs(not schema.names and schema.left_out or {}) do
+    move_up_to(math.min(math.tointeger(tonumber(column.name)) or after, after))
   end
   move_up_to(after)
   return moves
