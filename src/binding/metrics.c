@@ -70,12 +70,11 @@ static int find_non_label(lua_State *L) {
   const pc_matrix *x = bind_check_matrix(L, 1, "the labels");
   for (size_t i = 0; i < x->rows; i++) {
     pc_row row = pc_row_at(x, i);
-    for (size_t k = 0; k < row.count; k++) {
-      if (row.values[k] * (row.values[k] - 1) != 0) {
-        lua_pushinteger(L, (lua_Integer)i + 1);
-        lua_pushinteger(L, (lua_Integer)pc_column_of(row, k) + 1);
-        return 2;
-      }
+    size_t first = pc_first_non_label(row.values, row.count);
+    if (first < row.count) {
+      lua_pushinteger(L, (lua_Integer)i + 1);
+      lua_pushinteger(L, (lua_Integer)pc_column_of(row, first) + 1);
+      return 2;
     }
   }
   return 0;

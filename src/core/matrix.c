@@ -64,6 +64,20 @@ size_t pc_count_nonzero(const pc_matrix *x) {
   return (size_t)count;
 }
 
+size_t pc_first_non_label(const double *values, size_t count) {
+  uint64_t any = 0;
+  for (size_t k = 0; k < count; k++) {
+    double product = values[k] * (values[k] - 1);
+    uint64_t bits = 0;
+    memcpy(&bits, &product, sizeof bits);
+    any |= bits;
+  }
+  size_t first = any << 1 ? 0 : count;
+  while (first < count && values[first] * (values[first] - 1) == 0)
+    first++;
+  return first;
+}
+
 static void expand_row(pc_row row, double *out, size_t columns) {
   if (!row.column) {
     memcpy(out, row.values, columns * sizeof *out);

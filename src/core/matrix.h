@@ -88,6 +88,9 @@ static inline void pc_add_row(pc_row row, double factor, double *out) {
     out[row.column[k]] += factor * row.values[k];
 }
 
+/* The place of the first value that is neither 0 nor 1, or else count. */
+size_t pc_first_non_label(const double *values, size_t count);
+
 const double *pc_expand_row(const pc_matrix *x, size_t i, double *buffer);
 
 /* Every cell of row i. A sparse row is spread out in the buffer. */

@@ -87,6 +87,7 @@ local units = require "pacile.read.units"
 ---@field finished? boolean
 ---@field rows integer so far
 ---@field package first_part? { rows: integer, bytes: integer }
+---@field declared_numeric pacile.Column[]
 ---@field sparse boolean some row so far was
 local Reading = {}
 Reading.__index = Reading
@@ -187,6 +188,10 @@ local function open(source, settings)
   -- Some work on each chunk is per column, which must not outgrow the work per byte.
   source.chunk = math.max(source.chunk, 16 * #header.columns)
   self.known, self.captured, self.rows, self.sparse, self.find = {}, {}, 0, false, roles.finder(header.columns)
+  self.declared_numeric = {}
+  for _, column in ipairs(header.columns) do
+    self.declared_numeric[#self.declared_numeric + 1] = column.type == "numeric" and column or nil
+  end
   self.unanswered, self.collect_garbage = 0, collecting_garbage()
   self.numeric_markers, self.scanner = numbers.any(markers.listed(settings) or {}), new_scanner(self)
   self.numbers = numbers.new(source, header.separator, header.decimal or settings.decimal, function(mark)
@@ -205,8 +210,8 @@ end
 ---A numeric cell that a sparse row omits is 0, also where it names a class or a category.
 ---@param self pacile.Reading
 local function note_omitted_zeros(self, part)
-  for _, column in ipairs(self.header.columns) do
-    if column.kind.coded and column.type == "numeric" and column.kind ~= cells.tags and not column.entries[1] then
+  for _, column in ipairs(self.declared_numeric) do
+    if column.kind.coded and column.kind ~= cells.tags and not column.entries[1] then
       local codes = part:select_columns { column.index }
       column.entries[1] = codes:count_nonzero() < codes:shape() and "0"
     end

@@ -35,11 +35,8 @@ double pc_squash(double probability) {
 
 pc_flaw pc_check_label_set(const pc_loss *loss, const double *row, pc_loss_work work) {
   (void)work;
-  /* One test that nearly always passes is faster than two that depend on the label. */
-  for (size_t j = 0; j < loss->size; j++)
-    if (row[j] * (row[j] - 1) != 0)
-      return (pc_flaw){"a label must be 0 or 1", j};
-  return (pc_flaw){0};
+  size_t first = pc_first_non_label(row, loss->size);
+  return (pc_flaw){first < loss->size ? "a label must be 0 or 1" : NULL, first};
 }
 
 /* Needs `size` indices of work. */

@@ -25,18 +25,38 @@ static void multiply_row(const pc_vector_kernels *vector, const pc_affine *affin
       pc_add_row(pc_row_at(weights, pc_column_of(row, k)), row.values[k], out);
 }
 
+/* Sparse weights have few cells for each input, so the inner loop is over some rows that stay in the cache.
+ */
+static void multiply_by_sparse(const pc_matrix *x, const pc_matrix *weights, pc_matrix *out) {
+  enum { TILE = 16 };
+  size_t inputs = x->columns, outputs = out->columns;
+  for (size_t top = 0; top < x->rows; top += TILE) {
+    size_t count = pc_min_size(TILE, x->rows - top);
+    for (size_t k = 0; k < inputs; k++) {
+      const double *from = x->values + top * inputs + k;
+      for (size_t cell = weights->row_start[k]; cell < weights->row_start[k + 1]; cell++) {
+        double *to = out->values + top * outputs + weights->column[cell], weight = weights->values[cell];
+        for (size_t i = 0; i < count; i++)
+          to[i * outputs] += from[i * inputs] * weight;
+      }
+    }
+  }
+}
+
 static void apply(const pc_affine *affine, const pc_matrix *x, pc_matrix *out) {
   const pc_vector_kernels *vector = pc_vector();
   const double *intercept = affine->intercept;
-  bool together = x->rows > 1 && x->columns > 0 && !affine->by_output && !pc_is_sparse(x) &&
-                  !pc_is_sparse(affine->weights);
-  if (together)
+  bool together = x->rows > 1 && x->columns > 0 && !affine->by_output && !pc_is_sparse(x);
+  if (together && !pc_is_sparse(affine->weights)) {
     vector->multiply((pc_strided){x->values, x->columns, 1},
                      (pc_strided){affine->weights->values, out->columns, 1}, x->columns, false, out);
-  else
+  } else {
     memset(out->values, 0, x->rows * out->columns * sizeof *out->values);
-  for (size_t i = 0; !together && i < x->rows; i++)
-    multiply_row(vector, affine, pc_row_at(x, i), out->values + i * out->columns);
+    if (together)
+      multiply_by_sparse(x, affine->weights, out);
+    for (size_t i = 0; !together && i < x->rows; i++)
+      multiply_row(vector, affine, pc_row_at(x, i), out->values + i * out->columns);
+  }
   /* In a loop of its own, as reading a row's sums back at once would wait for their masked store. */
   for (size_t i = 0; intercept && i < x->rows; i++)
     vector->add_scaled(out->values + i * out->columns, intercept, 1, out->columns);
