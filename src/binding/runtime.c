@@ -90,6 +90,8 @@ static int run_vector_path(lua_State *L) {
   path->add_scaled(result_from(L, a, "tripled")->values, a->values, 2, count);
   path->recur_and_square(result_from(L, a, "doubled")->values, 1, a->values,
                          result_from(L, a, "plus_square")->values, 0.25, count);
+  path->divide(result_from(L, a, "ones")->values, a->values, false, count);
+  path->divide(result_from(L, a, "thirds")->values, &(double){3}, true, count);
   path->exp(result_from(L, a, "exp")->values, count);
   path->sqrt(result_from(L, a, "sqrt")->values, count);
   path->rbf(result_from(L, a, "rbf")->values, a->values, 3, 0.5, count);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/vector.h"
+
 typedef struct {
   double *low, *high, *stored, *missing;
 } tallies;
@@ -77,20 +79,18 @@ void pc_summarize_columns(const pc_matrix *x, pc_column_summary summary, double 
   }
 }
 
-static inline void rescale_row(pc_row row, const double *shift, const double *divisor) {
-  for (size_t k = 0; shift && k < row.count; k++)
-    row.values[k] -= shift[pc_column_of(row, k)];
-  for (size_t k = 0; divisor && k < row.count; k++)
-    row.values[k] /= divisor[pc_column_of(row, k)];
-}
-
 void pc_rescale_columns(pc_matrix *x, const double *shift, const double *divisor) {
+  const pc_vector_kernels *vector = pc_vector();
   for (size_t i = 0; i < x->rows; i++) {
     pc_row row = pc_row_at(x, i);
-    if (row.column)
-      rescale_row(row, shift, divisor);
-    else /* a copy of the loops that is vectorised */
-      rescale_row((pc_row){row.count, row.values, NULL}, shift, divisor);
+    for (size_t k = 0; row.column && shift && k < row.count; k++)
+      row.values[k] -= shift[row.column[k]];
+    for (size_t k = 0; row.column && divisor && k < row.count; k++)
+      row.values[k] /= divisor[row.column[k]];
+    if (!row.column && shift)
+      vector->add_scaled(row.values, shift, -1, row.count);
+    if (!row.column && divisor)
+      vector->divide(row.values, divisor, false, row.count);
   }
 }
 
@@ -121,8 +121,8 @@ void pc_normalize_rows(pc_matrix *x) {
   for (size_t i = 0; i < x->rows; i++) {
     pc_row row = pc_row_at(x, i);
     double norm = pc_row_norm(row);
-    for (size_t k = 0; norm > 0 && k < row.count; k++)
-      row.values[k] /= norm;
+    if (norm > 0)
+      pc_vector()->divide(row.values, &norm, true, row.count);
   }
 }
 

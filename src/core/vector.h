@@ -51,6 +51,8 @@ typedef struct {
   void (*intersect)(const uint32_t *const *sets, size_t count, size_t first, uint32_t *out);
   /* Reads the first cells, as far as they are plain decimals, and counts them. */
   size_t (*read_decimals)(const pc_short_cells *cells, size_t count, char mark, double *values);
+  /* By a divisor for each value, or one for all. */
+  void (*divide)(double *values, const double *divisors, bool is_one, size_t count);
   /* Each row's sum of pc_cell_term. A dense x needs its columns' keys. */
   void (*sum_terms)(const pc_matrix *x, const uint64_t *keys, uint64_t *restrict sums);
   /* out = scale · pc_fold(digest, content), for each. */

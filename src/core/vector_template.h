@@ -407,9 +407,18 @@ static TARGET size_t read_decimals(const pc_short_cells *cells, size_t count, ch
   return read;
 }
 
+static TARGET void divide(double *values, const double *divisors, bool is_one, size_t count) {
+  size_t k = 0;
+  for (; k + LANES <= count; k += LANES)
+    store(values + k, load(values + k) / (is_one ? splat(*divisors) : load(divisors + k)));
+  for (; k < count; k++)
+    values[k] /= divisors[is_one ? 0 : k];
+}
+
 #include "core/digest_template.h"
 
-const pc_vector_kernels KERNELS = {NAME,          LANES,      multiply,   add_gram,         combine_rows,
-                                   dot,           add_scaled, add_levels, recur_and_square, sum_distances,
-                                   exp_cells,     sqrt_cells, rbf,        normal_cdf,       intersect,
-                                   read_decimals, sum_terms,  fold,       sum_digests};
+const pc_vector_kernels KERNELS = {
+    NAME,       LANES,      multiply,         add_gram,      combine_rows, dot,
+    add_scaled, add_levels, recur_and_square, sum_distances, exp_cells,    sqrt_cells,
+    rbf,        normal_cdf, intersect,        read_decimals, divide,       sum_terms,
+    fold,       sum_digests};
