@@ -60,15 +60,15 @@ local function generate(path, rows, seed)
 end
 
 local JOB = [[
-local core, stream = require "pacile.core", require "pacile.certify.stream"
+local core, certify = require "pacile.core", require "pacile.certify"
 local comm, started = require "pacile.support.communicator".new(%s), core.runtime.seconds()
 local rounds, sent_before, sent_after = 0, nil, 0
-local model, certificate = assert(stream.run({ %s }, stream.settings { read = { target = "class" },
+local model, certificate = assert(certify.run({ %s }, certify.settings({ read = { target = "class" },
   progress = function(report)
     if report.stage == "boosting trees" and not report.total and (sent_before or comm.sent > 0 and comm.rank > 0) then
       rounds, sent_before, sent_after = report.done, sent_before or comm.sent, comm.sent
     end
-  end }, { comm = comm }))
+  end }, true), { comm = comm }))
 local peak, names = io.open "/proc/self/status":read "a":match "VmHWM:%%s*(%%d+)", {}
 for index, member in ipairs(model.report.members) do
   names[index] = member.name .. (member.rounds and "/" .. member.rounds or "")
@@ -95,7 +95,7 @@ end
 local function size()
   print(("%10s %8s %8s %14s %8s %7s  %s"):format("rows", "seconds", "CPU", "CPU/million", "peak MB", "bound",
     "members"))
-  for word in (os.getenv "SIZES" or "2e6 5e6 20e6"):gmatch "%S+" do
+  for word in (os.getenv "SIZES" or "2e6 5e6 10e6"):gmatch "%S+" do
     local folder, rows = scratch.folder(), math.floor(tonumber(word))
     local result = run_job { generate(folder:path "rows.csv", rows) }
     print(("%10d %8.1f %8.1f %14.1f %8.0f %7.4f  %s"):format(rows, result.seconds, result.cpu, result.cpu / rows * 1e6,
@@ -105,7 +105,7 @@ local function size()
 end
 
 local function ranks()
-  local folder, half = scratch.folder(), math.floor(tonumber(os.getenv "RANK_ROWS" or 20e6) / 2)
+  local folder, half = scratch.folder(), math.floor(tonumber(os.getenv "RANK_ROWS" or 5e6) / 2)
   local paths = { generate(folder:path "1.csv", half, 1), generate(folder:path "2.csv", half, 2) }
   local one, two = run_job(paths, 1), run_job(paths, 2)
   print(("one rank %.1f s, two ranks %.1f s: %.2f times as fast; bounds %.6f and %.6f; %s"):format(one.seconds,
