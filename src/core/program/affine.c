@@ -11,11 +11,6 @@ enum { MANY_OUTPUTS = 128 };
 /* `out` starts as zeros. */
 static void multiply_row(const pc_vector_kernels *vector, const pc_affine *affine, pc_row row, double *out) {
   const pc_matrix *weights = affine->weights;
-  if (affine->by_output) {
-    for (size_t j = 0; j < weights->rows; j++)
-      out[j] = vector->dot(row.values, weights->values + j * row.count, row.count);
-    return;
-  }
   if (!pc_is_sparse(weights) && (row.column || weights->columns < MANY_OUTPUTS)) {
     vector->combine_rows(row, weights, out);
     return;
@@ -43,10 +38,24 @@ static void multiply_by_sparse(const pc_matrix *x, const pc_matrix *weights, pc_
   }
 }
 
+static void dot_with_outputs(const pc_affine *affine, const pc_matrix *x, pc_matrix *out) {
+  const pc_vector_kernels *vector = pc_vector();
+  const double *weights = affine->weights->values, *intercept = affine->intercept;
+  for (size_t i = 0, count = x->columns, outputs = out->columns; i < x->rows; i++)
+    for (size_t j = 0; j < outputs; j++) {
+      double sum = vector->dot(x->values + i * count, weights + j * count, count);
+      out->values[i * outputs + j] = intercept ? sum + intercept[j] : sum;
+    }
+}
+
 static void apply(const pc_affine *affine, const pc_matrix *x, pc_matrix *out) {
   const pc_vector_kernels *vector = pc_vector();
   const double *intercept = affine->intercept;
-  bool together = x->rows > 1 && x->columns > 0 && !affine->by_output && !pc_is_sparse(x);
+  if (affine->by_output) {
+    dot_with_outputs(affine, x, out);
+    return;
+  }
+  bool together = x->rows > 1 && x->columns > 0 && !pc_is_sparse(x);
   if (together && !pc_is_sparse(affine->weights)) {
     vector->multiply((pc_strided){x->values, x->columns, 1},
                      (pc_strided){affine->weights->values, out->columns, 1}, x->columns, false, out);
@@ -59,7 +68,8 @@ static void apply(const pc_affine *affine, const pc_matrix *x, pc_matrix *out) {
   }
   /* In a loop of its own, as reading a row's sums back at once would wait for their masked store. */
   for (size_t i = 0; intercept && i < x->rows; i++)
-    vector->add_scaled(out->values + i * out->columns, intercept, 1, out->columns);
+    for (size_t j = 0, count = out->columns; j < count; j++)
+      out->values[i * count + j] += intercept[j];
 }
 
 typedef struct {
