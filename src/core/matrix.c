@@ -163,10 +163,7 @@ void pc_add_scaled(double *target, const double *source, double factor, size_t c
 }
 
 const double *pc_expand_row(const pc_matrix *x, size_t i, double *buffer) {
-  pc_row row = pc_row_at(x, i);
-  memset(buffer, 0, x->columns * sizeof *buffer);
-  for (size_t k = 0; k < row.count; k++)
-    buffer[row.column[k]] = row.values[k];
+  expand_row(pc_row_at(x, i), buffer, x->columns);
   return buffer;
 }
 
