@@ -14,6 +14,7 @@ return function(open_file)
   scanner:scan(window, 1, 1, 2, true, block)
   block:select_rows { 1 }
   core.read.ties(core.matrix.zeros(2, 2), { 1 })
+  core.read.nearest(core.matrix.zeros(2, 2), 1, core.matrix.range(1, 2))
   core.read.assemble({ block }, { { from = 1, to = 1, count = 2 } }, 2, false)
   core.read.decoder("GBK"):close()
   assert(pacile.data.parse(require("tests.support.gzip").stored "a,b\n1,2\n"))

@@ -69,7 +69,7 @@ function metatable.__newindex(data, key, value)
 end
 
 function metatable.__pairs(data)
-  local _ = data.x
+  local _ = origins[data] and data.x
   return next, data, nil
 end
 
