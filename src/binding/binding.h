@@ -73,6 +73,8 @@ const pc_matrix *bind_check_dense(lua_State *L, int index, const char *what);
 /* A dense matrix that may be changed in place. */
 pc_matrix *bind_check_writable(lua_State *L, int index, const char *what);
 void bind_check_shape(lua_State *L, const pc_matrix *x, size_t rows, size_t columns, const char *what);
+/* The cells of a matrix of that shape, or NULL for nil. */
+const double *bind_optional_cells(lua_State *L, int index, size_t rows, size_t columns, const char *what);
 /* Raises at the first cell of the matrix at index that is not finite, naming its row and column. */
 void bind_check_cells(lua_State *L, int index, const char *what);
 /* Pushes the matrix at index if it is read-only, or else a read-only copy. */

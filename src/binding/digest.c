@@ -12,19 +12,10 @@ static const pc_matrix *check_digests(lua_State *L) {
   return digests;
 }
 
-/* The digests to go on from, which are the second argument. NULL if there are none. */
-static const double *earlier_digests(lua_State *L, size_t rows) {
-  if (lua_isnoneornil(L, 2))
-    return NULL;
-  const pc_matrix *digests = bind_check_dense(L, 2, "the digests");
-  bind_check_shape(L, digests, rows, 1, "the digests");
-  return digests->values;
-}
-
 /* of_rows(x, digests) */
 static int of_rows(lua_State *L) {
   const pc_matrix *x = bind_check_matrix(L, 1, "x");
-  const double *earlier = earlier_digests(L, x->rows);
+  const double *earlier = bind_optional_cells(L, 2, x->rows, 1, "the digests");
   uint64_t *keys = bind_scratch(L, pc_is_sparse(x) ? 1 : x->columns, sizeof *keys);
   pc_digest_rows(x, earlier, bind_new_dense(L, x->rows, 1)->values, keys);
   return 1;
@@ -34,7 +25,7 @@ static int of_rows(lua_State *L) {
 static int of_texts(lua_State *L) {
   luaL_checktype(L, 1, LUA_TTABLE);
   size_t rows = lua_rawlen(L, 1);
-  const double *earlier = earlier_digests(L, rows);
+  const double *earlier = bind_optional_cells(L, 2, rows, 1, "the digests");
   double *digests = bind_new_dense(L, rows, 1)->values;
   for (size_t i = 0; i < rows; i++, lua_pop(L, 1)) {
     if (lua_rawgeti(L, 1, (lua_Integer)i + 1) != LUA_TSTRING)

@@ -120,6 +120,14 @@ void bind_check_shape(lua_State *L, const pc_matrix *x, size_t rows, size_t colu
                columns);
 }
 
+const double *bind_optional_cells(lua_State *L, int index, size_t rows, size_t columns, const char *what) {
+  if (lua_isnoneornil(L, index))
+    return NULL;
+  const pc_matrix *x = bind_check_dense(L, index, what);
+  bind_check_shape(L, x, rows, columns, what);
+  return x->values;
+}
+
 /* Returns the number of missing cells. */
 static size_t scan_cells(lua_State *L, matrix_box *box, const char *what, bool allow_missing) {
   const pc_matrix *x = &box->view;

@@ -4,21 +4,12 @@
 #include "binding/parts.h"
 #include "core/sweep.h"
 
-/* The cells of a matrix of that shape, or NULL for nil. */
-static const double *optional_cells(lua_State *L, int index, const pc_matrix *like, const char *what) {
-  if (lua_isnoneornil(L, index))
-    return NULL;
-  const pc_matrix *x = bind_check_dense(L, index, what);
-  bind_check_shape(L, x, like->rows, like->columns, what);
-  return x->values;
-}
-
 /* items(confidences, counted, misses, floor, before): the items, and whether each row is one error or none.
  */
 static int items(lua_State *L) {
   const pc_matrix *x = bind_check_dense(L, 1, "the confidences");
-  const double *counted = optional_cells(L, 2, x, "what counts"),
-               *misses = optional_cells(L, 3, x, "the misses");
+  const double *counted = bind_optional_cells(L, 2, x->rows, x->columns, "what counts"),
+               *misses = bind_optional_cells(L, 3, x->rows, x->columns, "the misses");
   double least = luaL_checknumber(L, 4), before = luaL_checknumber(L, 5);
   pc_matrix *out = bind_new_dense(L, pc_stored(x), PC_ITEM_COLUMNS);
   size_t found = 0;

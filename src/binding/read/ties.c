@@ -10,15 +10,13 @@ static int ties(lua_State *L) {
                                        "adjacent", "disagreement", "squares", "fractions"};
   lua_settop(L, 3);
   const pc_matrix *x = bind_check_dense(L, 1, "x");
-  const pc_matrix *answers = lua_isnil(L, 3) ? NULL : bind_check_dense(L, 3, "the answers");
-  if (answers)
-    bind_check_shape(L, answers, x->rows, 1, "the answers");
+  const double *answers = bind_optional_cells(L, 3, x->rows, 1, "the answers");
   size_t count, *columns = bind_check_indices(L, 2, x->columns, &count, "the columns");
   pc_tie_slot *slots = bind_scratch(L, x->rows, 2 * sizeof *slots);
   lua_newtable(L);
   for (size_t k = 0; k < count; k++) {
     pc_ties found;
-    pc_count_ties(x, columns[k], answers ? answers->values : NULL, slots, &found);
+    pc_count_ties(x, columns[k], answers, slots, &found);
     const double values[] = {(double)found.filled, (double)found.distinct, (double)found.once,
                              (double)found.twice,  (double)found.adjacent, found.disagreement,
                              found.squares,        (double)found.fractions};
