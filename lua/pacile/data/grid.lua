@@ -53,7 +53,8 @@ end
 function grid.digests_around(own, data)
   local cells, rows = cells_of(own, data.x, -MARGIN), batch.range(1, data:size())
   local crosses = cells_of(own, data.x, MARGIN) - cells
-  for place in ipairs(own.columns) do
+  -- The fractions come first. Each further column could double the cells again.
+  for place = 1, math.min(#own.columns, MOST_FRACTIONS) do
     local near = matrix.between(crosses:select_columns { place }:select_rows(rows), 1, math.huge)
     local beyond = cells:select_rows(near)
     for row = 1, #near do
